@@ -1,0 +1,1 @@
+"""Long-term memory for coding agents that its owner can read, edit, audit and sync."""

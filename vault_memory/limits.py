@@ -1,0 +1,9 @@
+"""The stated limits on input. Each is far above real use, and input past it is refused at once."""
+
+ENTRY_CHARS = 100_000
+FILE_BYTES = 1_000_000
+FRONT_MATTER_CHARS = 50_000
+FRONT_MATTER_DEPTH = 20
+QUERY_CHARS = 4_000
+TAGS = 100
+LABEL_CHARS = 200  # an id, a tag, a project name, an actor or a session
