@@ -1,0 +1,1 @@
+"""Text analysis, queries and ranking. Nothing here knows about files or scopes."""

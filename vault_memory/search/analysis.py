@@ -1,0 +1,159 @@
+"""Turns text into index terms. Memories, transcripts and queries all pass through here.
+
+A text has *words*, which keep their order and so can form phrases, and *extras*, which are other
+ways to find those words: the parts of `mergeGuestCart`, the whole of `price_cents`, `--force` or
+`1.10.2`, and pairs of characters in scripts that are written without spaces.
+
+Terms are lower case. The only ASCII punctuation in them is `+`, `#`, `.` and `-`.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import Stemmer
+
+from vault_memory.search.english import BASE_FORMS
+
+# Raise this with any change to the terms of any text: indexes are then rebuilt.
+ANALYSER_VERSION = 1
+
+LONGEST_TERM = 80
+
+HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+HIRAGANA = "\u3041-\u3096"
+KATAKANA = "\u30a1-\u30fa\u30fc"
+HANGUL = "\uac00-\ud7a3"
+SOUTHEAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
+UNSPACED = HAN + HIRAGANA + KATAKANA + HANGUL + SOUTHEAST_ASIAN
+INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
+
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_WORD = re.compile(rf"(?:[^\W_]|[{INDIC}])+(?:(?<=[A-Za-z])(?:\+\+|(?<!\w\w)#)(?![A-Za-z]))?")
+_COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[-./\\@]|_++|::?)[^\W_]++)+")
+_FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*")
+_NAME = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:-|_++)[^\W_]++)+")
+_VERSION = re.compile(r"(?<![\d.])\d++(?:\.\d++)+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NEGATION = re.compile(r"(?i)\b(?:(can)'t|(won)'t|([a-z]{2,6})n't)\b")
+_CLITIC = re.compile(r"(?i)(?<=\w)'(?:s|d|m|ll|re|ve)\b")
+
+# Accents, Hebrew and Arabic vowel points, and invisible characters inside words.
+_MARKS = re.compile(
+    "[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
+)
+_LETTERS = str.maketrans(
+    dict(zip("øØłŁđĐðÐı’ʼ", "oOlLdDdDi''", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
+)
+
+_STEMMER = Stemmer.Stemmer("english", 0)
+
+
+class Analysis(NamedTuple):
+    words: tuple[str, ...]
+    extras: tuple[str, ...]
+
+
+def terms(text: str) -> list[str]:
+    """Every index term of a text: its words in order, then its extras."""
+    found: list[str] = []
+    extras: list[str] = []
+    for chunk in text.split():
+        own_words, own_extras = analyse(chunk)
+        found += own_words
+        if own_extras:
+            extras += own_extras
+    return found + extras
+
+
+def words(text: str) -> list[str]:
+    """The terms that keep their order. A text holds a phrase when it holds the phrase's words in a row."""
+    return [word for chunk in text.split() for word in analyse(chunk).words]
+
+
+def analyse(chunk: str) -> Analysis:
+    """The terms of a piece of text that holds no white space."""
+    return _analyse_common(chunk) if len(chunk) <= 40 else _analyse(chunk)
+
+
+def fold(text: str) -> str:
+    """Remove accents and compatibility forms. Case stays, because it marks the parts of a name."""
+    if text.isascii():
+        return text
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")))
+    return unicodedata.normalize("NFC", bare).translate(_LETTERS)
+
+
+def stem(word: str) -> str:
+    """The term for one folded word."""
+    word = word.casefold()[:LONGEST_TERM]
+    return str(_STEMMER.stemWord(BASE_FORMS.get(word, word)))
+
+
+def split_scripts(text: str) -> Iterator[tuple[str, bool]]:
+    """Cut folded text into runs, and say of each whether its script is written without spaces."""
+    runs = [text] if text.isascii() else _UNSPACED_RUN.split(text)
+    return ((run, place % 2 == 1) for place, run in enumerate(runs) if run)
+
+
+def spellings(text: str) -> list[str]:
+    """The words of folded text in a spaced script, before stemming."""
+    if "'" in text:
+        text = _CLITIC.sub("", _NEGATION.sub(lambda m: f"{m[1] or m[3] or 'will'} not", text))
+    return _WORD.findall(text)
+
+
+def parts(word: str) -> list[str]:
+    """The parts of a name such as `parseHTTPHeader` or `utf8`; nothing for an ordinary word."""
+    if len(word) > LONGEST_TERM or not word.isascii():
+        return []
+    found = _PART.findall(word)
+    return [part for part in found if len(part) > 1 or part.isdigit()] if len(found) > 1 else []
+
+
+def wholes(text: str) -> list[str]:
+    """Terms for the flags, versions, paths and joined names in folded text.
+
+    Separators are dropped, so `price_cents`, `price-cents` and `priceCents` are one term.
+    """
+    found = [flag.lower()[:LONGEST_TERM] for flag in _FLAG.findall(text)]
+    for compound in _COMPOUND.findall(text):
+        versions = _VERSION.findall(compound)
+        found += (release for version in versions for release in _releases(version))
+        names = [compound, *re.split(r"[/\\]", compound)[-1:], *_NAME.findall(compound)]
+        joined = (_WORD.findall(name) for name in dict.fromkeys(names) if name not in versions)
+        found += (stem("".join(pieces)) for pieces in joined if len(pieces) > 1)
+    return found
+
+
+def pairs(run: str) -> list[str]:
+    """Each two neighbouring characters, which stand in for words where no spaces mark them."""
+    return [first + second for first, second in pairwise(run)]
+
+
+def _releases(version: str) -> list[str]:
+    """`3.11.7` is also found as `3.11`."""
+    numbers = version[:LONGEST_TERM].split(".")
+    return [".".join(numbers[:end]) for end in range(2, len(numbers) + 1)]
+
+
+def _analyse(chunk: str) -> Analysis:
+    found: list[str] = []
+    extras: list[str] = []
+    for run, unspaced in split_scripts(fold(chunk)):
+        if unspaced:
+            found += run
+            extras += pairs(run)
+            continue
+        spelt = spellings(run)
+        found += map(stem, spelt)
+        extras += (stem(part) for word in spelt for part in parts(word))
+        if not run.isalnum():
+            extras += wholes(run)
+    return Analysis(tuple(found), tuple(extras))
+
+
+_analyse_common = lru_cache(maxsize=50_000)(_analyse)

@@ -1,0 +1,40 @@
+"""Finds where a text matches a query, for marking hits and centring snippets."""
+
+import re
+from collections.abc import Iterator, Set
+
+from vault_memory.search import analysis
+from vault_memory.search.query import Query, parse
+
+_ACCENTS = "\u0300-\u036f\u3099\u309a"
+_UNSPACED = re.compile(f"(?:[{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f][{_ACCENTS}]*)+")
+_WORD = re.compile(rf"(?:[^\W_]|[{_ACCENTS}{analysis.INDIC}])+(?:\+\+|#)?")
+
+
+def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
+    """The (start, end) of each match in `text`, in order and without overlaps."""
+    wanted = {word.term for word in (parse(query) if isinstance(query, str) else query).words}
+    spaced = _UNSPACED.sub(lambda run: " " * len(run[0]), text)
+    spans = [word.span() for word in _WORD.finditer(spaced) if not wanted.isdisjoint(analysis.terms(word[0]))]
+    spans += (span for run in _UNSPACED.finditer(text) for span in _unspaced_spans(run, wanted))
+    return _merged(spans)
+
+
+def _unspaced_spans(run: re.Match[str], wanted: Set[str]) -> Iterator[tuple[int, int]]:
+    folded = analysis.fold(run[0])
+    for size in (1, 2):
+        for place in range(len(folded) - size + 1):
+            if folded[place : place + size] in wanted:
+                # Where folding changed the length, places no longer line up: mark the whole run.
+                start = run.start() + place
+                yield (start, start + size) if len(folded) == len(run[0]) else run.span()
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,135 @@
+"""Reads what a person or a model typed. Any text is a valid query."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from vault_memory.search import analysis
+from vault_memory.search.analysis import HAN, HANGUL, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
+from vault_memory.search.english import STOP_WORDS
+
+Phrase = tuple[str, ...]
+"""Terms that must stand in a row among `analysis.words`. A single term may also be an extra."""
+
+PART_WEIGHT = 0.5
+
+_OPERATORS = ("AND", "OR", "NOT")
+_TOKEN = re.compile(r'["“„]([^"“”„]*)["”“]|([^\s"“”„]+)')
+
+_SCRIPT = re.compile("|".join(f"[{s}]+" for s in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)))
+_JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}]+")
+_CHINESE_GRAMMAR = re.compile("为什么|為什麼|什么|什麼|怎么|怎麼|如何|我们|我們|[的了吗嗎呢吧是]")
+_KOREAN_PARTICLE = re.compile(
+    f"(?<=[{HANGUL}])(?:에서는|에서|에게|으로|부터|까지|처럼|보다|에는|[은는이가을를의에와과도만로])$"
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    """One thing to look for."""
+
+    spelling: str  # as typed, but folded and in lower case
+    term: str
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Query:
+    """`words` rank the hits. `required` and `excluded` decide what may be one."""
+
+    text: str
+    words: tuple[Word, ...]  # no term twice; stop words only when there is nothing else
+    required: tuple[tuple[Phrase, ...], ...] = ()  # a hit holds at least one phrase of each group
+    excluded: tuple[Phrase, ...] = ()
+
+    @property
+    def has_operators(self) -> bool:
+        return bool(self.required or self.excluded)
+
+    def plain(self) -> "Query":
+        """The same text with its quotes and operators read as ordinary words."""
+        return Query(self.text, plain_words(self.text))
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Words or phrases joined by OR."""
+
+    texts: tuple[str, ...]
+    required: bool
+    excluded: bool
+
+
+def parse(text: str) -> Query:
+    """Read words, "quoted phrases" and upper-case AND, OR and NOT. OR binds tightest."""
+    groups = _groups(text)
+    wanted = [group for group in groups if not group.excluded]
+    return Query(
+        text,
+        plain_words(" ".join(piece for group in wanted for piece in group.texts) if groups else text),
+        required=tuple(_phrases(group) for group in wanted if group.required),
+        excluded=tuple(phrase for group in groups if group.excluded for phrase in _phrases(group)),
+    )
+
+
+def plain_words(text: str) -> tuple[Word, ...]:
+    """The words to rank by, in the order typed."""
+    found = [word for chunk in analysis.fold(text).split() for word in _words(chunk)]
+    telling = [word for word in found if word.weight] or [replace(word, weight=1.0) for word in found]
+    heaviest: dict[str, Word] = {}
+    for word in telling:
+        if word.weight > heaviest.setdefault(word.term, word).weight:
+            heaviest[word.term] = word
+    return tuple(heaviest.values())
+
+
+def _groups(text: str) -> list[_Group]:
+    groups: list[_Group] = []
+    pending: set[str] = set()
+    for phrase, word in _TOKEN.findall(text):
+        if word.lstrip("(") in _OPERATORS:
+            pending.add(word.lstrip("("))
+        elif analysis.words(phrase or word):
+            _extend(groups, phrase or word, quoted=bool(phrase), operators=pending)
+            pending = set()
+    return groups
+
+
+def _extend(groups: list[_Group], text: str, *, quoted: bool, operators: set[str]) -> None:
+    if groups and operators == {"OR"}:
+        groups[-1] = replace(groups[-1], texts=(*groups[-1].texts, text), required=True)
+        return
+    joined = bool(groups) and "AND" in operators
+    if joined:
+        groups[-1] = replace(groups[-1], required=True)
+    groups.append(_Group((text,), required=quoted or joined, excluded="NOT" in operators))
+
+
+def _phrases(group: _Group) -> tuple[Phrase, ...]:
+    return tuple(tuple(analysis.words(text)) for text in group.texts)
+
+
+def _words(chunk: str) -> Iterator[Word]:
+    """Stop words get no weight."""
+    for run, unspaced in analysis.split_scripts(chunk):
+        if unspaced:
+            yield from _unspaced_words(run)
+            continue
+        for spelling in analysis.spellings(run):
+            yield _word(spelling, 1.0)
+            yield from (_word(part, PART_WEIGHT) for part in analysis.parts(spelling))
+        yield from (Word(term, term) for term in analysis.wholes(run))
+
+
+def _word(spelling: str, weight: float) -> Word:
+    lower = spelling.casefold()
+    return Word(lower, analysis.stem(spelling), 0.0 if lower in STOP_WORDS else weight)
+
+
+def _unspaced_words(run: str) -> Iterator[Word]:
+    """Pairs of characters, and single characters where grammar shows that one is a whole word."""
+    for piece in _SCRIPT.findall(run):
+        weight = 0.0 if _JAPANESE_GRAMMAR.fullmatch(piece) else 1.0
+        yield from (Word(term, term, weight) for term in analysis.pairs(piece) or [piece])
+        bare = _CHINESE_GRAMMAR.split(_KOREAN_PARTICLE.sub("", piece))
+        yield from (Word(word, word, weight * PART_WEIGHT) for word in bare if len(word) == 1)
