@@ -1,5 +1,8 @@
 """The one exception that callers need to catch."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 
 class VaultError(Exception):
     """A refusal or a failure. The message names the cause and the way out.
@@ -11,3 +14,26 @@ class VaultError(Exception):
     def __init__(self, message: str, **details: object) -> None:
         super().__init__(message)
         self.details = details
+
+
+@contextmanager
+def explaining_os_errors() -> Iterator[None]:
+    """Turn a full disk, a missing permission and the like into a `VaultError`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = f" at {error.filename}" if error.filename else ""
+        raise VaultError(
+            f"{error.strerror or error}{where}. Check free space and permissions, then try again."
+        ) from error
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """Give " Did you mean X?" for a near miss, and otherwise nothing."""
+    from difflib import get_close_matches
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(typed[:100].lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[close[0]]}?" if close else ""

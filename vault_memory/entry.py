@@ -1,0 +1,79 @@
+"""The values that the rest of the package talks about."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+Target = Literal["memory", "user", "project", "failure"]
+Tier = Literal["core", "extended"]
+Category = Literal["failure", "correction", "insight", "preference", "convention", "tool-quirk"]
+
+TARGETS: tuple[Target, ...] = get_args(Target)
+TIERS: tuple[Tier, ...] = get_args(Tier)
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One memory. `path` is relative to the vault, and alone gives `target`, `project` and `tier`."""
+
+    id: str
+    path: str
+    text: str
+    target: Target
+    project: str | None
+    tier: Tier
+    created: datetime
+    updated: datetime
+    category: Category | None = None
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    source: str | None = None
+    session: str | None = None
+    failure_reason: str | None = None
+    conflict_of: str | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A search result. Scores compare only within one search."""
+
+    entry: Entry
+    score: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong with a file. A withheld file is kept from search, prompts and automatic commits."""
+
+    path: str
+    line: int
+    rule: str
+    message: str
+    withheld: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {'withheld' if self.withheld else 'warning'} ({self.rule}): {self.message}"
+
+
+def now() -> datetime:
+    """The present, as precise as it is stored."""
+    moment = datetime.now(UTC)
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def timestamp(moment: datetime) -> str:
+    """Spell a moment as files and results do. Milliseconds keep quick writes in order."""
+    precision = "milliseconds" if moment.microsecond else "seconds"
+    return moment.astimezone(UTC).isoformat(timespec=precision).replace("+00:00", "Z")
+
+
+def age(moment: datetime) -> str:
+    """Say how long ago a moment was, such as "200 days ago"."""
+    days = (now() - moment).days
+    if days < 1:
+        return "today"
+    if days < 730:
+        return "1 day ago" if days == 1 else f"{days} days ago"
+    return f"{days // 365} years ago"

@@ -1,0 +1,63 @@
+"""Where things live on this machine."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from vault_memory.errors import VaultError
+
+
+def agent_dir() -> Path:
+    """Selesai's agent directory. Every host uses it, so that all of them share one memory."""
+    return _absolute(os.environ.get("SELESAI_CODING_AGENT_DIR") or "~/.selesai/agent")
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, given: str | os.PathLike[str] | None = None) -> Self:
+        chosen = given or os.environ.get("VAULT_MEMORY_HOME")
+        return cls(_absolute(chosen) if chosen else agent_dir() / "vault-memory")
+
+    @property
+    def config(self) -> Path:
+        """This machine's settings."""
+        return self.root / "config.toml"
+
+    @property
+    def state(self) -> Path:
+        """Caches, safe to delete."""
+        return self.root / "state"
+
+    @property
+    def data(self) -> Path:
+        """Local data that is kept and never synced."""
+        return self.root / "data"
+
+    @property
+    def allowed(self) -> Path:
+        """Fingerprints of the scanner's false alarms."""
+        return self.data / "allowed.txt"
+
+    @property
+    def vault(self) -> Path:
+        """The git work tree."""
+        return self.root / "vault"
+
+    def create(self) -> None:
+        """Make the folders that are missing, readable by their owner only."""
+        try:
+            for folder in (self.root, self.data, self.vault):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise VaultError(
+                f"Cannot use {error.filename} as a folder for memory: {error.strerror}. "
+                "Fix that path, or set VAULT_MEMORY_HOME to a folder that you can write to."
+            ) from error
+
+
+def _absolute(path: str | os.PathLike[str]) -> Path:
+    return Path(path).expanduser().absolute()
