@@ -1,0 +1,62 @@
+"""The inverted index of one segment, in Whoosh's format. The only module that imports Whoosh.
+
+Whoosh's codec is used directly, on bytes in memory. Its writers need temporary files and take several
+times as long, and its compound matchers lose hits, so scoring reads one term's postings at a time.
+"""
+
+import threading
+import warnings
+from collections.abc import Mapping
+
+with warnings.catch_warnings():
+    # Whoosh 2.7.4 compiles with warnings on current Pythons.
+    warnings.simplefilter("ignore", SyntaxWarning)
+    warnings.simplefilter("ignore", DeprecationWarning)
+    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.fields import ID
+    from whoosh.filedb.filestore import RamStorage
+
+_CODEC = W3Codec(blocklimit=4096, compression=0)
+_FIELD_NAME = "text"
+_FIELD = ID()  # terms arrive analysed, and a posting is only a document number and a weight
+
+
+def write(weights: Mapping[str, Mapping[int, float]]) -> dict[str, bytes]:
+    """Whoosh's files for these terms, each with its weight in rising document numbers."""
+    storage = RamStorage()
+    writer = _CODEC.field_writer(storage, _segment(storage))
+    writer.start_field(_FIELD_NAME, _FIELD)
+    for term in sorted(weights):
+        writer.start_term(term.encode())
+        for number, weight in weights[term].items():
+            writer.add(number, weight, b"", 1)
+        writer.finish_term()
+    writer.finish_field()
+    writer.close()
+    return dict(storage.files)
+
+
+class Reader:
+    def __init__(self, files: dict[str, bytes]) -> None:
+        storage = RamStorage()
+        storage.files = files
+        self._terms = _CODEC.terms_reader(storage, _segment(storage))
+        self._lock = threading.Lock()  # all matchers share one file position
+
+    def weights(self, term: str) -> dict[int, float]:
+        """The term's weight in each document that holds it."""
+        found: dict[int, float] = {}
+        encoded = term.encode()
+        with self._lock:
+            if (_FIELD_NAME, encoded) in self._terms:
+                matcher = self._terms.matcher(_FIELD_NAME, encoded, _FIELD.format)
+                while matcher.is_active():
+                    found[matcher.id()] = matcher.weight()
+                    matcher.next()
+        return found
+
+
+def _segment(storage: RamStorage) -> object:
+    segment = _CODEC.new_segment(storage, "vault")
+    segment.segid = "0"  # the files' names hold the id, which is otherwise random
+    return segment
