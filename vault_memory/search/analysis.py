@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from vault_memory.search.english import BASE_FORMS
+from vault_memory.search.english import BASE_FORMS, STOP_WORDS
 
 # Raise this with any change to the terms of any text: indexes are then rebuilt.
 ANALYSER_VERSION = 1
@@ -74,6 +74,11 @@ def words(text: str) -> list[str]:
     return [word for chunk in text.split() for word in analyse(chunk).words]
 
 
+def content_words(text: str) -> list[str]:
+    """The words that say what a text is about, in order."""
+    return [word for word in words(text) if word not in _STOP_TERMS]
+
+
 def analyse(chunk: str) -> Analysis:
     """The terms of a piece of text that holds no white space."""
     return _analyse_common(chunk) if len(chunk) <= 40 else _analyse(chunk)
@@ -107,11 +112,12 @@ def spellings(text: str) -> list[str]:
 
 
 def parts(word: str) -> list[str]:
-    """The parts of a name such as `parseHTTPHeader` or `utf8`; nothing for an ordinary word."""
+    """The parts of a name such as `parseHTTPHeader` or `utf8`; nothing for a plain word or a hash."""
     if len(word) > LONGEST_TERM or not word.isascii():
         return []
-    found = _PART.findall(word)
-    return [part for part in found if len(part) > 1 or part.isdigit()] if len(found) > 1 else []
+    found = [part for part in _PART.findall(word) if len(part) > 1 or part.isdigit()]
+    is_hash = sum(map(str.isdigit, found)) > 1 and (word.islower() or word.isupper())
+    return found if len(found) > 1 and not is_hash else []
 
 
 def wholes(text: str) -> list[str]:
@@ -157,3 +163,4 @@ def _analyse(chunk: str) -> Analysis:
 
 
 _analyse_common = lru_cache(maxsize=50_000)(_analyse)
+_STOP_TERMS = frozenset(map(stem, STOP_WORDS))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -22,6 +22,7 @@ _LEAD = r"(?:in|during|of|last|this|early|late|mid|from|around)[ -]"
 class Period:
     start: datetime
     end: datetime  # the first moment after it
+    wording: str = field(default="", compare=False)  # the part of the question that named it
 
     def __contains__(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
@@ -34,7 +35,7 @@ def named_period(text: str, now: datetime) -> Period | None:
     for pattern, read in _FORMS:
         if match := re.search(rf"\b{pattern}", text, re.ASCII):
             try:
-                return read(match.groupdict(), today)
+                return replace(read(match.groupdict(), today), wording=match[0])
             except (ValueError, OverflowError):  # 31 February
                 continue
     return None

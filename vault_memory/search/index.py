@@ -15,7 +15,7 @@ from pathlib import Path
 from vault_memory.search import ranking
 from vault_memory.search.query import parse
 from vault_memory.search.record import Match, Record
-from vault_memory.search.segment import Row, Segment, row
+from vault_memory.search.segment import DamagedIndexError, Row, Segment, row
 from vault_memory.search.snapshot import Snapshot
 
 __all__ = ["DamagedIndexError", "Match", "Record", "SearchIndex"]
@@ -24,10 +24,6 @@ _SUFFIX = ".seg"
 _MERGE_AT = 4  # segments of one size class
 _FULL = 4096  # records; larger segments are left alone, which bounds the pause of a merge
 _BATCH = 4 * _FULL
-
-
-class DamagedIndexError(Exception):
-    """The index cannot be read. Clear it and reconcile again."""
 
 
 class SearchIndex:
@@ -42,7 +38,7 @@ class SearchIndex:
     def reconcile(self, keys: Set[int], load: Callable[[Collection[int]], Iterable[Record]]) -> None:
         """Hold exactly these keys, loading only the missing ones. Raises OSError if the disk refuses."""
         self._read_directory()
-        if self._snapshot.segments == list(self._segments.values()) and self._snapshot.keys == keys:
+        if set(self._snapshot.segments) == set(self._segments.values()) and self._snapshot.keys == keys:
             return
         live, missing = self._claim(keys)
         rows = {record.key: row(record) for record in load(missing)} if missing else {}

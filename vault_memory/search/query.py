@@ -17,7 +17,7 @@ _OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'["“„]([^"“”„]*)["”“]|([^\s"“”„]+)')
 
 _SCRIPT = re.compile("|".join(f"[{s}]+" for s in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)))
-_JAPANESE_GRAMMAR = re.compile(f"[{HIRAGANA}]+")
+_HIRAGANA = re.compile(f"[{HIRAGANA}]+")
 _CHINESE_GRAMMAR = re.compile("为什么|為什麼|什么|什麼|怎么|怎麼|如何|我们|我們|[的了吗嗎呢吧是]")
 _KOREAN_PARTICLE = re.compile(
     f"(?<=[{HANGUL}])(?:에서는|에서|에게|으로|부터|까지|처럼|보다|에는|[은는이가을를의에와과도만로])$"
@@ -31,6 +31,7 @@ class Word:
     spelling: str  # as typed, but folded and in lower case
     term: str
     weight: float = 1.0
+    all_parts: tuple[str, ...] = ()  # for a part of a name: it counts only beside the other parts
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,15 @@ def parse(text: str) -> Query:
     """Read words, "quoted phrases" and upper-case AND, OR and NOT. OR binds tightest."""
     groups = _groups(text)
     wanted = [group for group in groups if not group.excluded]
+    optional = " ".join(piece for group in wanted if not group.required for piece in group.texts)
+    # Each required phrase is read apart, so that one made of stop words still has words to be found by.
+    words = [
+        word for group in wanted if group.required for piece in group.texts for word in plain_words(piece)
+    ]
+    words += (word for word in _words(optional) if word.weight) if words else plain_words(optional)
     return Query(
         text,
-        plain_words(" ".join(piece for group in wanted for piece in group.texts) if groups else text),
+        _distinct(words) if groups else plain_words(text),
         required=tuple(_phrases(group) for group in wanted if group.required),
         excluded=tuple(phrase for group in groups if group.excluded for phrase in _phrases(group)),
     )
@@ -74,10 +81,13 @@ def parse(text: str) -> Query:
 
 def plain_words(text: str) -> tuple[Word, ...]:
     """The words to rank by, in the order typed."""
-    found = [word for chunk in analysis.fold(text).split() for word in _words(chunk)]
-    telling = [word for word in found if word.weight] or [replace(word, weight=1.0) for word in found]
+    found = list(_words(text))
+    return _distinct([word for word in found if word.weight] or [replace(word, weight=1.0) for word in found])
+
+
+def _distinct(words: list[Word]) -> tuple[Word, ...]:
     heaviest: dict[str, Word] = {}
-    for word in telling:
+    for word in words:
         if word.weight > heaviest.setdefault(word.term, word).weight:
             heaviest[word.term] = word
     return tuple(heaviest.values())
@@ -97,7 +107,8 @@ def _groups(text: str) -> list[_Group]:
 
 def _extend(groups: list[_Group], text: str, *, quoted: bool, operators: set[str]) -> None:
     if groups and operators == {"OR"}:
-        groups[-1] = replace(groups[-1], texts=(*groups[-1].texts, text), required=True)
+        last = groups[-1]
+        groups[-1] = replace(last, texts=(*last.texts, text), required=last.required or quoted)
         return
     joined = bool(groups) and "AND" in operators
     if joined:
@@ -109,27 +120,32 @@ def _phrases(group: _Group) -> tuple[Phrase, ...]:
     return tuple(tuple(analysis.words(text)) for text in group.texts)
 
 
-def _words(chunk: str) -> Iterator[Word]:
+def _words(text: str) -> Iterator[Word]:
     """Stop words get no weight."""
-    for run, unspaced in analysis.split_scripts(chunk):
+    for run, unspaced in analysis.split_scripts(analysis.fold(text)):
         if unspaced:
             yield from _unspaced_words(run)
             continue
         for spelling in analysis.spellings(run):
             yield _word(spelling, 1.0)
-            yield from (_word(part, PART_WEIGHT) for part in analysis.parts(spelling))
+            parts = [_word(part, PART_WEIGHT) for part in analysis.parts(spelling)]
+            all_parts = tuple(part.term for part in parts)
+            yield from (replace(part, all_parts=all_parts) for part in parts)
         yield from (Word(term, term) for term in analysis.wholes(run))
 
 
 def _word(spelling: str, weight: float) -> Word:
     lower = spelling.casefold()
-    return Word(lower, analysis.stem(spelling), 0.0 if lower in STOP_WORDS else weight)
+    is_acronym = len(spelling) > 1 and spelling.isupper() and spelling not in _OPERATORS  # US, IT
+    return Word(lower, analysis.stem(spelling), weight if is_acronym or lower not in STOP_WORDS else 0.0)
 
 
 def _unspaced_words(run: str) -> Iterator[Word]:
     """Pairs of characters, and single characters where grammar shows that one is a whole word."""
     for piece in _SCRIPT.findall(run):
-        weight = 0.0 if _JAPANESE_GRAMMAR.fullmatch(piece) else 1.0
+        weight = 1.0
+        if piece != run and _HIRAGANA.fullmatch(piece):  # between other words, mostly grammar
+            weight = PART_WEIGHT / 2 if len(piece) > 2 else 0.0
         yield from (Word(term, term, weight) for term in analysis.pairs(piece) or [piece])
         bare = _CHINESE_GRAMMAR.split(_KOREAN_PARTICLE.sub("", piece))
         yield from (Word(word, word, weight * PART_WEIGHT) for word in bare if len(word) == 1)

@@ -1,43 +1,136 @@
-"""Scores records against a query."""
+"""Orders the records that match a query. docs/search.md describes each step."""
 
-import math
-from collections import defaultdict
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
+from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from itertools import chain, pairwise
 
-from vault_memory.search import analysis
-from vault_memory.search.query import Query, Word, plain_words
+from vault_memory.search import analysis, succession
+from vault_memory.search.dates import Period, named_period
+from vault_memory.search.matching import Matcher, Scores, rarity
+from vault_memory.search.query import Query, plain_words
 from vault_memory.search.record import Match
-from vault_memory.search.segment import Row
+from vault_memory.search.segment import CREATED, TEXT, UPDATED
 from vault_memory.search.snapshot import Snapshot
+
+COVERAGE_POWER = 0.3
+SESSION_WEIGHT = 1.0
+PERIOD_FACTOR = 1.5
+PERIOD_WEIGHT = 2.5
+PERIOD_WORD_WEIGHT = 0.3
+NEIGHBOUR_BONUS = 0.1
+
+_SHORTLIST = 30  # records whose text is read, if the limit is no higher
+_READ_CHARS = 2_000  # of each
+_RELATED_WORDS = 32
 
 
 def search(
     snapshot: Snapshot, query: Query, among: Set[int] | None, limit: int, now: datetime
 ) -> list[Match]:
-    ranked = _ranked(snapshot, query.words, among)
-    return list(islice((match for match in ranked if _allowed(snapshot.rows[match.key], query)), limit))
+    among = _allowed(snapshot, query, among)
+    period = named_period(query.text, now)
+    by_word = _word_scores(Matcher(snapshot, among), query, period)
+    scores = _sum(by_word)
+    for key, count in Counter(chain.from_iterable(by_word)).items():
+        scores[key] *= count**COVERAGE_POWER
+    _credit_sessions(snapshot, scores, by_word)
+    if period and query.words:
+        _credit_period(snapshot, scores, period, among)
+
+    shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
+    notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
+    scores = dict(shortlist)
+    _credit_neighbours(scores, notes, query)
+    if not period:
+        scores |= succession.promotions(notes, scores, query)
+    return _best(snapshot, scores, limit)
 
 
 def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -> list[Match]:
-    return _ranked(snapshot, plain_words(text)[:40], among)[:limit]
+    """Plain BM25 over an even sample of the text's words."""
+    words = plain_words(text)
+    sample = words[:: 1 + len(words) // _RELATED_WORDS]
+    return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, sample)), limit)
 
 
-def _allowed(row: Row, query: Query) -> bool:
-    text = f" {' '.join(analysis.terms(f'{row[0]} {row[1]}'))} "
-    if any(f" {' '.join(phrase)} " in text for phrase in query.excluded):
-        return False
-    return all(any(f" {' '.join(phrase)} " in text for phrase in group) for group in query.required)
+def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:
+    """`among`, narrowed by the query's phrases and operators."""
+    if not query.has_operators:
+        return among
+    keys = set(snapshot.keys if among is None else among)
+    for group in set(query.required):
+        keys = set().union(*(snapshot.holding(phrase, keys) for phrase in set(group)))
+    for phrase in set(query.excluded):
+        keys -= snapshot.holding(phrase, keys)
+    return keys
 
 
-def _ranked(snapshot: Snapshot, words: Iterable[Word], among: Set[int] | None) -> list[Match]:
-    scores: dict[int, float] = defaultdict(float)
-    for word in words:
-        weights = snapshot.weights(word.term)
-        rarity = math.log(1 + (len(snapshot.rows) - len(weights) + 0.5) / (len(weights) + 0.5))
-        for key, weight in weights.items():
-            if among is None or key in among:
-                length = 0.7 + 0.3 * snapshot.rows[key][2] / snapshot.mean_length
-                scores[key] += word.weight * rarity * weight * 2.2 / (weight + 1.2 * length)
-    return sorted(map(Match._make, scores.items()), key=lambda m: (-m.score, -snapshot.rows[m.key][4], m.key))
+def _word_scores(matcher: Matcher, query: Query, period: Period | None) -> list[Scores]:
+    """Words that name the period count for little: a note from March seldom says "March"."""
+    dating = analysis.terms(period.wording) if period else []
+    subject = replace(query, words=tuple(word for word in query.words if word.term not in dating))
+    dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in dating)
+    return [*matcher.each_word(subject), *map(matcher.exactly, dates)]
+
+
+def _sum(by_word: Iterable[Scores]) -> Scores:
+    total: Scores = defaultdict(float)
+    for scores in by_word:
+        for key, score in scores.items():
+            total[key] += score
+    return total
+
+
+def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
+    """Notes from one conversation share a subject, so each gains from how well they match together."""
+    sessions = snapshot.sessions
+    together: dict[str | int, float] = defaultdict(float)
+    for holders in by_word:
+        counts = Counter(map(sessions.__getitem__, holders))
+        weight = SESSION_WEIGHT * rarity(len(counts), snapshot.session_count)
+        for session, count in counts.items():
+            together[session] += weight * 2 * count / (count + 1)
+    for key in scores:
+        scores[key] += together[sessions[key]]
+
+
+def _credit_period(snapshot: Snapshot, scores: Scores, period: Period, among: Set[int] | None) -> None:
+    """Being written in the period is a match of its own, and strengthens any other."""
+    start, end = period.start.timestamp(), period.end.timestamp()
+    within = [
+        k for k, row in snapshot.rows.items() if start <= row[CREATED] < end or start <= row[UPDATED] < end
+    ]
+    bonus = PERIOD_WEIGHT * rarity(len(within), len(snapshot.rows))
+    for key in scores.keys() & within:
+        scores[key] = scores[key] * PERIOD_FACTOR + bonus
+    # The date alone never beats the best match of words.
+    alone = min(bonus, 0.99 * max(scores.values(), default=bonus))
+    for key in within:
+        if among is None or key in among:
+            scores.setdefault(key, alone)
+
+
+def _credit_neighbours(scores: Scores, notes: list[succession.Note], query: Query) -> None:
+    """Words that stand side by side in the query count for more where they do so in a note."""
+    wanted = set(map(frozenset, pairwise(analysis.content_words(query.text))))
+    for note in notes:
+        found = wanted.intersection(map(frozenset, pairwise(note.words)))
+        scores[note.key] *= 1 + NEIGHBOUR_BONUS * len(found)
+
+
+def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> succession.Note:
+    row = snapshot.rows[key]
+    text = row[TEXT][:_READ_CHARS]
+    matched = {place: scores[key] for place, scores in enumerate(by_word) if key in scores}
+    return succession.Note(key, text, analysis.content_words(text), row[UPDATED], matched)
+
+
+def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:
+    """Of equals, the newer first."""
+    best = heapq.nlargest(limit, scores.values())
+    keys = [key for key, score in scores.items() if score >= best[-1]] if best else []
+    keys.sort(key=lambda key: (-scores[key], -snapshot.rows[key][UPDATED], key))
+    return [Match(key, scores[key]) for key in keys[:limit]]

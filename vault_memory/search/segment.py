@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 LABEL_WEIGHT = 1.5
 
 # The checksum starts from this, so a file from another version fails it like a damaged one.
-_FORMAT = zlib.crc32(f"1 {analysis.ANALYSER_VERSION} {Stemmer.version()} {marshal.version}".encode())
+_FORMAT = zlib.crc32(f"2 {analysis.ANALYSER_VERSION} {Stemmer.version()} {marshal.version}".encode())
+
+
+class DamagedIndexError(Exception):
+    """A segment passed its checksum and still cannot be read. Clear the index and reconcile again."""
 
 
 # A record as a segment keeps it. Plain tuples, because 10,000 of them load in a few milliseconds.
@@ -61,7 +65,7 @@ class Segment:
             for term in set(analysis.terms(labels)):
                 weights[term][number] = weights[term].get(number, 0) + LABEL_WEIGHT
         spellings = _spellings(f"{text} {labels}" for text, labels, *_ in rows.values())
-        return cls(rows, "\n".join(spellings), postings.write(weights))
+        return cls(rows, "\n".join(["", *spellings, ""]), postings.write(weights))
 
     @classmethod
     def decode(cls, data: bytes) -> Self | None:
@@ -76,7 +80,12 @@ class Segment:
     def weights(self, term: str) -> dict[int, float]:
         """The term's weight in each record that holds it, by key."""
         keys = self._keys
-        return {keys[number]: weight for number, weight in self._reader.weights(term).items()}
+        try:
+            return {keys[number]: weight for number, weight in self._reader.weights(term).items()}
+        except (
+            Exception
+        ) as error:  # Whoosh has no error type for this; a fork of it may have written the file
+            raise DamagedIndexError(f"The search index cannot be read: {error!r}") from error
 
     @cached_property
     def _keys(self) -> list[int]:

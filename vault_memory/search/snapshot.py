@@ -3,7 +3,9 @@
 from collections.abc import Set
 from functools import cached_property
 
-from vault_memory.search.segment import LENGTH, Row, Segment
+from vault_memory.search import analysis
+from vault_memory.search.query import Phrase
+from vault_memory.search.segment import LABELS, LENGTH, SESSION, TEXT, Row, Segment
 
 
 class Snapshot:
@@ -21,6 +23,19 @@ class Snapshot:
     def mean_length(self) -> float:
         return max(1.0, sum(row[LENGTH] for row in self.rows.values()) / max(1, len(self.rows)))
 
+    @cached_property
+    def sessions(self) -> dict[int, str | int]:
+        """The conversation of each record. One that came from none is a conversation of its own."""
+        return {key: row[SESSION] or key for key, row in self.rows.items()}
+
+    @cached_property
+    def session_count(self) -> int:
+        return len(set(self.sessions.values()))
+
+    @property
+    def spellings(self) -> list[str]:
+        return [segment.spellings for segment in self.segments]
+
     def weights(self, term: str) -> dict[int, float]:
         """The term's weight in each live record that holds it."""
         found: dict[int, float] = {}
@@ -29,3 +44,16 @@ class Snapshot:
         for key in self._dead.intersection(found) if self._dead else ():
             del found[key]
         return found
+
+    def holding(self, phrase: Phrase, among: Set[int] | None = None) -> set[int]:
+        """The live records that hold these terms in a row."""
+        keys = self.keys if among is None else among
+        for term in dict.fromkeys(phrase):
+            if keys:
+                keys = {key for key in self.weights(term) if key in keys}
+        return {key for key in keys if len(phrase) == 1 or _holds(self.rows[key], phrase)}
+
+
+def _holds(row: Row, phrase: Phrase) -> bool:
+    wanted = f" {' '.join(phrase)} "
+    return any(wanted in f" {' '.join(analysis.words(text))} " for text in (row[TEXT], row[LABELS]))
