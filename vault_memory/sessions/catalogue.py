@@ -1,0 +1,68 @@
+"""Lists stored conversations, and reads one whole."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from vault_memory.errors import VaultError
+from vault_memory.sessions.database import STRIDE, span
+from vault_memory.sessions.search import Said
+from vault_memory.text import one_line
+
+_SHORTEST_PREFIX = 6
+_ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
+_SUMMARIES = f"""
+    SELECT id, session, host, project, cwd, path, started,
+        (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES})
+    FROM conversations WHERE excluded = 0
+"""
+
+
+@dataclass(frozen=True)
+class Summary:
+    session: str
+    host: str
+    project: str | None
+    cwd: str
+    path: str | None
+    started: str
+    message_count: int
+
+
+def counts(db: sqlite3.Connection) -> tuple[int, int]:
+    """Conversations, and their messages without the copies in forks."""
+    sql = f"""
+        SELECT count(DISTINCT session), count(*) FROM conversations CROSS JOIN messages ON {_ITS_MESSAGES}
+        WHERE excluded = 0 AND NOT copy
+    """
+    conversations, messages = db.execute(sql).fetchone()
+    return conversations, messages
+
+
+def recent(db: sqlite3.Connection, limit: int) -> list[Summary]:
+    return [Summary(*row[1:]) for row in db.execute(f"{_SUMMARIES} ORDER BY started DESC LIMIT ?", (limit,))]
+
+
+def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[Said]]:
+    """Of the files that share an id, the first is the conversation and the later ones its subagents."""
+    sql = f"{_SUMMARIES} AND session = ? ORDER BY started, 8 DESC, id DESC"
+    row = db.execute(sql, (full_id(db, session),)).fetchone()
+    if row is None:
+        raise VaultError(
+            f"No conversation has the id {one_line(session, 60)}. "
+            "`vault-memory sessions show` lists the latest."
+        )
+    sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
+    return Summary(*row[1:]), [Said(*message) for message in db.execute(sql, span(row[0]))]
+
+
+def full_id(db: sqlite3.Connection, start: str) -> str:
+    """Complete the start of a conversation's id. What matches nothing is given back as it is."""
+    sql = "SELECT DISTINCT session FROM conversations WHERE session BETWEEN ? AND ? ORDER BY session LIMIT 10"
+    found: list[str] = [row[0] for row in db.execute(sql, (start, start + "\U0010ffff"))]
+    if start in found or not found or len(start) < _SHORTEST_PREFIX:
+        return start
+    if len(found) > 1:
+        raise VaultError(
+            f"Several ids start that way: {', '.join(found)}. Give one in full.", candidates=found
+        )
+    return found[0]

@@ -1,0 +1,108 @@
+"""Turns a query into clues: the things to look for, each with the messages that have it."""
+
+import math
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from vault_memory.search import analysis, spelling, vocabulary
+from vault_memory.search.dates import Period, named_period
+from vault_memory.search.query import Phrase, Query, Word
+from vault_memory.sessions import words
+from vault_memory.sessions.database import STRIDE, value
+from vault_memory.sessions.formats import stamp
+
+MOST_WORDS = 48
+
+RELATIVE = 0.35  # a longer or shorter form of a word, or a synonym, beside the word itself
+STAND_IN = 0.75  # the same or a corrected spelling, when the word itself is nowhere
+ASIDE = 0.3  # a word that says when or how something was said, and not what
+
+_MOST_CORRECTIONS = 4
+_MOST_RELATIVES = 8
+_YEARS_BACK = 10
+_ABOUT_TALKING = frozenset(analysis.words("discuss talk say tell mention conversation remember"))
+
+
+@dataclass(frozen=True)
+class Clue:
+    """One word of the query."""
+
+    term: str
+    weight: float  # rarer words weigh more
+    holders: set[int]
+    relatives: tuple[Phrase, ...]
+    relative_holders: set[int]  # they lack the word itself
+    relative_worth: float
+
+    @cached_property
+    def per_conversation(self) -> Counter[int]:
+        return Counter([message // STRIDE for message in self.holders or self.relative_holders])
+
+
+@dataclass(frozen=True)
+class Clues:
+    words: list[Clue]
+    period: set[int]  # the messages from the time that the query names
+    asks_when: bool
+
+
+def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
+    total = value(db, "SELECT count(*) FROM messages")
+    period = named_period(query.text, now)
+    asides = _ABOUT_TALKING.union(analysis.terms(period.wording) if period else ())
+    sequence = analysis.words(query.text)
+    clues: list[Clue] = []
+    corrections_left = _MOST_CORRECTIONS
+    for word in query.words[:MOST_WORDS]:
+        holders = words.holding_all(db, word.all_parts or (word.term,))
+        relatives = (
+            set() if word.all_parts else _forms(db, word.term) | vocabulary.fellows(word.term, sequence)
+        )
+        if not holders and corrections_left and spelling.worth_guessing(word):
+            corrections_left -= 1
+            relatives |= _corrections(db, word)
+        others = words.holding(db, relatives) - holders
+        rarity = _rarity(len(holders or others), total)
+        # A rare word must not lend its weight to a common relative.
+        worth = RELATIVE * min(1, _rarity(len(others), total) / rarity) if holders else STAND_IN
+        weight = word.weight * rarity * (ASIDE if word.term in asides else 1)
+        if holders or others:
+            clues.append(Clue(word.term, weight, holders, tuple(sorted(relatives)), others, worth))
+    asks_when = query.text.lower().lstrip().startswith(("when ", "how long "))
+    return Clues(clues, _during(db, period) if period else set(), asks_when)
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def _forms(db: sqlite3.Connection, term: str) -> set[Phrase]:
+    """Stemming leaves `auth` and `authenticate` apart, and `music` and `musician`."""
+    if len(term) < 4 or not term.isalpha():
+        return set()
+    longer = sorted(words.starting(db, term, 100), key=len)[:_MOST_RELATIVES]
+    shorter = [term[:end] for end in range(max(4, len(term) - 4), len(term))]
+    return {(form,) for form in longer + shorter if form != term}
+
+
+def _corrections(db: sqlite3.Connection, word: Word) -> set[Phrase]:
+    known = ["\n".join(["", *words.starting(db, letter), ""]) for letter in sorted(set(word.term[:2]))]
+    guesses = spelling.guesses(word.term, known) or spelling.guesses(word.spelling, known)
+    return {(term,) for term in list(guesses)[:_MOST_RELATIVES]}
+
+
+def _during(db: sqlite3.Connection, period: Period) -> set[int]:
+    """With no year, "in March" is the latest March in which anything was said."""
+    sql = "SELECT id FROM messages WHERE timestamp >= ? AND timestamp < ?"
+    wording = period.wording
+    on_calendar = named_period(wording, period.start) == named_period(wording, period.end) == period
+    for _ in range(_YEARS_BACK):
+        found = words.ids(db, sql, stamp(period.start), stamp(period.end))
+        earlier = named_period(wording, period.start - timedelta(days=1))
+        if found or not on_calendar or earlier is None or earlier == period:
+            break
+        period = earlier
+    return set(found)

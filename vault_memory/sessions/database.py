@@ -1,0 +1,180 @@
+"""The file `sessions.db`: its schema, and opening it safely beside other processes.
+
+`conversations` and `messages` are user data, because hosts delete old transcripts. The other
+tables are derived from them or from the transcripts.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vault_memory.errors import VaultError
+from vault_memory.locking import BusyError, locked
+
+T = TypeVar("T")
+
+SCHEMA_VERSION = 1
+
+STRIDE = 1_000_000_007
+"""A message's id is its conversation's id times this, plus its place in the conversation.
+
+Ranking can then find neighbours and conversations by arithmetic. A prime spreads ids over hash tables.
+"""
+
+PATIENCE = 60.0
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE conversations (
+    id INTEGER PRIMARY KEY,
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,      -- the transcript's own id, which subagents and copied files share
+    cwd TEXT NOT NULL,
+    started TEXT NOT NULL,
+    forked INTEGER NOT NULL,
+    project TEXT,
+    path TEXT,                  -- where the transcript was last seen; NULL if it never was
+    excluded INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX conversations_by_session ON conversations (session);
+CREATE INDEX conversations_by_age ON conversations (excluded, started);
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY,
+    fingerprint INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    copy INTEGER NOT NULL,      -- another conversation holds the original, which is the one searched
+    line INTEGER,
+    role TEXT NOT NULL,
+    timestamp TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX messages_by_fingerprint ON messages (fingerprint, entry);
+CREATE INDEX messages_by_time ON messages (timestamp, role);
+CREATE TABLE files (
+    key BLOB PRIMARY KEY,       -- a hash, so that files which are left out leave no name behind
+    modified INTEGER,           -- with size, NULL until the file has been read to its end
+    size INTEGER,
+    conversation INTEGER,
+    offset INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    seal BLOB NOT NULL,
+    tip TEXT NOT NULL,
+    branched INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+
+
+def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+    """Do some work on a connection of its own. A corrupt file is set aside, and the work begun afresh."""
+    try:
+        identity = _identity(path)
+        try:
+            return _attempt(path, work)
+        except sqlite3.DatabaseError as error:
+            if _code(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+        _set_aside(path, identity)
+        return _attempt(path, work)
+    except (sqlite3.DatabaseError, OSError) as error:
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            raise BusyError(f"Another process is writing to {path}. Try again in a moment.") from error
+        raise VaultError(f"Cannot use {path}: {error}. Check its permissions and the free space.") from error
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+@contextmanager
+def impatient(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    """Raise `BusyError` if another writer keeps us waiting for longer than this."""
+    db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if _code(error) == sqlite3.SQLITE_BUSY:
+            raise BusyError("Another process is writing to the database.") from error
+        raise
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+
+
+def value(db: sqlite3.Connection, sql: str, *parameters: object) -> Any:
+    """The first column of the first row, or None."""
+    row = db.execute(sql, parameters).fetchone()
+    return row[0] if row else None
+
+
+def setting(db: sqlite3.Connection, name: str) -> str | None:
+    found: str | None = value(db, "SELECT value FROM settings WHERE name = ?", name)
+    return found
+
+
+def remember(db: sqlite3.Connection, name: str, text: str) -> None:
+    db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, text))
+
+
+def span(conversation: int) -> tuple[int, int]:
+    """The lowest and highest id that a conversation's messages can have."""
+    return conversation * STRIDE, (conversation + 1) * STRIDE - 1
+
+
+def set_aside_files(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{path.name}.corrupt-*Z"))
+
+
+def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+    with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+        version = value(db, "PRAGMA user_version")
+        if version > SCHEMA_VERSION:
+            raise VaultError(f"{path} was written by a newer vault-memory. Upgrade this one to use it.")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA journal_size_limit = 8000000")
+        if version < SCHEMA_VERSION:
+            _create(db, path)
+        return work(db)
+
+
+def _create(db: sqlite3.Connection, path: Path) -> None:
+    # SQLite does not wait for other processes when it changes the journal mode.
+    with locked(path.with_suffix(".lock"), PATIENCE):
+        if value(db, "PRAGMA user_version") >= SCHEMA_VERSION:
+            return
+        if value(db, "SELECT count(*) FROM sqlite_master"):
+            raise VaultError(f"{path} is another program's database. Move it away, then try again.")
+        db.execute("PRAGMA journal_mode = WAL")
+        db.executescript(_SCHEMA)
+
+
+def _identity(path: Path) -> int:
+    """Make sure that the file exists, readable by its owner only."""
+    if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    return path.stat().st_ino
+
+
+def _set_aside(path: Path, identity: int) -> None:
+    with locked(path.with_suffix(".lock"), PATIENCE):
+        if _identity(path) != identity:  # another process got there first
+            return
+        aside = f"{path}.corrupt-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+        for suffix in ("-wal", "-shm", ""):
+            part = Path(f"{path}{suffix}")
+            if part.exists():
+                part.rename(aside + suffix)
+        _identity(path)
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

@@ -1,0 +1,119 @@
+"""Erases conversations from the database, and sees to it that they are never read again."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from vault_memory.errors import VaultError
+from vault_memory.sessions import store, transcript, words
+from vault_memory.sessions.database import remember, setting, span, value
+from vault_memory.sessions.discovery import Sweep
+from vault_memory.sessions.formats import Header, stamp
+from vault_memory.sessions.privacy import Forgotten, Origin, Policy
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to forget: one conversation by its id, or those with any of these labels (`Origin.labels`)."""
+
+    session: str | None = None
+    labels: frozenset[str] = frozenset()
+
+    def holds(self, header: Header, origin: Origin) -> bool:
+        return header.session == self.session or not self.labels.isdisjoint(origin.labels())
+
+
+@dataclass
+class Erasure:
+    sessions: set[str] = field(default_factory=set)
+    messages: int = 0  # erased from the database
+    warnings: list[str] = field(default_factory=list)
+
+
+def forget(
+    db: sqlite3.Connection, chosen: Selection, sweep: Sweep, policy: Policy, forgotten: Forgotten
+) -> Erasure:
+    erasure = Erasure()
+    # Transcripts count as well as rows: a fork may hold copies of messages that were never indexed.
+    fingerprints: set[int] = set()
+    for session, own in _on_disk(chosen, sweep, policy):
+        erasure.sessions.add(session)
+        fingerprints |= own
+    with store.transaction(db) as writer:
+        stored = store.conversations(db)
+        doomed = [found for found in stored if chosen.holds(found.header, found.origin)]
+        erasure.sessions.update(found.header.session for found in doomed)
+        if not erasure.sessions:
+            raise VaultError(
+                "No conversation matches. `vault-memory sessions show` lists those that are known."
+            )
+        for found in doomed:
+            fingerprints.update(_own_fingerprints(db, found))
+        forgotten.add(erasure.sessions, fingerprints, chosen.labels, stamp(datetime.now(UTC)))
+        erasure.messages = _erase(writer, forgotten)
+    erasure.warnings += _compact(db)
+    return erasure
+
+
+def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
+    """Complete a `forget` that was killed, or that came after this database was backed up."""
+    forgotten.refresh()
+    if forgotten.size and setting(db, "forgotten") != str(forgotten.size):
+        with store.transaction(db) as writer:
+            forgotten.refresh()
+            if setting(db, "forgotten") == str(forgotten.size):
+                return
+            _erase(writer, forgotten)
+        _compact(db)
+
+
+def _erase(writer: store.Writer, forgotten: Forgotten) -> int:
+    """Delete whatever the list covers, and count the messages."""
+    db = writer.db
+    db.execute("PRAGMA secure_delete = ON")
+    before = value(db, "SELECT count(*) FROM messages")
+    for found in store.conversations(db):
+        if forgotten.covers(found.header, found.origin):
+            writer.remove(found.id)
+        elif found.header.forked:
+            rows = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
+            for message in [number for number, fingerprint in rows if forgotten.covers_copy(fingerprint)]:
+                writer.unindex(message, message)
+                db.execute("DELETE FROM messages WHERE id = ?", (message,))
+    words.scrub(db)
+    remember(db, "forgotten", str(forgotten.size))
+    return int(before - value(db, "SELECT count(*) FROM messages"))
+
+
+def _compact(db: sqlite3.Connection) -> list[str]:
+    """Rewrite the file and empty its log, since both keep deleted bytes. Gives warnings."""
+    db.execute("VACUUM")
+    if value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+        return ["Another process is reading the database. Its log keeps old text until that process is done."]
+    return []
+
+
+def _own_fingerprints(db: sqlite3.Connection, conversation: store.Conversation) -> list[int]:
+    sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
+    rows = db.execute(sql, span(conversation.id))
+    return [fingerprint for timestamp, fingerprint in rows if not _inherited(timestamp, conversation.header)]
+
+
+def _on_disk(chosen: Selection, sweep: Sweep, policy: Policy) -> Iterator[tuple[str, set[int]]]:
+    for found in sweep.files:
+        try:
+            with Path(found.path).open("rb") as file:
+                opening = transcript.opening(file, found.path)
+                if opening and chosen.holds(header := opening.header, policy.origin(header, found.path)):
+                    batches = transcript.batches(file, transcript.Cursor())
+                    said = (turn.message for batch in batches for turn in batch.turns)
+                    yield header.session, {m.fingerprint for m in said if not _inherited(m.timestamp, header)}
+        except OSError:
+            continue  # what cannot be read cannot be indexed either
+
+
+def _inherited(timestamp: str, header: Header) -> bool:
+    """A message older than its fork is the parent's, which forgetting the fork leaves alone."""
+    return header.forked and timestamp < header.started

@@ -1,0 +1,182 @@
+"""Brings the database up to date with transcripts, in short transactions that any process can resume."""
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from vault_memory.sessions import store, transcript, words
+from vault_memory.sessions.discovery import COMPRESSED, Found, Sweep
+from vault_memory.sessions.formats import Header
+from vault_memory.sessions.jsonl import storable
+from vault_memory.sessions.privacy import Forgotten, Origin, Policy, digest
+from vault_memory.sessions.transcript import Batch, Cursor
+
+Progress = Callable[[int, int], None]
+"""Is told the bytes done so far, and the total."""
+
+_TRANSACTION_FILES = 200
+
+
+@dataclass
+class Report:
+    """What one run did."""
+
+    files: int = 0  # transcripts found
+    unchanged: int = 0
+    conversations: int = 0  # new ones
+    messages: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    remaining: int = 0  # transcripts that there was no time for
+    backlog: int = 0  # stored messages that wait for a rebuild of the index
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A row of `files`."""
+
+    conversation: int | None = None
+    cursor: Cursor = field(default_factory=Cursor)
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """Part of one file, read and redacted outside the lock."""
+
+    found: Found
+    after: Cursor  # what the database must still say for this piece to be next
+    batch: Batch
+    texts: list[str] = field(default_factory=list)
+    source: tuple[Header, Origin] | None = None  # None for a file that is left out
+    restart: bool = False  # the file is new or was rewritten
+
+
+class Indexer:
+    """One run."""
+
+    def __init__(self, db: sqlite3.Connection, policy: Policy, forgotten: Forgotten) -> None:
+        self.db, self.policy, self.forgotten = db, policy, forgotten
+        self.report = Report()
+
+    def run(self, sweep: Sweep, deadline: float, progress: Progress | None = None) -> Report:
+        """Read what has changed, newest first, until the deadline on `time.monotonic`."""
+        self.forgotten.refresh()
+        changed = self._changed(sweep)
+        self.report.files, self.report.remaining = len(sweep.files), len(changed)
+        self.report.unchanged = len(sweep.files) - len(changed)
+        self.report.skipped += {"unreadable_files": sweep.unreadable}
+        total, done = sum(found.size for found in changed), 0
+        for group in _grouped((piece for found in changed for piece in self._pieces(found)), deadline):
+            self._write(group)
+            done += sum(piece.found.size for piece in group if piece.batch.last)
+            if progress:
+                progress(done + (0 if group[-1].batch.last else group[-1].batch.cursor.offset), total)
+        while time.monotonic() < deadline and words.rebuild_some(self.db, self.policy):
+            pass
+        self.report.backlog = words.backlog(self.db)
+        return self.report
+
+    def _changed(self, sweep: Sweep) -> list[Found]:
+        known = set(self.db.execute("SELECT key, modified, size FROM files"))
+        return [found for found in sweep.files if (digest(found.path), *found[:2]) not in known]
+
+    def _place(self, path: str) -> _Place:
+        sql = "SELECT conversation, offset, line, seal, tip, branched FROM files WHERE key = ?"
+        row = self.db.execute(sql, (digest(path),)).fetchone()
+        return _Place(row[0], Cursor(*row[1:])) if row else _Place()
+
+    def _pieces(self, found: Found) -> Iterator[_Piece]:
+        try:
+            with Path(found.path).open("rb") as file:
+                yield from self._read(file, found)
+        except OSError:
+            self.report.skipped["unreadable_files"] += 1
+            self.report.remaining -= 1
+
+    def _read(self, file: BinaryIO, found: Found) -> Iterator[_Piece]:
+        place = self._place(found.path)
+        after = place.cursor
+        source = self._source(file, found.path)
+        if isinstance(source, str):
+            yield _Piece(found, after, Batch(skipped=Counter([source]), cursor=after, last=True))
+            return
+        restart = place.conversation is None or not transcript.continues(file, after)
+        for batch in transcript.batches(file, Cursor() if restart else after):
+            texts = [self.policy.stored(turn.message.text) for turn in batch.turns]
+            if restart and not texts and not batch.last:
+                self.report.skipped += batch.skipped
+                continue
+            yield _Piece(found, after, batch, texts, source, restart)
+            after, restart = batch.cursor, False
+
+    def _source(self, file: BinaryIO, path: str) -> tuple[Header, Origin] | str:
+        """Whose conversation this is, or why it is left out."""
+        if path.endswith(COMPRESSED):
+            return "compressed_files"
+        opening = transcript.opening(file, path)
+        if opening is None:
+            return "unknown_files"
+        if opening.background:
+            return "background_runs"
+        origin = self.policy.origin(opening.header, storable(path))
+        if self.policy.excludes(origin):
+            return "excluded_files"
+        return (
+            "forgotten_files" if self.forgotten.covers(opening.header, origin) else (opening.header, origin)
+        )
+
+    def _write(self, group: list[_Piece]) -> None:
+        with store.transaction(self.db) as writer:
+            self.forgotten.refresh()  # under the lock, so that a `forget` since the reading is obeyed
+            for piece in group:
+                self.report.remaining -= piece.batch.last
+                place = self._place(piece.found.path)
+                if place.cursor == piece.after and not (
+                    piece.source and self.forgotten.covers(*piece.source)
+                ):
+                    self._record(piece, self._store(writer, piece, place))
+
+    def _store(self, writer: store.Writer, piece: _Piece, place: _Place) -> _Place:
+        self.report.skipped += piece.batch.skipped
+        if piece.source is None or (piece.restart and not piece.texts):
+            return place  # a file that was emptied or overwritten does not take its conversation with it
+        header, origin = piece.source
+        turns = list(zip(piece.batch.turns, piece.texts, strict=True))
+        if header.forked:
+            turns = [pair for pair in turns if not self.forgotten.covers_copy(pair[0].message.fingerprint)]
+        if piece.restart:
+            if place.conversation:
+                writer.remove(place.conversation)
+            conversation = writer.begin(header, origin)
+            self.report.conversations += 1
+        else:
+            (conversation,) = store.conversations(self.db, "id = ?", place.conversation)
+        counts = writer.append(conversation, turns)
+        self.report.messages += counts.pop("messages", 0)
+        self.report.skipped += counts + Counter(forgotten_messages=len(piece.texts) - len(turns))
+        return _Place(conversation.id, piece.batch.cursor)
+
+    def _record(self, piece: _Piece, place: _Place) -> None:
+        seen = piece.found[:2] if piece.batch.last else (None, None)
+        row = (digest(piece.found.path), *seen, place.conversation, *astuple(place.cursor))
+        self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def _grouped(pieces: Iterator[_Piece], deadline: float) -> Iterator[list[_Piece]]:
+    """Small files share a transaction. The first piece is always taken, so that every run advances."""
+    group: list[_Piece] = []
+    messages = characters = 0
+    for piece in pieces:
+        group.append(piece)
+        messages, characters = messages + len(piece.texts), characters + sum(map(len, piece.texts))
+        full = messages >= transcript.BATCH_MESSAGES or characters >= transcript.BATCH_BYTES
+        if full or not piece.batch.last or len(group) >= _TRANSACTION_FILES or time.monotonic() >= deadline:
+            yield group
+            if time.monotonic() >= deadline:
+                return
+            group, messages, characters = [], 0, 0
+    if group:
+        yield group

@@ -1,0 +1,61 @@
+"""Reads JSON Lines as hosts really write them: torn, still growing, and now and then enormous."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO, Literal, NamedTuple
+
+LINE_BYTES = 32 << 20
+
+Record = dict[str, Any]
+Fault = Literal["broken_lines", "oversized_lines"]
+
+
+class Line(NamedTuple):
+    record: Record  # empty for a blank line and for a fault
+    fault: Fault | None
+    complete: bool  # false for a last line with no newline, which its host may still be writing
+
+
+def lines(file: BinaryIO) -> Iterator[Line]:
+    """Each line from the file's position on. After each, the position is that line's end."""
+    while data := file.readline(LINE_BYTES):
+        if len(data) == LINE_BYTES and not data.endswith(b"\n"):
+            yield Line({}, "oversized_lines", _skip_line(file))
+        else:
+            record = _record(data)
+            yield Line(record or {}, "broken_lines" if record is None else None, data.endswith(b"\n"))
+
+
+def table(record: Record, key: str) -> Record:
+    """A field that should be an object; empty when it is anything else."""
+    value = record.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def string(record: Record, key: str) -> str:
+    """A field that should be text; empty when it is anything else."""
+    value = record.get(key)
+    return storable(value) if isinstance(value, str) else ""
+
+
+def storable(text: str) -> str:
+    """JSON can spell NUL and half a surrogate pair, which SQLite and UTF-8 cannot hold."""
+    text = text.replace("\0", " ")
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _skip_line(file: BinaryIO) -> bool:
+    while data := file.readline(1 << 20):
+        if data.endswith(b"\n"):
+            return True
+    return False
+
+
+def _record(data: bytes) -> Record | None:
+    text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None if text.strip() else {}
+    return value if isinstance(value, dict) else None

@@ -1,0 +1,145 @@
+"""The full-text index. It is derived from the stored messages, and rebuilt when the rules change."""
+
+import json
+import re
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from vault_memory.scanner import RULES_VERSION
+from vault_memory.search.analysis import ANALYSER_VERSION, terms
+from vault_memory.search.query import Phrase
+from vault_memory.sessions.database import remember, setting, value, writing
+from vault_memory.sessions.privacy import Policy
+
+SIZE_MARKS = {"#long": 150, "#huge": 1500}
+"""Terms that no text yields, given to messages of more than so many terms."""
+
+_LABEL = re.compile(r"\w+:\s")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+_VERSION = f"layout 1, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+_REBUILD_MESSAGES = 500
+
+# The analyser has already made the terms, so FTS5 only has to split them at spaces.
+_TABLES = (
+    "DROP TABLE IF EXISTS words",
+    "DROP TABLE IF EXISTS vocabulary",
+    "DROP TABLE IF EXISTS unindexed",
+    """CREATE VIRTUAL TABLE words USING fts5(
+        terms, asked UNINDEXED, label UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
+    )""",
+    "CREATE TABLE vocabulary (term TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
+    "INSERT INTO unindexed SELECT id FROM messages",
+)
+
+
+class Analysed(NamedTuple):
+    """A message as the index has it. In `terms` and `asked`, each term stands between spaces."""
+
+    terms: str
+    asked: str  # the terms that it uses only in questions
+    label: str  # what it is headed by, as in "TypeError: ..." or a pasted "Name: ..."
+    length: int
+
+
+def prepare(db: sqlite3.Connection) -> None:
+    """Start a new index if this one was built by other rules. `rebuild_some` then fills it."""
+    if setting(db, "index") != _VERSION:
+        with writing(db):
+            if setting(db, "index") != _VERSION:
+                for statement in _TABLES:
+                    db.execute(statement)
+                remember(db, "index", _VERSION)
+                remember(db, "index made", str(time.time()))
+
+
+def backlog(db: sqlite3.Connection) -> int:
+    return int(value(db, "SELECT count(*) FROM unindexed"))
+
+
+def rebuild_some(db: sqlite3.Connection, policy: Policy) -> bool:
+    """Redact and index some stored messages by today's rules. False when none was waiting."""
+    if value(db, "SELECT 1 FROM unindexed") is None:
+        return False
+    with writing(db):
+        rows = db.execute(
+            "SELECT id, copy, text FROM unindexed LEFT JOIN messages USING (id) ORDER BY id LIMIT ?",
+            (_REBUILD_MESSAGES,),
+        ).fetchall()
+        texts = {number: policy.stored(text) for number, _, text in rows if text}
+        changed = [(texts[number], number) for number, _, text in rows if text and texts[number] != text]
+        db.executemany("UPDATE messages SET text = ? WHERE id = ?", changed)
+        db.executemany("DELETE FROM unindexed WHERE id = ?", (row[:1] for row in rows))
+        add(db, {number: texts[number] for number, copy, text in rows if text and not copy})
+    return True
+
+
+def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
+    """Index messages by id. FTS5 is far faster when they come together and in order."""
+    seen: set[str] = set()
+    rows = []
+    for number, text in sorted(texts.items()):
+        found = terms(text)
+        seen.update(found)
+        label = found[0] if found and _LABEL.match(text) else ""
+        sizes = [mark for mark, size in SIZE_MARKS.items() if len(found) > size]
+        rows.append((number, " ".join(["", *found, *sizes, ""]), _only_asked(text, found), label))
+    db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, seen)))
+    db.executemany("INSERT INTO words (rowid, terms, asked, label) VALUES (?, ?, ?, ?)", rows)
+
+
+def remove(db: sqlite3.Connection, first: int, last: int) -> None:
+    db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, last))
+    db.execute("DELETE FROM unindexed WHERE id BETWEEN ? AND ?", (first, last))
+
+
+def scrub(db: sqlite3.Connection) -> None:
+    """Drop the terms of removed messages, which FTS5 otherwise keeps in its segments."""
+    db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.living USING fts5vocab(main, words, row)")
+    db.execute("DELETE FROM vocabulary WHERE term NOT IN (SELECT term FROM living)")
+
+
+def holding(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> set[int]:
+    """The ids of the messages that hold any of the phrases."""
+    return _matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases))
+
+
+def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> set[int]:
+    return _matching(db, " AND ".join(f'"{term}"' for term in wanted))
+
+
+def ids(db: sqlite3.Connection, select: str, *parameters: object) -> list[int]:
+    """The `id` column of a query. One JSON array crosses into Python several times faster than rows."""
+    found: list[int] = json.loads(value(db, f"SELECT json_group_array(id) FROM ({select})", *parameters))
+    return found
+
+
+def analysed(db: sqlite3.Connection, messages: Iterable[int]) -> dict[int, Analysed]:
+    sql = "SELECT words.rowid, terms, asked, label FROM json_each(?) CROSS JOIN words ON words.rowid = value"
+    rows = db.execute(sql, (json.dumps(sorted(messages)),))
+    return {number: Analysed(text, asked, label, text.count(" ")) for number, text, asked, label in rows}
+
+
+def starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
+    """The indexed terms that begin with `prefix`, of those made of letters alone."""
+    select = "SELECT term FROM vocabulary WHERE term BETWEEN ? AND ? LIMIT ?"
+    joined = value(
+        db, f"SELECT group_concat(term, ' ') FROM ({select})", prefix, prefix + "\U0010ffff", limit
+    )
+    return str(joined or "").split()
+
+
+def _matching(db: sqlite3.Connection, match: str) -> set[int]:
+    """Terms hold no quotation marks, so nothing in a query can become FTS5 syntax."""
+    return set(ids(db, "SELECT rowid AS id FROM words WHERE words MATCH ?", match)) if match else set()
+
+
+def _only_asked(text: str, found: list[str]) -> str:
+    """The terms that a message uses in questions and nowhere else."""
+    if "?" not in text and "？" not in text:
+        return ""
+    statements = " ".join(part for part in _SENTENCE_END.split(text) if not part.endswith(("?", "？")))
+    return " ".join(["", *set(found).difference(terms(statements)), ""])
