@@ -31,7 +31,8 @@ SOUTHEAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 UNSPACED = HAN + HIRAGANA + KATAKANA + HANGUL + SOUTHEAST_ASIAN
 INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
 
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+# Patterns over wide ranges take milliseconds to compile, so those that ASCII never needs stay strings.
+_UNSPACED_RUN = f"([{UNSPACED}]+)"
 _WORD = re.compile(rf"(?:[^\W_]|[{INDIC}])+(?:(?<=[A-Za-z])(?:\+\+|(?<!\w\w)#)(?![A-Za-z]))?")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[-./\\@]|_++|::?)[^\W_]++)+")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*")
@@ -100,7 +101,7 @@ def stem(word: str) -> str:
 
 def split_scripts(text: str) -> Iterator[tuple[str, bool]]:
     """Cut folded text into runs, and say of each whether its script is written without spaces."""
-    runs = [text] if text.isascii() else _UNSPACED_RUN.split(text)
+    runs = [text] if text.isascii() else re.split(_UNSPACED_RUN, text)
     return ((run, place % 2 == 1) for place, run in enumerate(runs) if run)
 
 

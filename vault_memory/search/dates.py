@@ -104,6 +104,7 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Period]]] = [
     (rf"{_DAY} (?:of )?(?!may){_MONTH}", _calendar),
     (r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)\b", _calendar),
     (rf"(?!this may){_LEAD}{_MONTH}", _calendar),
+    (rf"the (?=[a-z]{{4}}){_MONTH}", _calendar),
     (r"(?:(?P<two>day before yesterday)|(?P<one>yesterday|last night)|today|this morning)\b", _near_day),
     (rf"(?:on|last) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
     (rf"{_COUNT} {_UNIT} ago\b", _ago),

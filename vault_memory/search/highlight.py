@@ -1,10 +1,10 @@
 """Finds where a text matches a query, for marking hits and centring snippets."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 
-from vault_memory.search import analysis
-from vault_memory.search.query import Query, parse
+from vault_memory.search import analysis, spelling, vocabulary
+from vault_memory.search.query import Query, Word, parse
 
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
 _UNSPACED = re.compile(f"(?:[{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f][{_ACCENTS}]*)+")
@@ -12,8 +12,23 @@ _WORD = re.compile(rf"(?:[^\W_]|[{_ACCENTS}{analysis.INDIC}])+(?:\+\+|#)?")
 
 
 def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
-    """The (start, end) of each match in `text`, in order and without overlaps."""
-    wanted = {word.term for word in (parse(query) if isinstance(query, str) else query).words}
+    """The (start, end) of each match in `text`, in order and without overlaps.
+
+    A text with none of the query's words is marked where it has something that may stand for one.
+    """
+    words = (parse(query) if isinstance(query, str) else query).words
+    return _spans(text, {word.term for word in words}) or _spans(text, set(_stand_ins(words, text)))
+
+
+def _stand_ins(words: Sequence[Word], text: str) -> Iterator[str]:
+    known = [spelling.known_words([text])]
+    for word in words:
+        yield from (term for phrase in vocabulary.fellows(word.term, ()) for term in phrase)
+        if spelling.worth_guessing(word):
+            yield from spelling.guesses(word.spelling, known)
+
+
+def _spans(text: str, wanted: Set[str]) -> list[tuple[int, int]]:
     spaced = _UNSPACED.sub(lambda run: " " * len(run[0]), text)
     spans = [word.span() for word in _WORD.finditer(spaced) if not wanted.isdisjoint(analysis.terms(word[0]))]
     spans += (span for run in _UNSPACED.finditer(text) for span in _unspaced_spans(run, wanted))

@@ -4,9 +4,10 @@ Whoosh's codec is used directly, on bytes in memory. Its writers need temporary 
 times as long, and its compound matchers lose hits, so scoring reads one term's postings at a time.
 """
 
+import sys
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 with warnings.catch_warnings():
     # Whoosh 2.7.4 compiles with warnings on current Pythons.
@@ -16,7 +17,7 @@ with warnings.catch_warnings():
     from whoosh.fields import ID
     from whoosh.filedb.filestore import RamStorage
 
-_CODEC = W3Codec(blocklimit=4096, compression=0)
+_CODEC = W3Codec(blocklimit=sys.maxsize, compression=1)
 _FIELD_NAME = "text"
 _FIELD = ID()  # terms arrive analysed, and a posting is only a document number and a weight
 
@@ -43,17 +44,22 @@ class Reader:
         self._terms = _CODEC.terms_reader(storage, _segment(storage))
         self._lock = threading.Lock()  # all matchers share one file position
 
-    def weights(self, term: str) -> dict[int, float]:
-        """The term's weight in each document that holds it."""
-        found: dict[int, float] = {}
-        encoded = term.encode()
+    def count(self, term: str) -> int:
+        """How many documents hold the term."""
+        key = (_FIELD_NAME, term.encode())
+        return int(self._terms.doc_frequency(*key)) if key in self._terms else 0
+
+    def postings(self, term: str) -> tuple[Sequence[int], Sequence[float]]:
+        """The numbers of the documents that hold the term, and its weight in each."""
+        key = (_FIELD_NAME, term.encode())
+        if key not in self._terms:
+            return (), ()
         with self._lock:
-            if (_FIELD_NAME, encoded) in self._terms:
-                matcher = self._terms.matcher(_FIELD_NAME, encoded, _FIELD.format)
-                while matcher.is_active():
-                    found[matcher.id()] = matcher.weight()
-                    matcher.next()
-        return found
+            matcher = self._terms.matcher(*key, _FIELD.format)
+        # A term has one block. Taking it whole is several times faster than stepping through it.
+        matcher._read_ids()
+        matcher._read_weights()
+        return matcher._ids, matcher._weights
 
 
 def _segment(storage: RamStorage) -> object:

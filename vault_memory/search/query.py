@@ -16,12 +16,11 @@ PART_WEIGHT = 0.5
 _OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'["“„]([^"“”„]*)["”“]|([^\s"“”„]+)')
 
-_SCRIPT = re.compile("|".join(f"[{s}]+" for s in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN)))
-_HIRAGANA = re.compile(f"[{HIRAGANA}]+")
-_CHINESE_GRAMMAR = re.compile("为什么|為什麼|什么|什麼|怎么|怎麼|如何|我们|我們|[的了吗嗎呢吧是]")
-_KOREAN_PARTICLE = re.compile(
-    f"(?<=[{HANGUL}])(?:에서는|에서|에게|으로|부터|까지|처럼|보다|에는|[은는이가을를의에와과도만로])$"
-)
+# Compiled only when used: their ranges are wide, and that takes milliseconds.
+_SCRIPT = "|".join(f"[{script}]+" for script in (HAN, HIRAGANA, KATAKANA, HANGUL, SOUTHEAST_ASIAN))
+_HIRAGANA = f"[{HIRAGANA}]+"
+_CHINESE_GRAMMAR = "为什么|為什麼|什么|什麼|怎么|怎麼|如何|我们|我們|[的了吗嗎呢吧是]"
+_KOREAN_PARTICLE = "(?<=.)(?:에서는|에서|에게|으로|부터|까지|처럼|보다|에는|[은는이가을를의에와과도만로])$"
 
 
 @dataclass(frozen=True)
@@ -142,10 +141,10 @@ def _word(spelling: str, weight: float) -> Word:
 
 def _unspaced_words(run: str) -> Iterator[Word]:
     """Pairs of characters, and single characters where grammar shows that one is a whole word."""
-    for piece in _SCRIPT.findall(run):
+    for piece in re.findall(_SCRIPT, run):
         weight = 1.0
-        if piece != run and _HIRAGANA.fullmatch(piece):  # between other words, mostly grammar
+        if piece != run and re.fullmatch(_HIRAGANA, piece):  # between other words, mostly grammar
             weight = PART_WEIGHT / 2 if len(piece) > 2 else 0.0
         yield from (Word(term, term, weight) for term in analysis.pairs(piece) or [piece])
-        bare = _CHINESE_GRAMMAR.split(_KOREAN_PARTICLE.sub("", piece))
+        bare = re.split(_CHINESE_GRAMMAR, re.sub(_KOREAN_PARTICLE, "", piece))
         yield from (Word(word, word, weight * PART_WEIGHT) for word in bare if len(word) == 1)

@@ -24,7 +24,8 @@ NEIGHBOUR_BONUS = 0.1
 
 _SHORTLIST = 30  # records whose text is read, if the limit is no higher
 _READ_CHARS = 2_000  # of each
-_RELATED_WORDS = 32
+_RELATED_WORDS = 48
+_RELATED_POSTINGS = 1_500
 
 
 def search(
@@ -50,10 +51,15 @@ def search(
 
 
 def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -> list[Match]:
-    """Plain BM25 over an even sample of the text's words."""
+    """Plain BM25 over the rarest words of the text, which say most and cost least."""
     words = plain_words(text)
-    sample = words[:: 1 + len(words) // _RELATED_WORDS]
-    return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, sample)), limit)
+    counts = {word: snapshot.count(word.term) for word in words[:: 1 + len(words) // _RELATED_WORDS]}
+    rarest, postings = [], 0
+    for word in sorted(counts, key=counts.__getitem__):
+        if postings < _RELATED_POSTINGS and counts[word]:
+            rarest.append(word)
+            postings += counts[word]
+    return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, rarest)), limit)
 
 
 def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:

@@ -3,14 +3,15 @@
 import marshal
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Final, Self
 
 import Stemmer
 
-from vault_memory.search import analysis
+from vault_memory.search import analysis, spelling
 from vault_memory.search.record import Record
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 LABEL_WEIGHT = 1.5
 
 # The checksum starts from this, so a file from another version fails it like a damaged one.
-_FORMAT = zlib.crc32(f"2 {analysis.ANALYSER_VERSION} {Stemmer.version()} {marshal.version}".encode())
+_FORMAT = zlib.crc32(f"3 {analysis.ANALYSER_VERSION} {Stemmer.version()} {marshal.version}".encode())
 
 
 class DamagedIndexError(Exception):
@@ -51,7 +52,7 @@ def row(record: Record) -> Row:
 @dataclass(frozen=True, eq=False)
 class Segment:
     rows: dict[int, Row]  # by key, in the order of Whoosh's document numbers
-    spellings: str  # every word as written, in lower case, one a line
+    spellings: str  # from `known_words`
     files: dict[str, bytes]  # Whoosh's
 
     @classmethod
@@ -64,8 +65,8 @@ class Segment:
                 weights[term][number] = count
             for term in set(analysis.terms(labels)):
                 weights[term][number] = weights[term].get(number, 0) + LABEL_WEIGHT
-        spellings = _spellings(f"{text} {labels}" for text, labels, *_ in rows.values())
-        return cls(rows, "\n".join(["", *spellings, ""]), postings.write(weights))
+        spellings = spelling.known_words(f"{text} {labels}" for text, labels, *_ in rows.values())
+        return cls(rows, spellings, postings.write(weights))
 
     @classmethod
     def decode(cls, data: bytes) -> Self | None:
@@ -77,15 +78,15 @@ class Segment:
         body = marshal.dumps((self.rows, self.spellings, self.files))
         return _checksum(body) + body
 
-    def weights(self, term: str) -> dict[int, float]:
-        """The term's weight in each record that holds it, by key."""
-        keys = self._keys
-        try:
-            return {keys[number]: weight for number, weight in self._reader.weights(term).items()}
-        except (
-            Exception
-        ) as error:  # Whoosh has no error type for this; a fork of it may have written the file
-            raise DamagedIndexError(f"The search index cannot be read: {error!r}") from error
+    def count(self, term: str) -> int:
+        with _reading():
+            return self._reader.count(term)
+
+    def weights(self, term: str) -> Iterator[tuple[int, float]]:
+        """The key of each record that holds the term, with the term's weight there."""
+        with _reading():
+            numbers, weights = self._reader.postings(term)
+        return zip(map(self._keys.__getitem__, numbers), weights, strict=True)
 
     @cached_property
     def _keys(self) -> list[int]:
@@ -98,17 +99,15 @@ class Segment:
         return postings.Reader(self.files)
 
 
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (
+        Exception
+    ) as error:  # Whoosh has no error type for this, and a fork of it may have written the file
+        raise DamagedIndexError(f"The search index cannot be read: {error!r}") from error
+
+
 def _checksum(body: bytes | memoryview) -> bytes:
     return zlib.crc32(body, _FORMAT).to_bytes(4)
-
-
-def _spellings(texts: Iterable[str]) -> list[str]:
-    chunks = {chunk for text in texts for chunk in text.split()}
-    runs = (
-        run
-        for chunk in chunks
-        for run, unspaced in analysis.split_scripts(analysis.fold(chunk))
-        if not unspaced
-    )
-    words = {word for run in runs for word in analysis.spellings(run) if len(word) <= analysis.LONGEST_TERM}
-    return sorted({spelling.casefold() for word in words for spelling in (word, *analysis.parts(word))})

@@ -36,6 +36,10 @@ class Snapshot:
     def spellings(self) -> list[str]:
         return [segment.spellings for segment in self.segments]
 
+    def count(self, term: str) -> int:
+        """About how many records hold the term, without reading its postings. Dead records count too."""
+        return sum(segment.count(term) for segment in self.segments)
+
     def weights(self, term: str) -> dict[int, float]:
         """The term's weight in each live record that holds it."""
         found: dict[int, float] = {}

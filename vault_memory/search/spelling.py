@@ -4,13 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from vault_memory.search.analysis import stem
+from vault_memory.search import analysis
 from vault_memory.search.query import Word
 
 COMPLETION_WEIGHT = 0.7
 CORRECTION_WEIGHT = 1.0
 FRAGMENT_WEIGHT = 0.4
 _MOST_GUESSES = 20
+
+
+def known_words(texts: Iterable[str]) -> str:
+    """The words of these texts and their parts, unstemmed, in the form that `guesses` reads."""
+    chunks = " ".join({chunk for text in texts for chunk in text.split()})
+    runs = (run for run, unspaced in analysis.split_scripts(analysis.fold(chunks)) if not unspaced)
+    words = {word for run in runs for word in analysis.spellings(run) if len(word) <= analysis.LONGEST_TERM}
+    spellings = {spelling.casefold() for word in words for spelling in (word, *analysis.parts(word))}
+    return "\n".join(["", *sorted(spellings), ""])
 
 
 def worth_guessing(word: Word) -> bool:
@@ -26,7 +35,7 @@ def guesses(word: str, spellings: Iterable[str]) -> dict[str, float]:
     found = [guess for known in spellings for guess in _guesses(word, known)]
     best: dict[str, float] = {}
     for spelling, weight in sorted(found, key=lambda guess: (-guess[1], len(guess[0]), guess[0])):
-        best.setdefault(stem(spelling), weight)
+        best.setdefault(analysis.stem(spelling), weight)
     return dict(islice(best.items(), _MOST_GUESSES))
 
 

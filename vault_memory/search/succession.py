@@ -65,10 +65,17 @@ def _announces_change(new: Note, old: Note, asked: set[str]) -> bool:
         return False
     if new.updated == old.updated and _ANNOUNCES_CHANGE.search(old.text):
         return False
-    if sum(new.matched.values()) < LEAST_RELEVANCE * sum(old.matched.values()):
+    quoted_whole = len(old.words) > 3 and asked.issuperset(old.words)
+    if quoted_whole or not _nearly_as_relevant(new, old):
         return False
     shared = {word for word in set(new.words).intersection(old.words) if not word.isdigit()}
     return (len(shared) > 1 and not shared <= asked) or _shared_share(new, old) >= CHANGED_SHARE
+
+
+def _nearly_as_relevant(new: Note, old: Note) -> bool:
+    """By score or by count: in a small vault, a word that both notes hold scores next to nothing."""
+    by_score = sum(new.matched.values()) >= LEAST_RELEVANCE * sum(old.matched.values())
+    return by_score or 2 * len(new.matched.keys() & old.matched.keys()) >= len(old.matched)
 
 
 def _shared_share(a: Note, b: Note) -> float:

@@ -43,18 +43,23 @@ _SYNONYMS = """
     flaky intermittent, hang freeze stall stuck, expire ttl timeout, schedule cron, colour color,
     licence license, behaviour behavior
 """
+_LONGEST_PHRASE = 3
 
 
 def fellows(term: str, sequence: Sequence[str]) -> set[Phrase]:
     """What else may stand for a term, alone or as part of a phrase among the words of its query."""
-    typed = {tuple(sequence[at : at + size]) for size in (2, 3) for at in range(len(sequence))}
-    phrases = {phrase for phrase in typed if term in phrase} | {(term,)}
+    phrases: set[Phrase] = {(term,)}
+    for place in (place for place, word in enumerate(sequence) if word == term):
+        starts = range(max(0, place - _LONGEST_PHRASE + 1), place + 1)
+        phrases |= {
+            tuple(sequence[at:end]) for at in starts for end in range(place + 1, at + _LONGEST_PHRASE + 1)
+        }
     return {fellow for phrase in phrases for fellow in _groups().get(phrase, ())} - phrases
 
 
 @cache
 def _groups() -> dict[Phrase, set[Phrase]]:
-    groups = defaultdict(set)
+    groups: dict[Phrase, set[Phrase]] = defaultdict(set)
     for group in f"{_ABBREVIATIONS},{_SYNONYMS}".split(","):
         phrases = {tuple(map(stem, member.split("-"))) for member in group.split()}
         for phrase in phrases:

@@ -1,0 +1,163 @@
+"""The index stays equal to its records, whatever happens to its files."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vault_memory.search import segment
+from vault_memory.search.index import DamagedIndexError, SearchIndex
+
+
+def files(notes):
+    return sorted(notes.directory.iterdir())
+
+
+def test_an_empty_index_finds_nothing_and_writes_nothing(stored):
+    assert stored.find("anything in March") == []
+    assert not stored.directory.exists()
+
+
+def test_only_missing_records_are_loaded(stored):
+    stored.add("red apple", "green apple")
+    stored.reconcile()
+    stored.reopen()
+    key = stored.add("sour apple")
+    assert len(stored.find("apple")) == 3
+    assert stored.loaded == [key]
+
+
+def test_a_removed_record_is_gone_by_every_route(stored):
+    stored.add(*(f"filler {number}" for number in range(9)))
+    key = stored.add("vitest rocks")
+    stored.reconcile()
+    del stored.records[key]
+    assert [stored.find(query) for query in ("vitest", "vitset", "vite", '"vitest rocks"')] == [[]] * 4
+
+
+def test_single_writes_leave_few_files(stored):
+    for number in range(300):
+        stored.add(f"note {number}")
+        stored.reconcile()
+        assert len(files(stored)) <= 13
+    assert len(stored.loaded) == len(stored.find("note", limit=500)) == 300
+
+
+def test_removals_give_back_their_space(stored):
+    stored.add("keep", "forget this", "and that")
+    stored.reconcile()
+    stored.records = {1: stored.records[1]}
+    stored.reconcile()
+    assert [b"forget" in path.read_bytes() for path in files(stored)] == [False]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-40] + bytes([data[-40] ^ 1]) + data[-39:],
+        lambda data: bytes(len(data)),
+    ],
+)
+def test_only_the_damaged_file_is_rebuilt(stored, damage):
+    for text in ("red apple", "green apple"):
+        stored.add(text)
+        stored.reconcile()
+    path = files(stored)[0]
+    path.write_bytes(damage(path.read_bytes()))
+    assert len(stored.find("apple")) == 2
+    stored.reopen()
+    assert len(stored.find("apple")) == 2
+    assert len(stored.loaded) == 1
+    assert not path.exists()
+
+
+def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
+    key = stored.add("red apple")
+    stored.reconcile()
+    stored.reopen()
+    monkeypatch.setattr(segment, "_FORMAT", 0)
+    assert stored.find("apple") == ["red apple"]
+    assert stored.loaded == [key]
+
+
+def test_unreadable_postings_are_reported_and_clearing_heals_them(stored):
+    stored.add("red apple")
+    stored.reconcile()
+    [path] = files(stored)
+    good = segment.Segment.decode(path.read_bytes())
+    path.write_bytes(replace(good, files=dict.fromkeys(good.files, b"other format")).encode())
+    stored.reopen()
+    with pytest.raises(DamagedIndexError):
+        stored.find("apple")
+    stored.index.clear()
+    assert files(stored) == []
+    assert stored.find("apple") == ["red apple"]
+
+
+def test_the_folder_may_vanish_under_an_open_index(stored):
+    stored.add("red apple")
+    stored.reconcile()
+    shutil.rmtree(stored.directory)
+    assert len(stored.index.search("apple", among=None, limit=5, now=stored.now)) == 1
+    assert stored.find("apple") == ["red apple"]
+    assert len(files(stored)) == 1
+
+
+def test_a_merge_that_died_before_tidying_up_doubles_nothing(stored, tmp_path):
+    for number in range(4):
+        if number == 3:
+            shutil.copytree(stored.directory, tmp_path / "before")
+        stored.add(f"note {number}")
+        stored.reconcile()
+    shutil.copytree(tmp_path / "before", stored.directory, dirs_exist_ok=True)
+    stored.reopen()
+    assert len(stored.find("note")) == 4
+    assert (len(files(stored)), stored.loaded) == (1, [])
+
+
+def test_two_users_of_one_folder_share_their_work(stored):
+    other = SearchIndex(stored.directory)
+    for number in range(10):
+        stored.add(f"note {number}")
+        other.reconcile(stored.records.keys(), stored.load)
+        assert len(stored.find("note")) == number + 1
+    assert len(stored.loaded) == 10
+
+
+def test_a_disk_that_refuses_raises_os_error(stored):
+    stored.directory.write_text("in the way")
+    stored.add("red apple")
+    with pytest.raises(FileExistsError):
+        stored.reconcile()
+
+
+def test_whoosh_is_imported_late_and_quietly(tmp_path):
+    script = (
+        "import sys, vault_memory.search.index\n"
+        "assert 'whoosh' not in sys.modules\n"
+        "sys.pycache_prefix = sys.argv[1]\n"
+        "import vault_memory.search.postings"
+    )
+    done = subprocess.run(
+        [sys.executable, "-Walways", "-c", script, tmp_path], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@given(st.lists(st.sets(st.integers(1, 12)), min_size=1, max_size=8))
+def test_history_does_not_change_the_scores(make_notes, states):
+    notes = make_notes()
+    notes.add(*(f"note on {'apples ' * (number % 3)} and topic{number % 4}" for number in range(12)))
+    for keys in states:
+        notes.index.reconcile(keys, notes.load)
+    fresh = SearchIndex(None)
+    fresh.reconcile(states[-1], notes.load)
+    asked = {"among": None, "limit": 20, "now": notes.now}
+    assert notes.index.search("apple note topic1", **asked) == fresh.search("apple note topic1", **asked)
+    assert {match.key for match in fresh.search("note", **asked)} == states[-1]

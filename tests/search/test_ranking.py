@@ -1,0 +1,96 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+MARCH = datetime(2026, 3, 10, tzinfo=UTC)
+MAY = datetime(2026, 5, 10, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("query", "better", "worse"),
+    [
+        ("redis timeout", "Redis has a timeout of five seconds", "Redis runs on the worker host"),
+        ("price_cents", "Read price_cents", "Each price is rounded to whole cents"),
+        ("3.11", "Needs 3.11", "Needs 11.3"),
+        ("--force", "Ask before any --force", "Brute force works"),
+        ("db", "The db sits in Frankfurt", "Nightly database dumps"),
+        ("red car", "Sam parked a red car outside", "Red paint ruined one car door"),
+    ],
+)
+def test_the_closer_match_leads_though_it_is_older(notes, query, better, worse):
+    notes.add(better, worse)
+    assert notes.find(query) == [better, worse]
+
+
+def test_a_label_counts_for_more_than_a_mention(notes):
+    notes.add("Rotate keys monthly", labels="security")
+    notes.add("Lunch with security")
+    assert notes.find("security") == ["Rotate keys monthly", "Lunch with security"]
+
+
+@pytest.mark.parametrize(
+    ("query", "old", "new"),
+    [
+        ("indent", "Indent is 2 spaces", "Indent is 4 spaces in every file that we own"),
+        ("indent", "Indent is 2 spaces", "From now on we indent with tabs, as the linter wants"),
+        ("which database", "The database is MySQL", "Our database is PostgreSQL 16 on a managed host"),
+        ("where are logs kept", "Logs are kept in Splunk", "Logs moved from Splunk to Loki"),
+    ],
+)
+def test_of_two_conflicting_notes_the_newer_leads(notes, query, old, new):
+    notes.add(old, new)
+    assert notes.find(query) == [new, old]
+
+
+def test_a_chain_of_corrections_runs_newest_first(notes):
+    chain = ["Port is 8100", "The port is 8200 locally", "Port is 8300 for the local test server, like 8200"]
+    notes.add(*chain)
+    assert notes.find("port") == chain[::-1]
+
+
+def test_a_question_about_the_past_or_the_old_value_finds_the_old_note(notes):
+    notes.add("Logs are kept in Splunk", "Logs moved from Splunk to Loki", "Port is 8100", "Port is 8200")
+    assert notes.find("where were logs kept")[0] == "Logs are kept in Splunk"
+    assert notes.find("port 8100")[0] == "Port is 8100"
+
+
+def test_an_unrelated_change_does_not_displace_the_answer(notes):
+    notes.add(
+        "Invoice numbers come from one locked counter row", "Phone numbers are now optional on every form"
+    )
+    assert notes.find("invoice numbers")[0].startswith("Invoice")
+
+
+def test_a_named_period_chooses_between_matches(notes):
+    notes.add("Outage from a full disk on the build host", date=MARCH)
+    notes.add("Outage from DNS", date=MAY)
+    assert "disk" in notes.find("outage in March")[0]
+    assert "DNS" in notes.find("outage last month")[0]
+
+
+def test_a_period_alone_lists_its_notes(notes):
+    notes.add("Painted the shed", date=notes.now - timedelta(days=1))
+    notes.add("Fed the cat", date=MAY)
+    assert notes.find("what did we do yesterday?") == ["Painted the shed"]
+
+
+def test_the_date_alone_does_not_beat_the_words(notes):
+    notes.add("Deploy with make", date=MARCH)
+    notes.add("Fed the cat", date=notes.now)
+    assert notes.find("how do I deploy today")[0] == "Deploy with make"
+
+
+def test_notes_from_the_conversation_on_the_subject_gain(notes):
+    notes.add("The timeout is 5 s", "Webhooks come from Stripe", session="payments")
+    notes.add("A timeout hit CI", session="builds")
+    found = notes.find("webhook timeout")
+    assert found.index("The timeout is 5 s") < found.index("A timeout hit CI")
+
+
+def test_related_finds_the_near_duplicate_of_a_long_text(notes):
+    text = " ".join(f"step{number}" for number in range(500))
+    notes.add("step1 alone", "nothing shared")
+    twin = notes.add(text + " done")
+    notes.reconcile()
+    assert notes.index.related(f'NOT "{text}', among=None, limit=1)[0].key == twin
+    assert notes.index.related("nothnig", among=None, limit=5) == []
