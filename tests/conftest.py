@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from vault_memory import Vault
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -20,3 +22,23 @@ def user_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.chdir(home)
     return home
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The home of vault-memory for this test, and for every process that it starts."""
+    monkeypatch.setenv("VAULT_MEMORY_HOME", str(tmp_path / "memory-home"))
+    return tmp_path / "memory-home"
+
+
+@pytest.fixture
+def vault(home):
+    """A new vault, opened outside any project."""
+    return Vault.open(home)
+
+
+@pytest.fixture
+def project_vault(home, tmp_path):
+    """The same vault, opened in a project named orchard."""
+    (tmp_path / "orchard").mkdir()
+    return Vault.open(home, cwd=tmp_path / "orchard")

@@ -86,6 +86,7 @@ class Setting:
         if get_origin(kind) in (Union, UnionType):
             kind = get_args(kind)[0]
         word = _folded(str(value))
+        result: object
         if kind is bool:
             wanted, result = "true or false", TRUTH.get(word)
         elif kind is int:

@@ -42,7 +42,9 @@ def _read(path: Path) -> tomlkit.TOMLDocument:
     try:
         return tomlkit.parse(decode(path.read_bytes()) if path.exists() else "")
     except TOMLKitError as error:
-        raise VaultError(f"{path} is not valid TOML: {error}. Fix it with `vault-memory config edit`.") from error
+        raise VaultError(
+            f"{path} is not valid TOML: {error}. Fix it with `vault-memory config edit`."
+        ) from error
 
 
 Table = MutableMapping[str, Any]

@@ -120,7 +120,9 @@ def _fields(front: str, first_line: int) -> tuple[Field, ...] | None:
     if len(front) > limits.FRONT_MATTER_CHARS:
         if not has_keys:
             return None
-        raise DocumentError(f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1)
+        raise DocumentError(
+            f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1
+        )
     try:
         spans = list(_key_spans(front, first_line))
         values = _HANDLER.load(front, Loader=_LOADER)
@@ -144,16 +146,20 @@ def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int
     """Locate each top-level key, refusing aliases and deep nesting before anything is built."""
     depth = end = 0
     key: Any = None
-    for event in yaml.parse(front, Loader=_LOADER):
-        line = first_line + event.start_mark.line
+    events: Iterator[Any] = yaml.parse(front, Loader=_LOADER)
+    for event in events:
+        begins, ends = event.start_mark, event.end_mark
+        line = first_line + begins.line
         if isinstance(event, yaml.AliasEvent):
             raise DocumentError("YAML aliases (*name) are not read. Write the value out, or quote it.", line)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.FRONT_MATTER_DEPTH:
-            raise DocumentError(f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it.", line)
+            raise DocumentError(
+                f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it.", line
+            )
         # The end of a block collection is marked at the next key, and takes up no text of its own.
-        if isinstance(event, yaml.ScalarEvent) or event.end_mark.index > event.start_mark.index:
-            end = event.end_mark.index
+        if isinstance(event, yaml.ScalarEvent) or ends.index > begins.index:
+            end = ends.index
         if depth != 1 or isinstance(event, yaml.CollectionStartEvent):
             continue
         if key is None:
@@ -200,7 +206,7 @@ class _Dumper(yaml.SafeDumper):
     """Writes any value on one line, and dates without quotes."""
 
     def choose_scalar_style(self) -> str:
-        style: str = super().choose_scalar_style()  # type: ignore[no-untyped-call]
+        style: str = super().choose_scalar_style()
         return '"' if style else style
 
 
@@ -211,11 +217,7 @@ _Dumper.yaml_implicit_resolvers = {
 
 
 def _spelt(value: Value) -> str:
-    is_list = not isinstance(value, str | int)
-    line = _HANDLER.export(
-        {"_": list(value) if not isinstance(value, str | int) else value},
-        Dumper=_Dumper,
-        default_flow_style=None if is_list else False,
-        width=float("inf"),
-    )
+    plain = value if isinstance(value, str | int) else list(value)
+    style = None if isinstance(plain, list) else False  # None puts only the list itself in brackets
+    line = _HANDLER.export({"_": plain}, Dumper=_Dumper, default_flow_style=style, width=float("inf"))
     return line.removeprefix("_: ")

@@ -54,7 +54,8 @@ class Problem:
     withheld: bool = True
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {'withheld' if self.withheld else 'warning'} ({self.rule}): {self.message}"
+        severity = "withheld" if self.withheld else "warning"
+        return f"{self.path}:{self.line}: {severity} ({self.rule}): {self.message}"
 
 
 def now() -> datetime:

@@ -15,6 +15,13 @@ class VaultError(Exception):
         super().__init__(message)
         self.details = details
 
+    @classmethod
+    def unexpected(cls, error: Exception) -> "VaultError":
+        return cls(
+            f"Unexpected {type(error).__name__}: {error}. Run `vault-memory doctor`. "
+            "With VAULT_MEMORY_DEBUG=1 a command shows the traceback for a bug report."
+        )
+
 
 @contextmanager
 def explaining_os_errors() -> Iterator[None]:

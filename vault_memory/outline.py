@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def outline(body: str) -> Outline:
     headings: list[str] = []
     tags: list[str] = []
     tokens = parser().parse(body)
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         children = token.children or []
         if before.type == "heading_open":
             headings.append("".join(part.content for part in children if part.type != "html_inline"))

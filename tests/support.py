@@ -1,0 +1,81 @@
+"""What tests of every area need: real git, the real command, and made-up secrets."""
+
+import json
+import os
+import random
+import string
+import subprocess
+import sys
+from pathlib import Path
+
+COMMAND = [str(Path(sys.executable).with_name("vault-memory"))]
+
+
+def git(folder, *arguments, check=True, env=None):
+    """Run git as a person would, and give what it printed. With `check` off, give the process."""
+    identity = ("-c", "user.name=Owner", "-c", "user.email=owner@example.com")
+    done = subprocess.run(
+        ["git", *identity, "-C", str(folder), *arguments],
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+    )
+    if not check:
+        return done
+    assert done.returncode == 0, done.stderr
+    return done.stdout.rstrip("\n")
+
+
+def subjects(folder):
+    """The subjects of the commits, newest first."""
+    return git(folder, "log", "--format=%s").splitlines()
+
+
+def cli(*arguments, stdin="", cwd=None, env=None):
+    """Run the command in a process of its own. Whatever happens, it must show no traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        timeout=120,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert "Unexpected " not in done.stderr + done.stdout, done.stderr + done.stdout
+    return done
+
+
+def cli_json(*arguments, **options):
+    done = cli(*arguments, "--json", **options)
+    result = json.loads(done.stdout)
+    assert result["success"] == (done.returncode == 0)
+    return result
+
+
+def write(folder, path, content):
+    """Save a file as an editor would."""
+    file = folder / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return file
+
+
+def configure(home, text):
+    write(home, "config.toml", text)
+
+
+def made_up_token(seed=0):
+    return "ghp" + "_" + "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=36))
+
+
+def holds_anywhere(home, text):
+    """Tell whether any file under `home`, or any git object of its vault, holds `text`."""
+    objects = subprocess.run(
+        ["git", "-C", str(home / "vault"), "cat-file", "--batch-all-objects", "--batch"],
+        capture_output=True,
+        check=True,
+    ).stdout
+    files = [path for path in home.rglob("*") if path.is_file()]
+    return text.encode() in objects or any(text in str(p) or text.encode() in p.read_bytes() for p in files)

@@ -1,0 +1,22 @@
+"""Who is asking, and from where."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.git.message import Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    actor: str  # such as "cli" or the host's name
+    cwd: Path
+    session: str | None = None  # the conversation's id
+    project: str | None = None  # overrides the project that `cwd` would give
+    global_only: bool = False  # work outside any project, wherever `cwd` is
+
+    def message(
+        self, action: str, subject: str, ids: tuple[str, ...] = (), details: tuple[str, ...] = ()
+    ) -> Message:
+        return Message(
+            subject=subject, action=action, actor=self.actor, session=self.session, ids=ids, details=details
+        )

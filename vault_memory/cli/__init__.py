@@ -1,0 +1,119 @@
+"""The `vault-memory` command. A command's module is imported only when it is run."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from vault_memory.cli.app import App
+from vault_memory.errors import VaultError, explaining_os_errors, suggestion
+
+# Heading in --help -> command -> where it is defined.
+_COMMANDS = {
+    "Remember and recall": {
+        "add": "writing:add",
+        "search": "reading:search",
+        "list": "reading:list_entries",
+        "show": "reading:show",
+        "edit": "writing:edit",
+        "replace": "writing:replace",
+        "remove": "writing:remove",
+    },
+    "Look after the vault": {
+        "status": "status:status",
+        "projects": "status:projects",
+        "commit": "writing:commit",
+        "scan": "scan:scan",
+        "doctor": "upkeep:doctor",
+        "reindex": "upkeep:reindex",
+    },
+    "Set up": {
+        "init": "setup:init",
+        "config": "config:config",
+        "path": "setup:path",
+        "completion": "setup:completion",
+    },
+    "Serve agents": {
+        "mcp": "agents:mcp",
+        "tool": "agents:tool",
+    },
+}
+_HIDDEN = {"git-hook": "scan:git_hook"}
+_DEFINED_IN = {name: place for group in (*_COMMANDS.values(), _HIDDEN) for name, place in group.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for group in _COMMANDS.values() for name in group]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _DEFINED_IN:
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"There is no such command.{suggestion(cmd_name, self.list_commands(ctx))}")
+        module, _, name = _DEFINED_IN[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for heading, names in _COMMANDS.items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), c.get_short_help_str(64)) for name, c in commands.items()]
+                )
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="""\b
+Examples:
+  vault-memory add "Deploys go out on Tuesdays"
+  vault-memory search "when do we deploy?"
+
+\b
+Every command takes --json.
+Exit codes: 0 done, 1 refused or failed, 2 wrong usage.""",
+)
+@click.version_option(package_name="vault-memory", message="%(package)s %(version)s")
+@click.option("--json", is_flag=True, hidden=True, expose_value=False, callback=App.note_json)
+def cli() -> None:
+    """Long-term memory for coding agents, kept as Markdown in a git repository that you own."""
+
+
+def main() -> NoReturn:
+    """Run a command, and turn whatever stops it into a message and an exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app = App()
+    try:
+        with explaining_os_errors():
+            code = cli.main(prog_name="vault-memory", obj=app, standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        code = 0 if error.ctx.parent is None else 2
+    except click.ClickException as error:
+        app.json = app.json or "--json" in sys.argv  # parsing may have stopped before it got there
+        where = (
+            error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "vault-memory"
+        )
+        app.fail(VaultError(f"{error.format_message()}\nSee `{where} --help`."))
+        code = error.exit_code
+    except click.Abort:
+        app.fail(VaultError("Stopped."))
+        code = 1
+    except VaultError as error:
+        app.fail(error)
+        code = 1
+    except Exception as error:
+        if os.environ.get("VAULT_MEMORY_DEBUG"):
+            raise
+        app.fail(VaultError.unexpected(error))
+        code = 1
+    sys.exit(code or 0)

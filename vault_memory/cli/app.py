@@ -1,0 +1,158 @@
+"""What every command is given: the vault, the caller, and a way to report."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vault_memory import limits
+from vault_memory.cli import terminal
+from vault_memory.errors import VaultError
+from vault_memory.text import decode, printable
+
+if TYPE_CHECKING:
+    from vault_memory.caller import Caller
+    from vault_memory.store import Store
+
+Result = dict[str, Any]
+
+
+class App:
+    def __init__(self) -> None:
+        self.json = False
+
+    @staticmethod
+    def note_json(ctx: click.Context, _: click.Parameter, given: bool) -> None:
+        ctx.ensure_object(App).json |= given
+
+    @cached_property
+    def unprepared_store(self) -> "Store":
+        """The store, without creating or mending anything."""
+        from vault_memory.paths import Home
+        from vault_memory.store import Store
+
+        return Store(Home.locate(), terminal.progress)
+
+    @cached_property
+    def store(self) -> "Store":
+        self.unprepared_store.prepare()
+        return self.unprepared_store
+
+    def caller(
+        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
+    ) -> "Caller":
+        from vault_memory.caller import Caller
+
+        try:
+            cwd = Path.cwd()
+        except FileNotFoundError:
+            cwd = Path(os.sep)  # a deleted folder belongs to no project
+        return Caller(actor=actor, cwd=cwd, project=project, global_only=global_only)
+
+    def report(self, result: Result, lines: Iterable[str] = ()) -> None:
+        """Print `result` for a program or `lines` for a person, and exit with 1 unless it is a success."""
+        result = {"success": True} | result
+        self._print(result, lines)
+        if not result["success"]:
+            raise click.exceptions.Exit(1)
+
+    def fail(self, error: VaultError) -> None:
+        from vault_memory.tools.definition import failure
+
+        self._print(failure(error), ())
+
+    def _print(self, result: Result, lines: Iterable[str]) -> None:
+        if self.json:
+            click.echo(json.dumps(result))
+            return
+        for line in lines:
+            terminal.say(line)
+        for warning in result.get("warnings", ()):
+            terminal.note(click.style(printable(warning), fg="yellow"))
+        if not result["success"] and "error" in result:
+            terminal.note(f"{click.style('Error:', fg='red', bold=True)} {printable(result['error'])}")
+            for match in result.get("matches", ()):
+                terminal.note(f"  {printable(match)}")
+
+
+class _FreeTextCommand(click.Command):
+    """Takes text that may begin with a dash, such as "--force skips the checks"."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]  # as a short option, the h would be picked out of "- the text"
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
+
+
+def command(
+    name: str | None = None,
+    *,
+    examples: Iterable[str] = (),
+    free_text: bool = False,
+    group: click.Group | None = None,
+) -> Callable[[Callable[..., None]], click.Command]:
+    """Declare a command that takes `--json`, and whose function is given the `App` first."""
+
+    def declare(function: Callable[..., None]) -> click.Command:
+        declared = click.command(
+            name, cls=_FreeTextCommand if free_text else click.Command, epilog=_epilog(examples)
+        )(_with_app(function))
+        if group:
+            group.add_command(declared)
+        return declared
+
+    return declare
+
+
+def command_group(
+    name: str, *, examples: Iterable[str] = ()
+) -> Callable[[Callable[[App], None]], click.Group]:
+    """Declare a group. Its function runs when no subcommand is named."""
+
+    def declare(function: Callable[[App], None]) -> click.Group:
+        @wraps(function)
+        def by_default(app: App) -> None:
+            if click.get_current_context().invoked_subcommand is None:
+                function(app)
+
+        return click.group(name, invoke_without_command=True, epilog=_epilog(examples))(_with_app(by_default))
+
+    return declare
+
+
+def text_argument(value: str) -> str:
+    """Give the text that was typed, or standard input for a dash."""
+    if re.fullmatch(r"--?[a-z][a-z-]*", value):
+        raise click.NoSuchOption(value, ctx=click.get_current_context())
+    if value != "-":
+        return value
+    data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise VaultError(f"Standard input is over the limit of {limits.FILE_BYTES:,} bytes. Split it.")
+    return decode(data)
+
+
+def _with_app(function: Callable[..., None]) -> Callable[..., None]:
+    json_option = click.option(
+        "--json",
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=App.note_json,
+        help="Print one JSON object.",
+    )
+    return json_option(click.make_pass_decorator(App, ensure=True)(function))
+
+
+def _epilog(examples: Iterable[str]) -> str | None:
+    lines = [f"  {example}" for example in examples]
+    return "\n".join(["\b", "Examples:", *lines]) if lines else None

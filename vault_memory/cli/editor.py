@@ -1,0 +1,24 @@
+"""Opening a file in the user's editor."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from vault_memory.errors import VaultError
+
+
+def open_in_editor(path: Path) -> None:
+    """Wait while the user edits `path`. No shell sees the name, so any name is safe."""
+    fallback = next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "")
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or fallback
+    try:
+        words = [editor] if shutil.which(editor) else shlex.split(editor) or ["vi"]
+        code = subprocess.run([*words, str(path)], check=False).returncode
+    except (OSError, ValueError) as error:
+        raise VaultError(
+            f"Cannot start the editor {editor!r}. Set EDITOR, or open {path} yourself."
+        ) from error
+    if code:
+        raise VaultError(f"The editor stopped with code {code}. Whatever you saved is in {path}.")

@@ -1,0 +1,74 @@
+"""Output that suits where it goes: colour and progress on a terminal, plain and quiet in a pipe."""
+
+import os
+import sys
+import time
+from collections.abc import Collection, Iterable, Iterator
+from typing import TextIO, TypeVar
+
+import click
+
+from vault_memory.text import printable
+
+T = TypeVar("T")
+
+_SECONDS_BEFORE_PROGRESS = 0.4
+
+
+def is_interactive() -> bool:
+    return sys.stdout.isatty()
+
+
+def say(line: str) -> None:
+    click.echo(line, color=_has_colour(sys.stdout))
+
+
+def note(line: str) -> None:
+    """Print beside the result, on standard error."""
+    click.echo(line, err=True, color=_has_colour(sys.stderr))
+
+
+def dim(text: str) -> str:
+    return click.style(printable(text), dim=True)
+
+
+def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [
+            printable(text[position:start]),
+            click.style(printable(text[start:end]), fg="yellow", bold=True),
+        ]
+        position = end
+    return "".join(parts) + printable(text[position:])
+
+
+def table(rows: Iterable[Iterable[str]]) -> list[str]:
+    """Line up cells, which may be styled."""
+    cells = [[(cell, len(click.unstyle(cell))) for cell in row] for row in rows]
+    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (most - width) for (cell, width), most in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def progress(items: Collection[T], label: str) -> Iterator[T]:
+    """Show a bar once the work has proved slow."""
+    remaining, started = iter(items), time.monotonic()
+    for done, item in enumerate(remaining, start=1):
+        yield item
+        if time.monotonic() - started > _SECONDS_BEFORE_PROGRESS and sys.stderr.isatty() and is_interactive():
+            with click.progressbar(length=len(items), label=label, file=sys.stderr, show_pos=True) as bar:
+                bar.update(done)
+                for later in remaining:
+                    yield later
+                    bar.update(1)
+
+
+def _has_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")

@@ -1,0 +1,31 @@
+"""Commands that check and repair."""
+
+from dataclasses import asdict
+
+import click
+
+from vault_memory import doctor as checks
+from vault_memory.cli import terminal
+from vault_memory.cli.app import App, Result, command
+from vault_memory.text import counted, printable
+
+_COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "red"}
+
+
+@command(examples=["vault-memory doctor", "vault-memory doctor --restore"])
+@click.option("--restore", is_flag=True, help="Also give emptied files their last committed text back.")
+def doctor(app: App, restore: bool) -> None:
+    """Check everything, repair what is safe to, explain the rest."""
+    found = checks.examine(app.unprepared_store, restore=restore)
+    result: Result = {"checks": [asdict(check) for check in found]}
+    if problems := sum(check.state == "problem" for check in found):
+        result |= {"success": False, "error": f"{counted(problems, 'problem')} left for you to fix."}
+    rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found)
+    app.report(result, terminal.table(rows))
+
+
+@command(examples=["vault-memory reindex"])
+def reindex(app: App) -> None:
+    """Rebuild the search index from the files."""
+    count = checks.reindex(app.store)
+    app.report({"count": count}, [f"Indexed {counted(count, 'entry', 'entries')}."])

@@ -1,0 +1,144 @@
+"""Commands that change memories."""
+
+from collections.abc import Iterator
+
+import click
+
+from vault_memory.cli import options, terminal
+from vault_memory.cli.app import App, Result, command, text_argument
+from vault_memory.cli.editor import open_in_editor
+from vault_memory.entry import TIERS
+from vault_memory.memories import matching, writing
+from vault_memory.memories.matching import Which
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import counted, printable
+from vault_memory.tools import memory_results
+
+
+@command(
+    free_text=True,
+    examples=[
+        'vault-memory add "Deploys go out on Tuesdays" --tag release',
+        'vault-memory add "Prefers short answers" --target user',
+        'vault-memory add "Use pnpm here, not npm" --target failure --category correction',
+        "vault-memory add - --tier extended < design-notes.md",
+    ],
+)
+@click.argument("text")
+@click.option("--target", type=options.TARGET, help="Where it belongs.  [default: memory]")
+@click.option("--category", type=options.CATEGORY, help="What kind of lesson it is.")
+@click.option("--reason", metavar="TEXT", help="Why it failed.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag; repeat it for more.")
+@click.option(
+    "--tier",
+    type=click.Choice(TIERS),
+    default="core",
+    help="Core is capped, extended is not.  [default: core]",
+)
+@options.project_override
+@click.option("--global", "global_only", is_flag=True, help="File a failure under no project.")
+def add(
+    app: App,
+    text: str,
+    target: str | None,
+    category: str | None,
+    reason: str | None,
+    tags: tuple[str, ...],
+    tier: str,
+    project: str | None,
+    global_only: bool,
+) -> None:
+    """Remember something. TEXT may be - for standard input."""
+    if project and (global_only or target == "user"):
+        raise click.UsageError("--project cannot go with --global or --target user.")
+    written = writing.add(
+        app.store,
+        app.caller(project, global_only=global_only),
+        text_argument(text),
+        target="project" if project and target in (None, "memory") else target or "memory",
+        category=category,
+        failure_reason=reason,
+        tags=tags,
+        tier=tier,
+    )
+    _report(app, memory_results.added(written, app.store.config))
+
+
+@command(free_text=True, examples=['vault-memory replace k3f9x2m7qa "Deploys go out on Wednesdays"'])
+@options.entry_id
+@click.argument("text")
+def replace(app: App, entry_id: str, text: str) -> None:
+    """Replace a memory's whole text. TEXT may be - for standard input."""
+    written = writing.replace_text(app.store, app.caller(), Which(id=entry_id), text_argument(text))
+    _report(app, memory_results.replaced(written))
+
+
+@command(examples=["vault-memory remove k3f9x2m7qa"])
+@options.entry_id
+def remove(app: App, entry_id: str) -> None:
+    """Delete a memory. Git history keeps its text."""
+    _report(app, memory_results.removed(writing.remove(app.store, app.caller(), Which(id=entry_id))))
+
+
+@command(examples=["vault-memory edit k3f9x2m7qa", "EDITOR='code --wait' vault-memory edit memory/broken.md"])
+@options.entry_id
+def edit(app: App, entry_id: str) -> None:
+    """Open a memory in your editor, then commit it.
+
+    ID may also be a path in the vault, such as that of a withheld file.
+    """
+    store = app.store
+    path = store.read(lambda view: matching.file_named(view.catalog, entry_id, store.home.vault))
+    open_in_editor(store.tree.locate(path))
+    result = _commit_hand_edits(app, staged_too=False)
+    for problem in store.read(lambda view: view.catalog.problems()):
+        if problem.path == path and problem.withheld:
+            result |= {
+                "success": False,
+                "error": f"Your edit is on disk but not committed. {problem}",
+                "warnings": [],
+            }
+    app.report(result | {"path": path}, [result["message"]] if result["success"] else [])
+
+
+@command(examples=["vault-memory commit"])
+def commit(app: App) -> None:
+    """Commit your hand edits now, not with the next write."""
+    result = _commit_hand_edits(app, staged_too=True)
+    app.report(result, [result["message"]] if result["success"] else [])
+
+
+def _commit_hand_edits(app: App, *, staged_too: bool) -> Result:
+    def plan(transaction: Transaction) -> Result:
+        commit, edits = transaction.commit_hand_edits(staged_too=staged_too)
+        left = {
+            transaction.guard.shown(path)
+            for path in (*transaction.status.staged, *transaction.status.unstaged)
+        }
+        problems = transaction.query(lambda view: view.catalog.problems())
+        held = [str(problem) for problem in problems if problem.withheld and problem.path in left]
+        result = {
+            "success": bool(commit or not held),
+            "message": f"Committed {counted(len(edits), 'file')} as {commit[:8]}."
+            if commit
+            else "Nothing to commit.",
+            "commit": commit,
+            "paths": [edit.path for edit in edits],
+            "warnings": held,
+        }
+        return (
+            result
+            if result["success"]
+            else result | {"error": "Only withheld files have changed. Fix them first."}
+        )
+
+    return app.store.write(plan, hand_edits=False)
+
+
+def _report(app: App, result: Result) -> None:
+    def lines() -> Iterator[str]:
+        yield f"{click.style(printable(result['id']), fg='cyan')}  {printable(result['message'])}"
+        if terminal.is_interactive():
+            yield terminal.dim(f"{result['path']} · core {result['usage']}")
+
+    app.report(result, lines())

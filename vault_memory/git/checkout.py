@@ -1,0 +1,58 @@
+"""What identifies the repository that someone is working in."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from vault_memory.git.environment import ask
+
+_URL = re.compile(
+    r"[a-z][\w+.-]*://(?:.*@)?(?P<host>\[[^]]*]|[^/:]+)(?::\d*)?/(?P<path>[^?#]*)", re.IGNORECASE
+)
+_SCP = re.compile(r"(?:.*@)?(?P<host>[^/:]{2,}):(?!//)(?P<path>.*)")
+_LOCAL_HOPS = 3
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: Path  # the main work tree, also when asked from a linked one
+    remote: str | None  # normalised
+    cloned_from: str | None  # the name of the local folder that it was cloned from
+
+    @cached_property
+    def root_commit(self) -> str | None:
+        """The first commit. Finding it walks the history, so it is asked for last."""
+        return ask(self.root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
+
+
+def checkout_at(folder: Path) -> Checkout | None:
+    places = ask(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
+    if not places or places.count("\n") != 1:
+        return None
+    top, common = map(Path, places.split("\n"))
+    root = common.parent if common.name == ".git" else top
+
+    # A clone of a local folder is whatever that folder is.
+    source = root
+    for _ in range(_LOCAL_HOPS):
+        url = _main_remote(source)
+        if url is None or normalised(url):
+            break
+        source = (source / url.removeprefix("file://")).resolve()
+    cloned_from = (source.parent if source.name == ".git" else source).name.removesuffix(".git")
+    return Checkout(root, normalised(url) if url else None, None if source == root else cloned_from)
+
+
+def normalised(url: str) -> str | None:
+    """Reduce the SSH and HTTPS forms of a remote to `host/path`. A local path gives None."""
+    found = _URL.match(url) or _SCP.match(url)
+    if not found or url.startswith("file:"):
+        return None
+    return f"{found['host']}/{found['path'].strip('/').removesuffix('.git')}".lower()
+
+
+def _main_remote(folder: Path) -> str | None:
+    listing = ask(folder, "config", "--local", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
+    urls = dict(item.partition("\n")[::2] for item in reversed(listing.split("\0")) if item)
+    return urls.get("remote.origin.url") or urls.get("remote.upstream.url") or urls.get(min(urls, default=""))

@@ -1,0 +1,49 @@
+"""Committing exactly the bytes that were scanned, and nothing that the user has staged."""
+
+import shutil
+from pathlib import Path
+
+from vault_memory.git.message import Message
+from vault_memory.git.repository import Repository, nul_separated
+
+
+class PendingCommit:
+    """A commit prepared in copies of the index. Use it while holding the index's lock.
+
+    The content comes from `source`, a private folder laid out like the work tree, so an editor
+    that saves meanwhile cannot slip unscanned bytes in. A path missing from it is a deletion.
+    """
+
+    def __init__(
+        self, repository: Repository, scratch: Path, source: Path, paths: list[str], *, staged: bool
+    ):
+        self._repository = repository
+        self._next_index = self._index_copy(scratch / "next-index")
+        self._commit_index = self._index_copy(scratch / "commit-index") if staged else self._next_index
+        if staged:
+            tree = ("--reset", "HEAD") if repository.head() else ("--empty",)
+            repository.run("read-tree", *tree, env={"GIT_INDEX_FILE": str(self._commit_index)})
+        for index in {self._next_index, self._commit_index}:
+            repository.run(
+                *("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
+                stdin=nul_separated(paths),
+                env={"GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(source)},
+            )
+
+    def commit(self, message: Message) -> None:
+        """Run the real `git commit`, hooks included."""
+        variables = {"GIT_INDEX_FILE": str(self._commit_index), "VAULT_MEMORY_MESSAGE_SCANNED": "1"}
+        self._repository.run(
+            *("commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-"),
+            stdin=str(message).encode(),
+            env=message.identity | variables,
+        )
+
+    def publish_index(self) -> None:
+        self._next_index.replace(self._repository.git_dir / "index")
+
+    def _index_copy(self, copy: Path) -> Path:
+        index = self._repository.git_dir / "index"
+        if index.exists():
+            shutil.copy2(index, copy)  # with its time, by which git spots entries that it must reread
+        return copy

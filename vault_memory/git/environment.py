@@ -1,0 +1,47 @@
+"""Running git so that the user's global settings and GIT_* variables change nothing."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from vault_memory.errors import VaultError
+
+ISOLATION = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+
+
+def executable() -> str:
+    if found := shutil.which("git"):
+        return found
+    raise VaultError("git is not on PATH, and the vault is a git repository. Install git 2.32 or later.")
+
+
+def inherited() -> list[str]:
+    return [name for name in os.environ if name.startswith("GIT_")]
+
+
+def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:
+    """Put a read-only question to git, giving None when it has no answer.
+
+    Reads come here and not through GitPython, whose import alone takes longer than a search.
+    """
+    unwanted = set(inherited())
+    environment = {name: value for name, value in os.environ.items() if name not in unwanted} | ISOLATION
+    command = [executable(), "-c", "safe.directory=*", "-C", str(folder), *arguments]
+    done = subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+    return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+
+
+def git_dir(work_tree: Path) -> Path:
+    """The repository's own folder, following a `.git` file if that is what the work tree has."""
+    dot_git = work_tree / ".git"
+    if dot_git.is_file():
+        return work_tree / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir:").strip()
+    return dot_git

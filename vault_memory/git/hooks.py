@@ -1,0 +1,81 @@
+"""Installing the vault's git hooks. Git doesn't clone them, so they come from the package."""
+
+import itertools
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+from vault_memory import resources
+from vault_memory.files import replace_file
+from vault_memory.git.repository import Repository
+
+NAMES = ("pre-commit", "commit-msg")
+_MARK = b"# Installed by vault-memory"
+
+
+def in_place(repository: Repository) -> bool:
+    """Tell whether a manual commit would be scanned, by this installation or another."""
+    hooks = [repository.git_dir / "hooks" / name for name in NAMES]
+    return _configured(repository) and all(
+        _MARK in _read(hook) and os.access(hook, os.X_OK) for hook in hooks
+    )
+
+
+def install(repository: Repository, allowed: Path) -> bool:
+    """Bring the hooks up to date, chaining any that someone else put there. Say if anything changed."""
+    changed = not _configured(repository)
+    if changed:
+        for key, value in _settings(repository).items():
+            repository.run("config", "--local", "--replace-all", key, value)
+    for name in NAMES:
+        hook = repository.git_dir / "hooks" / name
+        script, present = _script(name, allowed), _read(hook)
+        if present == script and os.access(hook, os.X_OK):
+            continue
+        if hook.is_symlink() or (present and _MARK not in present):
+            _chain(hook)
+        replace_file(hook, script, 0o700)
+        changed = True
+    return changed
+
+
+def _settings(repository: Repository) -> dict[str, str]:
+    """What the user's own git needs in this repository."""
+    usual = repository.git_dir == repository.work_tree / ".git"
+    return {
+        # A global core.hooksPath would silently skip our hooks.
+        "core.hooksPath": ".git/hooks" if usual else (repository.git_dir / "hooks").as_posix(),
+        # The default strategy pairs small files that share front matter as renames,
+        # and can then merge one entry's edit into another.
+        "pull.twohead": "resolve",
+    }
+
+
+def _configured(repository: Repository) -> bool:
+    lines = {line.strip().lower() for line in os.fsdecode(_read(repository.git_dir / "config")).splitlines()}
+    return all(
+        f"{key.partition('.')[2]} = {value}".lower() in lines for key, value in _settings(repository).items()
+    )
+
+
+def _script(name: str, allowed: Path) -> bytes:
+    values = {"HOOK": name, "PYTHON": sys.executable, "LIBRARY": resources.IMPORT_ROOT, "ALLOWED": allowed}
+    shim = (resources.HOOKS / "git" / "shim.sh").read_text(encoding="utf-8")
+    return os.fsencode(re.sub("@([A-Z]+)@", lambda slot: shlex.quote(str(values[slot[1]])), shim))
+
+
+def _chain(hook: Path) -> None:
+    for number in itertools.count(1):
+        chained = hook.with_name(f"{hook.name}.chained{number if number > 1 else ''}")
+        if not os.path.lexists(chained) or _read(chained) == _read(hook):
+            hook.replace(chained)
+            return
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""

@@ -1,0 +1,44 @@
+"""The form of our commit messages: a subject for people, and trailers for programs."""
+
+from dataclasses import dataclass
+
+from vault_memory import limits
+from vault_memory.text import one_line
+
+SUBJECT_WIDTH = 72
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    subject: str
+    action: str
+    actor: str
+    session: str | None = None
+    ids: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """Each part is kept to its own line, so that no text can pose as a trailer."""
+        trailers = [
+            ("Action", self.action),
+            *(("Id", entry_id) for entry_id in self.ids),
+            ("Actor", self.actor),
+            ("Session", self.session),
+        ]
+        paragraphs = (
+            one_line(self.subject, SUBJECT_WIDTH),
+            "\n".join(f"- {one_line(detail, 400)}" for detail in self.details),
+            "\n".join(f"{key}: {one_line(value, limits.LABEL_CHARS)}" for key, value in trailers if value),
+        )
+        return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """The variables that make `git log` and `git blame` name the actor."""
+        name = "".join(c for c in one_line(self.actor, 60) if c.isalnum() or c in " -_.").strip(" .")
+        return {
+            "GIT_AUTHOR_NAME": name or "vault-memory",
+            "GIT_AUTHOR_EMAIL": "vault-memory@localhost",
+            "GIT_COMMITTER_NAME": "vault-memory",
+            "GIT_COMMITTER_EMAIL": "vault-memory@localhost",
+        }

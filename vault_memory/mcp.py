@@ -1,0 +1,82 @@
+"""The MCP server: the tools, translated for the official SDK."""
+
+import os
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from vault_memory import tools
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError
+from vault_memory.store import Store
+from vault_memory.text import one_line
+from vault_memory.tools.definition import Result, failure
+
+# These show a model the structured result in place of the text. It would read every hit twice, once unfenced.
+_TEXT_ONLY_CLIENTS = ("claude-code", "codex")
+
+Context = ServerRequestContext[Any]
+
+
+def serve(store: Store, caller: Caller) -> None:
+    """Answer on standard input and output until the client closes them."""
+    if project_dir := os.environ.get("CLAUDE_PROJECT_DIR"):
+        caller = replace(caller, cwd=Path(project_dir))
+
+    async def list_tools(
+        _context: Context, _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.schema,
+                    annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+                )
+                for tool in tools.available(store)
+            ]
+        )
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        client = _client_name(context)
+        from_client = replace(caller, actor=client or caller.actor)
+        result = await anyio.to_thread.run_sync(
+            _call, store, from_client, params.name, params.arguments or {}
+        )
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=tools.for_model(result))],
+            structured_content=None if client.startswith(_TEXT_ONLY_CLIENTS) else result,
+            is_error=not result["success"],
+        )
+
+    async def run() -> None:
+        server: Server[Any] = Server(
+            "vault-memory", version=version("vault-memory"), on_list_tools=list_tools, on_call_tool=call_tool
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
+    """Whatever is wrong with the vault, the server stays up and the model is told."""
+    try:
+        store.prepare()
+        return tools.call(store, caller, name, arguments)
+    except VaultError as error:
+        return failure(error)
+    except Exception as error:  # noqa: BLE001
+        return failure(VaultError.unexpected(error))
+
+
+def _client_name(context: Context) -> str:
+    params = context.session.client_params
+    return one_line(params.client_info.name, 60) if params else ""

@@ -1,0 +1,1 @@
+"""Remembering, changing, forgetting and recalling entries."""

@@ -1,0 +1,86 @@
+"""Putting entries into files, as steps of a transaction."""
+
+import secrets
+from dataclasses import replace
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from vault_memory import document
+from vault_memory.config import Config
+from vault_memory.entry import Entry, Tier, now, timestamp
+from vault_memory.memories import caps
+from vault_memory.store import layout
+from vault_memory.store.catalog import Scope
+from vault_memory.store.layout import Folder
+from vault_memory.store.loader import CREATED_KEYS, derived_id
+from vault_memory.store.transaction import Transaction
+
+_ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
+
+
+def new_entry(
+    transaction: Transaction,
+    folder: Folder,
+    tier: Tier,
+    body: str,
+    values: dict[str, document.Value | None],
+    created: datetime | None = None,
+) -> tuple[Entry, bytes]:
+    """Compose an entry and its file, without writing it. `values` is its further front matter."""
+    created = created or now()
+    # A letter first keeps every YAML reader from taking an id for a number.
+    entry_id = secrets.choice(_ID_LETTERS) + "".join(
+        secrets.choice(_ID_LETTERS + "23456789") for _ in range(9)
+    )
+    directory = folder.directory(tier, created)
+    path = f"{directory}/{layout.slug(body) or 'note'}-{entry_id}.md"
+    if transaction.guard.findings(path) or transaction.tree.skips(path):
+        path = f"{directory}/note-{entry_id}.md"
+    dates = {"created": timestamp(created), "updated": timestamp(created)}
+    data = document.render({"id": entry_id, **dates, **values}, body)
+    return _entry(transaction, path, data), data
+
+
+def rewrite(transaction: Transaction, entry: Entry, body: str, config: Config) -> Entry:
+    """Give an entry another body. Only growth is held to the cap."""
+    if body == entry.text:
+        return entry
+    folder, growth = Folder(entry.target, entry.project), len(body) - len(entry.text)
+    if entry.tier == "core" and growth > 0:
+        core = _core(transaction, folder)
+        if growth + sum(len(other.text) for other in core) > caps.cap(folder, config)[0]:
+            caps.refuse(core, growth, folder, config)
+
+    old = transaction.document(entry)
+    values: dict[str, document.Value | None] = {}
+    if not old.field("id"):
+        values["id"] = entry.id
+    if not old.field(*CREATED_KEYS):
+        values["created"] = timestamp(entry.created)
+    data = old.edited(values | {"updated": timestamp(now())}, body)
+    transaction.write(entry.path, data)
+    return _entry(transaction, entry.path, data)
+
+
+def make_room(transaction: Transaction, folder: Folder, adding: int, config: Config) -> list[Entry]:
+    """Move core entries byte for byte to the extended tier, and give them as they will be there."""
+    moved = []
+    for entry in caps.to_move(_core(transaction, folder), adding, folder, config):
+        name = PurePosixPath(entry.path)
+        path = f"{folder.directory('extended', entry.created)}/{name.name}"
+        while transaction.read(path) is not None:
+            path = str(PurePosixPath(path).with_stem(f"{name.stem}-{secrets.token_hex(2)}"))
+        transaction.move(entry.path, path)
+        entry_id = derived_id(path) if entry.id == derived_id(entry.path) else entry.id
+        moved.append(replace(entry, id=entry_id, path=path, tier="extended"))
+    return moved
+
+
+def _core(transaction: Transaction, folder: Folder) -> list[Entry]:
+    return transaction.query(lambda view: view.catalog.entries(Scope.of(folder, "core")))
+
+
+def _entry(transaction: Transaction, path: str, data: bytes) -> Entry:
+    entry = transaction.vet(path, data).entry
+    assert entry
+    return entry

@@ -1,0 +1,115 @@
+"""Finding the entry that a caller means, by its id or by some of its text."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.entry import CATEGORIES, TARGETS, Entry, Problem
+from vault_memory.errors import VaultError
+from vault_memory.memories import similarity
+from vault_memory.search.analysis import words
+from vault_memory.store.catalog import Catalog, Scope
+from vault_memory.store.layout import Folder
+from vault_memory.text import canonical, defused, one_line
+
+_HIT_PREFIX = re.compile(
+    rf"(?:[^\w\s]{{1,3}} )?(?:scope=\S+ )?(?:\[target=(?:{'|'.join(TARGETS)})] )?"
+    rf"(?:\[(?:{'|'.join(CATEGORIES)})] )?"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
+_SHOWN = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Which:
+    """Names an entry: by its id or path, or by a target and some of its text."""
+
+    id: str | None = None
+    target: str | None = None
+    old_text: str | None = None
+
+
+def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
+    """Find the one entry with this id or path."""
+    found = catalog.named(name) or catalog.named(_relative(name, vault))
+    if len(found) == 1:
+        return found[0]
+    if found:
+        paths = [entry.path for entry in found]
+        raise VaultError(f"{len(found)} files have that id. Give one of their paths instead.", matches=paths)
+    if problem := _withheld(catalog, name, vault):
+        raise VaultError(str(problem))
+    raise VaultError("No entry has that id or path. Search for the entry to see its id.")
+
+
+def file_named(catalog: Catalog, name: str, vault: Path) -> str:
+    """Give the path of the entry with this id or path, also when it is withheld."""
+    problem = None if catalog.named(name) else _withheld(catalog, name, vault)
+    if problem and (vault / problem.path).is_file():
+        return problem.path
+    return by_name(catalog, name, vault).path
+
+
+def _withheld(catalog: Catalog, name: str, vault: Path) -> Problem | None:
+    path = _relative(name, vault)
+    named = (p for p in catalog.problems() if p.path == path or Path(p.path).stem.endswith(f"-{name}"))
+    return next(named, None)
+
+
+def _relative(name: str, vault: Path) -> str:
+    """Read a path as the shell gave it, absolute or from the current folder, else as one in the vault."""
+    with suppress(OSError, ValueError):
+        if Path(name).is_file():
+            return Path(name).resolve().relative_to(vault.resolve()).as_posix()
+    return name
+
+
+def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None) -> list[Entry]:
+    """Find the entry that holds `old_text`. Identical failures of several projects are found together."""
+    line = next((line.strip() for line in old_text.splitlines() if line.strip()), "")
+    if not line:
+        raise VaultError("old_text is blank. Give some of the entry's text, or its id.")
+    unprefixed = _HIT_PREFIX.sub("", line, count=1).strip() or line
+    scope = Scope(targets=("failure",)) if folder.target == "failure" else Scope.of(folder)
+    found = catalog.entries(scope, containing=line) or catalog.entries(scope, containing=unprefixed)
+
+    if not found:
+        elsewhere = catalog.entries(Scope(projects=(None, project)), containing=unprefixed)
+        if targets := sorted({entry.target for entry in elsewhere}):
+            raise VaultError(
+                f"No {folder.target} entry holds that text. Try again with target {' or '.join(targets)}.",
+                matching_targets=targets,
+            )
+        raise VaultError(
+            f"No {folder.target} entry holds that text, with that case. Search, then pass the id."
+        )
+    twins = len({canonical(entry.text) for entry in found}) == 1
+    if len(found) > 1 and not (twins and folder.target == "failure"):
+        raise VaultError(
+            f"{len(found)} entries hold that text. Give more of it, or one of their ids.",
+            matches=[defused(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
+            ids=[entry.id for entry in found[:_SHOWN]],
+        )
+    return sorted(found, key=lambda entry: entry.project != project)
+
+
+def check_whole(entry: Entry, old_text: str, content: str) -> None:
+    """Refuse a replacement that was meant for `old_text` alone and would drop the rest of the entry."""
+    quoted = [_HIT_PREFIX.sub("", line.strip(), count=1) for line in old_text.splitlines() if line.strip()]
+    parts = [part.strip() for part in _SENTENCE_END.split(entry.text) if part.strip()]
+    rest = entry.text
+    for line in filter(None, quoted):
+        rest = rest.replace(line, "\0")
+    untouched = [part for part in parts if part in rest]
+
+    size = len(words(content))
+    mere_value = size <= len(words(" ".join(quoted))) + 1 and 2 * size < len(words(entry.text))
+    if (mere_value and not similarity.keeps(content, rest)) or not all(
+        similarity.keeps(content, part) for part in untouched
+    ):
+        raise VaultError(
+            "content replaces the whole entry, and this would drop the rest of it. Send the full new text, "
+            f"or pass id {entry.id} to replace it as given. The entry reads:\n{defused(entry.text)}",
+            id=entry.id,
+        )

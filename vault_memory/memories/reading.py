@@ -1,0 +1,83 @@
+"""Searching and listing entries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vault_memory import limits, projects
+from vault_memory.config import Config
+from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Problem, Target
+from vault_memory.errors import VaultError
+from vault_memory.memories import matching, validation
+from vault_memory.store import Store
+from vault_memory.store.catalog import Scope
+from vault_memory.store.reader import View
+
+_PROBLEMS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    warnings: tuple[str, ...]
+    vault_is_empty: bool
+
+
+@dataclass(frozen=True)
+class Listed:
+    entries: list[Entry]
+    warnings: tuple[str, ...]
+
+
+def scope(
+    store: Store,
+    *,
+    target: str | None = None,
+    project: str | None = None,
+    global_only: bool = False,
+    category: str | None = None,
+) -> Scope:
+    """Turn a caller's filters into a scope. With no project, every project is included."""
+    if project and global_only:
+        raise VaultError("Ask for one project or for global entries only, not both.")
+    targets: tuple[Target, ...] | None = (validation.choice(target, "target", TARGETS),) if target else None
+    if project and targets == ("memory",):
+        targets = ("project",)  # a project's memory folder
+    return Scope(
+        targets=targets,
+        projects=(projects.named(store, project).name,) if project else (None,) if global_only else None,
+        category=validation.choice(category, "category", CATEGORIES) if category else None,
+    )
+
+
+def search(store: Store, query: str, within: Scope, limit: int) -> Found:
+    if len(query) > limits.QUERY_CHARS:
+        raise VaultError(f"The query is over {limits.QUERY_CHARS:,} characters. Search for its key words.")
+    if not query.strip():
+        raise VaultError("The query is blank. Give a few words or a question.")
+    if limit < 1:
+        raise VaultError("limit must be 1 or more.")
+
+    def question(view: View) -> Found:
+        noted = warnings(store.config, view.catalog.problems())
+        return Found(view.search(query, within, limit), noted, view.catalog.is_empty())
+
+    return store.read(question)
+
+
+def entries(store: Store, within: Scope) -> Listed:
+    return store.read(
+        lambda view: Listed(view.catalog.entries(within), warnings(store.config, view.catalog.problems()))
+    )
+
+
+def get(store: Store, name: str) -> Entry:
+    return store.read(lambda view: matching.by_name(view.catalog, name, store.home.vault))
+
+
+def warnings(config: Config, problems: Sequence[Problem]) -> tuple[str, ...]:
+    """What a result mentions in passing: bad settings, and the first few troubled files."""
+    worst_first = sorted(problems, key=lambda problem: not problem.withheld)
+    lines = [*config.warnings, *map(str, worst_first[:_PROBLEMS_SHOWN])]
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"`vault-memory status` lists {len(problems) - _PROBLEMS_SHOWN:,} more.")
+    return tuple(lines)

@@ -1,0 +1,148 @@
+"""Adding, replacing and removing entries."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from vault_memory import document, limits, projects, queue
+from vault_memory.caller import Caller
+from vault_memory.config import Config
+from vault_memory.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
+from vault_memory.errors import VaultError
+from vault_memory.memories import caps, filing, matching, reading, similarity, validation
+from vault_memory.memories.matching import Which
+from vault_memory.memories.results import Similar, Written
+from vault_memory.projects import Project
+from vault_memory.store import Store
+from vault_memory.store.catalog import Scope
+from vault_memory.store.layout import Folder
+from vault_memory.store.transaction import Transaction
+
+_CANDIDATES = 10
+
+
+def add(
+    store: Store,
+    caller: Caller,
+    content: str,
+    *,
+    target: str = "memory",
+    category: str | None = None,
+    failure_reason: str | None = None,
+    tags: Iterable[str] = (),
+    tier: str = "core",
+) -> Written:
+    """Save a new entry. A failure is filed under the caller's project, if there is one."""
+    guard, config = store.guard, store.config
+    kind = validation.choice(target, "target", TARGETS)
+    chosen_tier = validation.choice(tier, "tier", TIERS)
+    body = validation.text(content, "content", guard)
+    category = category or ("failure" if kind == "failure" else None)
+    reason = (failure_reason or "").strip()
+    values: dict[str, document.Value | None] = {
+        "category": category and validation.choice(category, "category", CATEGORIES),
+        "tags": validation.tags(tags, guard) or None,
+        "source": caller.actor,
+        "session": caller.session,
+        "failure_reason": validation.text(reason, "failure_reason", guard, limits.REASON_CHARS)
+        if reason
+        else None,
+    }
+
+    def plan(transaction: Transaction) -> Written:
+        folder, project = _folder(store, caller, kind)
+        entry, data = filing.new_entry(transaction, folder, chosen_tier, body, values)
+        for twin in transaction.query(lambda view: view.catalog.worded_like(body, Scope.of(folder))):
+            if kind != "failure" or _adds_nothing(entry, twin):
+                transaction.commit_own_bytes([twin.path])
+                return _written(transaction, config, twin, None)
+
+        similar = _similar(transaction, entry)
+        moved = filing.make_room(transaction, folder, len(body), config) if chosen_tier == "core" else []
+        if project:
+            projects.record(transaction, project)
+        transaction.write(entry.path, data)
+        details = tuple(f"move {other.id} to {other.path}" for other in moved)
+        commit = transaction.commit(caller.message("add", _subject("Add", entry), (entry.id,), details))
+        if moved and config.memory_overflow_strategy == "auto-consolidate":
+            queue.request_consolidation(store.home, folder.path)
+        return replace(_written(transaction, config, entry, commit), similar=similar, moved=tuple(moved))
+
+    return store.write(plan)
+
+
+def replace_text(store: Store, caller: Caller, which: Which, content: str) -> Written:
+    config = store.config
+    body = validation.text(content, "content", store.guard)
+
+    def plan(transaction: Transaction) -> Written:
+        entries = _find(store, caller, transaction, which)
+        if which.id is None:
+            matching.check_whole(entries[0], which.old_text or "", body)
+        changed = [filing.rewrite(transaction, entry, body, config) for entry in entries]
+        similar = _similar(transaction, changed[0])
+        commit = transaction.commit(caller.message("replace", _subject("Replace", changed[0]), _ids(entries)))
+        return replace(_written(transaction, config, changed[0], commit), similar=similar)
+
+    return store.write(plan)
+
+
+def remove(store: Store, caller: Caller, which: Which) -> Written:
+    config = store.config
+
+    def plan(transaction: Transaction) -> Written:
+        entries = _find(store, caller, transaction, which)
+        for entry in entries:
+            transaction.document(entry)
+            transaction.write(entry.path, None)
+        commit = transaction.commit(caller.message("remove", _subject("Remove", entries[0]), _ids(entries)))
+        return _written(transaction, config, entries[0], commit)
+
+    return store.write(plan)
+
+
+def _folder(store: Store, caller: Caller, target: Target) -> tuple[Folder, Project | None]:
+    project = projects.current(store, caller) if target in ("project", "failure") else None
+    if target == "project" and project is None:
+        raise VaultError("There is no project here. Work inside a project's folder, or use target memory.")
+    return Folder(target, project.name if project else None), project
+
+
+def _find(store: Store, caller: Caller, transaction: Transaction, which: Which) -> list[Entry]:
+    if name := which.id:
+        return [transaction.query(lambda view: matching.by_name(view.catalog, name, store.home.vault))]
+    if which.target is None or which.old_text is None:
+        raise VaultError("Name the entry by its id, or by both target and old_text.")
+    old_text = which.old_text
+    folder, _ = _folder(store, caller, validation.choice(which.target, "target", TARGETS))
+    project = projects.current(store, caller)
+    return transaction.query(
+        lambda view: matching.by_text(view.catalog, old_text, folder, project.name if project else None)
+    )
+
+
+def _adds_nothing(failure: Entry, twin: Entry) -> bool:
+    return failure.category == twin.category and failure.failure_reason in (None, twin.failure_reason)
+
+
+def _similar(transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
+    scope = Scope(projects=(None, entry.project))
+    related = transaction.query(lambda view: view.related(entry.text, scope, _CANDIDATES))
+    return similarity.among(entry.text, (other for other in related if other.path != entry.path))
+
+
+def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
+    folder = Folder(entry.target, entry.project)
+    usage, problems = transaction.query(
+        lambda view: (caps.usage(view.catalog, folder, config), view.catalog.problems())
+    )
+    warnings = (*transaction.warnings, *reading.warnings(config, problems))
+    return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
+
+
+def _subject(verb: str, entry: Entry) -> str:
+    kind = entry.category or "failure" if entry.target == "failure" else entry.target
+    return f"{verb} {kind}{f' ({entry.project})' if entry.project else ''}: {entry.text[:200]}"
+
+
+def _ids(entries: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.id for entry in entries))

@@ -1,0 +1,15 @@
+"""How long work lets a front end show that it is moving."""
+
+from collections.abc import Collection, Iterable
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Progress(Protocol):
+    def __call__(self, items: Collection[T], label: str) -> Iterable[T]:
+        """Give back each of `items`, counting them as they are taken."""
+
+
+def silent(items: Collection[T], label: str) -> Iterable[T]:
+    return items

@@ -1,0 +1,197 @@
+"""What the loader made of each file, cached in SQLite so that unchanged files are not read again."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from datetime import datetime
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from vault_memory.entry import Category, Entry, Problem, Target, Tier
+from vault_memory.store.layout import Folder
+from vault_memory.store.loader import Loaded
+from vault_memory.text import canonical
+
+_FIELDS = [field.name for field in fields(Entry)]
+_COLUMNS = ", ".join(_FIELDS)
+_SCHEMA = f"""
+    CREATE TABLE files (path BLOB PRIMARY KEY, signature TEXT, digest INTEGER, problems TEXT) WITHOUT ROWID;
+    CREATE INDEX troubled ON files (path) WHERE problems IS NOT NULL;
+    CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, {_COLUMNS});
+    CREATE UNIQUE INDEX by_path ON entries (path);
+    CREATE INDEX by_id ON entries (id);
+    CREATE INDEX by_wording ON entries (wording);
+    CREATE INDEX by_place ON entries (target, project, tier, category);
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Which entries a question is about. None leaves that part open; in `projects` it stands for global."""
+
+    targets: tuple[Target, ...] | None = None
+    projects: tuple[str | None, ...] | None = None
+    tier: Tier | None = None
+    category: Category | None = None
+
+    @classmethod
+    def of(cls, folder: Folder, tier: Tier | None = None) -> "Scope":
+        return cls(targets=(folder.target,), projects=(folder.project,), tier=tier)
+
+
+EVERYTHING = Scope()
+
+
+@dataclass(frozen=True)
+class Tally:
+    folder: Folder
+    core: int
+    extended: int
+    core_chars: int
+
+
+class Catalog:
+    def __init__(self, path: Path | None, stamp: str) -> None:
+        """Open the catalog, in memory if `path` is None. One made under another `stamp` is emptied."""
+        self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)
+        version = fingerprint(stamp.encode(), _SCHEMA.encode()) % 2**31
+        try:
+            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
+            if self.is_new:
+                drop = "DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS entries;"
+                self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version}; COMMIT")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def signatures(self) -> dict[bytes, str | None]:
+        return dict(self._db.execute("SELECT path, signature FROM files"))
+
+    def confirm(self, path: str, signature: str | None, digest: int) -> bool:
+        """Note a file's new signature, if its content is what we already have."""
+        update = "UPDATE files SET signature = ? WHERE path = ? AND digest = ?"
+        return self._db.execute(update, (signature, os.fsencode(path), digest)).rowcount == 1
+
+    def record(self, path: str, signature: str | None, digest: int, loaded: Loaded) -> None:
+        self.forget(path)
+        problems = json.dumps([astuple(problem) for problem in loaded.problems]) if loaded.problems else None
+        self._db.execute(
+            "INSERT INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), signature, digest, problems)
+        )
+        if entry := loaded.entry:
+            values = _row(entry)
+            key = fingerprint(repr(values).encode(), loaded.labels.encode())
+            row = (key, _wording(entry.text), loaded.labels, *values)
+            self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
+
+    def forget(self, path: str) -> None:
+        self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
+        self._db.execute("DELETE FROM entries WHERE path = ?", (_storable(path),))
+
+    def problems(self) -> list[Problem]:
+        rows = self._db.execute("SELECT problems FROM files WHERE problems IS NOT NULL ORDER BY path")
+        return [Problem(*values) for (problems,) in rows for values in json.loads(problems)]
+
+    def entries(self, scope: Scope = EVERYTHING, *, containing: str = "") -> list[Entry]:
+        """The entries in a scope, oldest first."""
+        condition, values = _condition(scope)
+        return self._select(f"{condition} AND instr(text, ?)", (*values, _storable(containing)))
+
+    def named(self, name: str) -> list[Entry]:
+        """The entries that have this id or this path."""
+        return self._select("id = ?1 OR path = ?1", (_storable(name),))
+
+    def worded_like(self, text: str, scope: Scope) -> list[Entry]:
+        """The entries whose text is the same as `text`, spacing aside."""
+        condition, values = _condition(scope)
+        return self._select(
+            f"wording = ? AND {condition}", (_wording(text), *values), "INDEXED BY by_wording"
+        )
+
+    def repeated_ids(self) -> list[str]:
+        return [row[0] for row in self._db.execute("SELECT id FROM entries GROUP BY id HAVING count(*) > 1")]
+
+    def is_empty(self) -> bool:
+        return self._db.execute("SELECT 1 FROM entries LIMIT 1").fetchone() is None
+
+    def tallies(self, scope: Scope = EVERYTHING) -> list[Tally]:
+        condition, values = _condition(scope)
+        rows = self._db.execute(
+            "SELECT target, project, sum(tier = 'core'), sum(tier = 'extended'), "
+            "sum(iif(tier = 'core', length(text), 0)) "
+            f"FROM entries WHERE {condition} GROUP BY target, project ORDER BY project, target",
+            values,
+        )
+        return [Tally(Folder(target, project), *counts) for target, project, *counts in rows]
+
+    def keys(self, scope: Scope = EVERYTHING) -> set[int]:
+        """Fingerprints of the entries in a scope, by which the search index knows them."""
+        condition, values = _condition(scope)
+        return {key for (key,) in self._db.execute(f"SELECT key FROM entries WHERE {condition}", values)}
+
+    def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
+        """Give each key with its entry and its labels."""
+        for key in keys:
+            labels, *row = self._db.execute(
+                f"SELECT labels, {_COLUMNS} FROM entries WHERE key = ?", (key,)
+            ).fetchone()
+            yield key, _entry(row), labels
+
+    def _select(self, condition: str, values: Collection[object], hint: str = "") -> list[Entry]:
+        query = f"SELECT {_COLUMNS} FROM entries {hint} WHERE {condition} ORDER BY created, path"
+        return [_entry(row) for row in self._db.execute(query, tuple(values))]
+
+
+def fingerprint(*parts: bytes) -> int:
+    """A hash that fits SQLite's integers."""
+    return int.from_bytes(blake2b(b"\0".join(parts), digest_size=8).digest()) >> 1
+
+
+def _wording(text: str) -> int:
+    return fingerprint(_storable(canonical(text)).encode())
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _condition(scope: Scope) -> tuple[str, list[object]]:
+    choices: dict[str, tuple[object, ...] | None] = {
+        "target": scope.targets,
+        "project": scope.projects,
+        "tier": (scope.tier,) if scope.tier else None,
+        "category": (scope.category,) if scope.category else None,
+    }
+    given = {column: values for column, values in choices.items() if values is not None}
+    tests = (" OR ".join([f"{column} IS ?"] * len(values)) or "0" for column, values in given.items())
+    return " AND ".join(f"({test})" for test in tests) or "1", [
+        v for values in given.values() for v in values
+    ]
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    values = vars(entry) | {
+        "created": entry.created.isoformat(timespec="microseconds"),
+        "updated": entry.updated.isoformat(timespec="microseconds"),
+        "tags": json.dumps(entry.tags),
+    }
+    return tuple(values[name] for name in _FIELDS)
+
+
+def _entry(row: Iterable[Any]) -> Entry:
+    values = dict(zip(_FIELDS, row, strict=True))
+    values["created"] = datetime.fromisoformat(values["created"])
+    values["updated"] = datetime.fromisoformat(values["updated"])
+    values["tags"] = tuple(json.loads(values["tags"]))
+    values["pinned"] = bool(values["pinned"])
+    return Entry(**values)

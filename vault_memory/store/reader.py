@@ -1,0 +1,103 @@
+"""Answering questions from the caches, which are refreshed first and rebuilt when damaged."""
+
+import shutil
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypeVar
+
+from vault_memory.entry import Entry, Hit, now
+from vault_memory.locking import BusyError, locked
+from vault_memory.paths import Home
+from vault_memory.progress import Progress
+from vault_memory.scanner import RULES_VERSION
+from vault_memory.scanner.guard import Guard
+from vault_memory.search.index import DamagedIndexError, Record, SearchIndex
+from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.sweep import Sweep
+from vault_memory.store.worktree import WorkTree
+
+T = TypeVar("T")
+
+# Raise this when the loader would make something else of an unchanged file.
+LOADER_VERSION = 1
+_PATIENCE = 60.0
+
+
+@dataclass(frozen=True)
+class View:
+    """The vault as it was when the question was put."""
+
+    catalog: Catalog
+    _index: SearchIndex
+    _progress: Progress
+
+    def search(self, query: str, scope: Scope, limit: int) -> list[Hit]:
+        self.update_index()
+        matches = dict(self._index.search(query, among=self._among(scope), limit=limit, now=now()))
+        return [Hit(entry, matches[key]) for key, entry, _ in self.catalog.by_keys(matches)]
+
+    def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
+        """The entries that share most with a text of any length."""
+        self.update_index()
+        matches = self._index.related(text, among=self._among(scope), limit=limit)
+        return [entry for _, entry, _ in self.catalog.by_keys(match.key for match in matches)]
+
+    def update_index(self) -> None:
+        self._index.reconcile(self.catalog.keys(), self._records)
+
+    def _among(self, scope: Scope) -> set[int] | None:
+        return None if scope == EVERYTHING else self.catalog.keys(scope)
+
+    def _records(self, keys: Collection[int]) -> Iterator[Record]:
+        for key, entry, labels in self.catalog.by_keys(self._progress(keys, "Indexing")):
+            yield Record(key, entry.text, labels, entry.created, entry.updated, entry.session)
+
+
+class Reader:
+    def __init__(self, home: Home, progress: Progress) -> None:
+        self._home = home
+        self._progress = progress
+        self._tree = WorkTree(home.vault)
+        self._catalog_path = home.state / "catalog.db"
+        self._index_path = home.state / "index"
+        self._index = SearchIndex(self._index_path)
+        self._turn = threading.Lock()
+
+    def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
+        """Refresh, then ask. With `only`, every other file is trusted to be as last seen."""
+        stamp = f"{LOADER_VERSION} {RULES_VERSION} {sorted(guard.allowed)}"
+
+        def ask(catalog: Catalog, index: SearchIndex) -> T:
+            with closing(catalog):
+                sweep = Sweep(self._tree, catalog, guard, self._progress)
+                if only is None or catalog.is_new:
+                    sweep.everything()
+                else:
+                    sweep.only(only)
+                return question(View(catalog, index, self._progress))
+
+        with self._turn:
+            try:
+                with locked(self._home.state / "lock", _PATIENCE):
+                    try:
+                        return ask(Catalog(self._catalog_path, stamp), self._index)
+                    except (sqlite3.DatabaseError, DamagedIndexError):
+                        self._erase()
+                        return ask(Catalog(self._catalog_path, stamp), self._index)
+            except (OSError, sqlite3.OperationalError, BusyError):
+                # A full or read-only disk makes reading slower, and no less right.
+                return ask(Catalog(None, stamp), SearchIndex(None))
+
+    def erase(self) -> None:
+        """Delete the caches, with every text that they ever held. The next question rebuilds them."""
+        with self._turn, locked(self._home.state / "lock", _PATIENCE):
+            self._erase()
+
+    def _erase(self) -> None:
+        self._index.close()
+        shutil.rmtree(self._index_path, ignore_errors=True)
+        for path in self._home.state.glob(f"{self._catalog_path.name}*"):
+            path.unlink()

@@ -1,0 +1,164 @@
+"""The one way in: gather changes, scan them, then write and commit them together."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from vault_memory import limits
+from vault_memory.document import Document
+from vault_memory.entry import Entry, now
+from vault_memory.errors import VaultError
+from vault_memory.git.message import Message
+from vault_memory.git.repository import GitError, Repository
+from vault_memory.scanner.guard import Guard
+from vault_memory.store import hand_edits, layout
+from vault_memory.store.hand_edits import HandEdit
+from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal
+from vault_memory.store.loader import Loaded, load
+from vault_memory.store.reader import Reader, View
+from vault_memory.store.worktree import WorkTree
+from vault_memory.text import decode
+
+T = TypeVar("T")
+
+
+class Transaction:
+    """`Store.write` makes these, holding the locks. Nothing reaches the disk before `commit`."""
+
+    def __init__(self, repository: Repository, reader: Reader, guard: Guard) -> None:
+        self.repository = repository
+        self.guard = guard
+        self.tree = WorkTree(repository.work_tree)
+        self.status = repository.status()
+        self.warnings: list[str] = []
+        self._reader = reader
+        self._seen: dict[str, bytes | None] = {}
+        self._wanted: dict[str, bytes | None] = {}
+
+    def query(self, question: Callable[[View], T]) -> T:
+        """Ask about the vault as it was when the transaction began, or last committed."""
+        return self._reader.read(question, self.guard, only=())
+
+    def read(self, path: str) -> bytes | None:
+        """Give a file's bytes, our own changes included. `commit` checks that nobody changed it since."""
+        if path not in self._seen:
+            self._seen[path] = self.tree.read(path)
+        return self._wanted.get(path, self._seen[path])
+
+    def document(self, entry: Entry) -> Document:
+        """Give an entry's file, making sure that it still says what the caller decided on."""
+        data = self.read(entry.path)
+        dates = (entry.created, entry.updated)
+        if data is None or load(entry.path, data, self.guard, fallback=dates).entry != entry:
+            raise ChangedMeanwhileError(
+                f"{entry.path} keeps changing. Close whatever is writing it, then try again."
+            )
+        return Document.parse(data)
+
+    def write(self, path: str, data: bytes | None) -> None:
+        """Set a file's bytes. None deletes it."""
+        self.read(path)
+        self._wanted[path] = data
+
+    def move(self, source: str, destination: str) -> None:
+        if self.read(destination) is not None:
+            raise VaultError(f"{destination} already exists. Rename one of the two, then try again.")
+        self.write(destination, self.read(source))
+        self.write(source, None)
+
+    def commit(self, message: Message) -> str | None:
+        """Scan, write, commit and index. Give the commit, or None if nothing differs."""
+        changes = {
+            path: Change(self._seen[path], data)
+            for path, data in self._wanted.items()
+            if data != self._seen[path]
+        }
+        self._seen, self._wanted = {}, {}
+        if not changes:
+            return None
+        for path, change in changes.items():
+            self._check(path, change)
+        self.guard.check(message.actor, "the actor's name")
+        self.guard.check(message.session or "", "the session's id")
+        if any(change.old is not None for change in changes.values()):
+            self.status = self.repository.status()  # the owner may have saved since we began
+        self.commit_own_bytes(changes)
+
+        commit = self._apply(changes, message)
+        try:
+            self._reader.read(View.update_index, self.guard, only=changes)
+        except Exception as error:  # noqa: BLE001  (the commit exists, so the caller must hear of success)
+            self.warnings.append(
+                f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
+            )
+        return commit
+
+    def commit_hand_edits(self, *, staged_too: bool = False) -> tuple[str | None, list[HandEdit]]:
+        """Commit the owner's edits under the owner's name. What is staged stays staged, unless asked for."""
+        staged, unstaged = self.status.staged, self.status.unstaged
+        changed = {path: letter for path, letter in unstaged.items() if path not in staged}
+        if staged_too:
+            changed |= {path: letter for path, letter in staged.items() if path not in unstaged}
+        edits = hand_edits.collect(self.tree, changed, self.guard)
+        return self._commit_edits(edits) if edits else None, edits
+
+    def commit_own_bytes(self, paths: Collection[str]) -> None:
+        """Make sure that history has the owner's version of these files, staged or not."""
+        staged, unstaged = self.status.staged, self.status.unstaged
+        dirty = {
+            path: staged.get(path) or unstaged[path] for path in paths if path in staged or path in unstaged
+        }
+        edits = hand_edits.collect(self.tree, dirty, self.guard)
+        for path in dirty.keys() & staged.keys() & unstaged.keys():
+            raise VaultError(f"{self.guard.shown(path)} is partly staged in git. Commit or unstage it first.")
+        for path in dirty.keys() - {edit.path for edit in edits}:
+            if decode(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
+                raise VaultError(
+                    f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
+                )
+        if edits:
+            self._commit_edits(edits)
+
+    def vet(self, path: str, data: bytes) -> Loaded:
+        """Refuse a file that the loader would withhold, and otherwise give what it makes of it."""
+        shown = self.guard.shown(path)
+        if len(data) > limits.FILE_BYTES:
+            raise VaultError(f"{shown} would be over {limits.FILE_BYTES:,} bytes. Split it.")
+        loaded = load(path, data, self.guard, fallback=(now(), now()))
+        if problem := loaded.withheld:
+            raise VaultError(
+                f"Blocked: line {problem.line} of the file would match the rule {problem.rule}. "
+                f"Nothing was saved. {problem.message}",
+                rule=problem.rule,
+            )
+        return loaded
+
+    def _check(self, path: str, change: Change) -> None:
+        if path in self.status.ignored or self.tree.skips(path):
+            raise VaultError(
+                f"{self.guard.shown(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
+                "Edit it by hand, or remove the pattern."
+            )
+        if change.new is not None:
+            self.vet(path, change.new)
+
+    def _commit_edits(self, edits: list[HandEdit]) -> str:
+        changes = {edit.path: Change(edit.data, edit.data) for edit in edits}
+        return self._apply(changes, hand_edits.message(edits, self.guard))
+
+    def _apply(self, changes: Mapping[str, Change], message: Message) -> str:
+        if self.guard.findings(str(message)):
+            # Cutting or joining clean texts can make something that looks like a secret.
+            message = replace(message, subject=message.action.replace("-", " ").capitalize(), details=())
+            self.guard.check(str(message), "the commit message")
+        try:
+            commit = Journal(self.repository).apply(changes, message, self.status)
+        except GitError as error:
+            raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
+        self.status = replace(
+            self.status,
+            head=commit,
+            staged={path: letter for path, letter in self.status.staged.items() if path not in changes},
+            unstaged={path: letter for path, letter in self.status.unstaged.items() if path not in changes},
+        )
+        return commit

@@ -1,0 +1,94 @@
+"""The vault's files on disk. Links are never followed, and editors' droppings are never seen."""
+
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from vault_memory import limits
+from vault_memory.errors import VaultError
+from vault_memory.store import layout
+from vault_memory.text import decode, one_line
+
+_DROPPING = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
+
+
+class WorkTree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def walk(self) -> Iterator[tuple[str, os.stat_result]]:
+        """Give every file and link that is not ignored."""
+        ignored = self._ignore_rules()
+        folders = [""]
+        while folders:
+            prefix = folders.pop()
+            # Whatever vanishes between the listing and the look is simply not there.
+            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / prefix) as listing:
+                for item in listing:
+                    path = prefix + item.name
+                    if _DROPPING.search(item.name) and path not in layout.OWN_FILES:
+                        continue
+                    if item.is_dir(follow_symlinks=False):
+                        if os.access(item, os.R_OK | os.X_OK):
+                            folders.append(path + "/")
+                    elif not (ignored and ignored(path)):
+                        try:
+                            yield path, item.stat(follow_symlinks=False)
+                        except FileNotFoundError:
+                            continue
+
+    def skips(self, path: str) -> bool:
+        """Tell whether `walk` would pass over `path`."""
+        if path not in layout.OWN_FILES and any(_DROPPING.search(name) for name in path.split("/")):
+            return True
+        ignored = self._ignore_rules()
+        return bool(ignored and ignored(path))
+
+    def locate(self, path: str) -> Path:
+        """Give the place of `path` on disk, refusing one that would leave the vault."""
+        place = self.root
+        for name in path.split("/"):
+            if name in ("", ".", "..") or name.lower() == ".git":
+                raise VaultError(f"{one_line(path, 100)} is not a path inside the vault.")
+            place /= name
+            if place.is_symlink():
+                raise VaultError(f"{place} is a link, and links are not followed. Put the real thing there.")
+        return place
+
+    def read(self, path: str) -> bytes | None:
+        """Give the bytes of a file, or None if there is none."""
+        place = self.locate(path)
+        try:
+            status = place.stat()
+            if not stat.S_ISREG(status.st_mode):
+                return None
+            if status.st_size > limits.FILE_BYTES:
+                raise VaultError(f"The file is over {limits.FILE_BYTES:,} bytes. Split it, or move it out.")
+            return place.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def _ignore_rules(self) -> Callable[[str], bool] | None:
+        try:
+            return _compiled(self.read(layout.IGNORE) or b"")
+        except VaultError:
+            return None  # the loader reports a link or an oversized file like any other
+
+
+@lru_cache(maxsize=4)
+def _compiled(rules: bytes) -> Callable[[str], bool] | None:
+    lines = [line for line in decode(rules).split("\n") if line.strip() and not line.startswith("#")]
+    if not lines:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    valid = []
+    for line in lines:
+        with suppress(ValueError, re.error):  # git too passes over a pattern that it cannot read
+            GitIgnoreSpec.from_lines([line])
+            valid.append(line)
+    return lru_cache(maxsize=None)(GitIgnoreSpec.from_lines(valid).match_file)

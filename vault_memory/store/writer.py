@@ -1,0 +1,68 @@
+"""Getting the vault ready for a transaction: created, locked, recovered and guarded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vault_memory import resources
+from vault_memory.config import FORMAT_VERSION, Config
+from vault_memory.errors import VaultError
+from vault_memory.git import hooks
+from vault_memory.git.locks import holding_index
+from vault_memory.git.message import Message
+from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.locking import locked
+from vault_memory.paths import Home
+from vault_memory.store import layout
+from vault_memory.store.journal import Journal
+from vault_memory.store.transaction import Transaction
+
+_PATIENCE = 120.0
+
+
+@contextmanager
+def exclusive(home: Home) -> Iterator[Repository]:
+    """Hold the vault's write lock, making the repository if there is none."""
+    home.create()
+    repository = Repository(home.vault)
+    if not repository.git_dir.exists():
+        repository.create()
+    # The lock is in the repository, because two homes may link to one vault.
+    with locked(repository.git_dir / "vault-memory" / "lock", _PATIENCE) as lock:
+        yield Repository(home.vault, lock)
+
+
+@contextmanager
+def writable(home: Home, config: Config) -> Iterator[Repository]:
+    """Hold every lock that a commit needs, with any interrupted write settled."""
+    if config.format_version > FORMAT_VERSION:
+        raise VaultError(
+            f"{layout.SETTINGS} names a newer format than this release can write. "
+            "Upgrade vault-memory. Searching still works."
+        )
+    with exclusive(home) as repository, holding_index(repository):
+        Journal(repository).recover()
+        hooks.install(repository, home.allowed)
+        if operation := repository.unfinished():
+            raise VaultError(
+                f"A git {operation} is unfinished in {home.vault}, so nothing was saved. "
+                f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
+            )
+        yield repository
+
+
+def begin(transaction: Transaction) -> None:
+    """Check that a commit would land on a branch, and give a new vault its first one."""
+    root = transaction.tree.root
+    if transaction.status.branch is None:
+        raise VaultError(
+            f"{root} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."
+        )
+    if transaction.status.head is not None:
+        return
+    for folder in layout.TOP_FOLDERS:
+        (root / folder).mkdir(exist_ok=True)
+    for starter in sorted((resources.TEMPLATES / "vault").iterdir()):
+        path = starter.name.replace("dot-", ".")
+        if transaction.read(path) is None:
+            transaction.write(path, starter.read_bytes())
+    transaction.commit(Message(subject="Create the vault", action="init", actor="vault-memory"))

@@ -1,0 +1,35 @@
+"""The tools that models call, defined once for every front end."""
+
+import json
+
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError, explaining_os_errors, suggestion
+from vault_memory.store import Store
+from vault_memory.text import defused
+from vault_memory.tools import memory
+from vault_memory.tools.definition import Result, Tool, failure
+
+
+def available(store: Store) -> list[Tool]:
+    return [memory.ADD, memory.REPLACE, memory.REMOVE, memory.SEARCH]
+
+
+def call(store: Store, caller: Caller, name: str, arguments: object) -> Result:
+    """Run a tool. A refusal is a result too, with `success` false."""
+    try:
+        with explaining_os_errors():
+            tools = {tool.name: tool for tool in available(store)}
+            if name not in tools:
+                hint = suggestion(name, tools) or f" The tools are {', '.join(tools)}."
+                raise VaultError(f"There is no tool of that name.{hint}")
+            return tools[name].run(store, caller, tools[name].checked(arguments))
+    except VaultError as error:
+        return failure(error)
+
+
+def for_model(result: Result) -> str:
+    """Give a result as a model should read it: recalled text once and fenced, anything else as JSON."""
+    if "output" not in result:
+        return defused(json.dumps(result, ensure_ascii=False))
+    notes = [note for note in (result.get("message"), *result.get("warnings", ())) if note]
+    return "\n".join([result["output"], *map(defused, notes)])

@@ -1,0 +1,100 @@
+"""What a tool is, and checking a call against its schema."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError, suggestion
+from vault_memory.scanner import redact
+from vault_memory.store import Store
+from vault_memory.text import one_line
+
+Result = dict[str, Any]
+Arguments = dict[str, Any]
+Schema = dict[str, Any]
+
+_WANTED = {
+    "string": "text",
+    "integer": "a whole number",
+    "array": "a list of texts",
+    "boolean": "true or false",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Schema]
+    required: tuple[str, ...] = ()
+    read_only: bool = False
+    run: Callable[[Store, Caller, Arguments], Result]
+
+    @property
+    def schema(self) -> Schema:
+        return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
+
+    def checked(self, arguments: object) -> Arguments:
+        """Give the arguments in their declared types. Null means absent, unless the schema allows it."""
+        if not isinstance(arguments, Mapping):
+            raise VaultError(
+                f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
+            )
+        checked = {}
+        for name, value in arguments.items():
+            if name not in self.parameters:
+                hint = suggestion(str(name), self.parameters) or f" It takes {', '.join(self.parameters)}."
+                raise VaultError(f"{self.name} has no parameter {one_line(redact(str(name)), 40)}.{hint}")
+            declared = self.parameters[name]["type"]
+            kind, *others = declared if isinstance(declared, list) else [declared]
+            if value is not None:
+                checked[name] = _converted(name, value, kind)
+            elif "null" in others:
+                checked[name] = None
+        for name in self.required:
+            if name not in checked:
+                raise VaultError(f"{self.name} needs the parameter {name}.")
+        return checked
+
+
+def text(description: str = "") -> Schema:
+    return {"type": "string"} | ({"description": description} if description else {})
+
+
+def one_of(choices: tuple[str, ...], description: str = "") -> Schema:
+    return text(description) | {"enum": list(choices)}
+
+
+def texts(description: str = "") -> Schema:
+    return text(description) | {"type": "array", "items": text()}
+
+
+def number(description: str) -> Schema:
+    return {"type": "integer", "description": description}
+
+
+def failure(error: VaultError) -> Result:
+    # An error may quote what the caller sent.
+    return {"success": False, "error": redact(str(error)), **error.details}
+
+
+def with_warnings(result: Result, warnings: tuple[str, ...]) -> Result:
+    return result | {"warning": warnings[0], "warnings": list(warnings)} if warnings else result
+
+
+def _converted(name: str, value: object, kind: str) -> object:
+    """Models often send "5" for 5, or one text for a list of one."""
+    match kind, value:
+        case ("string", str()) | ("boolean", bool()):
+            return value
+        case "integer", int() | float() | str() if not isinstance(value, bool):
+            try:
+                return int(float(value))
+            except (ValueError, OverflowError):
+                pass
+        case "array", str():
+            return [value]
+        case "array", list() | tuple() as items if all(isinstance(item, str) for item in items):
+            return list(items)
+    raise VaultError(f"{name} must be {_WANTED[kind]}.")
