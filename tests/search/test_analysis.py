@@ -90,3 +90,7 @@ def test_highlights_are_ordered_and_inside_the_text(text):
     edges = [edge for span in highlights(text, text) for edge in span]
     assert edges == sorted(set(edges))
     assert all(0 <= edge <= len(text) for edge in edges)
+
+
+def test_a_pile_of_marks_is_cut_short():
+    assert words("cafe" + "\u0301\u0316" * 50_000 + " noir") == ["cafe", "noir"]

@@ -19,7 +19,7 @@ import Stemmer
 from vault_memory.search.english import BASE_FORMS, STOP_WORDS
 
 # Raise this with any change to the terms of any text: indexes are then rebuilt.
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 
 LONGEST_TERM = 80
 
@@ -46,6 +46,9 @@ _CLITIC = re.compile(r"(?i)(?<=\w)'(?:s|d|m|ll|re|ve)\b")
 _MARKS = re.compile(
     "[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
 )
+# Normalising takes quadratic time in the number of marks on one letter. No language needs 30.
+_MARK_OR_SYMBOL = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
+_PILE_OF_MARKS = re.compile(f"({_MARK_OR_SYMBOL}{{30}}){_MARK_OR_SYMBOL}++")
 _LETTERS = str.maketrans(
     dict(zip("øØłŁđĐðÐı’ʼ", "oOlLdDdDi''", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
@@ -89,7 +92,8 @@ def fold(text: str) -> str:
     """Remove accents and compatibility forms. Case stays, because it marks the parts of a name."""
     if text.isascii():
         return text
-    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")))
+    text = _PILE_OF_MARKS.sub(r"\1", text.replace("™", " "))  # "™" would become part of its word
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).translate(_LETTERS)
 
 

@@ -18,6 +18,7 @@ class Snapshot:
         for key in self._dead:
             del self.rows[key]
         self.keys = self.rows.keys()
+        self._wordings: dict[int, str] = {}
 
     @cached_property
     def mean_length(self) -> float:
@@ -52,12 +53,17 @@ class Snapshot:
     def holding(self, phrase: Phrase, among: Set[int] | None = None) -> set[int]:
         """The live records that hold these terms in a row."""
         keys = self.keys if among is None else among
-        for term in dict.fromkeys(phrase):
+        for term in set(phrase):
             if keys:
-                keys = {key for key in self.weights(term) if key in keys}
-        return {key for key in keys if len(phrase) == 1 or _holds(self.rows[key], phrase)}
+                keys = self.weights(term).keys() & keys
+        wanted = f" {' '.join(phrase)} "
+        return {key for key in keys if len(phrase) == 1 or wanted in self._wording(key)}
 
-
-def _holds(row: Row, phrase: Phrase) -> bool:
-    wanted = f" {' '.join(phrase)} "
-    return any(wanted in f" {' '.join(analysis.words(text))} " for text in (row[TEXT], row[LABELS]))
+    def _wording(self, key: int) -> str:
+        """A record's words between spaces, with a break that no phrase can cross before its labels."""
+        if key not in self._wordings:
+            row = self.rows[key]
+            self._wordings[key] = " ".join(
+                ["", *analysis.words(row[TEXT]), "|", *analysis.words(row[LABELS]), ""]
+            )
+        return self._wordings[key]
