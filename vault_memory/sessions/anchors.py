@@ -12,7 +12,7 @@ from vault_memory.errors import VaultError
 from vault_memory.scanner import redact
 from vault_memory.sessions import jsonl, transcript
 from vault_memory.sessions.anchor_request import AnchorRequest
-from vault_memory.sessions.discovery import COMPRESSED, Found
+from vault_memory.sessions.discovery import Found
 from vault_memory.sessions.formats import Header, is_noise, message_in, timestamp_in
 from vault_memory.sessions.jsonl import Record
 from vault_memory.sessions.noise import spoken
@@ -69,11 +69,8 @@ class AnchorSearch:
         )
 
     def _in_file(self, path: str) -> Iterator[Anchor]:
-        if path.endswith(COMPRESSED):
-            self.skipped["compressed_files"] += 1
-            return
         try:
-            with Path(path).open("rb") as file:
+            with jsonl.opened(path) as file:
                 opening = transcript.opening(file, path)
                 if opening and not opening.background and self._wanted(opening.header, path):
                     yield from _merged(self._matches(file, path, opening.header))

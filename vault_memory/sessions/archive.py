@@ -45,7 +45,7 @@ class Archive:
         self.path = path
         self._policy = policy
         self._forgotten = Forgotten(path.with_suffix(".forgotten"))
-        self._caught_up: tuple[Sweep, object] | None = None
+        self._caught_up: tuple[Sweep, object] = (Sweep(), None)  # and the state that it holds for
 
     def index(
         self, paths: Iterable[Path] = (), seconds: float = math.inf, progress: Progress | None = None
@@ -128,7 +128,7 @@ class Archive:
     def warnings(self) -> list[str]:
         return [
             f"A corrupt conversation database was set aside as {path}. "
-            "Conversations whose transcripts are gone are only in that file."
+            "Whatever could be read from it was kept. Delete it when you no longer want it."
             for path in database.set_aside_files(self.path)
         ]
 
@@ -155,12 +155,14 @@ class Archive:
         folders = () if policy.exclusions is None else usual_folders()
         warnings = [] if folders else [_UNREADABLE_SETTINGS]
         state = (folders, policy.exclusions, database.setting(db, "index made"))
-        if self._caught_up and self._caught_up[1] == state and self._caught_up[0].is_current():
+        earlier, earlier_state = self._caught_up
+        if state == earlier_state and earlier.is_current():
             return warnings
         sweep, advice = Sweep.of(folders), "Run `vault-memory sessions index` to import everything."
+        news = sweep.since(earlier) if state == earlier_state else sweep
         try:
             with database.impatient(db, CATCH_UP_SECONDS):
-                report = Indexer(db, policy, self._forgotten).run(sweep, time.monotonic() + CATCH_UP_SECONDS)
+                report = Indexer(db, policy, self._forgotten).run(news, time.monotonic() + CATCH_UP_SECONDS)
         except BusyError:
             return [*warnings, "Another process is indexing, so the latest messages may be missing."]
         if report.remaining:
@@ -169,6 +171,8 @@ class Archive:
             warnings.append(
                 f"The index is being rebuilt: {counted(report.backlog, 'message')} to go. {advice}"
             )
+        elif report.skipped["unreadable_files"]:
+            warnings.append(f"{counted(report.skipped['unreadable_files'], 'transcript')} could not be read.")
         else:
             self._caught_up = (sweep, state)
         return warnings

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections import Counter
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -11,7 +11,7 @@ from vault_memory.search import analysis, spelling, vocabulary
 from vault_memory.search.dates import Period, named_period
 from vault_memory.search.query import Phrase, Query, Word
 from vault_memory.sessions import words
-from vault_memory.sessions.database import STRIDE, value
+from vault_memory.sessions.database import span, value
 from vault_memory.sessions.formats import stamp
 
 MOST_WORDS = 48
@@ -37,9 +37,16 @@ class Clue:
     relative_holders: set[int]  # they lack the word itself
     relative_worth: float
 
+    def is_in(self, message: int) -> bool:
+        return message in self.holders or message in self.relative_holders
+
+    def count_in(self, conversation: int) -> int:
+        first, last = span(conversation)
+        return bisect_right(self._in_order, last) - bisect_left(self._in_order, first)
+
     @cached_property
-    def per_conversation(self) -> Counter[int]:
-        return Counter([message // STRIDE for message in self.holders or self.relative_holders])
+    def _in_order(self) -> list[int]:
+        return sorted(self.holders or self.relative_holders)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ tables are derived from them or from the transcripts.
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -65,6 +65,7 @@ CREATE TABLE files (
     tip TEXT NOT NULL,
     branched INTEGER NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX files_by_conversation ON files (conversation);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
@@ -138,22 +139,23 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         version = value(db, "PRAGMA user_version")
         if version > SCHEMA_VERSION:
             raise VaultError(f"{path} was written by a newer vault-memory. Upgrade this one to use it.")
+        db.text_factory = _decoded
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA journal_size_limit = 8000000")
         if version < SCHEMA_VERSION:
-            _create(db, path)
+            # SQLite does not wait for other processes when it changes the journal mode.
+            with locked(path.with_suffix(".lock"), PATIENCE):
+                _create(db, path)
         return work(db)
 
 
 def _create(db: sqlite3.Connection, path: Path) -> None:
-    # SQLite does not wait for other processes when it changes the journal mode.
-    with locked(path.with_suffix(".lock"), PATIENCE):
-        if value(db, "PRAGMA user_version") >= SCHEMA_VERSION:
-            return
-        if value(db, "SELECT count(*) FROM sqlite_master"):
-            raise VaultError(f"{path} is another program's database. Move it away, then try again.")
-        db.execute("PRAGMA journal_mode = WAL")
-        db.executescript(_SCHEMA)
+    if value(db, "PRAGMA user_version") >= SCHEMA_VERSION:
+        return
+    if value(db, "SELECT count(*) FROM sqlite_master"):
+        raise VaultError(f"{path} is another program's database. Move it away, then try again.")
+    db.execute("PRAGMA journal_mode = WAL")
+    db.executescript(_SCHEMA)
 
 
 def _identity(path: Path) -> int:
@@ -174,6 +176,34 @@ def _set_aside(path: Path, identity: int) -> None:
             if part.exists():
                 part.rename(aside + suffix)
         _identity(path)
+        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+            _create(db, path)
+            with writing(db):
+                _salvage(Path(aside), db)
+
+
+def _salvage(damaged: Path, db: sqlite3.Connection) -> None:
+    """Copy over each conversation that can still be read whole: its transcript may be gone."""
+    uri = f"{damaged.absolute().as_uri()}?immutable=1"
+    with closing(sqlite3.connect(uri, uri=True)) as old, suppress(sqlite3.DatabaseError):
+        for (number,) in old.execute("SELECT id FROM conversations NOT INDEXED"):
+            db.execute("SAVEPOINT conversation")
+            try:
+                for table, where, parameters in (
+                    ("conversations", "id = ?", (number,)),
+                    ("messages", "id BETWEEN ? AND ?", span(number)),
+                    ("files", "conversation = ?", (number,)),
+                ):
+                    for row in old.execute(f"SELECT * FROM {table} WHERE {where}", parameters):
+                        db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            except sqlite3.DatabaseError:
+                db.execute("ROLLBACK TO conversation")
+            db.execute("RELEASE conversation")
+
+
+def _decoded(text: bytes) -> str:
+    """SQLite does not notice a damaged byte inside a text, and it must not fail every search."""
+    return text.decode(errors="replace")
 
 
 def _code(error: Exception) -> int:

@@ -5,16 +5,15 @@ import os
 import stat
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.paths import agent_dir
 
-COMPRESSED = ".jsonl.zst"
-
-_WATCHED_PATHS = 200
-_TRUSTED_SECONDS = 2.0
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_WATCHED_PATHS = 100
+_TRUSTED_SECONDS = 5.0
 
 
 class Found(NamedTuple):
@@ -44,7 +43,9 @@ class Sweep:
         while waiting:
             waiting += sweep._visit(waiting.pop(), seen)
         sweep.files.sort(reverse=True)
-        sweep._watched = missing + heapq.nlargest(_WATCHED_PATHS, sweep.files + sweep.folders)
+        sweep._watched = (
+            missing + sweep.files[:_WATCHED_PATHS] + heapq.nlargest(_WATCHED_PATHS, sweep.folders)
+        )
         return sweep
 
     def is_current(self) -> bool:
@@ -54,6 +55,11 @@ class Sweep:
         """
         recent = time.monotonic() - self._began < _TRUSTED_SECONDS
         return recent and all(_look(found.path) == found for found in self._watched)
+
+    def since(self, earlier: "Sweep") -> "Sweep":
+        """This sweep without the files that are as they were."""
+        same = set(earlier.files)
+        return replace(self, files=[found for found in self.files if found not in same])
 
     def _visit(self, path: str, seen: set[tuple[int, int]]) -> list[str]:
         """Note one path, and give those inside it."""
@@ -67,7 +73,7 @@ class Sweep:
             if stat.S_ISDIR(status.st_mode):
                 self.folders.append(found)
                 with os.scandir(path) as entries:
-                    return [e.path for e in entries if e.name.endswith((".jsonl", COMPRESSED)) or e.is_dir()]
+                    return [e.path for e in entries if e.name.endswith(_SUFFIXES) or e.is_dir()]
             if stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
                 self.files.append(found)
         except FileNotFoundError:

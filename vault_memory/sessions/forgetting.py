@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 
 from vault_memory.errors import VaultError
 from vault_memory.sessions import store, transcript, words
 from vault_memory.sessions.database import remember, setting, span, value
 from vault_memory.sessions.discovery import Sweep
 from vault_memory.sessions.formats import Header, stamp
+from vault_memory.sessions.jsonl import opened
 from vault_memory.sessions.privacy import Forgotten, Origin, Policy
 
 
@@ -104,7 +104,7 @@ def _own_fingerprints(db: sqlite3.Connection, conversation: store.Conversation) 
 def _on_disk(chosen: Selection, sweep: Sweep, policy: Policy) -> Iterator[tuple[str, set[int]]]:
     for found in sweep.files:
         try:
-            with Path(found.path).open("rb") as file:
+            with opened(found.path) as file:
                 opening = transcript.opening(file, found.path)
                 if opening and chosen.holds(header := opening.header, policy.origin(header, found.path)):
                     batches = transcript.batches(file, transcript.Cursor())

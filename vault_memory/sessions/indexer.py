@@ -5,13 +5,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, field
-from pathlib import Path
 from typing import BinaryIO
 
 from vault_memory.sessions import store, transcript, words
-from vault_memory.sessions.discovery import COMPRESSED, Found, Sweep
+from vault_memory.sessions.discovery import Found, Sweep
 from vault_memory.sessions.formats import Header
-from vault_memory.sessions.jsonl import storable
+from vault_memory.sessions.jsonl import opened, storable
 from vault_memory.sessions.privacy import Forgotten, Origin, Policy, digest
 from vault_memory.sessions.transcript import Batch, Cursor
 
@@ -73,7 +72,9 @@ class Indexer:
             self._write(group)
             done += sum(piece.found.size for piece in group if piece.batch.last)
             if progress:
-                progress(done + (0 if group[-1].batch.last else group[-1].batch.cursor.offset), total)
+                progress(
+                    min(total, done + (0 if group[-1].batch.last else group[-1].batch.cursor.offset)), total
+                )
         while time.monotonic() < deadline and words.rebuild_some(self.db, self.policy):
             pass
         self.report.backlog = words.backlog(self.db)
@@ -90,7 +91,7 @@ class Indexer:
 
     def _pieces(self, found: Found) -> Iterator[_Piece]:
         try:
-            with Path(found.path).open("rb") as file:
+            with opened(found.path) as file:
                 yield from self._read(file, found)
         except OSError:
             self.report.skipped["unreadable_files"] += 1
@@ -114,8 +115,6 @@ class Indexer:
 
     def _source(self, file: BinaryIO, path: str) -> tuple[Header, Origin] | str:
         """Whose conversation this is, or why it is left out."""
-        if path.endswith(COMPRESSED):
-            return "compressed_files"
         opening = transcript.opening(file, path)
         if opening is None:
             return "unknown_files"

@@ -2,8 +2,11 @@
 
 import codecs
 import json
+import sys
 from collections.abc import Iterator
-from typing import Any, BinaryIO, Literal, NamedTuple
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple, cast
 
 LINE_BYTES = 32 << 20
 
@@ -15,6 +18,23 @@ class Line(NamedTuple):
     record: Record  # empty for a blank line and for a fault
     fault: Fault | None
     complete: bool  # false for a last line with no newline, which its host may still be writing
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    """Open a transcript, which Codex may have compressed. Whatever goes wrong is an `OSError`."""
+    with Path(path).open("rb") as file:
+        if not path.endswith(".zst"):
+            yield file
+            return
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        try:
+            yield cast(BinaryIO, zstd.open(file))
+        except (zstd.ZstdError, EOFError) as error:
+            raise OSError(error) from error
 
 
 def lines(file: BinaryIO) -> Iterator[Line]:

@@ -18,22 +18,26 @@ from vault_memory.sessions.database import STRIDE
 from vault_memory.sessions.words import Analysed
 
 SATURATION = 1.2  # BM25's k1
-LENGTH_EFFECT = 0.3  # BM25's b
+LENGTH_EFFECT = 0.4  # BM25's b
 REPETITION = 0.3
 CONTEXT = {-2: 0.22, -1: 0.25, 1: 0.1, 2: 0.1}  # what a word is worth so many turns away
-ASKER_KEEPS, REPLY_GAINS = 0.6, 0.7  # a question's words mostly describe its answer
-CONVERSATION = 0.3  # what a word is worth anywhere in the conversation
-PERIOD_WEIGHT, PERIOD_FACTOR = 3.5, 1.5
-LABEL_FACTOR = 1.4
-WHEN_FACTOR = 1.3
-SUBSTANCE = 0.1  # the power of a message's length: "ok, thanks" answers nothing
-UNMATCHED_FACTOR = 0.55  # a reply without a word of the query goes below the message that has it
+ASKER_KEEPS, REPLY_GAINS = 0.5, 0.7  # a question's words mostly describe its answer
+REQUEST_GAINS = 0.35  # so do those of a short message that draws one twice as long
+CONVERSATION = 0.35  # what a word is worth anywhere in the conversation
+PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5
 FRESHNESS = 0.03
+
+# Some messages are likelier than others to hold an answer: "ok, thanks" holds none.
+SUBSTANCE = 0.1  # a power of the length
+FIRST_HAND_FACTOR = 1.1
+DATED_FACTOR, WHEN_FACTOR = 1.1, 1.4
+LABEL_FACTOR = 1.4
 
 _ACCUMULATORS = 2000
 _SEEDS = 250
-_SHORTLIST = 50
+_SHORTLIST = 60
 _SIZE_FACTORS = {"#long": 0.7, "#huge": 0.4}
+_FIRST_PERSON = (" i ", " my ", " we ", " our ")
 _TIME_WORDS = "yesterday today tonight tomorrow ago last next recently since weekend week month year"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _TIMES = [f" {term} " for term in analysis.words(f"{_TIME_WORDS} {_WEEKDAYS}")]
@@ -61,15 +65,17 @@ def rank(db: sqlite3.Connection, clues: Clues, scope: Scope, limit: int) -> list
         return []
     typical = median(text.length for text in texts.values())
     strengths = [_strengths(clue, texts, typical) for clue in clues.words]
-    scored = [
-        (
-            message,
-            _score(message, clues, strengths, texts) * (1 + FRESHNESS * scope.freshness[message // STRIDE]),
-        )
+    scores = {
+        message: _relevance(message, clues, strengths)
+        * _standing(texts[message], clues)
+        * (1 + FRESHNESS * scope.freshness[message // STRIDE])
         for message in shortlist
         if message in texts
-    ]
-    return heapq.nlargest(limit, scored, key=lambda pair: pair[::-1])
+    }
+    for message in scores:  # a reply with no word of the query goes below the message that has them
+        if message - 1 in scores and not any(clue.is_in(message) for clue in clues.words):
+            scores[message] = min(scores[message], 0.99 * scores[message - 1])
+    return heapq.nlargest(limit, scores.items(), key=lambda pair: pair[::-1])
 
 
 def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[int, float]:
@@ -108,7 +114,7 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope) -> list[int]
 
 def _topic(conversation: int, clues: Clues) -> float:
     """How far the whole conversation is about the query."""
-    counts = ((clue.weight, clue.per_conversation.get(conversation, 0)) for clue in clues.words)
+    counts = ((clue.weight, clue.count_in(conversation)) for clue in clues.words)
     return CONVERSATION * sum(weight * count / (count + 1) for weight, count in counts)
 
 
@@ -125,23 +131,26 @@ def _strengths(clue: Clue, texts: Mapping[int, Analysed], typical: float) -> dic
         strengths[message] += own * (ASKER_KEEPS if asked else 1)
         for step, worth in CONTEXT.items():
             if message - step in strengths:
-                strengths[message - step] += own * worth + (REPLY_GAINS if asked and step == -1 else 0)
+                strengths[message - step] += own * worth
+        if reply := texts.get(message + 1):
+            requested = reply.length > 2 * text.length
+            strengths[message + 1] += REPLY_GAINS if asked else REQUEST_GAINS if requested else 0
     return strengths
 
 
-def _score(
-    message: int, clues: Clues, strengths: list[dict[int, float]], texts: Mapping[int, Analysed]
-) -> float:
-    text = texts[message]
+def _relevance(message: int, clues: Clues, strengths: list[dict[int, float]]) -> float:
     score = _topic(message // STRIDE, clues)
     for clue, strength in zip(clues.words, strengths, strict=True):
         score += clue.weight * strength[message] * (1 + SATURATION) / (strength[message] + SATURATION)
-    if message in clues.period:
-        score = (score + PERIOD_WEIGHT) * PERIOD_FACTOR
-    if not any(message in clue.holders or message in clue.relative_holders for clue in clues.words):
-        score *= UNMATCHED_FACTOR
+    return (score + PERIOD_WEIGHT) * PERIOD_FACTOR if message in clues.period else score
+
+
+def _standing(text: Analysed, clues: Clues) -> float:
+    factor = math.pow(text.length, SUBSTANCE)
+    if any(word in text.terms for word in _FIRST_PERSON):
+        factor *= FIRST_HAND_FACTOR
+    if any(word in text.terms for word in _TIMES):
+        factor *= WHEN_FACTOR if clues.asks_when else DATED_FACTOR
     if any(clue.term == text.label for clue in clues.words):
-        score *= LABEL_FACTOR
-    if clues.asks_when and any(time in text.terms for time in _TIMES):
-        score *= WHEN_FACTOR
-    return score * math.pow(text.length, SUBSTANCE)
+        factor *= LABEL_FACTOR
+    return factor

@@ -60,7 +60,7 @@ def opening(file: BinaryIO, path: str) -> Opening | None:
             break
     if header is None:
         return None
-    session = header.session or jsonl.storable(Path(path).stem.rpartition("_")[2])
+    session = header.session or jsonl.storable(Path(path).name.partition(".json")[0].rpartition("_")[2])
     return Opening(replace(header, session=session), background)
 
 
