@@ -1,0 +1,122 @@
+"""Runs the rules over a text and turns what they report into findings."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+
+from . import assignments, codes, commands, hidden, injection, keys, layouts, prose, tokens, web
+from .rules import RuleSet, Text, pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Literal, NamedTuple
+
+    from .rules import Hit
+
+    class Finding(NamedTuple):
+        rule: str
+        kind: Literal["secret", "injection"]
+        line: int
+        start: int
+        end: int
+
+else:  # the same class, without the milliseconds that importing `typing` takes
+    Finding = namedtuple("Finding", "rule kind line start end")
+    Finding.__doc__ = (
+        "A secret or injection at `text[start:end]`, on `line` (from 1). It never holds the value."
+    )
+
+# Where rules overlap, the earliest one names the finding.
+_SECRETS = RuleSet(
+    *keys.RULES,
+    *tokens.RULES,
+    *web.RULES,
+    *commands.RULES,
+    *assignments.RULES,
+    *layouts.RULES,
+    *prose.RULES,
+    *codes.RULES,
+)
+_INJECTIONS = RuleSet(*injection.RULES, *hidden.RULES)
+
+
+def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
+    """Return the findings in text order, without overlaps or those whose fingerprint is allowed."""
+    prepared = Text(text)
+    secrets = _secrets(prepared, allowed)
+    injections = _unless_allowed(text, _merged(_INJECTIONS.hits(prepared)), allowed)
+    if not secrets and not injections:
+        return []
+    found: list[tuple[Hit, Literal["secret", "injection"]]] = [(hit, "secret") for hit in secrets]
+    found += [(hit, "injection") for hit in _apart_from(secrets, injections)]
+    findings = []
+    line, counted = 1, 0
+    for (rule, start, end), kind in sorted(found, key=lambda item: item[0][1]):
+        line += text.count("\n", counted, start)
+        counted = start
+        findings.append(Finding(rule, kind, line, start, end))
+    return findings
+
+
+def fingerprint(text: str, finding: Finding) -> str:
+    """Name the flagged value without revealing it, so that it can be allowed wherever it stands."""
+    return _digest(text[finding.start : finding.end])
+
+
+def redact(text: str, allowed: Container[str] = frozenset()) -> str:
+    """Replace each secret with `[REDACTED:rule]`, keeping the number of lines."""
+    # Shortening a line can bring one more value within reach of a word such as "password".
+    while secrets := _secrets(Text(text), allowed):
+        parts = []
+        copied = 0
+        for rule, start, end in secrets:
+            parts += [
+                text[copied:start],
+                f"[REDACTED:{rule}]",
+                *pattern(r"\r\n?|\n").findall(text, start, end),
+            ]
+            copied = end
+        text = "".join(parts) + text[copied:]
+    return text
+
+
+def _secrets(text: Text, allowed: Container[str]) -> list[Hit]:
+    hits = _merged(_SECRETS.hits(text))
+    return _unless_allowed(text.original, hits, allowed) if hits else hits
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    """Join overlapping hits, so that no part of a value is left out, under the first one's rule."""
+    if len(hits) < 2:
+        return hits
+    groups: list[tuple[int, int, int]] = []
+    for start, end, rank in sorted((start, end, rank) for rank, (_, start, end) in enumerate(hits)):
+        if groups and start < groups[-1][1]:
+            first, last, best = groups[-1]
+            groups[-1] = (first, max(last, end), min(best, rank))
+        else:
+            groups.append((start, end, rank))
+    return [(hits[rank][0], start, end) for start, end, rank in groups]
+
+
+def _apart_from(secrets: list[Hit], injections: list[Hit]) -> list[Hit]:
+    """Drop the injections that overlap a secret. Both lists are in text order."""
+    kept = []
+    index = 0
+    for rule, start, end in injections:
+        while index < len(secrets) and secrets[index][2] <= start:
+            index += 1
+        if index == len(secrets) or end <= secrets[index][1]:
+            kept.append((rule, start, end))
+    return kept
+
+
+def _unless_allowed(text: str, hits: list[Hit], allowed: Container[str]) -> list[Hit]:
+    return [(rule, start, end) for rule, start, end in hits if _digest(text[start:end]) not in allowed]
+
+
+def _digest(value: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()

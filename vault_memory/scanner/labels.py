@@ -1,0 +1,144 @@
+"""Reads what the words around a random string call it."""
+
+from __future__ import annotations
+
+from .rules import pattern, words
+from .shapes import UUID
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .rules import Text
+
+UNLABELLED = 0
+HARMLESS = 1  # "commit X"
+USED = 2  # "connect with X"
+NEAR = 3  # "the 401 went away with X"
+NAMED = 4  # "the API key is X"
+
+_REACH = 110
+
+_CREDENTIAL = r"""
+      (?: api | access | secret | private | auth )? (?: keys? | tokens? | secrets? )
+    | credentials? | creds | pat | psk | bearer | passwords? | passphrase | cookie | licen[cs]e
+    | clave | llave | chave | clé | chiave | jeton | segredo | secreto | kunci | anahtar\w* | sleutel | klucz
+    | \w*schlüssel | \w*token | ключ\w* | токен\w* | секрет\w*
+"""
+_CREDENTIAL_UNSPACED = r"密钥 | 秘钥 | 令牌 | 金鑰 | トークン | キー | シークレット | 토큰 | 키"
+_ACCESS = r"""
+    auth | authenticat\w+ | authori[sz]\w+ | log[ -]?in | sign[ -]in | access | revoked | rotated | 40[13]
+"""
+_HARMLESS = r"""
+      [cks]?ids? | [ug]?uid | ulid | identifier | serial | slug | named | called | address | cursor
+    | commits? | rev | revision | version | build | tag | branch | fingerprint | thumbprint
+    | sha\d* | md5 | blake\w* | h1 | \w*hash(?:e[sd])? | digest | checksums? | integrity | etag
+    | nonce | salt | signature | ciphertext | base64 | challenge | verification
+    | public | pub | pubkey | publishable | sitekey | recipient | certificate | cert
+    | trace | span | request | correlation | session | job | run | event | message | pod | container | image
+    | file | folder | document | doc | sheet | spreadsheet | video | playlist
+    | tenant | customer | order | invoice | transaction | ticket
+"""
+_LABEL = rf"""
+      (?<![a-zà-ѿ0-9])
+      (?: (?P<credential> {_CREDENTIAL} ) | (?P<access> {_ACCESS} ) | (?P<harmless> {_HARMLESS} ) )
+      (?![a-zà-ѿ0-9])
+    | (?P<unspaced> {_CREDENTIAL_UNSPACED} )
+"""
+# Kinds of key and token that open nothing.
+_PUBLISHED_KINDS = words("public publishable gpg pgp")
+_HARMLESS_KINDS = _PUBLISHED_KINDS | words(
+    "pub site host ssh kms verification verify csrf xsrf cache idempotency foreign partition sort row object "
+    "lookup dedup deduplication routing shard translation map hash unique issue bucket lock message record "
+    "entity item list redis page next continuation pagination cursor sync resume design"
+)
+
+# What may lie between a credential word and the string, for the word to be the string's name.
+_NAMING = r"""
+    [\s"'`*_)\]]{0,5}+
+    (?: (?: \( | (?: ,[ ] )? (?: for | of | on | in | from | to | at | used | we | i | that | which ) \s )
+        [^.;\n]{0,70}? (?: \b (?: is | was | be | to | use ) \b | [:=)→—] )
+    )??
+    (?: [\s,]? \b (?: is | was | now | to | be | reads | value | use | as | here | follows | 's ) \b ){0,3}
+    [\s:=>(,|`"'*—–→-]{0,12}+
+"""
+_NAMING_ABROAD = r"""
+    [^.;\n]{0,50}?
+    (?: \b (?: es | é | è | est | ist | lautet | adalah | yaitu | är | er | это ) \b | [是为為はが는은：] )
+    [\s:`"'*「]{0,5}+
+"""
+_NAMED_AFTERWARDS = r"""[\s`"'*)]* (?: is | was | as | \( | [—–-] ) \s? (?: [\w'-]+ [ ] ){0,4} $"""
+_HEAD_OF_PHRASE = r"\s* (?: $ | [.,)] | (?: for | of | in | on | to | we | and ) \b )"
+_USING = r"""
+    (?: \b (?: with | use[sd]? | using | paste | try | needs? | account | (?: switch\w* | set[ ]\w+ ) [ ]to
+             | (?: gave | sent | issued ) (?: [ ]me | [ ]us )? | pakai | gunakan | mit | con | avec | usa )
+      | → | 使用 | ^ (?: [\w-]++ (?: [ ][\w-]++ )? : )?
+    ) [\s(`"']* $
+"""
+_SENTENCE_END = r"[.!?;]\s | [\n。]"
+# A line that ends with a colon, or is a heading, also labels the next line or a code block.
+_TO_NEXT_LINE = r"(?: : | (?<=key) | (?<=token) | (?<=secret) ) [*\r]* \n [\s>*-]* (?: ```\w* \s+ )? $"
+# "We rotated the key. The new one is ..."
+_POINTING_BACK = r"[.;]\s (?: the[ ] )? (?: (?: new | current ) [ ] (?: one | value ) | it ) \b"
+_ABOUT_COMMITS = r"\b (?: commit | fix | merge | revert | bisect | cherry | regress | broke | introduc )"
+_ABOUT_ACCESS = r"api | token | secret | passw | credential | access | auth | licen | admin | private"
+
+
+def label_of(text: Text, start: int, end: int) -> int:
+    """Say what the sentence around `text[start:end]` makes of it."""
+    lead = _sentence_before(text, start)
+    found = list(pattern(_LABEL).finditer(lead))
+    if credentials := [match for match in found if match.lastgroup in ("credential", "unspaced")]:
+        nearest = credentials[-1]
+        if is_harmless_kind(pattern(r"[a-z]+").findall(lead, 0, nearest.start())[-2:], lead):
+            return HARMLESS
+        if any(pattern(naming).fullmatch(lead, nearest.end()) for naming in (_NAMING, _NAMING_ABROAD)):
+            return HARMLESS if _is_identifier(text.cased[start:end], lead) else NAMED
+    if found and found[-1].lastgroup == "harmless" and _still_applies(lead[found[-1].end() :]):
+        return HARMLESS
+    if after := _label_after(text, end):
+        return after
+    if any(match.lastgroup != "harmless" for match in found):
+        return NEAR
+    return USED if pattern(_USING).search(lead) else UNLABELLED
+
+
+def is_harmless_kind(qualifiers: list[str], context: str) -> bool:
+    """Tell whether the words before "key" or "token" make it one that opens nothing."""
+    if qualifiers[-1:] == ["primary"]:  # also what Azure calls an account's secret
+        return not pattern(r"account | storage | azure | cosmos | subscription | bus").search(context)
+    if "secret" in qualifiers or "private" in qualifiers:
+        return False
+    return not _HARMLESS_KINDS.isdisjoint(qualifiers[-1:]) or not _PUBLISHED_KINDS.isdisjoint(qualifiers)
+
+
+def _sentence_before(text: Text, start: int) -> str:
+    lead = text.cased[max(0, start - _REACH) : start]
+    lead = pattern(r"(?<=[a-z]) (?=[A-Z][a-z] | ID\b)").sub(" ", lead).lower()
+    lead = pattern(_TO_NEXT_LINE).sub(": ", lead)
+    lead = pattern(_POINTING_BACK).sub(" for it", lead)
+    return str(pattern(_SENTENCE_END).split(lead)[-1])
+
+
+def _still_applies(gap: str) -> bool:
+    """Tell whether a harmless label speaks of the string, or the sentence has moved on."""
+    moved_on = pattern(r"\b (?: with | using | uses? | via | switch\w* | gave ) \b").search(gap)
+    return len(gap) <= 40 and not moved_on
+
+
+def _label_after(text: Text, end: int) -> int:
+    rest = pattern(_SENTENCE_END).split(text.lower[end : end + 60])[0]
+    match = pattern(_LABEL).search(rest)
+    if not match:
+        return UNLABELLED
+    gap = rest[: match.start()]
+    names_it = pattern(_NAMED_AFTERWARDS).match(gap)
+    if match.lastgroup == "harmless" or is_harmless_kind(gap.split()[-2:], rest):
+        return HARMLESS if names_it else UNLABELLED
+    is_head = match.lastgroup == "credential" and pattern(_HEAD_OF_PHRASE).match(rest, match.end())
+    return NAMED if names_it and is_head else NEAR
+
+
+def _is_identifier(value: str, lead: str) -> bool:
+    """Recognise a commit or a record's key, in a sentence that happens to speak of tokens or keys."""
+    if pattern(r"[0-9a-f]{40}").fullmatch(value):
+        return bool(pattern(_ABOUT_COMMITS).search(lead))
+    return bool(pattern(UUID).fullmatch(value)) and not pattern(_ABOUT_ACCESS).search(lead)

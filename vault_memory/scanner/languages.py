@@ -1,0 +1,46 @@
+"""The words with which people state a password, by language."""
+
+from __future__ import annotations
+
+# Stems, which may take an ending: "Passworts", "пароля", "şifresi".
+PASSWORD_STEMS = (
+    *("passw", "passphrase", "pass phrase", "passcode"),
+    *("kennwort", "wachtwoord", "passord", "lösenord", "adgangskode", "kodeord", "salasan"),
+    *("contraseñ", "contrasen", "senha", "palavra-passe", "mot de passe", "phrase secrète", "parol"),
+    *("hasł", "haslo", "heslo", "jelsz", "lozink", "парол", "κωδικό", "şifre", "sifre"),
+    *("סיסמ", "كلمة المرور", "كلمة السر", "رمز", "पासवर्ड"),
+    *("sandi", "kata laluan", "mật khẩu", "รหัสผ่าน"),
+    *("密码", "密碼", "口令", "パスワード", "パスフレーズ", "暗証番号", "비밀번호", "비번", "암호"),
+)
+# These count only as whole words.
+PASSWORD_WORDS = ("pw", "pwd", "mdp", "psk", "clave")
+
+# "Is", and signs that stand for it, at the end of the text before a value.
+LINK = r"""
+    (?: \b (?: is | was | be | now | becomes | remains | stays | reads | still | currently | just | simply
+             | use | try | type | enter
+             | ist | lautet | war | jetzt | är | er                                 # Germanic
+             | es | era | ahora | é | agora | è | est | este | sont                 # Romance
+             | je | jest | это | теперь | είναι | هي | היא
+             | adalah | yaitu | ialah | là
+           )
+      | ['’]s | คือ | [:=：→—–是为為はが는은] | -> | \s-
+    ) [\s,]* $
+"""
+# "To", and the verbs of change with which it introduces a value. German puts the verb last.
+TO = r"\b (?: to | auf | a | para | en | menjadi | jadi | ke ) \s+ $"
+CHANGED = r"""
+    \b (?: (?:re)?set | chang | rotat | updat | switch | default | geändert | gesetzt | cambi | alter | mud
+         | (?:di)?ganti | (?:di)?ubah | hasł )
+"""
+# Between a value and the word for password that follows it: "X is the", "X as your".
+LINK_BACK = r"""
+      (?: is | was | as | als | ist | es | como | comme | est | sebagai | adalah | это ) \b
+    | [—–(=是をが] | 作为
+"""
+# The word after one of these is a name, a place or a tool.
+BEFORE_A_NAME = """
+    for of on in at from under by via into as with and or than user username account host server database item
+    entry called named see ask branch commit ticket class id ssid network
+    für von im auf unter bei de del en du dans sur para pour no na em untuk di для в на
+"""

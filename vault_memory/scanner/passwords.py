@@ -1,0 +1,95 @@
+"""Judges how much a word, by itself, looks like a password."""
+
+from __future__ import annotations
+
+from .rules import pattern, words
+from .shapes import is_hex, is_placeholder, is_random, is_stand_in, is_token, split_words
+
+NO_PASSWORD = 0
+POSSIBLE = 1  # hunter2: so are many names
+LIKELY = 2  # MapleHarbor42: so are some names
+UNMISTAKABLE = 3  # Maple4821!
+
+_TECHNICAL_TERM = r"""(?ix)
+      argon2 | pbkdf2 | (?: ed | x | curve ) 25519 | x\.?509 | chacha20 | poly1305
+    | (?: sha | md | aes | rsa | crc | blake | pkcs | utf | base | fips | iso | rfc | cve ) [-_\#]? \d+
+    | \b [her]s (?: 256 | 384 | 512 ) | (?: oauth | fido | wpa | ntlmv | ipv | http | tls | ssh ) \d
+    | \b (?: u?int | float | win | arm | amd | x86_ | x ) (?: 8 | 16 | 32 | 64 )
+    | (?: office | microsoft ) 365 | windows\d\d | python\d | 1password | keepass2 | auth0 | 2fa
+    | \b (?: k[38]s | s3 | ec2 | i18n | e2e | b2[bc] | log4j | neo4j | route53 | db2 | sqlite3 | psycopg2 )
+    | (?: [-_.]v\d+ | (?-i: V\d ) ) \b
+"""
+_SOMETHING_ELSE = r"""(?x)
+      [v~^<>=$]* \d [\d.,:/_+TZ%^*–-]* (?i: [a-z]{1,5} | [a-z]+s )? \+?      # a date or a measure
+    | \d+ (?: -[a-z]+ )+                                                    # 12-character-minimum
+    | [\w.+-]+ @ [\w-]+ (?: \.[\w-]+ )+ | @ [a-z_.-]+ \d*                   # an address, a handle
+    | [\w-]+ (?: \.[\w-]+ )* \.[a-z]{1,8} (?: [:\#] [\w:-]+ )?              # a file, a host
+    | [\w-]+ : \d+                                                          # host:port
+    | [A-Za-z_-]* [<>=~^]* \d+ (?: \.\d+ )+ [\w+-]* | [a-z/-]+ @ v?\d       # a version
+    | [A-Z]{1,10} [-\#]? \d{1,6} | (?: [\w-]+/[\w-]+ | issue )? [\#!] \d+   # a ticket, an error code
+    | -{1,2} [a-z] .* | [A-Za-z_.-]+ [=<>]=? [\w.,=-]* | .* :// .*          # a flag, a setting, a URL
+    | \^ .* [$}+] | .* (?: \[a-z | 0-9\] | \\d ) .*                         # what passwords must match
+"""
+# Words that describe a password. A generated passphrase is unlikely to hold one.
+_DESCRIBING_WORDS = words(
+    "the per for and not non auto case only time one self read write user least generated sensitive "
+    "protected based encoded encrypted hashed specific managed rotated stored defined provided supplied "
+    "random same reset password passphrase secret key token env prod staging dev admin manager vault"
+)
+_PASSPHRASE = r"[^\W\d_]{3,12} (?: [-. ] [^\W\d_]{3,12} ){2,11} (?: [-. ]? \d{1,4} )?"
+_SYMBOL = r"[!@\#$%^&*+?~€£§]"
+
+
+def password_likeness(value: str) -> int:
+    """Rate a word: the higher the rating, the less its context has to say."""
+    if not 6 <= len(value) <= 100 or " " in value or _is_plain_word(value):
+        return NO_PASSWORD
+    if is_stand_in(value) or pattern(_SOMETHING_ELSE).fullmatch(value) or is_hex(value):
+        return NO_PASSWORD
+    core = pattern(_TECHNICAL_TERM).sub("", value)
+    # Random characters can spell a term by chance.
+    rating = _mixture(value if len(core) >= 8 and is_random(core) else core)
+    return rating or (POSSIBLE if is_passphrase(value) else NO_PASSWORD)
+
+
+def _is_plain_word(value: str) -> bool:
+    return value.isalpha() and (value[1:].islower() or value.isupper())
+
+
+def _mixture(value: str) -> int:
+    if not any(map(str.isalpha, value)):
+        return NO_PASSWORD
+    digit = any(map(str.isdigit, value))
+    # Around a word without digits, these marks are punctuation.
+    symbol = bool(pattern(_SYMBOL).search(value if digit else value.strip("!?*@#+")))
+    both_cases = value not in (value.lower(), value.upper())
+    if len(value) >= 8 and symbol and (digit or (both_cases and is_random(value))):
+        return UNMISTAKABLE
+    if len(value) >= 8 and digit and both_cases:
+        return LIKELY
+    generated = len(value) >= 10 and value.isalpha() and is_random(value)
+    return POSSIBLE if digit or symbol or generated else NO_PASSWORD
+
+
+def is_passphrase(value: str) -> bool:
+    """Recognise unrelated words in a row, as a generator joins them."""
+    if not pattern(_PASSPHRASE).fullmatch(value):
+        return False
+    return _DESCRIBING_WORDS.isdisjoint(split_words(value)) and not is_placeholder(value)
+
+
+def is_password(value: str) -> bool:
+    """Judge a value in a place where only a password can stand, so that a plain word counts too."""
+    if " " in value:
+        return is_passphrase(value)
+    return len(value) >= 4 and not is_stand_in(value) and not value.startswith("-")
+
+
+def resembles_password(value: str) -> bool:
+    """Judge a value in a place where a password may stand, and so may an ordinary word."""
+    return password_likeness(value) >= POSSIBLE or is_token(value)
+
+
+def is_likely_password(value: str) -> bool:
+    """Judge a value in a place where names, digits and all, are as common as passwords."""
+    return password_likeness(value) >= LIKELY
