@@ -8,11 +8,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_memory.entry import Entry, Hit
     from vault_memory.errors import VaultError
+    from vault_memory.learning.detection import is_correction
     from vault_memory.memories.results import Written
     from vault_memory.scanner import Finding, scan
     from vault_memory.vault import Vault
 
-__all__ = ["Entry", "Finding", "Hit", "Vault", "VaultError", "Written", "scan"]
+__all__ = ["Entry", "Finding", "Hit", "Vault", "VaultError", "Written", "is_correction", "scan"]
 
 _MODULES = {
     "Entry": "entry",
@@ -21,6 +22,7 @@ _MODULES = {
     "Vault": "vault",
     "VaultError": "errors",
     "Written": "memories.results",
+    "is_correction": "learning.detection",
     "scan": "scanner",
 }
 

@@ -40,10 +40,16 @@ class Config:
     memory_mode: Literal["policy-only", "legacy-inject", "recall"] = "policy-only"
     memory_policy_style: Literal["full", "compact", "custom", "none"] = "full"
     memory_policy_custom_text: str = ""
+    context_char_limit: int = 20_000
+    recall_char_limit: int = 2000
+    recall_max_entries: int = 5
     standing_instructions_enabled: bool = True
     failure_injection_enabled: bool = True
     failure_injection_max_age_days: int = 7
     failure_injection_max_entries: int = 5
+
+    auto_sync: bool = False
+    sync_timeout_ms: int = 60_000
 
     review_enabled: bool = True
     review_transport: Literal["direct", "subprocess"] = "direct"

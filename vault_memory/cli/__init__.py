@@ -22,6 +22,21 @@ _COMMANDS = {
         "replace": "writing:replace",
         "remove": "writing:remove",
     },
+    "Teach": {
+        "skills": "skills:skills",
+        "pin": "standing:pin",
+        "interview": "interview:interview",
+        "consolidate": "learning:consolidate",
+        "review": "review:review",
+    },
+    "Sync and audit": {
+        "sync": "sync:sync",
+        "resolve": "resolve:resolve",
+        "log": "history:log",
+        "why": "history:why",
+        "undo": "history:undo",
+        "purge": "purge:purge",
+    },
     "Look after the vault": {
         "status": "status:status",
         "projects": "status:projects",
@@ -32,6 +47,8 @@ _COMMANDS = {
     },
     "Set up": {
         "init": "setup:init",
+        "import": "importing:import_from",
+        "guide": "guide:guide",
         "config": "config:config",
         "path": "setup:path",
         "completion": "setup:completion",
@@ -39,6 +56,7 @@ _COMMANDS = {
     "Serve agents": {
         "mcp": "agents:mcp",
         "tool": "agents:tool",
+        "context": "context:context",
     },
 }
 _HIDDEN = {"git-hook": "scan:git_hook"}
