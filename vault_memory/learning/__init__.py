@@ -1,0 +1,1 @@
+"""Learning from conversations: corrections, background review and consolidation."""

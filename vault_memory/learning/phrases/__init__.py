@@ -1,0 +1,28 @@
+"""How people correct an assistant, one module a language.
+
+A phrase is a regular expression over one folded sentence: lower case, single spaces, no accents and no
+apostrophes, with `_` where something was quoted. It matches whole words, and a leading `^` stands for the
+start of any clause. Every repeat is bounded, which keeps matching linear.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrases:
+    strong: tuple[str, ...]
+    """Each makes a statement a correction."""
+    reproaches: tuple[str, ...]
+    """Each makes even a question a correction: "didn't I tell you?"."""
+    openers: str
+    """A message that starts with one is a correction if a directive follows."""
+    directives: str
+    """Says what to do, or how things are."""
+    fillers: str
+    """May come before a clause without changing it: "ugh", "please"."""
+    harmless: tuple[str, ...]
+    """The rest of the sentence is no correction: an idiom, a supposition, someone else's words."""
+    content: str
+    """The user is pleased or is declining an offer, so an opener means nothing."""
+    apologies: str
+    """The user takes the blame, so nothing in the message corrects the assistant."""

@@ -1,0 +1,126 @@
+"""Corrections in English."""
+
+from vault_memory.learning.phrases import Phrases
+
+_FEW = r"(?:[^ ,]{1,40} ){0,4}"
+_SOME = r"(?:[^ ,]{1,40} ){1,6}"
+_YOU = r"(?:you|u|youve|you have)(?: (?:just|still|also|completely|totally|clearly|accidentally|again))?"
+_WRONG = r"(?:wrong|incorrect|not (?:quite |really )?(?:right|correct|true|accurate)|backwards|inaccurate)"
+_WORK = (
+    "use|add|put|write|run|make|change|edit|touch|modify|delete|remove|create|commit|push|force.push|merge|"
+    "install|import|call|mock|log|print|rename|move|hard.?code|wrap|catch|skip|ignore|disable|include|"
+    "rewrite|refactor|reformat|format|guess|assume|invent|amend|rebase|squash|bump|upgrade|deploy|swallow|"
+    "store|return|throw|leave|keep|set|pass|read|ask|check|prefix|name|inline|copy|drop|overwrite|revert"
+)
+_ACTED = (
+    "used|added|put|wrote|written|ran|made|changed|edited|touched|modified|deleted|removed|created|left|"
+    "committed|pushed|merged|installed|renamed|moved|picked|chose|did|got|gave|read|looked|set|called|"
+    "dropped|updated|opened|fixed|patched|using|editing|looking|reading|doing|running|changing"
+)
+
+PHRASES = Phrases(
+    strong=(
+        # A verdict on what the assistant said or made.
+        rf"(?:thats|that is|this is|that was|youre|you are|those are|these are|its|it is) "
+        rf"(?:(?:still|just|all|completely|totally|plain|simply|also|actually) )?{_WRONG}(?! (?:of|for) me)",
+        r"(?:thats|that is|this is|that was|its|it is) (?:still )?not (?:what|how|where|the (?:one|way)) "
+        r"(?:i|we|you|it|this|that|our)",
+        r"(?:that|this) (?:isnt|wasnt) (?:right|correct|true|it$|(?:what|how|where) (?:i|we|you|it))",
+        r"(?:thats|that is|this is|youre in|youre on) (?:the wrong|not the (?:right|correct)|not it$)",
+        rf"(?:your {_SOME}|you {_SOME})(?:is|are|was|were) (?:still |all )?{_WRONG}",
+        rf"your {_SOME}(?:(?:is|are) (?:way |far |much |still )?too (?!kind|good|funny)|broke|"
+        rf"breaks)\w{{0,20}}",
+        rf"(?:{_YOU}|youre|you are) (?:{_ACTED}|have|had|in|on) {_FEW}(?:wrong|incorrectly|backwards)",
+        r"^(?:still )?wrong (?:[\w-]{1,20} )?[\w-]{1,20}(?=[,:;.!]| -|$)",
+        r"^(?:still wrong|wrong again|incorrect|not quite|not exactly|correction)(?=[,:;.!]| -|$)",
+        r"^not (?:like (?:that|this)|that (?:one|way|file)|there(?=,)|what i)",
+        r"^(?:close|almost|nearly|nice try),? but",
+        r"(?:the )?other way a?round(?=[,:;.!]|$)",
+        r"^(?:thats|that is|this is) (?:way|far|much) too (?:long|verbose|complicated|complex|much code)",
+        # A fault laid at its door.
+        rf"{_YOU} (?:forgot(?:ten)?|misunderstood|misread|misinterpreted|misspel\w{{1,3}}|ignored|overlooked|"
+        r"broke|broken|skipped|omitted|overwrote|clobbered|hallucinated|invented|hard.?coded|left out|"
+        r"missed (?:the|a|an|one|two|some|my|\d)|(?:mixed|messed|screwed) (?:\w{1,9} )?up|confused|swapped|"
+        r"made (?:\w{1,9} )?up|over.?(?:built|engineered|complicated|did)|made a mistake)",
+        rf"{_YOU} (?:didnt|did not|havent|never) (?:even |actually )?(?:{_WORK}|follow|listen|update|fix|"
+        rf"test|ran)",
+        r"you (?:shouldnt|should not|should never|should(?:nt| not)? have(?! (?:a|an|the|access|seen|it)\b)|"
+        r"shouldve|were(?:nt| not)? (?:supposed|meant|told|asked) to|"
+        r"(?:arent|are not) (?:supposed|allowed) to)",
+        r"youre not (?:supposed|allowed|listening|following)|"
+        r"youre (?:over\w{4,12}ing|confusing|mixing|ignoring)",
+        r"^you (?:keep|kept) (?:on )?(?!going|doing (?:great|what))\w{2,20}ing",
+        r"(?:youre|you are) still \w{2,20}ing",
+        rf"{_YOU} (?:{_ACTED}) {_SOME}(?:again|instead|without (?:asking|telling|checking|running))",
+        rf"{_YOU} (?:{_ACTED}) [^.]{{1,60}}(?:but|when|although) (?:i|we) (?:asked|said|wanted|use|need|"
+        rf"only)",
+        r"like you (?:just )?(?:did|have been)",
+        # A reminder of what was asked.
+        r"i (?:already |just |specifically |explicitly |clearly )?(?:told|asked) (?:you|u) "
+        r"(?:to|not|never|before|already|twice|earlier|no|we|that we|for)",
+        r"^(?:like |as )?i (?:already |just |specifically |explicitly |clearly )?(?:said|told you)"
+        rf"(?=[^.]{{0,80}}\b(?:not|no|never|dont|only|always|{_WORK})\b)",
+        r"^i (?:meant(?! to\b)|(?:only|specifically|explicitly) (?:asked|wanted|said))",
+        r"^i (?:asked for|wanted) [^.]{1,80}(?:not|you)",
+        r"(?:i|nobody|no one) (?:(?:never|didnt|did not) (?:ask|asked|say|said|tell you|told you|want you)|"
+        r"(?<!i )(?:asked (?:you|for)|told you))",
+        r"(?:we|weve|we have|ive|i have) (?:already )?(?:discussed|been over|gone over|went over|"
+        r"talked about|"
+        r"been through|said|explained) (?:this|that)(?=[,:;.!]| -| already| before|$)",
+        r"for the (?:last|second|third|\w{2,9}th) time(?=[,:])|^again[,:] (?:no|dont|do not|never|use)",
+        # An order to stop, or to take back.
+        r"^(?:dont|do not|never) (?:ever )?do (?:that|this|it)",
+        rf"^(?:dont|do not|never) (?:ever )?(?:{_WORK}) [^.]{{0,80}}(?:again|any ?more|like that|"
+        rf"without asking)",
+        rf"^(?:please (?:dont|do not|never)|never|dont ever) (?:{_WORK})",
+        r"^(?:stop|quit) (?!everything|anything|something|string|ping|listening|polling|staging)\w{2,20}ing",
+        r"^(?:cut it out|knock it off|stop (?:that|it)(?=[,.!]|$)|enough with the)",
+        r"^(?:undo|revert|roll back) (?:that|this|it|those|these|what you|your)",
+        r"^(?:undo|revert) the [^.,]{1,60}[,;] (?!then|and)\w{1,20}",
+        r"^(?:put|change|switch|move|set) (?:it|that|them|those) back",
+        r"^(?:next time|in (?:the )?future),? (?:please )?(?:dont|do not|always|never|tell|just|"
+        + _WORK
+        + ")",
+        r"^instead of [^.]{1,60}like (?:that|this)",
+        # One thing set against another.
+        r"^(?:we use|were using|were on|we (?:always|only) use|use|its|it is|thats|it should be|should be|"
+        r"(?:this|the|our) \w{1,20} (?:uses|is called|is named|should be)) [^.,]{1,50},? not (?!sure|bad|"
+        r"that|"
+        r"a big|too|so|just|only|really|yet|to\b)[^ ]{1,40}(?: [^ ]{1,40}){0,2}$",
+        r"\A[^ ,]{1,30}(?: [^ ,]{1,30})?, not (?!sure|bad|yet|really|now|today|much|at|too|so|me|quite|a\b)"
+        r"[^ ,]{1,30}(?: [^ ,]{1,30})?$",
+        r"^(?:this|that|it) (?:isnt|is not) an? [^.,]{1,40}[,;] (?:its|it is|we use)",
+        r"^we (?:dont|do not|never) (?:use|do (?:that|it))",
+    ),
+    reproaches=(
+        r"why (?:did|would|have|are|do) (?:you|u) (?:just |still |even )?(?:keep|delet|remov|chang|touch|"
+        r"ignor|overwr|rewr|revert|renam|edit|modif|commit|push|skip|disabl|drop|hard.?cod)\w{0,6}",
+        r"didnt i (?:just |already )?(?:say|tell|ask)|who (?:told|asked) you|"
+        r"what did i (?:just )?(?:say|tell)",
+        r"how many times (?:do|have|must) i",
+    ),
+    openers=r"(?:no+|nope|nah|wrong|stop|wait,? no|no no)(?= ?[,.!:;-]|"
+    r" (?:dont|do not|use|not|i meant|thats)\b)"
+    r"|actually(?=,? (?:no|dont|do not|use|it should|we use|[^.]{1,80}(?:instead|, not))\b)",
+    directives=rf"{_WORK}|dont|do not|do it|try|fix|go with|stick|switch|not|never|instead|only|should|must|"
+    r"has to|needs to|belongs?|goes|lives?|the other|its|isnt|doesnt|uses|(?:the|that|this|our) "
+    rf"{_SOME}(?:is|are|was|were)",
+    fillers=r"ugh+|hm+|um+|uh|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
+    r"actually",
+    harmless=(
+        r"if|unless|whether|in case|maybe|perhaps|suppose|imagine|wonder\w{0,3}|(?:dont|do not) think|"
+        r"not saying",
+        r"when(?:ever)? (?:you|its|it is|the user)|make sure|"
+        r"(?:he|she|they|\w{2,20}(?:er|ers|ent|or)) (?:said|wrote)",
+        r"says|saying|complain\w{0,3}|told me|tells me|i thought",
+        r"(?:never|dont) (?:mind|worry|give up)|stop (?:here|there|for (?:now|today))",
+    ),
+    content=r"(?:looks?|sounds?|seems?|is|are|was|thats|its|all) (?:all |really |totally )?(?:good|great|"
+    r"fine|"
+    r"perfect|ok|okay|right|correct|enough|all)|thanks|thank you|thx|no (?:worries|problem|need|rush|idea)|"
+    r"perfect|works|worked|as (?:it )?is|go ahead|carry on|"
+    r"not (?:yet|now|today|really|sure|needed|necessary)|"
+    r"for (?:now|today)|i (?:havent|dont|didnt|can|cant|have|think|am)|im|ill|ive|youre right|nothing",
+    apologies=r"my (?:bad|mistake|fault|typo|error)|i was (?:wrong|mistaken)|i (?:misread|misspoke|mistyped)|"
+    r"(?:just )?kidding|you were right",
+)

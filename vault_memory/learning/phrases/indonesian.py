@@ -1,0 +1,44 @@
+"""Corrections in Indonesian, formal and colloquial."""
+
+from vault_memory.learning.phrases import Phrases
+
+_I = "(?:saya|aku|gue|gua|gw)"
+_YOU = "(?:kamu|anda|kau|lu|lo)"
+_NOT = "(?:tidak|tak|nggak|ngga|enggak|gak|ga)"
+_ALREADY = "(?:sudah|udah|dah|tadi|kan)"
+
+PHRASES = Phrases(
+    strong=(
+        r"^bukan (?:begitu|gitu|begini|gini|itu|yang (?:itu|ini)|seperti itu|kayak gitu|di situ)",
+        rf"bukan (?:itu )?(?:yang {_I} (?:minta|maksud|mau)|maksud ?(?:{_I}|ku))",
+        rf"(?:itu|ini|masih|{_YOU}|\w{{2,20}}mu) (?:masih )?(?:salah(?! satu)|keliru|{_NOT} benar|"
+        rf"kurang tepat)",
+        r"^(?:salah(?! satu)(?: \w{2,15})?|keliru|kurang tepat|terbalik|kebalik)(?=[,:;.!]|$)",
+        rf"{_YOU} (?:lupa|malah|merusak|melewatkan|mengabaikan|ngarang|mengarang|(?:seharusnya|harusnya))",
+        rf"{_YOU} [^.]{{0,50}}(?:yang salah|tanpa (?:izin|tanya|bertanya))|(?:seharusnya|harusnya) {_YOU}",
+        rf"{_ALREADY} (?:{_I} |ku|di)(?:bilang|kasih tahu|ingatkan)|{_I} {_ALREADY} bilang",
+        rf"^{_I} (?:bilang|minta|mintanya) [^.]{{0,60}}(?:bukan|jangan)|^maksud ?(?:{_I}|ku)",
+        rf"{_I} {_NOT} (?:pernah )?(?:minta|suruh|nyuruh|menyuruh)",
+        r"^jangan (?:pernah|begitu|gitu|diulang\w{0,3}|ulangi|asal|lakukan itu)",
+        r"^jangan (?!lupa|khawatir|kuatir|sungkan|ragu|sampai)[^.]{1,80}(?:lagi|terus|tadi|"
+        r"tanpa (?:tanya|izin))",
+        r"^(?:berhenti|stop) (?:me|ng|pakai|pake)\w{0,15}|^lain kali|"
+        r"^(?:kembalikan|balikin) [^.]{0,40}(?:semula|tadi)",
+        r"^(?:(?:kita|kami|di sini) )?(?:pakai|pake|gunakan|namanya|harusnya|seharusnya) [^.,]{1,50},? bukan",
+    ),
+    reproaches=(
+        rf"(?:kenapa|kok|mengapa) (?:{_YOU} (?:hapus|ubah|ganti|menghapus|mengubah)|"
+        rf"(?:{_YOU} )?malah di\w{{2,15}})",
+        rf"berapa kali (?:harus )?{_I} (?:harus )?bilang|siapa (?:yang )?(?:suruh|nyuruh)",
+    ),
+    openers=rf"(?:bukan|{_NOT}|jangan|salah)(?= ?[,.!:;])",
+    directives=r"pakai|pake|gunakan|ganti|ubah|hapus|taruh|simpan|tulis|pindahkan|jalankan|jangan|bukan|"
+    r"harus|"
+    r"harusnya|seharusnya|ada di|yang (?:benar|satunya)",
+    fillers=r"eh|aduh|duh|lho|loh|wah|tapi|tolong|woi",
+    harmless=(r"kalau|kalo|jika|apabila|apakah|mungkin|katanya|(?:dia|mereka|klien|user) bilang",),
+    content=rf"terima kasih|makasih|{_NOT} (?:apa|usah|perlu|masalah)|"
+    rf"(?:sudah|udah) (?:bagus|benar|cukup|oke|pas)|"
+    r"lanjut\w{0,3}|belum|itu saja",
+    apologies=rf"{_I} (?:yang )?(?:salah|keliru)|(?:salah|kesalahan) {_I}|salahku",
+)
