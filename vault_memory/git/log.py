@@ -1,0 +1,151 @@
+"""Reading history: commits, the files that they changed, and those files' bytes.
+
+Only plumbing is used, so no setting of the owner's changes the output or runs a program.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from vault_memory import limits
+from vault_memory.errors import VaultError
+from vault_memory.git.environment import ask
+
+_TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
+_FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%B"
+_REGULAR_FILE = "100"
+
+
+@dataclass(frozen=True)
+class Commit:
+    """One of ours, or one made with plain git. Its texts are unscanned, so mask them before showing."""
+
+    id: str
+    parents: tuple[str, ...]
+    author: str
+    time: datetime
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def action(self) -> str | None:
+        """None for a commit made with plain git."""
+        return self.trailer("Action")
+
+    @property
+    def actor(self) -> str:
+        return self.trailer("Actor") or self.author
+
+    @property
+    def session(self) -> str | None:
+        return self.trailer("Session")
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    def trailer(self, key: str) -> str | None:
+        return next(iter(self.trailers(key)), None)
+
+    def trailers(self, key: str) -> list[str]:
+        return [value for name, value in self._trailers if name == key]
+
+    @cached_property
+    def _trailers(self) -> list[tuple[str, str]]:
+        _, gap, last_paragraph = self.message.rpartition("\n\n")
+        return _TRAILER.findall(last_paragraph) if gap else []
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """A path with its blob before and after a commit. A link counts as no file."""
+
+    path: str
+    old: str | None
+    new: str | None
+
+
+def commits(work_tree: Path, *selection: str) -> list[Commit]:
+    """Give the commits that `git rev-list` selects, newest first and never before their children."""
+    options = ("--date-order", "--ignore-missing", "--encoding=UTF-8", f"--format={_FORMAT}")
+    fields = _ask(work_tree, "rev-list", *options, *selection).split("\0")[1:]
+    found = []
+    for start in range(0, len(fields), 5):
+        commit, parents, author, seconds, message = fields[start : start + 5]
+        if start + 5 < len(fields):
+            message = message.rpartition("\ncommit ")[0]  # rev-list's heading for the next one
+        found.append(Commit(commit, tuple(parents.split()), author, _moment(seconds), message.strip()))
+    return found
+
+
+def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]]:
+    """Map each commit's id to what it changed. A merge changed only what none of its parents had."""
+    found: dict[str, list[FileChange]] = {commit.id: [] for commit in of}
+    options = ("--stdin", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
+    fields = iter(_ask(work_tree, "diff-tree", *options, lines=found).split("\0") if found else ())
+    files: list[FileChange] = []
+    for field in fields:
+        if not field.startswith(":"):
+            files = found.get(field.strip(), [])
+            continue
+        *sides, _status = field.lstrip(":").split()
+        modes, ids = sides[: len(sides) // 2], sides[len(sides) // 2 :]
+        *old, new = (
+            b if mode.startswith(_REGULAR_FILE) else None for mode, b in zip(modes, ids, strict=True)
+        )
+        change = FileChange(next(fields), next(filter(None, old), None), new)
+        if change.old != change.new:
+            files.append(change)
+    return found
+
+
+def blobs(work_tree: Path, ids: Collection[str]) -> dict[str, bytes]:
+    """Give the bytes of these blobs, leaving out any that is missing or too large for a vault."""
+    if not ids:
+        return {}
+    listing = (line.split() for line in _ask(work_tree, "cat-file", "--batch-check", lines=ids).splitlines())
+    sizes = {row[0]: int(row[2]) for row in listing if row[1] == "blob" and int(row[2]) <= limits.FILE_BYTES}
+    output = os.fsencode(_ask(work_tree, "cat-file", "--batch", "--buffer", lines=sizes))
+    found, position = {}, 0
+    for blob, size in sizes.items():
+        start = output.index(b"\n", position) + 1
+        found[blob] = output[start : start + size]
+        position = start + size + 1
+    return found
+
+
+def tips(work_tree: Path, folder: str) -> dict[str, str]:
+    """Map the NAME of each branch `folder/NAME` to its commit."""
+    listing = _ask(
+        work_tree, "for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", f"refs/heads/{folder}/"
+    )
+    return dict(line.split(" ") for line in listing.split("\n") if line)
+
+
+def resolve(work_tree: Path, name: str) -> str | None:
+    """Give the id of whatever git knows by `name`."""
+    if "\0" in name:
+        return None
+    return ask(work_tree, "--git-dir=.git", "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+
+
+def _ask(work_tree: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
+    stdin = "".join(f"{line}\n" for line in lines).encode()
+    answer = ask(work_tree, "--git-dir=.git", *arguments, stdin=stdin)
+    if answer is None:
+        raise VaultError(f"Git cannot read the history in {work_tree}. Run `git fsck` there to see why.")
+    return answer
+
+
+def _moment(seconds: str) -> datetime:
+    try:
+        return datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):  # git stores whatever date it is given
+        return datetime.fromtimestamp(0, UTC)
