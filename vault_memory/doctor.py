@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from vault_memory import overview
+from vault_memory import overview, sessions
 from vault_memory.errors import VaultError, explaining_os_errors
 from vault_memory.git import environment, hooks, locks
 from vault_memory.git.repository import GitError, Repository
@@ -44,6 +44,7 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
         **({"restore": _restore} if restore else {}),
         "index": _index,
         "files": _files,
+        "conversations": _conversations,
     }
     checks = []
     for name, step in steps.items():
@@ -147,6 +148,14 @@ def _files(store: Store) -> Findings:
     yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in problems)
     if not problems:
         yield "ok", "every file is served"
+
+
+def _conversations(store: Store) -> Findings:
+    archive = sessions.archive_of(store)
+    archive.check()
+    yield from (("warning", warning) for warning in archive.warnings())
+    conversations, messages = archive.counts()
+    yield "ok", f"{conversations:,} indexed, with {counted(messages, 'message')}"
 
 
 def reindex(store: Store) -> int:

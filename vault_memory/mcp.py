@@ -1,6 +1,7 @@
 """The MCP server: the tools, translated for the official SDK."""
 
 import os
+import threading
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +12,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from vault_memory import tools
+from vault_memory import sessions, tools
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.store import Store
@@ -20,6 +21,8 @@ from vault_memory.tools.definition import Result, failure
 
 # These show a model the structured result in place of the text. It would read every hit twice, once unfenced.
 _TEXT_ONLY_CLIENTS = ("claude-code", "codex")
+
+_BACKFILL_DELAY = 1.0  # seconds, so that the handshake has the interpreter to itself
 
 Context = ServerRequestContext[Any]
 
@@ -63,6 +66,9 @@ def serve(store: Store, caller: Caller) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    backfill = threading.Timer(_BACKFILL_DELAY, sessions.backfill, [store])
+    backfill.daemon = True  # its transactions are short, and the next process carries on
+    backfill.start()
     anyio.run(run)
 
 

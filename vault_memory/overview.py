@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vault_memory import projects
+from vault_memory import projects, sessions
 from vault_memory.caller import Caller
 from vault_memory.entry import Problem
 from vault_memory.errors import VaultError
@@ -29,6 +29,7 @@ class Overview:
     problems: list[Problem]
     uncommitted: list[str]
     warnings: list[str]
+    conversations: int  # those indexed so far
 
 
 def overview(store: Store, caller: Caller) -> Overview:
@@ -51,7 +52,13 @@ def overview(store: Store, caller: Caller) -> Overview:
         ]
     except VaultError as error:
         warnings.append(f"{error} Run `vault-memory doctor`.")
-    return Overview(folders, project_summaries(store, caller, tallies), troubled, uncommitted, warnings)
+    archive, conversations = sessions.archive_of(store), 0
+    try:
+        conversations, _ = archive.counts()
+    except VaultError as error:
+        warnings.append(str(error))
+    summaries = project_summaries(store, caller, tallies)
+    return Overview(folders, summaries, troubled, uncommitted, warnings + archive.warnings(), conversations)
 
 
 def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:

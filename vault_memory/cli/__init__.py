@@ -21,6 +21,7 @@ _COMMANDS = {
         "edit": "writing:edit",
         "replace": "writing:replace",
         "remove": "writing:remove",
+        "sessions": "sessions:sessions",
     },
     "Teach": {
         "skills": "skills:skills",

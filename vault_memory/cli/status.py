@@ -32,6 +32,7 @@ def status(app: App) -> None:
             for tally, usage in found.folders
         ],
         "projects": [asdict(project) for project in found.projects],
+        "conversation_count": found.conversations,
         "problems": [asdict(problem) for problem in found.problems],
         "uncommitted": found.uncommitted,
         "warnings": found.warnings,
@@ -62,6 +63,8 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
         for tally, usage in found.folders
     ]
     yield from terminal.table([heading, *rows])
+    if found.conversations:
+        yield f"\n{counted(found.conversations, 'past conversation')} indexed."
     if found.projects:
         yield "\n" + click.style("Projects", bold=True)
         yield from _project_lines(found.projects)

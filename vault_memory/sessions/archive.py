@@ -11,11 +11,12 @@ from typing import TypeVar
 from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.locking import BusyError
+from vault_memory.progress import Progress, silent
 from vault_memory.sessions import catalogue, database, forgetting, store, words
 from vault_memory.sessions.anchor_request import parse_request
 from vault_memory.sessions.anchors import Anchor, AnchorSearch
 from vault_memory.sessions.discovery import Sweep, usual_folders
-from vault_memory.sessions.indexer import Indexer, Progress, Report
+from vault_memory.sessions.indexer import Indexer, Report
 from vault_memory.sessions.jsonl import storable
 from vault_memory.sessions.privacy import Forgotten, Policy, folder_labels, project_label
 from vault_memory.sessions.search import Filters, Hit, Said, search
@@ -24,7 +25,6 @@ from vault_memory.text import counted
 T = TypeVar("T")
 
 CATCH_UP_SECONDS = 3.0
-BACKFILL_SECONDS = 30.0
 
 _UNREADABLE_SETTINGS = "config.toml cannot be read, so its exclusions are unknown and nothing new is indexed."
 
@@ -48,7 +48,7 @@ class Archive:
         self._caught_up: tuple[Sweep, object] = (Sweep(), None)  # and the state that it holds for
 
     def index(
-        self, paths: Iterable[Path] = (), seconds: float = math.inf, progress: Progress | None = None
+        self, paths: Iterable[Path] = (), seconds: float = math.inf, progress: Progress = silent
     ) -> Report:
         """Read what is new in these files and folders, or else in the hosts' usual ones."""
         policy, deadline = self._policy(), time.monotonic() + seconds
@@ -62,7 +62,7 @@ class Archive:
             policy, lambda db: Indexer(db, policy, self._forgotten).run(sweep, deadline, progress)
         )
 
-    def search(self, query: str, filters: Filters, limit: int = 10, snippet_chars: int = 1200) -> Results:
+    def search(self, query: str, filters: Filters, limit: int, snippet_chars: int) -> Results:
         """Catch up with the transcripts for a few seconds at most, then search."""
         if not query.strip():
             raise VaultError("The query is blank. Give some words to look for.")
@@ -124,6 +124,11 @@ class Archive:
     def counts(self) -> tuple[int, int]:
         """How many conversations and messages can be searched. Indexes nothing."""
         return self._using(self._policy(), catalogue.counts) if self.path.exists() else (0, 0)
+
+    def check(self) -> None:
+        """Read the whole database, so that damage is found and dealt with now."""
+        if self.path.exists():
+            self._using(self._policy(), database.check)
 
     def warnings(self) -> list[str]:
         return [

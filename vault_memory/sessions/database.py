@@ -130,6 +130,13 @@ def span(conversation: int) -> tuple[int, int]:
     return conversation * STRIDE, (conversation + 1) * STRIDE - 1
 
 
+def check(db: sqlite3.Connection) -> None:
+    if value(db, "PRAGMA quick_check(1)") != "ok":
+        error = sqlite3.DatabaseError("the file is damaged")
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error
+
+
 def set_aside_files(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.name}.corrupt-*Z"))
 

@@ -3,19 +3,18 @@
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field
+from itertools import islice
 from typing import BinaryIO
 
+from vault_memory.progress import Progress, silent
 from vault_memory.sessions import store, transcript, words
 from vault_memory.sessions.discovery import Found, Sweep
 from vault_memory.sessions.formats import Header
 from vault_memory.sessions.jsonl import opened, storable
 from vault_memory.sessions.privacy import Forgotten, Origin, Policy, digest
 from vault_memory.sessions.transcript import Batch, Cursor
-
-Progress = Callable[[int, int], None]
-"""Is told the bytes done so far, and the total."""
 
 _TRANSACTION_FILES = 200
 
@@ -53,6 +52,25 @@ class _Piece:
     restart: bool = False  # the file is new or was rewritten
 
 
+class _Bar:
+    """Shows progress in hundredths of the bytes, since one file may be most of the work."""
+
+    def __init__(self, progress: Progress, total: int) -> None:
+        self._steps = iter(progress(range(100), "Indexing conversations"))
+        self._total, self._finished, self._shown = max(total, 1), 0, 0
+
+    def advance(self, group: list[_Piece]) -> None:
+        self._finished += sum(piece.found.size for piece in group if piece.batch.last)
+        begun = 0 if group[-1].batch.last else group[-1].batch.cursor.offset
+        self._take(100 * (self._finished + begun) // self._total - self._shown)
+
+    def close(self) -> None:
+        self._take(101)
+
+    def _take(self, steps: int) -> None:
+        self._shown += len(list(islice(self._steps, max(steps, 0))))
+
+
 class Indexer:
     """One run."""
 
@@ -60,21 +78,18 @@ class Indexer:
         self.db, self.policy, self.forgotten = db, policy, forgotten
         self.report = Report()
 
-    def run(self, sweep: Sweep, deadline: float, progress: Progress | None = None) -> Report:
+    def run(self, sweep: Sweep, deadline: float, progress: Progress = silent) -> Report:
         """Read what has changed, newest first, until the deadline on `time.monotonic`."""
         self.forgotten.refresh()
         changed = self._changed(sweep)
         self.report.files, self.report.remaining = len(sweep.files), len(changed)
         self.report.unchanged = len(sweep.files) - len(changed)
         self.report.skipped += {"unreadable_files": sweep.unreadable}
-        total, done = sum(found.size for found in changed), 0
+        bar = _Bar(progress, sum(found.size for found in changed))
         for group in _grouped((piece for found in changed for piece in self._pieces(found)), deadline):
             self._write(group)
-            done += sum(piece.found.size for piece in group if piece.batch.last)
-            if progress:
-                progress(
-                    min(total, done + (0 if group[-1].batch.last else group[-1].batch.cursor.offset)), total
-                )
+            bar.advance(group)
+        bar.close()
         while time.monotonic() < deadline and words.rebuild_some(self.db, self.policy):
             pass
         self.report.backlog = words.backlog(self.db)
@@ -131,12 +146,14 @@ class Indexer:
         with store.transaction(self.db) as writer:
             self.forgotten.refresh()  # under the lock, so that a `forget` since the reading is obeyed
             for piece in group:
-                self.report.remaining -= piece.batch.last
                 place = self._place(piece.found.path)
-                if place.cursor == piece.after and not (
-                    piece.source and self.forgotten.covers(*piece.source)
-                ):
+                if place.cursor != piece.after:  # another process is reading the same file
+                    done = place.cursor.offset >= piece.batch.cursor.offset
+                    self.report.remaining -= piece.batch.last and done
+                    continue
+                if not (piece.source and self.forgotten.covers(*piece.source)):
                     self._record(piece, self._store(writer, piece, place))
+                self.report.remaining -= piece.batch.last
 
     def _store(self, writer: store.Writer, piece: _Piece, place: _Place) -> _Place:
         self.report.skipped += piece.batch.skipped

@@ -25,10 +25,10 @@ class Origin:
     path: str | None
 
     def labels(self) -> set[str]:
-        """Every project and folder that the conversation belongs to."""
+        """The project and every folder that the conversation belongs to."""
         places = [PurePath(place) for place in (self.cwd, self.path) if place]
         folders = {f"folder {folder}" for place in places for folder in (place, *place.parents)}
-        return folders | {project_label(name) for name in (self.project, PurePath(self.cwd).name) if name}
+        return folders | ({project_label(self.project)} if self.project else set())
 
 
 def project_label(name: str) -> str:
@@ -66,8 +66,10 @@ class Policy:
 
     def excludes(self, origin: Origin) -> bool:
         """A transcript that lost its header could be from anywhere, so any exclusion covers it."""
-        labels = self.excluded_labels
-        return bool(labels) and (not origin.cwd or not labels.isdisjoint(origin.labels()))
+        if not self.excluded_labels:
+            return False
+        labels = origin.labels() | {project_label(PurePath(origin.cwd).name)}
+        return not origin.cwd or not labels.isdisjoint(self.excluded_labels)
 
     def stored(self, text: str) -> str:
         """Text as it may be kept. It is cut after redaction, since half a secret might not be recognised."""

@@ -59,7 +59,7 @@ class Scope:
 
 def rank(db: sqlite3.Connection, clues: Clues, scope: Scope, limit: int) -> list[tuple[int, float]]:
     """The ids and scores of the best messages."""
-    shortlist = _shortlist(clues, _rough_scores(db, clues, scope), scope)
+    shortlist = _shortlist(clues, _rough_scores(db, clues, scope), scope, limit)
     texts = words.analysed(db, {message + step for message in shortlist for step in (0, *CONTEXT)})
     if not texts:
         return []
@@ -99,8 +99,8 @@ def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[in
     return scores
 
 
-def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope) -> list[int]:
-    seeds = sorted(rough, key=rough.__getitem__, reverse=True)[:_SEEDS]
+def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) -> list[int]:
+    seeds = sorted(rough, key=rough.__getitem__, reverse=True)[: _SEEDS + limit]
     replies = [message + 1 for message in seeds if scope.replies and message + 1 in scope]
     topics = {number: _topic(number, clues) for number in {message // STRIDE for message in seeds}}
 
@@ -109,7 +109,7 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope) -> list[int]
         answered = REPLY_GAINS / 2 * rough.get(message - 1, 0)
         return rough.get(message, 0) + nearby + answered + topics[message // STRIDE]
 
-    return heapq.nlargest(_SHORTLIST, {*seeds, *replies}, key=promise)
+    return heapq.nlargest(max(_SHORTLIST, limit), {*seeds, *replies}, key=promise)
 
 
 def _topic(conversation: int, clues: Clues) -> float:
