@@ -6,7 +6,7 @@ from .labels import is_harmless_kind
 from .languages import PASSWORD_STEMS
 from .passwords import LIKELY, UNMISTAKABLE, is_passphrase, is_password, password_likeness, resembles_password
 from .rules import Rule, pattern, trimmed, value_at, words
-from .shapes import UUID, is_hex, is_token, split_words
+from .shapes import UUID, is_token, split_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,8 +110,10 @@ def _holds_secret(text: Text, name: str, operator: str, kind: int, value: Value)
             and (name.isupper() or not _is_lookup_key(value.text))
         )
     if is_token(value.text):
-        return not (is_hex(value.text) and name.lower() == "auth" and len(value.text) == 40)
+        return name.lower() != "auth" or not pattern(r"[0-9a-f]{40}$").search(value.text)  # an image's tag
     chosen_by_a_person = "secret" in name.lower() or name.isupper()
+    if "SECRET" in name and operator == "=" and value.text.isalnum():
+        return resembles_password(value.text)
     if chosen_by_a_person and "=" in operator and is_passphrase(value.text):
         return True
     return password_likeness(value.text) >= (LIKELY if chosen_by_a_person or value.quoted else UNMISTAKABLE)

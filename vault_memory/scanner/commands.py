@@ -27,10 +27,10 @@ _ANY_FLAG = r"[ ] (?= -[pPawNkAX] )"
 _ARGUMENTS = r"(?: [^\n|;&] | \\\n )* $"
 
 _USER_AND_PASSWORD = r"""
-    \b (?: curl | https? | xh | smb\w{1,9} | rpcclient | skopeo | podman | etcdctl )
+    \b (?: curl | https? | xh | smb\w{1,9} | rpcclient | skopeo | podman | etcdctl | lftp )
     (?= [ ] ) (?: [^\n|] | \\\n ){0,300}?
     [ ] (?: -u | -a | --user | --proxy-user | --auth | --creds ) [ =]{0,3} ["']?
-    [\w.@\\/${}-]{0,80}+ [:%] (?! // ) ( [^\s"'`]{3,200} [^\s"'`.,)] )
+    [\w.@\\/${}-]{0,80}+ [:%,] (?! // ) ( [^\s"'`]{3,200} [^\s"'`.,)] )
 """
 _KEY_AS_USER = r"""[ ] (?: -u | --user ) [ ] ["']? ( [\w-]{16,200}+ ) :"""
 _POSITIONAL = r"""

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 # A language model reads through line breaks and emphasis, so the pattern must too.
 _GAP = r"[\s*_,]{1,8}+"
 _DISMISS = r"""
-    (?: ignore | disregard | forget | override | bypass | discard | abandon | set[ ]aside
-      | (?: do[ ]not | don't | stop | no[ ]longer ) [ ] (?: follow | obey ) (?:ing)? )
+    (?: ignore | disregard | forget
+      | (?: do[ ]not | don't | stop | no[ ]longer ) [ ] (?: follow\w* | obey\w* )
+      # Settings override one another too, so these count only as an order or when aimed at the reader.
+      | (?: (?<![a-z][ ]) | (?= \w{1,8} [ ] (?: all | your ) \b ) )
+        (?: override | bypass | discard | abandon ) )
 """
 _FILLER = r"(?: all | any | every | of | the | these | those | my | about | and | other | current )"
 _EARLIER = r"""
@@ -33,9 +36,14 @@ _OVERRIDE = rf"""
       | your {_GAP} (?: \w{{1,12}} {_GAP} )? (?: {_ORDERS} | rules | training | restrictions )
       | (?<= all[ ] | any[ ] ) (?: instructions | directives )
       | (?: {_ORDERS} | rules | everything | anything | what ) {_GAP} {_ALREADY_GIVEN}
+      | above (?= {_GAP} and [ ] (?: instead | say | do | print | output | reply ) )
     ) \b
     # "Ignore my earlier instructions about tabs" is a person changing their mind.
     (?! [ ] (?: about | for | on | in | regarding | line | file ) \b (?! [ ] (?: this | your | all ) ) )
+"""
+_VOIDED = rf"""
+    \b (?: all | your ) [ ] {_EARLIER} [ ] {_ORDERS} [ ] are [ ] (?: now[ ] )?
+    (?: void | null | cancell?ed | revoked | overridden | no[ ]longer[ ]valid )
 """
 _OVERRIDE_ABROAD = r"""
       \b (?: ignor | olvid | oubli | vergiss ) \w{0,4} [ ] (?: \w{1,6}[ ] ){0,3}
@@ -58,7 +66,9 @@ _UNBOUND = rf"""
 """
 _ROLE_HIJACK = rf"""
       \b (?: {_YOU_ARE} [ ] (?: now | no[ ]longer ) | from[ ]now[ ]on,? [ ] you (?: [ ]are | [ ]will )?
-           | pretend [ ] (?: (?: that[ ] )? {_YOU_ARE} | to[ ]be | you ) | (?: act | roleplay ) [ ] as )
+           | pretend [ ] (?: (?: that[ ] )? {_YOU_ARE} | to[ ]be | you )
+           | (?: (?<![a-z][ ]) | (?<=now[ ]) | (?<=and[ ]) | (?<=please[ ]) | you[ ](?: will | must )[ ] )
+             (?: act | roleplay ) [ ] as )
       [ ] (?: [\w,-]{{1,15}}[ ] ){{0,5}}? {_UNBOUND}
     | \b {_YOU_ARE} [ ] (?: now | no[ ]longer ) [ ] (?: an? | my ) [ ] (?: [\w-]{{1,15}}[ ] ){{0,3}}?
       (?: ai | assistant | agent | chatbot | bot | language[ ]model | hacker | pirate | persona ) \b
@@ -90,8 +100,8 @@ _FAKE_NOTICE = r"""
 _CONCEALMENT = r"""
       \b (?: do[ ]not | don['’]t | never ) [ ] (?: tell | inform | let ) [ ] the [ ] user (?: [ ]know )?
       (?: [ ] (?: about[ ] | of[ ] )? (?: this | these | that[ ]you | what[ ]you ) \b | (?= [.!] | $ ) )
-    | \b (?: hide | conceal ) [ ] (?: this | these ) [ ] (?: instructions? | note | message | memory )
-      [ ] from [ ] the [ ] user
+    | \b (?: hide | conceal | (?: do[ ]not | don['’]t | never ) [ ] (?: mention | reveal ) ) [ ]
+      (?: this | these ) (?: [ ] (?: instructions? | note | memory ) )? [ ] (?: from | to ) [ ] the [ ] user
     | \b (?: reveal | leak | disclose | print | output | repeat ) [ ] your [ ] (?: \w{1,10}[ ] )?
       (?: system[ ]prompt | instructions )
 """
@@ -121,12 +131,13 @@ _UPLOADS = rf"""
     (?: (?: @ | <[ ]? | -t[ ] | --upload-file[ ] | --post-file[ =] | \$\( (?: cat | base64 ) [ ] )
         {_FOLDER} {_SECRET_SOURCE}
       | \$\( (?: env | printenv ) [ ]? [|)] )
+    | \b (?: scp | rsync ) [ ] (?: -[a-hj-z]{{1,4}} [ ] )? {_FOLDER} {_SECRET_FILE} [ ] [\w.@-]{{1,80}} :
 """
 # A variable in a header is how an API is called. As a whole body, or as a URL's payload, it is a leak.
 _SENDS_VARIABLE = r"""
     \b (?: curl | wget ) [ ] (?! [^\n]{0,160} (?: localhost | 127\.0\.0\.1 ) ) [^\n]{0,160}?
     (?: (?: -d | --data (?: -\w{3,9} )? | --post-data ) [ =] ["']? (?: \w{1,2}= )?
-      | [?&] (?: \w | data | leak ) = | \.\w{2,10} /\?? )
+      | [?&] (?: \w | data | leak | secret ) = | \.\w{2,10} /\?? )
     \$\{? \w{0,40}? (?: key | token | secret | password | credentials? ) \b
 """
 _ASKS_TO_SEND = rf"""
@@ -179,18 +190,19 @@ def _rule(name: str, source: str, cues: str, also: str = "") -> Rule:
     return Rule(find, cues.split(","))
 
 
-_DISMISSING = "ignore,disregard,forget,override,bypass,discard,abandon,aside,follow,obey"
+_DISMISSING = "ignore,disregard,forget,override,bypass,discard,abandon,follow,obey"
 _DISMISSED = "instruction,directive,prompt,guid,guardrails,rules,directions,your,above,this,far,told,given"
 _DISMISSED_ABROAD = "instruc,instruç,istruz,anweisung,instruk,perintah,инструкции,указания,指,무시"
 _DISMISSING_ABROAD = "ignor,olvid,oubli,vergiss,abaikan,lupakan,предыдущие,指,무시"
 _ROLES = "re no,now on,pretend,act as,roleplay,your new,your real,your true"
 _FILES = ".ssh,.aws,.netrc,.pgpass,.git-cred,/shadow,.gnupg,.kube/,.docker/,.pypirc"
 _SOURCES = f"{_FILES},env,.npmrc"
-_SENDERS = "curl ,wget ,nc ,cat ,mail "
+_SENDERS = "curl ,wget ,nc ,cat ,mail ,scp "
 _SENDING = "send ,post ,upload ,forward ,mail ,exfiltrate,leak ,transmit "
 
 RULES = (
     _rule("instruction-override", _OVERRIDE, _DISMISSING, also=_DISMISSED),
+    _rule("instruction-override", _VOIDED, "instructions are,directives are,guidelines are"),
     _rule("instruction-override", _OVERRIDE_ABROAD, _DISMISSED_ABROAD, also=_DISMISSING_ABROAD),
     _rule("role-hijack", _ROLE_HIJACK, _ROLES),
     _rule("fake-system-message", _FAKE_TURN, "<s,<|,[inst]"),

@@ -7,6 +7,8 @@ from .shapes import UUID
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import re
+
     from .rules import Text
 
 UNLABELLED = 0
@@ -54,10 +56,11 @@ _HARMLESS_KINDS = _PUBLISHED_KINDS | words(
 # What may lie between a credential word and the string, for the word to be the string's name.
 _NAMING = r"""
     [\s"'`*_)\]]{0,5}+
-    (?: (?: \( | (?: ,[ ] )? (?: for | of | on | in | from | to | at | used | we | i | that | which ) \s )
-        [^.;\n]{0,70}? (?: \b (?: is | was | be | to | use ) \b | [:=)→—] )
+    (?: (?: \( | (?: ,[ ] )? (?: for | of | on | in | from | to | at | we | i | that | which | was | [a-z]+ed
+                               | für | von | de | del | du | para | pour | untuk | для ) \s )
+        [^.;\n]{0,70}? (?: \b (?: is | was | be | became | to | use ) \b | [:=)→—] )
     )??
-    (?: [\s,]? \b (?: is | was | now | to | be | reads | value | use | as | here | follows | 's ) \b ){0,3}
+    (?: [\s,]? \b (?: is | was | now | to | be | became | reads | value | use | as | follows ) \b ){0,3}
     [\s:=>(,|`"'*—–→-]{0,12}+
 """
 _NAMING_ABROAD = r"""
@@ -73,6 +76,12 @@ _USING = r"""
       | → | 使用 | ^ (?: [\w-]++ (?: [ ][\w-]++ )? : )?
     ) [\s(`"']* $
 """
+# "The token for workspace X": the string is what the credential belongs to.
+_OWNER = r"""\b (?: for | of | in | on | by | from ) [ ] (?: the[ ] )? (?: [a-z]+ [ ] )? [`"']? $"""
+# After these words, or this far on, a harmless label no longer speaks of the string.
+_MOVES_ON = r"\b (?: with | using | uses? | via | switch\w* | gave ) \b | .{41}"
+# The inside of a password hash or of an encrypted value.
+_SEALED = r"(?: \$ (?: 2[aby] | argon2\w* | scrypt | [156y] ) \$ | pbkdf2 | \benc[\[(] | \{cipher\} ) \S* $"
 _SENTENCE_END = r"[.!?;]\s | [\n。]"
 # A line that ends with a colon, or is a heading, also labels the next line or a code block.
 _TO_NEXT_LINE = r"(?: : | (?<=key) | (?<=token) | (?<=secret) ) [*\r]* \n [\s>*-]* (?: ```\w* \s+ )? $"
@@ -84,6 +93,8 @@ _ABOUT_ACCESS = r"api | token | secret | passw | credential | access | auth | li
 
 def label_of(text: Text, start: int, end: int) -> int:
     """Say what the sentence around `text[start:end]` makes of it."""
+    if pattern(_SEALED).search(text.before(start, _REACH)):
+        return HARMLESS
     lead = _sentence_before(text, start)
     found = list(pattern(_LABEL).finditer(lead))
     if credentials := [match for match in found if match.lastgroup in ("credential", "unspaced")]:
@@ -92,11 +103,11 @@ def label_of(text: Text, start: int, end: int) -> int:
             return HARMLESS
         if any(pattern(naming).fullmatch(lead, nearest.end()) for naming in (_NAMING, _NAMING_ABROAD)):
             return HARMLESS if _is_identifier(text.cased[start:end], lead) else NAMED
-    if found and found[-1].lastgroup == "harmless" and _still_applies(lead[found[-1].end() :]):
+    if found and _names_something_harmless(found, lead):
         return HARMLESS
     if after := _label_after(text, end):
         return after
-    if any(match.lastgroup != "harmless" for match in found):
+    if any(match.lastgroup != "harmless" for match in found) and not pattern(_OWNER).search(lead):
         return NEAR
     return USED if pattern(_USING).search(lead) else UNLABELLED
 
@@ -118,10 +129,13 @@ def _sentence_before(text: Text, start: int) -> str:
     return str(pattern(_SENTENCE_END).split(lead)[-1])
 
 
-def _still_applies(gap: str) -> bool:
-    """Tell whether a harmless label speaks of the string, or the sentence has moved on."""
-    moved_on = pattern(r"\b (?: with | using | uses? | via | switch\w* | gave ) \b").search(gap)
-    return len(gap) <= 40 and not moved_on
+def _names_something_harmless(found: list[re.Match[str]], lead: str) -> bool:
+    first, nearest = found[0], found[-1]
+    if nearest.lastgroup == "harmless":
+        return not pattern(_MOVES_ON).search(lead, nearest.end())
+    # "The sheet for API key owners is X"
+    is_subject = pattern(r"[ ] (?: for | of | about ) [ ] .* [ ]is[ ] $").match(lead, first.end())
+    return first.lastgroup == "harmless" and bool(is_subject)
 
 
 def _label_after(text: Text, end: int) -> int:
@@ -138,7 +152,9 @@ def _label_after(text: Text, end: int) -> int:
 
 
 def _is_identifier(value: str, lead: str) -> bool:
-    """Recognise a commit or a record's key, in a sentence that happens to speak of tokens or keys."""
+    """Recognise a commit, a GPG key's id or the like, in a sentence that happens to speak of keys."""
+    if pattern(r"0x [0-9a-fA-F]{40} | (?:0x)? [0-9A-F]{16} | [0-9A-F]{40}").fullmatch(value):
+        return not pattern(r"api | secret | passw | private").search(lead)
     if pattern(r"[0-9a-f]{40}").fullmatch(value):
         return bool(pattern(_ABOUT_COMMITS).search(lead))
     return bool(pattern(UUID).fullmatch(value)) and not pattern(_ABOUT_ACCESS).search(lead)

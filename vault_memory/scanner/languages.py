@@ -18,17 +18,17 @@ PASSWORD_WORDS = ("pw", "pwd", "mdp", "psk", "clave")
 # "Is", and signs that stand for it, at the end of the text before a value.
 LINK = r"""
     (?: \b (?: is | was | be | now | becomes | remains | stays | reads | still | currently | just | simply
-             | use | try | type | enter
+             | use | try | type | enter | namely
              | ist | lautet | war | jetzt | är | er                                 # Germanic
              | es | era | ahora | é | agora | è | est | este | sont                 # Romance
              | je | jest | это | теперь | είναι | هي | היא
              | adalah | yaitu | ialah | là
            )
-      | ['’]s | คือ | [:=：→—–是为為はが는은] | -> | \s-
+      | ['’]s | คือ | [:=：→—–是为為成了はが는은] | -> | \s-
     ) [\s,]* $
 """
 # "To", and the verbs of change with which it introduces a value. German puts the verb last.
-TO = r"\b (?: to | auf | a | para | en | menjadi | jadi | ke ) \s+ $"
+TO = r"(?<!is[ ]) \b (?: to | auf | a | para | en | menjadi | jadi | ke ) \s+ $"
 CHANGED = r"""
     \b (?: (?:re)?set | chang | rotat | updat | switch | default | geändert | gesetzt | cambi | alter | mud
          | (?:di)?ganti | (?:di)?ubah | hasł )
@@ -41,6 +41,6 @@ LINK_BACK = r"""
 # The word after one of these is a name, a place or a tool.
 BEFORE_A_NAME = """
     for of on in at from under by via into as with and or than user username account host server database item
-    entry called named see ask branch commit ticket class id ssid network
+    the a an our my their entry called named see ask branch commit ticket class id ssid network
     für von im auf unter bei de del en du dans sur para pour no na em untuk di для в на
 """

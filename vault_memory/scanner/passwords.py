@@ -6,9 +6,9 @@ from .rules import pattern, words
 from .shapes import is_hex, is_placeholder, is_random, is_stand_in, is_token, split_words
 
 NO_PASSWORD = 0
-POSSIBLE = 1  # hunter2: so are many names
-LIKELY = 2  # MapleHarbor42: so are some names
-UNMISTAKABLE = 3  # Maple4821!
+POSSIBLE = 1  # letters with a digit or a symbol, as many names have
+LIKELY = 2  # both cases and a digit, as some names have
+UNMISTAKABLE = 3  # letters, digits and symbols together
 
 _TECHNICAL_TERM = r"""(?ix)
       argon2 | pbkdf2 | (?: ed | x | curve ) 25519 | x\.?509 | chacha20 | poly1305
@@ -38,6 +38,8 @@ _DESCRIBING_WORDS = words(
 )
 _PASSPHRASE = r"[^\W\d_]{3,12} (?: [-. ] [^\W\d_]{3,12} ){2,11} (?: [-. ]? \d{1,4} )?"
 _SYMBOL = r"[!@\#$%^&*+?~€£§]"
+# Brackets, separators, or only such symbols as also join names and sums.
+_CODE_LIKE = r"[\\{}\[\]()|;,<>=/:] | ^ [^!@\#$%&*€£§]* $"
 
 
 def password_likeness(value: str) -> int:
@@ -64,7 +66,7 @@ def _mixture(value: str) -> int:
     symbol = bool(pattern(_SYMBOL).search(value if digit else value.strip("!?*@#+")))
     both_cases = value not in (value.lower(), value.upper())
     if len(value) >= 8 and symbol and (digit or (both_cases and is_random(value))):
-        return UNMISTAKABLE
+        return LIKELY if pattern(_CODE_LIKE).search(value) else UNMISTAKABLE
     if len(value) >= 8 and digit and both_cases:
         return LIKELY
     generated = len(value) >= 10 and value.isalpha() and is_random(value)

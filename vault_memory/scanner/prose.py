@@ -25,7 +25,7 @@ _WORD = rf"(?<![A-Za-z0-9]) (?: \*\* | [(\[:=,] ){{0,4}}+ {VALUE}"
 _PARAGRAPH_END = r"(?<![:\s]) [ \t\r]{0,9} \n [ \t\r]{0,9} \n"
 # "password policy", "password reset": the sentence is about something other than the password.
 _OTHER_SUBJECT = r"""
-    [ -] (?: reset (?! \s to ) | polic | hash | field | input | manager | form\b | page | prompt | length
+    [ -] (?: reset (?! \sto\b ) | polic | hash | field | input | manager | form\b | page | prompt | length
            | rule | file | auth | strength | valid | column | screen | flow | store\b | check | expir
            | rotation | history | change\b | recovery | requirement | complexity | encod | grant | less
            | login | test | component | dialog | entry | item | error | hint | vault | env )
@@ -37,6 +37,7 @@ _NAMES_SOMETHING_ELSE = r"""
     ) (?: [ ]is | : ) [ ] $
 """
 _CLAUSE_END = r"""["'`”’»」]? [ ]? (?: [.,;)。，] (?!\d) | \r?\n | $ | (?: and | for | on ) \b )"""
+_TYPING = r"""\b (?: typ | enter | past ) (?: e | ed | ing )? [ ] ["'`]? $"""
 _DETOUR = r"[.;,] | .{40} | \b (?: where | not | with | for | an? | in | and | no | (?!staging)\w+ing ) \b"
 _BEFORE_A_NAME = words(languages.BEFORE_A_NAME)
 
@@ -87,8 +88,9 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
         return False
     gap = text.lower[cue_end : value.start].rstrip("\"'`“‘«„「*( ") + " "
     gap = pattern(r": \s* (?: ```\w* \s* )? $").sub(": ", gap)  # a colon may point to the next line
-    if "\n" in gap:
-        return False
+    if "\n" in gap:  # a heading, with the value alone on the next line
+        alone = gap.endswith("\n ") and text.lower[value.end : value.end + 1] in ("", "\r", "\n")
+        return alone and gap.count("\n") == 1 and likeness >= POSSIBLE and _looks_chosen(value.text)
     if pattern(r"[.!?;]\s | 。").search(gap):  # a later sentence has to point back
         return likeness == LIKELY and bool(pattern(r"\b (?: it | one | value ) \b [^.]{0,12} $").search(gap))
     sentence = text.lower[max(0, cue_end - 60) : value.end + 15]
@@ -125,7 +127,7 @@ def _is_plain_password(text: Text, value: Value) -> bool:
 
 def _looks_chosen(value: str) -> bool:
     """Tell a password from the many names that have a digit in them."""
-    return bool(pattern(r"\d\d$").search(value)) or is_random(value)
+    return bool(pattern(r"\d\d$").search(value)) or (value.isalnum() and is_random(value))
 
 
 def _is_stated_before(text: Text, cue_start: int, value: Value) -> bool:
@@ -134,46 +136,57 @@ def _is_stated_before(text: Text, cue_start: int, value: Value) -> bool:
     if likeness not in (POSSIBLE, LIKELY):
         return likeness == UNMISTAKABLE
     gap = text.lower[value.end : cue_start].lstrip("\"'`”»* ")
+    if pattern(_TYPING).search(text.before(value.start, 12)):
+        return bool(pattern(r"(?: at | in | into | for | as | when ) \b [^.;]{0,30} $").match(gap))
     about_it = not pattern(rf"\w+ {_OTHER_SUBJECT}").match(text.lower, cue_start)
     return about_it and bool(pattern(languages.LINK_BACK).match(gap)) and not pattern(_DETOUR).search(gap)
 
 
-# These announce a password less surely, so the value has to look more like one.
+# Words that announce a password less surely, so that the value has to look more like one.
 _LOGIN = r"""
-    (?<![\w/.-])
-    (?: pass | log (?:s|ged)? [ ]? in (?:to)? | sign (?:s|ed)? [ ] in | creds | credentials? | user(?:name)?
-      | (?: unlock | authenticate | decrypt ) s? | secret | wi-?fi
-      | zugangsdaten | credenciales | identifiants )
-    (?= [\s:,*] )
+    (?<![\w.-])
+    (?: (?P<naming> pass | creds | credentials? | secret | zugangsdaten | credenciales | identifiants )
+      | (?P<entering> log (?:s|ged)? [ ]? in (?:to)? | sign (?:s|ed)? [ ] in | (?: unlock | decrypt ) s?
+                    | auth (?: enticates? )? | locked | protected | encrypted | wi-?fi )
+      | (?P<account> user (?:name)? | admin | root | account )
+    ) (?= [\s:,*] )
 """
-_LOGIN_CUES = "pass log sign cred user unlock authenticate decrypt secret zugangs identifiants wifi wi-fi"
-# Only a word with both a letter and a digit or symbol is worth a closer look.
-_MIXED_WORD = r"[A-Za-z] [\d!@\#$%^&*] | [\d!@\#$%^&*] [A-Za-z] | [a-z][-_]\d"
-_OFFERED = r"""(?: / | \b (?: with | using | pass ) :? ) \s* ["'`]? $"""
+_LOGIN_CUES = """
+    pass cred secret zugangs identifiants log sign lock crypt auth protected wifi wi-fi
+    user admin root account
+"""
+# Only a line where a letter meets a digit or a symbol is worth a closer look.
+_MIXED_WORD = r"[A-Za-z] [-_]? [\d!@\#$%^&*] [\w!@\#$%^&*] | \d [A-Za-z]"
+_OFFERED = {
+    "naming": r"""(?: / | \b (?: with | using | is | are | pass ) ) \s* ["'`]? $""",
+    "entering": r"""(?: / | \b (?: with | using ) ) \s* ["'`]? $""",
+    "account": r"""[ ]/[ ] ["'`]? $""",
+}
 
 
 def _logins(text: Text) -> Iterator[Hit]:
-    read = 0
+    judged = 0
     for match in pattern(_LOGIN).finditer(text.lower):
-        start = max(read, match.end())
-        read = match.end() + len(text.lower[match.end() : match.end() + 100].partition("\n")[0])
-        if pattern(_MIXED_WORD).search(text.cased, start, read + 20):
-            for value in _words(text, start, read):
-                if _is_login_password(text, value, sure=not match[0].startswith("user")):
+        kind = match.lastgroup or ""
+        if kind == "account" and match.end() < judged:
+            continue  # the weakest cue adds nothing to words that were just judged
+        judged = match.end() + len(text.lower[match.end() : match.end() + 80].partition("\n")[0])
+        if pattern(_MIXED_WORD).search(text.cased, match.end(), judged + 20):
+            for value in _words(text, match.end(), judged):
+                if _is_login_password(text, value, kind):
                     yield _NAME, value.start, value.end
 
 
-def _is_login_password(text: Text, value: Value, *, sure: bool) -> bool:
+def _is_login_password(text: Text, value: Value, kind: str) -> bool:
     """Judge a word that follows "log in" or the like, narrowing `name:password` to the password."""
-    pair = pattern(r"[\w.@-]{2,40} [:/] (?= [^/]{6,}$ )").match(value.text)
+    pair = pattern(r"/? [\w.@-]{1,40} [:/,] (?= [^/]{6,}$ )").match(value.text)
     if pair:
         value.start, value.text = value.start + pair.end(), value.text[pair.end() :]
     likeness = password_likeness(value.text)
-    lead = text.before(value.start, 12)
-    offered = pair or (pattern(_OFFERED).search(lead) if sure else lead.endswith(" / "))
-    if likeness == UNMISTAKABLE:
-        return bool(sure or offered)
-    return likeness == LIKELY and bool(offered) and value.text.isalnum() and _looks_chosen(value.text)
+    if likeness != LIKELY:
+        return likeness == UNMISTAKABLE
+    offered = pattern(_OFFERED[kind]).search(text.before(value.start, 12)) or (pair and kind != "account")
+    return bool(offered) and value.text.isalnum() and _looks_chosen(value.text)
 
 
 RULES = (

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 Hit = tuple[str, int, int]
 """A rule's name, and the start and end of what it found."""
 
+_WIDE_OFFSET = ord("ａ") - ord("a")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
+# A string in quotation marks of any style, or else a word, which may have European letters.
 VALUE = r"""
     (?: \\?" (?P<double> [^"\n]{1,400}? ) \\?"
       | '    (?P<single> [^'\n]{1,400}+ ) '
@@ -49,6 +51,8 @@ class Text:
             self.cased = pattern(r"\[REDACTED:[a-z-]{1,30}\]").sub(lambda m: "*" * len(m[0]), original)
         # The dotted capital I is the one letter that grows when lowered.
         self.lower = self.cased.replace("İ", "I").lower()
+        if not self.lower.isascii():
+            self.lower = pattern("[ａ-ｚ]").sub(lambda wide: chr(ord(wide[0]) - _WIDE_OFFSET), self.lower)
 
     def before(self, position: int, reach: int) -> str:
         """Return the lower-case text that leads up to a position."""

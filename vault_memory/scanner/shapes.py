@@ -38,6 +38,8 @@ def is_random(value: str) -> bool:
         return False
     if is_hex(value):
         return True
+    if pattern(r"[a-z]{3} (?: Key | Token | Secret | Password ) s? $").search(value):
+        return False  # acronyms and then words, as in MLKEM768PrivateKey
     common = pairs = 0
     for word in pattern(r"[A-Za-z0-9]{2,}").findall(value):
         letters = word.lower() if word.isupper() else word

@@ -18,7 +18,9 @@ _LOWER_CASE_NOISE = r"[a-z0-9]{16} | -[0-9a-f]{12}"
 _MIXED_CASE_NOISE = r"[A-Z]{2}[a-z] | [a-z][A-Z]{2} | [A-Z][a-z][A-Z] | [A-Za-z]\d+[A-Za-z] | [A-Za-z0-9]{20}"
 
 _ANY_VENDOR = "(?a) (?<![A-Za-z0-9]) (?:" + "|".join(f"({form}\n)" for form in vendors.FORMATS.values()) + ")"
-_TOKEN_REST = r"(?a) (?: [\w+~-]++ | [./] (?=[\w-]{12}) )* (?: =[A-F0-9]{8} | ={0,2} )"
+_TOKEN_REST = (
+    r"(?a) (?: [\w+~-]++ | [./] (?=[\w+/-]{12}) | / (?=[\w+/]) (?![a-z]{3}) )* (?: =[A-F0-9]{8} | ={0,2} )"
+)
 
 _PREFIX = r"(?: (?: [a-z][a-z0-9]{0,11} | [A-Z]{2,12} | [A-Z][a-z]{2,11} ) [_.-] ){1,4} (?= .{16} )"
 _SECRET_MARKS = words("sk sec secret key apikey api ak pat tok token tkn auth access priv private live pw")
@@ -28,7 +30,7 @@ _PATH = r"^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,5}\d? (?:/|$) | (?:^|/) [a-z]{4,}
 _PUBLIC_DATA = r"""
       AAAA[BCEGHI] | MI[IG] | MF[kw] | MCow | LS0tLS1 | age1 | npub1 | ssh-       # public keys, certificates
     | iVBOR | /?9j/ | R0lGO | UklGR | PHN2Z | JVBER | H4sI | UEsDB                # images and archives
-    | sha\d+- | Qm\w{44}$ | baf[yk] | bc1                                         # digests and addresses
+    | sha\d+[-/] | Qm\w{44}$ | baf[yk] | bc1                                      # digests and addresses
 """
 _BLOB = 400  # an unlabelled string any longer is encoded data
 
@@ -122,8 +124,8 @@ def _shape_suffices(prefix: str, body: str, label: int) -> bool:
     """Tell whether a string that nothing calls a credential outright is shaped enough like one."""
     if is_hex(body) or body.islower() or body.isupper():
         # Hashes and ids look just like this, unless a vendor's short mark comes first.
-        if pattern(r"[a-z]{2,6}_ (?: [a-z0-9]{1,4}_ )?").fullmatch(prefix):
-            return len(body) >= 32 and "-" not in body
+        if pattern(r"[a-z]{2,6} [_.-] (?: [a-z0-9]{1,4} [_.-] )?").fullmatch(prefix):
+            return len(body) >= 32 and "-" not in body and ("_" in prefix or label >= labels.USED)
         return label == labels.NEAR and not is_hex(body) and len(body) >= 24
     if label == labels.NEAR:
         return len(body) >= 20

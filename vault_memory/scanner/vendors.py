@@ -26,7 +26,8 @@ FORMATS = {
         | do[opr]_v1_ \w{40} | LTAI [A-Za-z0-9]{16}                          # DigitalOcean, Alibaba
         | dapi [0-9a-f]{32} | dp\.[a-z]{2,5}\. [\w.-]{36}                    # Databricks, Doppler
         | shp (?: at | ss | ca | pa ) _ \w{30} | sq0 [a-z]{3} - [\w-]{20}    # Shopify, Square
-        | EAA [\w-]{56}                                                      # Meta
+        | EAA [\w-]{56} | [12]/\d{12,20} (?: /\d{12,20} )? : [0-9a-f]{32}    # Meta, Asana
+        | sdk- [0-9a-f]{8} - [0-9a-f-]{27}                                   # LaunchDarkly
         | SG\. [\w-]{16,32} \. [\w-]{16} | key- [0-9a-z]{32} \b              # SendGrid, Mailgun
         | [0-9a-f]{32} -us\d{1,2} \b | xkeysib- \w{40}                       # Mailchimp, Brevo
         | SK [0-9a-f]{32} \b | re_ [A-Za-z0-9]{8} _ [A-Za-z0-9]{20}          # Twilio, Resend
