@@ -28,7 +28,7 @@ PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5
 FRESHNESS = 0.03
 
 # Some messages are likelier than others to hold an answer: "ok, thanks" holds none.
-SUBSTANCE = 0.1  # a power of the length
+SUBSTANCE, AMPLE_LENGTH = 0.1, 60  # a power of the length in terms, up to so many
 FIRST_HAND_FACTOR = 1.1
 DATED_FACTOR, WHEN_FACTOR = 1.1, 1.4
 LABEL_FACTOR = 1.4
@@ -99,7 +99,8 @@ def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[in
     return scores
 
 
-def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) -> list[int]:
+def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) -> set[int]:
+    """The best by their own words, and the best when their surroundings count too."""
     seeds = sorted(rough, key=rough.__getitem__, reverse=True)[: _SEEDS + limit]
     replies = [message + 1 for message in seeds if scope.replies and message + 1 in scope]
     topics = {number: _topic(number, clues) for number in {message // STRIDE for message in seeds}}
@@ -109,7 +110,7 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) 
         answered = REPLY_GAINS / 2 * rough.get(message - 1, 0)
         return rough.get(message, 0) + nearby + answered + topics[message // STRIDE]
 
-    return heapq.nlargest(max(_SHORTLIST, limit), {*seeds, *replies}, key=promise)
+    return {*seeds[:limit], *heapq.nlargest(max(_SHORTLIST, limit), {*seeds, *replies}, key=promise)}
 
 
 def _topic(conversation: int, clues: Clues) -> float:
@@ -146,7 +147,7 @@ def _relevance(message: int, clues: Clues, strengths: list[dict[int, float]]) ->
 
 
 def _standing(text: Analysed, clues: Clues) -> float:
-    factor = math.pow(text.length, SUBSTANCE)
+    factor = math.pow(min(text.length, AMPLE_LENGTH), SUBSTANCE)
     if any(word in text.terms for word in _FIRST_PERSON):
         factor *= FIRST_HAND_FACTOR
     if any(word in text.terms for word in _TIMES):

@@ -1,22 +1,20 @@
 """The ranked search: from a query and filters to snippets with their neighbouring turns."""
 
-import re
 import sqlite3
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import PurePath
 
-from vault_memory.search.highlight import highlights
-from vault_memory.search.query import Query, Word, parse
+from vault_memory.search.query import Query, parse
 from vault_memory.sessions import clues, ranking, words
 from vault_memory.sessions.database import STRIDE
 from vault_memory.sessions.moments import Window
 from vault_memory.sessions.privacy import project_label
+from vault_memory.sessions.snippets import around, snippet
 
 NEIGHBOUR_CHARS = 300
 
-_SCANNED_CHARS = 6000
 _SELECT = "SELECT line, role, timestamp, text FROM messages WHERE id = ?"
 
 
@@ -96,50 +94,18 @@ def _hit(db: sqlite3.Connection, message: int, score: float, found: clues.Clues,
     sql = "SELECT session, path, project FROM conversations WHERE id = ?"
     session, path, project = db.execute(sql, (message // STRIDE,)).fetchone()
     line, role, timestamp, text = db.execute(_SELECT, (message,)).fetchone()
-    before, after = (_neighbour(db, message + step, found, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
+    before, after = (_neighbour(db, message, step, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
     cut = snippet(text, found, size)
     return Hit(
         session, path, line, role, project, timestamp, cut, round(score, 4), cut != text, before, after
     )
 
 
-def _neighbour(db: sqlite3.Connection, message: int, found: clues.Clues, size: int) -> Said | None:
+def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> Said | None:
+    """The end of the turn before, or the start of the turn after."""
     # A message that waits for a rebuild may hold a secret that only today's rules recognise.
-    row = db.execute(f"{_SELECT} AND id NOT IN unindexed", (message,)).fetchone()
-    return Said(row[0], row[1], row[2], snippet(row[3], found, size)) if row else None
-
-
-def snippet(text: str, found: clues.Clues, size: int) -> str:
-    """At most `size` characters, centred on the passage with the most telling matches."""
-    if len(text) <= size:
-        return text
-    start = max(0, min(_centre(text, found, size) - size // 2, len(text) - size))
-    end = start + size
-    return ("…" if start else text[0]) + text[start + 1 : end - 1] + ("…" if end < len(text) else text[-1])
-
-
-def _centre(text: str, found: clues.Clues, size: int) -> int:
-    marks = sorted((place, clue.term, clue.weight) for clue in found.words for place in _places(text, clue))
-    best, centre = 0.0, 0
-    for first, (start, _, _) in enumerate(marks):
-        passage = [mark for mark in marks[first : first + 40] if mark[0] < start + size * 0.6]
-        worth = sum({term: weight for _, term, weight in passage}.values())
-        if worth > best:
-            best, centre = worth, (start + passage[-1][0]) // 2
-    return centre
-
-
-def _places(text: str, clue: clues.Clue) -> list[int]:
-    """Where a text has the word. Analysing all of a long text is slow, so its letters narrow the search."""
-    terms = [clue.term, *(phrase[0] for phrase in clue.relatives)]
-    query = Query("", tuple(Word(term, term) for term in terms))
-    openings = "|".join(re.escape(term[: max(3, len(term) - 2)]) for term in terms)
-    places: list[int] = []
-    for match in re.finditer(openings, text, re.IGNORECASE):
-        start = max(0, match.start() - 30)
-        spans = highlights(text[start : match.end() + 30], query)
-        if any(first <= match.start() - start < last for first, last in spans):
-            places.append(match.start())
-            if len(places) == 8:
-                break
-    return places or [start for start, _ in highlights(text[:_SCANNED_CHARS], query)[:8]]
+    row = db.execute(f"{_SELECT} AND id NOT IN unindexed", (message + step,)).fetchone()
+    if row is None:
+        return None
+    line, role, timestamp, text = row
+    return Said(line, role, timestamp, around(text, len(text) if step < 0 else 0, size))
