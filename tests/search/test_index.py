@@ -1,25 +1,40 @@
 """The index stays equal to its records, whatever happens to its files."""
 
+import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search import segment
+from vault_memory.search import seal
 from vault_memory.search.index import DamagedIndexError, SearchIndex
 
 
 def files(notes):
-    return sorted(notes.directory.iterdir())
+    return sorted(notes.directory.glob("*.seg"))
 
 
-def test_an_empty_index_finds_nothing_and_writes_nothing(stored):
+def test_an_empty_index_finds_nothing(stored):
     assert stored.find("anything in March") == []
-    assert not stored.directory.exists()
+
+
+def test_whoosh_itself_can_open_and_search_the_index(stored):
+    from whoosh.index import open_dir
+    from whoosh.query import Term
+
+    stored.add("red apple", "green apple", "sour apple", "ripe pear", "hard pear")
+    stored.reconcile()
+    del stored.records[1]
+    stored.reconcile()
+    with open_dir(stored.directory).searcher() as searcher:
+        assert searcher.doc_count() == 4
+        assert {hit["text"] for hit in searcher.search(Term("terms", "appl"))} == {
+            "green apple",
+            "sour apple",
+        }
 
 
 def test_only_missing_records_are_loaded(stored):
@@ -64,34 +79,36 @@ def test_removals_give_back_their_space(stored):
         lambda data: bytes(len(data)),
     ],
 )
-def test_only_the_damaged_file_is_rebuilt(stored, damage):
+@pytest.mark.parametrize("pattern", ["*.seg", "*.toc", "checksums"])
+@pytest.mark.parametrize("reopened", [False, True])
+def test_any_damaged_file_is_noticed_and_rebuilt(stored, damage, pattern, reopened):
     for text in ("red apple", "green apple"):
         stored.add(text)
         stored.reconcile()
-    path = files(stored)[0]
+    path = min(stored.directory.glob(pattern))
     path.write_bytes(damage(path.read_bytes()))
-    assert len(stored.find("apple")) == 2
-    stored.reopen()
-    assert len(stored.find("apple")) == 2
-    assert len(stored.loaded) == 1
-    assert not path.exists()
+    os.utime(path, ns=(0, 0))
+    stored.loaded = []
+    if reopened:
+        stored.reopen()
+    assert len(stored.find("apple")) == len(stored.loaded) == 2
 
 
 def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
     key = stored.add("red apple")
     stored.reconcile()
     stored.reopen()
-    monkeypatch.setattr(segment, "_FORMAT", 0)
+    monkeypatch.setattr(seal, "_FORMAT", 0)
     assert stored.find("apple") == ["red apple"]
     assert stored.loaded == [key]
 
 
-def test_unreadable_postings_are_reported_and_clearing_heals_them(stored):
+def test_unreadable_segments_are_reported_and_clearing_heals_them(stored):
     stored.add("red apple")
     stored.reconcile()
     [path] = files(stored)
-    good = segment.Segment.decode(path.read_bytes())
-    path.write_bytes(replace(good, files=dict.fromkeys(good.files, b"other format")).encode())
+    path.write_bytes(b"another format")
+    seal.Seal(stored.directory).renew()
     stored.reopen()
     with pytest.raises(DamagedIndexError):
         stored.find("apple")
@@ -109,7 +126,7 @@ def test_the_folder_may_vanish_under_an_open_index(stored):
     assert len(files(stored)) == 1
 
 
-def test_a_merge_that_died_before_tidying_up_doubles_nothing(stored, tmp_path):
+def test_a_commit_that_died_before_tidying_up_doubles_nothing(stored, tmp_path):
     for number in range(4):
         if number == 3:
             shutil.copytree(stored.directory, tmp_path / "before")
@@ -118,7 +135,7 @@ def test_a_merge_that_died_before_tidying_up_doubles_nothing(stored, tmp_path):
     shutil.copytree(tmp_path / "before", stored.directory, dirs_exist_ok=True)
     stored.reopen()
     assert len(stored.find("note")) == 4
-    assert (len(files(stored)), stored.loaded) == (1, [])
+    assert len(files(stored)) == 1
 
 
 def test_two_users_of_one_folder_share_their_work(stored):
@@ -142,7 +159,7 @@ def test_whoosh_is_imported_late_and_quietly(tmp_path):
         "import sys, vault_memory.search.index\n"
         "assert 'whoosh' not in sys.modules\n"
         "sys.pycache_prefix = sys.argv[1]\n"
-        "import vault_memory.search.postings"
+        "import vault_memory.search.engine"
     )
     done = subprocess.run(
         [sys.executable, "-Walways", "-c", script, tmp_path], capture_output=True, text=True

@@ -21,7 +21,7 @@ def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
 
 
 def _stand_ins(words: Sequence[Word], text: str) -> Iterator[str]:
-    known = [spelling.known_words([text])]
+    known = [spelling.word_list(spelling.known_words(text))]
     for word in words:
         yield from (term for phrase in vocabulary.fellows(word.term, ()) for term in phrase)
         if spelling.worth_guessing(word):

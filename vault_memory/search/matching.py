@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from vault_memory.search import analysis, spelling, vocabulary
 from vault_memory.search.query import Query, Word
-from vault_memory.search.segment import LENGTH
+from vault_memory.search.record import LENGTH
 from vault_memory.search.snapshot import Snapshot
 
 Scores = dict[int, float]

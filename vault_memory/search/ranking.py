@@ -11,8 +11,7 @@ from vault_memory.search import analysis, succession
 from vault_memory.search.dates import Period, named_period
 from vault_memory.search.matching import Matcher, Scores, rarity
 from vault_memory.search.query import Query, plain_words
-from vault_memory.search.record import Match
-from vault_memory.search.segment import CREATED, TEXT, UPDATED
+from vault_memory.search.record import CREATED, UPDATED, Match
 from vault_memory.search.snapshot import Snapshot
 
 COVERAGE_POWER = 0.3
@@ -93,7 +92,7 @@ def _sum(by_word: Iterable[Scores]) -> Scores:
 def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
     """Notes from one conversation share a subject, so each gains from how well they match together."""
     sessions = snapshot.sessions
-    together: dict[str | int, float] = defaultdict(float)
+    together: dict[int, float] = defaultdict(float)
     for holders in by_word:
         counts = Counter(map(sessions.__getitem__, holders))
         weight = SESSION_WEIGHT * rarity(len(counts), snapshot.session_count)
@@ -129,7 +128,7 @@ def _credit_neighbours(scores: Scores, notes: list[succession.Note], query: Quer
 
 def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> succession.Note:
     row = snapshot.rows[key]
-    text = row[TEXT][:_READ_CHARS]
+    text = snapshot.stored(key)[0][:_READ_CHARS]
     matched = {place: scores[key] for place, scores in enumerate(by_word) if key in scores}
     return succession.Note(key, text, analysis.content_words(text), row[UPDATED], matched)
 

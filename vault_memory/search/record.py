@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -18,3 +18,16 @@ class Record:
 class Match(NamedTuple):
     key: int
     score: float
+
+
+# What ranking needs of every record. Plain tuples, because 10,000 of them load in a few milliseconds.
+Row = tuple[int, int, float, float, int]
+KEY: Final = 0
+LENGTH: Final = 1
+CREATED: Final = 2
+UPDATED: Final = 3
+SESSION: Final = 4  # a hash of its id, or 0
+
+
+class DamagedIndexError(Exception):
+    """The index passed its checksums and still cannot be read. Clear it and reconcile again."""

@@ -2,18 +2,22 @@
 
 from collections.abc import Set
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from vault_memory.search import analysis
 from vault_memory.search.query import Phrase
-from vault_memory.search.segment import LABELS, LENGTH, SESSION, TEXT, Row, Segment
+from vault_memory.search.record import LENGTH, SESSION, Row
+
+if TYPE_CHECKING:
+    from vault_memory.search.engine import Segment
 
 
 class Snapshot:
-    def __init__(self, segments: list[Segment], keys: Set[int]) -> None:
+    def __init__(self, segments: "list[Segment]", keys: Set[int]) -> None:
         self.segments = segments
         self.rows: dict[int, Row] = {}
         for segment in segments:
-            self.rows.update(segment.rows)
+            self.rows.update(zip(segment.keys, segment.rows, strict=True))
         self._dead = self.rows.keys() - keys
         for key in self._dead:
             del self.rows[key]
@@ -25,7 +29,7 @@ class Snapshot:
         return max(1.0, sum(row[LENGTH] for row in self.rows.values()) / max(1, len(self.rows)))
 
     @cached_property
-    def sessions(self) -> dict[int, str | int]:
+    def sessions(self) -> dict[int, int]:
         """The conversation of each record. One that came from none is a conversation of its own."""
         return {key: row[SESSION] or key for key, row in self.rows.items()}
 
@@ -36,6 +40,10 @@ class Snapshot:
     @property
     def spellings(self) -> list[str]:
         return [segment.spellings for segment in self.segments]
+
+    def stored(self, key: int) -> tuple[str, str]:
+        """A record's text and labels."""
+        return next(segment for segment in self.segments if key in segment.numbers).stored(key)
 
     def count(self, term: str) -> int:
         """About how many records hold the term, without reading its postings. Dead records count too."""
@@ -62,8 +70,6 @@ class Snapshot:
     def _wording(self, key: int) -> str:
         """A record's words between spaces, with a break that no phrase can cross before its labels."""
         if key not in self._wordings:
-            row = self.rows[key]
-            self._wordings[key] = " ".join(
-                ["", *analysis.words(row[TEXT]), "|", *analysis.words(row[LABELS]), ""]
-            )
+            text, labels = self.stored(key)
+            self._wordings[key] = " ".join(["", *analysis.words(text), "|", *analysis.words(labels), ""])
         return self._wordings[key]

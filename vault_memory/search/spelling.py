@@ -13,13 +13,16 @@ FRAGMENT_WEIGHT = 0.4
 _MOST_GUESSES = 20
 
 
-def known_words(texts: Iterable[str]) -> str:
-    """The words of these texts and their parts, unstemmed, in the form that `guesses` reads."""
-    chunks = " ".join({chunk for text in texts for chunk in text.split()})
-    runs = (run for run, unspaced in analysis.split_scripts(analysis.fold(chunks)) if not unspaced)
+def known_words(text: str) -> set[str]:
+    """The words of a text and their parts, unstemmed."""
+    runs = (run for run, unspaced in analysis.split_scripts(analysis.fold(text)) if not unspaced)
     words = {word for run in runs for word in analysis.spellings(run) if len(word) <= analysis.LONGEST_TERM}
-    spellings = {spelling.casefold() for word in words for spelling in (word, *analysis.parts(word))}
-    return "\n".join(["", *sorted(spellings), ""])
+    return {spelling.casefold() for word in words for spelling in (word, *analysis.parts(word))}
+
+
+def word_list(words: Iterable[str]) -> str:
+    """Put words in the form that `guesses` reads: a line break before and after each."""
+    return "\n".join(["", *sorted(set(words)), ""])
 
 
 def worth_guessing(word: Word) -> bool:
@@ -28,10 +31,7 @@ def worth_guessing(word: Word) -> bool:
 
 
 def guesses(word: str, spellings: Iterable[str]) -> dict[str, float]:
-    """Terms that `word` may stand for, each with how far to trust it.
-
-    `spellings` are lists of known words, with a line break before and after each word.
-    """
+    """Terms that `word` may stand for, each with how far to trust it. `spellings` are word lists."""
     found = [guess for known in spellings for guess in _guesses(word, known)]
     best: dict[str, float] = {}
     for spelling, weight in sorted(found, key=lambda guess: (-guess[1], len(guess[0]), guess[0])):

@@ -1,6 +1,5 @@
 """Answering questions from the caches, which are refreshed first and rebuilt when damaged."""
 
-import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -36,7 +35,9 @@ class View:
 
     def search(self, query: str, scope: Scope, limit: int) -> list[Hit]:
         self.update_index()
-        matches = dict(self._index.search(query, among=self._among(scope), limit=limit, now=now()))
+        matches = dict(
+            self._index.search(query, among=self._among(scope), limit=limit, now=now().astimezone())
+        )
         return [Hit(entry, matches[key]) for key, entry, _ in self.catalog.by_keys(matches)]
 
     def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
@@ -97,7 +98,6 @@ class Reader:
             self._erase()
 
     def _erase(self) -> None:
-        self._index.close()
-        shutil.rmtree(self._index_path, ignore_errors=True)
+        self._index.clear()
         for path in self._home.state.glob(f"{self._catalog_path.name}*"):
             path.unlink()
