@@ -21,19 +21,41 @@ class Outline:
     tags: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    level: int
+    start: int  # its first line, counted from 0
+    end: int  # the line after it
+
+
 def outline(body: str) -> Outline:
     """Read headings and tags as Obsidian does: not from code or links, and `#41` is no tag."""
     if not _MARKUP.search(body):
         return Outline()  # most memories are a plain sentence, and need no parser
-    headings: list[str] = []
+    titles: list[str] = []
     tags: list[str] = []
     tokens = parser().parse(body)
     for before, token in pairwise(tokens):
         children = token.children or []
         if before.type == "heading_open":
-            headings.append("".join(part.content for part in children if part.type != "html_inline"))
+            titles.append("".join(part.content for part in children if part.type != "html_inline"))
         tags += [tag for text in _prose(children) for tag in _TAG.findall(text) if not tag.isdigit()]
-    return Outline(tuple(filter(None, headings)), tuple(tags))
+    return Outline(tuple(filter(None, titles)), tuple(tags))
+
+
+def headings(text: str) -> list[Heading]:
+    """The headings that divide a text: not those in code, quotations or lists."""
+    return [
+        Heading(title.content, int(opening.tag[1:]), *opening.map)
+        for opening, title in pairwise(parser().parse(text))
+        if opening.type == "heading_open" and opening.level == 0 and opening.map
+    ]
+
+
+def split_lines(text: str) -> list[str]:
+    """Cut text into lines as Markdown counts them, each with its own ending."""
+    return re.findall(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text)
 
 
 @cache

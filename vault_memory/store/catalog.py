@@ -13,6 +13,7 @@ from typing import Any
 from vault_memory.entry import Category, Entry, Problem, Target, Tier
 from vault_memory.store.layout import Folder
 from vault_memory.store.loader import Loaded
+from vault_memory.store.skill_file import FILE, Skill
 from vault_memory.text import canonical
 
 _FIELDS = [field.name for field in fields(Entry)]
@@ -25,6 +26,7 @@ _SCHEMA = f"""
     CREATE INDEX by_id ON entries (id);
     CREATE INDEX by_wording ON entries (wording);
     CREATE INDEX by_place ON entries (target, project, tier, category);
+    CREATE TABLE skills (path TEXT PRIMARY KEY, key INTEGER, skill TEXT);
 """
 
 
@@ -62,7 +64,7 @@ class Catalog:
             self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
             self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
             if self.is_new:
-                drop = "DROP TABLE IF EXISTS files; DROP TABLE IF EXISTS entries;"
+                drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("files", "entries", "skills"))
                 self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version}; COMMIT")
         except BaseException:
             self.close()
@@ -93,10 +95,16 @@ class Catalog:
             key = fingerprint(repr(values).encode(), loaded.labels.encode())
             row = (key, _wording(entry.text), loaded.labels, *values)
             self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
+        if skill := loaded.skill:
+            stored = json.dumps(vars(skill), default=datetime.isoformat)
+            self._db.execute(
+                "INSERT INTO skills VALUES (?, ?, ?)", (path, fingerprint(stored.encode()), stored)
+            )
 
     def forget(self, path: str) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
         self._db.execute("DELETE FROM entries WHERE path = ?", (_storable(path),))
+        self._db.execute("DELETE FROM skills WHERE path = ?", (_storable(path),))
 
     def problems(self) -> list[Problem]:
         rows = self._db.execute("SELECT problems FROM files WHERE problems IS NOT NULL ORDER BY path")
@@ -147,6 +155,29 @@ class Catalog:
             ).fetchone()
             yield key, _entry(row), labels
 
+    def skill_keys(self) -> dict[int, str]:
+        """The path of each skill, by its key. A SKILL.md inside another skill is only its companion."""
+        keys = dict(self._db.execute("SELECT path, key FROM skills ORDER BY path"))
+        return {key: path for path, key in keys.items() if keys.keys().isdisjoint(_enclosing_skills(path))}
+
+    def skills(self, keys: Iterable[int] | None = None) -> list[Skill]:
+        """The skills with these keys, or all of them in the order of their paths."""
+        paths = self.skill_keys()
+        query = "SELECT skill FROM skills WHERE path = ?"
+        rows = (
+            self._db.execute(query, (paths[key],)).fetchone() for key in (paths if keys is None else keys)
+        )
+        return [_skill(stored) for (stored,) in rows]
+
+    def files_in(self, folder: str) -> dict[str, bool]:
+        """Every file below a folder, and whether it is withheld."""
+        bounds = (os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0"))  # "0" follows "/"
+        rows = self._db.execute("SELECT path, problems FROM files WHERE path > ? AND path < ?", bounds)
+        return {
+            os.fsdecode(path): any(Problem(*values).withheld for values in json.loads(problems or "[]"))
+            for path, problems in rows
+        }
+
     def _select(self, condition: str, values: Collection[object], hint: str = "") -> list[Entry]:
         query = f"SELECT {_COLUMNS} FROM entries {hint} WHERE {condition} ORDER BY created, path"
         return [_entry(row) for row in self._db.execute(query, tuple(values))]
@@ -177,6 +208,16 @@ def _condition(scope: Scope) -> tuple[str, list[object]]:
     return " AND ".join(f"({test})" for test in tests) or "1", [
         v for values in given.values() for v in values
     ]
+
+
+def _enclosing_skills(path: str) -> Iterator[str]:
+    parts = path.split("/")
+    return ("/".join([*parts[:end], FILE]) for end in range(2, len(parts) - 1))
+
+
+def _skill(stored: str) -> Skill:
+    values = json.loads(stored)
+    return Skill(**values | {name: datetime.fromisoformat(values[name]) for name in ("created", "updated")})
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

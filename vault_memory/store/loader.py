@@ -11,8 +11,9 @@ from vault_memory.document import Document, DocumentError
 from vault_memory.entry import Entry, Problem
 from vault_memory.outline import outline
 from vault_memory.scanner.guard import Guard, advice
-from vault_memory.store import layout
+from vault_memory.store import layout, skill_file, standing_file
 from vault_memory.store.metadata import Metadata
+from vault_memory.store.skill_file import Skill
 from vault_memory.text import decode
 
 CREATED_KEYS = ("created", "date", "created_at")
@@ -26,7 +27,8 @@ class Loaded:
     problems: tuple[Problem, ...] = ()
     entry: Entry | None = None
     labels: str = ""  # what finds the entry besides its text
-    dated: bool = True  # false when the entry's dates are the fallback's
+    dated: bool = True  # false when the dates are the fallback's
+    skill: Skill | None = None
 
     @property
     def withheld(self) -> Problem | None:
@@ -37,7 +39,11 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
     """Judge any file of the vault. `fallback` gives created and updated for an entry that states neither."""
     if problems := _gate(path, decode(data), guard):
         return Loaded(problems)
-    if not layout.is_markdown(path) or layout.is_own_file(path) or layout.in_skills(path):
+    if path == standing_file.FILE:
+        return Loaded(standing_file.warnings(data))
+    if layout.in_skills(path):
+        return _skill(path, data, guard, fallback)
+    if not layout.is_markdown(path) or layout.is_own_file(path):
         return Loaded()
     if layout.place_of(path) is None:
         where = "Move it into memory/, user/, failures/ or projects/NAME/memory/, or list it in .vaultignore."
@@ -86,6 +92,21 @@ def _unfit(path: str, document: Document, guard: Guard) -> Problem | None:
                 for finding in guard.findings(value):
                     return Problem(path, field.line, finding.rule, advice(finding))
     return None
+
+
+def _skill(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
+    if not skill_file.is_skill(path):
+        where = f"no host looks here. Save a skill as {layout.SKILLS}/NAME/{skill_file.FILE}."
+        misplaced = Problem(path, 1, "misplaced", where, withheld=False)
+        return Loaded((misplaced,) if skill_file.is_stray(path) else ())
+    try:
+        document, fault = skill_file.parse(data)
+    except DocumentError as error:
+        return Loaded((Problem(path, error.line, "front-matter", str(error)),))
+    if problem := _unfit(path, document, guard):
+        return Loaded((problem,))
+    skill, warnings, dated = skill_file.read(path, document, fault, fallback)
+    return Loaded(warnings, dated=dated, skill=skill)
 
 
 def _entry(path: str, document: Document, fallback: tuple[datetime, datetime]) -> Loaded:

@@ -15,13 +15,14 @@ from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.index import DamagedIndexError, Record, SearchIndex
 from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.skill_file import Skill, project_of
 from vault_memory.store.sweep import Sweep
 from vault_memory.store.worktree import WorkTree
 
 T = TypeVar("T")
 
 # Raise this when the loader would make something else of an unchanged file.
-LOADER_VERSION = 1
+LOADER_VERSION = 2
 _PATIENCE = 60.0
 
 
@@ -31,6 +32,7 @@ class View:
 
     catalog: Catalog
     _index: SearchIndex
+    _skill_index: SearchIndex  # apart, so that long procedures don't skew the ranking of short notes
     _progress: Progress
 
     def search(self, query: str, scope: Scope, limit: int) -> list[Hit]:
@@ -46,6 +48,16 @@ class View:
         matches = self._index.related(text, among=self._among(scope), limit=limit)
         return [entry for _, entry, _ in self.catalog.by_keys(match.key for match in matches)]
 
+    def search_skills(self, query: str, projects: Collection[str | None] | None, limit: int) -> list[Skill]:
+        """The best matches first. In `projects` None stands for global; without it, all are searched."""
+        paths = self.catalog.skill_keys()
+        among = {key for key, path in paths.items() if projects is None or project_of(path) in projects}
+        if not among:
+            return []
+        self._skill_index.reconcile(set(paths), self._skill_records)
+        matches = self._skill_index.search(query, among=among, limit=limit, now=now().astimezone())
+        return self.catalog.skills(match.key for match in matches)
+
     def update_index(self) -> None:
         self._index.reconcile(self.catalog.keys(), self._records)
 
@@ -56,6 +68,10 @@ class View:
         for key, entry, labels in self.catalog.by_keys(self._progress(keys, "Indexing")):
             yield Record(key, entry.text, labels, entry.created, entry.updated, entry.session)
 
+    def _skill_records(self, keys: Collection[int]) -> Iterator[Record]:
+        for key, skill in zip(keys, self.catalog.skills(keys), strict=True):
+            yield Record(key, skill.body, skill.labels, skill.created, skill.updated, None)
+
 
 class Reader:
     def __init__(self, home: Home, progress: Progress) -> None:
@@ -63,34 +79,34 @@ class Reader:
         self._progress = progress
         self._tree = WorkTree(home.vault)
         self._catalog_path = home.state / "catalog.db"
-        self._index_path = home.state / "index"
-        self._index = SearchIndex(self._index_path)
+        self._index = SearchIndex(home.state / "index")
+        self._skill_index = SearchIndex(home.state / "skill-index")
         self._turn = threading.Lock()
 
     def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
         """Refresh, then ask. With `only`, every other file is trusted to be as last seen."""
         stamp = f"{LOADER_VERSION} {RULES_VERSION} {sorted(guard.allowed)}"
 
-        def ask(catalog: Catalog, index: SearchIndex) -> T:
+        def ask(catalog: Catalog, index: SearchIndex, skill_index: SearchIndex) -> T:
             with closing(catalog):
                 sweep = Sweep(self._tree, catalog, guard, self._progress)
                 if only is None or catalog.is_new:
                     sweep.everything()
                 else:
                     sweep.only(only)
-                return question(View(catalog, index, self._progress))
+                return question(View(catalog, index, skill_index, self._progress))
 
         with self._turn:
             try:
                 with locked(self._home.state / "lock", _PATIENCE):
                     try:
-                        return ask(Catalog(self._catalog_path, stamp), self._index)
+                        return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
                     except (sqlite3.DatabaseError, DamagedIndexError):
                         self._erase()
-                        return ask(Catalog(self._catalog_path, stamp), self._index)
+                        return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
             except (OSError, sqlite3.OperationalError, BusyError):
                 # A full or read-only disk makes reading slower, and no less right.
-                return ask(Catalog(None, stamp), SearchIndex(None))
+                return ask(Catalog(None, stamp), SearchIndex(None), SearchIndex(None))
 
     def erase(self) -> None:
         """Delete the caches, with every text that they ever held. The next question rebuilds them."""
@@ -99,5 +115,6 @@ class Reader:
 
     def _erase(self) -> None:
         self._index.clear()
+        self._skill_index.clear()
         for path in self._home.state.glob(f"{self._catalog_path.name}*"):
             path.unlink()

@@ -23,7 +23,7 @@ _SECOND = 10**9
 
 @dataclass(frozen=True)
 class _Undated:
-    """An entry that states no dates, waiting for history to supply them."""
+    """An entry or a skill that states no dates, waiting for history to supply them."""
 
     signature: str | None
     digest: int
@@ -110,11 +110,17 @@ class Sweep:
         """An entry is as old as its path's first commit, and was updated when its bytes first appeared."""
         first = first_commits(self.tree.root, {path: waiting.blob for path, waiting in undated.items()})
         for path, waiting in undated.items():
-            entry = waiting.loaded.entry
-            assert entry
-            updated = min(entry.updated, first.get(waiting.blob, entry.updated))
-            entry = replace(entry, created=min(updated, first.get(path, updated)), updated=updated)
-            self.catalog.record(path, waiting.signature, waiting.digest, replace(waiting.loaded, entry=entry))
+            entry, skill = waiting.loaded.entry, waiting.loaded.skill
+            held = entry or skill
+            assert held
+            updated = min(held.updated, first.get(waiting.blob, held.updated))
+            created = min(updated, first.get(path, updated))
+            loaded = replace(
+                waiting.loaded,
+                entry=replace(entry, created=created, updated=updated) if entry else None,
+                skill=replace(skill, created=created, updated=updated) if skill else None,
+            )
+            self.catalog.record(path, waiting.signature, waiting.digest, loaded)
 
 
 def _signature(status: os.stat_result) -> str:

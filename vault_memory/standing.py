@@ -1,0 +1,131 @@
+"""Standing instructions: the owner's rules, which every conversation is given. No tool writes them."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from vault_memory import resources
+from vault_memory.caller import Caller
+from vault_memory.entry import now
+from vault_memory.errors import VaultError, explaining_os_errors
+from vault_memory.memories import validation
+from vault_memory.outline import split_lines
+from vault_memory.store import Store
+from vault_memory.store.loader import load
+from vault_memory.store.standing_file import FILE, MOST_CHARS, MOST_RULES, cleaned, in_force, located, parse
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import BOM, counted, decode, encoding_of
+
+__all__ = ["FILE", "Changed", "clear", "parse", "pin", "read", "unpin", "with_rules"]
+
+
+@dataclass(frozen=True)
+class Changed:
+    rules: list[str]  # as they stand now
+    affected: list[str]  # those that were added or removed
+    commit: str | None
+    warnings: tuple[str, ...]
+
+
+def read(store: Store) -> list[str]:
+    """Every rule, or a refusal if the file is withheld. It reads one file, however large the vault."""
+    with explaining_os_errors():
+        return _vetted(store, None if store.tree.skips(FILE) else store.tree.read(FILE))
+
+
+def pin(store: Store, caller: Caller, text: str) -> Changed:
+    rule = cleaned(validation.text(text, "the rule", store.guard, MOST_CHARS))
+    if not rule:
+        raise VaultError("The rule has no words. Give some text.")
+
+    def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
+        if rule.casefold() in map(str.casefold, rules):
+            return data, []
+        if len(in_force([*rules, rule])) <= len(rules):
+            raise VaultError(
+                f"That would make {counted(len(rules) + 1, 'rule')} of {len(''.join(rules) + rule):,} "
+                f"characters, and the limits are {MOST_RULES} and {MOST_CHARS:,}. "
+                "Shorten it, or make room with `vault-memory pin remove N`."
+            )
+        pinned = with_rules(data, [rule])
+        if rule not in parse(pinned):
+            raise VaultError(f"{FILE} ends inside a comment. Close it with -->, then try again.")
+        return pinned, [rule]
+
+    return _change(store, caller, "pin", edit)
+
+
+def unpin(store: Store, caller: Caller, number: int) -> Changed:
+    """Remove one rule. They are numbered from 1."""
+
+    def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
+        if not 1 <= number <= len(rules):
+            raise VaultError(
+                f"There is no rule of that number among {counted(len(rules), 'rule')}. "
+                "`vault-memory pin list` numbers them."
+            )
+        return _without(data, [rules[number - 1]]), [rules[number - 1]]
+
+    return _change(store, caller, "unpin", edit)
+
+
+def clear(store: Store, caller: Caller) -> Changed:
+    return _change(store, caller, "unpin", lambda data, rules: (_without(data, rules), rules))
+
+
+def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
+    """Give the file with those of `rules` that it lacks at its end. No limit is applied."""
+    data = resources.template(f"vault/{FILE}").encode() if data is None else data
+    known = {rule.casefold() for rule in parse(data)}
+    new = [rule for rule in parse(_listed(map(cleaned, rules)).encode()) if rule.casefold() not in known]
+    if not new:
+        return data
+    lines = _lines(data)
+    newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    unfinished = "\n" if decode(data)[-1:] not in ("", "\n") else ""
+    return _joined([*lines, (unfinished + _listed(new)).replace("\n", newline)], data)
+
+
+def _change(
+    store: Store,
+    caller: Caller,
+    action: str,
+    edit: Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]],
+) -> Changed:
+    def plan(transaction: Transaction) -> Changed:
+        old = transaction.read(FILE)
+        new, affected = edit(old, _vetted(store, old))
+        transaction.write(FILE, new)
+        what = affected[0] if len(affected) == 1 else counted(len(affected), "rule")
+        commit = transaction.commit(caller.message(action, f"{action.capitalize()}: {what}"))
+        return Changed(parse(new), affected, commit, tuple(transaction.warnings))
+
+    return store.write(plan)
+
+
+def _vetted(store: Store, data: bytes | None) -> list[str]:
+    if data and (problem := load(FILE, data, store.guard, fallback=(now(), now())).withheld):
+        raise VaultError(f"{problem} `vault-memory edit {FILE}` opens the file.")
+    return parse(data)
+
+
+def _without(data: bytes | None, rules: Collection[str]) -> bytes | None:
+    if data is None or not rules:
+        return data
+    unwanted = {rule.casefold() for rule in rules}
+    gone = {number for number, rule in located(data) if rule.casefold() in unwanted}
+    return _joined([line for number, line in enumerate(_lines(data)) if number not in gone], data)
+
+
+def _listed(rules: Iterable[str]) -> str:
+    return "".join(f"- {rule}\n" for rule in rules)
+
+
+def _lines(data: bytes) -> list[str]:
+    return split_lines(data.decode(encoding_of(data), "replace").lstrip(BOM))
+
+
+def _joined(lines: list[str], like: bytes) -> bytes:
+    """Save in the file's own encoding, if that is one that can hold any rule."""
+    encoding = encoding_of(like).replace("cp1252", "utf-8")
+    mark = BOM if like.startswith(BOM.encode(encoding)) else ""
+    return (mark + "".join(lines)).encode(encoding)
