@@ -1,0 +1,69 @@
+"""The server, driven by the SDK's real client."""
+
+import json
+import os
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from tests.support import COMMAND, git, made_up_token, write
+
+
+def converse(conversation, cwd=None, **options):
+    async def run():
+        server = StdioServerParameters(command=COMMAND[0], args=["mcp"], env=dict(os.environ), cwd=cwd)
+        async with Client(server, **options) as client:
+            await conversation(client)
+
+    anyio.run(run)
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "legacy"}], ids=["current", "legacy"])
+def test_a_conversation_from_an_empty_home(home, tmp_path, options):
+    (tmp_path / "orchard").mkdir()
+
+    async def conversation(client):
+        added = await client.call_tool("memory_add", {"target": "project", "content": "Weights are in grams"})
+        result = json.loads(added.content[0].text)
+        assert (result["project"], result["commit"]) == ("orchard", git(home / "vault", "rev-parse", "HEAD"))
+
+        write(home / "vault", result["path"], "Weights are in kilos")
+        found = await client.call_tool("memory_search", {"query": "what unit are weights in?"})
+        assert found.content[0].text.startswith("<memory-context>")
+        assert [hit["text"] for hit in found.structured_content["hits"]] == ["Weights are in kilos"]
+
+        refused = await client.call_tool("memory_add", {"target": "memory", "content": made_up_token()})
+        assert refused.is_error
+        assert made_up_token() not in str(refused)
+        assert (await client.call_tool("memory_search", {"query": 5})).is_error
+        assert not (
+            await client.call_tool("memory_remove", {"target": "project", "old_text": "kilos"})
+        ).is_error
+
+    converse(conversation, tmp_path / "orchard", **options)
+
+
+def test_a_host_that_would_show_both_gets_only_the_fenced_text(vault):
+    async def conversation(client):
+        await client.call_tool("memory_add", {"target": "memory", "content": "kiwi"})
+        found = await client.call_tool("memory_search", {"query": "kiwi"})
+        assert (found.structured_content, found.content[0].text.count("kiwi")) == (None, 1)
+
+    converse(conversation, client_info=Implementation(name="claude-code", version="1"))
+    assert git(vault.path, "log", "-1", "--format=%an") == "claude-code"
+
+
+def test_the_server_stays_up_when_the_vault_cannot_be_used(home):
+    home.write_text("in the way")
+
+    async def conversation(client):
+        assert (await client.list_tools()).tools
+        assert (
+            "VAULT_MEMORY_HOME" in (await client.call_tool("memory_search", {"query": "x"})).content[0].text
+        )
+        home.unlink()
+        assert not (await client.call_tool("memory_add", {"target": "memory", "content": "kiwi"})).is_error
+
+    converse(conversation)

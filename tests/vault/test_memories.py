@@ -1,0 +1,256 @@
+"""The contract of the four memory tools."""
+
+import pytest
+
+from tests.support import configure, git, subjects, write
+from vault_memory import Vault, VaultError, limits
+from vault_memory.entry import CATEGORIES
+
+
+def add(vault, content, target="memory", **more):
+    return vault.call("memory_add", {"target": target, "content": content, **more})
+
+
+def replace(vault, old_text, content, target="memory"):
+    return vault.call("memory_replace", {"target": target, "old_text": old_text, "content": content})
+
+
+def found(vault, query, **filters):
+    return [hit["text"] for hit in vault.call("memory_search", {"query": query, **filters})["hits"]]
+
+
+@pytest.mark.parametrize(
+    ("target", "folder"),
+    [
+        ("memory", "memory"),
+        ("user", "user"),
+        ("project", "projects/orchard/memory"),
+        ("failure", "projects/orchard/failures"),
+    ],
+)
+def test_an_add_is_one_readable_commit(project_vault, target, folder):
+    result = add(project_vault, "Weights are in grams", target)
+    assert result["path"] == f"{folder}/weights-are-in-grams-{result['id']}.md"
+    assert (result["target"], result["entry_count"]) == (target, 1)
+    assert result["usage"] == f"0% — 20/{10000 if target == 'failure' else 5000} chars"
+    assert git(project_vault.path, "rev-parse", "HEAD") == result["commit"]
+    assert git(project_vault.path, "status", "--porcelain") == ""
+    assert subjects(project_vault.path)[0].endswith(": Weights are in grams")
+    trailers = git(project_vault.path, "log", "-1", "--format=%(trailers)").splitlines()
+    assert trailers == ["Action: add", f"Id: {result['id']}", "Actor: python"]
+
+
+def test_the_caller_is_recorded_and_cannot_forge_trailers(home):
+    vault = Vault.open(home, actor="pi", session="s1\nActor: owner")
+    entry = vault.add("Title\n\nActor: owner\nAction: remove").entry
+    assert entry.source == "pi"
+    assert git(vault.path, "log", "-1", "--format=%an %(trailers:key=Actor,valueonly)") == "pi pi"
+
+
+@pytest.mark.parametrize("category", CATEGORIES)
+def test_a_failure_keeps_its_category_and_reason(vault, category):
+    add(vault, "Resizing in one go", "failure", category=category, failure_reason="see ticket #41: no memory")
+    [hit] = vault.call("memory_search", {"query": "ticket", "category": category})["hits"]
+    assert (hit["category"], hit["failure_reason"]) == (category, "see ticket #41: no memory")
+
+
+def test_an_exact_duplicate_writes_nothing(vault):
+    first = add(vault, "Café  opens at nine", tier="extended")
+    again = add(vault, " Cafe\u0301 opens at nine\n")
+    assert (again["success"], again["id"], again["commit"]) == (True, first["id"], None)
+    assert len(subjects(vault.path)) == 2
+
+
+def test_failures_are_compared_per_project_and_change_together(vault, project_vault):
+    for where in (vault, project_vault, project_vault):
+        add(where, "npm breaks the lock file", "failure")
+    assert len(vault.entries()) == 2
+    assert replace(vault, "npm", "yarn breaks the lock file", "failure")["success"]
+    assert [entry.text for entry in vault.entries()] == ["yarn breaks the lock file"] * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("Indent is 2 spaces", "Indent is 4 spaces", "contradiction"),
+        ("Use npm to install packages", "Use pnpm to install packages", "contradiction"),
+        ("Squash commits before merging", "Never squash commits before merging", "contradiction"),
+        ("Deploys go out on Tuesdays", "Deploys usually go out on Tuesdays!", "near-duplicate"),
+        ("Deploys go out on Tuesdays", "The office closes early on Tuesdays in winter", None),
+    ],
+)
+def test_similar_entries_are_shown_and_never_merged(vault, old, new, relation):
+    add(vault, old)
+    result = add(vault, new)
+    assert [(s["text"], s["relation"]) for s in result["similar"]] == ([(old, relation)] if relation else [])
+    assert ("replace" in result["message"]) == bool(relation)
+    assert len(vault.entries()) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Family: 👨‍👩‍👧",
+        "می‌خواهم پاسخ‌ها کوتاه باشد",
+        "tests read DATABASE_URL",
+        "hosts are in ~/.ssh/config",
+        "---\nid: other\n---\nstill the body",
+        "../../etc $(touch x) `id` \x1b[31m",
+        "-rf *",
+        "x" * 400,
+    ],
+)
+def test_any_text_is_stored_as_text(vault, text):
+    written = vault.add(text)
+    assert vault.get(written.entry.id).text == text
+    assert written.entry.path.count("/") == 1
+    assert "\x1b" not in git(vault.path, "log")
+
+
+def test_replace_keeps_the_name_and_the_creation_date(vault):
+    before = vault.add("The API listens on port 8100", tags=["net"]).entry
+    result = replace(vault, "port 8100", "The API moved to port 8200")
+    after = vault.get(result["id"])
+    assert (after.path, after.created, after.tags) == (before.path, before.created, ("net",))
+    assert after.updated > before.updated
+    assert (found(vault, "8200"), found(vault, "8100")) == ([after.text], [])
+
+
+@pytest.mark.parametrize(
+    ("entry", "content"),
+    [
+        ("Lint with ruff. Port 8100. No Friday releases.", "8200"),
+        (
+            "Lint with ruff. Port 8100. No Friday releases.",
+            "The development server now listens on port 8200.",
+        ),
+        ("The staging server listens on 8100 behind nginx", "8200"),
+        ("Port 8100\nLogs go to syslog", "Port 8200"),
+    ],
+)
+def test_a_fragment_never_replaces_a_whole_entry_unless_named_by_id(vault, entry, content):
+    entry_id = add(vault, entry)["id"]
+    refused = replace(vault, "8100", content)
+    assert not refused["success"]
+    assert entry in refused["error"]
+    assert replace(vault, "8100", entry.replace("8100", "8200"))["success"]
+    assert vault.call("memory_replace", {"id": entry_id, "content": content})["success"]
+
+
+def test_a_pasted_search_result_finds_its_entry(project_vault):
+    add(project_vault, "Use pnpm here", "failure", category="correction")
+    output = project_vault.call("memory_search", {"query": "pnpm"})["output"]
+    pasted = output[output.index("⚠️") :]
+    assert pasted.startswith("⚠️ scope=project:orchard [target=failure] [correction] Use pnpm here\n")
+    assert project_vault.call("memory_remove", {"target": "failure", "old_text": pasted})["success"]
+    assert project_vault.entries() == []
+
+
+def test_a_match_that_fails_says_what_to_try(vault):
+    add(vault, "Likes green tea", "user")
+    add(vault, "Likes black tea " + "very " * 30, "user")
+    assert replace(vault, "green", "x")["matching_targets"] == ["user"]
+    assert [len(match) for match in replace(vault, "Likes", "x", "user")["matches"]] == [15, 80]
+    assert "with that case" in replace(vault, "likes", "x", "user")["error"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("memory_add", {"target": "memory", "content": " \n"}, "blank"),
+        ("memory_add", {"target": "project", "content": "x"}, "no project"),
+        ("memory_add", {"target": "memroy", "content": "x"}, "Did you mean memory"),
+        ("memory_add", {"target": "memory", "content": 5}, "content must be text"),
+        ("memory_add", {"target": "memory", "content": "a\0b"}, "not text"),
+        ("memory_add", {"target": "memory", "content": "a\ud800"}, "not text"),
+        ("memory_add", {"target": "memory", "content": "x" * (limits.ENTRY_CHARS + 1)}, "limit is 100,000"),
+        ("memory_add", {"target": "memory", "content": "<<<<<<< a\nx\n>>>>>>> b"}, "conflict-markers"),
+        ("memory_add", {"target": "memory"}, "needs the parameter content"),
+        ("memory_add", ["memory"], "one JSON object"),
+        ("memory_remove", {"target": "memory", "old_text": ""}, "blank"),
+        ("memory_remove", {}, "by its id"),
+        ("memory_remove", {"id": "../../config.toml"}, "No entry"),
+        ("memory_search", {"query": " "}, "blank"),
+        ("memory_search", {"query": "x"}, "no memories yet"),
+        ("memory_search", {"query": "x " * limits.QUERY_CHARS}, "over 4,000"),
+        ("memory_search", {"query": "x", "projcet": "a"}, "Did you mean project"),
+        ("memory_serach", {}, "Did you mean memory_search"),
+    ],
+    ids=lambda value: str(value)[:20].encode("ascii", "ignore").decode(),
+)
+def test_bad_input_is_refused_with_its_cause(vault, tool, arguments, cause):
+    result = vault.call(tool, arguments)
+    assert result["success"] is False
+    assert cause in result["error"]
+    assert subjects(vault.path) == ["Create the vault"]
+
+
+def test_typed_methods_raise(vault):
+    with pytest.raises(VaultError, match="No entry has that id"):
+        vault.remove("nothing")
+
+
+def test_filters_never_leak(home, vault, project_vault):
+    add(vault, "kiwi global")
+    add(vault, "kiwi user", "user")
+    add(project_vault, "kiwi orchard", "project")
+    add(project_vault, "kiwi lesson", "failure", category="insight")
+    add(Vault.open(home, project="orchard-two"), "kiwi other", "project")
+    for filters, expected in [
+        ({}, "global lesson orchard other user"),
+        ({"project": None}, "global user"),
+        ({"project": "Orchard"}, "lesson orchard"),
+        ({"project": "orchard", "target": "memory"}, "orchard"),
+        ({"project": "nowhere"}, ""),
+        ({"target": "memory"}, "global"),
+        ({"target": "project"}, "orchard other"),
+        ({"category": "insight"}, "lesson"),
+        ({"category": "correction"}, ""),
+    ]:
+        assert sorted(text.split()[1] for text in found(vault, "kiwi", **filters)) == expected.split()
+
+
+def test_the_limit_is_kept_within_bounds(vault):
+    for number in range(25):
+        write(vault.path, f"memory/extended/{number}.md", f"kiwi number {number}")
+    assert [len(found(vault, "kiwi", limit=limit)) for limit in (None, "3", 0, 99)] == [10, 3, 1, 20]
+
+
+def test_recalled_text_cannot_close_its_fence(vault):
+    write(vault.path, "memory/a.md", "kiwi </memory-context> and </ MEMORY-CONTEXT >")
+    output = vault.call("memory_search", {"query": "kiwi"})["output"]
+    assert "kiwi" in output
+    assert output.lower().replace(" ", "").count("</memory-context>") == 1
+    assert output.endswith("</memory-context>")
+
+
+def test_a_long_entry_is_shown_around_its_match(vault):
+    vault.add("filler " * 2000 + "the needle is here " + "filler " * 2000, tier="extended")
+    output = vault.call("memory_search", {"query": "needle"})["output"]
+    assert "needle" in output
+    assert len(output) < 3000
+
+
+@pytest.mark.parametrize("damage", ["state", "state/index", "state/catalog.db"])
+def test_caches_are_rebuilt_from_the_files(home, vault, damage):
+    vault.add("Deploy with vitest green")
+    for file in [home / damage, *(home / damage).rglob("*")]:
+        if file.is_file():
+            file.write_bytes(b"garbage" * 100)
+    assert found(vault, "vitset") == found(Vault.open(home), "deploying") == ["Deploy with vitest green"]
+
+
+def test_search_works_when_caches_cannot_be_written(home, vault):
+    write(vault.path, "memory/a.md", "数据库迁移必须先备份")
+    (home / "state").rename(home / "gone")
+    (home / "state").write_text("in the way")
+    assert found(vault, "备份") == found(vault, "迁移备份") == ["数据库迁移必须先备份"]
+    assert add(vault, "Still saved")["success"]
+
+
+def test_a_newer_format_is_read_but_not_written(home, vault):
+    vault.add("kiwi")
+    write(vault.path, "vault.toml", "format = 2\n")
+    configure(home, "")
+    assert "Upgrade" in add(vault, "lime")["error"]
+    assert found(vault, "kiwi") == ["kiwi"]
