@@ -55,8 +55,9 @@ def search(
     result = memory_results.found(found, asked)
     if not terminal.is_interactive():
         app.report(result, (_row(hit.entry) for hit in found.hits))
-    elif found.hits or found.vault_is_empty:
-        app.report(result, (line for hit in found.hits for line in _card(hit.entry, asked)))
+    elif found.hits or found.skills or found.vault_is_empty:
+        cards = (line for hit in found.hits for line in _card(hit.entry, asked))
+        app.report(result, [*cards, *(terminal.dim(f"Related skill: {skill.id}") for skill in found.skills)])
     else:
         app.report(result, [result["message"]])
 

@@ -8,11 +8,14 @@ from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Problem, Target
 from vault_memory.errors import VaultError
 from vault_memory.memories import matching, validation
+from vault_memory.search.analysis import content_words
 from vault_memory.store import Store
 from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
+from vault_memory.store.skill_file import Skill
 
 _PROBLEMS_SHOWN = 3
+_SKILLS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Found:
     hits: list[Hit]
     warnings: tuple[str, ...]
     vault_is_empty: bool
+    skills: list[Skill]  # mentioned in passing
 
 
 @dataclass(frozen=True)
@@ -49,17 +53,22 @@ def scope(
     )
 
 
-def search(store: Store, query: str, within: Scope, limit: int) -> Found:
+def check_query(query: str) -> None:
     if len(query) > limits.QUERY_CHARS:
         raise VaultError(f"The query is over {limits.QUERY_CHARS:,} characters. Search for its key words.")
     if not query.strip():
         raise VaultError("The query is blank. Give a few words or a question.")
+
+
+def search(store: Store, query: str, within: Scope, limit: int) -> Found:
+    check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
 
     def question(view: View) -> Found:
         noted = warnings(store.config, view.catalog.problems())
-        return Found(view.search(query, within, limit), noted, view.catalog.is_empty())
+        hits = view.search(query, within, limit)
+        return Found(hits, noted, view.catalog.is_empty(), _skills(view, query, within))
 
     return store.read(question)
 
@@ -81,3 +90,14 @@ def warnings(config: Config, problems: Sequence[Problem]) -> tuple[str, ...]:
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"`vault-memory status` lists {len(problems) - _PROBLEMS_SHOWN:,} more.")
     return tuple(lines)
+
+
+def _skills(view: View, query: str, within: Scope) -> list[Skill]:
+    """The skills that are about the query. A long body holds some word of almost any."""
+    if within.targets or within.category:
+        return []
+    asked = set(content_words(query))
+    found = view.search_skills(query, within.projects, _SKILLS_SHOWN)
+    return [
+        skill for skill in found if 3 * len(asked.intersection(content_words(skill.labels))) >= len(asked) > 0
+    ]

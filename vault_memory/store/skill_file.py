@@ -50,12 +50,16 @@ class Skill:
 
     @property
     def id(self) -> str:
-        return f"project:{self.project}:{self.name}" if self.project else f"global:{self.name}"
+        return id_of(self.name, self.project)
 
     @property
     def labels(self) -> str:
         """What says what the skill is for."""
         return "\n".join(filter(None, (self.name, self.title, self.description)))
+
+
+def id_of(name: str, project: str | None) -> str:
+    return f"project:{project}:{name}" if project else f"global:{name}"
 
 
 def project_of(path: str) -> str | None:

@@ -39,14 +39,18 @@ def entry_fields(entry: Entry) -> Result:
 
 def found(outcome: Found, query: str) -> Result:
     result: Result = {
-        "success": not outcome.vault_is_empty,
+        "success": bool(outcome.skills) or not outcome.vault_is_empty,
         "count": len(outcome.hits),
         "hits": [entry_fields(hit.entry) | {"score": round(hit.score, 4)} for hit in outcome.hits],
     }
-    if outcome.vault_is_empty:
+    if not result["success"]:
         result["error"] = result["message"] = "There are no memories yet. Add one first."
-    elif outcome.hits:
-        result["output"] = fenced("\n\n".join(_described(hit, query) for hit in outcome.hits))
+    elif outcome.hits or outcome.skills:
+        parts = [_described(hit, query) for hit in outcome.hits]
+        if outcome.skills:
+            result["skills"] = [{"skillId": s.id, "description": s.description} for s in outcome.skills]
+            parts.append(f"Related skills, for skill_manage view: {', '.join(s.id for s in outcome.skills)}")
+        result["output"] = fenced("\n\n".join(parts))
     else:
         result["message"] = "No memory matches. Try other words, or fewer filters."
     return with_warnings(result, outcome.warnings)

@@ -1,0 +1,68 @@
+"""The command for standing instructions."""
+
+import click
+
+from vault_memory import standing
+from vault_memory.cli import terminal
+from vault_memory.cli.app import App, command, text_argument
+from vault_memory.store.standing_file import in_force
+from vault_memory.text import printable
+
+
+@command(
+    free_text=True,
+    examples=[
+        'vault-memory pin "Ask before deleting any branch"',
+        "vault-memory pin list",
+        "vault-memory pin remove 2",
+        "vault-memory pin clear",
+    ],
+)
+@click.argument("words", metavar="[TEXT | list | remove N | clear]", nargs=-1)
+def pin(app: App, words: tuple[str, ...]) -> None:
+    """Set rules that every conversation is given.
+
+    They are kept in STANDING.md: at most 20, and 2,000 characters. No memory tool can change them.
+    """
+    text = " ".join(map(text_argument, words))
+    # Only the whole text is a subcommand, so that "remove unused imports" is a rule.
+    match text.lower().split():
+        case [] | ["list"] if text.strip() or not words:
+            _list(app)
+        case ["clear"]:
+            _report(app, standing.clear(app.store, app.caller()), "Removed", "There are no rules.")
+        case ["remove", number] if number.removeprefix("-").isdecimal() and len(number) < 10:
+            _report(app, standing.unpin(app.store, app.caller(), int(number)), "Removed")
+        case ["remove"]:
+            raise click.UsageError("remove takes a rule's number, as `vault-memory pin list` shows it.")
+        case _:
+            _report(app, standing.pin(app.store, app.caller(), text), "Pinned", "That is already pinned.")
+
+
+def _list(app: App) -> None:
+    rules = standing.read(app.store)
+    given = len(in_force(rules))
+    lines = [
+        f"{number}. {printable(rule)}"
+        + (terminal.dim("  (over the limit, left out)") if number > given else "")
+        for number, rule in enumerate(rules, start=1)
+    ]
+    nothing = ["No standing instructions yet. Add one with `vault-memory pin TEXT`."]
+    result = {"rules": rules, "warnings": _switched_off(app)}
+    app.report(result, lines or (nothing if terminal.is_interactive() else []))
+
+
+def _report(app: App, changed: standing.Changed, done: str, otherwise: str = "") -> None:
+    lines = [f"{done}: {printable(rule)}" for rule in changed.affected] or [otherwise]
+    result = {
+        "message": "\n".join(lines),
+        "rules": changed.rules,
+        "commit": changed.commit,
+        "warnings": [*changed.warnings, *_switched_off(app)],
+    }
+    app.report(result, lines)
+
+
+def _switched_off(app: App) -> list[str]:
+    enabled = app.store.config.standing_instructions_enabled
+    return [] if enabled else ["standingInstructionsEnabled is false, so no conversation is given these."]

@@ -1,0 +1,98 @@
+"""Telling the memories that bear on a prompt from those that merely share a word with it.
+
+A search always has a best hit, and its scores compare only with each other. So a hit is judged by
+how much of what one sentence of the prompt is about it also speaks of.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from vault_memory import limits
+from vault_memory.entry import Entry, Hit
+from vault_memory.search.analysis import terms, words
+from vault_memory.search.english import STOP_WORDS
+from vault_memory.search.highlight import highlights
+from vault_memory.search.query import Query, Word, plain_words
+
+Sentence = tuple[Word, ...]  # only the words that tell its subject
+
+LEAST_SHARE = 0.25
+LEAST_SCORE = 0.5  # of the best hit's
+ENOUGH_WORDS = 4
+FEW_WORDS = 4
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
+# A capital that no sentence's start explains.
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
+# What people say in any request, whatever it is about, and the small words of other languages.
+_FILLER = frozenset(
+    words(
+        """
+        add after ahead always answer ask back bad before best better between carry change check code come
+        continue create describe difference different each easy every example explain feel few file find fine
+        first fix get give go good great hello help hey hi idea implement keep kind know last let like little
+        long look lot make many maybe mean more most need never new next nice no not now off ok okay one only
+        per please problem proceed put question quick really remind right run same say see seem set short show
+        simple sorry sound start still stop sure take tell thank thing think time today try two understand
+        under use want way well without work write yeah yes
+        al como con de del el en es la las lo los para por que se un una y
+        au avec ce comment dans des du est et il je le les ne pas pour qui sur une
+        auf das dem den der die ein eine für ich im ist mit nicht und von wie wir zu
+        da do em não os um uma
+        в и как на не по с что это я
+        """
+    )
+)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a prompt is about."""
+
+    query: str
+    sentences: tuple[Sentence, ...]
+
+    @classmethod
+    def of(cls, prompt: str) -> Self:
+        half = limits.QUERY_CHARS // 2
+        if len(prompt) > 2 * half:  # around a long paste, the request comes first or last
+            prompt = f"{prompt[:half]}\n{prompt[-half:]}"
+        sentences = tuple(dict.fromkeys(filter(None, map(_telling, _SENTENCE_END.split(prompt)))))
+        # A prompt is not a query: its quotes and its NOT are no operators.
+        query = re.sub(r'["“”„]|\b(?:AND|OR|NOT)\b', " ", prompt)
+        return cls(query, sentences)
+
+    def bearing(self, hits: Sequence[Hit]) -> list[Entry]:
+        """The hits that are worth a model's attention, in their order."""
+        return [
+            hit.entry for hit in hits if hit.score >= LEAST_SCORE * hits[0].score and self._covers(hit.entry)
+        ]
+
+    def _covers(self, entry: Entry) -> bool:
+        """A long note holds many words by chance, so they must stand in one paragraph."""
+        labels = " ".join(filter(None, (entry.title, *entry.tags, entry.failure_reason)))
+        for paragraph in re.split(r"\n\s*\n", entry.text):
+            passage = f"{paragraph}\n{labels}"
+            held = set(terms(passage))
+            if any(self._speaks_of(sentence, passage, held) for sentence in self.sentences):
+                return True
+        return False
+
+    def _speaks_of(self, sentence: Sentence, passage: str, held: set[str]) -> bool:
+        shared = [word for word in sentence if word.term in held]
+        if len(shared) != 1:
+            return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
+        if len(sentence) == 1:
+            return len(self.sentences) == 1
+        if len(sentence) > FEW_WORDS:
+            return False
+        # One word of a few will do if it is a name, or if another is there misspelt or abbreviated.
+        others = Query("", tuple(word for word in sentence if word not in shared))
+        return shared[0].term in terms(" ".join(_NAME.findall(passage))) or bool(highlights(passage, others))
+
+
+def _telling(sentence: str) -> Sentence:
+    found = (word for word in plain_words(sentence) if word.weight == 1 and word.spelling not in STOP_WORDS)
+    return tuple(word for word in found if word.term not in _FILLER)

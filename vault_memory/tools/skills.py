@@ -1,0 +1,145 @@
+"""The skill_manage tool, and skills as it and `--json` report them."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError
+from vault_memory.memories import validation
+from vault_memory.skills import reading
+from vault_memory.store import Store
+from vault_memory.store.skill_file import FILE, Skill
+from vault_memory.text import fenced, one_line
+from vault_memory.tools.definition import Arguments, Result, Tool, one_of, text, texts, with_warnings
+
+if TYPE_CHECKING:
+    from vault_memory.skills.writing import Saved
+
+_ACTIONS = ("create", "view", "patch", "update", "edit", "delete")
+_DONE = {
+    "create": "Created",
+    "patch": "Patched",
+    "update": "Updated",
+    "delete": "Deleted",
+    "move": "Moved to",
+}
+_MOST_HITS = 10
+_FILES_SHOWN = 50
+
+
+def listing(skills: Sequence[Skill]) -> Result:
+    result: Result = {"success": True, "count": len(skills), "skills": [_described(s) for s in skills]}
+    if not skills:
+        return result | {"message": "No skills found."}
+    return result | {"output": fenced("\n".join(f"{s.id}: {one_line(s.description, 300)}" for s in skills))}
+
+
+def viewed(skill: Skill, companions: Sequence[str], vault: Path) -> Result:
+    lines = [f"{skill.id} (version {skill.version}, updated {skill.updated:%Y-%m-%d})", skill.description]
+    if companions:
+        lines.append(f"Files in {vault / skill.folder}: {', '.join(companions[:_FILES_SHOWN])}")
+    return {
+        "success": True,
+        **_described(skill),
+        "body": skill.body,
+        "files": list(companions),
+        "output": fenced("\n".join([*lines, "", skill.body])),
+    }
+
+
+def written(action: str, saved: "Saved") -> Result:
+    skill = saved.skill
+    message = (
+        f"{_DONE[action]} {skill.id}." if saved.commit else f"{skill.id} is already so; nothing changed."
+    )
+    result = {"success": True, "message": message, "id": skill.id, **_identified(skill)}
+    return with_warnings(result | {"version": skill.version, "commit": saved.commit}, saved.warnings)
+
+
+def _identified(skill: Skill) -> Result:
+    scope = "project" if skill.project else "global"
+    return {"skillId": skill.id, "scope": scope, "path": skill.path, "fileName": FILE}
+
+
+def _described(skill: Skill) -> Result:
+    return _identified(skill) | {
+        "projectName": skill.project,
+        "name": skill.name,
+        "displayName": skill.title,
+        "description": skill.description,
+        "version": skill.version,
+        "created": f"{skill.created:%Y-%m-%d}",
+        "updated": f"{skill.updated:%Y-%m-%d}",
+    }
+
+
+def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
+    action = validation.choice(arguments["action"], "action", _ACTIONS).replace("edit", "update")
+    # Some models fill every parameter, leaving blank those that they don't mean.
+    given = {name: value for name, value in arguments.items() if not isinstance(value, str) or value.strip()}
+    if action == "view":
+        return _view(store, caller, given.get("skill_id") or given.get("name"), given.get("query"))
+    return written(action, _write(store, caller, action, given))
+
+
+def _view(store: Store, caller: Caller, name: str | None, query: str | None) -> Result:
+    if name:
+        return viewed(*reading.get(store, caller, name), store.home.vault)
+    scopes = reading.scopes_of(store, caller)
+    return listing(
+        reading.search(store, query, scopes, _MOST_HITS) if query else reading.listed(store, scopes)
+    )
+
+
+def _write(store: Store, caller: Caller, action: str, given: Arguments) -> "Saved":
+    from vault_memory.skills import writing
+    from vault_memory.skills.sections import Body
+
+    def needed(name: str) -> str:
+        if name not in given:
+            raise VaultError(f"The action {action} needs the parameter {name}.")
+        return str(given[name])
+
+    body = Body(**{part.name: given[part.name] for part in fields(Body) if part.name in given})
+    match action:
+        case "create":
+            return writing.create(store, caller, needed("name"), needed("description"), needed("scope"), body)
+        case "patch":
+            return writing.patch(store, caller, needed("skill_id"), needed("section"), body)
+        case "update":
+            return writing.update(store, caller, needed("skill_id"), given.get("description"), body)
+        case _:
+            return writing.delete(store, caller, needed("skill_id"))
+
+
+MANAGE = Tool(
+    name="skill_manage",
+    description=(
+        "Keep reusable procedures as skills. Create one after working out steps that will be needed again; "
+        "patch it when a step proves wrong. A body is content, or else when_to_use, procedure_steps, "
+        "verification_steps and optional pitfalls."
+    ),
+    parameters={
+        "action": one_of(
+            _ACTIONS,
+            "create: name, description, scope, body. view: skill_id, or query, or neither to list. "
+            "patch: skill_id, section, and content or that section's field. "
+            "update (or edit): skill_id, description and/or whole body. delete: skill_id",
+        ),
+        "skill_id": text("global:SLUG or project:NAME:SLUG"),
+        "query": text("Words to search skills for"),
+        "name": text("A telling name, such as cut-release"),
+        "description": text("What it does and when to use it"),
+        "scope": one_of(("global", "project"), "project if it depends on this repository"),
+        "section": text("The heading to replace or append, such as Pitfalls"),
+        "content": text("Markdown, without front matter"),
+        "when_to_use": text(),
+        "procedure_steps": texts(),
+        "pitfalls": texts(),
+        "verification_steps": texts(),
+    },
+    required=("action",),
+    run=_manage,
+)
