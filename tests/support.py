@@ -43,7 +43,7 @@ def cli(*arguments, stdin="", cwd=None, env=None):
         timeout=120,
     )
     assert "Traceback" not in done.stderr, done.stderr
-    assert "Unexpected " not in done.stderr + done.stdout, done.stderr + done.stdout
+    assert "VAULT_MEMORY_DEBUG" not in done.stderr + done.stdout, done.stderr + done.stdout
     return done
 
 

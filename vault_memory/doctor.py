@@ -39,8 +39,8 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
         "git": _git,
         "home": _home,
         "settings": _settings,
-        "repository": _repository,
         "hooks": _hooks,
+        "repository": _repository,
         **({"restore": _restore} if restore else {}),
         "index": _index,
         "files": _files,
@@ -86,8 +86,6 @@ def _settings(store: Store) -> Findings:
 
 
 def _repository(store: Store) -> Findings:
-    if not Repository(store.home.vault).git_dir.exists():
-        store.prepare()
     with exclusive(store.home) as repository:
         for lock in locks.clear_leftovers(repository):
             yield "repaired", f"removed {lock.name}, which a stopped git left behind"
@@ -112,6 +110,8 @@ def _repository(store: Store) -> Findings:
 
 
 def _hooks(store: Store) -> Findings:
+    if not Repository(store.home.vault).git_dir.exists():
+        store.prepare()
     with exclusive(store.home) as repository:
         if hooks.install(repository, store.home.allowed):
             yield "repaired", "installed them again"

@@ -17,6 +17,7 @@ Value = str | bool | int | Sequence[str]
 _RULE = re.compile(r"(?:\A\s*|(?<=[\r\n]))(?:-{3,}|\.{3})[ \t]*(?:\r\n|\r|\n|\Z)")
 _KEY_LINE = re.compile(r"""[ \t]*["']?\w[\w -]{0,40}["']?[ \t]*:(?:\s|\Z)""")
 _NEWLINE = re.compile(r"\r\n|\r|\n")
+_TOO_DEEP = f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it."
 _HANDLER = YAMLHandler(fm_boundary=_RULE)
 # Every scalar stays a string, so that `no`, `1.10` and `0123456` mean what they say.
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -154,9 +155,7 @@ def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int
             raise DocumentError("YAML aliases (*name) are not read. Write the value out, or quote it.", line)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.FRONT_MATTER_DEPTH:
-            raise DocumentError(
-                f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it.", line
-            )
+            raise DocumentError(_TOO_DEEP, line)
         # The end of a block collection is marked at the next key, and takes up no text of its own.
         if isinstance(event, yaml.ScalarEvent) or ends.index > begins.index:
             end = ends.index
@@ -178,9 +177,11 @@ def _explained(error: yaml.YAMLError, first_line: int) -> DocumentError:
     opened = "flow" in context or "quoted" in context or "simple key" in context
     mark = getattr(error, "context_mark" if opened else "problem_mark", None)
     cause = getattr(error, "problem", None) or "it holds a control character"
+    invalid = (
+        f"the front matter is not valid YAML: {cause}. Fix that line; a value with a colon needs quotes."
+    )
     return DocumentError(
-        f"the front matter is not valid YAML: {cause}. Fix that line; a value with a colon needs quotes.",
-        first_line + (mark.line if mark else 0),
+        _TOO_DEEP if "nesting" in cause else invalid, first_line + (mark.line if mark else 0)
     )
 
 

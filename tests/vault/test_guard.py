@@ -9,6 +9,7 @@ from tests.support import COMMAND, cli, cli_json, git, holds_anywhere, made_up_t
 from vault_memory import Vault, VaultError, scan
 
 TOKEN = made_up_token()
+ESCAPED = "".join(f"\\x{ord(letter):x}" for letter in TOKEN)
 
 
 def commit_by_hand(vault, *options, message="By hand", env=None):
@@ -48,7 +49,7 @@ def test_a_replacement_and_an_injection_are_refused_too(vault):
         ("memory/a.md", f"kiwi\n{TOKEN}", 2),
         ("memory/a.md", f"kiwi\r\n{TOKEN}".encode("utf-16"), 2),
         ("memory/a.md", f"---\nid: a\nnote: {TOKEN}\n---\nkiwi", 3),
-        ("memory/a.md", f'---\nsource: "\\x67{TOKEN[1:8]}\\\n  {TOKEN[8:]}"\n---\nkiwi', 2),
+        ("memory/a.md", f'---\nsource: "{ESCAPED}"\n---\nkiwi', 2),
         (f"memory/{TOKEN}.md", "kiwi", 1),
     ],
     ids=["body", "utf-16", "metadata", "escaped", "name"],

@@ -84,7 +84,8 @@ def test_an_unclear_value_is_reported_by_line_and_the_entry_still_served(vault, 
 
 
 def test_titles_headings_and_tags_are_read_as_obsidian_does(vault):
-    body = "# Release *steps*\nSee #ops/deploy, not `#code`, [#link](x), \\#escaped or #41.\n```\n# no\n#fenced\n```"
+    body = "# Release *steps*\nSee #ops/deploy, not `#code`, [#link](x), \\#escaped or #41."
+    body += "\n```\n# no\n#fenced\n```"
     write(vault.path, "memory/Shipping checklist.md", body)
     [entry] = vault.entries()
     assert (entry.title, entry.tags) == ("Release steps", ("ops/deploy",))

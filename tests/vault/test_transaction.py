@@ -146,7 +146,8 @@ import json, resource
 from vault_memory import Vault
 vault = Vault.open()
 resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
-print(json.dumps([vault.call("memory_replace", dict(id={entry.id!r}, content="lime")), len(vault.search("kiwi lime"))]))
+result = vault.call("memory_replace", dict(id={entry.id!r}, content="lime"))
+print(json.dumps([result, len(vault.search("kiwi lime"))]))
 """
     result, hits = json.loads(python(script).communicate()[0])
     assert hits == 1
@@ -232,7 +233,8 @@ def test_global_settings_and_git_variables_change_nothing(user_home, home, tmp_p
         user_home,
         ".gitconfig",
         "[core]\nhooksPath = /nowhere\nautocrlf = true\nsafecrlf = true\n[commit]\ngpgSign = true\n"
-        '[init]\ndefaultBranch = trunk\n[filter "broken"]\nclean = false\nrequired = true\n[user]\nuseConfigOnly = true',
+        '[init]\ndefaultBranch = trunk\n[filter "broken"]\nclean = false\nrequired = true\n'
+        "[user]\nuseConfigOnly = true",
     )
     other = tmp_path / "other/.git"
     hostile = {
