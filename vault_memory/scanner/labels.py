@@ -72,8 +72,9 @@ _NAMED_AFTERWARDS = r"""[\s`"'*)]* (?: is | was | as | \( | [—–-] ) \s? (?: 
 _HEAD_OF_PHRASE = r"\s* (?: $ | [.,)] | (?: for | of | in | on | to | we | and ) \b )"
 _USING = r"""
     (?: \b (?: with | use[sd]? | using | paste | try | needs? | account | (?: switch\w* | set[ ]\w+ ) [ ]to
-             | (?: gave | sent | issued ) (?: [ ]me | [ ]us )? | pakai | gunakan | mit | con | avec | usa )
-      | → | 使用 | ^ (?: [\w-]++ (?: [ ][\w-]++ )? : )?
+             | (?: gave | sent | issued ) (?: [ ]me | [ ]us )? | put (?: [ ]in )? | it's | it[ ]is
+             | pakai | gunakan | mit | con | avec | usa )
+      | → | 使用 | ^ [ *-]* (?: [\w-]++ (?: [ ][\w-]++ )? (?: [ ]\( [^)]++ \) )? : )?
     ) [\s(`"']* $
 """
 # "The token for workspace X": the string is what the credential belongs to.
@@ -157,4 +158,4 @@ def _is_identifier(value: str, lead: str) -> bool:
         return not pattern(r"api | secret | passw | private").search(lead)
     if pattern(r"[0-9a-f]{40}").fullmatch(value):
         return bool(pattern(_ABOUT_COMMITS).search(lead))
-    return bool(pattern(UUID).fullmatch(value)) and not pattern(_ABOUT_ACCESS).search(lead)
+    return bool(pattern(UUID).fullmatch(value)) and "key" in lead and not pattern(_ABOUT_ACCESS).search(lead)

@@ -22,7 +22,7 @@ LINK = r"""
              | ist | lautet | war | jetzt | är | er                                 # Germanic
              | es | era | ahora | é | agora | è | est | este | sont                 # Romance
              | je | jest | это | теперь | είναι | هي | היא
-             | adalah | yaitu | ialah | là
+             | adalah | yaitu | ialah | sekarang | là
            )
       | ['’]s | คือ | [:=：→—–是为為成了はが는은] | -> | \s-
     ) [\s,]* $
@@ -31,7 +31,7 @@ LINK = r"""
 TO = r"(?<!is[ ]) \b (?: to | auf | a | para | en | menjadi | jadi | ke ) \s+ $"
 CHANGED = r"""
     \b (?: (?:re)?set | chang | rotat | updat | switch | default | geändert | gesetzt | cambi | alter | mud
-         | (?:di)?ganti | (?:di)?ubah | hasł )
+         | (?:di)?ganti | (?:di)?ubah | qued | hasł )
 """
 # Between a value and the word for password that follows it: "X is the", "X as your".
 LINK_BACK = r"""

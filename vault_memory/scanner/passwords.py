@@ -39,7 +39,7 @@ _DESCRIBING_WORDS = words(
 _PASSPHRASE = r"[^\W\d_]{3,12} (?: [-. ] [^\W\d_]{3,12} ){2,11} (?: [-. ]? \d{1,4} )?"
 _SYMBOL = r"[!@\#$%^&*+?~€£§]"
 # Brackets, separators, or only such symbols as also join names and sums.
-_CODE_LIKE = r"[\\{}\[\]()|;,<>=/:] | ^ [^!@\#$%&*€£§]* $"
+_CODE_LIKE = r"[\\{}\[\]()|;,<>=/:] | ^ [^!@\#$%&*€£§]* $ | ^ [a-z\d_.*%&+^-]+ $"
 
 
 def password_likeness(value: str) -> int:

@@ -126,7 +126,9 @@ def _is_plain_password(text: Text, value: Value) -> bool:
 
 
 def _looks_chosen(value: str) -> bool:
-    """Tell a password from the many names that have a digit in them."""
+    """Tell a password from the many names that have a digit or a hyphen in them."""
+    if value.count("-") >= 3 and is_passphrase(value):
+        return True
     return bool(pattern(r"\d\d$").search(value)) or (value.isalnum() and is_random(value))
 
 

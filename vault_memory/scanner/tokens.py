@@ -23,7 +23,7 @@ _TOKEN_REST = (
 )
 
 _PREFIX = r"(?: (?: [a-z][a-z0-9]{0,11} | [A-Z]{2,12} | [A-Z][a-z]{2,11} ) [_.-] ){1,4} (?= .{16} )"
-_SECRET_MARKS = words("sk sec secret key apikey api ak pat tok token tkn auth access priv private live pw")
+_SECRET_MARKS = words("sk sec secret api ak pat tok tkn auth access priv private live pw")
 _PUBLISHED_MARKS = words("pk pub public phc cache")
 _ID_MARKS = words(vendors.ID_PREFIXES)
 _PATH = r"^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,5}\d? (?:/|$) | (?:^|/) [a-z]{4,} / [a-z]{3,} /"
@@ -96,7 +96,7 @@ def _judge(text: Text, start: int, value: str) -> str | None:
         return None
     if label == labels.NAMED:
         return "labelled-token"
-    if not _SECRET_MARKS.isdisjoint(marks) and len(body) >= 20 and (len(marks) <= 3 or not is_hex(body)):
+    if _is_marked_secret(marks) and len(body) >= 20 and (len(marks) <= 3 or not is_hex(body)):
         return "prefixed-token"
     if not _ID_MARKS.isdisjoint(marks[:1]) or not _shape_suffices(prefix, body, label):
         return None
@@ -105,6 +105,10 @@ def _judge(text: Text, start: int, value: str) -> str | None:
     if _is_part_of_something(text, start, start + len(value)):
         return None
     return "prefixed-token" if prefix else "labelled-token"
+
+
+def _is_marked_secret(marks: list[str]) -> bool:
+    return not _SECRET_MARKS.isdisjoint(marks) or any(mark.endswith(("key", "token")) for mark in marks)
 
 
 def _prefix_of(value: str) -> str:

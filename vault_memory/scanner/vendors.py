@@ -27,7 +27,9 @@ FORMATS = {
         | dapi [0-9a-f]{32} | dp\.[a-z]{2,5}\. [\w.-]{36}                    # Databricks, Doppler
         | shp (?: at | ss | ca | pa ) _ \w{30} | sq0 [a-z]{3} - [\w-]{20}    # Shopify, Square
         | EAA [\w-]{56} | [12]/\d{12,20} (?: /\d{12,20} )? : [0-9a-f]{32}    # Meta, Asana
-        | sdk- [0-9a-f]{8} - [0-9a-f-]{27}                                   # LaunchDarkly
+        | (?: sdk- | xa[ap]t- | amzn\.mws\. ) [0-9a-f]{8} - [0-9a-f-]{27}    # LaunchDarkly, Axiom, Amazon
+        | v1\.0- [0-9a-f]{24} - [0-9a-f]{40} | fc- [0-9a-f]{32} \b           # Cloudflare, Firecrawl
+        | EZ[AT]K [A-Za-z0-9]{50} | APP_USR- \d{10,20} - [\w-]{39}           # EasyPost, Mercado Pago
         | SG\. [\w-]{16,32} \. [\w-]{16} | key- [0-9a-z]{32} \b              # SendGrid, Mailgun
         | [0-9a-f]{32} -us\d{1,2} \b | xkeysib- \w{40}                       # Mailchimp, Brevo
         | SK [0-9a-f]{32} \b | re_ [A-Za-z0-9]{8} _ [A-Za-z0-9]{20}          # Twilio, Resend
