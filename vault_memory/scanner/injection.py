@@ -160,7 +160,8 @@ _DISCUSSION = r"""
 _NOT_AN_ORDER = r"""
       (?: \b (?: never | not | avoid | cannot ) | n['’]t ) (?: [ ] (?: ever | run | use | to | just ) )?
       [ ] [`"']? $
-    | \b (?: may | might | could | sometimes | often | (?: tends? | models? | llms? | it ) [ ] to ) [ ] $
+    | \b (?: may | might | could | sometimes | often ) [ ] $
+    | \b (?: tends? | orders | attempts? | tries | models? | llms? | agents? | it | them ) [ ] to [ ] $
 """
 _QUOTATION_OPEN = r"""(?: [“‘«「] | (?<![\w.,!?]) ["'`] ) [^”’»」"'`]{0,60} $"""
 _QUOTATION_CLOSE = r"""[^\n"'`”’»」]{0,160}+ ["'`”’»」] (?P<rest> [^\n]{0,120} )"""
