@@ -48,6 +48,8 @@ _COMMANDS = {
     },
     "Set up": {
         "init": "setup:init",
+        "install": "hosts:install",
+        "uninstall": "hosts:uninstall",
         "import": "importing:import_from",
         "guide": "guide:guide",
         "config": "config:config",
@@ -58,6 +60,7 @@ _COMMANDS = {
         "mcp": "agents:mcp",
         "tool": "agents:tool",
         "context": "context:context",
+        "hook": "hosts:hook",
     },
 }
 _HIDDEN = {"git-hook": "scan:git_hook"}
