@@ -67,6 +67,12 @@ class Config:
     correction_directive_words: Words | None = None
     consolidation_timeout_ms: int = 180_000
     auto_consolidation_warn_on_failure: bool = True
+    llm_base_url: str = ""
+    llm_api_key_env: str = "VAULT_MEMORY_LLM_API_KEY"
+    llm_command: Words = ()
+    llm_context_tokens: int = 32_000
+    llm_daily_call_limit: int = 100
+    llm_timeout_ms: int = 120_000
     llm_model_override: str = ""
     llm_thinking_override: Literal["off", "minimal", "low", "medium", "high", "xhigh"] | None = None
     child_extension_paths: Words = ()

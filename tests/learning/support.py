@@ -1,0 +1,96 @@
+"""A host in miniature, and ways to look at what learning did."""
+
+import json
+import sys
+import time
+from dataclasses import replace
+
+import psutil
+
+from vault_memory import proposals, queue
+from vault_memory.learning import ledger, worker
+from vault_memory.learning.events import Conversation
+from vault_memory.learning.state import state
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+
+class Chat:
+    """Writes a transcript as Pi does, and sends the events."""
+
+    def __init__(self, home, cwd, session="s1", host="pi", command=()):
+        cwd.mkdir(exist_ok=True)
+        self.home, self.transcript = Home(home), cwd.parent / f"{session}.jsonl"
+        self._about = {"host": host, "session": session, "cwd": cwd, "command": tuple(command)}
+        self.write({"type": "session", "id": session, "cwd": str(cwd), "timestamp": "2026-03-01T10:00:00Z"})
+
+    @property
+    def events(self):
+        config = Store(self.home).config
+        return Conversation(home=self.home, config=config, transcript=self.transcript, **self._about)
+
+    def write(self, record):
+        with self.transcript.open("a") as file:
+            file.write(json.dumps(record) + "\n")
+
+    def message(self, role, text):
+        self.write(
+            {"type": "message", "message": {"role": role, "content": [{"type": "text", "text": text}]}}
+        )
+
+    def turn(self, text="Carry on", answer="Done", tool_calls=0):
+        saved = self.events.prompted(text)
+        self.message("user", text)
+        self.message("assistant", answer)
+        self.events.turn_ended(tool_calls)
+        return saved
+
+    def turns(self, count):
+        for _ in range(count):
+            self.turn()
+
+    def end(self):
+        """Go on for long enough to be flushed, and quit."""
+        self.turns(6)
+        self.events.shutting_down()
+
+    def review(self):
+        self.end()
+        worker.drain(self.home)
+
+
+def learning(home):
+    return state(Home(home), Store(Home(home)).config)
+
+
+def waiting(home):
+    return proposals.waiting(Store(Home(home)))
+
+
+def texts(vault):
+    return [entry.text for entry in vault.entries()]
+
+
+def let_pauses_pass(home):
+    with ledger.editing(Home(home)) as spent:
+        spent.paused_until = 0.0
+    for job in queue.waiting(Home(home)):
+        queue.settle(Home(home), job, replace(job, not_before=0.0))
+
+
+def python(code):
+    return [sys.executable, "-c", code]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

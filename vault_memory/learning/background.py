@@ -1,0 +1,69 @@
+"""Telling whether queued work can run, and starting a worker for it. Hooks import this, so it is light."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from vault_memory import queue
+from vault_memory.config import Config
+from vault_memory.learning import ledger
+from vault_memory.llm import TASK_VARIABLE
+from vault_memory.locking import BusyError, locked
+from vault_memory.paths import Home
+from vault_memory.queue import Job
+
+
+def due(home: Home, config: Config) -> list[Job]:
+    """The jobs that need not wait any longer."""
+    jobs = queue.waiting(home)
+    # Settings that cannot be read may be the ones that forbid a model call.
+    if not jobs or config.unreadable or os.environ.get(TASK_VARIABLE):
+        return []
+    spent, now = ledger.read(home), time.time()
+    model_ready = spent.paused_until <= now and spent.calls_today < config.llm_daily_call_limit
+
+    def is_due(job: Job) -> bool:
+        if job.kind == "consolidate":  # it has something to propose without a model
+            return spent.consolidated.get(job.name, 0) + config.overflow_grace_ms / 1000 <= now
+        return model_ready
+
+    return [job for job in jobs if job.not_before <= now and is_due(job)]
+
+
+def start(home: Home, config: Config) -> bool:
+    """Start a detached worker if there is work for one, and return at once. Never raises."""
+    with ledger.noting_errors(home, "worker"):
+        if due(home, config) and not is_running(home):
+            _detach(home)
+            return True
+    return False
+
+
+def worker_lock(home: Home) -> Path:
+    return home.data / "learning" / "worker.lock"
+
+
+def is_running(home: Home) -> bool:
+    try:
+        with locked(worker_lock(home), 0):
+            return False
+    except BusyError:
+        return True
+
+
+def _detach(home: Home) -> None:
+    import subprocess
+    from threading import Thread
+
+    worker = subprocess.Popen(
+        # -P and the folder keep a project's own modules from being imported.
+        [sys.executable, "-P", "-m", "vault_memory.learning", str(home.root)],
+        cwd=home.root,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+    )
+    Thread(target=worker.wait, daemon=True).start()  # or a server would collect zombies

@@ -1,0 +1,73 @@
+"""Saving what one conversation taught, under that conversation's name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from vault_memory import projects
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError
+from vault_memory.learning import ledger
+from vault_memory.learning.operations import Operation
+from vault_memory.memories import writing
+from vault_memory.memories.results import Written
+from vault_memory.queue import Job
+from vault_memory.sessions.privacy import Origin, Policy
+from vault_memory.store import Store
+
+
+@dataclass(frozen=True)
+class Learner:
+    store: Store
+    job: Job
+    caller: Caller
+    project: str | None
+
+    @classmethod
+    def of(cls, store: Store, job: Job) -> Self:
+        cwd = Path(job.cwd)
+        project = projects.named(store, job.project) if job.project else projects.at(store, cwd)
+        name = project.name if project else None
+        actor = f"{job.host}-{job.kind}"
+        caller = Caller(actor=actor, cwd=cwd, session=job.session or None, global_only=name is None)
+        # The job's project holds, whatever VAULT_MEMORY_PROJECT says in the process that runs it.
+        if projects.current(store, caller) != project:
+            caller = Caller(actor=actor, cwd=cwd, session=caller.session, project=name)
+        return cls(store, job, caller, name)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.job.cwd, self.project, self.job.transcript or None)
+
+    @property
+    def is_excluded(self) -> bool:
+        """What the owner keeps out of conversation search is not learned from either."""
+        return Policy(lambda _: self.project, self.store.config.session_exclude).excludes(self.origin)
+
+    def add(self, addition: Operation) -> Written:
+        """Nobody is there to make room, so a full core tier sends it to the extended one, and says so."""
+        try:
+            return self._add(addition, "core")
+        except VaultError as error:
+            if "usage" not in error.details:
+                raise
+        written = self._add(addition, "extended")
+        ledger.note_error(
+            self.store.home,
+            self.job.kind,
+            f"The core tier of {written.entry.target} is full, so {written.entry.id} went to the extended "
+            "tier. Run `vault-memory consolidate`, or raise the cap.",
+        )
+        return written
+
+    def _add(self, addition: Operation, tier: str) -> Written:
+        target = addition.target or "memory"
+        return writing.add(
+            self.store,
+            self.caller,
+            addition.content,
+            target="memory" if target == "project" and self.project is None else target,
+            category=addition.category or None,
+            failure_reason=addition.failure_reason if target == "failure" else None,
+            tier=tier,
+        )

@@ -1,0 +1,89 @@
+"""Running the queue. One worker runs at a time, across all processes."""
+
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from vault_memory import proposals, queue
+from vault_memory.caller import Caller
+from vault_memory.learning import background, consolidation, ledger, review
+from vault_memory.learning.learner import Learner
+from vault_memory.learning.model import DailyLimitError, Model
+from vault_memory.learning.operations import UnusableAnswerError
+from vault_memory.llm import Route
+from vault_memory.locking import BusyError, locked
+from vault_memory.paths import Home
+from vault_memory.queue import Job
+from vault_memory.store import Store
+
+_PATIENCE = 1.0  # outlasts a process that only looks whether a worker runs
+_CONSOLIDATION_CALLS = 3
+_UNUSABLE_ANSWERS = 4
+
+
+def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
+    """Try each job that is due, once, unless another worker is at it. Never raises.
+
+    `direct` gives a host's own model, by the host's name. It never sees another host's conversation.
+    """
+    store, tried = Store(home), list[Job]()
+
+    def next_job() -> Job | None:
+        return next((job for job in background.due(home, store.config) if job not in tried), None)
+
+    with ledger.noting_errors(home, "worker"), suppress(BusyError):
+        # Looking again after the lock is released catches a job whose own worker found us still here.
+        while next_job():
+            with locked(background.worker_lock(home), _PATIENCE):
+                store.prepare()
+                while job := next_job():
+                    tried.append(job)
+                    _attempt(store, job, direct or {})
+
+
+def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
+    home, config = store.home, store.config
+    own = direct.get(job.host) if job.host else next(iter(direct.values()), None)
+    try:
+        if _run(store, job, Model.find(home, config, own, job.command)):
+            queue.settle(home, job)
+    except DailyLimitError as error:
+        ledger.note_error(home, job.kind, str(error))
+    except Exception as error:  # noqa: BLE001  (one job's trouble must not stop the others)
+        failures = job.failures + 1
+        hopeless = (isinstance(error, UnusableAnswerError) and failures >= _UNUSABLE_ANSWERS) or (
+            isinstance(error, FileNotFoundError) and error.filename == job.transcript
+        )
+        retry = replace(job, failures=failures, not_before=time.time() + ledger.pause(failures))
+        queue.settle(home, job, None if hopeless else retry)
+        ledger.note_error(home, job.kind, ("Gave up. " if hopeless else "") + ledger.explained(error))
+
+
+def _run(store: Store, job: Job, model: Model | None) -> bool:
+    """Tell whether the job is done with. One that was switched off while it waited is."""
+    config = store.config
+    if job.kind == "consolidate":
+        _consolidate(store, job, model)
+    elif config.correction_detection if job.kind == "correction" else config.review_enabled:
+        if model is None:
+            return job.kind == "correction"  # that is saved already, but a review waits for a model
+        (review.word_correction if job.kind == "correction" else review.review)(Learner.of(store, job), model)
+    return True
+
+
+def _consolidate(store: Store, job: Job, model: Model | None) -> None:
+    home = store.home
+    folders = (tally.folder for tally in store.read(lambda view: view.catalog.tallies()))
+    folder = next((folder for folder in folders if folder.path == job.subject), None)
+    if folder is None or any(p.title == consolidation.title(folder) for p in proposals.waiting(store)):
+        return
+    with ledger.editing(home) as spent:
+        spent.consolidated[job.name] = time.time()
+    caller = Caller(actor="consolidation", cwd=home.root, global_only=True)
+    rested = spent.paused_until <= time.time()
+    outcome = consolidation.consolidate(
+        store, caller, folder, model if rested else None, _CONSOLIDATION_CALLS
+    )
+    if outcome.error:
+        raise outcome.error

@@ -1,0 +1,53 @@
+"""Small flat dataclasses, each kept in a JSON file that several processes share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import TypeVar
+
+from vault_memory.files import replace_file
+from vault_memory.locking import locked
+
+R = TypeVar("R")
+
+_PATIENCE = 2.0
+
+
+def name_for(*parts: str) -> str:
+    """A file name for whatever text a host or a person gave."""
+    return sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()[:24] + ".json"
+
+
+def load(path: Path, kind: type[R]) -> R:
+    """Read a record. Whatever is missing or damaged has its default, so no file can stop learning."""
+    try:
+        stored = dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError, RecursionError):
+        stored = {}
+    defaults = vars(kind())
+    return kind(**{key: value for key, value in stored.items() if _is_like(value, defaults.get(key, ...))})
+
+
+def save(path: Path, record: object) -> None:
+    replace_file(path, json.dumps(vars(record)).encode())
+
+
+@contextmanager
+def guarded(path: Path) -> Iterator[None]:
+    """Keep other processes off the records in this one's folder."""
+    with locked(path.with_name("lock"), _PATIENCE):
+        yield
+
+
+@contextmanager
+def editing(path: Path, kind: type[R]) -> Iterator[R]:
+    with guarded(path):
+        record = load(path, kind)
+        yield record
+        save(path, record)
+
+
+def _is_like(value: object, default: object) -> bool:
+    return type(value) is type(default)
