@@ -21,7 +21,6 @@ Sentence = tuple[Word, ...]  # only the words that tell its subject
 LEAST_SHARE = 0.25
 LEAST_SCORE = 0.5  # of the best hit's
 ENOUGH_WORDS = 4
-FEW_WORDS = 4
 
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
 # A capital that no sentence's start explains.
@@ -86,9 +85,9 @@ class Subject:
             return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
         if len(sentence) == 1:
             return len(self.sentences) == 1
-        if len(sentence) > FEW_WORDS:
+        if len(sentence) > 2:
             return False
-        # One word of a few will do if it is a name, or if another is there misspelt or abbreviated.
+        # One word of two will do if it is a name, or if the other is there misspelt or abbreviated.
         others = Query("", tuple(word for word in sentence if word not in shared))
         return shared[0].term in terms(" ".join(_NAME.findall(passage))) or bool(highlights(passage, others))
 
