@@ -7,7 +7,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.sessions.hosts import append, pi, pi_message
 from tests.support import COMMAND, cli, cli_json
-from vault_memory.sessions import archive_of
+from vault_memory.sessions import archive_of, transcript
 
 
 def test_the_server_backfills_and_follows_a_growing_conversation(vault):
@@ -72,8 +72,9 @@ def test_at_a_terminal_forget_asks_first(home):
     assert cli_json("sessions", "search", "quince")["count"] == 1
 
 
-def test_progress_moves_within_one_large_file(vault):
-    pi("long", *(f"quince {n}" for n in range(3000)))
+def test_progress_moves_within_one_large_file(vault, monkeypatch):
+    monkeypatch.setattr(transcript, "BATCH_MESSAGES", 10)
+    pi("long", *(f"quince {n}" for n in range(30)))
     archive, stored_at_each_step = archive_of(vault._store), []
 
     def progress(steps, _label):
@@ -83,4 +84,4 @@ def test_progress_moves_within_one_large_file(vault):
 
     archive.index(progress=progress)
     assert len(stored_at_each_step) == 100
-    assert set(stored_at_each_step) == {1000, 2000, 3000}
+    assert set(stored_at_each_step) == {10, 20, 30}

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -45,6 +46,15 @@ def test_a_rewritten_file_replaces_its_messages(vault, text):
     assert said(vault, "quince")
     pi("one", text, "kept")
     assert (said(vault, "quince"), said(vault, "medlar"), said(vault, "kept")) == ([], [text], ["kept"])
+
+
+def test_an_edit_in_the_middle_is_noticed_but_a_touch_changes_nothing(vault):
+    path = pi("one", "pear " * 2000, "quince", "plum " * 2000)
+    hits(vault, "quince")
+    os.utime(path, (1, 1))
+    assert cli_json("sessions", "index")["messages"] == 0
+    path.write_bytes(path.read_bytes().replace(b"quince", b"medlar"))
+    assert (said(vault, "quince"), said(vault, "medlar")) == ([], ["medlar"])
 
 
 def test_conversations_outlive_their_transcripts(vault):

@@ -36,7 +36,7 @@ def archive_of(store: Store) -> Archive:
 
 def backfill(store: Store) -> None:
     """Index the newest transcripts for a while, as a server starts."""
-    with suppress(VaultError):  # the next search meets the same trouble, and has someone to tell
+    with suppress(VaultError, OSError):  # the next search meets the same trouble, and has someone to tell
         if store.config.session_search_variant == "legacy":
             store.home.create()
             archive_of(store).index(seconds=_BACKFILL_SECONDS)

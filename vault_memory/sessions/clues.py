@@ -5,7 +5,6 @@ import sqlite3
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 
 from vault_memory.search import analysis, spelling, vocabulary
 from vault_memory.search.dates import Period, named_period
@@ -36,17 +35,14 @@ class Clue:
     relatives: tuple[Phrase, ...]
     relative_holders: set[int]  # they lack the word itself
     relative_worth: float
+    in_order: list[int]  # the holders, or if there are none the relative ones
 
     def is_in(self, message: int) -> bool:
         return message in self.holders or message in self.relative_holders
 
     def count_in(self, conversation: int) -> int:
         first, last = span(conversation)
-        return bisect_right(self._in_order, last) - bisect_left(self._in_order, first)
-
-    @cached_property
-    def _in_order(self) -> list[int]:
-        return sorted(self.holders or self.relative_holders)
+        return bisect_right(self.in_order, last) - bisect_left(self.in_order, first)
 
 
 @dataclass(frozen=True)
@@ -64,7 +60,8 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
     clues: list[Clue] = []
     corrections_left = _MOST_CORRECTIONS
     for word in query.words[:MOST_WORDS]:
-        holders = words.holding_all(db, word.all_parts or (word.term,))
+        in_order = words.holding_all(db, word.all_parts or (word.term,))
+        holders = set(in_order)
         relatives = (
             set() if word.all_parts else _forms(db, word.term) | vocabulary.fellows(word.term, sequence)
         )
@@ -77,7 +74,8 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
         worth = RELATIVE * min(1, _rarity(len(others), total) / rarity) if holders else STAND_IN
         weight = word.weight * rarity * (ASIDE if word.term in asides else 1)
         if holders or others:
-            clues.append(Clue(word.term, weight, holders, tuple(sorted(relatives)), others, worth))
+            in_order = in_order or sorted(others)
+            clues.append(Clue(word.term, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
     asks_when = query.text.lower().lstrip().startswith(("when ", "how long "))
     return Clues(clues, _during(db, period) if period else set(), asks_when)
 

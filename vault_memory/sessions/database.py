@@ -52,8 +52,8 @@ CREATE TABLE messages (
     timestamp TEXT NOT NULL,
     text TEXT NOT NULL
 );
-CREATE INDEX messages_by_fingerprint ON messages (fingerprint, entry);
-CREATE INDEX messages_by_time ON messages (timestamp, role);
+-- It also finds copies. Led by the fingerprint, it would scatter each transaction over the whole index.
+CREATE INDEX messages_by_time ON messages (timestamp, role, fingerprint, entry);
 CREATE TABLE files (
     key BLOB PRIMARY KEY,       -- a hash, so that files which are left out leave no name behind
     modified INTEGER,           -- with size, NULL until the file has been read to its end

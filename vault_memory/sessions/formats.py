@@ -1,6 +1,7 @@
 """What each host writes in its transcripts. The hosts' record types differ, so a record names its host."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,6 +11,7 @@ from vault_memory.sessions.noise import spoken
 
 ROLES = ("user", "assistant")
 
+_STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _CODEX_ROLES = {
     "UserMessage": "user",
     "AgentMessage": "assistant",
@@ -102,6 +104,8 @@ def timestamp_in(record: Record) -> str:
     try:
         if isinstance(value, str):
             moment = datetime.fromisoformat(value)
+            if _STAMP.fullmatch(value):  # as hosts write it
+                return value
             return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
         if isinstance(value, int | float):
             return stamp(datetime.fromtimestamp(value / 1000, UTC))
@@ -123,6 +127,9 @@ def _header(host: str, fields: Record, id_key: str, *, forked: bool) -> Header:
 def _text(content: object) -> str:
     if isinstance(content, str):
         return spoken(storable(content))
-    blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
-    texts = (spoken(string(block, "text")) for block in blocks if block.get("type") in ("text", "Text"))
+    texts = [
+        spoken(string(block, "text"))
+        for block in (content if isinstance(content, list) else ())
+        if isinstance(block, dict) and block.get("type") in ("text", "Text")
+    ]
     return "\n".join(filter(None, texts))

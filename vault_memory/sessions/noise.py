@@ -30,7 +30,9 @@ _ATTACHED_FILE = re.compile(r'\A<file name="[^"\n]*">\s*')  # how Pi wraps a pro
 
 def spoken(text: str) -> str:
     """The text of a message without injected blocks; empty when it is only a host's notice."""
-    text = _COPY_HINT.sub("", _without_blocks(text)).strip()
+    if "<" in text or "⧉" in text:
+        text = _COPY_HINT.sub("", _without_blocks(text))
+    text = text.strip()
     return "" if text.startswith(_HOST_NOTICES) else text
 
 

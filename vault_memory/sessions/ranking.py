@@ -33,7 +33,7 @@ FIRST_HAND_FACTOR = 1.1
 DATED_FACTOR, WHEN_FACTOR = 1.1, 1.4
 LABEL_FACTOR = 1.4
 
-_ACCUMULATORS = 2000
+_ACCUMULATORS = 1000
 _SEEDS = 250
 _SHORTLIST = 60
 _SIZE_FACTORS = {"#long": 0.7, "#huge": 0.4}
@@ -103,14 +103,18 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) 
     """The best by their own words, and the best when their surroundings count too."""
     seeds = sorted(rough, key=rough.__getitem__, reverse=True)[: _SEEDS + limit]
     replies = [message + 1 for message in seeds if scope.replies and message + 1 in scope]
-    topics = {number: _topic(number, clues) for number in {message // STRIDE for message in seeds}}
 
     def promise(message: int) -> float:
-        nearby = sum(worth * rough.get(message + step, 0) for step, worth in CONTEXT.items())
-        answered = REPLY_GAINS / 2 * rough.get(message - 1, 0)
-        return rough.get(message, 0) + nearby + answered + topics[message // STRIDE]
+        nearby = sum([worth * rough.get(message + step, 0) for step, worth in CONTEXT.items()])
+        return rough.get(message, 0) + nearby + REPLY_GAINS / 2 * rough.get(message - 1, 0)
 
-    return {*seeds[:limit], *heapq.nlargest(max(_SHORTLIST, limit), {*seeds, *replies}, key=promise)}
+    size = max(_SHORTLIST, limit)
+    promises = {message: promise(message) for message in {*seeds, *replies}}
+    promising = sorted(promises, key=promises.__getitem__, reverse=True)[: 2 * size]
+    return {
+        *seeds[:limit],
+        *heapq.nlargest(size, promising, key=lambda m: promises[m] + _topic(m // STRIDE, clues)),
+    }
 
 
 def _topic(conversation: int, clues: Clues) -> float:

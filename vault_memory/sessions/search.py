@@ -4,6 +4,7 @@ import sqlite3
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
+from itertools import count
 from pathlib import PurePath
 
 from vault_memory.search.query import Query, parse
@@ -70,7 +71,7 @@ def _scope(db: sqlite3.Connection, query: Query, filters: Filters) -> ranking.Sc
         wanted.append(set(words.ids(db, sql, *ends, filters.role)))
     oldest_first = _conversations(db, filters.project)
     return ranking.Scope(
-        {number: place / len(oldest_first) for place, number in enumerate(oldest_first, 1)},
+        dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
         never=words.holding(db, query.excluded),
         replies=not filters.role,

@@ -15,6 +15,14 @@ from vault_memory.sessions.transcript import Turn
 
 _BRANCH_GAP = 8  # in ids; further than ranking looks for neighbours
 _SELECT = "SELECT id, host, session, cwd, started, forked, project, path FROM conversations"
+_HOLDERS = """
+    SELECT id, copy FROM messages WHERE timestamp = ? AND role = ? AND fingerprint = ? AND entry = ?
+    ORDER BY id DESC LIMIT 500
+"""
+_INSERT = """
+    INSERT INTO messages (timestamp, role, fingerprint, entry, id, copy, line, text)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+"""
 
 
 @dataclass(frozen=True)
@@ -71,20 +79,20 @@ class Writer:
         number = number or first + _BRANCH_GAP
         counts: Counter[str] = Counter()
         for (message, line, branched), text in turns:
-            identity = (message.fingerprint, message.entry)
-            sql = (
-                "SELECT id, copy FROM messages WHERE fingerprint = ? AND entry = ? ORDER BY id DESC LIMIT 64"
+            identity = (
+                message.timestamp or conversation.header.started,
+                message.role,
+                message.fingerprint,
+                message.entry,
             )
-            holders = self.db.execute(sql, identity).fetchall()
-            if any(first <= holder <= last for holder, _ in holders):
+            holders = self.db.execute(_HOLDERS, identity).fetchall()
+            if holders and any(first <= holder <= last for holder, _ in holders):
                 counts["duplicates"] += 1
                 continue
-            original = next((holder for holder, copy in holders if not copy), None)
+            original = next((holder for holder, copy in holders if not copy), None) if holders else None
             copy = self._copy_between(conversation, original) if original else None
             number += _BRANCH_GAP if branched else 1
-            timestamp = message.timestamp or conversation.header.started
-            row = (number, *identity, copy == "new", line, message.role, timestamp, text)
-            self.db.execute("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self.db.execute(_INSERT, (*identity, number, copy == "new", line, text))
             if copy != "new":
                 self.searchable[number] = text
             if original and copy == "stored":

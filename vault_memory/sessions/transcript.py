@@ -13,10 +13,10 @@ from vault_memory.sessions.formats import Header, Message, header_in, message_in
 from vault_memory.sessions.noise import is_background_task
 
 BATCH_BYTES = 2 << 20
-BATCH_MESSAGES = 1000
+BATCH_MESSAGES = 2500
 
 _OPENING_LINES = 1000
-_SEAL_BYTES = 2048
+_SEAL_BYTES = 256 << 10
 
 
 @dataclass(frozen=True)

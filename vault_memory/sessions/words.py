@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -104,10 +105,11 @@ def scrub(db: sqlite3.Connection) -> None:
 
 def holding(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> set[int]:
     """The ids of the messages that hold any of the phrases."""
-    return _matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases))
+    return set(_matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)))
 
 
-def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> set[int]:
+def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
+    """The ids, in order, of the messages that hold every term."""
     return _matching(db, " AND ".join(f'"{term}"' for term in wanted))
 
 
@@ -132,14 +134,15 @@ def starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
     return str(joined or "").split()
 
 
-def _matching(db: sqlite3.Connection, match: str) -> set[int]:
+def _matching(db: sqlite3.Connection, match: str) -> list[int]:
     """Terms hold no quotation marks, so nothing in a query can become FTS5 syntax."""
-    return set(ids(db, "SELECT rowid AS id FROM words WHERE words MATCH ?", match)) if match else set()
+    return sorted(ids(db, "SELECT rowid AS id FROM words WHERE words MATCH ?", match)) if match else []
 
 
 def _only_asked(text: str, found: list[str]) -> str:
     """The terms that a message uses in questions and nowhere else."""
     if "?" not in text and "？" not in text:
         return ""
-    statements = " ".join(part for part in _SENTENCE_END.split(text) if not part.endswith(("?", "？")))
-    return " ".join(["", *set(found).difference(terms(statements)), ""])
+    asked = terms(" ".join(part for part in _SENTENCE_END.split(text) if part.endswith(("?", "？"))))
+    everywhere = Counter(found)
+    return " ".join(["", *(term for term, count in Counter(asked).items() if count == everywhere[term]), ""])
