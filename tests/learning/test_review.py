@@ -132,9 +132,11 @@ def test_tool_output_is_not_learned_unless_the_user_says_it(chat, vault, model):
 def test_what_was_removed_is_not_learned_again(chat, vault, model):
     vault.remove(vault.add("The user prefers dark themes in editors").entry.id)
     model.script(
-        operations(add("User prefers a dark theme in the editor", "user"), add("The user lives in Oslo"))
+        operations(
+            add("User prefers a dark theme in the editor at work", "user"), add("The user lives in Oslo")
+        )
     )
-    chat.turn("I prefer dark themes in editors, and I live in Oslo")
+    chat.turn("I prefer dark themes in editors at work, and I live in Oslo")
     chat.review()
     assert texts(vault) == ["The user lives in Oslo"]
 

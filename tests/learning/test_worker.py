@@ -1,5 +1,7 @@
 import json
+import os
 import subprocess
+import sys
 import time
 
 import pytest
@@ -180,9 +182,21 @@ def test_settings_changed_since_the_event_are_obeyed(chat, home, settings, model
 def test_a_deleted_transcript_ends_its_job(chat, home):
     chat.end()
     chat.transcript.unlink()
-    worker.drain(chat.home)
+    for _ in range(4):
+        worker.drain(chat.home)
+        let_pauses_pass(home)
     assert learning(home).queued == {}
     assert "Gave up" in learning(home).last_error
+
+
+def test_the_records_of_a_long_idle_conversation_go(chat, home, tmp_path):
+    chat.review()
+    old = list(home.glob("data/learning/*/*.json"))
+    for record in old:
+        os.utime(record, (0, 0))
+    Chat(home, tmp_path / "orchard", session="s2").review()
+    assert [record.exists() for record in old] == [False, False]
+    assert len(list(home.glob("data/learning/*/*.json"))) == 2
 
 
 def test_the_host_is_back_while_the_model_still_thinks(home, vault, tmp_path):
@@ -216,7 +230,7 @@ def test_a_killed_worker_leaves_no_process_and_loses_no_work(home, vault, tmp_pa
     log = tmp_path / "pids"
     chat = Chat(home, tmp_path / "orchard", command=hanging(log))
     chat.end()
-    with subprocess.Popen([python("")[0], "-m", "vault_memory.learning", home]) as running:
+    with subprocess.Popen([sys.executable, "-m", "vault_memory.learning", home]) as running:
         try:
             eventually(lambda: log.exists() and log.read_text())
         finally:

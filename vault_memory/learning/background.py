@@ -21,12 +21,11 @@ def due(home: Home, config: Config) -> list[Job]:
     if not jobs or config.unreadable or os.environ.get(TASK_VARIABLE):
         return []
     spent, now = ledger.read(home), time.time()
-    model_ready = spent.paused_until <= now and spent.calls_today < config.llm_daily_call_limit
 
     def is_due(job: Job) -> bool:
         if job.kind == "consolidate":  # it has something to propose without a model
             return spent.consolidated.get(job.name, 0) + config.overflow_grace_ms / 1000 <= now
-        return model_ready
+        return spent.allows_call(config.llm_daily_call_limit)
 
     return [job for job in jobs if job.not_before <= now and is_due(job)]
 

@@ -32,7 +32,7 @@ def title(folder: Folder) -> str:
 def on_request(store: Store, caller: Caller, folders: Sequence[Folder], model: Model | None) -> list[Outcome]:
     """Consolidate now, whatever the back-off says. A model that fails is not asked again."""
     outcomes = []
-    for folder in folders:
+    for folder in store.progress(folders, "Consolidating"):
         outcomes.append(outcome := consolidate(store, caller, folder, model))
         if outcome.error:
             ledger.note_error(store.home, "consolidate", str(outcome.error))

@@ -32,6 +32,9 @@ class Ledger:
     def calls_today(self) -> int:
         return self.calls_that_day if self.day == _today() else 0
 
+    def allows_call(self, daily_limit: int) -> bool:
+        return self.paused_until <= time.time() and self.calls_today < daily_limit
+
     def count_call(self) -> None:
         self.calls_that_day, self.day = self.calls_today + 1, _today()
         self.calls += 1

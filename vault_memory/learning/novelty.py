@@ -11,15 +11,20 @@ _PHRASE = 3
 _COPIED = 0.6
 
 
+def resembles(text: str, other: str) -> bool:
+    """Whether two texts make one statement, though one may say more."""
+    return canonical(text).casefold() == canonical(other).casefold() or (
+        similarity.relation(text, other) == "near-duplicate" and not _reverses(text, other)
+    )
+
+
 def repeats(text: str, other: str) -> bool:
     """Whether `text` says what `other` does, and next to nothing more."""
-    if canonical(text).casefold() == canonical(other).casefold():
-        return True
-    if similarity.relation(text, other) != "near-duplicate" or _reverses(text, other):
-        return False
     own = set(content_words(text))
     extra = own.difference(content_words(other))
-    return 5 * len(extra) <= len(own) and not any(word[0].isdigit() for word in extra)
+    return (
+        5 * len(extra) <= len(own) and not any(word[0].isdigit() for word in extra) and resembles(text, other)
+    )
 
 
 def rewords(text: str, known: str, spoken: Collection[str]) -> bool:

@@ -1,6 +1,6 @@
 """Asking a model what a conversation taught. Additions are saved; every other change waits for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 
 from vault_memory import history, proposals
@@ -55,8 +55,9 @@ def _learn(
 
     offered = [operation for operation in answer.operations if operation.action == "add"]
     skipped = answer.skipped + ["too many additions"] * len(offered[_MOST_ADDITIONS:])
+    removed = history.removed_texts(store) if offered else ()
     for addition in _not_copied(learner, offered[:_MOST_ADDITIONS], messages, prompt):
-        if _is_news(learner, addition.content, messages, correction):
+        if _is_news(learner, addition.content, messages, removed, correction):
             skipped += _add(learner, addition)
 
     others = [operation for operation in answer.operations if operation.action != "add"]
@@ -84,7 +85,9 @@ def _not_copied(
     return [addition for addition in additions if addition.content not in copies]
 
 
-def _is_news(learner: Learner, text: str, messages: Sequence[Said], correction: Entry | None) -> bool:
+def _is_news(
+    learner: Learner, text: str, messages: Sequence[Said], removed: Collection[str], correction: Entry | None
+) -> bool:
     def words_of(*roles: str) -> set[str]:
         return {word for said in messages if said.role in roles for word in words(said.text)}
 
@@ -96,8 +99,9 @@ def _is_news(learner: Learner, text: str, messages: Sequence[Said], correction: 
         if entry != correction
         and (entry.project in (None, learner.project) or not novelty.rests_on(text, by_user))
     ]
-    known += history.removed_texts(learner.store)
-    return not any(novelty.rewords(text, other, spoken) for other in known)
+    if any(novelty.resembles(text, other) for other in removed):
+        return False
+    return not any(novelty.rewords(text, other, spoken) for other in chain(known, removed))
 
 
 def _add(learner: Learner, addition: Operation) -> list[str]:

@@ -14,12 +14,13 @@ from vault_memory.learning.operations import UnusableAnswerError
 from vault_memory.llm import Route
 from vault_memory.locking import BusyError, locked
 from vault_memory.paths import Home
-from vault_memory.queue import Job
+from vault_memory.queue import Job, records
 from vault_memory.store import Store
 
 _PATIENCE = 1.0  # outlasts a process that only looks whether a worker runs
 _CONSOLIDATION_CALLS = 3
-_UNUSABLE_ANSWERS = 4
+_IDLE_DAYS = 180  # then a conversation's counters and bookmark go
+_TRIES = 4  # with unusable answers or a missing transcript; a model that is down is waited for
 
 
 def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
@@ -37,6 +38,7 @@ def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
         while next_job():
             with locked(background.worker_lock(home), _PATIENCE):
                 store.prepare()
+                records.prune(home.data / "learning", _IDLE_DAYS)
                 while job := next_job():
                     tried.append(job)
                     _attempt(store, job, direct or {})
@@ -52,9 +54,7 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
         ledger.note_error(home, job.kind, str(error))
     except Exception as error:  # noqa: BLE001  (one job's trouble must not stop the others)
         failures = job.failures + 1
-        hopeless = (isinstance(error, UnusableAnswerError) and failures >= _UNUSABLE_ANSWERS) or (
-            isinstance(error, FileNotFoundError) and error.filename == job.transcript
-        )
+        hopeless = isinstance(error, UnusableAnswerError | FileNotFoundError) and failures >= _TRIES
         retry = replace(job, failures=failures, not_before=time.time() + ledger.pause(failures))
         queue.settle(home, job, None if hopeless else retry)
         ledger.note_error(home, job.kind, ("Gave up. " if hopeless else "") + ledger.explained(error))
@@ -81,9 +81,7 @@ def _consolidate(store: Store, job: Job, model: Model | None) -> None:
     with ledger.editing(home) as spent:
         spent.consolidated[job.name] = time.time()
     caller = Caller(actor="consolidation", cwd=home.root, global_only=True)
-    rested = spent.paused_until <= time.time()
-    outcome = consolidation.consolidate(
-        store, caller, folder, model if rested else None, _CONSOLIDATION_CALLS
-    )
+    ready = spent.allows_call(store.config.llm_daily_call_limit)
+    outcome = consolidation.consolidate(store, caller, folder, model if ready else None, _CONSOLIDATION_CALLS)
     if outcome.error:
         raise outcome.error

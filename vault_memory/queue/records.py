@@ -1,8 +1,9 @@
 """Small flat dataclasses, each kept in a JSON file that several processes share."""
 
 import json
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
@@ -26,8 +27,8 @@ def load(path: Path, kind: type[R]) -> R:
         stored = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError, RecursionError):
         stored = {}
-    defaults = vars(kind())
-    return kind(**{key: value for key, value in stored.items() if _is_like(value, defaults.get(key, ...))})
+    types = {key: type(default) for key, default in vars(kind()).items()}
+    return kind(**{key: value for key, value in stored.items() if type(value) is types.get(key)})
 
 
 def save(path: Path, record: object) -> None:
@@ -49,5 +50,9 @@ def editing(path: Path, kind: type[R]) -> Iterator[R]:
         save(path, record)
 
 
-def _is_like(value: object, default: object) -> bool:
-    return type(value) is type(default)
+def prune(folder: Path, days: int) -> None:
+    """Delete the records in the subfolders that have not changed for so long."""
+    for path in folder.glob("*/*.json"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > days * 86_400:
+                path.unlink()
