@@ -101,6 +101,7 @@ def test_every_budget_is_kept(store, caller, vault, home, mode):
 def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, caller, vault, home):
     configure(home, RECALL)
     note(vault, "memory/extended/ci", "The checkout test is flaky because of a shared clock")
+    note(vault, "memory/lcp", "Load time fell from 5.2 s to 1.8 s")
     note(vault, "memory/zh", "数据库迁移必须先备份")
     note(vault, "memory/style", "Write each function with a docstring and a list of errors")
     note(vault, "projects/other/memory/o", "The checkout test of another project is flaky")
@@ -111,7 +112,14 @@ def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, calle
     assert recalled('Why is the "flaky checkout" test NOT green?') == ("ci",)
     assert recalled("log line\n" * 5000 + "Fix the flaky checkout test") == ("ci",)
     assert recalled("迁移数据库") == ("zh",)
-    for prompt in ("", "yes, go ahead", "the", "???", "Write a poem about an antique grandfather clock"):
+    for prompt in (
+        "",
+        "yes, go ahead",
+        "the",
+        "???",
+        "5 + 2.1",
+        "Write a poem about an antique grandfather clock",
+    ):
         assert context.recall(store, caller, prompt).text == ""
     assert cli_json("context", "--prompt", "flaky checkout", "--project", "orchard")["ids"] == ["ci"]
     assert "checkout" not in context.session_start(store, caller).text

@@ -25,6 +25,8 @@ ENOUGH_WORDS = 4
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
 # A capital that no sentence's start explains.
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
+# Small numbers and the pieces of larger ones turn up everywhere; 429 or 8100 names something.
+_FIGURE = re.compile(r"\d\d?|0+")
 # What people say in any request, whatever it is about, and the small words of other languages.
 _FILLER = frozenset(
     words(
@@ -94,4 +96,4 @@ class Subject:
 
 def _telling(sentence: str) -> Sentence:
     found = (word for word in plain_words(sentence) if word.weight == 1 and word.spelling not in STOP_WORDS)
-    return tuple(word for word in found if word.term not in _FILLER)
+    return tuple(word for word in found if word.term not in _FILLER and not _FIGURE.fullmatch(word.term))

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from vault_memory.entry import Entry, Hit, now
@@ -34,6 +34,8 @@ class View:
     _index: SearchIndex
     _skill_index: SearchIndex  # apart, so that long procedures don't skew the ranking of short notes
     _progress: Progress
+    # One question may search many times, and the catalog cannot change meanwhile.
+    _keys: dict[Scope, set[int]] = field(default_factory=dict)
 
     def search(self, query: str, scope: Scope, limit: int) -> list[Hit]:
         self.update_index()
@@ -59,10 +61,18 @@ class View:
         return self.catalog.skills(match.key for match in matches)
 
     def update_index(self) -> None:
-        self._index.reconcile(self.catalog.keys(), self._records)
+        """Bring the entries' index level with the catalog. The skills' is updated when it is searched."""
+        if EVERYTHING not in self._keys:
+            keys = self.catalog.keys()
+            self._index.reconcile(keys, self._records)
+            self._keys[EVERYTHING] = keys
 
     def _among(self, scope: Scope) -> set[int] | None:
-        return None if scope == EVERYTHING else self.catalog.keys(scope)
+        if scope == EVERYTHING:
+            return None
+        if scope not in self._keys:
+            self._keys[scope] = self.catalog.keys(scope)
+        return self._keys[scope]
 
     def _records(self, keys: Collection[int]) -> Iterator[Record]:
         for key, entry, labels in self.catalog.by_keys(self._progress(keys, "Indexing")):
