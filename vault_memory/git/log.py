@@ -35,6 +35,11 @@ class Commit:
         return self.message.partition("\n")[0]
 
     @property
+    def prose(self) -> str:
+        """The message without our trailers."""
+        return self.message.rpartition("\n\n")[0] if self.action else self.message
+
+    @property
     def action(self) -> str | None:
         """None for a commit made with plain git."""
         return self.trailer("Action")

@@ -1,32 +1,74 @@
 """What a person has taken out of memory, so that it is not learned again."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
 
+from vault_memory.files import replace_file
 from vault_memory.git import log
-from vault_memory.git.log import Commit
-from vault_memory.history.versions import edits
-from vault_memory.store import Store
-from vault_memory.text import canonical
+from vault_memory.git.dates import blob_id
+from vault_memory.history.versions import Version, edits
+from vault_memory.store import Store, layout
+from vault_memory.store.catalog import EVERYTHING, Catalog, fingerprint
+
+# A blob, and a hash of the project that it was in. Hashes alone, so that a purge has nothing to erase here.
+_Removal = tuple[str, int]
 
 
 def removed_texts(store: Store) -> Collection[str]:
-    """Give the texts that were removed, replaced or undone, and that no entry has now.
+    """Give the texts that were removed, replaced or undone, and have not been put back.
 
     An agent's removal counts too: it acts in a conversation, usually because the person said so.
     """
-    vault = store.home.vault
-    commits = filter(_may_remove, log.commits(vault, "--no-merges", "HEAD", "--"))
-    texts = {
-        edit.before.text
-        for made in edits(vault, commits).values()
-        for edit in made
-        if edit.before and edit.before.is_entry and edit.before.text
-    }
-    if not texts:
-        return texts
-    present = {canonical(entry.text) for entry in store.read(lambda view: view.catalog.entries())}
-    return {text for text in texts if canonical(text) not in present}
+    removals = _removals(store.home.vault, store.home.state / "removed.json")
+    blobs = log.blobs(store.home.vault, {blob for blob, _ in removals})
+    taken = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
+    return store.read(
+        lambda view: {text for text, project in taken if text and not _is_back(view.catalog, text, project)}
+    )
 
 
-def _may_remove(commit: Commit) -> bool:
-    return commit.action not in ("add", "init")
+def _is_back(catalog: Catalog, text: str, project: int) -> bool:
+    return any(_hashed(entry.project) == project for entry in catalog.worded_like(text, EVERYTHING))
+
+
+def _removals(vault: Path, cache: Path) -> set[_Removal]:
+    """Read only the commits that are new since last time."""
+    head = log.resolve(vault, "HEAD")
+    if head is None:
+        return set()
+    seen, removals = _cached(cache)
+    if seen == head:
+        return removals
+    selection = [head]
+    if seen and log.resolve(vault, f"{seen}^{{commit}}") and not log.commits(vault, "-1", seen, f"^{head}"):
+        selection.append(f"^{seen}")
+    else:
+        removals = set()  # history was rewritten
+    removals.update(_found_in(vault, selection))
+    with suppress(OSError):
+        replace_file(cache, json.dumps([head, sorted(removals)]).encode())
+    return removals
+
+
+def _cached(cache: Path) -> tuple[str | None, set[_Removal]]:
+    try:
+        head, removals = json.loads(cache.read_bytes())
+        return str(head), {(str(blob), int(project)) for blob, project in removals}
+    except (OSError, ValueError, TypeError):
+        return None, set()
+
+
+def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal]:
+    commits = (c for c in log.commits(vault, "--no-merges", *selection, "--") if c.action != "add")
+    for made in edits(vault, commits).values():
+        for edit in made:
+            before, after = edit.before, edit.after
+            place = layout.place_of(before.path) if before and before.is_entry else None
+            if before and before.data and place and (after is None or after.text != before.text):
+                yield blob_id(before.data), _hashed(place[0].project)
+
+
+def _hashed(project: str | None) -> int:
+    return fingerprint((project or "").encode(errors="replace"))

@@ -6,6 +6,7 @@ from vault_memory.entry import Entry
 from vault_memory.history.versions import Version
 from vault_memory.store import layout
 from vault_memory.store.catalog import Catalog, Scope
+from vault_memory.store.loader import derived_id
 
 
 def current(catalog: Catalog, sources: Sequence[Entry | Version]) -> list[Entry] | None:
@@ -33,5 +34,5 @@ def _candidates(catalog: Catalog, source: Entry | Version) -> list[Entry]:
 
 def _identity(entry: Entry | Version) -> str:
     """A file that states no id gets another when it moves, but keeps its name."""
-    has_no_id = entry.id == Version(entry.path, None).path_id
+    has_no_id = entry.id == derived_id(entry.path)
     return entry.path.rpartition("/")[2] if has_no_id else entry.id

@@ -1,0 +1,182 @@
+import pytest
+
+from tests.history.support import commit_by_hand, files, move, speaking, store_of, sync_merge
+from tests.support import cli, cli_json, configure, git, made_up_token, write
+from vault_memory import VaultError
+from vault_memory.history import audit, display
+
+
+def logged(vault, **wanted):
+    return [event.subject for event in audit.log(store_of(vault), audit.Filter(**wanted), 50)]
+
+
+def life(vault, name):
+    return [effect.kind for event in audit.why(store_of(vault), name).events for effect in event.changes]
+
+
+def test_log_filters_by_entry_project_actor_and_conversation(vault, project_vault):
+    first = speaking(vault, "019a-first").add("Deploys are on Tuesdays").entry
+    speaking(vault, "019a-second", "codex").add("The editor is Helix")
+    project_vault.add("Uses pnpm", target="project")
+    vault.replace(first.id, "Deploys are on Wednesdays")
+
+    assert len(logged(vault)) == 5
+    assert logged(vault, entry=first.id) == [
+        "Replace memory: Deploys are on Wednesdays",
+        "Add memory: Deploys are on Tuesdays",
+    ]
+    assert logged(vault, project="ORCHARD") == ["Add project (orchard): Uses pnpm"]
+    assert (
+        logged(vault, actor="Codex") == logged(vault, session="019a-s") == ["Add memory: The editor is Helix"]
+    )
+    assert logged(vault, entry=first.id, actor="codex") == logged(vault, session="") == []
+    with pytest.raises(VaultError, match="2 conversations"):
+        logged(vault, session="019a")
+
+
+def test_log_filters_by_date_and_takes_whole_days(vault):
+    write(vault.path, "memory/old.md", "An old note")
+    git(vault.path, "add", ".")
+    git(vault.path, "commit", "-m", "Old", "--date", "2021-03-04T23:30:00")
+
+    assert (
+        logged(vault, until="2021-03-04") == logged(vault, since="2021-03-04", until="March 2021") == ["Old"]
+    )
+    assert logged(vault, until="2021-03-04T23:00") == []
+    assert logged(vault, since="yesterday") == ["Create the vault"]
+    for bad in ("soonish", "2021-13-45", "2021-03-04T99:00"):
+        with pytest.raises(VaultError, match="not a date"):
+            logged(vault, since=bad)
+
+
+def test_the_commands_show_word_diffs_and_change_nothing(vault):
+    entry = speaking(vault, "talk-1").add("Postgres listens on 5432").entry
+    vault.replace(entry.id, "Postgres listens on 5433")
+    write(vault.path, entry.path, (vault.path / entry.path).read_text() + "By hand.\n")
+    before = files(vault), git(vault.path, "rev-parse", "HEAD")
+
+    assert "listens on [-5432-]{+5433+}" in cli("log", "--diff", "-n", "1").stdout
+    told = cli("why", entry.id).stdout
+    assert "pi · conversation talk-1" in told
+    assert "not committed yet" in told
+    assert "\x1b" not in told
+    added, replaced = cli_json("why", entry.path)["commits"]
+    assert (added["actor"], added["session"], added["action"]) == ("pi", "talk-1", "add")
+    assert replaced["changes"][0]["before"]["text"] == "Postgres listens on 5432"
+    assert (files(vault), git(vault.path, "rev-parse", "HEAD")) == before
+
+
+def test_why_follows_a_move_that_another_entry_caused(vault, home):
+    configure(home, "memoryCharLimit = 60")
+    old = vault.add("The oldest note, which has to make room").entry
+    vault.add("A newer note that no longer fits beside it")
+
+    assert life(vault, old.id) == ["add", "move"]
+
+
+def test_why_follows_a_file_with_no_id_through_moves_and_edits(vault):
+    commit_by_hand(vault, "Note", {"memory/tea.md": "Drinks green tea"})
+    first_id = vault.get("memory/tea.md").id
+    commit_by_hand(vault, "File it", {"memory/tea.md": None, "memory/old/tea.md": "Drinks black tea"})
+    commit_by_hand(vault, "Rename", {"memory/old/tea.md": None, "user/drink.md": "Drinks black tea"})
+    entry = vault.replace("user/drink.md", "Drinks coffee").entry
+
+    assert life(vault, entry.id) == life(vault, first_id) == ["add", "edit", "move", "edit"]
+    assert audit.why(store_of(vault), entry.id).events[0].actor == "Owner"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("name", ["my: note [1]*", "--all", "заметка", "it's  mine"])
+def test_why_knows_hand_written_ids_after_removal(vault, name, encoding):
+    commit_by_hand(vault, "Note", {"memory/a b.md": f'---\nid: "{name}"\n---\nFirst'.encode(encoding)})
+    vault.add("Something else")
+    vault.replace(name, "Second")
+    vault.remove(name)
+
+    assert life(vault, name) == life(vault, "memory/a b.md") == ["add", "edit", "remove"]
+    assert audit.why(store_of(vault), name).entry is None
+
+
+def test_files_that_share_an_id_are_told_apart_by_path(vault):
+    commit_by_hand(vault, "One", {"memory/one.md": "---\nid: twin\n---\nOne"})
+    commit_by_hand(vault, "Two", {"memory/two.md": "---\nid: twin\n---\nTwo"})
+
+    assert logged(vault, entry="memory/two.md") == ["Two"]
+    with pytest.raises(VaultError, match="2 files") as refusal:
+        life(vault, "twin")
+    assert refusal.value.details["matches"] == ["memory/one.md", "memory/two.md"]
+
+
+def test_similar_small_files_are_not_taken_for_a_move(vault):
+    front = "---\ncreated: 2024-01-01\ntags: [one, two, three]\nsource: the same place\n"
+    commit_by_hand(vault, "Add", {"memory/a.md": f"{front}id: a\n---\nYes"})
+    commit_by_hand(vault, "Swap", {"memory/a.md": None, "memory/b.md": f"{front}id: b\n---\nNo"})
+
+    assert (life(vault, "a"), life(vault, "b")) == (["add", "remove"], ["add"])
+
+
+def test_why_sees_both_sides_of_a_sync_and_what_the_merge_made(vault):
+    note = "---\nid: n\n---\n"
+    commit_by_hand(vault, "Note", {"memory/n.md": f"{note}one\ntwo"})
+    sync_merge(
+        vault,
+        ours={"memory/n.md": f"{note}ONE\ntwo"},
+        theirs={"memory/n.md": f"{note}one\nTWO", "memory/new.md": "From afar"},
+        merged={"memory/n.md": f"{note}ONE\nTWO", "memory/new.md": "From afar"},
+    )
+
+    assert sorted(logged(vault, entry="n")) == ["Note", "Ours", "Sync", "Theirs"]
+    assert logged(vault, entry="memory/new.md") == ["Theirs"]
+
+
+def test_an_uncommitted_or_hand_moved_entry_still_has_a_story(vault):
+    entry = vault.add("Moved with mv").entry
+    write(vault.path, "memory/new.md", "Never committed")
+    move(vault, entry.path)
+
+    assert life(vault, entry.id) == ["add"]
+    story = audit.why(store_of(vault), "memory/new.md")
+    assert (story.events, story.uncommitted) == ((), True)
+
+
+@pytest.mark.parametrize(
+    "name", ["nobody", "", "../outside", "/etc", "a\0b", ":(glob)*", "x" * 10_000, "\udcff"]
+)
+def test_an_unknown_entry_is_refused(vault, name):
+    with pytest.raises(VaultError, match="id"):
+        life(vault, name)
+
+
+def test_neither_secrets_nor_escapes_leave_history(vault):
+    token, escape = made_up_token(), "\x1b]0;title\x07\x1b[2J"
+    spelt = f'"\\x67{token[1:]}"'
+    leak = f"---\nid: leak\nnote: {spelt}\n---\nThe key is {token} {escape}"
+    commit_by_hand(
+        vault, f"{'x' * 50} {token} {escape}\n\n{token}", {"memory/leak.md": leak, f"memory/{token}.md": "Hi"}
+    )
+    commit_by_hand(vault, "Clean up", {"memory/leak.md": "---\nid: leak\n---\nThe key is elsewhere"})
+
+    for command in (["log", "--diff"], ["why", "leak"], ["undo"]):
+        for done in (cli(*command, env={"FORCE_COLOR": "1"}), cli(*command, "--json")):
+            said = done.stdout + done.stderr
+            assert token[4:14] not in said
+            assert "\x1b]" not in said
+            assert "\x1b[2J" not in said
+            assert "REDACTED" in said or command == ["undo"]
+    assert vault.get("leak").text == "The key is elsewhere"
+
+
+def test_odd_files_and_messages_are_listed(vault):
+    (vault.path / "memory" / "link.md").symlink_to("elsewhere")
+    odd = {
+        "skills/a/logo.png": bytes(range(256)),
+        "memory/huge.md": "word " * 300_000,
+        "memory/broken.md": "---\nid: [\n---\nText",
+        "memory/new\nline.md": "Text",
+    }
+    commit_by_hand(vault, "Odd\n\ncommit 1234\nActor: somebody\n\nThe end", odd)
+
+    [event] = audit.log(store_of(vault), audit.Filter(), 1, diffs=True)
+    shown = display.log_text([event], colour=False)
+    assert event.actor == "Owner"
+    assert all(part in shown for part in ("(not text)", "(too large to show)", "id: [", "new\\nline.md"))

@@ -1,0 +1,82 @@
+"""Commands that show the vault's past, and take it back."""
+
+from dataclasses import asdict
+
+import click
+
+from vault_memory.cli import options, terminal
+from vault_memory.cli.app import App, Result, command
+from vault_memory.cli.wrapping import fitted
+from vault_memory.entry import timestamp
+from vault_memory.history import audit, display, undoing
+from vault_memory.history.events import Event
+from vault_memory.text import counted
+from vault_memory.tools import memory_results
+
+
+@command(
+    examples=[
+        "vault-memory log --since yesterday --diff",
+        "vault-memory log --project api --actor claude-code",
+        "vault-memory log k3f9x2m7qa",
+    ]
+)
+@click.argument("entry", metavar="[ID]", required=False)
+@options.project_filter
+@click.option("--actor", metavar="NAME", help="Only what this host or person did.")
+@click.option("--session", metavar="ID", help="Only what this conversation did.")
+@click.option("--since", metavar="DATE", help='Such as 2026-03-31, yesterday or "3 days ago".')
+@click.option("--until", metavar="DATE", help="Up to the end of this date.")
+@click.option("--limit", "-n", type=click.IntRange(min=1), default=20, metavar="N", help="[default: 20]")
+@click.option("--diff", "-p", "diffs", is_flag=True, help="Show what changed, word by word.")
+def log(app: App, limit: int, diffs: bool, **wanted: str | None) -> None:
+    """List changes, newest first. ID keeps to one memory."""
+    events = audit.log(app.store, audit.Filter(**wanted), limit, diffs=diffs)
+    lines = [fitted(display.log_text(events, colour=True))]
+    if len(events) == limit and terminal.is_interactive():
+        lines.append(terminal.dim(f"These are the newest {limit:,}. --limit shows more."))
+    app.report({"count": len(events), "commits": [_fields(event, diffs) for event in events]}, lines)
+
+
+@command(examples=["vault-memory why k3f9x2m7qa", "vault-memory why user/editor.md"])
+@options.entry_id
+def why(app: App, entry_id: str) -> None:
+    """Tell who wrote a memory, and every change since.
+
+    It follows moves and merges, and also knows memories that were removed.
+    """
+    story = audit.why(app.store, entry_id)
+    result = {
+        "entry": story.entry and memory_results.entry_fields(story.entry),
+        "uncommitted": story.uncommitted,
+        "commits": [_fields(event, True) for event in story.events],
+    }
+    app.report(result, [fitted(display.story_text(story, colour=True))])
+
+
+@command(examples=["vault-memory undo", "vault-memory undo 4be81c07", "vault-memory undo --session 019a4f2e"])
+@click.argument("commit", required=False)
+@click.option("--session", metavar="ID", help="Reverse all that this conversation wrote.")
+def undo(app: App, commit: str | None, session: str | None) -> None:
+    """Reverse the last change, or a given one.
+
+    Run it again to go further back. It makes a new commit, and never overwrites a later edit.
+    """
+    if commit is not None and session is not None:
+        raise click.UsageError("Give a commit or --session, not both.")
+    undone = undoing.undo(app.store, app.caller(), commit=commit, session=session)
+    result = {
+        "commit": undone.commit,
+        "undone": [_fields(event, False) for event in undone.reversed],
+        "paths": list(undone.paths),
+        "warnings": list(undone.warnings),
+    }
+    summary = (
+        f"Undone in {counted(len(undone.paths), 'file')}. To redo: vault-memory undo {undone.commit[:8]}"
+    )
+    app.report(result, [display.log_text(undone.reversed, colour=True), summary])
+
+
+def _fields(event: Event, with_changes: bool) -> Result:
+    fields = asdict(event) | {"time": timestamp(event.time)}
+    return {name: value for name, value in fields.items() if with_changes or name != "changes"}

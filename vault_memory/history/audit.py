@@ -1,0 +1,133 @@
+"""Answering who changed what, and when. Nothing here writes."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from vault_memory import limits, projects
+from vault_memory.entry import Entry, now
+from vault_memory.errors import VaultError
+from vault_memory.git import log as git_log
+from vault_memory.git.log import Commit
+from vault_memory.history import commits
+from vault_memory.history.events import Event, event
+from vault_memory.history.versions import Edit, edits
+from vault_memory.memories import matching
+from vault_memory.search.dates import Period, named_period
+from vault_memory.store import Store, layout
+from vault_memory.store.catalog import Catalog
+
+_LONGEST_PATH = 4096
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which commits to list. Every part that is given must match."""
+
+    entry: str | None = None  # an id or a path
+    project: str | None = None
+    actor: str | None = None
+    session: str | None = None
+    since: str | None = None
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class Story:
+    entry: Entry | None  # None when it is gone, or withheld
+    events: tuple[Event, ...]  # oldest first
+    uncommitted: bool  # the file on disk is not what the last commit has
+
+
+def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> list[Event]:
+    """Give the newest commits that match."""
+    vault, guard = store.home.vault, store.guard
+    history = commits.everything(vault)
+    found = _matching(history, wanted)
+    if wanted.project is not None:
+        folder = f"{layout.PROJECTS}/{projects.named(store, wanted.project).name}"
+        inside = {commit.id for commit in git_log.commits(vault, "--full-history", "HEAD", "--", folder)}
+        found = [commit for commit in found if commit.id in inside]
+    if wanted.entry is not None:
+        made = _traced(store, history, wanted.entry)[1]
+        found = [commit for commit in found if commit.id in made][:limit]
+    else:
+        found = found[:limit]
+        made = edits(vault, found if diffs else ())
+    undone = commits.undone(history)
+    return [event(c, made[c.id] if diffs else (), guard, undone=c.id in undone) for c in found]
+
+
+def why(store: Store, name: str) -> Story:
+    """Tell the whole life of the entry with this id or path, also when it is gone."""
+    vault, guard = store.home.vault, store.guard
+    history = commits.everything(vault)
+    entry, made = _traced(store, history, name)
+    undone = commits.undone(history)
+    events = (event(c, made[c.id], guard, undone=c.id in undone) for c in reversed(history) if c.id in made)
+    uncommitted = False
+    if entry:
+        committed = git_log.blobs(vault, [*filter(None, [git_log.resolve(vault, f"HEAD:{entry.path}")])])
+        uncommitted = store.tree.read(entry.path) not in committed.values()
+    return Story(entry, tuple(events), uncommitted)
+
+
+def _matching(history: list[Commit], wanted: Filter) -> list[Commit]:
+    found = history if wanted.session is None else commits.of_session(history, wanted.session)
+    if wanted.actor is not None:
+        found = [commit for commit in found if commit.actor.casefold() == wanted.actor.strip().casefold()]
+    if wanted.since is not None:
+        start = _period(wanted.since).start
+        found = [commit for commit in found if commit.time >= start]
+    if wanted.until is not None:
+        period = _period(wanted.until)
+        found = [commit for commit in found if commit.time <= period.start or commit.time in period]
+    return found
+
+
+def _period(text: str) -> Period:
+    """Read a moment, or a stretch such as a day or "last week", in local time."""
+    if re.match(r"\s*\d{4}-\d\d-\d\d[T ]\d", text):
+        with suppress(ValueError, OverflowError, OSError):
+            moment = datetime.fromisoformat(text.strip()).astimezone()
+            return Period(moment, moment)
+    elif period := named_period(text[: limits.LABEL_CHARS], now().astimezone()):
+        return period
+    raise VaultError('That is not a date. Try 2026-03-31, 2026-03-31T18:00, yesterday or "3 days ago".')
+
+
+def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry | None, dict[str, list[Edit]]]:
+    vault = store.home.vault
+    if not name.strip() or len(name) > _LONGEST_PATH:
+        raise VaultError("Give an entry's id, or its path in the vault.")
+    entry, shared = store.read(lambda view: _present(view.catalog, name, vault))
+    if entry:
+        made = commits.trace(vault, history, entry.id, path=entry.path if shared else None)
+        # It may have been moved by hand, or given another id, since the last commit.
+        return entry, made or commits.trace(vault, history, entry.id, path=entry.path)
+    if made := commits.trace(vault, history, name) or _at_path(vault, history, name):
+        return None, made
+    raise VaultError("No entry has or had that id or path. See `vault-memory log --diff`.")
+
+
+def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bool]:
+    """Give the entry of that name if there is one now, and whether another file shares its id."""
+    try:
+        entry = matching.by_name(catalog, name, vault)
+    except VaultError as error:
+        if "matches" in error.details:
+            raise
+        return None, False
+    return entry, len(catalog.named(entry.id)) > 1
+
+
+def _at_path(vault: Path, history: Sequence[Commit], path: str) -> dict[str, list[Edit]]:
+    """Trace whatever was last at a path, be it an entry, a skill or any other file."""
+    if "\0" in path or path.startswith("/") or ".." in path.split("/"):
+        return {}
+    last = edits(vault, git_log.commits(vault, "-1", "HEAD", "--", path))
+    sides = [side for made in last.values() for edit in made for side in edit.sides if side.path == path]
+    return commits.trace(vault, history, sides[-1].id) if sides else {}

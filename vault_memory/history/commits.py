@@ -1,0 +1,95 @@
+"""Choosing commits: by name, by conversation, by entry, and by whether they were undone."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from vault_memory.errors import VaultError
+from vault_memory.git import log
+from vault_memory.git.log import Commit
+from vault_memory.history.versions import Edit, Version, edits
+from vault_memory.store.loader import derived_id
+from vault_memory.text import decode
+
+UNDOES = "Undoes"
+
+
+def everything(vault: Path) -> list[Commit]:
+    """Give the current branch's commits, newest first."""
+    return log.commits(vault, "HEAD", "--")
+
+
+def named(vault: Path, history: Iterable[Commit], name: str) -> Commit:
+    wanted = log.resolve(vault, f"{name.strip()}^{{commit}}")
+    for commit in history:
+        if commit.id == wanted:
+            return commit
+    raise VaultError("The vault's history has no one commit of that name. See `vault-memory log`.")
+
+
+def of_session(history: Iterable[Commit], session: str) -> list[Commit]:
+    """Give what one conversation wrote. The start of its id will do, if no other starts so."""
+    session = session.strip()
+    found = [commit for commit in history if session and (commit.session or "").startswith(session)]
+    if exact := [commit for commit in found if commit.session == session]:
+        return exact
+    if (count := len({commit.session for commit in found})) > 1:
+        raise VaultError(f"The ids of {count} conversations start that way. Give more of it.")
+    return found
+
+
+def undone(history: Iterable[Commit]) -> set[str]:
+    """Give the ids of the commits that an undo has reversed. Undoing that undo brings them back."""
+    ids: set[str] = set()
+    for commit in history:
+        if commit.id not in ids and UNDOES in commit.message:
+            ids.update(commit.trailers(UNDOES))
+    return ids
+
+
+def trace(
+    vault: Path, history: Sequence[Commit], entry_id: str, *, path: str | None = None
+) -> dict[str, list[Edit]]:
+    """Map commits to what they did to one entry, and to those that were merged into it.
+
+    With `path` it follows that file and not the id, which several files may share.
+    """
+    key: Callable[[Version], str] = (lambda v: v.path_id) if path else (lambda v: v.id)
+    keys = {derived_id(path) if path else entry_id}
+    names = {entry_id}
+    read: dict[str, list[Edit]] = {}
+    # Each round may learn of another id: an earlier one of this entry, or a source of a merge.
+    while True:
+        read |= edits(vault, (c for c in history if c.id not in read and _may_touch(c, names)))
+        size = len(keys) + len(names)
+        found: dict[str, list[Edit]] = {}
+        for commit in history:
+            for edit in read.get(commit.id, ()):
+                if any(_may_be(side, keys) and key(side) in keys for side in edit.sides):
+                    found.setdefault(commit.id, []).append(edit)
+                    keys.update(map(key, edit.sides), edit.absorbed)
+                    names.update((side.id for side in edit.sides), edit.absorbed)
+        if len(keys) + len(names) == size:
+            return {commit: [*made, *_absorbing(made, read[commit])] for commit, made in found.items()}
+
+
+def _may_touch(commit: Commit, ids: set[str]) -> bool:
+    """Most commits are single writes that name their entry, and diffing them all would be slow."""
+    single = commit.action in ("add", "replace", "remove") and ": " in commit.subject
+    named_ids = commit.trailers("Id")
+    if not single or not named_ids or "\n- " in commit.message:
+        return True
+    return not {" ".join(name.split()) for name in ids}.isdisjoint(named_ids)
+
+
+def _may_be(version: Version, keys: set[str]) -> bool:
+    """Rule a file out without parsing it, which matters for an import of thousands."""
+    if version.path_id in keys:
+        return True
+    text = decode(version.data or b"")
+    return any(key in text or not key.replace("-", "").isalnum() for key in keys)
+
+
+def _absorbing(made: Sequence[Edit], whole_commit: Iterable[Edit]) -> list[Edit]:
+    """Give the merges that these removals were part of."""
+    gone = {edit.latest.id for edit in made if not edit.after}
+    return [edit for edit in whole_commit if gone and edit not in made and gone.intersection(edit.absorbed)]

@@ -1,0 +1,92 @@
+"""Commits as a person reads them. Every text in these values is masked, and safe to show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from vault_memory.git.log import Commit
+from vault_memory.history import masking
+from vault_memory.history.versions import Edit, Version
+from vault_memory.scanner.guard import Guard
+
+Kind = Literal["add", "edit", "move", "merge", "remove"]
+
+
+@dataclass(frozen=True)
+class State:
+    """A file on one side of a commit."""
+
+    path: str
+    text: str
+    properties: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect:
+    """What a commit did to one file."""
+
+    kind: Kind
+    id: str | None  # None for a file that is not an entry
+    before: State | None
+    after: State | None
+    merged_from: tuple[str, ...]
+    merged_into: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    commit: str
+    time: datetime
+    actor: str
+    session: str | None
+    action: str | None  # None for a commit made with plain git
+    subject: str
+    details: tuple[str, ...]  # the other lines of the message
+    undone: bool
+    changes: tuple[Effect, ...]
+
+
+def event(commit: Commit, made: Sequence[Edit], guard: Guard, *, undone: bool = False) -> Event:
+    # An entry can only have been merged away by a commit that deletes something.
+    merges = made if any(not edit.after for edit in made) else ()
+    absorbers = {name: edit.latest.id for edit in merges for name in edit.absorbed}
+    subject, *details = masking.masked(commit.prose, guard).split("\n")
+    return Event(
+        commit=commit.id,
+        time=commit.time,
+        actor=masking.masked_line(commit.actor, guard),
+        session=commit.session and masking.masked_line(commit.session, guard),
+        action=commit.action and masking.masked_line(commit.action, guard),
+        subject=subject,
+        details=tuple(line.removeprefix("- ") for line in details if line.strip()),
+        undone=undone,
+        changes=tuple(_effect(edit, absorbers, guard) for edit in made),
+    )
+
+
+def _effect(edit: Edit, absorbers: dict[str, str], guard: Guard) -> Effect:
+    into = None if edit.after else absorbers.get(edit.latest.id)
+    sources = dict.fromkeys([edit.latest.id, *edit.absorbed]) if edit.absorbed else ()
+    return Effect(
+        kind=_kind(edit),
+        id=masking.masked_line(edit.latest.id, guard) if edit.latest.is_entry else None,
+        before=_state(edit.before, guard) if edit.before else None,
+        after=_state(edit.after, guard) if edit.after else None,
+        merged_from=tuple(masking.masked_line(name, guard) for name in sources),
+        merged_into=into and masking.masked_line(into, guard),
+    )
+
+
+def _kind(edit: Edit) -> Kind:
+    if not (edit.before and edit.after):
+        return "add" if edit.after else "remove"
+    if edit.absorbed:
+        return "merge"
+    return "move" if edit.before.path != edit.after.path and edit.before.data == edit.after.data else "edit"
+
+
+def _state(version: Version, guard: Guard) -> State:
+    return State(
+        guard.shown(version.path), masking.content(version, guard), masking.properties(version, guard)
+    )

@@ -1,0 +1,44 @@
+"""Making text from git safe to show. History holds whatever was committed past the hooks."""
+
+from vault_memory.history.versions import Version
+from vault_memory.scanner.guard import Guard
+from vault_memory.text import printable
+
+# Every write sets these, and the commit already says when and who.
+_ROUTINE_KEYS = ("id", "created", "updated", "source", "session")
+
+
+def masked(text: str, guard: Guard) -> str:
+    """Give `text` without secrets, injection attempts or anything that a terminal would obey."""
+    if guard.findings(text):
+        text = guard.redact(text)
+        for finding in reversed(guard.findings(text)):
+            text = f"{text[: finding.start]}[REDACTED:{finding.rule}]{text[finding.end :]}"
+    return printable(text)
+
+
+def masked_line(text: str, guard: Guard) -> str:
+    return " ".join(masked(text, guard).split())
+
+
+def content(version: Version, guard: Guard) -> str:
+    """Give what a file said, masked."""
+    if version.data is None:
+        return "(too large to show)"
+    return "(not text)" if "\0" in version.text else masked(version.text, guard)
+
+
+def properties(version: Version, guard: Guard) -> str:
+    """Give the front matter that says something about the entry, masked, one key on each line.
+
+    The values are the parsed ones, because YAML's escapes can spell a secret that the raw text hides.
+    """
+    fields = version.document.fields if version.document else ()
+    lines = (f"{field.name}: {_flat(field.value)}" for field in fields if field.name not in _ROUTINE_KEYS)
+    return masked("\n".join(lines), guard)
+
+
+def _flat(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_flat(item)}" for key, item in value.items())
+    return ", ".join(map(_flat, value)) if isinstance(value, list) else str(value)

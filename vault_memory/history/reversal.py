@@ -1,0 +1,129 @@
+"""Working out the files that reverse some commits, without overwriting anything that came later."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from vault_memory.errors import VaultError
+from vault_memory.git import log
+from vault_memory.git.log import Commit
+from vault_memory.history.versions import Edit, Version, edits
+from vault_memory.store import layout
+from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.loader import derived_id
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import counted
+
+_NAMED = 10
+
+
+class Reversal:
+    """Reads through the transaction, but writes nothing to it."""
+
+    def __init__(self, transaction: Transaction, commits: Sequence[Commit]) -> None:
+        """`commits` come newest first. Raise `VaultError` if a later edit is in the way."""
+        self.ids: list[str] = []
+        self.vacated: set[str] = set()  # where entries were before they moved on
+        self._transaction = transaction
+        self._vault = transaction.tree.root
+        self._planned: dict[str, bytes | None] = {}
+        self._placed: dict[str, str] = {}  # id -> where this reversal has put it
+        self._in_the_way: list[str] = []
+
+        made = edits(self._vault, commits)
+        steps = [(commit, edit) for commit in commits for edit in made[commit.id]]
+        # Whether a project's own file can go depends on what else is left in its folder.
+        for commit, edit in sorted(steps, key=lambda step: _starts_project(step[1])):
+            if not (_starts_project(edit) and self._is_in_use(edit.latest)):
+                self._reverse(commit, edit)
+        if self._in_the_way:
+            raise self._refusal()
+        self.files = {path: data for path, data in self._planned.items() if data != transaction.read(path)}
+
+    def _reverse(self, commit: Commit, edit: Edit) -> None:
+        before, after = edit.before, edit.after
+        if any(side.data is None for side in edit.sides):
+            shown = self._transaction.guard.shown(edit.latest.path)
+            raise VaultError(f"{shown} is too large for undo. Use `git revert {commit.id[:8]}` in the vault.")
+        path = self._find(commit, edit.latest)
+        present = self._read(path) if path else None
+        if before and after and before.data == after.data:
+            # It only moved. Later edits move back with it, and a later move or removal stands.
+            if path == after.path and self._read(before.path) is None:
+                self._put(Version(before.path, present), instead_of=path)
+        elif present == (before.data if before else None):
+            return
+        elif present != (after.data if after else None):
+            self._in_the_way.append(path or edit.latest.path)
+        elif before is None:
+            self._put(Version(path or "", None), instead_of=path, entry=edit.latest)
+        else:
+            stays = path is not None and (path != edit.latest.path or self._is_taken(before.path, path))
+            self._put(Version(path if path and stays else before.path, before.data), instead_of=path)
+        if path != edit.latest.path:
+            self.vacated.add(edit.latest.path)
+
+    def _put(self, version: Version, *, instead_of: str | None, entry: Version | None = None) -> None:
+        if instead_of:
+            self._planned[instead_of] = None
+        self._planned[version.path] = version.data
+        entry = entry or version
+        if entry.is_entry and entry.id not in self._placed:
+            self.ids.append(entry.id)
+        self._placed[entry.id] = version.path
+
+    def _find(self, commit: Commit, version: Version) -> str | None:
+        """Give the path at which this file is now."""
+        if self._read(version.path) is not None:
+            return version.path
+        if not version.is_entry:
+            return None
+        known = self._transaction.query(lambda view: _whereabouts(view.catalog, version))
+        for path in filter(None, [self._placed.get(version.id), *known]):
+            # A file that was already there at the time is a copy, and not this one moved.
+            if self._read(path) is not None and not log.resolve(self._vault, f"{commit.id}:{path}"):
+                return path
+        return None
+
+    def _read(self, path: str) -> bytes | None:
+        return self._planned[path] if path in self._planned else self._transaction.read(path)
+
+    def _is_taken(self, path: str, by_other_than: str) -> bool:
+        return path != by_other_than and self._read(path) is not None
+
+    def _is_in_use(self, project_file: Version) -> bool:
+        folder = f"{PurePosixPath(project_file.path).parent}/"
+        paths = {path for path, _ in self._transaction.tree.walk()}.union(self._planned)
+        others = (path for path in paths if path.startswith(folder) and path != project_file.path)
+        is_left = (self._planned.get(path, b"") is not None for path in others)
+        return self._read(project_file.path) != project_file.data or any(is_left)
+
+    def _refusal(self) -> VaultError:
+        paths = [self._transaction.guard.shown(path) for path in dict.fromkeys(self._in_the_way)]
+        return VaultError(
+            f"Nothing was undone, because {counted(len(paths), 'file')} changed again later. "
+            "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
+            matches=paths[:_NAMED],
+        )
+
+
+def _starts_project(edit: Edit) -> bool:
+    path = edit.latest.path
+    return edit.before is None and path.startswith(f"{layout.PROJECTS}/") and layout.is_own_file(path)
+
+
+def _whereabouts(catalog: Catalog, version: Version) -> list[str]:
+    """Give the paths that an entry may have moved to, also if it is withheld there."""
+    name = PurePosixPath(version.path).name
+    withheld = [problem.path for problem in catalog.problems() if PurePosixPath(problem.path).name == name]
+    found = catalog.named(version.id)
+    if not version.stated_id:
+        place = layout.place_of(version.path)
+        neighbours = catalog.entries(Scope.of(place[0])) if place else []
+        alike = [
+            *catalog.worded_like(version.text, EVERYTHING),
+            *(e for e in neighbours if e.path.endswith(f"/{name}")),
+        ]
+        found += [
+            entry for entry in alike if entry.id == derived_id(entry.path) or entry.path.endswith(f"/{name}")
+        ]
+    return [*(entry.path for entry in found), *withheld]

@@ -1,0 +1,105 @@
+"""Taking changes back, as a new commit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vault_memory.caller import Caller
+from vault_memory.errors import VaultError
+from vault_memory.git.log import Commit
+from vault_memory.git.message import Message
+from vault_memory.git.trailers import with_trailers
+from vault_memory.history import commits
+from vault_memory.history.events import Event, event
+from vault_memory.history.masking import masked_line
+from vault_memory.history.reversal import Reversal
+from vault_memory.store import Store
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import counted
+
+_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Undone:
+    commit: str
+    reversed: tuple[Event, ...]  # newest first
+    paths: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def undo(store: Store, caller: Caller, *, commit: str | None = None, session: str | None = None) -> Undone:
+    """Reverse a commit, all that a conversation wrote, or else the last change that still stands.
+
+    Either everything is reversed or, if that would overwrite a later edit, nothing is.
+    """
+
+    def plan(transaction: Transaction) -> Undone:
+        history = commits.everything(store.home.vault)
+        for targets in _choices(store, history, commit, session):
+            reversal = Reversal(transaction, targets)
+            if reversal.files:
+                return _commit(transaction, caller, targets, reversal)
+        named = commit is not None or session is not None
+        raise VaultError(
+            f"There is nothing {'left of that ' if named else ''}to undo. See `vault-memory log`."
+        )
+
+    # Committing hand edits first would make them the last change, and the next undo would erase them.
+    return store.write(plan, hand_edits=False)
+
+
+def _choices(
+    store: Store, history: list[Commit], name: str | None, session: str | None
+) -> Iterator[list[Commit]]:
+    """Give the sets of commits to try, in turn."""
+    undone = commits.undone(history)
+
+    def stands(commit: Commit) -> bool:
+        return commit.id not in undone and commit.action != "undo" and not _objection(commit)
+
+    if name is not None:
+        commit = commits.named(store.home.vault, history, name)
+        if objection := _objection(commit):
+            raise VaultError(f"Commit {commit.id[:8]} {objection}")
+        yield [commit]
+    elif session is not None:
+        if not (written := commits.of_session(history, session)):
+            raise VaultError("No commit names that conversation. `vault-memory log` shows their ids.")
+        yield [*filter(stands, written)]
+    else:
+        yield from ([commit] for commit in history if stands(commit))
+
+
+def _objection(commit: Commit) -> str | None:
+    if commit.is_merge:
+        return "joins two histories. Undo the commits that it brought in; `vault-memory log` lists them."
+    if commit.action == "purge":
+        return "is a purge, which cannot be undone."
+    return None if commit.parents else "created the vault, and there is nothing before it."
+
+
+def _commit(
+    transaction: Transaction, caller: Caller, targets: Sequence[Commit], reversal: Reversal
+) -> Undone:
+    guard = transaction.guard
+    events = tuple(event(target, (), guard, undone=True) for target in targets)
+    for path, data in reversal.files.items():
+        if data is not None:
+            transaction.vet(path, data)
+    # An entry that was moved by hand is one change to git only with the path that it left.
+    transaction.commit_own_bytes(reversal.vacated | reversal.files.keys())
+    for path, data in reversal.files.items():
+        transaction.write(path, data)
+    ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
+    commit = transaction.commit(_message(caller, events, ids))
+    assert commit
+    return Undone(commit, events, tuple(map(guard.shown, reversal.files)), tuple(transaction.warnings))
+
+
+def _message(caller: Caller, events: Sequence[Event], ids: tuple[str, ...]) -> Message:
+    subject, details = f"Undo: {events[0].subject}", tuple[str, ...]()
+    if len(events) > 1:
+        subject = f"Undo {counted(len(events), 'change')} of conversation {events[0].session}"
+        details = tuple(undone.subject for undone in events[:_LISTED])
+    trailers = (f"{commits.UNDOES}: {undone.commit}" for undone in events)
+    return with_trailers(caller.message("undo", subject, ids, details), *trailers)

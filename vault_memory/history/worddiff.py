@@ -1,0 +1,100 @@
+"""Word-level differences. They are marked as git marks them, so they read the same without colour."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+
+import click
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_LETTERS = rf"[^\W{_UNSPACED}]+"
+_TOKEN = re.compile(rf"(?:{_LETTERS}(?:[-./:'’@]{_LETTERS})*[+#]*|\S)[^\S\n]*|\n|[^\S\n]+")
+# Matching takes time in proportion to the product of the lengths. Past this a passage is replaced whole.
+_MOST_PAIRS = 1_000_000
+_CONTEXT_LINES = 2
+
+Mark = Callable[[str], str]
+
+
+def tokens(text: str) -> list[str]:
+    """Split into words and signs, each with the spaces after it."""
+    return _TOKEN.findall(text)
+
+
+def removed(text: str) -> str:
+    return _marked(text, "[-", "-]", "red")
+
+
+def added(text: str) -> str:
+    return _marked(text, "{+", "+}", "green")
+
+
+def difference(old: str, new: str) -> str:
+    """Give one text that shows both, leaving out long runs of unchanged lines."""
+    parts: list[str] = []
+    for same, old_lines, new_lines in _runs(old.split("\n"), new.split("\n")):
+        if same:
+            parts += _shortened(new_lines)
+        else:
+            parts.append("".join(_words("\n".join(old_lines), "\n".join(new_lines))))
+    return "\n".join(parts)
+
+
+def marking(text: str, wanted: Callable[[str], bool], mark: Mark) -> str:
+    """Mark the words that are `wanted`. Neighbours share one mark."""
+    parts, run = [], ""
+    for token in tokens(text):
+        if wanted(token):
+            run += token
+        else:
+            parts += [mark(run), token]
+            run = ""
+    return "".join(parts) + mark(run)
+
+
+def _words(old: str, new: str) -> Iterator[str]:
+    for same, old_tokens, new_tokens in _runs(tokens(old), tokens(new), _bare):
+        if same:  # but for the spaces after them
+            yield from (max(pair, key=len) for pair in zip(old_tokens, new_tokens, strict=True))
+        else:
+            before, after = "".join(old_tokens), "".join(new_tokens)
+            yield removed(before.rstrip(" ") if after.strip() else before) + added(after)
+
+
+def _runs(
+    old: Sequence[str], new: Sequence[str], key: Mark = str
+) -> Iterator[tuple[bool, Sequence[str], Sequence[str]]]:
+    """Cut both into runs that are the same, or differ."""
+    a, b = [*map(key, old)], [*map(key, new)]
+    head = _shared_start(a, b)
+    tail = _shared_start(a[head:][::-1], b[head:][::-1])
+    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
+    spans = [(False, 0, len(a), 0, len(b))]
+    if len(a) * len(b) <= _MOST_PAIRS:
+        opcodes = SequenceMatcher(None, a, b).get_opcodes()
+        spans = [(tag == "equal", i, j, k, m) for tag, i, j, k, m in opcodes]
+    ends = (True, len(a), len(a) + tail, len(b), len(b) + tail)
+    for same, i, j, k, m in [(True, -head, 0, -head, 0), *spans, ends]:
+        if j > i or m > k:
+            yield same, old[head + i : head + j], new[head + k : head + m]
+
+
+def _shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+    return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
+def _bare(token: str) -> str:
+    return token.rstrip(" ") or token
+
+
+def _shortened(lines: Sequence[str]) -> Sequence[str]:
+    hidden = len(lines) - 2 * _CONTEXT_LINES
+    if hidden < 3:
+        return lines
+    note = click.style(f"… {hidden:,} unchanged lines", dim=True)
+    return [*lines[:_CONTEXT_LINES], note, *lines[-_CONTEXT_LINES:]]
+
+
+def _marked(text: str, opening: str, closing: str, colour: str) -> str:
+    """Mark line by line, so that indenting or paging the result breaks nothing."""
+    return re.sub(r"\S(?:.*\S)?", lambda words: click.style(f"{opening}{words[0]}{closing}", fg=colour), text)
