@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import replace
 from datetime import datetime
+from hashlib import sha256
 from pathlib import PurePosixPath
 
 from vault_memory import document
@@ -18,6 +19,14 @@ from vault_memory.store.transaction import Transaction
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 
 
+def id_from(*parts: str) -> str:
+    """The id that these parts give. Imports are recognised by theirs, so it must never change."""
+    digest = sha256("\0".join(parts).encode(errors="surrogatepass")).digest()
+    # A letter first keeps every YAML reader from taking an id for a number.
+    alphabets = (_ID_LETTERS, *[_ID_LETTERS + "23456789"] * 9)
+    return "".join(letters[byte % len(letters)] for letters, byte in zip(alphabets, digest, strict=False))
+
+
 def new_entry(
     transaction: Transaction,
     folder: Folder,
@@ -25,13 +34,11 @@ def new_entry(
     body: str,
     values: dict[str, document.Value | None],
     created: datetime | None = None,
+    entry_id: str | None = None,
 ) -> tuple[Entry, bytes]:
     """Compose an entry and its file, without writing it. `values` is its further front matter."""
     created = created or now()
-    # A letter first keeps every YAML reader from taking an id for a number.
-    entry_id = secrets.choice(_ID_LETTERS) + "".join(
-        secrets.choice(_ID_LETTERS + "23456789") for _ in range(9)
-    )
+    entry_id = entry_id or id_from(secrets.token_hex())
     directory = folder.directory(tier, created)
     path = f"{directory}/{layout.slug(body) or 'note'}-{entry_id}.md"
     if transaction.guard.findings(path) or transaction.tree.skips(path):

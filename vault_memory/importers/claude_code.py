@@ -1,0 +1,137 @@
+"""Claude Code's memory folders: `projects/<working directory, dashed>/memory/`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
+
+from vault_memory import projects
+from vault_memory.errors import VaultError
+from vault_memory.importers import source
+from vault_memory.importers.haul import Haul, Note
+from vault_memory.importers.markdown import NOTE_SUFFIXES
+from vault_memory.importers.source import Source
+from vault_memory.projects import Project
+from vault_memory.store import Store, skill_file
+from vault_memory.text import decode
+
+_INDEX = "MEMORY.md"
+_POINTER = re.compile(r"\s*(?:[-*+] )?\[[^\]\n]{0,300}\]\(<?([^)>\n]{1,300})>?\).*")
+_OPENING_LINES = 50
+# What usually comes before a project's name in its dashed path.
+_USUAL_PARENTS = re.compile(
+    r"(?i)(?:[a-z]-)?(?:-(?:(?:home|users)-[^-]+|root)(?=-|\Z))?"
+    r"(?:-+(?:code|src|dev|work|workspace|projects|repos|git|github|documents|desktop|srv|opt)(?=-))*-*"
+)
+
+
+def read(directory: Path | None, store: Store) -> Haul:
+    """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
+    root = source.folder(directory or Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    claude = Source(root, Haul("claude-code"))
+    owners = [*claude.children(root / "projects"), *claude.children(root), root]
+    folders = [owner / "memory" for owner in owners if source.is_folder(owner / "memory")]
+    if root.name == "memory" or source.is_file(root / _INDEX):
+        folders = [root]
+    if not folders:
+        raise VaultError(f"{root} holds no memory folder of Claude Code's. Name the one that has projects/.")
+    for folder in folders:
+        if notes := dict(_files(claude, folder)):
+            project = _project(claude, folder.parent, store)
+            claude.haul.items += (_note(claude, path, data, folder, project) for path, data in notes.items())
+    return claude.haul
+
+
+def _files(claude: Source, folder: Path) -> Iterator[tuple[Path, bytes]]:
+    for path in claude.files(folder):
+        if path.suffix.lower() not in NOTE_SUFFIXES:
+            claude.skip(path, "it is not Markdown or plain text")
+        elif (data := claude.read(path)) is None:
+            continue
+        elif path.name != _INDEX:
+            yield path, data
+        elif own := _without_pointers(decode(data), path.parent):
+            yield path, own.encode()
+        else:
+            claude.skip(path, "it only lists the other files")
+
+
+def _without_pointers(index: str, folder: Path) -> str:
+    """What an index says beside pointing at files. A pointer whose file is gone is all that is left of it."""
+    lines = [
+        line
+        for line in index.split("\n")
+        if not ((link := _POINTER.fullmatch(line)) and source.is_file(folder / unquote(link[1])))
+    ]
+    return "\n".join(lines) if any(line.strip() and not line.startswith("#") for line in lines) else ""
+
+
+def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Project | None) -> Note:
+    about_user = False
+    with suppress(VaultError):
+        # A model wrote this front matter, and as in skills its descriptions hold unquoted colons.
+        document, _ = skill_file.parse(data)
+        kind, metadata = document.field("type"), document.field("metadata")
+        nested = metadata.value.get("type") if metadata and isinstance(metadata.value, dict) else None
+        about_user = (kind.value if kind else nested) == "user"
+        title = None if document.field("title") else skill_file.description(document)[:1000]
+        data = document.edited({"title": title} if title else {})
+    return Note(
+        source=Source(folder.parent.parent, claude.haul).label(path),
+        owner=claude.haul.tool,
+        data=data,
+        place=("claude-code", *path.relative_to(folder).parts),
+        target="user" if about_user else "project" if project else "memory",
+        project=None if about_user else project,
+        saved=source.saved(path),
+    )
+
+
+def _project(claude: Source, owner: Path, store: Store) -> Project | None:
+    """Dashing a path loses its slashes, so the real one is sought in the transcripts, then on disk."""
+    candidates = chain(_recorded_directories(claude, owner), _directories_named(owner.name))
+    if directory := next(candidates, None):
+        if Path(directory).is_absolute() and source.is_folder(Path(directory)):
+            return projects.at(store, Path(directory))
+        name = PureWindowsPath(directory).name if _guessed_name(owner.name) else ""
+    elif name := _guessed_name(owner.name):
+        claude.haul.warnings.append(
+            f"The working directory of {claude.label(owner)} is gone, so its project is taken to be {name}. "
+            "If the checkout has another name, add that to `names` in the project's project.toml."
+        )
+    return Project(projects.folder_name(name), (name,)) if name else None
+
+
+def _recorded_directories(claude: Source, owner: Path) -> Iterator[str]:
+    for transcript in claude.children(owner):
+        if transcript.suffix != ".jsonl" or not source.is_file(transcript):
+            continue
+        with suppress(OSError), transcript.open("rb") as file:
+            for line in islice(file, _OPENING_LINES):
+                with suppress(ValueError, KeyError, TypeError, RecursionError):
+                    cwd = json.loads(line)["cwd"]
+                    # Memory belongs to the repository, and a conversation may be held further down.
+                    ends = [found.start() for found in re.finditer(r"[/\\]|\Z", cwd)]
+                    yield from (cwd[:end] for end in ends if _dashed(cwd[:end]) == _dashed(owner.name))
+
+
+def _directories_named(dashed: str, parent: Path = Path(os.sep)) -> Iterator[str]:
+    with suppress(OSError):
+        for child in sorted(parent.iterdir()):
+            name = _dashed(str(child))
+            if f"{_dashed(dashed)}-".startswith(f"{name}-") and source.is_folder(child):
+                yield from [str(child)] if name == _dashed(dashed) else _directories_named(dashed, child)
+
+
+def _guessed_name(dashed: str) -> str:
+    """Empty for a home folder, which is no project."""
+    parents = _USUAL_PARENTS.match(dashed)
+    return dashed[parents.end() if parents else 0 :]
+
+
+def _dashed(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", path)

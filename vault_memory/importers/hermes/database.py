@@ -1,0 +1,105 @@
+"""pi-hermes-memory's sessions.db. Only a copy is opened, because even reading leaves files beside it."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.importers.hermes.layout import DATABASE
+from vault_memory.importers.source import Source, is_file
+from vault_memory.sessions.adoption import Orphan
+from vault_memory.sessions.formats import Header, Message, message_in, timestamp_in
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row as text. A column that this version of the table lacks reads as empty."""
+
+    source: str
+    columns: dict[str, object]
+
+    def __getitem__(self, column: str) -> str:
+        value = self.columns.get(column)
+        return (_text(value) if isinstance(value, bytes) else "" if value is None else str(value)).strip()
+
+    def has(self, column: str) -> bool:
+        return column in self.columns
+
+
+@dataclass(frozen=True)
+class Database:
+    _db: sqlite3.Connection
+    _agent: Source
+    _original: Path
+
+    def memories(self) -> Iterator[Row]:
+        return self._rows("memories")
+
+    def conversations(self) -> Iterator[Orphan]:
+        """Every conversation that it indexed, with its transcript if that still exists."""
+        # The directory may have been copied from another machine, with its transcripts.
+        beside = (self._agent.root / "sessions").glob("**/*.jsonl")
+        transcripts = {path.stem.rpartition("_")[2]: path for path in beside}
+        recorded = ((row["session_id"], Path(row["path"])) for row in self._rows("session_files"))
+        transcripts |= {session: path for session, path in recorded if is_file(path)}
+        sessions = {row["id"]: row for row in self._rows("sessions")}
+
+        places: dict[str, list[str]] = defaultdict(list)
+        for row in self._rows("messages", "rowid AS place, session_id"):
+            places[row["session_id"]].append(row["place"])
+        for session, rowids in places.items():
+            rows = [row for rowid in rowids for row in self._rows("messages", "*", int(rowid))]
+            messages = sorted(filter(None, map(_message, rows)), key=lambda message: message.timestamp)
+            if messages:
+                about = sessions.get(session, Row("", {}))
+                started = timestamp_in({"timestamp": about["started_at"]}) or messages[0].timestamp
+                header = Header("pi", session, about["cwd"] or about["project"], started, forked=False)
+                yield Orphan(header, messages, transcripts.get(session))
+
+    def _rows(self, table: str, columns: str = "*", rowid: int | None = None) -> Iterator[Row]:
+        """As many rows as can be read: damage in one place must not cost the rest."""
+        label = self._agent.label(self._original)
+        try:
+            if rowid is not None:
+                rows = self._db.execute(f"SELECT {columns} FROM {table} WHERE rowid = ?", (rowid,))
+            elif self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (table,)).fetchone():
+                rows = self._db.execute(f"SELECT {columns} FROM {table} ORDER BY rowid")
+            else:
+                return
+            for row in map(dict, rows):
+                yield Row(f"{label}, row {row.get('id')} of {table}", row)
+        except sqlite3.Error as error:
+            self._agent.skip(self._original, f"some or all of it cannot be read: {error}")
+
+
+@contextmanager
+def copies(agent: Source, roots: Iterable[Path]) -> Iterator[list[Database]]:
+    with ExitStack() as stack:
+        databases = []
+        for original in filter(is_file, (root / DATABASE for root in roots)):
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), DATABASE)
+            try:
+                for suffix in ("", "-wal", "-journal"):
+                    if is_file(part := Path(f"{original.resolve()}{suffix}")):
+                        shutil.copyfile(part, f"{copy}{suffix}")
+            except OSError as error:
+                agent.skip(original, f"it cannot be copied: {error.strerror}")
+                continue
+            db = stack.enter_context(closing(sqlite3.connect(copy)))
+            db.row_factory, db.text_factory = sqlite3.Row, _text
+            databases.append(Database(db, agent, original))
+        yield databases
+
+
+def _message(row: Row) -> Message | None:
+    """Read a row as the transcript line that it came from, so that the same noise is left out."""
+    said = {"role": row["role"], "content": row["content"]}
+    return message_in({"type": "message", "id": row["id"], "timestamp": row["timestamp"], "message": said})
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="replace")

@@ -1,0 +1,163 @@
+"""pi-hermes-memory's entries, from its Markdown files and from the table that mirrors them."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from vault_memory import limits
+from vault_memory.entry import CATEGORIES, Category, Target, now
+from vault_memory.importers import source
+from vault_memory.importers.haul import Haul, Memory
+from vault_memory.importers.hermes.database import Row
+from vault_memory.importers.hermes.layout import project_named
+from vault_memory.importers.source import Source
+from vault_memory.projects import Project
+from vault_memory.text import canonical, decode, plain_newlines
+
+# Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
+_SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
+# It closes an entry, but people type further lines below it.
+_COMMENT = re.compile(r" ?<!--\s{0,9}(created ?=[^<>\n]{0,2000})-->(?=[ \t]*$| <!--)", re.MULTILINE)
+_PREFIX = re.compile(r"\[([\w -]{1,20})\]")
+_REASON = re.compile(r" — Failed: (.*?)(?= — (?:Tool state|Corrected to): |\Z)", re.DOTALL)
+_SUFFIXES = {"failure_reason": "Failed", "tool_state": "Tool state", "corrected_to": "Corrected to"}
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """An entry's text, and what its comment said."""
+
+    text: str
+    created: datetime | None
+    last: datetime | None
+    project: Project | None
+
+
+def split(text: str) -> Iterator[tuple[int, str]]:
+    """Each entry of a file, with the line on which it starts."""
+    position, line = 0, 1
+    for start, end in [*(found.span() for found in _SEPARATOR.finditer(text)), (len(text), len(text))]:
+        chunk = text[position:start]
+        if entry := chunk.strip():
+            yield line + chunk.count("\n", 0, chunk.index(entry[0])), entry
+        line += text.count("\n", position, end)
+        position = end
+
+
+def decoded(entry: str) -> Decoded:
+    pairs = (pair.partition("=") for comment in _COMMENT.findall(entry) for pair in comment.split(","))
+    values = {key.strip(): value.strip() for key, _, value in pairs}
+    name = ""
+    with suppress(ValueError):
+        name = base64.urlsafe_b64decode(values.get("project64", "") + "==").decode().strip()
+    return Decoded(
+        _COMMENT.sub("", entry).strip(),
+        _date(values.get("created", "")),
+        _date(values.get("last", "")),
+        project_named(name) if name else None,
+    )
+
+
+class Collection:
+    """The entries of a directory, each once. Add the files first, since rows only fill their gaps."""
+
+    def __init__(self, haul: Haul) -> None:
+        self._haul = haul
+        self._by_id: dict[str, Memory] = {}
+        self._in_projects: set[tuple[Target, str]] = set()
+        self._undated: set[str] = set()
+
+    def memories(self) -> list[Memory]:
+        return list(self._by_id.values())
+
+    def add_file(
+        self, agent: Source, path: Path, data: bytes, target: Target, project: Project | None
+    ) -> None:
+        label, saved = agent.label(path), source.saved(path)
+        for line, raw in split(decode(data)):
+            entry = decoded(raw)
+            memory = _memory(f"{label}:{line}", entry, target, project, saved)
+            if earlier := self._by_id.get(memory.id):
+                self._haul.skip(memory.source, f"it repeats {earlier.source}")
+            self._add(memory, dated=bool(entry.created or entry.last))
+
+    def add_row(self, row: Row) -> None:
+        entry = decoded(plain_newlines(row["content"]).strip())
+        entry = replace(
+            entry,
+            created=entry.created or _date(row["created"]),
+            last=entry.last or _date(row["last_referenced"]),
+        )
+        project = project_named(row["project"]) if row["project"] and row["target"] != "user" else None
+        targets: dict[str, Target] = {"user": "user", "failure": "failure"}
+        target = targets.get(row["target"], "project" if project else "memory")
+        memory = _memory(row.source, entry, target, project, now())
+
+        # Multi-line failures lose their project in the table, and old tables have none for any row.
+        lost = "failure" if target == "failure" else None if row.has("project") else "project"
+        if not memory.project and (lost, canonical(memory.text)) in self._in_projects:
+            return
+        if memory.id in self._undated or memory.id not in self._by_id:
+            self._add(memory if memory.id in self._by_id else _from_table(memory, row), dated=True)
+
+    def _add(self, memory: Memory, *, dated: bool) -> None:
+        key = memory.id
+        earlier = self._by_id.setdefault(key, memory)
+        if memory.project:
+            self._in_projects.add((memory.target, canonical(memory.text)))
+        if dated:
+            known = (memory,) if key in self._undated else (memory, earlier)
+            created, updated = min(one.created for one in known), max(one.updated for one in known)
+            self._by_id[key] = replace(earlier, created=created, updated=updated)
+            self._undated.discard(key)
+        elif earlier is memory:
+            self._undated.add(key)
+
+
+def _memory(where: str, entry: Decoded, target: Target, project: Project | None, saved: datetime) -> Memory:
+    created = entry.created or entry.last or saved
+    memory = Memory(
+        source=where,
+        text=entry.text,
+        target=target,
+        project=project,
+        created=created,
+        updated=max(created, entry.last or created),
+    )
+    if target != "failure":
+        return memory
+    prefix, reason = _PREFIX.match(entry.text), _REASON.search(entry.text)
+    return replace(
+        memory,
+        project=entry.project or project,
+        category=_category(prefix[1]) if prefix else None,
+        failure_reason=reason[1].strip()[: limits.REASON_CHARS] if reason else None,
+    )
+
+
+def _from_table(memory: Memory, row: Row) -> Memory:
+    """A row with no entry in the files was only ever found by search, as an extended entry is."""
+    extras = (f" — {label}: {row[key]}" for key, label in _SUFFIXES.items() if row[key] not in memory.text)
+    return replace(
+        memory,
+        text=memory.text + "".join(extras),
+        tier="extended",
+        category=memory.category or _category(row["category"]),
+        failure_reason=memory.failure_reason or row["failure_reason"][: limits.REASON_CHARS] or None,
+        remark="it was only in the database, so it is either old or was removed from the files by hand",
+    )
+
+
+def _category(word: str) -> Category | None:
+    return next((known for known in CATEGORIES if known == re.sub("[ _]", "-", word.lower())), None)
+
+
+def _date(text: str) -> datetime | None:
+    if day := re.match(r"(2\d{3})[-/.](\d\d?)[-/.](\d\d?)", text):
+        with suppress(ValueError):
+            return datetime(int(day[1]), int(day[2]), int(day[3]), tzinfo=UTC)
+    return None

@@ -1,0 +1,48 @@
+"""pi-hermes-memory's skills: folders that may nest, and the single files of older versions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vault_memory.importers.haul import Skill
+from vault_memory.importers.source import Source, is_file, is_folder, is_leftover
+from vault_memory.projects import Project
+from vault_memory.store.layout import is_markdown
+from vault_memory.store.skill_file import FILE
+
+
+def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:
+    """Folders come first, so that a skill keeps its name when the file that it grew from is still there."""
+    folders = [top]
+    flat: list[Path] = []
+    seen: set[Path] = set()
+    for folder in folders:
+        if not is_folder(folder) or folder.resolve() in seen:  # people link skills in, and links can loop
+            continue
+        seen.add(folder.resolve())
+        children = [path for path in agent.children(folder) if not is_leftover(path)]
+        main = next((path for path in children if path.name.upper() == FILE.upper()), None)
+        if main and folder != top:
+            yield from _skill(agent, main, folder.name, project, _companions(agent, main))
+        else:
+            folders += filter(is_folder, children)
+            flat += (path for path in children if not is_folder(path))
+    for path in flat:
+        if is_file(path) and is_markdown(path.name) and path.stem.lower() != "readme":
+            yield from _skill(agent, path, path.stem, project, {})
+        else:
+            agent.skip(path, "it is no skill, and belongs to none")
+
+
+def _skill(
+    agent: Source, path: Path, name: str, project: Project | None, companions: dict[str, bytes]
+) -> Iterator[Skill]:
+    if (data := agent.read(path)) is not None:
+        yield Skill(source=agent.label(path), name=name, data=data, project=project, companions=companions)
+
+
+def _companions(agent: Source, main: Path) -> dict[str, bytes]:
+    return {
+        path.relative_to(main.parent).as_posix(): data
+        for path in agent.files(main.parent)
+        if path != main and (data := agent.read(path)) is not None
+    }

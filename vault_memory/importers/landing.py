@@ -1,0 +1,130 @@
+"""Putting a haul into the vault as one commit. An item that cannot go in costs only itself."""
+
+import itertools
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from vault_memory import projects, standing
+from vault_memory.caller import Caller
+from vault_memory.config import CAP_KEYS
+from vault_memory.errors import VaultError
+from vault_memory.importers import receipts, settings
+from vault_memory.importers.haul import Haul, Memory, Note, Rule, Skill, Skipped, Value
+from vault_memory.importers.placing import HereAlreadyError, Placer
+from vault_memory.importers.report import Imported, Report
+from vault_memory.paths import Home
+from vault_memory.projects import Project
+from vault_memory.store import Store, standing_file
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import counted
+
+
+def land(store: Store, caller: Caller, haul: Haul, *, dry_run: bool) -> Report:
+    with _destination(store, dry_run) as destination:
+        report = destination.write(
+            lambda transaction: _Landing(destination, transaction, haul).run(caller, dry_run),
+            hand_edits=not dry_run,
+        )
+    local = [value for value in haul.settings if value.key not in CAP_KEYS]
+    settings.apply_local(store, local, report, dry_run=dry_run)
+    return report
+
+
+@contextmanager
+def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
+    """A dry run is a transaction that is never committed. It must not be what creates the vault."""
+    if dry_run and not (store.home.vault / ".git").exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            yield Store(Home(Path(scratch)), store.progress)
+    else:
+        store.prepare()
+        yield store
+
+
+class _Landing:
+    def __init__(self, store: Store, transaction: Transaction, haul: Haul) -> None:
+        self._store, self._transaction, self._haul = store, transaction, haul
+        self._placer = Placer(transaction, haul.tool)
+        self._report = Report()
+        self._projects = projects.known(store)
+        self._homes: dict[Project, Project] = {}
+
+    def run(self, caller: Caller, dry_run: bool) -> Report:
+        report = self._report
+        ids: dict[str, None] = {}
+        earlier = receipts.imported_ids(self._transaction)
+        caps = [value for value in self._haul.settings if value.key in CAP_KEYS]
+        items: list[Memory | Note | Skill | Rule | Value] = [*self._haul.items, *caps]
+        for item in self._store.progress(items, "Importing"):
+            if item.id in earlier:
+                report.unchanged += 1
+                continue
+            try:
+                report.imported.append(self._place(item))
+                ids[item.id] = None
+            except VaultError as error:
+                report.skipped.append(Skipped(item.source, str(error)))
+                if isinstance(error, HereAlreadyError):  # and must not come back once that is removed
+                    ids[item.id] = None
+
+        if any(imported.kind == "standing" for imported in report.imported):
+            report.warnings += map(str, standing_file.warnings(self._transaction.read(standing.FILE) or b""))
+        if not dry_run:
+            subject = f"Import {counted(len(report.imported), 'item')} from {self._haul.tool}"
+            report.commit = self._transaction.commit(caller.message(receipts.ACTION, subject, tuple(ids)))
+        report.warnings += self._transaction.warnings
+        return report
+
+    def _place(self, item: Memory | Note | Skill | Rule | Value) -> Imported:
+        if isinstance(item, Value):
+            return settings.place_cap(self._transaction, item)
+        if isinstance(item, Rule):
+            return self._placer.rule(item)
+        project = self._home_of(item.project) if item.project else None
+        name = project.name if project else None
+        if isinstance(item, Memory):
+            imported = self._placer.memory(item, name)
+        elif isinstance(item, Note):
+            imported = self._placer.note(item, name)
+        else:
+            imported = self._placer.skill(item, name)
+            self._place_companions(item, imported.path)
+        if project:
+            projects.record(self._transaction, project)
+        return imported
+
+    def _place_companions(self, skill: Skill, path: str) -> None:
+        for name, data in skill.companions.items():
+            try:
+                self._placer.companion(f"{PurePosixPath(path).parent}/{name}", data)
+            except VaultError as error:
+                self._report.skipped.append(
+                    Skipped(f"{PurePosixPath(skill.source).parent}/{name}", str(error))
+                )
+
+    def _home_of(self, project: Project) -> Project:
+        """The vault's project for one of the source's."""
+        if project not in self._homes:
+            self._transaction.guard.check("\n".join((project.name, *project.names)), "its project's name")
+            self._homes[project] = self._match(project)
+            self._projects.append(self._homes[project])
+        return self._homes[project]
+
+    def _match(self, project: Project) -> Project:
+        in_its_folder = [one for one in self._projects if Project(one.name).answers_to(project.name)]
+        if not _identity(project):  # only a name is known, as to a checkout outside git
+            namesakes = (one for one in self._projects if one.answers_to(project.name))
+            return next(itertools.chain(in_its_folder, namesakes), project)
+        if all(_identity(one) in ((), _identity(project)) for one in in_its_folder):
+            return replace(project, name=in_its_folder[0].name) if in_its_folder else project
+        # Two repositories with one name, both new to the vault.
+        names = (f"{project.name}-{number}" for number in itertools.count(2))
+        free = next(name for name in names if not any(one.answers_to(name) for one in self._projects))
+        return replace(project, name=free)
+
+
+def _identity(project: Project) -> tuple[str, ...]:
+    return (project.root_commit,) if project.root_commit else project.remotes

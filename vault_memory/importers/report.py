@@ -1,0 +1,26 @@
+"""What an import did, or would do."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vault_memory.importers.haul import Skipped
+
+Kind = Literal["entry", "skill", "standing", "setting"]
+
+
+@dataclass(frozen=True)
+class Imported:
+    kind: Kind
+    source: str
+    path: str  # relative to the vault, or config.toml
+    remark: str | None = None
+
+
+@dataclass
+class Report:
+    imported: list[Imported] = field(default_factory=list)
+    conversations: int = 0
+    unchanged: int = 0  # items that an earlier import took, whatever has become of them since
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    commit: str | None = None

@@ -1,0 +1,69 @@
+"""Imported settings: caps are synced in vault.toml, and the rest stay in this machine's config.toml."""
+
+from contextlib import suppress
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from vault_memory import config, config_edit
+from vault_memory.errors import VaultError
+from vault_memory.files import replace_file
+from vault_memory.importers.haul import Skipped, Value
+from vault_memory.importers.placing import HereAlreadyError
+from vault_memory.importers.report import Imported, Report
+from vault_memory.store import Store, layout
+from vault_memory.store.transaction import Transaction
+from vault_memory.text import decode
+
+
+def place_cap(transaction: Transaction, cap: Value) -> Imported:
+    table = _without(cap.key, transaction.read(layout.SETTINGS) or b"", layout.SETTINGS)
+    table[cap.key] = cap.value
+    transaction.write(layout.SETTINGS, table.as_string().encode())
+    return Imported("setting", cap.source, layout.SETTINGS)
+
+
+def apply_local(store: Store, values: list[Value], report: Report, *, dry_run: bool) -> None:
+    """Each key is imported once on a machine, so that a setting which was unset since stays unset."""
+    record = store.home.data / "imported-settings.txt"
+    done = decode(record.read_bytes()).split() if record.exists() else []
+    new = [value for value in values if value.key not in done]
+    report.unchanged += len(values) - len(new)
+    for value in new:
+        try:
+            _set(store, value, dry_run=dry_run)
+        except VaultError as error:
+            report.skipped.append(Skipped(value.source, str(error)))
+            continue
+        report.imported.append(Imported("setting", value.source, store.home.config.name))
+        done.append(value.key)
+        if not dry_run:
+            replace_file(record, "".join(f"{key}\n" for key in done).encode())
+
+
+def _set(store: Store, value: Value, *, dry_run: bool) -> None:
+    path = store.home.config
+    _without(value.key, path.read_bytes() if path.exists() else b"", path.name)
+    texts = value.value if isinstance(value.value, tuple) else (str(value.value),)
+    for finding in store.guard.findings("\n".join(texts)):
+        raise VaultError(f"it matches the rule {finding.rule}")
+    if any(text != text.encode(errors="replace").decode() for text in texts):
+        raise VaultError("it is not valid Unicode")
+    if not dry_run:
+        typed = tomlkit.item(list(texts)).as_string() if isinstance(value.value, tuple) else texts[0]
+        config_edit.set_value(path, config.setting_named(value.key), typed)
+
+
+def _without(key: str, data: bytes, name: str) -> tomlkit.TOMLDocument:
+    """Parse a file of settings, refusing one in which the owner has set `key`, in whatever spelling."""
+    try:
+        table = tomlkit.parse(decode(data))
+    except TOMLKitError:
+        raise VaultError(f"{name} is not valid TOML") from None
+    for outer, value in table.items():
+        for spelt in [f"{outer}.{inner}" for inner in value] if isinstance(value, dict) else [outer]:
+            with suppress(VaultError):
+                spelt = config.setting_named(spelt).key
+            if spelt == key:
+                raise HereAlreadyError(name)
+    return table

@@ -1,0 +1,98 @@
+"""Reading another tool's folder, and noting whatever cannot be read instead of stopping."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from vault_memory import limits
+from vault_memory.entry import now
+from vault_memory.errors import VaultError
+from vault_memory.importers.haul import Haul
+
+_LEFTOVER = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
+
+
+def folder(given: Path) -> Path:
+    """The folder that someone named, or a refusal."""
+    path = Path(os.path.expanduser(given)).resolve()  # noqa: PTH111  (pathlib raises for an unknown user)
+    if not path.is_dir():
+        fault = "is not a folder" if path.exists() else "does not exist"
+        raise VaultError(f"{path} {fault}. Name the folder to import.")
+    if not os.access(path, os.R_OK | os.X_OK):
+        raise VaultError(f"{path} cannot be read. Check its permissions.")
+    return path
+
+
+def is_file(path: Path) -> bool:
+    """Unlike pathlib's, this is false where a folder on the way is closed to us."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+def is_leftover(path: Path) -> bool:
+    """Tell whether this is hidden, or an editor's backup, or a tool's cache."""
+    return bool(_LEFTOVER.search(path.name))
+
+
+def saved(path: Path) -> datetime:
+    """When a file was last written. Archives and reproducible builds reset that to 1970."""
+    seconds = int(path.stat().st_mtime)
+    return datetime.fromtimestamp(seconds, UTC) if 10**8 < seconds <= now().timestamp() else now()
+
+
+@dataclass(frozen=True)
+class Source:
+    root: Path
+    haul: Haul
+
+    def label(self, path: Path) -> str:
+        shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path
+        return os.fsencode(shown.as_posix()).decode(errors="replace")
+
+    def skip(self, path: Path, reason: str) -> None:
+        self.haul.skip(self.label(path), reason)
+
+    def read(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
+        """A file's bytes. None if there is no such file, or if it had to be skipped."""
+        try:
+            if not path.is_file():
+                if os.path.lexists(path):
+                    self.skip(path, "it is not a regular file")
+            elif path.stat().st_size > limit:
+                self.skip(path, f"it is over {limit:,} bytes")
+            else:
+                return path.read_bytes()
+        except OSError as error:
+            self.skip(path, f"it cannot be read: {error.strerror}")
+        return None
+
+    def children(self, parent: Path) -> list[Path]:
+        try:
+            return sorted(parent.iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            self.skip(parent, f"it cannot be read: {error.strerror}")
+            return []
+
+    def files(self, top: Path, *, but: tuple[Path, ...] = ()) -> Iterator[Path]:
+        """Every file below a folder. Links are not followed, since they can lead to anything."""
+        waiting = [top]
+        while waiting:
+            for path in self.children(waiting.pop()):
+                if is_leftover(path):
+                    self.skip(path, "it is hidden, a backup or a cache")
+                elif os.path.islink(path):  # noqa: PTH114
+                    self.skip(path, "links are not followed")
+                elif path in but:
+                    self.skip(path, "it is vault-memory's own folder")
+                elif is_folder(path):
+                    waiting.append(path)
+                else:
+                    yield path
