@@ -49,7 +49,7 @@ def undone(history: Iterable[Commit]) -> set[str]:
 def trace(
     vault: Path, history: Sequence[Commit], entry_id: str, *, path: str | None = None
 ) -> dict[str, list[Edit]]:
-    """Map commits to what they did to one entry, and to those that were merged into it.
+    """Map commits to what they did to one entry, to those merged into it and to its conflicting copies.
 
     With `path` it follows that file and not the id, which several files may share.
     """
@@ -57,17 +57,20 @@ def trace(
     keys = {derived_id(path) if path else entry_id}
     names = {entry_id}
     read: dict[str, list[Edit]] = {}
-    # Each round may learn of another id: an earlier one of this entry, or a source of a merge.
+    # Each round may learn of another id: an earlier one of this entry, or a relative's.
     while True:
         read |= edits(vault, (c for c in history if c.id not in read and _may_touch(c, names)))
         size = len(keys) + len(names)
         found: dict[str, list[Edit]] = {}
         for commit in history:
             for edit in read.get(commit.id, ()):
-                if any(_may_be(side, keys) and key(side) in keys for side in edit.sides):
+                if not any(_may_mention(side, keys) for side in edit.sides):
+                    continue
+                if edit.split_from in keys or not keys.isdisjoint(map(key, edit.sides)):
                     found.setdefault(commit.id, []).append(edit)
-                    keys.update(map(key, edit.sides), edit.absorbed)
-                    names.update((side.id for side in edit.sides), edit.absorbed)
+                    relatives = [*edit.absorbed, *filter(None, [edit.split_from])]
+                    keys.update(map(key, edit.sides), relatives)
+                    names.update((side.id for side in edit.sides), relatives)
         if len(keys) + len(names) == size:
             return {commit: [*made, *_absorbing(made, read[commit])] for commit, made in found.items()}
 
@@ -81,7 +84,7 @@ def _may_touch(commit: Commit, ids: set[str]) -> bool:
     return not {" ".join(name.split()) for name in ids}.isdisjoint(named_ids)
 
 
-def _may_be(version: Version, keys: set[str]) -> bool:
+def _may_mention(version: Version, keys: set[str]) -> bool:
     """Rule a file out without parsing it, which matters for an import of thousands."""
     if version.path_id in keys:
         return True

@@ -81,6 +81,14 @@ class Edit:
             return []
         return [name for name in self.after.merged_from if name not in self.before.merged_from]
 
+    @property
+    def split_from(self) -> str | None:
+        """The id of the entry whose other version a sync kept in this new file."""
+        if self.before or not self.latest.document:
+            return None
+        name = Metadata(self.latest.path, self.latest.document).text("conflict_of")
+        return None if name == "deleted" else name
+
 
 def edits(work_tree: Path, commits: Iterable[Commit]) -> dict[str, list[Edit]]:
     """Map each commit's id to its edits. A move is one edit."""
