@@ -1,0 +1,61 @@
+"""The real hosts that `.ci/hosts` installs, each run in this test's own home folder."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+INSTALLED = Path(__file__).parents[2] / ".hosts"
+_COMMANDS = {"pi": "pi", "pi-old": "pi", "claude-code": "claude", "codex": "codex"}
+_QUIET = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    "DISABLE_TELEMETRY": "1",
+    "DO_NOT_TRACK": "1",
+    "PI_OFFLINE": "1",
+    "PI_SKIP_VERSION_CHECK": "1",
+    "PI_TELEMETRY": "0",
+}
+
+
+@dataclass
+class RealHost:
+    """A host's command, and an environment that has neither our PATH nor VAULT_MEMORY_HOME."""
+
+    command: str
+    env: dict
+
+    def run(self, *arguments, cwd=None, env=None, timeout=120):
+        """Run it to its end, with nothing on standard input."""
+        return subprocess.run(
+            [self.command, *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            cwd=cwd,
+            env=self.env | (env or {}),
+            timeout=timeout,
+        )
+
+
+@pytest.fixture
+def real_host(user_home):
+    """A function from "pi", "pi-old", "claude-code" or "codex" to that `RealHost`."""
+
+    def find(name):
+        if not (INSTALLED / name / "installed").exists():
+            stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            stop(f"{name} is not installed; .ci/hosts installs it, and needs Node and npm")
+        folders = [
+            INSTALLED / name / "node_modules/.bin",
+            INSTALLED / "node/node_modules/.bin",
+            Path(shutil.which("git")).parent,
+            os.defpath,
+        ]
+        env = {"HOME": str(user_home), "PATH": os.pathsep.join(map(str, folders)), "LANG": "C.UTF-8"}
+        return RealHost(str(folders[0] / _COMMANDS[name]), env | _QUIET)
+
+    return find

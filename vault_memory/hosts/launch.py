@@ -1,0 +1,16 @@
+"""How a host starts vault-memory, whatever its PATH and working folder are."""
+
+import os
+import sys
+
+from vault_memory.paths import Home
+
+# -E and -P keep a project's PYTHONPATH and its own files from being imported in our place.
+PYTHON = (sys.executable, "-E", "-P")
+HOME_VARIABLES = ("VAULT_MEMORY_HOME", "SELESAI_CODING_AGENT_DIR")
+
+
+def environment(home: Home) -> dict[str, str]:
+    """Give the variables that lead to `home`, if the user has moved it."""
+    is_moved = any(os.environ.get(name) for name in HOME_VARIABLES)
+    return {"VAULT_MEMORY_HOME": str(home.root)} if is_moved else {}
