@@ -1,6 +1,9 @@
 """Writing the file that a rewrite or a merge leaves behind."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from vault_memory.document import Document, Value
 from vault_memory.entry import Entry, now, timestamp
@@ -8,7 +11,9 @@ from vault_memory.history.versions import MERGED_FROM, Version
 from vault_memory.memories import validation
 from vault_memory.store.loader import CREATED_KEYS
 from vault_memory.store.metadata import Metadata
-from vault_memory.store.transaction import Transaction
+
+if TYPE_CHECKING:  # start-up hooks import this package, and never write
+    from vault_memory.store.transaction import Transaction
 
 
 def composed(transaction: Transaction, sources: Sequence[Entry], text: str) -> Version:

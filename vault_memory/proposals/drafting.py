@@ -1,8 +1,11 @@
 """Turning suggestions into a proposal."""
 
+from __future__ import annotations
+
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from vault_memory.caller import Caller
 from vault_memory.entry import Entry, now
@@ -13,8 +16,10 @@ from vault_memory.proposals import locating, rejections, shelf
 from vault_memory.proposals.composing import composed
 from vault_memory.proposals.proposal import Change, Proposal
 from vault_memory.store import Store
-from vault_memory.store.transaction import Transaction
 from vault_memory.text import canonical, one_line
+
+if TYPE_CHECKING:  # start-up hooks import this package, and never write
+    from vault_memory.store.transaction import Transaction
 
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 _REASON_WIDTH = 400
