@@ -15,6 +15,7 @@ from vault_memory.learning.phrases import Phrases, chinese, english, german, ind
 
 _SPACED = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRASES)
 _HAN = re.compile("[\u4e00-\u9fff]")
+_HINTED_SENTENCES = 3
 _CLAUSE = r"(?:\A|(?<=[,;:])|(?<=[,;:-] ))"
 _BARE_OPENER = re.compile(
     r"(?i)\s*(?:(?:no+|nope|nah|wrong|stop|actually|nein|nee|falsch|bukan|salah|tidak|不[对對是]?|[错錯]了)"
@@ -45,7 +46,9 @@ def lesson(text: str, config: Config) -> str | None:
         strong = any(_is_strong(sentences, language) for language in languages)
     else:
         strong = _custom(config.correction_strong_patterns, words) is not None
-    if not strong and not _is_weak(words, sentences, languages, config):
+    if not (
+        strong or _is_weak(words, sentences, languages, config) or _is_hinted(sentences, languages, config)
+    ):
         return None
     opener = _BARE_OPENER.match(text)
     return text[opener.end() if opener else 0 :].strip() or text.strip()
@@ -89,6 +92,24 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
         return any(_found(language.directives, [rest]) for language in languages)
     wanted = filter(None, map(voice.fold, config.correction_directive_words))
     return any(_found(re.escape(word), [rest]) for word in wanted)
+
+
+def _is_hinted(sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
+    """Whether hints add up. They overlap every kind of trigger, so replacing one turns them off."""
+    own = (
+        config.correction_strong_patterns,
+        config.correction_weak_patterns,
+        config.correction_directive_words,
+    )
+    if any(patterns is not None for patterns in own):
+        return False
+    # In a long message, two hints may well be about different things.
+    start = _statements(sentences[:_HINTED_SENTENCES])
+    for language in languages:
+        grievances = sum(_found(kind, start) for kind in language.grievances)
+        if grievances > 1 or (grievances and any(_found(kind, start) for kind in language.remedies)):
+            return not _found(language.praise, sentences)
+    return False
 
 
 def _statements(sentences: list[str]) -> list[str]:

@@ -14,6 +14,10 @@ class Phrases:
     """Each makes a statement a correction."""
     reproaches: tuple[str, ...]
     """Each makes even a question a correction: "didn't I tell you?"."""
+    grievances: tuple[str, ...]
+    """Hints that look back at what the assistant did, one a kind. It takes two, or one and a remedy."""
+    remedies: tuple[str, ...]
+    """Hints at what is wanted. Without a grievance they are just a task."""
     openers: str
     """A message that starts with one is a correction if a directive follows."""
     directives: str
@@ -23,6 +27,8 @@ class Phrases:
     harmless: tuple[str, ...]
     """The rest of the sentence is no correction: an idiom, a supposition, someone else's words."""
     content: str
-    """The user is pleased or is declining an offer, so an opener means nothing."""
+    """The user is agreeing or declining an offer, so an opener means nothing."""
+    praise: str
+    """The user is pleased, so hints mean nothing."""
     apologies: str
     """The user takes the blame, so nothing in the message corrects the assistant."""

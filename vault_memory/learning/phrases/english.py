@@ -22,7 +22,8 @@ PHRASES = Phrases(
     strong=(
         # A verdict on what the assistant said or made.
         rf"(?:thats|that is|this is|that was|youre|you are|those are|these are|its|it is) "
-        rf"(?:(?:still|just|all|completely|totally|plain|simply|also|actually) )?{_WRONG}(?! (?:of|for) me)",
+        rf"(?:(?:still|just|all|completely|totally|plain|simply|also|actually) )?{_WRONG}(?! (?:of|for) me|"
+        rf"[^,]{{0,40}} too\b)",
         r"(?:thats|that is|this is|that was|its|it is) (?:still )?not (?:what|how|where|the (?:one|way)) "
         r"(?:i|we|you|it|this|that|our)",
         r"(?:that|this) (?:isnt|wasnt) (?:right|correct|true|it$|(?:what|how|where) (?:i|we|you|it))",
@@ -59,9 +60,9 @@ PHRASES = Phrases(
         r"i (?:already |just |specifically |explicitly |clearly )?(?:told|asked) (?:you|u) "
         r"(?:to|not|never|before|already|twice|earlier|no|we|that we|for)",
         r"^(?:like |as )?i (?:already |just |specifically |explicitly |clearly )?(?:said|told you)"
-        rf"(?=[^.]{{0,80}}\b(?:not|no|never|dont|only|always|{_WORK})\b)",
+        rf"(?=[^.]{{0,50}}\b(?:not|no|never|dont|only|always|{_WORK})\b)",
         r"^i (?:meant(?! to\b)|(?:only|specifically|explicitly) (?:asked|wanted|said))",
-        r"^i (?:asked for|wanted) [^.]{1,80}(?:not|you)",
+        r"^i (?:asked for|wanted(?! to\b)) [^.]{1,80} (?:not|you)",
         r"(?:i|nobody|no one) (?:(?:never|didnt|did not) (?:ask|asked|say|said|tell you|told you|want you)|"
         r"(?<!i )(?:asked (?:you|for)|told you))",
         r"(?:we|weve|we have|ive|i have) (?:already )?(?:discussed|been over|gone over|went over|"
@@ -73,7 +74,10 @@ PHRASES = Phrases(
         rf"^(?:dont|do not|never) (?:ever )?(?:{_WORK}) [^.]{{0,80}}(?:again|any ?more|like that|"
         rf"without asking)",
         rf"^(?:please (?:dont|do not|never)|never|dont ever) (?:{_WORK})",
-        r"^(?:stop|quit) (?!everything|anything|something|string|ping|listening|polling|staging)\w{2,20}ing",
+        r"(?:isnt|not) the \w{1,20} i (?:meant|described|asked|wanted|mentioned)",
+        r"^(?:dont|do not|never) [^.]{1,80}without (?:asking|checking with|telling)",
+        r"^(?:stop|quit) (?![^.]{1,60}(?:first|then|when|after|before)\b)(?!everything|anything|something|"
+        r"string|ping|listening|polling|staging)\w{2,20}ing",
         r"^(?:cut it out|knock it off|stop (?:that|it)(?=[,.!]|$)|enough with the)",
         r"^(?:undo|revert|roll back) (?:that|this|it|those|these|what you|your)",
         r"^(?:undo|revert) the [^.,]{1,60}[,;] (?!then|and)\w{1,20}",
@@ -83,7 +87,8 @@ PHRASES = Phrases(
         + ")",
         r"^instead of [^.]{1,60}like (?:that|this)",
         # One thing set against another.
-        r"^(?:we use|were using|were on|we (?:always|only) use|use|its|it is|thats|it should be|should be|"
+        r"^(?:we use|were using|were on|we (?:always|only) use|use|"
+        r"(?:its|it is|thats)(?! (?:fine|ok|good|just)\b)|it should be|should be|"
         r"(?:this|the|our) \w{1,20} (?:uses|is called|is named|should be)) [^.,]{1,50},? not (?!sure|bad|"
         r"that|"
         r"a big|too|so|just|only|really|yet|to\b)[^ ]{1,40}(?: [^ ]{1,40}){0,2}$",
@@ -93,16 +98,57 @@ PHRASES = Phrases(
         r"^we (?:dont|do not|never) (?:use|do (?:that|it))",
     ),
     reproaches=(
+        r"why (?:are|did) you (?:using|use|adding|add|put)[^.]{1,60}(?:again|when (?:i|we)|instead of what)",
         r"why (?:did|would|have|are|do) (?:you|u) (?:just |still |even )?(?:keep|delet|remov|chang|touch|"
         r"ignor|overwr|rewr|revert|renam|edit|modif|commit|push|skip|disabl|drop|hard.?cod)\w{0,6}",
         r"didnt i (?:just |already )?(?:say|tell|ask)|who (?:told|asked) you|"
         r"what did i (?:just )?(?:say|tell)",
         r"how many times (?:do|have|must) i",
     ),
+    grievances=(
+        # What the assistant did.
+        rf"(?<!thank )(?<!can )(?<!could )(?<!did )(?<!have )(?<!do )(?:{_YOU}|youre|"
+        rf"you are) (?!got)(?:{_ACTED}|keep \w{{2,15}}ing|said|told me|claimed|assumed|didnt|did not|havent|"
+        rf"(?!need|mentioned|suggested|proposed|recommended)\w{{2,15}}ed)|"
+        r"your (?:\w{1,15} )?(?:fix|change|patch|edit|code|version|answer|solution|commit|test|query|"
+        r"regex)e?s?",
+        # A fault in "that".
+        r"^(?:that|this|it|those) (?:\w{1,15} )?(?:wont|will not|will break|would break|breaks|broke|doesnt|"
+        r"does not|isnt|is not|wasnt|makes (?:it|no|things)|(?:is|was) deprecated|"
+        r"\w{2,15} too (?:much|many))|"
+        r"^(?:thats|that is|this is|those are|its) (?:not (?!bad|a (?:problem|big)|urgent)\w{1,20}|"
+        r"the (?:old|opposite)|overkill|deprecated|outdated|worse|(?:way |far |much )?(?:too|more than))|"
+        r"^(?:way |far |still )?too (?!bad|late|easy)\w{2,15}|^not (?:the|in|that|this|all)|unnecessary",
+        # An objection or a groan.
+        r"\A(?:ugh+|argh|wtf|whoa|hold on|hang on|wait|(?:hm+|um+|uh|oh),? no|no+(?=[,.!]| no\b|$)|nope|nah|"
+        r"seriously|come on)",
+        # What was asked before.
+        r"(?<!way )(?:i|ive) (?:only |just )?(?:asked|wanted(?! to)|said|told you|mentioned|described|"
+        r"specified|meant(?! to))|i (?:didnt|did not|never) (?:want|mean|approve|agree|request)\w{0,2}|"
+        r"we agreed|^again|yet again|once again",
+        # A ban.
+        rf"^(?:dont|do not|never|(?:you )?(?:dont|no) need to) (?:just |ever )?(?:{_WORK}|"
+        rf"\w{{0,9}}(?:ise|ize|ate))|^no more|^(?:stop|avoid) \w{{2,20}}ing",
+    ),
+    remedies=(
+        r"^(?:just |only )?(?:restore|revert|undo|go back|bring \w{1,9} back|redo|stick (?:to|with)|keep|"
+        r"leave|use|remove|drop|take \w{1,9} out|fix (?:it|that))|"
+        r"^(?:just|only) \w{2,15}|instead|rather than|, not (?!sure|bad)\w{1,20}|, the \w{1,15} one$|"
+        r"from now on",
+        r"should(?:nt| not)? (?:be|go|use|have|return|stay)|(?:has|have|needs?) to (?:be|go|stay)|"
+        r"you (?:need|have) to|these are|must|supposed to|belongs?|"
+        r"(?:we|were) (?:always|never|only|dont|use|write|keep|prefer|moved|switched|on)|"
+        r"in this (?:repo|project|codebase)|i prefer",
+        r"wrong|incorrect|(?:are|is) off|will do|(?:our|the) (?:\w{1,15} )?(?:convention|style guide)s?|"
+        r", (?:it|that) (?:hides|breaks|makes)|already exists?|\w{2,15} before$",
+        r"but (?:it|they|you|i|we) (?:\w{2,6}nt|is not|did not|never|still|asked|need)|at all|"
+        r"(?:like|as|than) i|without (?:asking|checking|telling)|and (?:this|that|you) (?:is|gave|made|did)",
+    ),
     openers=r"(?:no+|nope|nah|wrong|stop|wait,? no|no no)(?= ?[,.!:;-]|"
-    r" (?:dont|do not|use|not|i meant|thats)\b)"
+    r" (?:dont|do not|use|not|i meant|i want|thats)\b)"
     r"|actually(?=,? (?:no|dont|do not|use|it should|we use|[^.]{1,80}(?:instead|, not))\b)",
-    directives=rf"{_WORK}|dont|do not|do it|try|fix|go with|stick|switch|not|never|instead|only|should|must|"
+    directives=rf"{_WORK}|dont|do not|do it|try|fix|i want|go with|stick|switch|not|never|instead|only|"
+    rf"should|must|"
     r"has to|needs to|belongs?|goes|lives?|the other|its|isnt|doesnt|uses|(?:the|that|this|our) "
     rf"{_SOME}(?:is|are|was|were)",
     fillers=r"ugh+|hm+|um+|uh|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
@@ -121,6 +167,9 @@ PHRASES = Phrases(
     r"perfect|works|worked|as (?:it )?is|go ahead|carry on|"
     r"not (?:yet|now|today|really|sure|needed|necessary)|"
     r"for (?:now|today)|i (?:havent|dont|didnt|can|cant|have|think|am)|im|ill|ive|youre right|nothing",
+    praise=r"great|perfect|nice|love|awesome|excellent|well done|good (?:job|work|catch|call|idea)|"
+    r"looks good|lgtm|thanks|thank you|(?<!it )works|worked|fixed it|(?:is|thats|its) fine|youre right|"
+    r"no (?:worries|problem)",
     apologies=r"my (?:bad|mistake|fault|typo|error)|i was (?:wrong|mistaken)|i (?:misread|misspoke|mistyped)|"
     r"(?:just )?kidding|you were right",
 )

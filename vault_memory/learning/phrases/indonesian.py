@@ -22,7 +22,7 @@ PHRASES = Phrases(
         r"^jangan (?:pernah|begitu|gitu|diulang\w{0,3}|ulangi|asal|lakukan itu)",
         r"^jangan (?!lupa|khawatir|kuatir|sungkan|ragu|sampai)[^.]{1,80}(?:lagi|terus|tadi|"
         r"tanpa (?:tanya|izin))",
-        r"^(?:berhenti|stop) (?:me|ng|pakai|pake)\w{0,15}|^lain kali|"
+        r"^(?:berhenti|stop) (?:me|ng|pakai|pake)\w{0,15}|^lain kali(?! kita)|"
         r"^(?:kembalikan|balikin) [^.]{0,40}(?:semula|tadi)",
         r"^(?:(?:kita|kami|di sini) )?(?:pakai|pake|gunakan|namanya|harusnya|seharusnya) [^.,]{1,50},? bukan",
     ),
@@ -30,6 +30,20 @@ PHRASES = Phrases(
         rf"(?:kenapa|kok|mengapa) (?:{_YOU} (?:hapus|ubah|ganti|menghapus|mengubah)|"
         rf"(?:{_YOU} )?malah di\w{{2,15}})",
         rf"berapa kali (?:harus )?{_I} (?:harus )?bilang|siapa (?:yang )?(?:suruh|nyuruh)",
+    ),
+    grievances=(
+        rf"{_YOU} (?:tadi|barusan|sudah|udah|belum|{_NOT}|hapus|ubah|ganti|pakai|pake|me\w{{3,15}})|"
+        rf"(?:kode|jawaban|perubahan) ?(?:mu|kamu)",
+        rf"terbalik|kebalik|terlalu \w{{2,15}}|kepanjangan|^(?:itu|ini) (?:bukan|{_NOT})|malah",
+        r"\A(?:bukan(?! masalah)|aduh|duh|lho|loh|kok|eh|tunggu)",
+        rf"{_I} (?:cuma |hanya |kan )?(?:minta|mintanya|maunya|bilang)|lagi.lagi|\w{{2,15}}nya masih",
+        r"^jangan (?!lupa|khawatir|kuatir|sungkan|ragu|sampai)\w{2,20}",
+    ),
+    remedies=(
+        r"^(?:pakai|pake|gunakan|kembalikan|balikin|ganti|cukup|tapi|melainkan|yang)|, bukan|(?:saja|aja)$",
+        r"salah(?! satu)|keliru",
+        r"(?:kita|kami) (?:selalu )?(?:pakai|pake|menggunakan)|di (?:sini|proyek ini|repo ini)|selalu|harus|"
+        r"harusnya|seharusnya",
     ),
     openers=rf"(?:bukan|{_NOT}|jangan|salah)(?= ?[,.!:;])",
     directives=r"pakai|pake|gunakan|ganti|ubah|hapus|taruh|simpan|tulis|pindahkan|jalankan|jangan|bukan|"
@@ -40,5 +54,6 @@ PHRASES = Phrases(
     content=rf"terima kasih|makasih|{_NOT} (?:apa|usah|perlu|masalah)|"
     rf"(?:sudah|udah) (?:bagus|benar|cukup|oke|pas)|"
     r"lanjut\w{0,3}|belum|itu saja",
+    praise=r"terima kasih|makasih|mantap|bagus|keren|sip|berhasil",
     apologies=rf"{_I} (?:yang )?(?:salah|keliru)|(?:salah|kesalahan) {_I}|salahku",
 )
