@@ -139,6 +139,7 @@ def test_files_read_as_people_save_them(home, agent, encoding, newline):
     text = (
         f"§\nCafé opens at nine.{DATED} \n§ \n\nSee § 4\n § \nof the lease.\n§\n§\n"
         f"Printer is upstairs.{DATED}\nToner too.\n§\nCafé opens at nine.\n§\n"
+        f"Typed{DATED} on.\n§\nQuotes{DATED} here.{DATED}\n§\n"
         "Odd date. <!-- created=2025-13-45, last=soon -->\n§"
     )
     write(agent, "pi-hermes-memory/MEMORY.md", text.replace("\n", newline).encode(encoding))
@@ -148,6 +149,8 @@ def test_files_read_as_people_save_them(home, agent, encoding, newline):
         "Café opens at nine.",
         "See § 4\n § \nof the lease.",
         "Printer is upstairs.\nToner too.",
+        "Typed on.",
+        f"Quotes{DATED} here.",
         "Odd date.",
     }
     assert f"{found['Café opens at nine.'].updated:%F}" == "2025-03-04"

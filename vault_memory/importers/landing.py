@@ -55,11 +55,11 @@ class _Landing:
     def run(self, caller: Caller, dry_run: bool) -> Report:
         report = self._report
         ids: dict[str, None] = {}
-        earlier = receipts.imported_ids(self._transaction)
+        already_imported = receipts.already_imported(self._transaction)
         caps = [value for value in self._haul.settings if value.key in CAP_KEYS]
         items: list[Memory | Note | Skill | Rule | Value] = [*self._haul.items, *caps]
         for item in self._store.progress(items, "Importing"):
-            if item.id in earlier:
+            if already_imported(item.id):
                 report.unchanged += 1
                 continue
             try:

@@ -89,7 +89,10 @@ class Placer:
         except VaultError:
             data = skills.render(name, skill.name, decode(skill.data).strip())
         self._vet(path, data)
-        remark = None if name == skill.name else f"it is named {name} here"
+        remarks = [] if name == skill.name else [f"it is named {name} here"]
+        if any(companion.startswith(b"#!") for companion in skill.companions.values()):
+            remarks.append("its scripts need `chmod +x` to be run directly")
+        remark = "; ".join(remarks) or None
         return Imported("skill", skill.source, self._write(path, data), remark)
 
     def companion(self, path: str, data: bytes) -> None:

@@ -20,10 +20,11 @@ from vault_memory.text import canonical, decode, plain_newlines
 
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
 _SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
-# It closes an entry, but people type further lines below it.
-_COMMENT = re.compile(r" ?<!--\s{0,9}(created ?=[^<>\n]{0,2000})-->(?=[ \t]*$| <!--)", re.MULTILINE)
+_COMMENT = re.compile(r"[^\S\n]?<!--\s{0,9}(created ?=[^<>\n]{0,2000})-->")
+# It closes an entry, but people type below it.
+_CLOSING_COMMENT = re.compile(rf"{_COMMENT.pattern}(?=[^\S\n]*$| <!--)", re.MULTILINE)
 _PREFIX = re.compile(r"\[([\w -]{1,20})\]")
-_REASON = re.compile(r" — Failed: (.*?)(?= — (?:Tool state|Corrected to): |\Z)", re.DOTALL)
+_REASON = re.compile(r"\s—\sFailed:\s(.*?)(?=\s—\s(?:Tool\sstate|Corrected\sto):\s|\Z)", re.DOTALL)
 _SUFFIXES = {"failure_reason": "Failed", "tool_state": "Tool state", "corrected_to": "Corrected to"}
 
 
@@ -49,13 +50,15 @@ def split(text: str) -> Iterator[tuple[int, str]]:
 
 
 def decoded(entry: str) -> Decoded:
-    pairs = (pair.partition("=") for comment in _COMMENT.findall(entry) for pair in comment.split(","))
+    # Within a line it is being quoted, unless the entry has no other: then someone typed on after it.
+    comments = _CLOSING_COMMENT if _CLOSING_COMMENT.search(entry) or "`<!--" in entry else _COMMENT
+    pairs = (pair.partition("=") for comment in comments.findall(entry) for pair in comment.split(","))
     values = {key.strip(): value.strip() for key, _, value in pairs}
     name = ""
     with suppress(ValueError):
         name = base64.urlsafe_b64decode(values.get("project64", "") + "==").decode().strip()
     return Decoded(
-        _COMMENT.sub("", entry).strip(),
+        comments.sub("", entry).strip(),
         _date(values.get("created", "")),
         _date(values.get("last", "")),
         project_named(name) if name else None,
@@ -78,7 +81,7 @@ class Collection:
         self, agent: Source, path: Path, data: bytes, target: Target, project: Project | None
     ) -> None:
         label, saved = agent.label(path), source.saved(path)
-        for line, raw in split(decode(data)):
+        for line, raw in split(decode(data).replace("\0", "")):  # a crash can leave a file padded with NULs
             entry = decoded(raw)
             memory = _memory(f"{label}:{line}", entry, target, project, saved)
             if earlier := self._by_id.get(memory.id):
