@@ -12,9 +12,10 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from vault_memory import sessions, tools
+from vault_memory import context, sessions, tools
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
+from vault_memory.learning import background
 from vault_memory.store import Store
 from vault_memory.text import one_line
 from vault_memory.tools.definition import Result, failure
@@ -24,7 +25,7 @@ _TEXT_ONLY_CLIENTS = ("claude-code", "codex")
 
 _BACKFILL_DELAY = 1.0  # seconds, so that the handshake has the interpreter to itself
 
-Context = ServerRequestContext[Any]
+Request = ServerRequestContext[Any]
 
 
 def serve(store: Store, caller: Caller) -> None:
@@ -33,7 +34,7 @@ def serve(store: Store, caller: Caller) -> None:
         caller = replace(caller, cwd=Path(project_dir))
 
     async def list_tools(
-        _context: Context, _params: types.PaginatedRequestParams | None
+        _request: Request, _params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
@@ -47,8 +48,8 @@ def serve(store: Store, caller: Caller) -> None:
             ]
         )
 
-    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        client = _client_name(context)
+    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        client = _client_name(request)
         from_client = replace(caller, actor=client or caller.actor)
         result = await anyio.to_thread.run_sync(
             _call, store, from_client, params.name, params.arguments or {}
@@ -61,7 +62,11 @@ def serve(store: Store, caller: Caller) -> None:
 
     async def run() -> None:
         server: Server[Any] = Server(
-            "vault-memory", version=version("vault-memory"), on_list_tools=list_tools, on_call_tool=call_tool
+            "vault-memory",
+            version=version("vault-memory"),
+            instructions=context.policy(store.config) or None,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
         )
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -76,13 +81,16 @@ def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) ->
     """Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
         store.prepare()
-        return tools.call(store, caller, name, arguments)
+        result = tools.call(store, caller, name, arguments)
+        if result.get("commit"):
+            background.start(store.home, store.config)
+        return result
     except VaultError as error:
         return failure(error)
     except Exception as error:  # noqa: BLE001
         return failure(VaultError.unexpected(error))
 
 
-def _client_name(context: Context) -> str:
-    params = context.session.client_params
+def _client_name(request: Request) -> str:
+    params = request.session.client_params
     return one_line(params.client_info.name, 60) if params else ""

@@ -1,17 +1,25 @@
 """The state of the vault at a glance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
-from vault_memory import projects, sessions
+from vault_memory import projects, proposals, sessions, standing
 from vault_memory.caller import Caller
 from vault_memory.entry import Problem
 from vault_memory.errors import VaultError
 from vault_memory.git.repository import Repository
+from vault_memory.learning.state import State as LearningState
+from vault_memory.learning.state import state as learning_state
 from vault_memory.memories import caps
 from vault_memory.memories.results import Usage
 from vault_memory.store import Store, layout
 from vault_memory.store.catalog import Catalog, Tally
 from vault_memory.store.layout import Folder
+from vault_memory.sync.state import State as SyncState
+from vault_memory.sync.state import state as sync_state
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,35 +38,53 @@ class Overview:
     uncommitted: list[str]
     warnings: list[str]
     conversations: int  # those indexed so far
+    skills: int
+    standing: int
+    proposals: str | None  # the line that announces them
+    sync: SyncState
+    learning: LearningState
 
 
 def overview(store: Store, caller: Caller) -> Overview:
-    config = store.config
-    tallies, troubled = store.read(lambda view: (view.catalog.tallies(), problems(view.catalog)))
+    config, archive = store.config, sessions.archive_of(store)
+    tallies, troubled, skills = store.read(
+        lambda view: (view.catalog.tallies(), problems(view.catalog), len(view.catalog.skill_keys()))
+    )
     always = {Folder(target): Tally(Folder(target), 0, 0, 0) for target in ("user", "memory", "failure")}
-    folders = [
-        (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
-        for tally in (always | {tally.folder: tally for tally in tallies}).values()
-    ]
-
-    repository, warnings, uncommitted = Repository(store.home.vault), [*config.warnings], []
-    if operation := repository.unfinished():
+    learning = learning_state(store.home, config)
+    warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
+    if operation := Repository(store.home.vault).unfinished():
         warnings.append(f"A git {operation} is unfinished. Writes wait until you finish or abort it.")
-    try:
-        status, guard = repository.status(), store.guard
-        changed = sorted({*status.staged, *status.unstaged})
-        uncommitted = [
-            guard.shown(path) for path in changed if layout.belongs(path) and not store.tree.skips(path)
-        ]
-    except VaultError as error:
-        warnings.append(f"{error} Run `vault-memory doctor`.")
-    archive, conversations = sessions.archive_of(store), 0
-    try:
-        conversations, _ = archive.counts()
-    except VaultError as error:
-        warnings.append(str(error))
-    summaries = project_summaries(store, caller, tallies)
-    return Overview(folders, summaries, troubled, uncommitted, warnings + archive.warnings(), conversations)
+
+    def unless_broken(part: Callable[[], T], otherwise: T) -> T:
+        try:
+            return part()
+        except VaultError as error:
+            warnings.append(str(error))
+            return otherwise
+
+    return Overview(
+        folders=[
+            (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
+            for tally in (always | {tally.folder: tally for tally in tallies}).values()
+        ],
+        projects=project_summaries(store, caller, tallies),
+        problems=troubled,
+        uncommitted=unless_broken(lambda: _uncommitted(store), []),
+        conversations=unless_broken(lambda: archive.counts()[0], 0),
+        skills=skills,
+        standing=unless_broken(lambda: len(standing.read(store)), 0),
+        proposals=proposals.announcement(store),
+        sync=sync_state(store),
+        learning=learning,
+        warnings=warnings,
+    )
+
+
+def _uncommitted(store: Store) -> list[str]:
+    status, guard = Repository(store.home.vault).status(), store.guard
+    changed = sorted({*status.staged, *status.unstaged})
+    return [guard.shown(path) for path in changed if layout.belongs(path) and not store.tree.skips(path)]
 
 
 def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:

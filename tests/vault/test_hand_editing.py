@@ -2,9 +2,12 @@
 
 import os
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tests.support import cli, cli_json, git, subjects, write
 from vault_memory import Vault, VaultError
@@ -222,3 +225,37 @@ def test_age_survives_cloning_and_reading(vault, tmp_path):
     clone = Vault.open(tmp_path / "second")
     for _ in range(2):
         assert clone.call("memory_search", {"query": "kiwi"})["output"].count("200 days ago") == 2
+
+
+PATHS = ["memory/a.md", "memory/x/b.md", "memory/x/y/c.md", "user/d.md", "user/z/e.md"]
+steps = st.tuples(
+    st.sampled_from(["write", "move", "delete", "move folder", "ignore", "lose state", "search elsewhere"]),
+    st.sampled_from(PATHS),
+    st.sampled_from(PATHS),
+)
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(steps, min_size=5, max_size=15))
+def test_a_long_lived_vault_sees_every_finished_edit(home, vault, history):
+    for number, (step, path, other) in enumerate(history):
+        with suppress(OSError):
+            match step:
+                case "write":
+                    write(vault.path, path, f"---\ncreated: 2026-01-01\n---\nkiwi {number}")
+                case "move":
+                    (vault.path / path).rename(vault.path / other)
+                case "delete":
+                    (vault.path / path).unlink()
+                case "move folder":
+                    (vault.path / path).parent.rename(vault.path / other.removesuffix(".md"))
+                case "ignore":
+                    write(vault.path, ".vaultignore", f"/{path}")
+                case "lose state":
+                    shutil.rmtree(home / "state")
+                case "search elsewhere":
+                    Vault.open(home).search("kiwi")
+        ignored = (vault.path / ".vaultignore").read_text()[1:]
+        files = {str(file.relative_to(vault.path)): file for file in vault.path.glob("[mu]*/**/*.md")}
+        on_disk = {path: file.read_text().split("\n")[-1] for path, file in files.items() if path != ignored}
+        assert {hit.entry.path: hit.entry.text for hit in vault.search("kiwi", limit=999)} == on_disk

@@ -42,4 +42,7 @@ def tool(app: App, name: str, arguments: str, project: str | None) -> None:
         raise VaultError(
             f'The arguments are not valid JSON: {error}. Write them like {{"query": "auth"}}.'
         ) from error
-    app.report(tools.call(app.store, app.caller(project), name, parsed))
+    result = tools.call(app.store, app.caller(project), name, parsed)
+    if result.get("commit"):
+        app.start_queued_work()
+    app.report(result)

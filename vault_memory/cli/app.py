@@ -55,6 +55,12 @@ class App:
             cwd = Path(os.sep)  # a deleted folder belongs to no project
         return Caller(actor=actor, cwd=cwd, project=project, global_only=global_only)
 
+    def start_queued_work(self) -> None:
+        """A write may have queued a consolidation, and no host is here to run it."""
+        from vault_memory.learning import background
+
+        background.start(self.store.home, self.store.config)
+
     def report(self, result: Result, lines: Iterable[str] = ()) -> None:
         """Print `result` for a program or `lines` for a person, and exit with 1 unless it is a success."""
         result = {"success": True} | result

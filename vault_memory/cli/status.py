@@ -33,6 +33,11 @@ def status(app: App) -> None:
         ],
         "projects": [asdict(project) for project in found.projects],
         "conversation_count": found.conversations,
+        "skill_count": found.skills,
+        "standing_count": found.standing,
+        "proposals": found.proposals,
+        "sync": asdict(found.sync),
+        "learning": asdict(found.learning),
         "problems": [asdict(problem) for problem in found.problems],
         "uncommitted": found.uncommitted,
         "warnings": found.warnings,
@@ -63,8 +68,15 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
         for tally, usage in found.folders
     ]
     yield from terminal.table([heading, *rows])
-    if found.conversations:
-        yield f"\n{counted(found.conversations, 'past conversation')} indexed."
+    yield (
+        f"\n{counted(found.skills, 'skill')}, {counted(found.standing, 'standing instruction')}, "
+        f"{counted(found.conversations, 'past conversation')} indexed"
+    )
+    yield from found.sync.lines()
+    if found.learning.calls or found.learning.queued:
+        yield str(found.learning)
+    if found.proposals:
+        yield click.style(found.proposals, fg="yellow")
     if found.projects:
         yield "\n" + click.style("Projects", bold=True)
         yield from _project_lines(found.projects)

@@ -61,6 +61,7 @@ def add(
         tags=tags,
         tier=tier,
     )
+    app.start_queued_work()
     _report(app, memory_results.added(written, app.store.config))
 
 

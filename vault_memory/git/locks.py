@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 from vault_memory.git.repository import Repository
@@ -12,7 +13,17 @@ _OURS = b"vault-memory\n"
 _PATIENCE = 10.0
 # Editors with a built-in git run no process that we could find, but hold a lock only briefly.
 _GRACE = 1.0
-_READ_ONLY = {"blame", "cat-file", "diff", "fsmonitor--daemon", "grep", "log", "show"}
+_LOCKLESS = {
+    "blame",
+    "cat-file",
+    "diff",
+    "fsmonitor--daemon",
+    "grep",
+    "log",
+    "pack-objects",
+    "repack",
+    "show",
+}
 
 
 @contextmanager
@@ -69,6 +80,11 @@ def _git_is_working_in(work_tree: Path) -> bool:
         if (process.info["name"] or "").removesuffix(".exe") != "git":
             continue
         with suppress(psutil.Error):
-            if Path(process.cwd()).is_relative_to(root) and _READ_ONLY.isdisjoint(process.cmdline()[1:3]):
+            if Path(process.cwd()).is_relative_to(root) and _subcommand(process.cmdline()) not in _LOCKLESS:
                 return True
     return False
+
+
+def _subcommand(command: list[str]) -> str | None:
+    words = (word for before, word in pairwise(command) if before not in ("-c", "-C") and word[:1] != "-")
+    return next(words, None)

@@ -1,12 +1,12 @@
 """Telling whether queued work can run, and starting a worker for it. Hooks import this, so it is light."""
 
 import os
-import sys
 import time
 from pathlib import Path
 
 from vault_memory import queue
 from vault_memory.config import Config
+from vault_memory.detach import detach
 from vault_memory.learning import ledger
 from vault_memory.llm import TASK_VARIABLE
 from vault_memory.locking import BusyError, locked
@@ -34,7 +34,7 @@ def start(home: Home, config: Config) -> bool:
     """Start a detached worker if there is work for one, and return at once. Never raises."""
     with ledger.noting_errors(home, "worker"):
         if due(home, config) and not is_running(home):
-            _detach(home)
+            detach("vault_memory.learning", home.root)
             return True
     return False
 
@@ -49,20 +49,3 @@ def is_running(home: Home) -> bool:
             return False
     except BusyError:
         return True
-
-
-def _detach(home: Home) -> None:
-    import subprocess
-    from threading import Thread
-
-    worker = subprocess.Popen(
-        # -P and the folder keep a project's own modules from being imported.
-        [sys.executable, "-P", "-m", "vault_memory.learning", str(home.root)],
-        cwd=home.root,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
-    Thread(target=worker.wait, daemon=True).start()  # or a server would collect zombies

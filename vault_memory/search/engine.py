@@ -4,6 +4,7 @@ Whoosh stores, merges and deletes. Its compound matchers lose top hits, so searc
 postings at a time and score them elsewhere.
 """
 
+import os
 import struct
 import sys
 import threading
@@ -24,7 +25,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", SyntaxWarning)
     warnings.simplefilter("ignore", DeprecationWarning)
     from whoosh import columns, fields, writing  # noqa: F401  (Whoosh would import writing later, aloud)
-    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.filedb.filestore import FileStorage, RamStorage
     from whoosh.index import TOC
     from whoosh.reading import SegmentReader
@@ -41,6 +42,12 @@ class _WeightedTerms(fields.ID):  # type: ignore[misc]
 
     def index(self, value: Mapping[str, float], **_: object) -> Iterator[tuple[bytes, int, float, bytes]]:
         return ((term.encode(errors="replace"), 1, weight, b"") for term, weight in value.items())
+
+
+class _Codec(W3Codec):  # type: ignore[misc]
+    def new_segment(self, storage: Any, indexname: str) -> Any:
+        # Whoosh's own ids come from `random`, and repeat in a program that seeds it.
+        return W3Segment(self, indexname, segid=os.urandom(8).hex())
 
 
 class _Memory(RamStorage):  # type: ignore[misc]
@@ -135,13 +142,14 @@ class Engine:
 
     def update(self, deleted: Iterable[int], added: Iterable[Record]) -> None:
         index = self._storage.open_index(schema=_SCHEMA)
-        writer = index.writer(codec=W3Codec(blocklimit=sys.maxsize, compression=1))
+        writer = index.writer(codec=_Codec(blocklimit=sys.maxsize, compression=1))
         try:
             for key in deleted:
                 writer.delete_document(self._live[key])
             for record in added:
                 writer.add_document(**_document(record))
-            writer.commit(mergetype=_merge)
+            with _reading():
+                writer.commit(mergetype=_merge)
         finally:
             if not writer.is_closed:
                 writer.writelock.release()
@@ -191,5 +199,7 @@ def _size_class(size: int) -> int:
 def _reading() -> Iterator[None]:
     try:
         yield
+    except OSError:
+        raise
     except Exception as error:  # Whoosh has no error type for this
         raise DamagedIndexError(f"The search index cannot be read: {type(error).__name__}") from error

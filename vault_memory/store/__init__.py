@@ -69,10 +69,12 @@ class Store:
 
         If the owner saves a file that the plan is changing, the plan runs again on the new text.
         """
+        from vault_memory.git import housekeeping
         from vault_memory.store.journal import ChangedMeanwhileError
         from vault_memory.store.writer import writable
 
         with explaining_os_errors(), writable(self.home, self.config) as repository:
+            housekeeping.start_if_due(repository)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
                     return plan(self._begin(repository, hand_edits))

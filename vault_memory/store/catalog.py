@@ -65,7 +65,8 @@ class Catalog:
             self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
             if self.is_new:
                 drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("files", "entries", "skills"))
-                self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version}; COMMIT")
+                # The first sweep commits this, so that nobody takes an unfilled catalog for a filled one.
+                self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version};")
         except BaseException:
             self.close()
             raise

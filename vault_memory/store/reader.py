@@ -17,6 +17,7 @@ from vault_memory.search.index import DamagedIndexError, Record, SearchIndex
 from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
 from vault_memory.store.skill_file import Skill, project_of
 from vault_memory.store.sweep import Sweep
+from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
 
 T = TypeVar("T")
@@ -91,6 +92,7 @@ class Reader:
         self._catalog_path = home.state / "catalog.db"
         self._index = SearchIndex(home.state / "index")
         self._skill_index = SearchIndex(home.state / "skill-index")
+        self._watcher = Watcher(home.vault)
         self._turn = threading.Lock()
 
     def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
@@ -99,11 +101,7 @@ class Reader:
 
         def ask(catalog: Catalog, index: SearchIndex, skill_index: SearchIndex) -> T:
             with closing(catalog):
-                sweep = Sweep(self._tree, catalog, guard, self._progress)
-                if only is None or catalog.is_new:
-                    sweep.everything()
-                else:
-                    sweep.only(only)
+                self._refresh(Sweep(self._tree, catalog, guard, self._progress), only)
                 return question(View(catalog, index, skill_index, self._progress))
 
         with self._turn:
@@ -114,14 +112,30 @@ class Reader:
                     except (sqlite3.DatabaseError, DamagedIndexError):
                         self._erase()
                         return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
-            except (OSError, sqlite3.OperationalError, BusyError):
+            except (OSError, sqlite3.OperationalError, DamagedIndexError, BusyError):
                 # A full or read-only disk makes reading slower, and no less right.
-                return ask(Catalog(None, stamp), SearchIndex(None), SearchIndex(None))
+                try:
+                    return ask(Catalog(None, stamp), SearchIndex(None), SearchIndex(None))
+                finally:
+                    self._watcher.stop()  # the catalog on disk has missed what we just saw
 
     def erase(self) -> None:
         """Delete the caches, with every text that they ever held. The next question rebuilds them."""
         with self._turn, locked(self._home.state / "lock", _PATIENCE):
             self._erase()
+
+    def _refresh(self, sweep: Sweep, only: Collection[str] | None) -> None:
+        try:
+            if only is None and (changed := self._watcher.changes()) is not None:
+                only = [path for path in changed if not self._tree.skips(path)]
+            if only is None or sweep.catalog.is_new:
+                self._watcher.restart()
+                sweep.everything(self._watcher.follow)
+            else:
+                sweep.only(only)
+        except BaseException:
+            self._watcher.stop()  # its events were taken and not acted on
+            raise
 
     def _erase(self) -> None:
         self._index.clear()

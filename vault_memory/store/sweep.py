@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -38,12 +38,12 @@ class Sweep:
     guard: Guard
     progress: Progress
 
-    def everything(self) -> None:
+    def everything(self, entering: Callable[[str], None] | None = None) -> None:
         """Look at every file's size and times, and read those that changed."""
         known = self.catalog.signatures()
         changed = {
             path: status
-            for path, status in self.tree.walk()
+            for path, status in self.tree.walk(entering)
             if known.pop(path.encode(errors="surrogateescape"), None) != _signature(status)
         }
         self._apply(changed, [os.fsdecode(path) for path in known])

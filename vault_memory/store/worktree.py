@@ -20,12 +20,14 @@ class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def walk(self) -> Iterator[tuple[str, os.stat_result]]:
-        """Give every file and link that is not ignored."""
+    def walk(self, entering: Callable[[str], None] | None = None) -> Iterator[tuple[str, os.stat_result]]:
+        """Give every file and link that is not ignored. `entering` hears of a folder before it is listed."""
         ignored = self._ignore_rules()
         folders = [""]
         while folders:
             prefix = folders.pop()
+            if entering:
+                entering(prefix)
             # Whatever vanishes between the listing and the look is simply not there.
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / prefix) as listing:
                 for item in listing:

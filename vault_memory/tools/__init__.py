@@ -6,13 +6,13 @@ from vault_memory.caller import Caller
 from vault_memory.errors import VaultError, explaining_os_errors, suggestion
 from vault_memory.store import Store
 from vault_memory.text import defused
-from vault_memory.tools import memory, sessions
+from vault_memory.tools import memory, sessions, skills
 from vault_memory.tools.definition import Result, Tool, failure
 
 
 def available(store: Store) -> list[Tool]:
     session_search = sessions.VARIANTS[store.config.session_search_variant]
-    return [memory.ADD, memory.REPLACE, memory.REMOVE, memory.SEARCH, session_search]
+    return [memory.ADD, memory.REPLACE, memory.REMOVE, memory.SEARCH, session_search, skills.MANAGE]
 
 
 def call(store: Store, caller: Caller, name: str, arguments: object) -> Result:
