@@ -45,6 +45,17 @@ def test_a_conversation_from_an_empty_home(home, tmp_path, options):
     converse(conversation, tmp_path / "orchard", **options)
 
 
+def test_six_tools_in_a_small_schema_and_the_policy_as_instructions(home):
+    async def conversation(client):
+        tools = (await client.list_tools()).tools
+        names = "memory_add memory_replace memory_remove memory_search session_search skill_manage"
+        assert [tool.name for tool in tools] == names.split()
+        assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 8000
+        assert "memory_search" in client.instructions
+
+    converse(conversation)
+
+
 def test_a_host_that_would_show_both_gets_only_the_fenced_text(vault):
     async def conversation(client):
         await client.call_tool("memory_add", {"target": "memory", "content": "kiwi"})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import configure, git, write
+from tests.support import cli_json, configure, git, write
 from vault_memory import VaultError
 
 
@@ -27,7 +27,7 @@ def test_the_oldest_move_unchanged_in_the_same_commit_until_a_third_is_free(home
     assert written.moved[0].path.startswith(f"memory/extended/{first.created:%Y-%m}/")
     assert (vault.path / written.moved[0].path).read_bytes() == before
     assert git(vault.path, "show", "--name-status", "--format=").count("R100") == len(written.moved) == 3
-    assert len(list((home / "data/queue").rglob("memory*"))) == 1
+    assert cli_json("status")["learning"]["queued"] == {"consolidate": 1}
 
 
 def test_preferences_move_last_and_pinned_entries_never(home, vault):
