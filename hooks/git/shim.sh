@@ -6,14 +6,30 @@ python=@PYTHON@
 library=@LIBRARY@
 allowed=@ALLOWED@
 
+# Git lists what a push sends on standard input, and each hook must get the whole list.
+if [ "$hook" = pre-push ]; then
+    refs=$(cat)
+fi
+rewind() {
+    if [ "$hook" = pre-push ] && [ -n "$refs" ]; then
+        exec <<END
+$refs
+END
+    fi
+}
+
 for chained in "$0".chained*; do
     if [ -x "$chained" ]; then
+        rewind
         "$chained" "$@" || exit
     fi
 done
+rewind
 
-# vault-memory scans its own commit messages before it starts git.
+# vault-memory scans its own commit messages and pushes before it starts git.
 if [ "$hook" = commit-msg ] && [ -n "$VAULT_MEMORY_MESSAGE_SCANNED" ]; then
+    exit 0
+elif [ "$hook" = pre-push ] && [ -n "$VAULT_MEMORY_PUSH_SCANNED" ]; then
     exit 0
 fi
 

@@ -11,7 +11,9 @@ from vault_memory import limits
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.errors import VaultError
-from vault_memory.scanner import hook
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
+from vault_memory.scanner import history, hook
 from vault_memory.text import counted, decode
 
 _STDIN = Path("-")
@@ -21,6 +23,7 @@ _STDIN = Path("-")
     examples=[
         "vault-memory scan",
         "vault-memory scan notes/ draft.md",
+        "vault-memory scan --history",
         'echo "the text that was refused" | vault-memory scan --allow -',
     ]
 )
@@ -28,12 +31,18 @@ _STDIN = Path("-")
 @click.option(
     "--allow", is_flag=True, help="Treat what is found as false alarms, on this machine, from now on."
 )
-def scan(app: App, paths: tuple[Path, ...], allow: bool) -> None:
+@click.option("--history", "past", is_flag=True, help="Look for secrets in every commit of the vault.")
+def scan(app: App, paths: tuple[Path, ...], allow: bool, past: bool) -> None:
     """Look for secrets and injected instructions.
 
     PATHS are files, folders, or - for standard input; without any, the vault is scanned.
     Values are never printed. Exits with 1 if anything is found.
     """
+    if past and paths:
+        raise click.UsageError("--history scans the whole vault, and takes no paths.")
+    if past:
+        _scan_history(app, allow)
+        return
     if allow and not paths:
         raise click.UsageError("Name the file that holds the false alarm, or give - and pipe the text in.")
     store = app.store if allow or not paths else app.unprepared_store
@@ -59,6 +68,32 @@ def scan(app: App, paths: tuple[Path, ...], allow: bool) -> None:
         }
     elif terminal.is_interactive():
         lines.append(f"Nothing found in {counted(len(files), 'file')}.")
+    app.report(result, lines)
+
+
+def _scan_history(app: App, allow: bool) -> None:
+    guard, git = app.store.guard, Objects(Repository(app.store.home.vault)).git
+    commits = history.commits_in(git, "--all", "--reflog")
+    leaks = history.leaks(git, commits, guard)
+    findings = [
+        {
+            "commit": leak.commit,
+            "path": leak.path and guard.shown(leak.path),
+            "line": leak.line,
+            "rule": leak.rule,
+        }
+        for leak in leaks
+    ]
+    result: Result = {"commits": len(commits), "findings": findings}
+    lines = [f"{history.place(leak, guard)}: {leak.rule}" for leak in leaks]
+    if allow:
+        history.allow(leaks, app.store.home.allowed)
+        lines.append(f"Allowed {counted(len(leaks), 'value')} on this machine.")
+    elif leaks:
+        advice = "Erase them with `vault-memory purge --leaks`. For false alarms, add --allow."
+        result |= {"success": False, "error": f"{counted(len(leaks), 'finding')}. {advice}"}
+    elif terminal.is_interactive():
+        lines.append(f"Nothing found in {counted(len(commits), 'commit')}.")
     app.report(result, lines)
 
 

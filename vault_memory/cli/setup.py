@@ -1,5 +1,7 @@
 """Commands for setting up."""
 
+from dataclasses import asdict
+
 import click
 from click.shell_completion import get_completion_class
 
@@ -7,16 +9,28 @@ from vault_memory.cli.app import App, command
 from vault_memory.text import printable
 
 
-@command(examples=["vault-memory init", "VAULT_MEMORY_HOME=~/memory vault-memory init"])
-def init(app: App) -> None:
-    """Create the vault. Any other command would, too."""
+@command(
+    examples=[
+        "vault-memory init",
+        "vault-memory init --from git@example.com:me/memory.git",
+        "VAULT_MEMORY_HOME=~/memory vault-memory init",
+    ]
+)
+@click.option("--from", "url", metavar="URL", help="Join the vault at this git remote, keeping what is here.")
+def init(app: App, url: str | None) -> None:
+    """Create the vault, or join one that another machine syncs."""
     app.store.write(lambda _: None, hand_edits=False)
     home = app.store.home
-    lines = [
-        f"The vault is ready in {printable(str(home.vault))}",
-        'Try: vault-memory add "Deploys go out on Tuesdays"',
-    ]
-    app.report({"home": str(home.root), "path": str(home.vault)}, lines)
+    result = {"home": str(home.root), "path": str(home.vault)}
+    ready = f"The vault is ready in {printable(str(home.vault))}"
+    if url is None:
+        app.report(result, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
+        return
+    from vault_memory.cli.sync import lines
+    from vault_memory.sync.exchange import sync
+
+    synced = sync(app.store, app.caller().actor, url)
+    app.report(result | asdict(synced), [*lines(synced), ready])
 
 
 @command(examples=['cd "$(vault-memory path)"', 'git -C "$(vault-memory path)" log --oneline'])

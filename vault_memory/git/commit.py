@@ -18,12 +18,14 @@ class PendingCommit:
         self, repository: Repository, scratch: Path, source: Path, paths: list[str], *, staged: bool
     ):
         self._repository = repository
-        self._next_index = self._index_copy(scratch / "next-index")
-        self._commit_index = self._index_copy(scratch / "commit-index") if staged else self._next_index
+        self.next_index = copy_of_index(repository, scratch / "next-index")
+        self._commit_index = (
+            copy_of_index(repository, scratch / "commit-index") if staged else self.next_index
+        )
         if staged:
             tree = ("--reset", "HEAD") if repository.head() else ("--empty",)
             repository.run("read-tree", *tree, env={"GIT_INDEX_FILE": str(self._commit_index)})
-        for index in {self._next_index, self._commit_index}:
+        for index in {self.next_index, self._commit_index}:
             repository.run(
                 *("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
                 stdin=nul_separated(paths),
@@ -39,11 +41,9 @@ class PendingCommit:
             env=message.identity | variables,
         )
 
-    def publish_index(self) -> None:
-        self._next_index.replace(self._repository.git_dir / "index")
 
-    def _index_copy(self, copy: Path) -> Path:
-        index = self._repository.git_dir / "index"
-        if index.exists():
-            shutil.copy2(index, copy)  # with its time, by which git spots entries that it must reread
-        return copy
+def copy_of_index(repository: Repository, copy: Path) -> Path:
+    index = repository.git_dir / "index"
+    if index.exists():
+        shutil.copy2(index, copy)  # with its time, by which git spots entries that it must reread
+    return copy

@@ -11,7 +11,7 @@ from vault_memory import resources
 from vault_memory.files import replace_file
 from vault_memory.git.repository import Repository
 
-NAMES = ("pre-commit", "commit-msg")
+NAMES = ("pre-commit", "commit-msg", "pre-push")
 _MARK = b"# Installed by vault-memory"
 
 

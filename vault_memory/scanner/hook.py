@@ -15,6 +15,8 @@ def main(arguments: Sequence[str]) -> int:
     """Take the hook's name, the allow list's path and git's own arguments. Any failure refuses."""
     name, allowed, *from_git = arguments
     guard = Guard.load(allowed)
+    if name == "pre-push":
+        return _pre_push(guard)
     texts = _message(from_git[0]) if name == "commit-msg" else _staged(guard)
     found = [
         f"  {where}:{finding.line}: {finding.rule}"
@@ -25,6 +27,29 @@ def main(arguments: Sequence[str]) -> int:
         print("vault-memory refused this commit:", *found, sep="\n", file=sys.stderr)
         print(f"Remove what is flagged, stage the change and commit again. {HOW_TO_ALLOW}", file=sys.stderr)
     return 1 if found else 0
+
+
+def _pre_push(guard: Guard) -> int:
+    """Git gives a line for each ref: our name and commit, then the remote's. Zeros stand for none."""
+    from vault_memory.scanner import history
+
+    def git(*arguments: str, stdin: bytes = b"") -> bytes:
+        return _git("--no-replace-objects", *arguments, stdin=stdin)
+
+    for line in filter(str.strip, sys.stdin):
+        _, ours, _, theirs = line.rsplit(maxsplit=3)
+        published = theirs if theirs.strip("0") else None
+        if not ours.strip("0"):
+            continue
+        if published and not any(history.read_objects(git, [published])):
+            # Forcing this would lose those commits, and could undo a purge.
+            reason = "The remote has commits that are not here. Run `vault-memory sync` or `git pull` first."
+        else:
+            reason = history.refusal(git, ours, published, guard) or ""
+        if reason:
+            print(f"vault-memory refused this push. {reason}", file=sys.stderr)
+            return 1
+    return 0
 
 
 def _message(path: str) -> Iterator[tuple[str, str]]:

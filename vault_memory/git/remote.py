@@ -1,0 +1,180 @@
+"""The network. Unlike local work it needs the user's real git settings, and it must never hang."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.errors import VaultError
+from vault_memory.git import environment
+from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.scanner import redact
+from vault_memory.text import printable
+
+# Inherited from a hook or a script, these would point git at another repository.
+_MISLEADING = re.compile(
+    "GIT_(?:DIR|COMMON_DIR|.*WORK_TREE|INDEX_FILE|.*OBJECT_DIRECTOR.*|NAMESPACE|PREFIX|CONFIG"
+    "|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH)"
+)
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+
+
+class RemoteError(VaultError):
+    """The remote refused, or could not be reached."""
+
+
+class RemoteTimeoutError(RemoteError):
+    """The remote did not finish in time."""
+
+
+@dataclass(frozen=True)
+class Remote:
+    """Where the vault's branch syncs to. It is kept in git's own settings, so plain git agrees."""
+
+    name: str
+    url: str
+    branch: str
+
+    @property
+    def tracking(self) -> str:
+        return f"refs/remotes/{self.name}/{self.branch}"
+
+    @property
+    def shown(self) -> str:
+        return _harmless(self.url)
+
+
+def configured(work_tree: Path) -> Remote | None:
+    listing = environment.ask(work_tree, "--git-dir=.git", "config", "--local", "-z", "--list") or ""
+    settings = dict(item.partition("\n")[::2] for item in listing.split("\0"))
+    names = [found[1] for key in settings if (found := re.fullmatch(r"remote\.(.+)\.url", key))]
+    branch = _current_branch(work_tree)
+    name = settings.get(f"branch.{branch}.remote") or (names[0] if len(names) == 1 else "origin")
+    if name not in names:
+        return None
+    theirs = settings.get(f"branch.{branch}.merge", BRANCH).removeprefix("refs/heads/")
+    return Remote(name, settings[f"remote.{name}.url"], theirs)
+
+
+def configure(repository: Repository, remote: Remote) -> None:
+    branch = _current_branch(repository.work_tree)
+    for key, value in {
+        f"remote.{remote.name}.url": remote.url,
+        f"remote.{remote.name}.fetch": f"+refs/heads/*:refs/remotes/{remote.name}/*",
+        f"branch.{branch}.remote": remote.name,
+        f"branch.{branch}.merge": f"refs/heads/{remote.branch}",
+    }.items():
+        repository.run("config", "--local", "--replace-all", key, value)
+
+
+def address(typed: str) -> str:
+    """Make what someone typed mean the same from any folder."""
+    url = typed.strip()
+    if not url or url.startswith("-") or printable(url) != url or "\n" in url:
+        raise VaultError("That is not a git remote. Give a URL, or the path of a bare repository.")
+    return url if re.match(r"[^/\\]{2,}:", url) else str(Path(url).expanduser().resolve())
+
+
+@dataclass(frozen=True)
+class Network:
+    repository: Repository
+    seconds: float
+    attended: bool = True  # whether a program that the user chose may ask for a password
+
+    def refs(self, url: str) -> tuple[dict[str, str], str | None]:
+        """Give the refs at `url`, and its default branch."""
+        rows = [line.partition("\t") for line in self._run(url, "ls-remote", "--symref", url).splitlines()]
+        default = next((to for to, _, name in rows if name == "HEAD" and to.startswith("ref: ")), None)
+        refs = {name: to for to, _, name in rows if name.startswith("refs/") and not to.startswith("ref: ")}
+        return refs, default and default.removeprefix("ref: refs/heads/")
+
+    def fetch(self, remote: Remote) -> None:
+        """Bring the tracking ref level with the remote, deleting it if the branch is not there."""
+        options = ("--prune", "--no-tags", "--no-prune-tags", "--no-write-fetch-head", "--no-auto-gc")
+        # A pattern may match nothing, where a plain name would fail on a new, empty remote.
+        refspec = f"+refs/heads/{remote.branch}*:{remote.tracking}*"
+        self._run(remote.url, "fetch", "--quiet", *options, "--no-recurse-submodules", remote.url, refspec)
+
+    def push(self, remote: Remote, commit: str, *, replacing: str | None = None) -> None:
+        """Push a commit that has been scanned. `replacing` forces it, if the remote is still there."""
+        branch = f"refs/heads/{remote.branch}"
+        lease = [f"--force-with-lease={branch}:{replacing}"] if replacing else []
+        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", *lease)
+        self._run(remote.url, "push", *options, remote.name, f"{commit}:{branch}")
+
+    def _run(self, url: str, *arguments: str) -> str:
+        settings = (
+            f"core.hooksPath={self.repository.git_dir / 'hooks'}",
+            "core.fsmonitor=false",
+            "fetch.fsckObjects=true",
+            # These end a git that outlives us on a dead connection.
+            "http.lowSpeedLimit=1",
+            f"http.lowSpeedTime={self.seconds + 1:.0f}",
+        )
+        command = [
+            environment.executable(),
+            *(part for item in settings for part in ("-c", item)),
+            *arguments,
+        ]
+        # Files, because a lingering SSH master would keep a pipe open.
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            process = subprocess.Popen(
+                command,
+                cwd=self.repository.work_tree,
+                env=self._environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,  # without a terminal, SSH cannot prompt
+            )
+            try:
+                process.wait(self.seconds)
+            except subprocess.TimeoutExpired:
+                raise RemoteTimeoutError(
+                    f"{_harmless(url)} did not finish within {self.seconds:g} seconds. "
+                    "Check the network or raise syncTimeoutMs, then try again."
+                ) from None
+            finally:
+                _stop(process)
+            output.seek(0)
+            errors.seek(0)
+            if process.returncode:
+                said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())[-1500:]
+                raise RemoteError(
+                    f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n"
+                    "Check the address, and that git can reach it without asking for a password."
+                )
+            return os.fsdecode(output.read())
+
+    def _environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if not _MISLEADING.fullmatch(name)}
+        ours = {"GIT_DIR": str(self.repository.git_dir), "VAULT_MEMORY_PUSH_SCANNED": "1"}
+        return inherited | _NO_PROMPTS | ours | ({} if self.attended else {"GIT_ASKPASS": ""})
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End git and the helpers that it started, letting it remove its lock files first."""
+    if process.poll() is not None:
+        return
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        for order in (signal.SIGTERM, signal.SIGKILL):
+            with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, order)
+                process.wait(1)
+    process.wait()
+
+
+def _current_branch(work_tree: Path) -> str:
+    return environment.ask(work_tree, "--git-dir=.git", "branch", "--show-current") or BRANCH
+
+
+def _harmless(text: str) -> str:
+    """Leave out the credentials that an address may carry."""
+    return printable(redact(re.sub(r"(?<=://)(?!git@)[^/\s]*@", "", text)))

@@ -1,0 +1,37 @@
+"""Syncing in a process of its own, at the start and the end of a conversation."""
+
+import subprocess
+import sys
+from contextlib import suppress
+
+from vault_memory.errors import VaultError
+from vault_memory.git import remote
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+
+def start(store: Store) -> bool:
+    """Start a sync if `autoSync` is on and there is a remote, and say whether we did. It returns at once.
+
+    The sync outlives its caller and never prompts. `status` shows how it went.
+    """
+    with suppress(OSError, VaultError):
+        if store.config.auto_sync and remote.configured(store.home.vault):
+            # -P keeps the working directory, which is someone's project, off the import path.
+            subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(store.home.root)],
+                cwd=store.home.root,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            return True
+    return False
+
+
+if __name__ == "__main__":
+    from vault_memory.sync.exchange import sync
+
+    with suppress(VaultError):  # it has been noted for `status`
+        sync(Store(Home.locate(sys.argv[1])), "auto-sync", attended=False)

@@ -1,0 +1,142 @@
+"""A sync from start to end: commit hand edits, fetch, merge, scan, push."""
+
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vault_memory.errors import VaultError
+from vault_memory.git.objects import Objects
+from vault_memory.git.remote import RemoteError, RemoteTimeoutError
+from vault_memory.git.repository import BRANCH
+from vault_memory.scanner import history
+from vault_memory.scanner.tombstones import Tombstone
+from vault_memory.store import Store
+from vault_memory.store.transaction import Transaction
+from vault_memory.sync.joining import Joined, join
+from vault_memory.sync.link import MERGED, Link, linked
+from vault_memory.sync.state import Notes, flagged
+from vault_memory.sync.summary import Changes
+from vault_memory.text import counted
+
+STILL_ON_THE_REMOTE = (
+    "The remote still holds text that was purged, so nothing was synced. "
+    "Run `vault-memory purge --finish` to erase it there."
+)
+
+_ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class Synced:
+    remote: str
+    commit: str
+    received: Changes
+    sent: Changes
+    conflicts: list[str]  # paths of flagged entries
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to meet the remote's tip."""
+
+    theirs: str | None  # what to join; a purge puts a cleaned copy of the tip here, to be forced
+    replay_from: str | None = None
+
+
+Planner = Callable[[Link, str | None], Plan]
+
+
+def sync(store: Store, actor: str, url: str | None = None, *, attended: bool = True) -> Synced:
+    """Sync with the remote, which `url` sets first. It never forces, and never rewrites history."""
+    with linked(store, url, attended=attended) as link:
+        return exchange(link, actor, as_it_is)
+
+
+def exchange(link: Link, actor: str, planner: Planner) -> Synced:
+    """Merge and push until a push wins its race."""
+    try:
+        tip = link.fetch()
+    except RemoteError:
+        with suppress(VaultError):
+            link.store.write(lambda _: None)  # hand edits are committed even so
+        raise
+    first: Joined | None = None
+    warnings: list[str] = []
+    for attempt in range(1, _ATTEMPTS + 1):
+        plan = planner(link, tip)
+        joined = _merge(link, actor, plan, warnings)
+        first = first or joined
+        try:
+            if joined.after != tip:
+                link.push(joined.after, plan.theirs, replacing=tip if plan.theirs != tip else None)
+            break
+        except RemoteTimeoutError:
+            raise
+        except RemoteError:
+            time.sleep(random.uniform(0, 0.1 * attempt))
+            lost_to, tip = tip, link.fetch()
+            if tip == lost_to or attempt == _ATTEMPTS:
+                raise
+    assert first
+    return _report(link, first.before, plan.theirs, joined.after, warnings)
+
+
+def violated(objects: Objects, tombstones: list[Tombstone], *revisions: str) -> list[Tombstone]:
+    """Give the purges whose old history is among these commits."""
+    commits = objects.commits(*revisions) if tombstones else []
+    return [stone for stone in tombstones if any(stone.marks("commit", commit) for commit in commits)]
+
+
+def as_it_is(link: Link, tip: str | None) -> Plan:
+    """Take the remote's tip, unless either history has been rewritten."""
+    objects, merged = link.objects, link.objects.resolve(MERGED)
+    if tip and tip == merged:
+        return Plan(tip)
+    tombstones = history.tombstones_in(objects.git, ["HEAD", tip]) if tip else []
+    if tip and violated(objects, tombstones, tip):
+        raise VaultError(STILL_ON_THE_REMOTE)
+    if violated(objects, tombstones, "HEAD"):
+        raise VaultError(
+            "Another machine purged text that this one still holds, so nothing was synced. "
+            "Run `vault-memory sync --adopt`, which erases it here and keeps your unsynced memories."
+        )
+    if merged and not (tip and objects.descends(tip, merged)):
+        raise VaultError(
+            "The remote's history was rewritten or lost since the last sync, so nothing was synced. "
+            "If that was meant, run `vault-memory sync --adopt`, which keeps your unsynced memories. "
+            f"If not, restore it with `git push` in {link.store.home.vault}."
+        )
+    return Plan(tip)
+
+
+def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
+    def step(transaction: Transaction) -> Joined:
+        head, branch = transaction.status.head, transaction.status.branch
+        assert head
+        if branch not in (BRANCH, link.remote.branch):
+            raise VaultError(f"The vault is on the branch {branch}. There, run `git switch {BRANCH}`.")
+        warnings.extend(transaction.warnings)
+        if plan.theirs is None:
+            return Joined(head, head)
+        joined = join(transaction, plan.theirs, actor, Notes.load(link.store.home).choices, plan.replay_from)
+        Objects(transaction.repository).set_refs({MERGED: plan.theirs})
+        warnings.extend(
+            f"{transaction.guard.shown(path)} was deleted on one machine and edited on another. It was kept."
+            for path in joined.restored
+        )
+        return joined
+
+    return link.store.write(step)
+
+
+def _report(link: Link, before: str, theirs: str | None, after: str, warnings: list[str]) -> Synced:
+    store, objects, guard = link.store, link.objects, link.store.guard
+    received, sent = (objects.difference(old, after) if old != after else {} for old in (before, theirs))
+    problems, conflicts = store.read(lambda view: (view.catalog.problems(), flagged(view)))
+    if withheld := {problem.path for problem in problems if problem.withheld}:
+        warnings.append(f"{counted(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
+    changes = Changes.of(received, guard), Changes.of(sent, guard)
+    return Synced(link.remote.shown, after, *changes, [entry.path for entry in conflicts], warnings)

@@ -1,0 +1,90 @@
+"""What is known about syncing without asking the remote."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from vault_memory.entry import Entry
+from vault_memory.files import replace_file
+from vault_memory.git import remote
+from vault_memory.git.environment import ask
+from vault_memory.paths import Home
+from vault_memory.store import Store
+from vault_memory.store.reader import View
+from vault_memory.sync.lines import Keep
+from vault_memory.text import counted, printable
+
+
+@dataclass
+class Notes:
+    """What one sync leaves for the next, and for `status`. Losing it loses no memory."""
+
+    last_sync: str | None = None
+    failure: str | None = None
+    held: list[str] = field(default_factory=list)
+    choices: dict[str, Keep] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, home: Home) -> "Notes":
+        try:
+            return cls(**json.loads((home.state / "sync.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return cls()
+
+
+@contextmanager
+def noting(home: Home) -> Iterator[Notes]:
+    notes = Notes.load(home)
+    yield notes
+    with suppress(OSError):
+        replace_file(home.state / "sync.json", json.dumps(asdict(notes)).encode())
+
+
+@dataclass(frozen=True)
+class State:
+    remote: str | None  # without credentials
+    last_sync: str | None
+    ahead: int  # commits, against the remote as last fetched
+    behind: int
+    conflicts: list[str]  # paths: flagged entries, then files that hold up a merge
+    failure: str | None  # why the last sync failed, if it did
+
+    def lines(self) -> list[str]:
+        """Say it to a person. With no remote and no conflicts there is nothing to say."""
+        lines = []
+        if self.remote:
+            when = f"last synced {self.last_sync}" if self.last_sync else "never synced"
+            lines.append(f"Remote: {self.remote} ({when}; {self.ahead:,} ahead, {self.behind:,} behind)")
+        if self.failure:
+            lines.append(f"Sync needs attention: {printable(self.failure)}")
+        if self.conflicts:
+            lines.append(f"{counted(len(self.conflicts), 'conflict')}. Run `vault-memory resolve`.")
+            lines += [f"  {printable(path)}" for path in self.conflicts]
+        return lines
+
+
+def state(store: Store) -> State:
+    vault, notes = store.home.vault, Notes.load(store.home)
+    conflicts = [entry.path for entry in store.read(flagged)]
+    cut_short = "A purge was cut short. Run `vault-memory purge --finish`."
+    failure = cut_short if any(unfinished_purges(store.home).glob("*")) else notes.failure
+    where = remote.configured(vault)
+    if where is None:
+        return State(None, None, 0, 0, conflicts, failure)
+    count = ("--git-dir=.git", "rev-list", "--count")
+    counts = ask(vault, *count, "--left-right", f"HEAD...{where.tracking}", "--")
+    ahead, behind = map(int, (counts or f"{ask(vault, *count, 'HEAD', '--') or 0} 0").split())
+    held = notes.held if behind else []  # plain git may have settled them
+    return State(where.shown, notes.last_sync, ahead, behind, conflicts + held, failure)
+
+
+def unfinished_purges(home: Home) -> Path:
+    """The folder where a purge keeps its tombstone until this machine is clean."""
+    return home.data / "purging"
+
+
+def flagged(view: View) -> list[Entry]:
+    """The entries that a merge marked."""
+    return [entry for entry in view.catalog.entries() if entry.conflict_of]

@@ -1,0 +1,46 @@
+"""Saying what differs between two commits, in a person's terms."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from vault_memory.git.objects import Difference
+from vault_memory.scanner import tombstones
+from vault_memory.scanner.guard import Guard
+from vault_memory.store import layout
+from vault_memory.sync.pairing import is_entry
+from vault_memory.text import counted
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Counts of entries, and the other files by name."""
+
+    added: int = 0
+    edited: int = 0
+    moved: int = 0
+    removed: int = 0
+    instructions: tuple[str, ...] = ()  # skills and standing instructions, which a model will obey
+    other_files: int = 0
+
+    @classmethod
+    def of(cls, difference: Difference, guard: Guard) -> "Changes":
+        names: dict[str, Counter[str]] = {"added": Counter(), "edited": Counter(), "removed": Counter()}
+        instructions, others = [], 0
+        for path, (old, new) in difference.items():
+            verb = "edited" if old and new else "added" if new else "removed"
+            if (blob := new or old) and is_entry(path, blob):
+                names[verb][path.rpartition("/")[2]] += 1
+            elif layout.in_skills(path) or path == "STANDING.md":
+                instructions.append(f"{guard.shown(path)} ({verb})")
+            elif not path.startswith(tombstones.FOLDER):
+                others += 1
+        moved = (names["added"] & names["removed"]).total()
+        added, edited, removed = (found.total() for found in names.values())
+        return cls(added - moved, edited, moved, removed - moved, tuple(instructions), others)
+
+    def __str__(self) -> str:
+        counts = {"added": self.added, "edited": self.edited, "moved": self.moved, "removed": self.removed}
+        parts = [f"{counted(count, 'entry', 'entries')} {verb}" for verb, count in counts.items() if count]
+        if files := len(self.instructions) + self.other_files:
+            parts.append(counted(files, "other file" if parts else "file"))
+        return ", ".join(parts) or "nothing"
