@@ -353,3 +353,13 @@ def test_the_usual_directories_are_found_and_an_empty_one_is_refused(home, user_
     assert ".pi/agent holds memories too" in run(home, None).warnings[0]
     run(home, user_home / ".pi/agent/projects-memory")
     assert set(held(home)) == {"From Pi.", "From Selesai."}
+
+
+def test_a_rerun_does_not_bring_back_what_was_purged(home, agent):
+    write(agent, "pi-hermes-memory/MEMORY.md", "Private.\n§\nPublic.")
+    write(agent, "projects-memory/client/MEMORY.md", "Confidential.")
+    run(home, agent)
+    assert cli_json("purge", held(home)["Private."].id, "--yes")["success"]
+    assert cli_json("purge", "--project", "client", "--yes")["success"]
+    assert run(home, agent).imported == []
+    assert set(held(home)) == {"Public."}

@@ -17,7 +17,7 @@ def already_imported(transaction: Transaction) -> Callable[[str], bool]:
         f"{tombstones.FOLDER}/{file.name}" for file in transaction.tree.root.glob(f"{tombstones.FOLDER}/*")
     )
     purges = [tombstones.Tombstone.parse(path, transaction.tree.read(path) or b"") for path in paths]
-    return lambda item_id: item_id in ids or any(purge.marks("entry", item_id) for purge in purges)
+    return lambda item_id: item_id in ids or any(purge.marks("id", item_id) for purge in purges)
 
 
 def _ids(transaction: Transaction) -> set[str]:
