@@ -117,4 +117,5 @@ def _turn(turn: dict) -> Turn:
 
 def _fact(fact: dict, session_of: Mapping[str, str]) -> Fact:
     session = next((session_of[turn] for turn in fact["evidence"] if turn in session_of), None)
+    session = fact.get("session", session)
     return Fact(fact["id"], fact["text"], _date(fact["date"]), session, frozenset(fact["evidence"]))

@@ -11,8 +11,20 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from tests.benchmarks.corpus import Corpus, Outcome, Search, hit_at, load_sets, plain_fts5, recall_at
+from tests.benchmarks.corpus import (
+    CODING,
+    Corpus,
+    Outcome,
+    Search,
+    hit_at,
+    load,
+    load_sets,
+    plain_fts5,
+    recall_at,
+)
 from vault_memory import Vault
+
+SIBLING = CODING.with_name("coding_sibling.json")
 
 
 def memory_search(corpus: Corpus, home: Path) -> Search:
@@ -48,7 +60,8 @@ def main() -> None:
     parser.add_argument("--by-category", action="store_true", help="also show each kind of question")
     arguments = parser.parse_args()
     print(f"{'':24}{'questions':>10}{'hit@1':>10}{'hit@5':>10}{'recall@10':>10}")
-    for name, corpora in load_sets(arguments.locomo).items():
+    sets = load_sets(arguments.locomo) | {"Sibling": [load(SIBLING)]}
+    for name, corpora in sets.items():
         for label, outcomes in measure(name, corpora, by_category=arguments.by_category).items():
             figures = hit_at(1, outcomes), hit_at(5, outcomes), recall_at(10, outcomes)
             print(f"{label:24}{len(outcomes):10}", *(f"{figure:10.1f}" for figure in figures), sep="")
