@@ -78,7 +78,7 @@ def hook(app: App, name: str | None) -> None:
     """
     from vault_memory.hosts.hook import run
 
-    run([name] if name else [])
+    run([*([name] if name else []), *(["--json"] if app.json else [])])
 
 
 def _agrees(app: App, question: str) -> bool:

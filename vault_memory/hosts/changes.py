@@ -115,7 +115,8 @@ class Item:
         return f"{'.'.join(self.keys)} += {json.dumps(self.value, ensure_ascii=False)}"
 
     def holds(self, draft: Draft) -> bool:
-        return _covers(_at(draft.read_table(self.path), self.keys), [self.value])
+        members = _at(draft.read_table(self.path), self.keys)
+        return isinstance(members, list) and self.value in members
 
     def make(self, draft: Draft) -> Memo:
         table, parent, memo = _make_way(draft, self.path, self.keys)
@@ -156,11 +157,9 @@ def _at(value: Any, keys: tuple[str, ...]) -> Any:
 
 
 def _covers(found: Any, wanted: Any) -> bool:
-    """Tell whether all of `wanted` is there. Hosts and users add keys and members to what we wrote."""
+    """Tell whether all of `wanted` is there. Hosts and users add keys to what we wrote."""
     if isinstance(wanted, dict):
         return isinstance(found, MutableMapping) and all(_covers(found.get(k), v) for k, v in wanted.items())
-    if isinstance(wanted, list) and wanted:
-        return isinstance(found, list) and all(any(_covers(f, w) for f in found) for w in wanted)
     return bool(found == wanted)
 
 

@@ -1,0 +1,76 @@
+"""What a hook gives the model and tells the user, within the host's limit."""
+
+from collections.abc import Callable, Sequence
+
+from vault_memory import context
+from vault_memory.caller import Caller
+from vault_memory.errors import explaining_os_errors
+from vault_memory.hosts import dialects
+from vault_memory.hosts.dialects import Dialect
+from vault_memory.hosts.event import Event
+from vault_memory.learning import ledger
+from vault_memory.paths import Home
+from vault_memory.sessions import noise
+from vault_memory.store import Store
+from vault_memory.store.skill_file import Skill
+from vault_memory.text import counted, fenced, one_line
+
+_SKILL_CHARS = 2500
+_DESCRIPTION_CHARS = 200
+
+
+def to(event: Event, home: Home) -> dict[str, object]:
+    store, dialect = Store(home), dialects.of(event.host)
+    caller = Caller(actor=event.host, cwd=event.cwd, session=event.session)
+    if event.name == "SessionStart":
+        with explaining_os_errors():
+            return _at_start(event, store, caller, dialect)
+    with ledger.noting_errors(home, "recall"):  # the user was warned at the start, and once is enough
+        prompt = noise.spoken(event.prompt)
+        if text := _fitted(dialect, lambda budget: context.recall(store, caller, prompt, budget=budget).text):
+            return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+    return {}
+
+
+def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> dict[str, object]:
+    from vault_memory import proposals
+    from vault_memory.hosts import skill_links
+
+    store.prepare()
+    skill_links.renew(store, dialect)
+    unlinked, config = skill_links.unlinked(store, caller, dialect), store.config
+    notices = dict.fromkeys(config.warnings[:1])
+
+    def within(budget: int) -> str:
+        budget = min(budget, config.context_char_limit)
+        skills = _skill_list(unlinked, min(_SKILL_CHARS, budget // 4))
+        built = context.session_start(store, caller, budget=budget - len(skills))
+        notices.update(dict.fromkeys(built.warnings))
+        return (skills + built.text).strip()
+
+    output = {"hookEventName": event.name, "additionalContext": _fitted(dialect, within)}
+    answer: dict[str, object] = {"hookSpecificOutput": output | dialect.start_options}
+    if not event.is_after_compaction and (said := [*notices, *filter(None, [proposals.announcement(store)])]):
+        answer["systemMessage"] = f"vault-memory: {' '.join(map(ledger.presentable, said))}"
+    return answer
+
+
+def _fitted(dialect: Dialect, within: Callable[[int], str]) -> str:
+    """Budgets count characters, but one character may count for up to four with the host."""
+    budget = dialect.most
+    while (size := dialect.size(text := within(budget))) > dialect.most:
+        budget = len(text) * dialect.most // size
+    return text
+
+
+def _skill_list(skills: Sequence[Skill], room: int) -> str:
+    """Name as many skills as fit. Empty, or a paragraph that ends in a blank line."""
+    text, lines = "", ["Saved skills. When one fits the task, read it with skill_manage (action view):"]
+    for skill in skills:
+        lines.append(f"- {skill.id}: {one_line(skill.description, _DESCRIPTION_CHARS)}")
+        rest = len(skills) + 1 - len(lines)
+        more = [f"skill_manage lists {counted(rest, 'more skill')}."] if rest else []
+        if len(longer := fenced("\n".join([*lines, *more])) + "\n\n") > room:
+            break
+        text = longer
+    return text

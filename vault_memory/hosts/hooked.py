@@ -1,0 +1,67 @@
+"""What Claude Code and Codex have in common: hooks, an MCP server and a folder of skills."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from vault_memory import resources
+from vault_memory.doctor import Findings
+from vault_memory.hosts import dialects, launch, probes, skill_links
+from vault_memory.hosts.changes import Item, Setting
+from vault_memory.hosts.installing import Host, receipt
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+SERVER = "vault-memory"
+
+_COMMAND = (*launch.PYTHON, "-m", "vault_memory")
+
+
+class HookedHost(Host):
+    hooks_file: str  # the same name in the host's folder and among our templates
+
+    def __init__(self) -> None:
+        self.dialect = dialects.of(self.name)
+        self.directory = self.dialect.directory
+
+    @property
+    def hooks_path(self) -> Path:
+        return self.directory / self.hooks_file
+
+    def hooks(self, home: Home) -> Iterator[Item]:
+        template = json.loads((resources.HOOKS / self.name / self.hooks_file).read_bytes())
+        for event, (group,) in template["hooks"].items():
+            group["hooks"][0]["command"] = self._hook_command(home, event)
+            # The mark also fits the template's own command, should someone have copied it by hand.
+            yield Item(self.hooks_path, ("hooks", event), group, mark=f"memory hook {self.name}")
+
+    def server(self, home: Home) -> dict[str, object]:
+        variables = launch.environment(home)
+        return {
+            "command": _COMMAND[0],
+            "args": [*_COMMAND[1:], "mcp"],
+            **({"env": variables} if variables else {}),
+        }
+
+    def after_install(self, store: Store) -> Sequence[str]:
+        skill_links.begin(store, self.dialect)
+        return [f"Your global skills are linked into {self.dialect.skills}."]
+
+    def after_uninstall(self, store: Store) -> Sequence[str]:
+        skill_links.end(self.dialect)
+        return []
+
+    def check(self, store: Store) -> Findings:
+        for change, _ in receipt(self):
+            if isinstance(change, Item) and change.keys == ("hooks", "SessionStart"):
+                yield from probes.hook(change.value["hooks"][0]["command"])
+            elif isinstance(change, Setting) and change.keys[-1] == SERVER:
+                yield from probes.server(change.value, store.home, self.name)
+
+    def _hook_command(self, home: Home, event: str) -> str:
+        """If Python is gone, a conversation starts with one warning, and the other hooks keep quiet."""
+        variables = [f"{name}={shlex.quote(value)}" for name, value in launch.environment(home).items()]
+        warning = {"systemMessage": f"vault-memory did not start. Run `vault-memory install {self.name}`."}
+        otherwise = f"echo {shlex.quote(json.dumps(warning))}" if event == "SessionStart" else "true"
+        return " ".join([*variables, shlex.join([*_COMMAND, "hook", self.name]), "||", otherwise])
