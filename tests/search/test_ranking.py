@@ -68,6 +68,14 @@ def test_a_named_period_chooses_between_matches(notes):
     assert "DNS" in notes.find("outage last month")[0]
 
 
+def test_a_month_with_no_year_is_the_latest_one_that_has_notes(notes):
+    notes.add("Outage from a bad cable", date=MARCH.replace(year=2023))
+    notes.add("Outage from a full disk on the build host", date=MARCH.replace(year=2024))
+    notes.add("Outage from DNS", date=MAY)
+    assert "disk" in notes.find("outage in March")[0]
+    assert "DNS" in notes.find("outage in March 2025")[0]
+
+
 def test_a_period_alone_lists_its_notes(notes):
     notes.add("Painted the shed", date=notes.now - timedelta(days=1))
     notes.add("Fed the cat", date=MAY)

@@ -1,7 +1,7 @@
 """Finds the period that a question names, such as "in March" or "last week". English only."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -9,6 +9,7 @@ _MONTHS = "january february march april may june july august september october n
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _COUNTS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_YEARS_BACK = 10
 
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)}|sept|{'|'.join(name[:3] for name in _MONTHS)})\b\.?"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
@@ -39,6 +40,19 @@ def named_period(text: str, now: datetime) -> Period | None:
             except (ValueError, OverflowError):  # 31 February
                 continue
     return None
+
+
+def readings(period: Period) -> Iterator[Period]:
+    """The period itself and, for a date with no year, the same date in each of the years before."""
+    yield period
+    on_calendar = (
+        named_period(period.wording, period.start) == named_period(period.wording, period.end) == period
+    )
+    for _ in range(_YEARS_BACK if on_calendar else 0):
+        earlier = named_period(period.wording, period.start - timedelta(days=1))
+        if earlier is None or earlier == period:
+            return
+        yield (period := earlier)
 
 
 def _calendar(fields: dict[str, str], today: datetime) -> Period:

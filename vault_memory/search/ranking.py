@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import chain, pairwise
 
 from vault_memory.search import analysis, succession
-from vault_memory.search.dates import Period, named_period
+from vault_memory.search.dates import Period, named_period, readings
 from vault_memory.search.matching import Matcher, Scores, rarity
 from vault_memory.search.query import Query, plain_words
 from vault_memory.search.record import CREATED, UPDATED, Match
@@ -16,7 +16,7 @@ from vault_memory.search.snapshot import Snapshot
 
 COVERAGE_POWER = 0.3
 SESSION_WEIGHT = 1.0
-PERIOD_FACTOR = 1.5
+PERIOD_FACTOR = 2.5
 PERIOD_WEIGHT = 2.5
 PERIOD_WORD_WEIGHT = 0.3
 NEIGHBOUR_BONUS = 0.1
@@ -104,10 +104,7 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
 
 def _credit_period(snapshot: Snapshot, scores: Scores, period: Period, among: Set[int] | None) -> None:
     """Being written in the period is a match of its own, and strengthens any other."""
-    start, end = period.start.timestamp(), period.end.timestamp()
-    within = [
-        k for k, row in snapshot.rows.items() if start <= row[CREATED] < end or start <= row[UPDATED] < end
-    ]
+    within = next(filter(None, (_written_in(snapshot, one) for one in readings(period))), [])
     bonus = PERIOD_WEIGHT * rarity(len(within), len(snapshot.rows))
     for key in scores.keys() & within:
         scores[key] = scores[key] * PERIOD_FACTOR + bonus
@@ -116,6 +113,12 @@ def _credit_period(snapshot: Snapshot, scores: Scores, period: Period, among: Se
     for key in within:
         if among is None or key in among:
             scores.setdefault(key, alone)
+
+
+def _written_in(snapshot: Snapshot, period: Period) -> list[int]:
+    start, end = period.start.timestamp(), period.end.timestamp()
+    rows = snapshot.rows.items()
+    return [key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end]
 
 
 def _credit_neighbours(scores: Scores, notes: list[succession.Note], query: Query) -> None:
