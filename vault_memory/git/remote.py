@@ -93,12 +93,13 @@ class Network:
         refs = {name: to for to, _, name in rows if name.startswith("refs/") and not to.startswith("ref: ")}
         return refs, default and default.removeprefix("ref: refs/heads/")
 
-    def fetch(self, remote: Remote) -> None:
+    def fetch(self, remote: Remote, *, saved: bool = True) -> None:
         """Bring the tracking ref level with the remote, deleting it if the branch is not there."""
         options = ("--prune", "--no-tags", "--no-prune-tags", "--no-write-fetch-head", "--no-auto-gc")
         # A pattern may match nothing, where a plain name would fail on a new, empty remote.
         refspec = f"+refs/heads/{remote.branch}*:{remote.tracking}*"
-        self._run(remote.url, "fetch", "--quiet", *options, "--no-recurse-submodules", remote.url, refspec)
+        source = remote.name if saved else remote.url
+        self._run(remote.url, "fetch", "--quiet", *options, "--no-recurse-submodules", source, refspec)
 
     def push(self, remote: Remote, commit: str, *, replacing: str | None = None) -> None:
         """Push a commit that has been scanned. `replacing` forces it, if the remote is still there."""

@@ -123,6 +123,8 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
             return Joined(head, head)
         joined = join(transaction, plan.theirs, actor, Notes.load(link.store.home).choices, plan.replay_from)
         Objects(transaction.repository).set_refs({MERGED: plan.theirs})
+        if plan.replay_from:
+            warnings.append(f"Whatever the remote dropped is gone from here too. The head was {head[:10]}.")
         warnings.extend(
             f"{transaction.guard.shown(path)} was deleted on one machine and edited on another. It was kept."
             for path in joined.restored

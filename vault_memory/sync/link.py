@@ -68,9 +68,10 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
         try:
             with explaining_os_errors():
                 yield Link(store, Objects(repository), network, where)
-        except VaultError as error:
+        except Exception as error:
             with noting(store.home) as notes:
-                notes.failure, notes.held = str(error), error.paths if isinstance(error, HeldError) else []
+                notes.failure = str(error if isinstance(error, VaultError) else VaultError.unexpected(error))
+                notes.held = error.paths if isinstance(error, HeldError) else notes.held
             raise
         with noting(store.home) as notes:
             notes.last_sync, notes.failure = timestamp(now().replace(microsecond=0)), None
@@ -88,7 +89,7 @@ def _connect(network: Network, old: Remote | None, url: str) -> Remote:
 
     objects, trial = Objects(network.repository), replace(new, name="vault-memory-trial")
     try:
-        network.fetch(trial)
+        network.fetch(trial, saved=False)
         tip = objects.resolve(trial.tracking)
     finally:
         objects.set_refs({ref: None for ref in objects.refs() if ref.startswith(trial.tracking)})

@@ -114,7 +114,7 @@ class _Merger:
         directories = {path.rpartition("/")[0] for path in wanted}
         directories |= {str(parent) for path in directories for parent in PurePosixPath(path).parents}
         for blob, path in files:
-            if path in tree or path in directories:
+            if tree.get(path, blob) != blob or path in directories:
                 name = PurePosixPath(path)
                 others = (str(name.with_stem(f"{name.stem}-{number}")) for number in itertools.count(2))
                 path = next(other for other in others if other not in wanted and other not in directories)

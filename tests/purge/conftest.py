@@ -1,0 +1,3 @@
+from tests.sync.conftest import machines
+
+__all__ = ["machines"]

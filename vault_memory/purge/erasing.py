@@ -1,0 +1,144 @@
+"""Carrying out a purge on this machine. Every step can be repeated, so a killed one is simply run again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from vault_memory.errors import VaultError
+from vault_memory.files import replace_file
+from vault_memory.git.commit import copy_of_index
+from vault_memory.git.message import Message
+from vault_memory.git.objects import Blob, Objects, stage
+from vault_memory.git.repository import Repository
+from vault_memory.purge import traces
+from vault_memory.purge.holdings import Holdings
+from vault_memory.purge.rewriting import rewrite
+from vault_memory.purge.survey import Survey, survey
+from vault_memory.scanner import history
+from vault_memory.scanner.tombstones import Tombstone
+from vault_memory.store import Store, checkout
+from vault_memory.store.transaction import Transaction
+from vault_memory.sync.state import noting, unfinished_purges
+
+# Git's own notes, which quote messages and name old commits.
+_LEFTOVERS = (
+    "COMMIT_EDITMSG",
+    "MERGE_MSG",
+    "SQUASH_MSG",
+    "TAG_EDITMSG",
+    "ORIG_HEAD",
+    "FETCH_HEAD",
+    "AUTO_MERGE",
+)
+
+
+@dataclass(frozen=True)
+class Erased:
+    survey: Survey
+    warnings: list[str]
+
+
+def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str | None = None) -> Erased:
+    """Erase what the tombstones mark, except from the history that `spare` reaches. Hold the sync turn."""
+
+    def check(transaction: Transaction) -> None:
+        if Objects(transaction.repository).resolve("refs/stash"):
+            raise VaultError(
+                f"A purge empties git's reflog, and would lose what is stashed in {store.home.vault}. "
+                "There, run `git stash pop` or `git stash drop`, then try again."
+            )
+        for stone in tombstones:
+            # Someone else's purge is in the remote's history, so only the tidying up needs noting.
+            replace_file(unfinished_purges(store.home) / stone.name, b"" if spare else bytes(stone))
+
+    def plan(transaction: Transaction) -> Survey:
+        found = survey(Holdings(transaction.repository, spare), tombstones)
+        _move_to(transaction, found, rewrite(found), None if spare else actor)
+        _drop_unreachable(transaction.repository)
+        return found
+
+    store.write(check)
+    # Conversations go first, while their project still has a name, and outside the write lock.
+    warnings = traces.erase(store, survey(Holdings(Repository(store.home.vault), spare), tombstones))
+    found = store.write(plan)
+    store.reader.erase()
+    with noting(store.home) as notes:
+        notes.failure, notes.held = None, []
+    for stone in tombstones:
+        (unfinished_purges(store.home) / stone.name).unlink()
+    return Erased(found, warnings + _survivors(found))
+
+
+def unfinished(store: Store) -> list[Tombstone]:
+    files = sorted(unfinished_purges(store.home).glob("[!.]*"))
+    return [Tombstone.parse(file.name, file.read_bytes()) for file in files]
+
+
+def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None], actor: str | None) -> None:
+    """Move the files and every ref to the new history. With an `actor`, the tombstones are committed too."""
+    objects, status = found.holdings.objects, transaction.status
+    head = refs.pop(f"refs/heads/{status.branch}", status.head)
+    if head is None:
+        raise VaultError("That would leave the vault with no commit at all. Delete its folder instead.")
+    # Even the hash of a secret stays at home, unless other clones need it.
+    if actor and found.rewritten and (found.is_published or not found.sieve.seeks_secrets):
+        head = _with_tombstones(found, head, actor)
+    dirty = {*status.staged, *status.unstaged}
+    _sift_loose_files(found)
+    checkout.advance(transaction, objects, head, leave=dirty | set(map(found.sieve.path, dirty)))
+    objects.set_refs(refs)
+    _clean_index(found, head)
+
+
+def _clean_index(found: Survey, head: str) -> None:
+    """Unstage purged text, and renew the index's caches, which remember names and old merges."""
+    repository = found.holdings.repository
+    index = copy_of_index(repository, repository.git_dir / "vault-memory" / "purged-index")
+    index.with_suffix(".lock").unlink(missing_ok=True)
+    tree, variables = found.holdings.objects.tree(head), {"GIT_INDEX_FILE": str(index)}
+    stage(repository, index, {v.path: tree.get(v.path) for v in found.holdings.staged if v in found.files})
+    repository.run("update-index", "--clear-resolve-undo", "--no-untracked-cache", env=variables)
+    repository.run("write-tree", env=variables)
+    index.replace(repository.git_dir / "index")
+
+
+def _with_tombstones(found: Survey, head: str, actor: str) -> str:
+    objects = found.holdings.objects
+    present = {stone.name for stone in history.tombstones_in(objects.git, [head])}
+    added: dict[str, Blob | None] = {}
+    for stone in found.sieve.tombstones:
+        if stone.name not in present:
+            stone.add("commit", found.first_rewritten)
+            added[stone.path] = objects.store(bytes(stone))
+    what = "a secret" if found.sieve.seeks_secrets else "a project" if found.projects else "an entry"
+    message = Message(subject=f"Purge {what} from history", action="purge", actor=actor)
+    return objects.commit([head], added, message) if added else head
+
+
+def _sift_loose_files(found: Survey) -> None:
+    root = found.holdings.repository.work_tree
+    for version in filter(found.files.__contains__, found.holdings.loose):
+        file, result = root / version.path, found.files[version]
+        if result:
+            replace_file(root / result[0], result[1], file.stat().st_mode & 0o777)
+        if not result or result[0] != version.path:
+            file.unlink()
+    for project in found.projects:
+        folder = root / "projects" / project
+        for empty in sorted([folder, *folder.rglob("*")], reverse=True):
+            with suppress(OSError):
+                empty.rmdir()
+
+
+def _drop_unreachable(repository: Repository) -> None:
+    for name in (*_LEFTOVERS, "index.damaged"):
+        (repository.git_dir / name).unlink(missing_ok=True)
+    repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
+    repository.run("gc", "--quiet", "--force", "--prune=now")
+
+
+def _survivors(found: Survey) -> list[str]:
+    """Check the outcome, since a linked work tree or a kept pack can hold on to old commits."""
+    if any(history.read_objects(found.holdings.objects.git, found.first_rewritten)):
+        return ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
+    return []

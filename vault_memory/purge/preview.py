@@ -1,0 +1,43 @@
+"""What a purge would do, in words that are safe to show."""
+
+from dataclasses import dataclass
+
+from vault_memory.errors import VaultError
+from vault_memory.git import remote
+from vault_memory.purge import traces
+from vault_memory.purge.holdings import Holdings
+from vault_memory.purge.survey import survey
+from vault_memory.scanner.tombstones import Tombstone
+from vault_memory.store import Store
+
+
+@dataclass(frozen=True)
+class Preview:
+    erased: list[str]
+    redacted: list[str]
+    commits: int
+    proposals: list[str]
+    conversations: int
+    remote: str | None  # set when its history is to be replaced
+    quoting: list[str]  # files that stay, though they hold an erased entry's text
+
+
+def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: list[str]) -> Preview:
+    found, guard = survey(holdings, [tombstone]), store.guard
+    if found.sieve.seeks_secrets:
+        traces.catch_up(store)
+    conversations = traces.count(store, found)
+    if not (found.files or found.refs or conversations):
+        raise VaultError("No file, commit or stored conversation holds that, so there is nothing to erase.")
+    erased = {guard.shown(version.path) for version, result in found.files.items() if result is None}
+    redacted = {guard.shown(result[0]) for result in found.files.values() if result}
+    where = remote.configured(store.home.vault) if found.is_published else None
+    return Preview(
+        erased=sorted(erased),
+        redacted=sorted(redacted),
+        commits=len(found.rewritten),
+        proposals=[guard.shown(ref.rpartition("/")[2]) for ref in found.proposals],
+        conversations=conversations,
+        remote=where.shown if where else None,
+        quoting=quoting,
+    )

@@ -1,0 +1,118 @@
+"""Writing the cleaned history, with git-filter-repo.
+
+It works in a scratch repository that borrows the vault's objects, so the vault is untouched until
+its refs move. It runs as a process of its own, because it keeps global state and prints.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from typing import Any
+
+from vault_memory.errors import VaultError
+from vault_memory.git import environment
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
+from vault_memory.purge.sieve import Sieve
+from vault_memory.purge.survey import Survey
+from vault_memory.scanner.tombstones import Tombstone
+
+
+def rewrite(found: Survey) -> dict[str, str | None]:
+    """Add the new commits to the vault's objects, and give where each ref is to point."""
+    refs = {ref: target for ref, target in found.refs.items() if ref not in found.proposals}
+    if not refs:
+        return dict.fromkeys(found.proposals)
+    repository = found.holdings.repository
+    folder = repository.git_dir / "vault-memory" / "rewrite"
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir(parents=True)
+        scratch = Repository(folder)
+        scratch.create()
+        (scratch.git_dir / "objects/info/alternates").write_text(
+            f"{(repository.git_dir / 'objects').resolve()}\n"
+        )
+        Objects(scratch).set_refs(refs)
+        scratch.run("config", "core.bare", "true")
+        _run(scratch, _orders(found, [*refs]), found.sieve)
+        moved = Objects(scratch).refs()
+        if moved:
+            options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
+            repository.run("fetch", *options, str(scratch.git_dir), *moved)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    return {ref: moved.get(ref) for ref in found.refs}
+
+
+def _orders(found: Survey, refs: list[str]) -> dict[str, Any]:
+    holdings = found.holdings
+    tips = {holdings.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
+    boundary = {parent for commit in found.rewritten for parent in holdings.parents[commit]} | tips
+    committed = set(holdings.committed)
+    files = {version: result for version, result in found.files.items() if version in committed}
+    return {
+        "revisions": [*refs, *(f"^{commit}" for commit in boundary - found.rewritten)],
+        "tombstones": {stone.name: bytes(stone).decode() for stone in found.sieve.tombstones},
+        "touched": [*found.touched],
+        "paths": {version.path: found.sieve.path(version.path) for version in files},
+        "blobs": {
+            f"{version.blob} {version.path}": result and holdings.objects.store(result[1]).id
+            for version, result in files.items()
+        },
+    }
+
+
+def _run(scratch: Repository, orders: dict[str, Any], sieve: Sieve) -> None:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=json.dumps(orders).encode(),
+        capture_output=True,
+        cwd=scratch.git_dir,
+        env=inherited | environment.ISOLATION | {"GIT_DIR": "."},
+        check=False,
+    )
+    if done.returncode:
+        said = sieve.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
+        raise VaultError(
+            f"git-filter-repo failed, and history is unchanged: {said}. Run `vault-memory doctor`."
+        )
+
+
+def _filter(orders: dict[str, Any]) -> None:
+    import git_filter_repo
+
+    sieve = Sieve([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
+    touched = set(orders["touched"])
+
+    def sifted(change: Any) -> Any:
+        path = os.fsdecode(change.filename)
+        if path not in orders["paths"]:
+            return change
+        new_path, old = os.fsencode(orders["paths"][path]), (change.blob_id or b"").decode()
+        if blob := orders["blobs"].get(f"{old} {path}", old):
+            return git_filter_repo.FileChange(b"M", new_path, blob.encode(), change.mode)
+        return git_filter_repo.FileChange(b"D", new_path)
+
+    def on_commit(commit: Any, _metadata: object) -> None:
+        message = commit.message.decode(errors="surrogateescape")
+        message = sieve.message(message, touched=commit.original_id.decode() in touched)
+        commit.message = message.encode(errors="surrogateescape")
+        commit.file_changes = [*map(sifted, commit.file_changes)]
+
+    # Without --partial it would go on to repack and expire, which is for the vault to do.
+    arguments = ["--force", "--quiet", "--partial", "--refs", *orders["revisions"]]
+    git_filter_repo.RepoFilter(
+        git_filter_repo.FilteringOptions.parse_args(arguments),
+        commit_callback=on_commit,
+        message_callback=sieve.data,
+        name_callback=sieve.data,
+        email_callback=sieve.data,
+    ).run()
+
+
+if __name__ == "__main__":
+    _filter(json.load(sys.stdin))

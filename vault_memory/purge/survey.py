@@ -1,0 +1,68 @@
+"""Working out what a purge would change, which is also its preview."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vault_memory.purge.holdings import Holdings, Version
+from vault_memory.purge.sieve import Sieve, project_of
+from vault_memory.scanner import history
+from vault_memory.scanner.tombstones import Tombstone
+
+
+@dataclass(frozen=True)
+class Survey:
+    holdings: Holdings
+    sieve: Sieve
+    files: dict[Version, tuple[str, bytes] | None]  # the versions that change, and into what
+    touched: set[str]  # commits that add, change or delete those files
+    rewritten: set[str]  # commits that hold the text, and all that descend from them
+    refs: dict[str, str]  # those that reach a rewritten commit, or are tags that hold the text
+    proposals: list[str]  # refs that are deleted, because a model's rewording would pass any hash
+
+    @property
+    def first_rewritten(self) -> list[str]:
+        return [c for c in self.rewritten if self.rewritten.isdisjoint(self.holdings.parents[c])]
+
+    @property
+    def projects(self) -> set[str]:
+        folders = {project_of(version.path) for version in self.files}
+        return {folder for folder in folders if folder and self.sieve.marks("project", folder)}
+
+    @property
+    def is_published(self) -> bool:
+        return any(ref.startswith("refs/remotes/") for ref in self.refs)
+
+
+def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
+    sieve, git = Sieve(tombstones, holdings.everything), holdings.objects.git
+    outcomes = ((version, sieve.sifted(version)) for version in holdings.everything)
+    files = {version: result for version, result in outcomes if result != (version.path, version.data)}
+    changed = {(version.path, version.blob) for version in files}
+    paths = {path for path, _ in changed}
+    # The message of an edit or a deletion may quote what the file said before.
+    touched = {change.commit for change in holdings.changes if change.path in paths}
+    holders = {change.commit for change in holdings.changes if (change.path, change.blob) in changed}
+
+    tags = [target for ref, target in holdings.refs.items() if ref.startswith("refs/tags/")]
+    for name, data in history.read_objects(git, [*holdings.parents, *tags]):
+        headers, _, message = data.decode(errors="surrogateescape").partition("\n\n")
+        if sieve.message(message, touched=False) != message or sieve.text(headers) != headers:
+            holders.add(name)
+    rewritten: set[str] = set()
+    for commit, parents in holdings.parents.items():
+        if commit in holders or not rewritten.isdisjoint(parents):
+            rewritten.add(commit)
+
+    refs = {
+        ref: target
+        for ref, target in holdings.refs.items()
+        if target in rewritten
+        or target in holders
+        or (target in tags and holdings.objects.resolve(target) in rewritten)
+    }
+    proposals = [
+        ref
+        for ref, target in refs.items()
+        if ref.startswith("refs/heads/proposals/") and target in touched | holders
+    ]
+    return Survey(holdings, sieve, files, touched & rewritten, rewritten, refs, proposals)
