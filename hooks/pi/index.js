@@ -1,0 +1,152 @@
+// vault-memory in Selesai and Pi. This passes the host's events to a Python child, which has the rules.
+
+import { Child } from "./child.js";
+import { Commands } from "./commands.js";
+import { answer, fullScreen, hostCommand, hostName, modeOf, notify } from "./host.js";
+import { complete } from "./model.js";
+import { Tools } from "./tools.js";
+
+/** @typedef {import("./types").Context} Context */
+
+const PATIENCE_MS = 15_000;
+
+/**
+ * The host calls this for every conversation, and also when none follows, so nothing starts here.
+ * @param {import("./types").Pi} pi
+ * @param {import("./types").Launch} launch
+ */
+export default function (pi, launch) {
+  if (process.env.VAULT_MEMORY_TASK) return; // this host is itself a model call of ours
+
+  /** @type {Child | undefined} */
+  let child;
+  let started = false;
+  let warned = false;
+  const leaving = new AbortController();
+  const tools = new Tools(pi);
+  const commands = new Commands(pi, async (name, text, ctx) => {
+    const output = await child
+      ?.request("command", { name, text, model: modelName(ctx) })
+      .catch((error) => error);
+    if (!child?.closed) await answer(ctx, output);
+  });
+
+  /**
+   * @param {Context} ctx
+   * @param {string} text
+   */
+  function warn(ctx, text) {
+    if (!warned && !child?.closed) notify(ctx, `vault-memory: ${text}`, "warning");
+    warned = true;
+  }
+
+  /**
+   * Report an event. Whatever goes wrong, the host carries on, and the user hears of it once.
+   * @param {Context} ctx
+   * @param {string} event
+   * @param {object} [params]
+   */
+  async function tell(ctx, event, params = {}) {
+    try {
+      return await child?.request(event, params, AbortSignal.timeout(PATIENCE_MS));
+    } catch (error) {
+      warn(ctx, /** @type {Error} */ (error).message);
+      return undefined;
+    }
+  }
+
+  pi.on("session_start", async (_, ctx) => {
+    if (started) return; // older hosts say it twice
+    started = true;
+    const opened = new Child(launch, conversation(pi, ctx, launch), {
+      ...services(ctx, launch, leaving.signal),
+      trouble: ({ text }) => warn(ctx, text),
+    });
+    child = opened;
+    const offer = await tell(ctx, "offer");
+    if (!offer) return opened.abandon();
+    tools.register(offer, (name, input, signal) =>
+      opened.request("tool", { name, arguments: input }, signal),
+    );
+    commands.register(offer, ctx);
+    await tell(ctx, "start");
+  });
+
+  pi.on("resources_discover", async (_, ctx) => ({ skillPaths: (await tell(ctx, "skills")) ?? [] }));
+
+  pi.on("input", async ({ text, source }, ctx) => {
+    // Another extension's input is not the user's word, so it can neither correct nor command.
+    if (source === "extension") return undefined;
+    if (await commands.intercept(text, ctx)) return { action: "handled" };
+    await tell(ctx, "prompted", { text, model: modelName(ctx) });
+    return undefined;
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const { system, recalled } =
+      (await tell(ctx, "context", { prompt: "prompt" in event ? event.prompt : "" })) ?? {};
+    return {
+      systemPrompt: system ? `${event.systemPrompt}\n\n${system}` : undefined,
+      // As a message, so that the system prompt stays the same and the provider's cache holds.
+      message: recalled ? { customType: "vault-memory", content: recalled, display: false } : undefined,
+    };
+  });
+
+  pi.on("agent_end", async ({ messages }, ctx) => {
+    await tell(ctx, "turn_ended", {
+      tool_calls: messages.filter(({ role }) => role === "toolResult").length,
+    });
+  });
+
+  pi.on("session_before_compact", async (_, ctx) => {
+    await tell(ctx, "compacting");
+  });
+
+  pi.on("session_shutdown", async ({ reason }) => {
+    // Closed first, so that the child doesn't take the aborted call for a failure of the model.
+    const closing = child?.close(Boolean(reason) && reason !== "quit");
+    leaving.abort();
+    await closing;
+  });
+}
+
+/**
+ * @param {import("./types").Pi} pi
+ * @param {Context} ctx
+ * @param {import("./types").Launch} launch
+ */
+function conversation(pi, ctx, launch) {
+  return {
+    host: hostName(launch),
+    mode: modeOf(ctx),
+    cwd: ctx.cwd,
+    session: ctx.sessionManager.getSessionId(),
+    transcript: ctx.sessionManager.getSessionFile() ?? "",
+    command: hostCommand(launch),
+    taken: pi.getAllTools().map((tool) => tool.name),
+  };
+}
+
+/**
+ * @param {Context} ctx
+ * @param {import("./types").Launch} launch
+ * @param {AbortSignal} signal
+ * @returns {import("./types").Services}
+ */
+function services(ctx, launch, signal) {
+  return {
+    notify: ({ text, level }) => notify(ctx, text, level),
+    status: ({ text }) => ctx.ui.setStatus("vault-memory", text || undefined),
+    select: ({ title, options }) => ctx.ui.select(title, options),
+    confirm: ({ title, text }) => ctx.ui.confirm(title, text),
+    input: ({ title }) => ctx.ui.input(title),
+    editor: ({ title, text }) => ctx.ui.editor(title, text),
+    full_screen: ({ command }) => fullScreen(ctx, launch, command),
+    complete: (call) => complete(ctx, call, signal),
+  };
+}
+
+/** @param {Context} ctx */
+function modelName({ model }) {
+  return model ? `${model.provider}/${model.id}` : "";
+}

@@ -1,0 +1,53 @@
+// Offering our tools to the model, and none that they replace.
+
+/** @typedef {import("./types").Pi} Pi */
+
+export class Tools {
+  /** @type {string[]} */
+  #ours = [];
+  /** @type {string[]} */
+  #displaced = [];
+  #pi;
+
+  /** @param {Pi} pi */
+  constructor(pi) {
+    this.#pi = pi;
+    // Selesai's capability gateway puts our tools to sleep after every run, and can wake the others
+    // in the middle of one. `input` comes before the system prompt lists them.
+    pi.on("input", () => this.#activate());
+    pi.on("before_agent_start", () => this.#activate());
+    pi.on("tool_result", () => this.#activate());
+    pi.on("tool_call", ({ toolName }) => {
+      if (!this.#displaced.includes(toolName)) return undefined;
+      return { block: true, reason: `${toolName} is switched off. Use ${this.#ours.join(", ")}.` };
+    });
+  }
+
+  /**
+   * Call this once the session has started: two extensions that claim a name while loading stop the host.
+   * @param {import("./types").Offer} offer
+   * @param {(name: string, input: unknown, signal?: AbortSignal) => Promise<string>} run
+   */
+  register({ tools, displaced }, run) {
+    this.#ours = tools.map((tool) => tool.name);
+    this.#displaced = displaced;
+    for (const tool of tools) {
+      this.#pi.registerTool({
+        ...tool,
+        label: tool.name,
+        promptSnippet: tool.description.split(". ")[0],
+        async execute(_id, input, signal) {
+          return { content: [{ type: "text", text: await run(tool.name, input, signal) }], details: {} };
+        },
+      });
+    }
+    this.#activate();
+  }
+
+  #activate() {
+    const active = this.#pi.getActiveTools();
+    const kept = active.filter((name) => !this.#displaced.includes(name));
+    const missing = this.#ours.filter((name) => !active.includes(name));
+    if (missing.length || kept.length < active.length) this.#pi.setActiveTools([...kept, ...missing]);
+  }
+}

@@ -1,0 +1,28 @@
+export type { ExtensionAPI as Pi, ExtensionContext as Context } from "@earendil-works/pi-coding-agent";
+
+/** What `install` writes into the loader. */
+export interface Launch {
+  host: string;
+  extension: string;
+  python: [string, ...string[]];
+  env: Record<string, string>;
+}
+
+export type Level = "info" | "warning" | "error";
+
+/** The child's answer to `offer`. */
+export interface Offer {
+  tools: Tool[];
+  /** Another extension's tools, which ours replace. */
+  displaced: string[];
+  commands: { name: string; description: string }[];
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: any;
+}
+
+/** What the child may ask of the host, by name. */
+export type Services = Record<string, (params: any) => unknown>;

@@ -1,0 +1,48 @@
+"""The extension's child. Its one argument describes the conversation, as JSON."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+
+from vault_memory.errors import VaultError
+from vault_memory.hosts.pi import shell
+from vault_memory.hosts.pi.channel import Channel
+from vault_memory.hosts.pi.chat import Chat
+from vault_memory.hosts.pi.events import Events
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+
+def _private_channel() -> Channel:
+    """Move the pipes aside, so that no library or subprocess can read from them or print into them."""
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return channel
+
+
+def _exit_between_writes(home: Home) -> None:
+    """Threads may be waiting for a model or a person, so we don't wait for them, only for a write."""
+    from vault_memory.store.writer import exclusive
+
+    with suppress(VaultError, OSError):
+        if (home.vault / ".git").exists():
+            with exclusive(home):
+                os._exit(0)
+    os._exit(0)
+
+
+def main() -> None:
+    conversation = json.loads(sys.argv[1])
+    taken, store, channel = conversation.pop("taken"), Store(Home.locate()), _private_channel()
+    events = Events(Chat(store=store, channel=channel, **conversation), taken)
+    channel.serve(events.handlers)
+    try:
+        shell.stop_all()
+        events.close()
+    finally:
+        _exit_between_writes(store.home)
+
+
+main()

@@ -1,0 +1,169 @@
+"""What the child does about each of the host's events."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Timer
+
+from vault_memory import context, sessions, standing, tools
+from vault_memory.detach import detach
+from vault_memory.errors import VaultError
+from vault_memory.hosts.pi import commands
+from vault_memory.hosts.pi.channel import Handlers
+from vault_memory.hosts.pi.chat import Chat
+from vault_memory.hosts.pi.naming import PREFIX, Naming
+from vault_memory.learning import background
+from vault_memory.learning.events import Conversation
+from vault_memory.skills import reading as skills
+from vault_memory.sync import background as auto_sync
+
+_BACKFILL_DELAY = 1.0  # seconds, so that the host's start has the interpreter to itself
+_INDEXING_SECONDS = 3.0
+
+
+class Events:
+    def __init__(self, chat: Chat, taken: list[str]) -> None:
+        self._chat, self._store = chat, chat.store
+        self._naming = Naming.among((tool.name for tool in tools.available(chat.store)), taken)
+        self._frozen: tuple[object, str] = (None, "")  # a system text, and what it was made from
+        self._announced: set[str] = set()
+        self._started = self._succeeded = False
+        # A subagent's parent does the upkeep.
+        self._keeps_house = not os.environ.get("SELESAI_SUBAGENT_CHILD")
+
+    @property
+    def handlers(self) -> Handlers:
+        events: list[Callable[..., object]] = [self.offer, self.start, self.skills, self.prompted]
+        events += [self.context, self.tool, self.command, self.turn_ended, self.compacting, self.leave]
+        return {event.__name__: event for event in events}
+
+    def offer(self) -> dict[str, object]:
+        """Name the tools and commands. This needs no vault, so that they can explain a broken one."""
+        described = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+            for tool in tools.available(self._store)
+        ]
+        return {
+            "tools": json.loads(self._naming.applied(json.dumps(described))),
+            "displaced": self._naming.displaced,
+            "commands": [{"name": name, "description": one.summary} for name, one in commands.ALL.items()],
+        }
+
+    def start(self) -> None:
+        self._store.prepare()
+        self._started = True
+        for warning in self._store.config.warnings[:1]:
+            self._chat.warn_once(warning)
+        if self._keeps_house:
+            auto_sync.start(self._store)
+            _later(lambda: sessions.backfill(self._store), _BACKFILL_DELAY)
+            _later(self._learn)
+
+    def skills(self) -> list[str]:
+        return [str(folder) for folder in skills.host_folders(self._store, self._chat.caller)]
+
+    def prompted(self, text: str, model: str) -> None:
+        self._chat.model, self._started = model, True  # after a crash, we have heard no `start`
+        if saved := self._conversation().prompted(text):
+            self._chat.say(f"Saved as a correction ({saved}). /memory-undo takes it back.")
+
+    def context(self, prompt: str) -> dict[str, str]:
+        recalled = ""
+        if context.recalls(self._store.config):
+            recalled = context.recall(self._store, self._chat.caller, prompt).text
+        return {"system": self._system_text(), "recalled": self._naming.applied(recalled)}
+
+    def tool(self, name: str, arguments: object) -> str:
+        self._store.prepare()
+        result = tools.call(self._store, self._chat.caller, name.removeprefix(PREFIX), arguments)
+        if not result["success"]:
+            raise VaultError(
+                tools.for_model(result | {"error": self._naming.applied(result.get("error", ""))})
+            )
+        return tools.for_model(result)
+
+    def command(self, name: str, text: str, model: str) -> str:
+        self._chat.model = model
+        self._store.prepare()
+        return commands.ALL[name].run(commands.Request(self._chat, text.strip(), self.context))
+
+    def turn_ended(self, tool_calls: int) -> None:
+        self._conversation().turn_ended(tool_calls)
+        _later(self._index)
+        _later(self._learn)
+
+    def compacting(self) -> None:
+        self._conversation().compacting()
+        _later(self._learn)
+
+    def leave(self, succeeded: bool) -> None:
+        self._succeeded = succeeded
+
+    def close(self) -> None:
+        """The host has gone, with or without a word. Queued work outlives us on disk."""
+        if not self._started:
+            return
+        self._conversation().shutting_down()
+        self._index()
+        if self._keeps_house and not self._succeeded:
+            auto_sync.start(self._store)
+            # Not `background.start`, which would defer to the worker thread that is about to die with us.
+            if background.due(self._store.home, self._store.config):
+                detach("vault_memory.learning", self._store.home.root)
+
+    def _system_text(self) -> str:
+        """Injected memories stay as they first were, for the provider's cache, until a rule changes."""
+        config, rules = self._store.config, None
+        with suppress(VaultError):  # the context warns of it
+            rules = standing.read(self._store)
+        if self._frozen[0] != (config, rules):
+            built = context.session_start(self._store, self._chat.caller)
+            for warning in built.warnings:
+                self._chat.warn_once(warning)
+            self._frozen = (config, rules), self._naming.applied(built.text)
+        return self._frozen[1]
+
+    def _conversation(self) -> Conversation:
+        chat = self._chat
+        return Conversation(
+            home=self._store.home,
+            config=self._store.config,
+            host=chat.host,
+            session=chat.session,
+            cwd=Path(chat.cwd),
+            transcript=Path(chat.transcript) if chat.transcript else None,
+            command=chat.print_mode(),
+        )
+
+    def _index(self) -> None:
+        if self._chat.transcript and self._store.config.session_search_variant == "legacy":
+            with suppress(VaultError, OSError):  # the next search catches up, or has someone to tell
+                sessions.archive_of(self._store).index([Path(self._chat.transcript)], _INDEXING_SECONDS)
+
+    def _learn(self) -> None:
+        """Print mode would leave in the middle of the model's answer, so there it waits for `close`."""
+        chat, home = self._chat, self._store.home
+        if not (chat.has_dialogs and self._keeps_house):
+            return
+        if background.due(home, self._store.config):
+            from vault_memory.learning import worker
+
+            worker.drain(home, {chat.host: chat.ask_model})
+        self._announce_proposals()
+
+    def _announce_proposals(self) -> None:
+        from vault_memory.hosts.pi import review
+
+        with suppress(VaultError, OSError):  # /memory-review explains
+            waiting, line = review.news(self._store)
+            if waiting - self._announced:
+                self._announced |= waiting
+                self._chat.say(line)
+
+
+def _later(work: Callable[[], None], seconds: float = 0) -> None:
+    timer = Timer(seconds, work)
+    timer.daemon = True
+    timer.start()

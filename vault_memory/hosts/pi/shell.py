@@ -1,0 +1,47 @@
+"""Running the `vault-memory` command for a slash command.
+
+So both say and do the same, and long jobs don't swell the child.
+"""
+
+import os
+import shlex
+import subprocess
+
+from vault_memory.errors import VaultError
+from vault_memory.hosts import launch
+from vault_memory.hosts.pi.chat import Chat
+from vault_memory.text import decode
+
+COMMAND = (*launch.PYTHON, "-X", "utf8", "-m", "vault_memory")
+
+_running: set[subprocess.Popen[bytes]] = set()
+
+
+def words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise VaultError(f'{error}. Put text that has an apostrophe in "double quotes".') from error
+
+
+def run(chat: Chat, *arguments: str) -> str:
+    """Give what the command printed, or raise it if the command failed."""
+    with subprocess.Popen(
+        [*COMMAND, *arguments],
+        cwd=chat.cwd,
+        env=os.environ | {"VAULT_MEMORY_HOME": str(chat.store.home.root), "NO_COLOR": "1"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        _running.add(process)
+        printed = decode(process.communicate()[0]).rstrip()
+        _running.discard(process)
+    if process.returncode:
+        raise VaultError(printed.removeprefix("Error: "))
+    return printed
+
+
+def stop_all() -> None:
+    for process in list(_running):
+        process.terminate()

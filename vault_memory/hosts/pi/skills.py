@@ -1,0 +1,76 @@
+"""/memory-skills: the full-screen manager in a terminal, menus over RPC, and words anywhere."""
+
+from collections.abc import Iterator, Sequence
+
+from vault_memory.errors import VaultError
+from vault_memory.hosts.pi import shell
+from vault_memory.hosts.pi.chat import Chat
+from vault_memory.skills import reading, writing
+from vault_memory.store.skill_file import Skill
+from vault_memory.text import counted, one_line, printable
+
+_SUBCOMMANDS = ("list", "search", "show", "move", "delete")
+_SEARCH, _DELETE, _DONE = "Search", "Delete marked", "Done"
+_MOVES = {"Move marked to global": "global", "Move marked to this project": "project"}
+_RELOAD = "The host's own list of skills follows after /reload."
+_MOST_FOUND = 50
+
+
+def manage(chat: Chat, text: str) -> str:
+    if text:
+        words = shell.words(text) if text.split()[0] in _SUBCOMMANDS else ["search", "--", text]
+        return shell.run(chat, "skills", *words) or "No skill was found."
+    before = reading.listed(chat.store)
+    if not before:
+        return "No skills yet. Ask your agent to save one."
+    if not chat.has_dialogs:
+        usage = "Also: /memory-skills QUERY, show ID, move ID... --to global|project, delete ID..."
+        return f"{shell.run(chat, 'skills', 'list')}\n{usage}"
+    if not chat.is_terminal:
+        notes = list(_menus(chat))
+    elif complaint := chat.channel.ask("full_screen", command=[*shell.COMMAND, "skills"]):
+        raise VaultError(complaint.strip())
+    else:
+        notes = []
+    return "\n".join([*notes, "No skill changed." if reading.listed(chat.store) == before else _RELOAD])
+
+
+def _menus(chat: Chat) -> Iterator[str]:
+    """Choosing a skill marks it. Give a line for each thing done."""
+    query, marked = "", dict[str, Skill]()
+    while True:
+        shown = reading.search(chat.store, query, None, _MOST_FOUND) if query else reading.listed(chat.store)
+        rows = {_row(skill, skill.path in marked): skill for skill in shown}
+        title = f"Skills{f' that match {one_line(query, 40)}' if query else ''}: {len(marked)} marked"
+        choice = chat.select(title, [*rows, _SEARCH, *([*_MOVES, _DELETE] if marked else []), _DONE])
+        if choice is None or choice == _DONE:
+            return
+        if choice in rows:
+            skill = rows[choice]
+            if not marked.pop(skill.path, None):
+                marked[skill.path] = skill
+        elif choice == _SEARCH:
+            query = (chat.input("Search skills (blank shows all)") or "").strip()
+        elif choice in _MOVES or _may_delete(chat, list(marked.values())):
+            yield from (_changed(chat, skill, _MOVES.get(choice)) for skill in marked.values())
+            marked = {}
+
+
+def _row(skill: Skill, is_marked: bool) -> str:
+    return f"[{'x' if is_marked else ' '}] {printable(skill.id)}  {one_line(skill.description, 80)}"
+
+
+def _may_delete(chat: Chat, skills: Sequence[Skill]) -> bool:
+    return chat.confirm(
+        f"Delete {counted(len(skills), 'skill')}?", printable(", ".join(s.id for s in skills))
+    )
+
+
+def _changed(chat: Chat, skill: Skill, scope: str | None) -> str:
+    """Move a skill to `scope`, or with none delete it. One that is refused doesn't stop the others."""
+    try:
+        if scope:
+            return printable(f"Moved to {writing.move(chat.store, chat.caller, skill.path, scope).skill.id}.")
+        return printable(f"Deleted {writing.delete(chat.store, chat.caller, skill.path).skill.id}.")
+    except VaultError as error:
+        return printable(f"{skill.id}: {error}")
