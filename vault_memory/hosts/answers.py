@@ -37,7 +37,7 @@ def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> d
     from vault_memory.hosts import skill_links
 
     store.prepare()
-    skill_links.renew(store, dialect)
+    skill_links.renew(store)
     unlinked, config = skill_links.unlinked(store, caller, dialect), store.config
     notices = dict.fromkeys(config.warnings[:1])
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from vault_memory.files import replace_file
 from vault_memory.hosts import settings_files
-from vault_memory.hosts.settings_files import Table
+from vault_memory.hosts.settings_files import Table, at
 
 Memo = dict[str, Any]
 """What taking a change back needs to know about the time before it, as JSON."""
@@ -34,7 +34,7 @@ class Draft:
         return settings_files.parse(path, self.read(path))
 
     def write_table(self, path: Path, table: Table) -> None:
-        self.write(path, settings_files.render(table, self.read(path)))
+        self.write(path, settings_files.render(path, table, self.read(path)))
 
     def save(self) -> None:
         for path, data in self._drafted.items():
@@ -80,25 +80,24 @@ class Setting:
         return f"{'.'.join(self.keys)} = {json.dumps(self.value, ensure_ascii=False)}"
 
     def holds(self, draft: Draft) -> bool:
-        return _covers(_at(draft.read_table(self.path), self.keys), self.value)
+        return _covers(at(draft.read_table(self.path), self.keys), self.value)
 
     def make(self, draft: Draft) -> Memo:
         table, parent, memo = _make_way(draft, self.path, self.keys)
         if self.keys[-1] in parent:
             before = parent[self.keys[-1]]
             memo["before"] = before.unwrap() if hasattr(before, "unwrap") else before
-        parent[self.keys[-1]] = self.value
+        settings_files.put(table, self.keys, self.value)
         draft.write_table(self.path, table)
         return memo
 
     def take_back(self, draft: Draft, memo: Memo) -> None:
         if self.holds(draft):
             table = draft.read_table(self.path)
-            parent = _at(table, self.keys[:-1])
             if "before" in memo:
-                parent[self.keys[-1]] = memo["before"]
+                settings_files.put(table, self.keys, memo["before"])
             else:
-                del parent[self.keys[-1]]
+                del at(table, self.keys[:-1])[self.keys[-1]]
             _tidy(draft, self.path, table, self.keys, memo)
 
 
@@ -115,7 +114,7 @@ class Item:
         return f"{'.'.join(self.keys)} += {json.dumps(self.value, ensure_ascii=False)}"
 
     def holds(self, draft: Draft) -> bool:
-        members = _at(draft.read_table(self.path), self.keys)
+        members = at(draft.read_table(self.path), self.keys)
         return isinstance(members, list) and self.value in members
 
     def make(self, draft: Draft) -> Memo:
@@ -129,7 +128,7 @@ class Item:
 
     def take_back(self, draft: Draft, memo: Memo) -> None:
         table = draft.read_table(self.path)
-        members = _at(table, self.keys)
+        members = at(table, self.keys)
         if isinstance(members, list) and (others := self._others(members)) != members:
             members[:] = others
             _tidy(draft, self.path, table, self.keys, memo)
@@ -150,12 +149,6 @@ class Item:
 Change = File | Setting | Item
 
 
-def _at(value: Any, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, MutableMapping) else None
-    return value
-
-
 def _covers(found: Any, wanted: Any) -> bool:
     """Tell whether all of `wanted` is there. Hosts and users add keys to what we wrote."""
     if isinstance(wanted, dict):
@@ -166,7 +159,7 @@ def _covers(found: Any, wanted: Any) -> bool:
 def _make_way(draft: Draft, path: Path, keys: tuple[str, ...]) -> tuple[Table, Table, Memo]:
     """Give the file's table and the one that holds the last key, noting how much of the way existed."""
     table = parent = draft.read_table(path)
-    existed = sum(_at(table, keys[: depth + 1]) is not None for depth in range(len(keys)))
+    existed = sum(at(table, keys[: depth + 1]) is not None for depth in range(len(keys)))
     for key in keys[:-1]:
         if key not in parent:
             parent[key] = settings_files.new_section(table)
@@ -179,8 +172,8 @@ def _make_way(draft: Draft, path: Path, keys: tuple[str, ...]) -> tuple[Table, T
 def _tidy(draft: Draft, path: Path, table: Table, keys: tuple[str, ...], memo: Memo) -> None:
     """Save `table` without the containers that we made and that are now empty."""
     for depth in range(len(keys), memo.get("keys_existed", 0), -1):
-        if _at(table, keys[:depth]) in ({}, []):
-            del _at(table, keys[: depth - 1])[keys[depth - 1]]
+        if at(table, keys[:depth]) in ({}, []):
+            del at(table, keys[: depth - 1])[keys[depth - 1]]
     draft.write_table(path, table)
     if not memo.get("file_existed") and (draft.read(path) or b"").strip() in (b"", b"{}"):
         draft.write(path, None)

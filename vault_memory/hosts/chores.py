@@ -47,7 +47,7 @@ def catch_up(event: Event, home: Home) -> None:
         if event.name in ("SessionStart", "SessionEnd"):
             sync.start(store)
         if event.name != "SessionStart":
-            skill_links.renew(store, dialects.of(event.host))
+            skill_links.renew(store)
         elif context.recalls(store.config):  # here no timeout can cut a long rebuild short
             store.read(lambda view: view.update_index())
     with ledger.noting_errors(home, "indexing"):

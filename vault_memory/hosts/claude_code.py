@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vault_memory.caller import Caller
 from vault_memory.doctor import Findings
+from vault_memory.errors import VaultError
 from vault_memory.hosts.changes import Change, Draft, Item, Setting
 from vault_memory.hosts.hooked import SERVER, HookedHost
 from vault_memory.hosts.installing import Offer
@@ -46,7 +47,10 @@ class ClaudeCode(HookedHost):
         from vault_memory.importers.running import from_claude_code
 
         caller = Caller(actor="cli", cwd=self.directory, global_only=True)
-        report = from_claude_code(store, caller, self.directory, dry_run=False)
+        try:
+            report = from_claude_code(store, caller, self.directory, dry_run=False)
+        except VaultError as error:  # the rest of the installation stands
+            return f"Nothing was imported. {error} Then run `vault-memory import {self.name}`."
         why = f" `vault-memory import {self.name}` says what was skipped, and why." if report.skipped else ""
         return f"Imported {counted(len(report.imported), 'memory', 'memories')} from {self.title}.{why}"
 

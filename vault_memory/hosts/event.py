@@ -8,7 +8,7 @@ from typing import Self
 
 from vault_memory.errors import VaultError
 
-_HOSTS = ("claude-code", "codex")
+HOSTS = ("claude-code", "codex")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -32,8 +32,8 @@ class Event:
             raise VaultError("A hook needs a JSON object with hook_event_name on standard input.") from error
         transcript = Path(path).expanduser().absolute() if (path := texts.get("transcript_path")) else None
         guess = "codex" if transcript and transcript.name.startswith("rollout-") else "claude-code"
-        if (host := " ".join(arguments) or guess) not in _HOSTS:
-            raise VaultError(f"A hook is for {' or '.join(_HOSTS)}. Name one, and nothing else.")
+        if (host := " ".join(arguments) or guess) not in HOSTS:
+            raise VaultError(f"A hook is for {' or '.join(HOSTS)}. Name one, and nothing else.")
         # An agent's `cd` moves cwd, but the tools stay in the project where Claude Code started.
         project = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude-code" else None
         return cls(

@@ -15,8 +15,6 @@ from vault_memory.store import Store
 
 SERVER = "vault-memory"
 
-_COMMAND = (*launch.PYTHON, "-m", "vault_memory")
-
 
 class HookedHost(Host):
     hooks_file: str  # the same name in the host's folder and among our templates
@@ -37,10 +35,10 @@ class HookedHost(Host):
             yield Item(self.hooks_path, ("hooks", event), group, mark=f"memory hook {self.name}")
 
     def server(self, home: Home) -> dict[str, object]:
-        variables = launch.environment(home)
+        (program, *arguments), variables = _command("mcp"), launch.environment(home)
         return {
-            "command": _COMMAND[0],
-            "args": [*_COMMAND[1:], "mcp"],
+            "command": program,
+            "args": arguments,
             **({"env": variables} if variables else {}),
         }
 
@@ -64,4 +62,8 @@ class HookedHost(Host):
         variables = [f"{name}={shlex.quote(value)}" for name, value in launch.environment(home).items()]
         warning = {"systemMessage": f"vault-memory did not start. Run `vault-memory install {self.name}`."}
         otherwise = f"echo {shlex.quote(json.dumps(warning))}" if event == "SessionStart" else "true"
-        return " ".join([*variables, shlex.join([*_COMMAND, "hook", self.name]), "||", otherwise])
+        return " ".join([*variables, shlex.join(_command("hook", self.name)), "||", otherwise])
+
+
+def _command(*arguments: str) -> list[str]:
+    return [*launch.PYTHON, "-m", "vault_memory", *arguments]

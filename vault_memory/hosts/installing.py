@@ -67,6 +67,7 @@ class Plan:
         draft, made = self._draft, receipt(host)
         draft.read(_receipt_path(host))  # read first is saved first, so nothing is changed without a record
 
+        memo: Memo | None
         for change, memo in reversed(made):
             if change not in wanted:
                 before = draft.read(change.path)
@@ -76,11 +77,13 @@ class Plan:
 
         records = []
         for change in wanted:
-            known = next((memo for earlier, memo in made if earlier == change), None)
+            memo = next((memo for earlier, memo in made if _place(earlier) == _place(change)), None)
             if not change.holds(draft):
-                known = change.make(draft)
+                found = change.make(draft)
+                # An edited copy of what we wrote is nothing to go back to, but a value of the user's is.
+                memo = found if memo is None or _is_plain(change) else memo
                 self.steps.append(Step("add", change))
-            records.append(_record(change, _found_in_place(change) if known is None else known))
+            records.append(_record(change, _found_in_place(change) if memo is None else memo))
         self._emptied = [change.path.parent for change, _ in made if isinstance(change, File)]
         self._receipt = json.dumps(records, indent=2).encode() if records else None
 
@@ -122,9 +125,11 @@ def _place(change: Change) -> tuple[object, ...]:
 
 def _found_in_place(change: Change) -> Memo:
     """Judge what was there without a receipt: a plain value is the user's own, and the rest is ours."""
-    if isinstance(change, Setting) and not isinstance(change.value, dict):
-        return {"before": change.value, "keys_existed": len(change.keys)}
-    return {}
+    return {"before": change.value, "file_existed": True} if _is_plain(change) else {}
+
+
+def _is_plain(change: Change) -> bool:
+    return isinstance(change, Setting) and not isinstance(change.value, dict)
 
 
 def _record(change: Change, memo: Memo) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.doctor import Findings
-from vault_memory.hosts import launch
 from vault_memory.paths import Home
 from vault_memory.text import counted, one_line
 
@@ -17,13 +16,11 @@ _SECONDS = 30
 def hook(command: str) -> Findings:
     # After a compaction a hook gives the context, but starts no sync.
     event = {"hook_event_name": "SessionStart", "source": "compact", "cwd": os.sep}
-    inherited = {name: value for name, value in os.environ.items() if name not in launch.HOME_VARIABLES}
     try:
         done = subprocess.run(
             ["sh", "-c", command],
             input=json.dumps(event).encode(),
             capture_output=True,
-            env=inherited,
             timeout=_SECONDS,
             check=False,
         )
@@ -43,25 +40,25 @@ def server(entry: dict[str, Any], home: Home, host: str) -> Findings:
 
     remedy = f"Run `vault-memory install {host}`."
     variables = entry.get("env", {})
-    theirs = Path(variables.get("VAULT_MEMORY_HOME", "~/.selesai/agent/vault-memory")).expanduser()
-    if theirs.resolve() != home.root.resolve():
+    theirs = variables.get("VAULT_MEMORY_HOME")
+    if theirs and Path(theirs).resolve() != home.root.resolve():
         yield "warning", f"it uses the memory in {theirs}, not this one. {remedy}"
 
-    async def search() -> tuple[int, Any]:
+    async def ask() -> tuple[int, Any]:
         parameters = StdioServerParameters(
-            command=entry["command"], args=entry["args"], env=variables, cwd=os.sep
+            command=entry["command"], args=entry["args"], env=os.environ | variables, cwd=os.sep
         )
         with anyio.fail_after(_SECONDS):
             async with Client(parameters) as client:
                 offered = await client.list_tools()
-                return len(offered.tools), await client.call_tool("memory_search", {"query": "doctor"})
+                return len(offered.tools), await client.call_tool("skill_manage", {"action": "view"})
 
     try:
-        tools, result = anyio.run(search)
+        tools, result = anyio.run(ask)
     except Exception:  # noqa: BLE001  (the SDK raises groups of its own and the system's errors)
         yield "problem", f"the MCP server did not answer. {remedy}"
         return
     if result.is_error:
-        yield "problem", f"the MCP server cannot search: {one_line(result.content[0].text, 300)}"
+        yield "problem", f"the MCP server cannot read the vault: {one_line(result.content[0].text, 300)}"
     else:
-        yield "ok", f"the MCP server offers {counted(tools, 'tool')}, and answers a search"
+        yield "ok", f"the MCP server offers {counted(tools, 'tool')}, and answers from the vault"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,34 @@ def parse(path: Path, data: bytes | None) -> Table:
     return table
 
 
+def at(value: Any, keys: tuple[str, ...]) -> Any:
+    """Give what is under these nested keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, MutableMapping) else None
+    return value
+
+
 def new_section(table: Table) -> Table:
     """Give an empty table to put inside `table`. In TOML it gets no heading of its own."""
     return tomlkit.table(is_super_table=True) if isinstance(table, tomlkit.TOMLDocument) else {}
 
 
-def render(table: Table, original: bytes | None) -> bytes:
+def put(table: Table, keys: tuple[str, ...], value: Any) -> None:
+    """Set a value in a table that exists."""
+    parent = at(table, keys[:-1])
+    parent[keys[-1]] = value
+    if isinstance(value, dict) and not _reads_back(table):
+        # Among dotted keys, tomlkit writes a heading, which would capture the lines that follow it.
+        del parent[keys[-1]]
+        inline = tomlkit.inline_table()
+        inline.update(value)
+        parent[keys[-1]] = inline
+
+
+def render(path: Path, table: Table, original: bytes | None) -> bytes:
     """Give the bytes of `table`, with the indentation and line ends of the file that it came from."""
+    if not _reads_back(table):
+        raise refusal(path, "is laid out in a way that cannot be edited safely (use [headings] for tables)")
     before = decode(original or b"")
     if isinstance(table, tomlkit.TOMLDocument):
         text = table.as_string()
@@ -44,6 +66,15 @@ def render(table: Table, original: bytes | None) -> bytes:
     if b"\r\n" in (original or b""):
         text = text.replace("\n", "\r\n")
     return text.encode(errors="backslashreplace")  # half a surrogate pair goes back to its JSON escape
+
+
+def _reads_back(table: Table) -> bool:
+    try:
+        return (
+            not isinstance(table, tomlkit.TOMLDocument) or tomllib.loads(table.as_string()) == table.unwrap()
+        )
+    except tomllib.TOMLDecodeError:
+        return False
 
 
 def refusal(path: Path, fault: str) -> VaultError:

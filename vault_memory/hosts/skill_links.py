@@ -5,11 +5,13 @@ settings says which links are ours; without it, nothing is linked.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vault_memory.caller import Caller
+from vault_memory.hosts import dialects
 from vault_memory.hosts.dialects import Dialect
+from vault_memory.hosts.event import HOSTS
 from vault_memory.locking import locked
 from vault_memory.queue import records
 from vault_memory.skills import reading
@@ -21,26 +23,28 @@ _PATIENCE = 5.0
 
 @dataclass
 class _Links:
+    home: str = ""  # whose vault they follow
     targets: dict[str, str] = field(default_factory=dict)  # by the link's name
 
 
 def begin(store: Store, dialect: Dialect) -> None:
-    if not _record(dialect).exists():
-        records.save(_record(dialect), _Links())
-    renew(store, dialect)
+    records.save(_record(dialect), replace(records.load(_record(dialect), _Links), home=str(store.home.root)))
+    renew(store)
 
 
-def renew(store: Store, dialect: Dialect) -> None:
-    """Follow the vault. A name that the user has taken stays theirs."""
+def renew(store: Store) -> None:
+    """Make every host's links follow the vault. A name that the user has taken stays theirs."""
     with locked(store.home.state / "skill-links.lock", _PATIENCE):
-        if _record(dialect).exists():
-            anywhere = Caller(actor="", cwd=store.home.root, global_only=True)
-            _relink(dialect, {folder.name: str(folder) for folder in reading.host_folders(store, anywhere)})
+        for dialect in map(dialects.of, HOSTS):
+            links = records.load(_record(dialect), _Links)
+            if links.home == str(store.home.root):
+                anywhere = Caller(actor="", cwd=store.home.root, global_only=True)
+                _relink(dialect, links, {f.name: str(f) for f in reading.host_folders(store, anywhere)})
 
 
 def end(dialect: Dialect) -> None:
     if _record(dialect).exists():
-        _relink(dialect, {})
+        _relink(dialect, records.load(_record(dialect), _Links), {})
         _record(dialect).unlink()
         with suppress(OSError):  # it holds the user's own
             dialect.skills.rmdir()
@@ -53,15 +57,16 @@ def unlinked(store: Store, caller: Caller, dialect: Dialect) -> list[Skill]:
     return sorted((s for s in skills if store.home.vault / s.folder in missing), key=lambda s: not s.project)
 
 
-def _relink(dialect: Dialect, wanted: dict[str, str]) -> None:
-    recorded = records.load(_record(dialect), _Links).targets
-    ours = {name: target for name, target in recorded.items() if _target(dialect.skills / name) == target}
+def _relink(dialect: Dialect, links: _Links, wanted: dict[str, str]) -> None:
+    ours = {
+        name: target for name, target in links.targets.items() if _target(dialect.skills / name) == target
+    }
     for name in [name for name, target in ours.items() if wanted.get(name) != target]:
         (dialect.skills / name).unlink()
         del ours[name]
     new = {name: to for name, to in wanted.items() if not _is_taken(dialect.skills / name)}
-    if ours | new != recorded:
-        records.save(_record(dialect), _Links(ours | new))  # first, so that no link is ever made unrecorded
+    if ours | new != links.targets:  # saved first, so that no link is ever made unrecorded
+        records.save(_record(dialect), replace(links, targets=ours | new))
     for name, target in new.items():
         with suppress(OSError):  # where links cannot be made, the skill is named in the context instead
             dialect.skills.mkdir(parents=True, exist_ok=True)

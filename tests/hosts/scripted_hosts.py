@@ -1,0 +1,147 @@
+"""Claude Code and Codex, talking to a scripted model on loopback in their own protocols."""
+
+import json
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from tests.scripted_model import Http, ScriptedModel, ToolCall
+from tests.support import write
+
+
+def _events(*events):
+    text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return Http(200, text, {"Content-Type": "text/event-stream"})
+
+
+def _message(step):
+    """An answer to /v1/messages."""
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+    if isinstance(step, ToolCall):
+        name, call = f"mcp__vault-memory__{step.name}", f"toolu_{time.time_ns()}"
+        block = {"type": "tool_use", "id": call, "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    message = {"id": f"msg_{time.time_ns()}", "type": "message", "role": "assistant", "model": "scripted"}
+    stop = "end_turn" if isinstance(step, str) else "tool_use"
+    return _events(
+        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"},
+    )
+
+
+def _response(step):
+    """An answer to /v1/responses."""
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+    if isinstance(step, ToolCall):
+        item = {"type": "function_call", "call_id": f"call_{time.time_ns()}", "name": step.name}
+        item |= {"namespace": "mcp__vault_memory", "arguments": json.dumps(step.arguments)}
+    return _events(
+        {"type": "response.created", "response": {"id": "scripted"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "scripted"}},
+    )
+
+
+def text_of(value):
+    """All the text in a request's body, or in any part of it."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    return "\n".join(map(text_of, value)) if isinstance(value, list) else str(value)
+
+
+@dataclass
+class Agent:
+    """A real host. `says` scripts its model for the conversation, and `reviews` for our own calls."""
+
+    host: object
+    model: ScriptedModel
+    reviews: object = '{"operations": []}'
+
+    def __post_init__(self):
+        self.steps, self.seen, self.tasks = [], [], []
+        self.may_review = threading.Event()
+        self.may_review.set()
+        self.model.script(self._answer)
+
+    def says(self, *steps):
+        self.steps, self.seen = list(steps), []
+
+    def _answer(self, request):
+        if "<vault-memory-task>" in text_of(request.body):
+            self.tasks.append(request.body)
+            self.may_review.wait(60)
+            step = self.reviews
+        else:
+            self.seen.append(request.body)
+            step = self.steps.pop(0) if self.steps else "Done."
+        return self.encode(step)
+
+
+class ClaudeCode(Agent):
+    encode = staticmethod(_message)
+
+    def __post_init__(self):
+        super().__post_init__()
+        self.host.env |= {
+            "ANTHROPIC_BASE_URL": self.model.url.removesuffix("/v1"),
+            "ANTHROPIC_API_KEY": "dummy",
+        }
+
+    def ask(self, prompt, cwd, *options):
+        return _finished(self.host.run("-p", prompt, *options, cwd=cwd))
+
+
+class Codex(Agent):
+    encode = staticmethod(_response)
+
+    def __post_init__(self):
+        super().__post_init__()
+        settings = f"""\
+model = "scripted"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = {{ plugins = false, apps = false, daemon_auto_start = false, daemon_updates = false }}
+
+[model_providers.mock]
+name = "mock"
+base_url = "{self.model.url}"
+wire_api = "responses"
+"""
+        write(Path(self.host.env["HOME"]), ".codex/config.toml", settings)
+
+    def ask(self, prompt, cwd, *options):
+        trust = "--dangerously-bypass-hook-trust"  # in place of a person, who would approve them in /hooks
+        return _finished(self.host.run("exec", "--skip-git-repo-check", trust, *options, prompt, cwd=cwd))
+
+
+def _finished(done):
+    assert done.returncode == 0, done.stderr + done.stdout
+    return done
+
+
+def running(user_home):
+    """The processes that were started for this test's home folder, and have left our process tree."""
+    ours = {psutil.Process(), *psutil.Process().children(recursive=True)}
+    found = psutil.process_iter(["environ"])
+    return [p for p in found if p not in ours and (p.info["environ"] or {}).get("HOME") == str(user_home)]
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+
+
+def settle(user_home):
+    """Wait until the detached work is over. One process may start another just as it ends, so look twice."""
+    until(lambda: not running(user_home) and not running(user_home))

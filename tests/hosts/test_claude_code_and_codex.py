@@ -1,0 +1,116 @@
+"""Real Claude Code and real Codex, each set up by `install` alone, with a scripted model."""
+
+import sys
+
+import pytest
+
+from tests.hosts.scripted_hosts import ClaudeCode, Codex, settle, text_of, until
+from tests.scripted_model import ScriptedModel, ToolCall, add, operations
+from tests.support import cli_json, configure, git, made_up_token, subjects, write
+from vault_memory import queue, sessions
+from vault_memory.hosts import skill_links
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+BOTH = pytest.mark.parametrize("name", ["claude-code", "codex"])
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The hosts' environment does not name it, and its name needs quoting."""
+    monkeypatch.setenv("VAULT_MEMORY_HOME", str(tmp_path / "Sam's $memory"))
+    return tmp_path / "Sam's $memory"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A repository whose files would take our place, if a hook or the server imported from it."""
+    write(tmp_path, "orchard/vault_memory.py", "raise SystemExit(2)")
+    git(tmp_path / "orchard", "init")
+    return tmp_path / "orchard"
+
+
+@pytest.fixture
+def installed(real_host, home, user_home):
+    with ScriptedModel() as anthropic, ScriptedModel() as openai:
+
+        def install(name):
+            agent = (
+                Codex(real_host(name), openai) if name == "codex" else ClaudeCode(real_host(name), anthropic)
+            )
+            assert cli_json("install", name, "--yes")["success"]
+            return agent
+
+        yield install
+    settle(user_home)
+
+
+def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home, project):
+    claude, codex = installed("claude-code"), installed("codex")
+    write(home, "vault/STANDING.md", "- Ask before deleting any branch\n")
+    for name, body in (("tag-release", "Tag it."), ("leaky-steps", "Fine so far.")):
+        write(
+            home, f"vault/skills/{name}/SKILL.md", f'---\nname: {name}\ndescription: "Steps"\n---\n{body}\n'
+        )
+    skill_links.renew(Store(Home(home)))
+    assert (user_home / ".claude/skills/leaky-steps").is_symlink()
+    write(home, "vault/skills/leaky-steps/notes.md", made_up_token())
+
+    claude.says(ToolCall("memory_add", {"target": "project", "content": "Deploys go out on Tuesdays"}))
+    claude.ask("For auth we settled on rotating refresh tokens", project)
+    settle(user_home)
+    assert subjects(home / "vault")[0].endswith("(orchard): Deploys go out on Tuesdays")
+
+    codex.says(
+        ToolCall("memory_search", {"query": "when do we deploy?"}),
+        ToolCall("session_search", {"query": "What did we discuss about auth?"}),
+    )
+    codex.ask("No, use pnpm here, not npm", project)
+    settle(user_home)
+    assert "Tuesdays" in text_of(codex.seen[1])
+    assert "rotating refresh tokens" in text_of(codex.seen[2])
+    assert subjects(home / "vault")[0] == "Add correction (orchard): use pnpm here, not npm"
+
+    for first in (text_of(claude.seen[0]), text_of(codex.seen[0])):
+        for words in ("Ask before deleting any branch", "<memory-policy>", "tag-release", "session_search"):
+            assert words in first
+    assert "leaky-steps" not in text_of(claude.seen[0])
+    assert not (user_home / ".agents/skills/leaky-steps").is_symlink()
+    assert git(project, "status", "--short", "--ignored") == "?? vault_memory.py"
+
+
+@BOTH
+def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
+    installed, home, user_home, project, name
+):
+    agent = installed(name)
+    configure(home, 'memoryMode = "recall"\nflushMinTurns = 1')
+    write(home, "vault/memory/staging.md", "The staging database resets every Monday")
+    agent.reviews = operations(add("The user runs staging on Postgres 17"))
+    agent.may_review.clear()
+    agent.ask("When does the staging database reset? It runs Postgres 17.", project)
+
+    until(lambda: agent.tasks)  # the host has quit, and its model has not answered yet
+    assert [job.kind for job in queue.waiting(Home(home))] == ["flush"]
+    agent.may_review.set()
+    settle(user_home)
+
+    assert "every Monday" in text_of(agent.seen[0])
+    assert subjects(home / "vault")[0].endswith("The user runs staging on Postgres 17")
+    (review,) = agent.tasks
+    assert "<memory-policy>" not in text_of(review)
+    assert {tool.get("name") for tool in review.get("tools", ())} <= {"message_user"}
+    assert sessions.archive_of(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
+
+
+@BOTH
+def test_without_python_the_host_carries_on(installed, user_home, project, name):
+    agent = installed(name)
+    for path in (".claude/settings.json", ".claude.json", ".codex/hooks.json", ".codex/config.toml"):
+        if (file := user_home / path).exists():
+            file.write_text(file.read_text().replace(sys.executable, str(user_home / "gone")))
+    done = agent.ask(
+        "Hello", project, *(["--output-format", "stream-json", "--verbose"] if name != "codex" else [])
+    )
+    assert "Done." in done.stdout
+    assert "did not start" in done.stdout if name == "claude-code" else "Failed" not in done.stderr
