@@ -120,3 +120,10 @@ def test_any_request_is_understood_or_refused(lines):
     except VaultError:
         return
     assert 1 <= request.limit <= 100
+
+
+def test_with_no_header_the_messages_say_where_they_are_from(vault):
+    path = pi("one")
+    path.write_bytes(b"")
+    append(path, pi_message("harvest", sessionId="named", cwd="/srv/tides"))
+    assert ranges(vault, "cwd: /srv/tides") == [("named", 1, 1)]

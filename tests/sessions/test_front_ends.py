@@ -5,7 +5,7 @@ import subprocess
 import anyio
 from mcp import Client, StdioServerParameters
 
-from tests.sessions.hosts import append, pi, pi_message
+from tests.sessions.hosts import append, claude, claude_message, pi, pi_message, save
 from tests.support import COMMAND, cli, cli_json
 from vault_memory.sessions import archive_of, transcript
 
@@ -85,3 +85,12 @@ def test_progress_moves_within_one_large_file(vault, monkeypatch):
     archive.index(progress=progress)
     assert len(stored_at_each_step) == 100
     assert set(stored_at_each_step) == {10, 20, 30}
+
+
+def test_a_conversation_is_listed_once_whatever_its_subagents(home):
+    path = claude("main", "Survey the orchard", "Done")
+    save(
+        path.parent / "main/subagents/agent-1.jsonl",
+        [claude_message("main", "Count pears", isSidechain=True)],
+    )
+    assert [found["path"] for found in cli_json("sessions", "show")["sessions"]] == [str(path)]

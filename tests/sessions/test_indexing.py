@@ -3,6 +3,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -202,3 +203,19 @@ def test_a_newer_schema_is_not_written_to(vault, database):
     for command in (["index"], ["search", "quince"], ["forget", "one"]):
         assert "newer vault-memory" in cli_json("sessions", *command)["error"]
     assert database.read_bytes() == before
+
+
+def test_a_fork_keeps_the_messages_that_its_rewritten_parent_lost(vault):
+    parent = pi("parent", "quince", "medlar")
+    pi_fork(parent, "fork", "pear")
+    assert [hit["session"] for hit in hits(vault, "medlar")] == ["parent"]
+    pi("parent", "quince")
+    assert hits(vault, "medlar")[0]["text"] == "medlar"
+    assert [hit["session"] for hit in hits(vault, "quince") if hit["text"] == "quince"] == ["parent"]
+
+
+def test_a_hook_can_use_the_noise_rules_without_the_store():
+    code = (
+        "import sys, vault_memory.sessions.noise; print({'sqlite3', 'vault_memory.store'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -14,9 +14,9 @@ from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.search.highlight import highlights
 from vault_memory.sessions import archive_of
-from vault_memory.sessions.catalogue import Summary
 from vault_memory.sessions.formats import ROLES
 from vault_memory.sessions.indexer import Report
+from vault_memory.sessions.listing import Summary
 from vault_memory.sessions.moments import Window
 from vault_memory.sessions.search import Filters, Hit, Said
 from vault_memory.text import counted, one_line, printable

@@ -7,13 +7,12 @@ from functools import cache, lru_cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from vault_memory import projects
 from vault_memory.errors import VaultError
 from vault_memory.sessions.noise import TASK_MARKER
-from vault_memory.store import Store
 
 if TYPE_CHECKING:
     from vault_memory.sessions.archive import Archive
+    from vault_memory.store import Store
 
 __all__ = ["TASK_MARKER", "archive_of", "backfill"]
 
@@ -44,6 +43,8 @@ def backfill(store: Store) -> None:
 
 def _project_of(store: Store, cwd: str) -> str | None:
     """A transcript may come from another machine, or from a folder that is gone."""
+    from vault_memory import projects
+
     if Path(cwd).is_absolute():
         with suppress(OSError, RuntimeError, VaultError):
             project = projects.at(store, Path(cwd))

@@ -13,7 +13,7 @@ from vault_memory.scanner import redact
 from vault_memory.sessions import jsonl, transcript
 from vault_memory.sessions.anchor_request import AnchorRequest
 from vault_memory.sessions.discovery import Found
-from vault_memory.sessions.formats import Header, is_noise, message_in, timestamp_in
+from vault_memory.sessions.formats import Header, calls_search, is_noise, message_in, timestamp_in
 from vault_memory.sessions.jsonl import Record
 from vault_memory.sessions.noise import spoken
 from vault_memory.sessions.privacy import Forgotten, Policy
@@ -116,7 +116,8 @@ class AnchorSearch:
                 identity = (message.fingerprint, message.entry)
                 hidden = header.forked and (identity in self._seen or self.forgotten.covers_copy(identity[0]))
                 self._seen.add(identity)
-            if record and not hidden and not is_noise(record):
+            # A call of this very search holds every term that it asks for.
+            if record and not (hidden or is_noise(record) or calls_search(record)):
                 yield number, record
 
     def _judge(self, text: str) -> tuple[int, str] | None:

@@ -12,7 +12,7 @@ from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.locking import BusyError
 from vault_memory.progress import Progress, silent
-from vault_memory.sessions import catalogue, database, forgetting, store, words
+from vault_memory.sessions import database, forgetting, listing, rows, words
 from vault_memory.sessions.anchor_request import parse_request
 from vault_memory.sessions.anchors import Anchor, AnchorSearch
 from vault_memory.sessions.discovery import Sweep, usual_folders
@@ -62,8 +62,10 @@ class Archive:
             policy, lambda db: Indexer(db, policy, self._forgotten).run(sweep, deadline, progress)
         )
 
-    def search(self, query: str, filters: Filters, limit: int, snippet_chars: int) -> Results:
-        """Catch up with the transcripts for a few seconds at most, then search."""
+    def search(
+        self, query: str, filters: Filters, limit: int, snippet_chars: int, session: str | None = None
+    ) -> Results:
+        """Catch up with the transcripts for a few seconds at most, then search. `session` is the caller's."""
         if not query.strip():
             raise VaultError("The query is blank. Give some words to look for.")
         if len(query) > limits.QUERY_CHARS:
@@ -72,7 +74,7 @@ class Archive:
 
         def work(db: sqlite3.Connection) -> Results:
             warnings = self._catch_up(db, policy)
-            hits = search(db, storable(query), filters, limit, snippet_chars)
+            hits = search(db, storable(query), filters, limit, snippet_chars, session and storable(session))
             if not hits and database.value(db, "SELECT 1 FROM messages") is None:
                 advice = (
                     "If the transcripts are in an unusual place, run `vault-memory sessions index FOLDER`."
@@ -92,12 +94,12 @@ class Archive:
             )
         return scan.run(sweep.files), scan.skipped
 
-    def recent(self, limit: int) -> list[catalogue.Summary]:
-        return self._caught_up_with(lambda db: catalogue.recent(db, limit))
+    def recent(self, limit: int) -> list[listing.Summary]:
+        return self._caught_up_with(lambda db: listing.recent(db, limit))
 
-    def show(self, session: str) -> tuple[catalogue.Summary, list[Said]]:
+    def show(self, session: str) -> tuple[listing.Summary, list[Said]]:
         """A whole conversation, by its id or the start of it."""
-        summary, messages = self._caught_up_with(lambda db: catalogue.read(db, storable(session)))
+        summary, messages = self._caught_up_with(lambda db: listing.read(db, storable(session)))
         policy = self._policy()
         return summary, [replace(message, text=policy.stored(message.text)) for message in messages]
 
@@ -110,7 +112,7 @@ class Archive:
 
         def work(db: sqlite3.Connection) -> forgetting.Erasure:
             chosen = forgetting.Selection(
-                session and catalogue.full_id(db, storable(session)), frozenset(labels)
+                session and listing.full_id(db, storable(session)), frozenset(labels)
             )
             return forgetting.forget(db, chosen, sweep, policy, self._forgotten)
 
@@ -123,7 +125,7 @@ class Archive:
 
     def counts(self) -> tuple[int, int]:
         """How many conversations and messages can be searched. Indexes nothing."""
-        return self._using(self._policy(), catalogue.counts) if self.path.exists() else (0, 0)
+        return self._using(self._policy(), listing.counts) if self.path.exists() else (0, 0)
 
     def check(self) -> None:
         """Read the whole database, so that damage is found and dealt with now."""
@@ -140,7 +142,7 @@ class Archive:
     def _using(self, policy: Policy, work: Callable[[sqlite3.Connection], T]) -> T:
         def prepared(db: sqlite3.Connection) -> T:
             words.prepare(db)
-            store.apply_exclusions(db, policy)
+            rows.apply_exclusions(db, policy)
             forgetting.finish(db, self._forgotten)
             return work(db)
 

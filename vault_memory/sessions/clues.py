@@ -3,6 +3,7 @@
 import math
 import sqlite3
 from bisect import bisect_left, bisect_right
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -52,7 +53,8 @@ class Clues:
     asks_when: bool
 
 
-def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
+def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int]) -> Clues:
+    """A word that only the `ignored` messages have counts as being nowhere."""
     total = value(db, "SELECT count(*) FROM messages")
     period = named_period(query.text, now)
     asides = _ABOUT_TALKING.union(analysis.terms(period.wording) if period else ())
@@ -61,6 +63,7 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
     corrections_left = _MOST_CORRECTIONS
     for word in query.words[:MOST_WORDS]:
         in_order = words.holding_all(db, word.all_parts or (word.term,))
+        in_order = [message for message in in_order if message not in ignored] if ignored else in_order
         holders = set(in_order)
         relatives = (
             set() if word.all_parts else _forms(db, word.term) | vocabulary.fellows(word.term, sequence)
@@ -68,7 +71,7 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime) -> Clues:
         if not holders and corrections_left and spelling.worth_guessing(word):
             corrections_left -= 1
             relatives |= _corrections(db, word)
-        others = words.holding(db, relatives) - holders
+        others = words.holding(db, relatives) - holders - ignored
         rarity = _rarity(len(holders or others), total)
         # A rare word must not lend its weight to a common relative.
         worth = RELATIVE * min(1, _rarity(len(others), total) / rarity) if holders else STAND_IN

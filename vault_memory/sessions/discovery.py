@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vault_memory.paths import agent_dir
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
-_WATCHED_PATHS = 100
+_WATCHED_PATHS = 500
 _TRUSTED_SECONDS = 5.0
 
 

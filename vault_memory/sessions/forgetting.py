@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from vault_memory.errors import VaultError
-from vault_memory.sessions import store, transcript, words
+from vault_memory.sessions import rows, transcript, words
 from vault_memory.sessions.database import remember, setting, span, value
 from vault_memory.sessions.discovery import Sweep
 from vault_memory.sessions.formats import Header, stamp
@@ -41,8 +41,8 @@ def forget(
     for session, own in _on_disk(chosen, sweep, policy):
         erasure.sessions.add(session)
         fingerprints |= own
-    with store.transaction(db) as writer:
-        stored = store.conversations(db)
+    with rows.transaction(db) as writer:
+        stored = rows.conversations(db)
         doomed = [found for found in stored if chosen.holds(found.header, found.origin)]
         erasure.sessions.update(found.header.session for found in doomed)
         if not erasure.sessions:
@@ -61,7 +61,7 @@ def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
     """Complete a `forget` that was killed, or that came after this database was backed up."""
     forgotten.refresh()
     if forgotten.size and setting(db, "forgotten") != str(forgotten.size):
-        with store.transaction(db) as writer:
+        with rows.transaction(db) as writer:
             forgotten.refresh()
             if setting(db, "forgotten") == str(forgotten.size):
                 return
@@ -69,17 +69,17 @@ def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
         _compact(db)
 
 
-def _erase(writer: store.Writer, forgotten: Forgotten) -> int:
+def _erase(writer: rows.Writer, forgotten: Forgotten) -> int:
     """Delete whatever the list covers, and count the messages."""
     db = writer.db
     db.execute("PRAGMA secure_delete = ON")
     before = value(db, "SELECT count(*) FROM messages")
-    for found in store.conversations(db):
+    for found in rows.conversations(db):
         if forgotten.covers(found.header, found.origin):
             writer.remove(found.id)
         elif found.header.forked:
-            rows = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
-            for message in [number for number, fingerprint in rows if forgotten.covers_copy(fingerprint)]:
+            held = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
+            for message in [number for number, fingerprint in held if forgotten.covers_copy(fingerprint)]:
                 writer.unindex(message, message)
                 db.execute("DELETE FROM messages WHERE id = ?", (message,))
     words.scrub(db)
@@ -95,10 +95,10 @@ def _compact(db: sqlite3.Connection) -> list[str]:
     return []
 
 
-def _own_fingerprints(db: sqlite3.Connection, conversation: store.Conversation) -> list[int]:
+def _own_fingerprints(db: sqlite3.Connection, conversation: rows.Conversation) -> list[int]:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
-    rows = db.execute(sql, span(conversation.id))
-    return [fingerprint for timestamp, fingerprint in rows if not _inherited(timestamp, conversation.header)]
+    held = db.execute(sql, span(conversation.id))
+    return [fingerprint for timestamp, fingerprint in held if not _inherited(timestamp, conversation.header)]
 
 
 def _on_disk(chosen: Selection, sweep: Sweep, policy: Policy) -> Iterator[tuple[str, set[int]]]:

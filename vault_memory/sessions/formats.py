@@ -10,6 +10,7 @@ from vault_memory.sessions.jsonl import Record, storable, string, table
 from vault_memory.sessions.noise import spoken
 
 ROLES = ("user", "assistant")
+SEARCH_TOOL = "session_search"
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _CODEX_ROLES = {
@@ -51,8 +52,8 @@ def header_in(record: Record) -> Header | None:
         case "session":
             parent = record.get("parentSession") or record.get("branchedFrom")
             return _header("pi", record, "id", forked=bool(parent))
-        case "message" if "message" in record:  # the header was torn, so nothing is known
-            return Header("pi", "", "", timestamp_in(record), forked=True)
+        case "message" if "message" in record:  # the header was torn, so it may be a fork
+            return _header("pi", record, "sessionId", forked=True)
         case "session_meta":
             payload = {"timestamp": record.get("timestamp")} | table(record, "payload")
             return _header("codex", payload, "id", forked=bool(payload.get("forked_from_id")))
@@ -97,6 +98,14 @@ def is_noise(record: Record) -> bool:
         case "custom_message" | "session_meta" | "turn_context" | "world_state" | "compacted":
             return True
     return "sessionId" in record  # the rest of Claude Code's bookkeeping
+
+
+def calls_search(record: Record) -> bool:
+    """Whether a record is a model's call of our own search. Hosts put a prefix before the tool's name."""
+    content, payload = table(record, "message").get("content"), table(record, "payload")
+    parts = [payload, table(payload, "item"), *(content if isinstance(content, list) else ())]
+    names = (string(part, "name") or string(part, "tool") for part in parts if isinstance(part, dict))
+    return any(name.endswith(SEARCH_TOOL) for name in names)
 
 
 def timestamp_in(record: Record) -> str:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from vault_memory.progress import Progress, silent
-from vault_memory.sessions import store, transcript, words
+from vault_memory.sessions import rows, transcript, words
 from vault_memory.sessions.discovery import Found, Sweep
 from vault_memory.sessions.formats import Header
 from vault_memory.sessions.jsonl import opened, storable
@@ -143,7 +143,7 @@ class Indexer:
         )
 
     def _write(self, group: list[_Piece]) -> None:
-        with store.transaction(self.db) as writer:
+        with rows.transaction(self.db) as writer:
             self.forgotten.refresh()  # under the lock, so that a `forget` since the reading is obeyed
             for piece in group:
                 place = self._place(piece.found.path)
@@ -155,7 +155,7 @@ class Indexer:
                     self._record(piece, self._store(writer, piece, place))
                 self.report.remaining -= piece.batch.last
 
-    def _store(self, writer: store.Writer, piece: _Piece, place: _Place) -> _Place:
+    def _store(self, writer: rows.Writer, piece: _Piece, place: _Place) -> _Place:
         self.report.skipped += piece.batch.skipped
         if piece.source is None or (piece.restart and not piece.texts):
             return place  # a file that was emptied or overwritten does not take its conversation with it
@@ -169,7 +169,7 @@ class Indexer:
             conversation = writer.begin(header, origin)
             self.report.conversations += 1
         else:
-            (conversation,) = store.conversations(self.db, "id = ?", place.conversation)
+            (conversation,) = rows.conversations(self.db, "id = ?", place.conversation)
         counts = writer.append(conversation, turns)
         self.report.messages += counts.pop("messages", 0)
         self.report.skipped += counts + Counter(forgotten_messages=len(piece.texts) - len(turns))

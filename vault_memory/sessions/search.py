@@ -1,14 +1,16 @@
 """The ranked search: from a query and filters to snippets with their neighbouring turns."""
 
+import math
 import sqlite3
-from dataclasses import dataclass, field
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from itertools import count
 from pathlib import PurePath
 
 from vault_memory.search.query import Query, parse
-from vault_memory.sessions import clues, ranking, words
+from vault_memory.sessions import clues, current_turn, ranking, words
 from vault_memory.sessions.database import STRIDE
 from vault_memory.sessions.moments import Window
 from vault_memory.sessions.privacy import project_label
@@ -51,20 +53,35 @@ class Hit:
     after: Said | None
 
 
-def search(db: sqlite3.Connection, text: str, filters: Filters, limit: int, snippet_chars: int) -> list[Hit]:
-    """The best hits first. A query whose operators leave none is retried as plain words."""
+def search(
+    db: sqlite3.Connection, text: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
+) -> list[Hit]:
+    """The best hits first, and last those from the turn that is searching, in the conversation `session`."""
+    query, now = parse(text), datetime.now().astimezone()
+
+    def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[Hit]:
+        found = clues.gather(db, asked, now, ignored)
+        ranked = ranking.rank(db, found, _scope(db, asked, filters, only, ignored), most)
+        return [_hit(db, message, score, found, snippet_chars) for message, score in ranked]
+
     db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
     with db:
-        query = parse(text)
-        for attempt in (query, query.plain()) if query.has_operators else (query,):
-            found = clues.gather(db, attempt, datetime.now().astimezone())
-            if ranked := ranking.rank(db, found, _scope(db, attempt, filters), limit):
-                return [_hit(db, message, score, found, snippet_chars) for message, score in ranked]
-    return []
+        own = current_turn.messages(db, session, now)
+        hits = best(query, limit, only=None, ignored=own)
+        if not hits and query.has_operators:  # they are then read as plain words
+            query = query.plain()
+            hits = best(query, limit, only=None, ignored=own)
+        echoes = best(query, limit - len(hits), only=own, ignored=set()) if own and len(hits) < limit else []
+    ceiling = hits[-1].score if hits else math.inf
+    return hits + [replace(echo, score=min(echo.score, ceiling)) for echo in echoes]
 
 
-def _scope(db: sqlite3.Connection, query: Query, filters: Filters) -> ranking.Scope:
+def _scope(
+    db: sqlite3.Connection, query: Query, filters: Filters, only: set[int] | None, ignored: Set[int]
+) -> ranking.Scope:
     wanted = [words.holding(db, group) for group in query.required[: clues.MOST_WORDS]]
+    if only is not None:
+        wanted.append(only)
     if filters.role or filters.window:
         sql = "SELECT id FROM messages WHERE timestamp BETWEEN ? AND ? AND role = coalesce(?, role)"
         ends = (filters.window.first or "", filters.window.last or "~")
@@ -73,7 +90,7 @@ def _scope(db: sqlite3.Connection, query: Query, filters: Filters) -> ranking.Sc
     return ranking.Scope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
-        never=words.holding(db, query.excluded),
+        never=words.holding(db, query.excluded) | ignored,
         replies=not filters.role,
     )
 

@@ -91,6 +91,11 @@ def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
     db.executemany("INSERT INTO words (rowid, terms, asked, label) VALUES (?, ?, ?, ?)", rows)
 
 
+def postpone(db: sqlite3.Connection, messages: Iterable[int]) -> None:
+    """Have `rebuild_some` index stored messages, which it redacts by today's rules first."""
+    db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", zip(messages))
+
+
 def remove(db: sqlite3.Connection, first: int, last: int) -> None:
     db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, last))
     db.execute("DELETE FROM unindexed WHERE id BETWEEN ? AND ?", (first, last))

@@ -50,7 +50,7 @@ def found(results: Results, snippet_chars: int) -> Result:
     return with_warnings(result, tuple(results.warnings))
 
 
-def _search(store: Store, _caller: Caller, arguments: Arguments) -> Result:
+def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
     from vault_memory.sessions.moments import Window
     from vault_memory.sessions.search import Filters
 
@@ -62,7 +62,7 @@ def _search(store: Store, _caller: Caller, arguments: Arguments) -> Result:
     )
     limit = max(1, min(arguments.get("limit", 10), _MOST_HITS))
     size = max(100, min(arguments.get("snippetChars", SNIPPET_CHARS), 4000))
-    return found(archive_of(store).search(arguments["query"], filters, limit, size), size)
+    return found(archive_of(store).search(arguments["query"], filters, limit, size, caller.session), size)
 
 
 def _described(hit: Hit) -> str:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from typing import Any
 
 from vault_memory.errors import VaultError
 from vault_memory.sessions.database import STRIDE, span
@@ -12,7 +13,7 @@ _SHORTEST_PREFIX = 6
 _ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
 _SUMMARIES = f"""
     SELECT id, session, host, project, cwd, path, started,
-        (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES})
+        (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
     FROM conversations WHERE excluded = 0
 """
 
@@ -39,13 +40,13 @@ def counts(db: sqlite3.Connection) -> tuple[int, int]:
 
 
 def recent(db: sqlite3.Connection, limit: int) -> list[Summary]:
-    return [Summary(*row[1:]) for row in db.execute(f"{_SUMMARIES} ORDER BY started DESC LIMIT ?", (limit,))]
+    sql = "SELECT session FROM conversations WHERE excluded = 0 GROUP BY session ORDER BY min(started) DESC"
+    rows = (_main_file(db, session) for (session,) in db.execute(sql).fetchmany(limit))
+    return [Summary(*row[1:]) for row in rows if row]
 
 
 def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[Said]]:
-    """Of the files that share an id, the first is the conversation and the later ones its subagents."""
-    sql = f"{_SUMMARIES} AND session = ? ORDER BY started, 8 DESC, id DESC"
-    row = db.execute(sql, (full_id(db, session),)).fetchone()
+    row = _main_file(db, full_id(db, session))
     if row is None:
         raise VaultError(
             f"No conversation has the id {one_line(session, 60)}. "
@@ -66,3 +67,9 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
             f"Several ids start that way: {', '.join(found)}. Give one in full.", candidates=found
         )
     return found[0]
+
+
+def _main_file(db: sqlite3.Connection, session: str) -> Any:
+    """Of the files that share an id, the first and fullest. The rest are its subagents, or copies."""
+    sql = f"{_SUMMARIES} AND session = ? ORDER BY started, size DESC, id DESC"
+    return db.execute(sql, (session,)).fetchone()
