@@ -103,3 +103,17 @@ def test_a_withheld_companion_is_never_deleted(store, caller, vault):
         writing.delete(store, caller, "x")
     assert companion.exists()
     assert reading.get(store, caller, "x")[1] == []
+
+
+def test_a_file_that_stops_a_move_is_named(store, caller, vault):
+    write(vault.path, "skills/x/SKILL.md", GOOD)
+    write(vault.path, "skills/x/data.csv", "1,2\n" * 300_000)
+    with pytest.raises(VaultError, match=r"skills/x/data\.csv"):
+        writing.move(store, caller, "x", "project")
+
+
+def test_a_new_skill_never_swallows_a_group_of_others(vault, create, manage):
+    write(vault.path, "skills/deploy/x/SKILL.md", GOOD)
+    refused = create("deploy")
+    assert (refused["conflictType"], refused["similarSkillIds"]) == ("name-collision", ["global:x"])
+    assert manage("view", skill_id="global:x")["success"]

@@ -136,3 +136,13 @@ def test_any_description_reads_back_in_a_strict_parser(create, vault, descriptio
 def test_the_schema_is_small():
     offered = {"name": MANAGE.name, "description": MANAGE.description, "inputSchema": MANAGE.schema}
     assert len(json.dumps(offered)) < 2200
+
+
+def test_a_patch_does_not_drop_the_sections_that_an_open_fence_hides(create, manage):
+    create(content="## Procedure\n```sh\nmake\n\n## Pitfalls\nNever on a Friday")
+    assert "left open" in manage("patch", skill_id="cut-release", section="Procedure", content="Go")["error"]
+
+
+def test_small_words_tell_names_apart(create):
+    for name in ("scale-up", "scale-down", "copy-to-staging", "copy-from-staging"):
+        assert create(name)["success"]

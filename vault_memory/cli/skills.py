@@ -68,9 +68,9 @@ def show(app: App, skill_id: str) -> None:
     skill, companions = reading.get(app.store, app.caller(), skill_id)
     lines = [
         click.style(printable(skill.id), fg="cyan")
-        + terminal.dim(f"  version {skill.version} · {skill.path}"),
+        + terminal.dim(f"  version {skill.version} · {printable(skill.path)}"),
         printable(skill.description),
-        *([terminal.dim(f"With {', '.join(companions)}")] if companions else []),
+        *([terminal.dim(printable(f"With {', '.join(companions)}"))] if companions else []),
         "",
         printable(skill.body),
     ]

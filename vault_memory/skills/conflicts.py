@@ -19,10 +19,20 @@ _HOSTS_OWN = ("~/.pi/agent/skills", "~/.claude/skills", "~/.agents/skills")
 def check_new(catalog: Catalog, vault: Path, name: str, description: str, project: str | None) -> None:
     if holder := _holder(catalog, name, project):
         raise _conflict(f"{holder} already exists. Patch or update it.", "duplicate", [holder], "patch")
+    place = folder(name, project)
+    if ids := [skill.id for skill in _skills(catalog, project) if skill.folder.startswith(f"{place}/")]:
+        # Below a SKILL.md they would become its companion files, and be deleted with it.
+        raise _conflict(f"{place} groups other skills. Choose another name.", "name-collision", ids, "rename")
     if project:
         return
-    namesakes = [skill for skill in _skills(catalog, None) if _overlap(name, skill.name) > _ALIKE_NAMES]
-    if ids := [s.id for s in namesakes if _overlap(description, s.description) > _ALIKE_DESCRIPTIONS]:
+    # Every word of a name counts: scale-up is not scale-down.
+    namesakes = [
+        s for s in _skills(catalog, None) if _overlap(name.split("-"), slug(s.name).split("-")) > _ALIKE_NAMES
+    ]
+    about = content_words(description)
+    if ids := [
+        s.id for s in namesakes if _overlap(about, content_words(s.description)) > _ALIKE_DESCRIPTIONS
+    ]:
         raise _conflict(f"{ids[0]} is much the same. Patch or update it.", "similar", ids, "patch")
     if ids := [skill.id for skill in namesakes]:
         message = f"{ids[0]} has nearly the same name. Choose one that tells them apart."
@@ -61,8 +71,8 @@ def _check_hosts(vault: Path, name: str) -> None:
             raise _conflict(f"{place} has that name. Choose another.", "name-collision", [], "rename")
 
 
-def _overlap(one: str, other: str) -> float:
-    first, second = set(content_words(one)), set(content_words(other))
+def _overlap(one: Iterable[str], other: Iterable[str]) -> float:
+    first, second = set(one), set(other)
     return len(first & second) / max(1, len(first | second))
 
 

@@ -83,6 +83,12 @@ def patched(text: str, title: str, content: str) -> str:
     if heading:
         following = [other for other in before if other.start > heading.start and other.level <= level]
         start, end = _trimmed(lines, heading.end, following[0].start if following else len(lines))
+        old = "".join(lines[start:end])
+        if re.search(r"(?m)^#{1,2} ", old) and _left_open(old):
+            raise VaultError(
+                "A code fence or HTML block is left open in that section, and hides the later ones. "
+                "Close it, or use update for the whole body."
+            )
         # Without a blank line, the next heading could read as part of our last block.
         gap = newline if following and following[0].start == end else ""
         return _ended(lines[:start], newline) + new + gap + "".join(lines[end:])

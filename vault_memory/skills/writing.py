@@ -80,7 +80,7 @@ def patch(store: Store, caller: Caller, name: str, section: str, body: Body) -> 
 def delete(store: Store, caller: Caller, name: str) -> Saved:
     def plan(transaction: Transaction) -> Saved:
         skill = _find(store, caller, transaction, name)
-        for path in transaction.query(lambda view: view.catalog.files_in(skill.folder)):
+        for path in _files(transaction, skill):
             transaction.write(path, None)
         return _left(transaction, skill, _commit(transaction, caller, "delete", skill))
 
@@ -98,7 +98,7 @@ def move(store: Store, caller: Caller, name: str, scope: str) -> Saved:
         transaction.query(lambda view: conflicts.check_move(view.catalog, store.home.vault, skill, project))
         moved = replace(skill, path=f"{files.folder(skill.name, project)}/{FILE}")
         modes = {}
-        for path in transaction.query(lambda view: view.catalog.files_in(skill.folder)):
+        for path in _files(transaction, skill):
             destination = moved.folder + path.removeprefix(skill.folder)
             transaction.move(path, destination)
             modes[destination] = store.tree.locate(path).stat().st_mode & 0o777
@@ -135,6 +135,18 @@ def _revise(
 def _find(store: Store, caller: Caller, transaction: Transaction, name: str) -> Skill:
     scopes = reading.scopes_of(store, caller)
     return transaction.query(lambda view: reading.named(view.catalog, name, scopes))
+
+
+def _files(transaction: Transaction, skill: Skill) -> list[str]:
+    """A withheld file is not in git, so it could be neither moved in a commit nor brought back."""
+    paths = transaction.query(lambda view: view.catalog.files_in(skill.folder))
+    if any(paths.values()):
+        problems = transaction.query(lambda view: view.catalog.problems())
+        if problem := next(
+            (p for p in problems if p.withheld and p.path.startswith(f"{skill.folder}/")), None
+        ):
+            raise VaultError(f"{problem} Nothing was changed: mend or remove that file first.")
+    return list(paths)
 
 
 def _destination(store: Store, caller: Caller, transaction: Transaction, scope: str) -> str | None:
