@@ -9,6 +9,7 @@ from vault_memory.memories.matching import Which
 from vault_memory.memories.results import Written
 from vault_memory.store import Store
 from vault_memory.store.catalog import Scope
+from vault_memory.text import canonical
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,22 @@ def answers(store: Store) -> dict[str, str]:
     """What the profile says now, by each question's key."""
     entries = _entries(store)
     return {
-        question.key: entries[question].text.removeprefix(f"{question.label}: ")
-        for question in QUESTIONS
-        if question in entries
+        question.key: _parts(entry)[0].removeprefix(f"{question.label}: ")
+        for question, entry in entries.items()
     }
 
 
 def save(store: Store, caller: Caller, question: Question, answer: str) -> Written:
-    text = f"{question.label}: {validation.text(answer, 'the answer', store.guard)}"
+    """An answer is one line. What a person has written below it stays."""
+    text = f"{question.label}: {canonical(validation.text(answer, 'the answer', store.guard))}"
     if earlier := _entries(store).get(question):
-        return writing.replace_text(store, caller, Which(id=earlier.path), text)
+        return writing.replace_text(store, caller, Which(id=earlier.path), text + _parts(earlier)[1])
     return writing.add(store, caller, text, target="user", tags=[question.tag])
+
+
+def _parts(entry: Entry) -> tuple[str, str]:
+    answer, newline, rest = entry.text.partition("\n")
+    return answer, newline + rest
 
 
 def _entries(store: Store) -> dict[Question, Entry]:
@@ -56,7 +62,7 @@ def _entries(store: Store) -> dict[Question, Entry]:
     return {
         question: entry
         for question in QUESTIONS
-        for entry in profile
+        for entry in sorted(profile, key=lambda entry: question.tag in entry.tags)  # the last one wins
         if question.tag in entry.tags
         or (entry.text.startswith(f"{question.label}: ") and "\n" not in entry.text)
     }

@@ -123,3 +123,20 @@ def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, calle
         assert context.recall(store, caller, prompt).text == ""
     assert cli_json("context", "--prompt", "flaky checkout", "--project", "orchard")["ids"] == ["ci"]
     assert "checkout" not in context.session_start(store, caller).text
+
+
+def test_notes_on_one_pattern_do_not_correct_each_other(store, caller, vault, home):
+    configure(home, RECALL)
+    for number in range(30):
+        note(vault, f"memory/n{number}", f"Service svc{number} listens on port {8000 + number}", 90 - number)
+    note(vault, "memory/extended/new", "Service svc7 now listens on port 9999")
+    assert context.recall(store, caller, "which port does svc3 listen on?").ids == ("n3",)
+    assert context.recall(store, caller, "which port does svc7 listen on?").ids == ("new", "n7")
+
+
+def test_both_sides_of_a_conflict_are_injected_together(store, caller, vault, home):
+    configure(home, LEGACY)
+    note(vault, "memory/ours", "Deploys go out on Tuesdays")
+    front = "---\nid: theirs\ncreated: 2020-01-01\nconflict_of: ours\n---\n"
+    write(vault.path, "memory/extended/theirs.md", f"{front}Deploys go out on Fridays")
+    assert set(context.build(store, caller).ids) == {"ours", "theirs"}

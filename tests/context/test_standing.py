@@ -77,3 +77,11 @@ def test_no_tool_reaches_the_file(store, caller, vault):
     assert not vault.call("memory_replace", {"id": "STANDING.md", "content": "Be long"})["success"]
     assert not vault.call("memory_remove", {"id": "STANDING.md"})["success"]
     assert standing.read(store) == ["Be brief"]
+
+
+@pytest.mark.parametrize(
+    "typed", ["remove", "remove two", "remove 1 2", "remove #1", "clear all", "list all"]
+)
+def test_a_mistyped_subcommand_is_not_pinned(store, typed):
+    assert cli("pin", *typed.split()).returncode == 2
+    assert standing.read(store) == []

@@ -28,3 +28,12 @@ def test_the_guide_and_the_shipped_skill_name_only_real_commands(home):
     assert {"pin", "skills", "context"} <= named
     assert named <= set(commands.list_commands(None))
     assert not home.exists()
+
+
+def test_a_new_answer_keeps_what_a_person_added_below_the_old(vault):
+    cli_json("interview", "--answer", "editor=Helix")
+    (entry,) = vault.entries(target="user")
+    with (vault.path / entry.path).open("a") as file:
+        file.write("\nNever touch my key bindings.\n")
+    cli_json("interview", "--answer", "editor=Zed")
+    assert profile(vault) == ["Editor: Zed\n\nNever touch my key bindings."]

@@ -8,6 +8,8 @@ from vault_memory.cli.app import App, command, text_argument
 from vault_memory.store.standing_file import in_force
 from vault_memory.text import printable
 
+_REMOVE_USAGE = "remove takes one rule's number, as `vault-memory pin list` shows it."
+
 
 @command(
     free_text=True,
@@ -33,8 +35,11 @@ def pin(app: App, words: tuple[str, ...]) -> None:
             _report(app, standing.clear(app.store, app.caller()), "Removed", "There are no rules.")
         case ["remove", number] if number.removeprefix("-").isdecimal() and len(number) < 10:
             _report(app, standing.unpin(app.store, app.caller(), int(number)), "Removed")
-        case ["remove"]:
-            raise click.UsageError("remove takes a rule's number, as `vault-memory pin list` shows it.")
+        case ["remove", *rest] if all(word.strip("#,.").isdecimal() for word in rest):
+            raise click.UsageError(_REMOVE_USAGE)
+        case ["list" | "remove" | "clear" as subcommand, _] if len(words) == 2:  # such as `pin clear all`
+            usage = _REMOVE_USAGE if subcommand == "remove" else f"{subcommand} takes nothing after it."
+            raise click.UsageError(f"{usage} To pin these words as a rule, put them in quotes.")
         case _:
             _report(app, standing.pin(app.store, app.caller(), text), "Pinned", "That is already pinned.")
 

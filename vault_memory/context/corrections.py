@@ -1,5 +1,7 @@
 """Finding the later entries that may overturn an entry, in whatever folder or tier they lie."""
 
+from collections import Counter
+
 from vault_memory.entry import Entry
 from vault_memory.memories import similarity
 from vault_memory.search.analysis import content_words, words
@@ -9,6 +11,7 @@ from vault_memory.store.reader import View
 _CANDIDATES = 10
 _READ_CHARS = 2000
 _LEAST_SHARE = 0.3
+_SERIES = 5  # so many notes worded alike are about different things
 _CHANGE = frozenset(
     words(
         "now longer anymore instead actually correction wrong moved switched migrated replaced changed "
@@ -35,20 +38,38 @@ class Corrections:
         related = self._view.related(old.text, self._scope, _CANDIDATES)
         # The two sides of a conflict between machines belong together, whichever is the newer.
         found = [other for other in related if other.conflict_of == old.id or other.id == old.conflict_of]
-        later = [new for new in related if new.updated >= old.updated and new.path != old.path]
-        # The closest of each kind is enough: notes on one pattern all look like corrections of each other.
+        others = _on_its_subject(old, [other for other in related if other.path != old.path])
+        later = [new for new in others if new.updated >= old.updated]
+        # The closest of each kind is enough, since its own corrections are followed in turn.
         for corrects in (_announces_change, _contradicts):
             found += [new for new in later if corrects(new, old)][:1]
         return found
 
 
+def _on_its_subject(entry: Entry, others: list[Entry]) -> list[Entry]:
+    """In a series such as "Service 1 is on port 8001", a correction must share more than the pattern."""
+    series = [other for other in others if _alike(other, entry)]
+    if len(series) < _SERIES:
+        return others
+    uses = Counter(word for other in series for word in _words(other))
+    own = {word for word in _words(entry) if 2 * uses[word] <= len(series)}
+    return [other for other in others if own & _words(other)]
+
+
+def _words(entry: Entry) -> set[str]:
+    return set(content_words(entry.text[:_READ_CHARS]))
+
+
+def _alike(one: Entry, other: Entry) -> bool:
+    return similarity.relation(one.text[:_READ_CHARS], other.text[:_READ_CHARS]) is not None
+
+
 def _contradicts(new: Entry, old: Entry) -> bool:
-    alike = similarity.relation(new.text[:_READ_CHARS], old.text[:_READ_CHARS])
-    return new.updated > old.updated and alike is not None
+    return new.updated > old.updated and _alike(new, old)
 
 
 def _announces_change(new: Entry, old: Entry) -> bool:
-    ours, theirs = set(content_words(new.text[:_READ_CHARS])), set(content_words(old.text[:_READ_CHARS]))
+    ours, theirs = _words(new), _words(old)
     if new.category != "correction" and ours.isdisjoint(_CHANGE):
         return False
     shared = len((ours & theirs) - _CHANGE)

@@ -1,9 +1,10 @@
 """Choosing the memories that fit, so that an old claim never goes without its correction."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
+from itertools import takewhile
 
 from vault_memory.config import Config
 from vault_memory.context import relevance
@@ -34,22 +35,29 @@ class Selection:
 
 def core(view: View, scope: Scope, config: Config, room: int) -> Selection:
     """The core tier and the recent failures. Pinned entries and the profile go first, then the newest."""
-    notes = view.catalog.entries(replace(scope, targets=("memory", "user", "project"), tier="core"))
+    everything = _newest_first(view.catalog.entries(scope))
+    notes = [entry for entry in everything if entry.tier == "core" and entry.target != "failure"]
     wanted = sorted(
-        [*notes, *_recent_failures(view, scope, config)],
+        [*notes, *_recent_failures(everything, config)],
         key=lambda entry: (entry.pinned, entry.target == "user", entry.updated),
         reverse=True,
     )
+    corrections, contested = Corrections(view, scope), {entry.conflict_of for entry in everything}
     line = cache(lambda entry: _line(entry, entry.text))
 
     def render(entries: Sequence[Entry]) -> str:
-        newest_first = sorted(entries, key=lambda entry: entry.updated, reverse=True)
+        newest_first = _newest_first(entries)
         groups = {title: [line(e) for e in newest_first if e.target == t] for t, title in _HEADINGS.items()}
         return "\n\n".join(_block(title, lines) for title, lines in groups.items() if lines)
 
-    chosen = _fitting(wanted, Corrections(view, scope), lambda entries: len(render(entries)) <= room)
-    total = sum(tally.core + tally.extended for tally in view.catalog.tallies(scope))
-    return Selection(render(chosen), tuple(entry.id for entry in chosen), total - len(chosen))
+    def missing_corrections(entry: Entry, chosen: Container[str]) -> list[Entry]:
+        """A look-up is a search, and is needless once every later entry has been chosen."""
+        later = takewhile(lambda other: other.updated >= entry.updated, everything)
+        settled = all(other.path in chosen or other.path == entry.path for other in later)
+        return [] if settled and not (entry.conflict_of or entry.id in contested) else corrections.of(entry)
+
+    chosen = _fitting(wanted, missing_corrections, lambda entries: len(render(entries)) <= room)
+    return Selection(render(chosen), tuple(entry.id for entry in chosen), len(everything) - len(chosen))
 
 
 def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Selection:
@@ -63,40 +71,44 @@ def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Sel
     def render(entries: Sequence[Entry]) -> str:
         return _block("Memories that may bear on this prompt", map(line, entries)) if entries else ""
 
+    corrections = Corrections(view, scope)
     chosen = _fitting(
         wanted,
-        Corrections(view, scope),
+        lambda entry, _chosen: corrections.of(entry),
         lambda entries: len(entries) <= most and len(render(entries)) <= room,
     )
     return Selection(render(chosen), tuple(entry.id for entry in chosen), len(set(wanted) - set(chosen)))
 
 
-def _recent_failures(view: View, scope: Scope, config: Config) -> list[Entry]:
+def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.updated, reverse=True)
+
+
+def _recent_failures(newest_first: list[Entry], config: Config) -> list[Entry]:
     if not config.failure_injection_enabled:
         return []
     age = timedelta(days=min(config.failure_injection_max_age_days, timedelta.max.days))
-    failures = [
-        e for e in view.catalog.entries(replace(scope, targets=("failure",))) if now() - e.updated <= age
-    ]
-    failures.sort(key=lambda entry: entry.updated, reverse=True)
+    failures = [entry for entry in newest_first if entry.target == "failure" and now() - entry.updated <= age]
     return failures[: config.failure_injection_max_entries]
 
 
 def _fitting(
-    wanted: Iterable[Entry], corrections: Corrections, fit: Callable[[Sequence[Entry]], bool]
+    wanted: Iterable[Entry],
+    corrections: Callable[[Entry, Container[str]], list[Entry]],
+    fit: Callable[[Sequence[Entry]], bool],
 ) -> list[Entry]:
     """Take each entry together with its corrections, or not at all."""
-    chosen: list[Entry] = []
+    chosen: dict[str, Entry] = {}  # by path
     misses = 0
     for entry in wanted:
-        if entry in chosen:
+        if entry.path in chosen:
             continue
-        more = [*chosen, entry]
-        if fit(more) and fit(more := list(dict.fromkeys([*chosen, *corrections.of(entry), entry]))):
+        more = chosen | {each.path: each for each in (*corrections(entry, chosen), entry)}
+        if fit(list(more.values())):
             chosen = more
         elif (misses := misses + 1) == _MOST_MISSES:
             break
-    return chosen
+    return list(chosen.values())
 
 
 def _block(title: str, lines: Iterable[str]) -> str:
