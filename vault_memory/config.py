@@ -32,6 +32,9 @@ class Config:
     auto_consolidate: bool = True
     overflow_grace_ms: int = 180_000
 
+    semantic_search: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+
     session_search_variant: Literal["legacy", "anchors"] = field(
         default="legacy", metadata={"key": "sessionSearch.variant"}
     )
@@ -132,7 +135,9 @@ def setting_named(key: str) -> Setting:
         if _folded(setting.key) == _folded(key):
             return setting
     hint = suggestion(key, (setting.key for setting in SETTINGS)) or " `vault-memory config` lists them all."
-    raise VaultError(f"{one_line(key, 60)} is not a setting.{hint}")
+    from vault_memory.scanner import redact
+
+    raise VaultError(f"{one_line(redact(key), 60)} is not a setting.{hint}")
 
 
 def load(local: Path, synced: Path) -> Config:

@@ -54,6 +54,8 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
                     checks.append(Check(name, state, detail))
         except VaultError as error:
             checks.append(Check(name, "problem", str(error)))
+        except Exception as error:  # noqa: BLE001  (the other checks may still tell why)
+            checks.append(Check(name, "problem", store.guard.redact(f"{type(error).__name__}: {error}")))
     return checks
 
 
@@ -97,8 +99,9 @@ def _repository(store: Store) -> Findings:
         except GitError:
             repository.head()  # if this fails too, the index is not what is wrong
             (repository.git_dir / "index").replace(repository.git_dir / "index.damaged")
+        if not (repository.git_dir / "index").exists() and repository.head():
             repository.run("read-tree", "HEAD")
-            yield "repaired", "rebuilt git's index, and kept the old one as index.damaged"
+            yield "repaired", "rebuilt git's index"
     store.write(lambda _: None, hand_edits=False)
     try:
         Repository(store.home.vault).run("fsck", "--connectivity-only", "--no-dangling", "--no-progress")

@@ -63,6 +63,12 @@ def overview(store: Store, caller: Caller) -> Overview:
             warnings.append(str(error))
             return otherwise
 
+    changed = unless_broken(lambda: _changed(store), [])
+    warnings += (
+        f"{store.guard.shown(path)} is a git repository of its own, so its files are not committed or synced."
+        for path in changed
+        if path.endswith("/")
+    )
     return Overview(
         folders=[
             (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
@@ -70,7 +76,7 @@ def overview(store: Store, caller: Caller) -> Overview:
         ],
         projects=project_summaries(store, caller, tallies),
         problems=troubled,
-        uncommitted=unless_broken(lambda: _uncommitted(store), []),
+        uncommitted=[store.guard.shown(p) for p in changed if layout.belongs(p) and not store.tree.skips(p)],
         conversations=unless_broken(lambda: archive.counts()[0], 0),
         skills=skills,
         standing=unless_broken(lambda: len(standing.read(store)), 0),
@@ -81,10 +87,9 @@ def overview(store: Store, caller: Caller) -> Overview:
     )
 
 
-def _uncommitted(store: Store) -> list[str]:
-    status, guard = Repository(store.home.vault).status(), store.guard
-    changed = sorted({*status.staged, *status.unstaged})
-    return [guard.shown(path) for path in changed if layout.belongs(path) and not store.tree.skips(path)]
+def _changed(store: Store) -> list[str]:
+    status = Repository(store.home.vault).status()
+    return sorted({*status.staged, *status.unstaged})
 
 
 def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:

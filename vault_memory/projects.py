@@ -7,14 +7,17 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vault_memory import limits
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
-from vault_memory.git.checkout import Checkout, checkout_at
+from vault_memory.files import replace_file
+from vault_memory.git.checkout import Checkout, checkout_at, normalised
+from vault_memory.git.environment import git_dir
+from vault_memory.scanner import redact
 from vault_memory.store import Store, layout
 from vault_memory.text import decode
 
@@ -32,6 +35,7 @@ class Project:
     names: tuple[str, ...] = ()  # of the folders that it is checked out or cloned from
     remotes: tuple[str, ...] = ()
     root_commit: str | None = None  # recorded only for a repository without a remote
+    checkout: Checkout | None = field(default=None, compare=False)  # the one that it was found from
 
     def answers_to(self, name: str) -> bool:
         return _folded(name) in map(_folded, (self.name, *self.names))
@@ -74,16 +78,20 @@ def at(store: Store, cwd: Path) -> Project | None:
         return next((p for p in projects if p.answers_to(cwd.name)), Project(folder_name(cwd.name)))
 
     if found := next((p for p in projects if checkout.remote in p.remotes), None):
-        return found
+        return replace(found, checkout=checkout)
     # An import may bring memory under a subfolder's name. It serves until the repository has its own.
     unclaimed = (p for p in projects if p.answers_to(cwd.name) and not p.remotes and not p.root_commit)
-    if found := next((p for p in projects if _could_be(p, checkout)), None):
+    if found := _as_before(store, checkout, projects) or next(
+        (p for p in projects if _could_be(p, checkout)), None
+    ):
         return _identified(found, checkout)
     return next(unclaimed, None) or _identified(Project(_free_name(checkout, projects)), checkout)
 
 
 def record(transaction: "Transaction", project: Project) -> None:
     """Write down what identifies a project, keeping whatever else its project.toml holds."""
+    if project.checkout:
+        _note(transaction.repository.git_dir, project.checkout, project.name)
     path = layout.project_file(project.name)
     data = transaction.read(path)
     wanted = {"names": [*project.names], "remotes": [*project.remotes], "root_commit": project.root_commit}
@@ -118,9 +126,31 @@ def _could_be(project: Project, checkout: Checkout) -> bool:
 
 def _identified(project: Project, checkout: Checkout) -> Project:
     names = tuple(dict.fromkeys(filter(None, (*project.names, checkout.root.name, checkout.cloned_from))))
+    project = replace(project, names=names, checkout=checkout)
     if checkout.remote:
-        return replace(project, names=names, remotes=(checkout.remote,))
-    return replace(project, names=names, root_commit=project.root_commit or checkout.root_commit)
+        return replace(project, remotes=(*project.remotes, checkout.remote))
+    return replace(project, root_commit=project.root_commit or checkout.root_commit)
+
+
+def _as_before(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
+    """A checkout that has saved memory keeps its project when its remote or its folder is renamed."""
+    with suppress(OSError, ValueError):
+        root_commit, name = _note_on(git_dir(store.home.vault), checkout).read_text("utf-8").split(" ", 1)
+        if root_commit == checkout.root_commit:
+            return next((project for project in projects if project.name == name), None)
+    return None
+
+
+def _note(vault_git_dir: Path, checkout: Checkout, name: str) -> None:
+    with suppress(OSError):
+        note = _note_on(vault_git_dir, checkout)
+        if not (note.exists() and note.read_bytes().endswith(f" {name}".encode())) and checkout.root_commit:
+            replace_file(note, f"{checkout.root_commit} {name}".encode())
+
+
+def _note_on(vault_git_dir: Path, checkout: Checkout) -> Path:
+    """Notes stay on this machine. They go by inode, which a folder keeps when it is renamed."""
+    return vault_git_dir / "vault-memory" / "checkouts" / str(checkout.root.stat().st_ino)
 
 
 def _free_name(checkout: Checkout, projects: list[Project]) -> str:
@@ -140,9 +170,9 @@ def _load(store: Store, name: str) -> Project:
     with suppress(OSError, VaultError):
         table = _table(store.tree.read(layout.project_file(name))) or {}
     root_commit = _texts(table.get("root_commit"))
-    return Project(
-        name, _texts(table.get("names")), _texts(table.get("remotes")), next(iter(root_commit), None)
-    )
+    # People paste a whole URL here, and it may hold a password.
+    remotes = tuple(redact(normalised(remote) or remote) for remote in _texts(table.get("remotes")))
+    return Project(name, _texts(table.get("names")), remotes, next(iter(root_commit), None))
 
 
 def _table(data: bytes | None) -> dict[str, Any] | None:

@@ -31,7 +31,9 @@ def encoding_of(data: bytes) -> str:
     try:
         data.decode()
     except UnicodeDecodeError:
-        return "utf-8" if data.startswith(codecs.BOM_UTF8) else "cp1252"
+        # One stray byte must not turn the rest of a UTF-8 file into nonsense.
+        readable = len(re.findall(r"[^\x00-\x7f\ufffd]", text := data.decode(errors="replace")))
+        return "utf-8" if text.startswith(BOM) or readable > text.count("\ufffd") else "cp1252"
     return "utf-8"
 
 
@@ -56,8 +58,12 @@ def one_line(text: str, width: int) -> str:
 
 
 def canonical(text: str) -> str:
-    """Give the form in which two texts count as the same: spacing and Unicode composition aside."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Give the form in which two texts count as the same: Unicode composition and spacing aside.
+
+    Indentation does count, because in code it has meaning.
+    """
+    lines = unicodedata.normalize("NFC", text).strip().splitlines()
+    return "\n".join(line[: -len(line.lstrip())] + " ".join(line.split()) for line in lines if line.strip())
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -78,25 +78,25 @@ class Vault:
             target=target,
             category=category,
             failure_reason=failure_reason,
-            tags=[tags] if isinstance(tags, str) else tags,
+            tags=[tags] if isinstance(tags, str) else tags or (),
             tier=tier,
         )
 
-    def replace(self, entry_id: str, content: str) -> Written:
+    def replace(self, entry_id: Place, content: str) -> Written:
         """Replace the whole text of the entry with this id or path."""
         from vault_memory.memories import writing
 
-        return writing.replace_text(self._store, self._caller, Which(id=entry_id), content)
+        return writing.replace_text(self._store, self._caller, Which(id=os.fspath(entry_id)), content)
 
-    def remove(self, entry_id: str) -> Written:
+    def remove(self, entry_id: Place) -> Written:
         """Delete the entry with this id or path. Git history keeps its text."""
         from vault_memory.memories import writing
 
-        return writing.remove(self._store, self._caller, Which(id=entry_id))
+        return writing.remove(self._store, self._caller, Which(id=os.fspath(entry_id)))
 
-    def get(self, entry_id: str) -> Entry:
+    def get(self, entry_id: Place) -> Entry:
         """Give the entry with this id or path."""
-        return reading.get(self._store, entry_id)
+        return reading.get(self._store, os.fspath(entry_id))
 
     def search(
         self,

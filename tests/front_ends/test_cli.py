@@ -63,6 +63,7 @@ def test_text_may_look_like_an_option(home, text):
     [
         ["serach", "x"],
         ["add"],
+        ["search", "x", "--projct", "api"],
         ["add", "--tagg"],
         ["add", "x", "--target", "y"],
         ["search", "x", "--limit", "0"],
@@ -110,9 +111,10 @@ def test_a_closed_pipe_and_an_ascii_terminal_are_no_errors(vault):
 
 
 def test_edit_commits_what_was_saved(vault):
-    write(vault.path, "memory/$(touch planted) 'x'.md", "---\nid: a\n---\nkiwi\n")
+    write(vault.path, "memory/$(touch planted) 'x'.md", "---\nid: a\nupdated: 2020-01-01\n---\nkiwi\n")
     assert cli_json("edit", "a", env={"EDITOR": "sh -c 'echo and lime >> \"$0\"'"})["commit"]
     assert vault.get("a").text == "kiwi\nand lime"
+    assert vault.get("a").updated.year > 2020
     assert git(vault.path, "status", "--porcelain") == ""
 
 

@@ -126,15 +126,39 @@ def test_replace_keeps_the_name_and_the_creation_date(vault):
         ),
         ("The staging server listens on 8100 behind nginx", "8200"),
         ("Port 8100\nLogs go to syslog", "Port 8200"),
+        ("Staging db port is 8100.\nProd db port is 9100.", "Staging db port is 8200."),
+        ("api port 8100\napi port 9100 for admin", "api port 8200"),
+        ("Lint with ruff, serve on port 8100, and never release on Fridays", "The port is now 8200"),
     ],
 )
 def test_a_fragment_never_replaces_a_whole_entry_unless_named_by_id(vault, entry, content):
     entry_id = add(vault, entry)["id"]
-    refused = replace(vault, "8100", content)
+    refused = vault.call(
+        "memory_replace", {"id": "", "target": "memory", "old_text": "8100", "content": content}
+    )
     assert not refused["success"]
     assert entry in refused["error"]
     assert replace(vault, "8100", entry.replace("8100", "8200"))["success"]
     assert vault.call("memory_replace", {"id": entry_id, "content": content})["success"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "old_text", "content"),
+    [
+        ("The deploy target is Heroku", "Heroku", "Uses Fly"),
+        ("Use e.g. ruff for linting", "ruff", "Lint with flake8 from now on"),
+        ("Prefers tabs, not spaces", "tabs", "Prefers four spaces everywhere"),
+        ("Port 8100. Logs go to syslog.", "Port 8100. Logs go to syslog.", "Gone"),
+        ("Port 8100. Logs go to syslog.", "8100", "It logs to syslog and listens on 8200"),
+    ],
+)
+def test_a_whole_new_text_is_accepted(vault, entry, old_text, content):
+    add(vault, entry)
+    assert replace(vault, old_text, content)["success"]
+
+
+def test_other_indentation_is_another_text(vault):
+    assert all(vault.add(f"if x:\n    a()\n{indent}b()").commit for indent in ("", "    "))
 
 
 def test_a_pasted_search_result_finds_its_entry(project_vault):

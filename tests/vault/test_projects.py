@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import git, holds_anywhere, write
+from tests.support import cli_json, git, holds_anywhere, made_up_token, write
 from vault_memory import Vault, VaultError
 from vault_memory.git.checkout import normalised
 
@@ -101,3 +101,33 @@ def test_an_override_wins_and_never_becomes_a_path(project_of, tmp_path, monkeyp
     assert project_of(tmp_path, project=name) == folder
     monkeypatch.setenv("VAULT_MEMORY_PROJECT", name)
     assert project_of(tmp_path) == folder
+
+
+@pytest.mark.parametrize("remote", [None, "git@example.com:acme/api"])
+def test_a_checkout_keeps_its_project_when_its_folder_and_remote_are_renamed(home, tmp_path, remote):
+    folder = repository(tmp_path / "api", remote)
+    Vault.open(home, folder).add("kiwi", target="project")
+    if remote:
+        git(folder, "remote", "set-url", "origin", "git@example.com:zenith/billing")
+    renamed = folder.rename(tmp_path / "billing")
+    assert Vault.open(home, renamed).add("lime", target="project").entry.project == "api"
+
+
+@pytest.mark.parametrize(
+    ("ssh", "https"),
+    [
+        ("git@ssh.dev.azure.com:v3/acme/shop/api", "https://acme@dev.azure.com/acme/shop/_git/api"),
+        ("ssh://git@example.com:7999/shop/api.git", "https://example.com/scm/shop/api.git"),
+    ],
+)
+def test_hosts_whose_two_forms_differ(ssh, https):
+    assert normalised(ssh) == normalised(https)
+
+
+def test_a_url_pasted_into_project_toml_is_shown_without_its_password(vault):
+    write(
+        vault.path,
+        "projects/api/project.toml",
+        f"remotes = ['https://me:{made_up_token()}@example.com/a/api']",
+    )
+    assert cli_json("projects")["projects"][0]["remotes"] == ["example.com/a/api"]

@@ -281,3 +281,37 @@ def test_off_a_branch_or_mid_merge_reads_work_and_writes_explain(vault):
     with pytest.raises(VaultError, match="git merge --abort"):
         vault.add("lime")
     assert len(vault.search("kiwi")) == 1
+
+
+def committed(vault):
+    return git(vault.path, "ls-tree", "-r", "--name-only", "HEAD", "memory").split()
+
+
+def test_commit_takes_a_file_that_was_moved_with_git_and_then_edited(vault):
+    git(vault.path, "mv", vault.add("kiwi").entry.path, "memory/renamed.md")
+    write(vault.path, "memory/renamed.md", "lime")
+    cli("commit")
+    assert (committed(vault), git(vault.path, "status", "--porcelain")) == (["memory/renamed.md"], "")
+
+
+def test_removing_an_entry_that_was_moved_with_git_removes_it_from_both_places(vault):
+    git(vault.path, "mv", vault.add("kiwi").entry.path, "memory/renamed.md")
+    vault.remove("memory/renamed.md")
+    assert committed(vault) == []
+
+
+def test_an_entry_that_is_moved_and_half_edited_is_not_committed_as_deleted(vault):
+    entry = vault.add("kiwi").entry
+    file = (vault.path / entry.path).rename(vault.path / "user/renamed.md")
+    file.write_text(file.read_text().replace("source:", "tags: [one\nsource:"))
+    vault.add("lime", target="user")
+    assert committed(vault) == [entry.path]
+
+
+def test_a_file_in_a_nested_repository_is_never_deleted_by_us(vault):
+    git(vault.path, "init", "-q", "memory/wiki")
+    file = write(vault.path, "memory/wiki/a.md", "kiwi")
+    with pytest.raises(VaultError, match="repository of its own"):
+        vault.remove("memory/wiki/a.md")
+    assert file.exists()
+    assert "repository of its own" in cli("status").stderr

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -96,6 +97,16 @@ class _FreeTextCommand(click.Command):
         return ["--help"]  # as a short option, the h would be picked out of "- the text"
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = [name for parameter in self.get_params(ctx) for name in parameter.opts if name[0] == "-"]
+        for name in (word.partition("=")[0] for word in takewhile("--".__ne__, args)):
+            # As text, a mistyped filter would quietly widen a search.
+            if re.fullmatch("--[a-z-]+", name) and name not in known and not ctx.resilient_parsing:
+                from difflib import get_close_matches
+
+                if meant := get_close_matches(name, known, n=1, cutoff=0.85):
+                    ctx.fail(
+                        f"No such option: {name}. Did you mean {meant[0]}? To pass it as text, put -- first."
+                    )
         return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
 
 

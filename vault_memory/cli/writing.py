@@ -8,9 +8,8 @@ from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command, text_argument
 from vault_memory.cli.editor import open_in_editor
 from vault_memory.entry import TIERS
-from vault_memory.memories import matching, writing
+from vault_memory.memories import by_hand, writing
 from vault_memory.memories.matching import Which
-from vault_memory.store.transaction import Transaction
 from vault_memory.text import counted, printable
 from vault_memory.tools import memory_results
 
@@ -88,52 +87,22 @@ def edit(app: App, entry_id: str) -> None:
 
     ID may also be a path in the vault, such as that of a withheld file.
     """
-    store = app.store
-    path = store.read(lambda view: matching.file_named(view.catalog, entry_id, store.home.vault))
-    open_in_editor(store.tree.locate(path))
-    result = _commit_hand_edits(app, staged_too=False)
-    for problem in store.read(lambda view: view.catalog.problems()):
-        if problem.path == path and problem.withheld:
-            result |= {
-                "success": False,
-                "error": f"Your edit is on disk but not committed. {problem}",
-                "warnings": [],
-            }
-    app.report(result | {"path": path}, [result["message"]] if result["success"] else [])
+    _report_commit(app, by_hand.edit(app.store, entry_id, open_in_editor))
 
 
 @command(examples=["vault-memory commit"])
 def commit(app: App) -> None:
     """Commit your hand edits now, not with the next write."""
-    result = _commit_hand_edits(app, staged_too=True)
-    app.report(result, [result["message"]] if result["success"] else [])
+    _report_commit(app, by_hand.commit(app.store))
 
 
-def _commit_hand_edits(app: App, *, staged_too: bool) -> Result:
-    def plan(transaction: Transaction) -> Result:
-        commit, edits = transaction.commit_hand_edits(staged_too=staged_too)
-        left = {
-            transaction.guard.shown(path)
-            for path in (*transaction.status.staged, *transaction.status.unstaged)
-        }
-        problems = transaction.query(lambda view: view.catalog.problems())
-        held = [str(problem) for problem in problems if problem.withheld and problem.path in left]
-        result = {
-            "success": bool(commit or not held),
-            "message": f"Committed {counted(len(edits), 'file')} as {commit[:8]}."
-            if commit
-            else "Nothing to commit.",
-            "commit": commit,
-            "paths": [edit.path for edit in edits],
-            "warnings": held,
-        }
-        return (
-            result
-            if result["success"]
-            else result | {"error": "Only withheld files have changed. Fix them first."}
-        )
-
-    return app.store.write(plan, hand_edits=False)
+def _report_commit(app: App, done: by_hand.Committed) -> None:
+    files = counted(len(done.paths), "file")
+    message = f"Committed {files} as {done.commit[:8]}." if done.commit else "Nothing to commit."
+    warnings = list(map(str, done.withheld))
+    app.report(
+        {"message": message, "commit": done.commit, "paths": done.paths, "warnings": warnings}, [message]
+    )
 
 
 def _report(app: App, result: Result) -> None:

@@ -11,6 +11,8 @@ _URL = re.compile(
     r"[a-z][\w+.-]*://(?:.*@)?(?P<host>\[[^]]*]|[^/:]+)(?::\d*)?/(?P<path>[^?#]*)", re.IGNORECASE
 )
 _SCP = re.compile(r"(?:.*@)?(?P<host>[^/:]{2,}):(?!//)(?P<path>.*)")
+# What GitHub, Azure DevOps and Bitbucket Server put in only one of the two forms.
+_TRANSPORT_PARTS = re.compile(r"^ssh\.([^/]+)(?:/v3(?=/))?|^([^/]+)/scm(?=/.+/)|/_git(?=/)")
 _LOCAL_HOPS = 3
 
 
@@ -49,7 +51,8 @@ def normalised(url: str) -> str | None:
     found = _URL.match(url) or _SCP.match(url)
     if not found or url.startswith("file:"):
         return None
-    return f"{found['host']}/{found['path'].strip('/').removesuffix('.git')}".lower()
+    remote = f"{found['host']}/{found['path'].strip('/').removesuffix('.git')}".lower()
+    return _TRANSPORT_PARTS.sub(lambda part: part[1] or part[2] or "", remote)
 
 
 def _main_remote(folder: Path) -> str | None:

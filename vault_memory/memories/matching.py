@@ -7,8 +7,8 @@ from pathlib import Path
 
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Problem
 from vault_memory.errors import VaultError
-from vault_memory.memories import similarity
-from vault_memory.search.analysis import words
+from vault_memory.memories.fragments import drops_the_rest
+from vault_memory.store import layout
 from vault_memory.store.catalog import Catalog, Scope
 from vault_memory.store.layout import Folder
 from vault_memory.text import canonical, defused, one_line
@@ -17,7 +17,6 @@ _HIT_PREFIX = re.compile(
     rf"(?:[^\w\s]{{1,3}} )?(?:scope=\S+ )?(?:\[target=(?:{'|'.join(TARGETS)})] )?"
     rf"(?:\[(?:{'|'.join(CATEGORIES)})] )?"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 _SHOWN = 10
 
 
@@ -44,10 +43,13 @@ def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
 
 
 def file_named(catalog: Catalog, name: str, vault: Path) -> str:
-    """Give the path of the entry with this id or path, also when it is withheld."""
-    problem = None if catalog.named(name) else _withheld(catalog, name, vault)
-    if problem and (vault / problem.path).is_file():
-        return problem.path
+    """Give the path of the entry with this id, or of any file of the vault, also one that is withheld."""
+    if not catalog.named(name):
+        problem = _withheld(catalog, name, vault)
+        path = problem.path if problem else _relative(name, vault)
+        with suppress(OSError, ValueError):
+            if layout.belongs(path) and (vault / path).is_file():
+                return path
     return by_name(catalog, name, vault).path
 
 
@@ -87,27 +89,18 @@ def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None
     twins = len({canonical(entry.text) for entry in found}) == 1
     if len(found) > 1 and not (twins and folder.target == "failure"):
         raise VaultError(
-            f"{len(found)} entries hold that text. Give more of it, or one of their ids.",
+            f"{len(found)} entries hold that text. Give more of it, or pass one's id or path as id.",
             matches=[defused(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
             ids=[entry.id for entry in found[:_SHOWN]],
+            paths=[entry.path for entry in found[:_SHOWN]],
         )
     return sorted(found, key=lambda entry: entry.project != project)
 
 
 def check_whole(entry: Entry, old_text: str, content: str) -> None:
     """Refuse a replacement that was meant for `old_text` alone and would drop the rest of the entry."""
-    quoted = [_HIT_PREFIX.sub("", line.strip(), count=1) for line in old_text.splitlines() if line.strip()]
-    parts = [part.strip() for part in _SENTENCE_END.split(entry.text) if part.strip()]
-    rest = entry.text
-    for line in filter(None, quoted):
-        rest = rest.replace(line, "\0")
-    untouched = [part for part in parts if part in rest]
-
-    size = len(words(content))
-    mere_value = size <= len(words(" ".join(quoted))) + 1 and 2 * size < len(words(entry.text))
-    if (mere_value and not similarity.keeps(content, rest)) or not all(
-        similarity.keeps(content, part) for part in untouched
-    ):
+    quoted = (_HIT_PREFIX.sub("", line.strip(), count=1) for line in old_text.splitlines())
+    if drops_the_rest(entry.text, filter(None, quoted), content):
         raise VaultError(
             "content replaces the whole entry, and this would drop the rest of it. Send the full new text, "
             f"or pass id {entry.id} to replace it as given. The entry reads:\n{defused(entry.text)}",

@@ -56,7 +56,7 @@ def add(
                 transaction.commit_own_bytes([twin.path])
                 return _written(transaction, config, twin, None)
 
-        similar = _similar(transaction, entry)
+        similar = _similar(store, config, transaction, entry)
         moved = filing.make_room(transaction, folder, len(body), config) if chosen_tier == "core" else []
         if project:
             projects.record(transaction, project)
@@ -76,10 +76,10 @@ def replace_text(store: Store, caller: Caller, which: Which, content: str) -> Wr
 
     def plan(transaction: Transaction) -> Written:
         entries = _find(store, caller, transaction, which)
-        if which.id is None:
+        if not which.id:
             matching.check_whole(entries[0], which.old_text or "", body)
         changed = [filing.rewrite(transaction, entry, body, config) for entry in entries]
-        similar = _similar(transaction, changed[0])
+        similar = _similar(store, config, transaction, changed[0])
         commit = transaction.commit(caller.message("replace", _subject("Replace", changed[0]), _ids(entries)))
         return replace(_written(transaction, config, changed[0], commit), similar=similar)
 
@@ -124,10 +124,15 @@ def _adds_nothing(failure: Entry, twin: Entry) -> bool:
     return failure.category == twin.category and failure.failure_reason in (None, twin.failure_reason)
 
 
-def _similar(transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
+def _similar(store: Store, config: Config, transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
     scope = Scope(projects=(None, entry.project))
     related = transaction.query(lambda view: view.related(entry.text, scope, _CANDIDATES))
-    return similarity.among(entry.text, (other for other in related if other.path != entry.path))
+    reworded = []
+    if config.semantic_search:
+        from vault_memory.semantic import rewordings
+
+        reworded = transaction.query(lambda view: rewordings(store, view, entry.text, scope, _CANDIDATES))
+    return similarity.among(entry, related, reworded)
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:

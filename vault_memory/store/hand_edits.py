@@ -1,16 +1,18 @@
 """Finding the owner's uncommitted edits, and describing them in a commit message."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.git.message import Message
+from vault_memory.git.repository import Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import layout
 from vault_memory.store.loader import load
 from vault_memory.store.worktree import WorkTree
-from vault_memory.text import counted
+from vault_memory.text import counted, decode
 
 ACTOR = "owner"
 _LISTED = 50
@@ -24,25 +26,38 @@ class HandEdit:
     id: str | None
 
 
-def collect(tree: WorkTree, changed: Mapping[str, str], guard: Guard) -> list[HandEdit]:
-    """Of the paths that git sees as changed, take those that belong in the vault and pass the loader."""
-    edits = []
-    for path, letter in sorted(changed.items()):
+def collect(tree: WorkTree, status: Status, wanted: Set[str], guard: Guard) -> list[HandEdit]:
+    """Of the `wanted` paths, take those that changed, belong in the vault and pass the loader.
+
+    Half of a move is never taken: alone, its deletion would drop the entry from every machine.
+    """
+    changed = {**status.unstaged, **status.staged}
+    if any(status.staged.get(path) == "A" for path in wanted):
+        wanted = wanted | {path for path, letter in status.staged.items() if letter == "D"}
+    edits, held_back = [], []
+    for path in sorted(wanted & changed.keys()):
         if not layout.belongs(path) or tree.skips(path) or path != path.encode(errors="replace").decode():
             continue
         try:
             data = tree.read(path)
         except (OSError, VaultError):
             continue  # the sweep reports it
+        is_new = changed[path] == "A"
         if data is None:
-            if letter != "A":
-                edits.append(HandEdit(path, "delete", None, None))
-            continue
-        loaded = load(path, data, guard, fallback=(now(), now()))
-        if not loaded.withheld:
-            verb = "add" if letter == "A" else "edit"
-            edits.append(HandEdit(path, verb, data, loaded.entry.id if loaded.entry else None))
-    return edits
+            edits += [] if is_new else [HandEdit(path, "delete", None, None)]
+        elif not (loaded := load(path, data, guard, fallback=(now(), now()))).withheld:
+            edits.append(
+                HandEdit(path, "add" if is_new else "edit", data, loaded.entry.id if loaded.entry else None)
+            )
+        elif is_new:
+            held_back.append(f"{path}\n{decode(data)}")
+    return [edit for edit in edits if edit.data is not None or not _moved_to_one_of(edit.path, held_back)]
+
+
+def _moved_to_one_of(path: str, files: list[str]) -> bool:
+    """Each of `files` is a path and its text. We name a file by its id, so either may tell."""
+    name = PurePosixPath(path)
+    return any(f"/{name.name}\n" in file or f": {name.stem.rpartition('-')[2]}\n" in file for file in files)
 
 
 def message(edits: list[HandEdit], guard: Guard) -> Message:

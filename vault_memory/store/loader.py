@@ -78,7 +78,10 @@ def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
 def _unfit(path: str, document: Document, guard: Guard) -> Problem | None:
     body = document.body
     if not body.strip("\0"):
-        return Problem(path, 1, "empty", "Write in it, delete it, or run `vault-memory doctor --restore`.")
+        restore = (
+            "" if document.closing else " `vault-memory doctor --restore` brings back what was committed."
+        )
+        return Problem(path, 1, "empty", f"Write some text in it, or delete it.{restore}")
     if "\0" in body:
         return Problem(path, 1, "not-text", "Save it as plain text, or move it out of the vault.")
     if len(body) > limits.ENTRY_CHARS:

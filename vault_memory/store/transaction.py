@@ -1,5 +1,6 @@
 """The one way in: gather changes, scan them, then write and commit them together."""
 
+import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -9,6 +10,7 @@ from vault_memory.document import Document
 from vault_memory.entry import Entry, now
 from vault_memory.errors import VaultError
 from vault_memory.git.message import Message
+from vault_memory.git.objects import EXECUTABLE
 from vault_memory.git.repository import GitError, Repository
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import hand_edits, layout
@@ -34,6 +36,8 @@ class Transaction:
         self._reader = reader
         self._seen: dict[str, bytes | None] = {}
         self._wanted: dict[str, bytes | None] = {}
+        self._executable: set[str] = set()
+        self._vetted: dict[str, bytes] = {}
 
     def query(self, question: Callable[[View], T]) -> T:
         """Ask about the vault as it was when the transaction began, or last committed."""
@@ -55,25 +59,27 @@ class Transaction:
             )
         return Document.parse(data)
 
-    def write(self, path: str, data: bytes | None) -> None:
-        """Set a file's bytes. None deletes it."""
+    def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
+        """Set a file's bytes. None deletes it. A file that is executable already stays so."""
         self.read(path)
         self._wanted[path] = data
+        if executable:
+            self._executable.add(path)
 
     def move(self, source: str, destination: str) -> None:
         if self.read(destination) is not None:
             raise VaultError(f"{destination} already exists. Rename one of the two, then try again.")
-        self.write(destination, self.read(source))
+        self.write(destination, self.read(source), executable=os.access(self.tree.locate(source), os.X_OK))
         self.write(source, None)
 
     def commit(self, message: Message) -> str | None:
         """Scan, write, commit and index. Give the commit, or None if nothing differs."""
         changes = {
-            path: Change(self._seen[path], data)
+            path: Change(self._seen[path], data, EXECUTABLE if path in self._executable else None)
             for path, data in self._wanted.items()
             if data != self._seen[path]
         }
-        self._seen, self._wanted = {}, {}
+        self._seen, self._wanted, self._executable = {}, {}, set()
         if not changes:
             return None
         for path, change in changes.items():
@@ -93,25 +99,22 @@ class Transaction:
             )
         return commit
 
-    def commit_hand_edits(self, *, staged_too: bool = False) -> tuple[str | None, list[HandEdit]]:
-        """Commit the owner's edits under the owner's name. What is staged stays staged, unless asked for."""
-        staged, unstaged = self.status.staged, self.status.unstaged
-        changed = {path: letter for path, letter in unstaged.items() if path not in staged}
-        if staged_too:
-            changed |= {path: letter for path, letter in staged.items() if path not in unstaged}
-        edits = hand_edits.collect(self.tree, changed, self.guard)
+    def commit_hand_edits(self, *, staged: Collection[str] = ()) -> tuple[str | None, list[HandEdit]]:
+        """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`."""
+        wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
+        edits = hand_edits.collect(self.tree, self.status, wanted, self.guard)
         return self._commit_edits(edits) if edits else None, edits
 
     def commit_own_bytes(self, paths: Collection[str]) -> None:
         """Make sure that history has the owner's version of these files, staged or not."""
         staged, unstaged = self.status.staged, self.status.unstaged
-        dirty = {
-            path: staged.get(path) or unstaged[path] for path in paths if path in staged or path in unstaged
-        }
-        edits = hand_edits.collect(self.tree, dirty, self.guard)
-        for path in dirty.keys() & staged.keys() & unstaged.keys():
-            raise VaultError(f"{self.guard.shown(path)} is partly staged in git. Commit or unstage it first.")
-        for path in dirty.keys() - {edit.path for edit in edits}:
+        dirty = {path for path in paths if path in staged or path in unstaged}
+        for path in dirty & staged.keys() & unstaged.keys():
+            raise VaultError(
+                f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
+            )
+        edits = hand_edits.collect(self.tree, self.status, dirty, self.guard)
+        for path in dirty - {edit.path for edit in edits}:
             if decode(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
                 raise VaultError(
                     f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
@@ -131,6 +134,7 @@ class Transaction:
                 f"Nothing was saved. {problem.message}",
                 rule=problem.rule,
             )
+        self._vetted[path] = data
         return loaded
 
     def _check(self, path: str, change: Change) -> None:
@@ -139,7 +143,12 @@ class Transaction:
                 f"{self.guard.shown(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
                 "Edit it by hand, or remove the pattern."
             )
-        if change.new is not None:
+        if repository := self.tree.repository_around(path):
+            raise VaultError(
+                f"{self.guard.shown(repository)} is a git repository of its own, which the vault's history "
+                "cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
+            )
+        if change.new is not None and change.new != self._vetted.get(path):
             self.vet(path, change.new)
 
     def _commit_edits(self, edits: list[HandEdit]) -> str:

@@ -50,6 +50,13 @@ class WorkTree:
         ignored = self._ignore_rules()
         return bool(ignored and ignored(path))
 
+    def repository_around(self, path: str) -> str | None:
+        """Name the folder above `path` that is another git repository, if there is one."""
+        while path := path.rpartition("/")[0]:
+            if (self.root / path / ".git").exists():
+                return path
+        return None
+
     def locate(self, path: str) -> Path:
         """Give the place of `path` on disk, refusing one that would leave the vault."""
         place = self.root

@@ -48,6 +48,8 @@ class Tool:
                 raise VaultError(f"{self.name} has no parameter {one_line(redact(str(name)), 40)}.{hint}")
             declared = self.parameters[name]["type"]
             kind, *others = declared if isinstance(declared, list) else [declared]
+            if value == "" and "enum" in self.parameters[name]:
+                continue  # some models fill in every parameter
             if value is not None:
                 checked[name] = _converted(name, value, kind)
             elif "null" in others:

@@ -110,12 +110,15 @@ def _brief(entry: Entry) -> Result:
 def _described(hit: Hit, query: str) -> str:
     entry = hit.entry
     scope = f"project:{quote(entry.project, safe='')}" if entry.project else "global"
-    category = f" [{entry.category}]" if entry.category else ""
+    # An imported failure has its category and its reason in its text already.
+    category = (
+        f" [{entry.category}]" if entry.category and not entry.text.startswith(f"[{entry.category}]") else ""
+    )
     lines = [
         f"{_ICONS[entry.target]} scope={scope} [target={entry.target}]{category} "
         + excerpt(entry.text, query, _EXCERPT_CHARS)
     ]
-    if entry.failure_reason:
+    if entry.failure_reason and entry.failure_reason not in entry.text:
         lines.append(f"   Failed: {one_line(entry.failure_reason, 500)}")
     if entry.conflict_of:
         lines.append(
