@@ -7,6 +7,7 @@ import click
 from vault_memory import doctor as checks
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
+from vault_memory.errors import VaultError
 from vault_memory.text import counted, printable
 
 _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "red"}
@@ -26,6 +27,18 @@ def doctor(app: App, restore: bool) -> None:
 
 @command(examples=["vault-memory reindex"])
 def reindex(app: App) -> None:
-    """Rebuild the search index from the files."""
+    """Rebuild the search index from the files.
+
+    With semanticSearch on, this also fetches the model if it is missing, and waits for every vector.
+    """
     count = checks.reindex(app.store)
-    app.report({"count": count}, [f"Indexed {counted(count, 'entry', 'entries')}."])
+    done = f"Indexed {counted(count, 'entry', 'entries')}"
+    if app.store.config.semantic_search:
+        from vault_memory import semantic
+
+        try:
+            semantic.prepare(app.store)
+        except VaultError as error:
+            raise VaultError(f"{done} by words only. {error}", count=count) from error
+        done += " by words and by meaning"
+    app.report({"count": count}, [f"{done}."])

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from vault_memory.entry import Entry
 from vault_memory.learning import novelty
 from vault_memory.search.analysis import content_words
+from vault_memory.store import Store
 from vault_memory.text import canonical
 
 _RARE_WORDS = 4
@@ -14,7 +15,9 @@ _CLUSTER = 12
 
 
 class Clusters:
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry], store: Store | None = None) -> None:
+        """With a store whose `semanticSearch` is on, entries also belong together by meaning."""
+        self._store = store
         self._entries = sorted(entries, key=lambda entry: entry.updated, reverse=True)
         self._words = [frozenset(content_words(entry.text)) for entry in self._entries]
         self._holders: dict[str, list[int]] = defaultdict(list)
@@ -44,11 +47,24 @@ class Clusters:
     def related(self) -> Iterator[list[Entry]]:
         """Groups on one subject, those with the newest entries first. Loners are in none."""
         taken: set[int] = set()
+        near = self._near_in_meaning()
         for position in range(len(self._entries)):
-            if position not in taken and (others := self._neighbours(position, taken, share=0.3)):
+            if position in taken:
+                continue
+            by_meaning = (other for other in near.get(position, ()) if other not in taken)
+            if others := list(dict.fromkeys([*by_meaning, *self._neighbours(position, taken, share=0.3)])):
                 cluster = [position, *others[: _CLUSTER - 1]]
                 taken.update(cluster)
                 yield [self._entries[at] for at in cluster]
+
+    def _near_in_meaning(self) -> dict[int, list[int]]:
+        if not (self._store and self._store.config.semantic_search):
+            return {}
+        from vault_memory import semantic
+
+        at = {entry.path: position for position, entry in enumerate(self._entries)}
+        near = semantic.neighbours(self._store, self._entries)
+        return {at[path]: [at[other] for other in others] for path, others in near.items()}
 
     def _neighbours(self, position: int, taken: set[int], share: float) -> list[int]:
         """The entries that have this share of their words in common with one, closest first."""

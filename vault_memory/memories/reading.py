@@ -64,10 +64,17 @@ def search(store: Store, query: str, within: Scope, limit: int) -> Found:
     check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
+    config, by_meaning = store.config, None
+    if config.semantic_search:
+        from vault_memory import semantic
+
+        by_meaning = semantic.searcher(store)
 
     def question(view: View) -> Found:
-        noted = warnings(store.config, view.catalog.problems())
-        hits = view.search(query, within, limit)
+        hits, notices = (
+            by_meaning(view, query, within, limit) if by_meaning else (view.search(query, within, limit), [])
+        )
+        noted = (*notices, *warnings(config, view.catalog.problems()))
         return Found(hits, noted, view.catalog.is_empty(), _skills(view, query, within))
 
     return store.read(question)

@@ -1,6 +1,6 @@
 """Noticing that a text repeats or contradicts an entry. Nothing is merged: the caller is only told."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal
 
 from vault_memory.entry import Entry
@@ -13,28 +13,45 @@ _FILLER = frozenset(words(" ".join(STOP_WORDS) + " always now instead longer")) 
 _MOST = 3
 
 
-def among(text: str, candidates: Iterable[Entry]) -> tuple[Similar, ...]:
-    found = (Similar(entry, related) for entry in candidates if (related := relation(text, entry.text)))
-    return tuple(found)[:_MOST]
+def among(entry: Entry, sharing_words: Sequence[Entry], reworded: Sequence[Entry]) -> tuple[Similar, ...]:
+    """Those that share words with the entry are judged by them. The `reworded` are known to be near it."""
+    found = {other: related for other in sharing_words if (related := relation(entry.text, other.text))}
+    for other in reworded:
+        found.setdefault(other, "contradiction" if _disagree(entry.text, other.text) else "near-duplicate")
+    return tuple(Similar(other, related) for other, related in found.items() if other.path != entry.path)[
+        :_MOST
+    ]
 
 
 def relation(one: str, other: str) -> Literal["near-duplicate", "contradiction"] | None:
     first, second = set(words(one)), set(words(other))
-    opposed = first.isdisjoint(_NEGATIONS) != second.isdisjoint(_NEGATIONS)
+    opposed = _opposed(first, second)
     first, second = first - _FILLER, second - _FILLER
     shared = len(first & second)
     if not shared:
         return None
-    only_first, only_second = first - second, second - first
     overlap = 2 * shared / (len(first) + len(second))
     contained = shared >= 2 and shared >= 0.9 * min(len(first), len(second)) and overlap >= 0.4
 
     # The same statement with another value in it: 2 spaces and 4 spaces, npm and pnpm.
-    swapped = len(only_first) == len(only_second) == 1
-    renumbered = all(any(word[0].isdigit() for word in only) for only in (only_first, only_second))
-    if (overlap >= 0.5 and (swapped or renumbered)) or (opposed and (overlap >= 0.6 or contained)):
+    revalued = len(first - second) == len(second - first) == 1 or _renumbered(first, second)
+    if (overlap >= 0.5 and revalued) or (opposed and (overlap >= 0.6 or contained)):
         return "contradiction"
     return "near-duplicate" if overlap >= 0.6 or contained else None
+
+
+def _disagree(one: str, other: str) -> bool:
+    """A model puts a statement next to its denial, and next to itself with other figures."""
+    first, second = set(words(one)), set(words(other))
+    return _opposed(first, second) or _renumbered(first, second)
+
+
+def _opposed(first: set[str], second: set[str]) -> bool:
+    return first.isdisjoint(_NEGATIONS) != second.isdisjoint(_NEGATIONS)
+
+
+def _renumbered(first: set[str], second: set[str]) -> bool:
+    return all(any(word[0].isdigit() for word in only) for only in (first - second, second - first))
 
 
 def keeps(text: str, part: str) -> bool:

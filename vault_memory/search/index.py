@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vault_memory.search import ranking
+from vault_memory.search.meaning import Meaning
 from vault_memory.search.query import parse
 from vault_memory.search.record import DamagedIndexError, Match, Record
 from vault_memory.search.seal import Seal
@@ -18,7 +19,7 @@ from vault_memory.search.snapshot import Snapshot
 if TYPE_CHECKING:
     from vault_memory.search.engine import Engine
 
-__all__ = ["DamagedIndexError", "Match", "Record", "SearchIndex"]
+__all__ = ["DamagedIndexError", "Match", "Meaning", "Record", "SearchIndex"]
 
 
 class SearchIndex:
@@ -42,12 +43,14 @@ class SearchIndex:
         if self._snapshot.segments != engine.segments or self._snapshot.keys != keys:
             self._snapshot = Snapshot(engine.segments, keys)
 
-    def search(self, query: str, *, among: Set[int] | None, limit: int, now: datetime) -> list[Match]:
+    def search(
+        self, query: str, *, among: Set[int] | None, limit: int, now: datetime, near: Meaning | None = None
+    ) -> list[Match]:
         """The best matches first. `among` names the keys that may match; None means all."""
         parsed, snapshot = parse(query), self._snapshot
-        matches = ranking.search(snapshot, parsed, among, limit, now)
+        matches = ranking.search(snapshot, parsed, among, limit, now, near)
         if not matches and parsed.has_operators:
-            return ranking.search(snapshot, parsed.plain(), among, limit, now)
+            return ranking.search(snapshot, parsed.plain(), among, limit, now, near)
         return matches
 
     def related(self, text: str, *, among: Set[int] | None, limit: int) -> list[Match]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import chain, pairwise
 
-from vault_memory.search import analysis, succession
+from vault_memory.search import analysis, meaning, succession
 from vault_memory.search.dates import Period, named_period, readings
 from vault_memory.search.matching import Matcher, Scores, rarity
 from vault_memory.search.query import Query, plain_words
@@ -28,17 +28,30 @@ _RELATED_POSTINGS = 1_500
 
 
 def search(
-    snapshot: Snapshot, query: Query, among: Set[int] | None, limit: int, now: datetime
+    snapshot: Snapshot,
+    query: Query,
+    among: Set[int] | None,
+    limit: int,
+    now: datetime,
+    near: meaning.Meaning | None,
 ) -> list[Match]:
     among = _allowed(snapshot, query, among)
     period = named_period(query.text, now)
-    by_word = _word_scores(Matcher(snapshot, among), query, period)
+    dating = set(analysis.terms(period.wording) if period else ())
+    by_word = _word_scores(Matcher(snapshot, among), query, dating)
     scores = _sum(by_word)
     for key, count in Counter(chain.from_iterable(by_word)).items():
         scores[key] *= count**COVERAGE_POWER
     _credit_sessions(snapshot, scores, by_word)
-    if period and query.words:
-        _credit_period(snapshot, scores, period, among)
+    within = _dated(snapshot, period) if period and query.words else set()
+    if near and query.words:
+        nearness = near(meaning.weighted_words(snapshot, query, dating))
+        found = meaning.found(nearness, among, alone=not scores)
+        meaning.credit(
+            snapshot, scores, by_word, nearness, found | (within if among is None else within & among)
+        )
+    if within:
+        _credit_period(snapshot, scores, within, among)
 
     shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
     notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
@@ -73,9 +86,8 @@ def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[in
     return keys
 
 
-def _word_scores(matcher: Matcher, query: Query, period: Period | None) -> list[Scores]:
+def _word_scores(matcher: Matcher, query: Query, dating: Set[str]) -> list[Scores]:
     """Words that name the period count for little: a note from March seldom says "March"."""
-    dating = analysis.terms(period.wording) if period else []
     subject = replace(query, words=tuple(word for word in query.words if word.term not in dating))
     dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in dating)
     return [*matcher.each_word(subject), *map(matcher.exactly, dates)]
@@ -102,9 +114,8 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
         scores[key] += together[sessions[key]]
 
 
-def _credit_period(snapshot: Snapshot, scores: Scores, period: Period, among: Set[int] | None) -> None:
+def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
     """Being written in the period is a match of its own, and strengthens any other."""
-    within = next(filter(None, (_written_in(snapshot, one) for one in readings(period))), [])
     bonus = PERIOD_WEIGHT * rarity(len(within), len(snapshot.rows))
     for key in scores.keys() & within:
         scores[key] = scores[key] * PERIOD_FACTOR + bonus
@@ -115,10 +126,14 @@ def _credit_period(snapshot: Snapshot, scores: Scores, period: Period, among: Se
             scores.setdefault(key, alone)
 
 
-def _written_in(snapshot: Snapshot, period: Period) -> list[int]:
-    start, end = period.start.timestamp(), period.end.timestamp()
-    rows = snapshot.rows.items()
-    return [key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end]
+def _dated(snapshot: Snapshot, period: Period) -> set[int]:
+    """The records of a period. With no year, "in March" is the latest March that has any."""
+    for reading in readings(period):
+        start, end = reading.start.timestamp(), reading.end.timestamp()
+        rows = snapshot.rows.items()
+        if keys := {key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end}:
+            return keys
+    return set()
 
 
 def _credit_neighbours(scores: Scores, notes: list[succession.Note], query: Query) -> None:

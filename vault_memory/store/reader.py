@@ -1,10 +1,12 @@
 """Answering questions from the caches, which are refreshed first and rebuilt when damaged."""
 
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from vault_memory.entry import Entry, Hit, now
@@ -13,7 +15,7 @@ from vault_memory.paths import Home
 from vault_memory.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
-from vault_memory.search.index import DamagedIndexError, Record, SearchIndex
+from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
 from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
 from vault_memory.store.skill_file import Skill, project_of
 from vault_memory.store.sweep import Sweep
@@ -38,17 +40,17 @@ class View:
     # One question may search many times, and the catalog cannot change meanwhile.
     _keys: dict[Scope, set[int]] = field(default_factory=dict)
 
-    def search(self, query: str, scope: Scope, limit: int) -> list[Hit]:
-        self.update_index()
+    def search(self, query: str, scope: Scope, limit: int, near: Meaning | None = None) -> list[Hit]:
         matches = dict(
-            self._index.search(query, among=self._among(scope), limit=limit, now=now().astimezone())
+            self._level_index.search(
+                query, among=self._among(scope), limit=limit, now=now().astimezone(), near=near
+            )
         )
         return [Hit(entry, matches[key]) for key, entry, _ in self.catalog.by_keys(matches)]
 
     def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
         """The entries that share most with a text of any length."""
-        self.update_index()
-        matches = self._index.related(text, among=self._among(scope), limit=limit)
+        matches = self._level_index.related(text, among=self._among(scope), limit=limit)
         return [entry for _, entry, _ in self.catalog.by_keys(match.key for match in matches)]
 
     def search_skills(self, query: str, projects: Collection[str | None] | None, limit: int) -> list[Skill]:
@@ -63,17 +65,20 @@ class View:
 
     def update_index(self) -> None:
         """Bring the entries' index level with the catalog. The skills' is updated when it is searched."""
-        if EVERYTHING not in self._keys:
-            keys = self.catalog.keys()
-            self._index.reconcile(keys, self._records)
-            self._keys[EVERYTHING] = keys
+        self._index.reconcile(self.keys(), self._records)
 
-    def _among(self, scope: Scope) -> set[int] | None:
-        if scope == EVERYTHING:
-            return None
+    def keys(self, scope: Scope = EVERYTHING) -> set[int]:
         if scope not in self._keys:
             self._keys[scope] = self.catalog.keys(scope)
         return self._keys[scope]
+
+    @cached_property
+    def _level_index(self) -> SearchIndex:
+        self.update_index()
+        return self._index
+
+    def _among(self, scope: Scope) -> set[int] | None:
+        return None if scope == EVERYTHING else self.keys(scope)
 
     def _records(self, keys: Collection[int]) -> Iterator[Record]:
         for key, entry, labels in self.catalog.by_keys(self._progress(keys, "Indexing")):
@@ -92,6 +97,7 @@ class Reader:
         self._catalog_path = home.state / "catalog.db"
         self._index = SearchIndex(home.state / "index")
         self._skill_index = SearchIndex(home.state / "skill-index")
+        self.vectors = home.state / "vectors"  # the folder of search by meaning
         self._watcher = Watcher(home.vault)
         self._turn = threading.Lock()
 
@@ -140,5 +146,6 @@ class Reader:
     def _erase(self) -> None:
         self._index.clear()
         self._skill_index.clear()
+        shutil.rmtree(self.vectors, ignore_errors=True)
         for path in self._home.state.glob(f"{self._catalog_path.name}*"):
             path.unlink()

@@ -1,0 +1,70 @@
+"""Computing the vectors that are missing: a few in passing, or all of them with no lock held."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from vault_memory.detach import detach
+from vault_memory.errors import VaultError, explaining_os_errors
+from vault_memory.locking import locked
+from vault_memory.paths import Home
+from vault_memory.semantic import cache
+from vault_memory.store import Store
+from vault_memory.store.reader import View
+
+if TYPE_CHECKING:
+    from vault_memory.semantic.space import Space
+
+_SAVED_TOGETHER = 64
+_LEAST_COST = 100  # of a text, in characters
+
+
+def catch_up(store: Store, view: View, space: "Space", chars: int) -> int:
+    """Bring a space level with a view, embedding at most so much text. Count the entries left waiting."""
+    added: dict[int, bytes] = {}
+    if space.keys != view.keys():
+        # A full or read-only disk leaves the entries to be found by their words.
+        with suppress(OSError), _cache(store, space) as vectors:
+            vectors.follow(view)
+            vectors.save({text: space.embed(text) for text in _within(vectors.waiting(view.catalog), chars)})
+            added = vectors.vectors(view.keys() - space.keys)
+        space.update(view.keys(), added)
+    return len(view.keys()) - len(space.keys)
+
+
+def finish(store: Store, space: "Space") -> None:
+    """Embed every entry that is waiting. Other processes read and write meanwhile."""
+
+    def waiting(view: View) -> set[str]:
+        with _cache(store, space) as vectors:
+            vectors.follow(view)
+            return set(vectors.waiting(view.catalog))
+
+    texts = iter(store.progress(store.read(waiting), "Embedding"))
+    while batch := {text: space.embed(text) for text in islice(texts, _SAVED_TOGETHER)}:
+        with explaining_os_errors(), _cache(store, space) as vectors:
+            vectors.save(batch)
+
+
+def start_worker(home: Home) -> None:
+    with suppress(OSError, VaultError):
+        with sole_worker(home):
+            pass  # none is running
+        detach("vault_memory.semantic", home.root)
+
+
+def sole_worker(home: Home) -> AbstractContextManager[int]:
+    return locked(home.state / "embedding", timeout=0)
+
+
+def _cache(store: Store, space: "Space") -> AbstractContextManager[cache.Cache]:
+    return cache.opened(store.reader.vectors, space.model.stamp)
+
+
+def _within(texts: Iterable[str], chars: int) -> Iterator[str]:
+    for text in texts:
+        chars -= max(len(text), _LEAST_COST)
+        if chars < 0:
+            return
+        yield text
