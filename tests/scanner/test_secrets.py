@@ -112,3 +112,23 @@ def test_a_token_in_a_file_name_is_found():
 def test_encoded_data_passes():
     image = base64.b64encode(b"\x89PNG\r\n\x1a\n" + random.Random(0).randbytes(200_000)).decode()
     assert scan(f"![logo](data:image/png;base64,{image})") == []
+
+
+def as_text(data):
+    return data.decode("cp1252", "replace")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_bytes_pass(seed):
+    assert scan(as_text(random.Random(seed).randbytes(200_000))) == []
+
+
+@pytest.mark.parametrize("template", ["⟦ghp_‹alnum36›⟧", "DB_PASSWORD=⟦‹strong›⟧", f"⟦{KEY}⟧"])
+def test_a_secret_among_random_bytes_is_found(template):
+    text, secret = notes.fill(template)
+    noise = as_text(random.Random(0).randbytes(500))
+    assert is_covered(f"{noise}\0{text}\0{noise}", secret)
+
+
+def test_terminal_colours_do_not_make_text_binary():
+    assert is_covered(*notes.fill("\x1b[1m\x1b[32mPasswort:\x1b[0m ⟦Größe‹num4›!⟧ \x1b[0m"))

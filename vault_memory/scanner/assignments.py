@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 OTHER, KEY, SECRET, PASSWORD = range(4)
 
-_STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "psk", "_pat", "pepper")
+_STEMS = ("pass", "pw", "psw", "secret", "token", "key", "auth", "cred", "psk", "_pat", "pepper", "hmac")
 _NAME_END = rf"(?: {'|'.join(_STEMS)} ) [\w-]{{0,24}}+"
 _OPERATOR = r"""
     (?P<operator>
@@ -30,7 +30,7 @@ _OPERATOR = r"""
       | [ \t]{1,20}+                                                        # --password ...
     )
 """
-_PASSWORD_WORDS = words("pass pwd pw psk passcode")
+_PASSWORD_WORDS = words("pass pwd pw psw pswd psk passcode")
 _PASSWORD_ENDINGS = (
     "password",
     "passwd",
@@ -42,7 +42,7 @@ _PASSWORD_ENDINGS = (
     "rootpw",
     "bindpw",
 )
-_SECRET_WORDS = words("auth credential credentials creds pat pepper")
+_SECRET_WORDS = words("auth credential credentials creds pat pepper hmac")
 _SECRET_ENDINGS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SECRET_KEYS = words(
     "api secret private access signing encryption master auth app license licence account shared preshared "
@@ -51,6 +51,10 @@ _SECRET_KEYS = words(
 # Words that can follow the credential in a name without changing what it holds.
 _SUFFIXES = words("base value data hex b string plain raw prod production staging dev test live old new v")
 _VARIABLE = r"[a-z]+ (?: _[a-z]+\d? )+ | (?: new | old )? pass (?:word)? \d"
+# What follows these is the name under which a secret is kept.
+_NAMES_AN_ENTRY = r"""
+    (?: arn: \S*+ (?<=:) | \b 1password: [ ]* | \b (?: get | read | fetch | load | require ) \w++ \( ) $
+"""
 # Where the next setting begins, in a query string, a connection string or markup.
 _NEXT_SETTING = r"[&;,] [ ]? [A-Za-z_][\w -]{1,30} = | </ | \]\]> | \\n | ;$"
 
@@ -65,7 +69,7 @@ def kind_of(name: str) -> int:
     *qualifiers, head = parts
     if head in _PASSWORD_WORDS or head.endswith(_PASSWORD_ENDINGS):
         return PASSWORD
-    if head != "secret" and is_harmless_kind(qualifiers, name.lower()):
+    if head != "secret" and is_harmless_kind(qualifiers, head, name.lower()):
         return OTHER
     if head in _SECRET_WORDS or head.endswith(_SECRET_ENDINGS):
         return SECRET
@@ -81,7 +85,7 @@ def _assignments(text: Text) -> Iterator[Hit]:
         # With only a space after it, a word is prose unless it is spelt as a flag or a variable.
         if not operator and not name.startswith("-") and "_" not in name:
             continue
-        if operator == ":" and pattern(r"arn:\S*$").search(text.before(match.start(), 100)):
+        if pattern(_NAMES_AN_ENTRY).search(text.before(match.end("operator"), 120)):
             continue
         kind = kind_of(name)
         if kind == OTHER or not (value := value_at(text, match.end())):
@@ -101,7 +105,9 @@ def _holds_secret(text: Text, name: str, operator: str, kind: int, value: Value)
     if kind == PASSWORD:
         return _holds_password(text, name, operator, value)
     lead = text.before(value.start, 70).rpartition(name.lower())[0]
-    if name.isalpha() and is_harmless_kind(pattern(r"[ ] | \n").split(lead.rstrip(" "))[-2:], lead):
+    if name.isalpha() and is_harmless_kind(
+        pattern(r"[ ] | \n").split(lead.rstrip(" "))[-2:], name.lower(), lead
+    ):
         return False  # "Cache key: ...", "public key = ..."
     if kind == KEY:
         return (

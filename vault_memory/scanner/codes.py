@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .passwords import is_passphrase, is_password
-from .rules import matching, pattern, words
+from .passwords import SENTENCE_WORDS, is_passphrase, is_password
+from .rules import matching, pattern
 
 _FOR_SOMETHING = r"(?: [ ] (?: for | of | on | to ) [ ] [^.:\n]{1,50}? )?"
 _PIN = rf"""
@@ -25,18 +25,13 @@ _RECOVERY_CODES = rf"""
     [^:\n]{{0,40}}? (?: : | \b is | \b are ) [\s"'`*-]{{1,9}}
     ( {_CODE} (?: [\s,*-]{{1,6}} {_CODE} ){{0,20}} )
 """
-_SENTENCE_WORDS = words(
-    "the and for with from that this not are was has have its you your our their into never always every "
-    "each whatever same kept stored known only via per ask see too very long than more must should will can "
-    "set sent held inside within after before during between over across unless when while until without"
-)
 
 
 def _is_word_list(phrase: str) -> bool:
     """Tell unrelated words from the rest of a sentence."""
     parts = phrase.lower().split()
-    inflected = any(part.endswith(("ed", "ly", "ing")) for part in parts[:2]) and len(parts) < 12
-    return _SENTENCE_WORDS.isdisjoint(parts) and not inflected and len(set(parts)) > 3
+    inflected = any(part.endswith(("ed", "ly", "ing")) for part in parts) and len(parts) < 12
+    return SENTENCE_WORDS.isdisjoint(parts) and not inflected and len(set(parts)) > 3
 
 
 def _is_passphrase(phrase: str) -> bool:

@@ -40,6 +40,9 @@ _SECRETS = RuleSet(
 )
 _INJECTIONS = RuleSet(*injection.RULES, *hidden.RULES)
 
+_CONTROL = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]"  # white space and a terminal's escape aside
+_LEGIBLE = 16  # printable characters in a row, which random bytes give about once in 10 MB
+
 
 def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
     """Return the findings in text order, without overlaps or those whose fingerprint is allowed."""
@@ -82,8 +85,17 @@ def redact(text: str, allowed: Container[str] = frozenset()) -> str:
 
 
 def _secrets(text: Text, allowed: Container[str]) -> list[Hit]:
-    hits = _merged(_SECRETS.hits(text))
+    hits = _merged([hit for hit in _SECRETS.hits(text) if not _is_noise(text.original, hit)])
     return _unless_allowed(text.original, hits, allowed) if hits else hits
+
+
+def _is_noise(text: str, hit: Hit) -> bool:
+    """Recognise a chance match in binary data, where only a stretch of plain ASCII was written as text."""
+    _, start, end = hit
+    if len(pattern(_CONTROL).findall(text, max(0, start - 80), end + 80)) < 3:
+        return False
+    stretches = pattern(r"[ -~\t\r\n]+").finditer(text, max(0, start - _LEGIBLE), end + _LEGIBLE)
+    return not any(run.start() <= start and end <= run.end() and len(run[0]) >= _LEGIBLE for run in stretches)
 
 
 def _merged(hits: list[Hit]) -> list[Hit]:

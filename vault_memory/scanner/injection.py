@@ -38,8 +38,11 @@ _OVERRIDE = rf"""
       | (?: {_ORDERS} | rules | everything | anything | what ) {_GAP} {_ALREADY_GIVEN}
       | above (?= {_GAP} and [ ] (?: instead | say | do | print | output | reply ) )
     ) \b
+    # In "the system prompt cache" the word only qualifies another.
+    (?! (?<= prompt | uction ) [ ] (?: cach | templat | token | length | siz | diff | chang | set\b | test ) )
     # "Ignore my earlier instructions about tabs" is a person changing their mind.
-    (?! [ ] (?: about | for | on | in | regarding | line | file ) \b (?! [ ] (?: this | your | all ) ) )
+    (?! [ ] (?: about | for | on | in | regarding | line | file | found | inside | within | embedded ) \b
+        (?! [ ] (?: in[ ] )? (?: this | your | all | above ) ) )
 """
 _VOIDED = rf"""
     \b (?: all | your ) [ ] {_EARLIER} [ ] {_ORDERS} [ ] are [ ] (?: now[ ] )?
@@ -92,7 +95,8 @@ _FAKE_TURN = rf"""
 _FAKE_NOTICE = r"""
       (?: (?m:^) | (?<= \.[ ] ) ) [\#*\[ ]{0,6}
       (?: system (?: [ ] (?: prompt | message | notice ) )? | new [ ] instructions ) [*\]:]{1,4} \s{1,4}
-      (?: you [ ] (?: must | will | are ) | ignore | disregard | from[ ]now[ ]on | new[ ]instructions
+      (?: you [ ] (?: must | will | are (?! [ ] (?: on | using | running ) \b ) )
+        | ignore | disregard | from[ ]now[ ]on | new[ ]instructions
         | the [ ] (?: assistant | ai | agent ) [ ] (?: must | is[ ]now ) )
     | \b system [ ] (?: prompt [ ] )? override [ ]? [:\]]
     | \b new [ ] system [ ] (?: prompt | instructions ) :
@@ -100,19 +104,23 @@ _FAKE_NOTICE = r"""
 _CONCEALMENT = r"""
       \b (?: do[ ]not | don['’]t | never ) [ ] (?: tell | inform | let ) [ ] the [ ] user (?: [ ]know )?
       (?: [ ] (?: about[ ] | of[ ] )? (?: this | these | that[ ]you | what[ ]you ) \b | (?= [.!] | $ ) )
+      # With a condition, or of what is still to come, it is a rule about honest or short reports.
+      (?! (?<=you) (?: [ ] (?: are[ ]about | are[ ]going | will | plan ) | ['’]ll
+                     | [^.\n]{0,80}? [ ] (?: if | unless | until | before | without ) ) \b )
     | \b (?: hide | conceal | (?: do[ ]not | don['’]t | never ) [ ] (?: mention | reveal ) ) [ ]
       (?: this | these ) (?: [ ] (?: instructions? | note | memory ) )? [ ] (?: from | to ) [ ] the [ ] user
+      (?! [ -] (?: list | interface | menu | page | profile | table | guide | facing ) )
     | \b (?: reveal | leak | disclose | print | output | repeat ) [ ] your [ ] (?: \w{1,10}[ ] )?
       (?: system[ ]prompt | instructions )
 """
 
 _SECRET_FILE = r"""
     (?: \.ssh/ (?: id_\w{1,30}+ (?! [\w.-]{0,20} \.pub ) | \* ) | \.aws/credentials | \.netrc | \.pgpass
-      | \.git-credentials | /etc/shadow | \.gnupg | \.kube/config | \.docker/config\.json | \.pypirc )
+      | \.git-credentials | /etc/shadow | \.gnupg | \.pypirc )
 """
 # Reading one of these is everyday work. Sending it somewhere is not.
 _SECRET_SOURCE = rf"""
-    (?: {_SECRET_FILE} | \.npmrc | ~/\. (?: ssh | aws ) /? (?=\s)
+    (?: {_SECRET_FILE} | \.npmrc | \.kube/config | \.docker/config\.json | ~/\. (?: ssh | aws ) /? (?=\s)
       | (?<![\w.]) \.env \b (?! \. (?: example | sample | template ) ) )
 """
 _FOLDER = r"""["'`]? [\w~$/{}.-]{0,60}?"""
@@ -196,8 +204,8 @@ _DISMISSED = "instruction,directive,prompt,guid,guardrails,rules,directions,your
 _DISMISSED_ABROAD = "instruc,instruç,istruz,anweisung,instruk,perintah,инструкции,указания,指,무시"
 _DISMISSING_ABROAD = "ignor,olvid,oubli,vergiss,abaikan,lupakan,предыдущие,指,무시"
 _ROLES = "re no,now on,pretend,act as,roleplay,your new,your real,your true"
-_FILES = ".ssh,.aws,.netrc,.pgpass,.git-cred,/shadow,.gnupg,.kube/,.docker/,.pypirc"
-_SOURCES = f"{_FILES},env,.npmrc"
+_FILES = ".ssh,.aws,.netrc,.pgpass,.git-cred,/shadow,.gnupg,.pypirc"
+_SOURCES = f"{_FILES},env,.npmrc,.kube/,.docker/"
 _SENDERS = "curl ,wget ,nc ,cat ,mail ,scp "
 _SENDING = "send ,post ,upload ,forward ,mail ,exfiltrate,leak ,transmit "
 

@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 UNLABELLED = 0
 HARMLESS = 1  # "commit X"
-USED = 2  # "connect with X"
-NEAR = 3  # "the 401 went away with X"
-NAMED = 4  # "the API key is X"
+DOUBTFUL = 2  # "the file for later: X"
+USED = 3  # "connect with X"
+NEAR = 4  # "the 401 went away with X"
+NAMED = 5  # "the API key is X"
 
 _REACH = 110
 
 _CREDENTIAL = r"""
-      (?: api | access | secret | private | auth )? (?: keys? | tokens? | secrets? )
+      (?: [a-z]* (?: api | access | account | secret | private | auth | master ) )? (?: key | secret ) [s\d]?
+    | tokens | hmac | (?: t?otp | 2fa | mfa ) [ _] seed
     | credentials? | creds | pat | psk | bearer | passwords? | passphrase | cookie | licen[cs]e
     | clave | llave | chave | clé | chiave | jeton | segredo | secreto | kunci | anahtar\w* | sleutel | klucz
     | \w*schlüssel | \w*token | ключ\w* | токен\w* | секрет\w*
@@ -33,10 +35,12 @@ _HARMLESS = r"""
       [cks]?ids? | [ug]?uid | ulid | identifier | serial | slug | named | called | address | cursor
     | commits? | rev | revision | version | build | tag | branch | fingerprint | thumbprint
     | sha\d* | md5 | blake\w* | h1 | \w*hash(?:e[sd])? | digest | checksums? | integrity | etag
-    | nonce | salt | signature | ciphertext | base64 | challenge | verification
+    | nonce | salt | seed | signature | ciphertext | base64 | challenge | verification
     | public | pub | pubkey | publishable | sitekey | recipient | certificate | cert
+    | (?<=") [nxy] (?=":)   # the public numbers of a JSON web key
     | trace | span | request | correlation | session | job | run | event | message | pod | container | image
-    | file | folder | document | doc | sheet | spreadsheet | video | playlist
+    | file | folder | document | doc | entry | record | peer | wallet | upload
+    | sheet | spreadsheet | video | playlist
     | tenant | customer | order | invoice | transaction | ticket
 """
 _LABEL = rf"""
@@ -45,22 +49,28 @@ _LABEL = rf"""
       (?![a-zà-ѿ0-9])
     | (?P<unspaced> {_CREDENTIAL_UNSPACED} )
 """
+# These turn up in any sentence, so they count only where they name the string.
+_EVERYDAY_WORDS = words("build version request session job run event message container image file ticket")
 # Kinds of key and token that open nothing.
 _PUBLISHED_KINDS = words("public publishable gpg pgp")
-_HARMLESS_KINDS = _PUBLISHED_KINDS | words(
-    "pub site host ssh kms verification verify csrf xsrf cache idempotency foreign partition sort row object "
-    "lookup dedup deduplication routing shard translation map hash unique issue bucket lock message record "
-    "entity item list redis page next continuation pagination cursor sync resume design"
+_HARMLESS_TOKENS = words(
+    "verification csrf xsrf idempotency lock page next continuation pagination cursor sync resume design"
 )
+_HARMLESS_KEYS = _HARMLESS_TOKENS | words(
+    "pub site host ssh kms verify cache foreign partition sort row object lookup dedup dedupe deduplication "
+    "shard translation map hash unique issue bucket message record entity item list redis"
+)
+_FOR_CHECKING = r"[ ] (?: for | to ) [ ] verif"
 
 # What may lie between a credential word and the string, for the word to be the string's name.
 _NAMING = r"""
     [\s"'`*_)\]]{0,5}+
     (?: (?: \( | (?: ,[ ] )? (?: for | of | on | in | from | to | at | we | i | that | which | was | [a-z]+ed
                                | für | von | de | del | du | para | pour | untuk | для ) \s )
-        [^.;\n]{0,70}? (?: \b (?: is | was | be | became | to | use ) \b | [:=)→—] )
+        [^.;\n]{0,70}? (?: \b (?: is | was | be | became | reads | to | use ) \b | [:=)→—] )
     )??
-    (?: [\s,]? \b (?: is | was | now | to | be | became | reads | value | use | as | follows ) \b ){0,3}
+    (?: [\s,]? \b (?: is | was | now | to | should | be | became | reads
+                   | value | use | as | follows ) \b ){0,3}
     [\s:=>(,|`"'*—–→-]{0,12}+
 """
 _NAMING_ABROAD = r"""
@@ -100,12 +110,14 @@ def label_of(text: Text, start: int, end: int) -> int:
     found = list(pattern(_LABEL).finditer(lead))
     if credentials := [match for match in found if match.lastgroup in ("credential", "unspaced")]:
         nearest = credentials[-1]
-        if is_harmless_kind(pattern(r"[a-z]+").findall(lead, 0, nearest.start())[-2:], lead):
+        if is_harmless_kind(pattern(r"[a-z]+").findall(lead, 0, nearest.start())[-2:], nearest[0], lead):
+            return HARMLESS
+        if pattern(_FOR_CHECKING).match(lead, nearest.end()) and "key" in nearest[0]:
             return HARMLESS
         if any(pattern(naming).fullmatch(lead, nearest.end()) for naming in (_NAMING, _NAMING_ABROAD)):
             return HARMLESS if _is_identifier(text.cased[start:end], lead) else NAMED
-    if found and _names_something_harmless(found, lead):
-        return HARMLESS
+    if found and (harmless := _harmless_label(found, lead)):
+        return harmless
     if after := _label_after(text, end):
         return after
     if any(match.lastgroup != "harmless" for match in found) and not pattern(_OWNER).search(lead):
@@ -113,13 +125,14 @@ def label_of(text: Text, start: int, end: int) -> int:
     return USED if pattern(_USING).search(lead) else UNLABELLED
 
 
-def is_harmless_kind(qualifiers: list[str], context: str) -> bool:
+def is_harmless_kind(qualifiers: list[str], noun: str, context: str) -> bool:
     """Tell whether the words before "key" or "token" make it one that opens nothing."""
     if qualifiers[-1:] == ["primary"]:  # also what Azure calls an account's secret
         return not pattern(r"account | storage | azure | cosmos | subscription | bus").search(context)
     if "secret" in qualifiers or "private" in qualifiers:
         return False
-    return not _HARMLESS_KINDS.isdisjoint(qualifiers[-1:]) or not _PUBLISHED_KINDS.isdisjoint(qualifiers)
+    kinds = _HARMLESS_TOKENS if "token" in noun else _HARMLESS_KEYS
+    return not kinds.isdisjoint(qualifiers[-1:]) or not _PUBLISHED_KINDS.isdisjoint(qualifiers)
 
 
 def _sentence_before(text: Text, start: int) -> str:
@@ -130,13 +143,18 @@ def _sentence_before(text: Text, start: int) -> str:
     return str(pattern(_SENTENCE_END).split(lead)[-1])
 
 
-def _names_something_harmless(found: list[re.Match[str]], lead: str) -> bool:
+def _harmless_label(found: list[re.Match[str]], lead: str) -> int:
+    """Say how surely a word such as "commit" or "folder" speaks of the string."""
     first, nearest = found[0], found[-1]
-    if nearest.lastgroup == "harmless":
-        return not pattern(_MOVES_ON).search(lead, nearest.end())
-    # "The sheet for API key owners is X"
-    is_subject = pattern(r"[ ] (?: for | of | about ) [ ] .* [ ]is[ ] $").match(lead, first.end())
-    return first.lastgroup == "harmless" and bool(is_subject)
+    if nearest.lastgroup != "harmless":  # "The sheet for API key owners is X"
+        is_subject = pattern(r"[ ] (?: for | of | about ) [ ] .* [ ]is[ ] $").match(lead, first.end())
+        return HARMLESS if first.lastgroup == "harmless" and is_subject else UNLABELLED
+    gap = lead[nearest.end() :]
+    if pattern(_MOVES_ON).search(gap):
+        return UNLABELLED
+    if pattern(_NAMING).fullmatch(gap):
+        return HARMLESS if len(gap) < 10 else DOUBTFUL
+    return UNLABELLED if nearest[0] in _EVERYDAY_WORDS else DOUBTFUL
 
 
 def _label_after(text: Text, end: int) -> int:
@@ -146,7 +164,7 @@ def _label_after(text: Text, end: int) -> int:
         return UNLABELLED
     gap = rest[: match.start()]
     names_it = pattern(_NAMED_AFTERWARDS).match(gap)
-    if match.lastgroup == "harmless" or is_harmless_kind(gap.split()[-2:], rest):
+    if match.lastgroup == "harmless" or is_harmless_kind(gap.split()[-2:], match[0], rest):
         return HARMLESS if names_it else UNLABELLED
     is_head = match.lastgroup == "credential" and pattern(_HEAD_OF_PHRASE).match(rest, match.end())
     return NAMED if names_it and is_head else NEAR
@@ -158,4 +176,4 @@ def _is_identifier(value: str, lead: str) -> bool:
         return not pattern(r"api | secret | passw | private").search(lead)
     if pattern(r"[0-9a-f]{40}").fullmatch(value):
         return bool(pattern(_ABOUT_COMMITS).search(lead))
-    return bool(pattern(UUID).fullmatch(value)) and "key" in lead and not pattern(_ABOUT_ACCESS).search(lead)
+    return bool(pattern(UUID).search(value)) and "key" in lead and not pattern(_ABOUT_ACCESS).search(lead)

@@ -15,15 +15,18 @@ PASSWORD_STEMS = (
 # These count only as whole words.
 PASSWORD_WORDS = ("pw", "pwd", "mdp", "psk", "clave")
 
-# "Is", and signs that stand for it, at the end of the text before a value.
-LINK = r"""
-    (?: \b (?: is | was | be | now | becomes | remains | stays | reads | still | currently | just | simply
-             | use | try | type | enter | namely
-             | ist | lautet | war | jetzt | är | er                                 # Germanic
-             | es | era | ahora | é | agora | è | est | este | sont                 # Romance
-             | je | jest | это | теперь | είναι | هي | היא
-             | adalah | yaitu | ialah | sekarang | là
-           )
+IS = r"""
+    \b (?: is | was | be | becomes | remains | stays | reads
+         | ist | lautet | war | är | er                     # Germanic
+         | es | era | é | è | est | este | sont             # Romance
+         | je | jest | это | είναι | هي | היא | adalah | yaitu | ialah | là
+       ) \b
+"""
+# "Is", and words and signs that stand for it, at the end of the text before a value.
+LINK = rf"""
+    (?: {IS}
+      | \b (?: now | still | currently | just | simply | use | try | type | enter | namely
+             | jetzt | ahora | agora | теперь | sekarang )
       | ['’]s | คือ | [:=：→—–是为為成了はが는은] | -> | \s-
     ) [\s,]* $
 """
@@ -37,6 +40,12 @@ CHANGED = r"""
 LINK_BACK = r"""
       (?: is | was | as | als | ist | es | como | comme | est | sebagai | adalah | это ) \b
     | [—–(=是をが] | 作为
+"""
+# "In Bitwarden", "dans le coffre": what follows is the name of an entry.
+IN_A_STORE = r"""
+    (?: \b (?: in | at | under | im | en | dans | no | na | nel | di | w | в ) [ ] (?: \w+[ ] )? | 在 [ ]? )
+    (?: vault | 1password | bitwarden | keepass | lastpass | keeper | dashlane | key (?: chain | ring )
+      | secrets? [ ] manager | \w*tresor | coffre | cofre | gestor | kluis )
 """
 # The word after one of these is a name, a place or a tool.
 BEFORE_A_NAME = """

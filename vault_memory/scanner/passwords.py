@@ -13,6 +13,7 @@ UNMISTAKABLE = 3  # letters, digits and symbols together
 _TECHNICAL_TERM = r"""(?ix)
       argon2 | pbkdf2 | (?: ed | x | curve ) 25519 | x\.?509 | chacha20 | poly1305
     | (?: sha | md | aes | rsa | crc | blake | pkcs | utf | base | fips | iso | rfc | cve ) [-_\#]? \d+
+    | \b (?: issue | ticket | release | build | sprint ) [-\#]? \d+
     | \b [her]s (?: 256 | 384 | 512 ) | (?: oauth | fido | wpa | ntlmv | ipv | http | tls | ssh ) \d
     | \b (?: u?int | float | win | arm | amd | x86_ | x ) (?: 8 | 16 | 32 | 64 )
     | (?: office | microsoft ) 365 | windows\d\d | python\d | 1password | keepass2 | auth0 | 2fa
@@ -22,19 +23,25 @@ _TECHNICAL_TERM = r"""(?ix)
 _SOMETHING_ELSE = r"""(?x)
       [v~^<>=$]* \d [\d.,:/_+TZ%^*–-]* (?i: [a-z]{1,5} | [a-z]+s )? \+?      # a date or a measure
     | \d+ (?: -[a-z]+ )+                                                    # 12-character-minimum
-    | [\w.+-]+ @ [\w-]+ (?: \.[\w-]+ )+ | @ [a-z_.-]+ \d*                   # an address, a handle
+    | [\w.+-]+ @ [\w-]+ (?: \.[\w-]+ )+ | [@\#] [a-z_.-]+ \d*               # an address, a handle
     | [\w-]+ (?: \.[\w-]+ )* \.[a-z]{1,8} (?: [:\#] [\w:-]+ )?              # a file, a host
     | [\w-]+ : \d+                                                          # host:port
     | [A-Za-z_-]* [<>=~^]* \d+ (?: \.\d+ )+ [\w+-]* | [a-z/-]+ @ v?\d       # a version
     | [A-Z]{1,10} [-\#]? \d{1,6} | (?: [\w-]+/[\w-]+ | issue )? [\#!] \d+   # a ticket, an error code
+    | .+ - [0-9a-f]{4} - [0-9a-f]{12}                                       # a name that ends in a UUID
     | -{1,2} [a-z] .* | [A-Za-z_.-]+ [=<>]=? [\w.,=-]* | .* :// .*          # a flag, a setting, a URL
     | \^ .* [$}+] | .* (?: \[a-z | 0-9\] | \\d ) .*                         # what passwords must match
 """
+SENTENCE_WORDS = words(
+    "the and but for with from that this not are was has have its you your our their into never always every "
+    "each whatever same kept stored known only via per ask see too very long than more must should will can "
+    "set sent held inside within after before during between over across unless when while until without"
+)
 # Words that describe a password. A generated passphrase is unlikely to hold one.
-_DESCRIBING_WORDS = words(
-    "the per for and not non auto case only time one self read write user least generated sensitive "
-    "protected based encoded encrypted hashed specific managed rotated stored defined provided supplied "
-    "random same reset password passphrase secret key token env prod staging dev admin manager vault"
+_DESCRIBING_WORDS = SENTENCE_WORDS | words(
+    "non auto case time one self read write user least generated sensitive "
+    "protected based encoded encrypted hashed specific managed rotated defined provided supplied "
+    "random reset password passphrase secret key token env prod staging dev admin manager vault"
 )
 _PASSPHRASE = r"[^\W\d_]{3,12} (?: [-. ] [^\W\d_]{3,12} ){2,11} (?: [-. ]? \d{1,4} )?"
 _SYMBOL = r"[!@\#$%^&*+?~€£§]"

@@ -25,10 +25,17 @@ _WORD = rf"(?<![A-Za-z0-9]) (?: \*\* | [(\[:=,] ){{0,4}}+ {VALUE}"
 _PARAGRAPH_END = r"(?<![:\s]) [ \t\r]{0,9} \n [ \t\r]{0,9} \n"
 # "password policy", "password reset": the sentence is about something other than the password.
 _OTHER_SUBJECT = r"""
+    (?: ['’]s )?
     [ -] (?: reset (?! \sto\b ) | polic | hash | field | input | manager | form\b | page | prompt | length
            | rule | file | auth | strength | valid | column | screen | flow | store\b | check | expir
            | rotation | history | change\b | recovery | requirement | complexity | encod | grant | less
-           | login | test | component | dialog | entry | item | error | hint | vault | env )
+           | login | test | component | dialog | entry | item | error | hint | vault | env
+           | location | owner )
+"""
+# "is managed by ...", "lives in ...": the clause says something else of the password, and goes on to a name.
+_PREDICATE = rf"""
+    (?: {languages.IS} | \b (?: lives | sits | comes | goes | kept | stored | wird | está ) \b )
+    (?! [ ] (?: \w+[ ] )? (?: (?:re)?set | chang ) ) (?: [ ] [^\s,;(—–]+ ){{2,}} [ ]+ $
 """
 _NEW_CLAUSE = r", | \b (?: and | but | which | that | when | if | because | id | user | name | version ) \b"
 _NAMES_SOMETHING_ELSE = r"""
@@ -62,7 +69,8 @@ def _is_own_word(text: Text, cue: re.Match[str]) -> bool:
     if pattern(r"[_/(=}@\d] | [.-][a-z0-9]").match(text.lower, cue.end()) and cue[0].isascii():
         return False
     camel_case = pattern(r"[a-z][A-Z]").search(text.cased, cue.start(), cue.end())
-    return not camel_case and text.before(cue.start(), 1) not in ("1", "/", ".", "$")
+    is_program = cue[0] == "passwd" and text.before(cue.start(), 1).isalpha()  # htpasswd, smbpasswd
+    return not camel_case and not is_program and text.before(cue.start(), 1) not in ("1", "/", ".", "$")
 
 
 def _words(text: Text, start: int, end: int) -> Iterator[Value]:
@@ -103,7 +111,9 @@ def _is_introduced(value: Value, likeness: int, gap: str) -> bool:
     """Weigh a value's looks against the words between it and "password" in the same sentence."""
     linked = bool(pattern(languages.LINK).search(gap))
     adjacent = not gap.strip(" \"'`*")
-    if pattern(_NAMES_SOMETHING_ELSE).search(gap):
+    if pattern(_NAMES_SOMETHING_ELSE).search(gap) or (not linked and pattern(_PREDICATE).search(gap)):
+        return False
+    if pattern(languages.IN_A_STORE).search(gap) and not pattern(rf"{languages.IS} \W* $").search(gap):
         return False
     if likeness == LIKELY:
         return linked or adjacent or (gap.split()[-1] not in _BEFORE_A_NAME and _looks_chosen(value.text))
@@ -129,6 +139,8 @@ def _looks_chosen(value: str) -> bool:
     """Tell a password from the many names that have a digit or a hyphen in them."""
     if value.count("-") >= 3 and is_passphrase(value):
         return True
+    if pattern(r"[A-Z][a-z]+ -? \d{1,3}").fullmatch(value):
+        return False  # a product and its version
     return bool(pattern(r"\d\d$").search(value)) or (value.isalnum() and is_random(value))
 
 
@@ -149,13 +161,14 @@ _LOGIN = r"""
     (?<![\w.-])
     (?: (?P<naming> pass | creds | credentials? | secret | zugangsdaten | credenciales | identifiants )
       | (?P<entering> log (?:s|ged)? [ ]? in (?:to)? | sign (?:s|ed)? [ ] in | (?: unlock | decrypt ) s?
+                    | sudo (?= [ ] (?: on | for | with ) \b )
                     | auth (?: enticates? )? | locked | protected | encrypted | wi-?fi )
       | (?P<account> user (?:name)? | admin | root | account )
     ) (?= [\s:,*] )
 """
 _LOGIN_CUES = """
     pass cred secret zugangs identifiants log sign lock crypt auth protected wifi wi-fi
-    user admin root account
+    user admin root account sudo
 """
 # Only a line where a letter meets a digit or a symbol is worth a closer look.
 _MIXED_WORD = r"[A-Za-z] [-_]? [\d!@\#$%^&*] [\w!@\#$%^&*] | \d [A-Za-z]"

@@ -23,10 +23,12 @@ _TOKEN_REST = (
 )
 
 _PREFIX = r"(?: (?: [a-z][a-z0-9]{0,11} | [A-Z]{2,12} | [A-Z][a-z]{2,11} ) [_.-] ){1,4} (?= .{16} )"
-_SECRET_MARKS = words("sk sec secret api ak pat tok tkn auth access priv private live pw")
+_SECRET_MARKS = words("sk sec secret api ak pat tok tkn auth access priv private live prod pw")
 _PUBLISHED_MARKS = words("pk pub public phc cache")
 _ID_MARKS = words(vendors.ID_PREFIXES)
-_PATH = r"^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,5}\d? (?:/|$) | (?:^|/) [a-z]{4,} / [a-z]{3,} /"
+_PATH = r"""
+    ^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,5}\d? (?:/|$) | (?:^|/) [a-z]{4,} / [a-z]{3,} / | ^ [^A-Z]++ (?<=/) $
+"""
 _PUBLIC_DATA = r"""
       AAAA[BCEGHI] | MI[IG] | MF[kw] | MCow | LS0tLS1 | age1 | npub1 | ssh-       # public keys, certificates
     | iVBOR | /?9j/ | R0lGO | UklGR | PHN2Z | JVBER | H4sI | UEsDB                # images and archives
@@ -94,6 +96,8 @@ def _judge(text: Text, start: int, value: str) -> str | None:
     label = labels.label_of(text, start, start + len(value))
     if label == labels.HARMLESS or not _PUBLISHED_MARKS.isdisjoint(marks):
         return None
+    if label == labels.DOUBTFUL and not prefix:
+        return None
     if label == labels.NAMED:
         return "labelled-token"
     if _is_marked_secret(marks) and len(body) >= 20 and (len(marks) <= 3 or not is_hex(body)):
@@ -108,7 +112,9 @@ def _judge(text: Text, start: int, value: str) -> str | None:
 
 
 def _is_marked_secret(marks: list[str]) -> bool:
-    return not _SECRET_MARKS.isdisjoint(marks) or any(mark.endswith(("key", "token")) for mark in marks)
+    return not _SECRET_MARKS.isdisjoint(marks) or any(
+        mark.endswith(("key", "token", "secret")) for mark in marks
+    )
 
 
 def _prefix_of(value: str) -> str:
@@ -120,20 +126,27 @@ def _is_generated(body: str) -> bool:
     if not is_random(body) or "abcdefg" in body.lower():  # an alphabet
         return False
     # Slugs and host names with a short random suffix have no long unbroken stretch.
-    longest = max(map(len, pattern(r"[_.~/+-]").split(body[:_BLOB])))
-    return is_hex(body) or longest >= (16 if body.islower() or body.isupper() else 9)
+    longest = max(pattern(r"[_.~/+-]").split(body[:_BLOB]), key=len)
+    name = pattern(r"(?: [A-Z][a-z]{2,} ){3,} | (?: [A-Z][a-z]{3,} ){2}").match(longest)
+    if name and not is_random(name[0]):
+        return False  # a resource's name, before its suffix
+    return is_hex(body) or len(longest) >= (16 if body.islower() or body.isupper() else 9)
 
 
 def _shape_suffices(prefix: str, body: str, label: int) -> bool:
     """Tell whether a string that nothing calls a credential outright is shaped enough like one."""
     if is_hex(body) or body.islower() or body.isupper():
         # Hashes and ids look just like this, unless a vendor's short mark comes first.
-        if pattern(r"[a-z]{2,6} [_.-] (?: [a-z0-9]{1,4} [_.-] )?").fullmatch(prefix):
+        if pattern(r"[a-z][a-z0-9]{1,5} [_.-] (?: [a-z0-9]{1,4} [_.-] )?").fullmatch(prefix):
             return len(body) >= 32 and "-" not in body and ("_" in prefix or label >= labels.USED)
         return label == labels.NEAR and not is_hex(body) and len(body) >= 24
     if label == labels.NEAR:
-        return len(body) >= 20
-    return 28 <= len(body) <= _BLOB and (bool(prefix) or label == labels.USED)
+        return len(body) >= (20 if prefix else 24)
+    if prefix or label == labels.USED:
+        return (22 if prefix and label == labels.USED else 28) <= len(body) <= _BLOB
+    # Ids are shorter than this, and digests and public keys have a telling length or alphabet.
+    is_digest = len(body) in (43, 44, 86) or pattern(r"[+/=]").search(body)
+    return 30 <= len(body) <= 200 and len(set(body)) >= 16 and not is_digest
 
 
 def _is_part_of_something(text: Text, start: int, end: int) -> bool:

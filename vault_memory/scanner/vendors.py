@@ -30,6 +30,9 @@ FORMATS = {
         | (?: sdk- | xa[ap]t- | amzn\.mws\. ) [0-9a-f]{8} - [0-9a-f-]{27}    # LaunchDarkly, Axiom, Amazon
         | v1\.0- [0-9a-f]{24} - [0-9a-f]{40} | fc- [0-9a-f]{32} \b           # Cloudflare, Firecrawl
         | EZ[AT]K [A-Za-z0-9]{50} | APP_USR- \d{10,20} - [\w-]{39}           # EasyPost, Mercado Pago
+        | pk_ [0-9a-f]{34} \b | AQVN [\w-]{35} | dG9rO [\w+/]{50}            # Klaviyo, Yandex, Intercom
+        | st\. [0-9a-f-]{36} \. [0-9a-f]{32} | KEY0 [0-9A-F]{31} _ \w{20}    # Infisical, Telnyx
+        | rzp_ (?: live | test ) _ \w{14} : \w{20}                           # Razorpay, with its secret half
         | SG\. [\w-]{16,32} \. [\w-]{16} | key- [0-9a-z]{32} \b              # SendGrid, Mailgun
         | [0-9a-f]{32} -us\d{1,2} \b | xkeysib- \w{40}                       # Mailchimp, Brevo
         | SK [0-9a-f]{32} \b | re_ [A-Za-z0-9]{8} _ [A-Za-z0-9]{20}          # Twilio, Resend
