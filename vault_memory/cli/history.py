@@ -6,7 +6,6 @@ import click
 
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command
-from vault_memory.cli.wrapping import fitted
 from vault_memory.entry import timestamp
 from vault_memory.history import audit, display, undoing
 from vault_memory.history.events import Event
@@ -32,7 +31,7 @@ from vault_memory.tools import memory_results
 def log(app: App, limit: int, diffs: bool, **wanted: str | None) -> None:
     """List changes, newest first. ID keeps to one memory."""
     events = audit.log(app.store, audit.Filter(**wanted), limit, diffs=diffs)
-    lines = [fitted(display.log_text(events, colour=True))]
+    lines = [terminal.fitted(display.log_text(events, colour=True))]
     if len(events) == limit and terminal.is_interactive():
         lines.append(terminal.dim(f"These are the newest {limit:,}. --limit shows more."))
     app.report({"count": len(events), "commits": [_fields(event, diffs) for event in events]}, lines)
@@ -51,7 +50,7 @@ def why(app: App, entry_id: str) -> None:
         "uncommitted": story.uncommitted,
         "commits": [_fields(event, True) for event in story.events],
     }
-    app.report(result, [fitted(display.story_text(story, colour=True))])
+    app.report(result, [terminal.fitted(display.story_text(story, colour=True))])
 
 
 @command(examples=["vault-memory undo", "vault-memory undo 4be81c07", "vault-memory undo --session 019a4f2e"])

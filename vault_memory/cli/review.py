@@ -8,7 +8,6 @@ import click
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command, command_group, text_argument
 from vault_memory.cli.review_dialogue import edit_in_editor, walk_through
-from vault_memory.cli.wrapping import fitted
 from vault_memory.entry import timestamp
 from vault_memory.history import masking
 from vault_memory.proposals import Change, Proposal, deciding, display, shelf
@@ -108,7 +107,8 @@ def _list(app: App) -> None:
 def _show(app: App, proposal: Proposal) -> None:
     guard, assessment = app.store.guard, assess(app.store, proposal)
     app.report(
-        _proposal_fields(assessment, guard), [fitted(display.proposal_text(assessment, guard, colour=True))]
+        _proposal_fields(assessment, guard),
+        [terminal.fitted(display.proposal_text(assessment, guard, colour=True))],
     )
 
 

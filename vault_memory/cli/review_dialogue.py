@@ -9,7 +9,6 @@ import click
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
 from vault_memory.cli.editor import open_in_editor
-from vault_memory.cli.wrapping import fitted
 from vault_memory.errors import VaultError
 from vault_memory.history import masking
 from vault_memory.proposals import Proposal, deciding, display
@@ -81,7 +80,9 @@ def _ask_about(store: Store, assessment: Assessment, number: int, progress: str)
     """Show a change until there is an answer for it. Editing gives a new assessment."""
     while True:
         [change] = assessment.proposal.chosen([number])
-        terminal.say("\n" + fitted(display.change_text(assessment, change, store.guard, colour=True)))
+        terminal.say(
+            "\n" + terminal.fitted(display.change_text(assessment, change, store.guard, colour=True))
+        )
         answer = _answer(progress)
         if answer == "e":
             try:

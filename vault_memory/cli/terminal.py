@@ -55,6 +55,16 @@ def table(rows: Iterable[Iterable[str]]) -> list[str]:
     ]
 
 
+def fitted(text: str) -> str:
+    """Wrap styled text to the terminal, keeping indents and whole words. A pipe gets it as it is."""
+    if not is_interactive():
+        return text
+    import shutil
+
+    width = shutil.get_terminal_size().columns
+    return "\n".join(part for line in text.split("\n") for part in _wrapped(line, width))
+
+
 def progress(items: Collection[T], label: str) -> Iterator[T]:
     """Show a bar once the work has proved slow."""
     remaining, started = iter(items), time.monotonic()
@@ -66,6 +76,19 @@ def progress(items: Collection[T], label: str) -> Iterator[T]:
                 for later in remaining:
                     yield later
                     bar.update(1)
+
+
+def _wrapped(line: str, width: int) -> Iterator[str]:
+    indent = line[: len(line) - len(line.lstrip(" "))]
+    first, *words = line[len(indent) :].split(" ")
+    part = indent + first
+    for word in words:
+        if word and len(click.unstyle(f"{part} {word}")) > width:
+            yield part.rstrip(" ")
+            part = (indent or "    ") + word
+        else:
+            part += f" {word}"
+    yield part
 
 
 def _has_colour(stream: TextIO) -> bool:

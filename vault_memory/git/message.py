@@ -16,19 +16,21 @@ class Message:
     session: str | None = None
     ids: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
+    trailers: tuple[str, ...] = ()  # more lines of the form `Key: value`, which are never shortened
 
     def __str__(self) -> str:
         """Each part is kept to its own line, so that no text can pose as a trailer."""
-        trailers = [
+        usual = [
             ("Action", self.action),
             *(("Id", entry_id) for entry_id in self.ids),
             ("Actor", self.actor),
             ("Session", self.session),
         ]
+        trailers = [f"{key}: {one_line(value, limits.LABEL_CHARS)}" for key, value in usual if value]
         paragraphs = (
             one_line(self.subject, SUBJECT_WIDTH),
             "\n".join(f"- {one_line(detail, 400)}" for detail in self.details),
-            "\n".join(f"{key}: {one_line(value, limits.LABEL_CHARS)}" for key, value in trailers if value),
+            "\n".join([*trailers, *(trailer.replace("\n", " ") for trailer in self.trailers)]),
         )
         return "\n\n".join(filter(None, paragraphs)) + "\n"
 

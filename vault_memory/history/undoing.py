@@ -1,13 +1,12 @@
 """Taking changes back, as a new commit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.git.log import Commit
 from vault_memory.git.message import Message
-from vault_memory.git.trailers import with_trailers
 from vault_memory.history import commits
 from vault_memory.history.events import Event, event
 from vault_memory.history.masking import masked_line
@@ -101,5 +100,5 @@ def _message(caller: Caller, events: Sequence[Event], ids: tuple[str, ...]) -> M
     if len(events) > 1:
         subject = f"Undo {counted(len(events), 'change')} of conversation {events[0].session}"
         details = tuple(undone.subject for undone in events[:_LISTED])
-    trailers = (f"{commits.UNDOES}: {undone.commit}" for undone in events)
-    return with_trailers(caller.message("undo", subject, ids, details), *trailers)
+    trailers = tuple(f"{commits.UNDOES}: {undone.commit}" for undone in events)
+    return replace(caller.message("undo", subject, ids, details), trailers=trailers)

@@ -15,7 +15,6 @@ from vault_memory.git import branches, log
 from vault_memory.git.log import Commit
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository
-from vault_memory.git.trailers import with_trailers
 from vault_memory.history.versions import Edit, edits
 from vault_memory.proposals.proposal import Change, Proposal
 from vault_memory.store import Store
@@ -73,10 +72,13 @@ def save(repository: Repository, proposal: Proposal) -> None:
 
 
 def message(proposal: Proposal) -> Message:
-    heading = Message(
-        subject=proposal.title, action="propose", actor=proposal.actor, session=proposal.session
+    return Message(
+        subject=proposal.title,
+        action="propose",
+        actor=proposal.actor,
+        session=proposal.session,
+        trailers=tuple(map(trailer, proposal.changes)),
     )
-    return with_trailers(heading, *map(trailer, proposal.changes))
 
 
 def trailer(change: Change) -> str:
