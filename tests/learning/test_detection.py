@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from tests.benchmarks.corrections import DATA, measure
 from vault_memory import is_correction
 from vault_memory.config import Config
+from vault_memory.learning import detection
 from vault_memory.learning.detection import lesson
 
 STRONG = "You edited the wrong branch."
@@ -97,3 +100,25 @@ def test_a_lesson_is_always_the_end_of_the_message(parts):
     text = "".join(parts)
     result = lesson(text, Config())
     assert result is None or (result and text.strip().endswith(result))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Add a test for the parser", "Can you explain why it is slow?", "Añade un botón", "请加一个导出按钮"],
+)
+def test_an_ordinary_prompt_compiles_no_phrase(text):
+    detection._pattern.cache_clear()
+    assert not is_correction(text)
+    assert detection._pattern.cache_info().currsize == 0
+
+
+def test_waiting_for_a_cue_loses_no_correction(monkeypatch):
+    cases = [case for path in DATA.glob("corrections*.json") for case in json.loads(path.read_bytes())]
+    missed = [case["text"] for case in cases if case["correction"] and not is_correction(case["text"])]
+    monkeypatch.setattr(detection, "_cued", lambda _: detection._LANGUAGES)
+    assert list(filter(is_correction, missed)) == []
+
+
+def test_a_new_rule_corrects_nobody_until_it_looks_back():
+    assert not is_correction("It was: Deploy on Fridays. From today: Never deploy on Fridays.")
+    assert is_correction("Never deploy on Fridays again.")

@@ -13,11 +13,11 @@ from vault_memory.config import Config
 from vault_memory.learning import voice
 from vault_memory.learning.phrases import Phrases, chinese, english, german, indonesian, spanish
 
-_SPACED = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRASES)
-_HAN = re.compile("[\u4e00-\u9fff]")
+_LANGUAGES = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRASES, chinese.PHRASES)
+_COURTESY = r"(?<!why)_(?:can|could|would|will|thank)_you(?=_)"
 _HINTED_SENTENCES = 3
 _CLAUSE = r"(?:\A|(?<=[,;:])|(?<=[,;:-] ))"
-_BARE_OPENER = re.compile(
+_BARE_OPENER = (
     r"(?i)\s*(?:(?:no+|nope|nah|wrong|stop|actually|nein|nee|falsch|bukan|salah|tidak|不[对對是]?|[错錯]了)"
     r"(?:\s*[,.!:;\uff0c\uff01。\u2013\u2014]+|\s+-)\s*|(?:nope|nah|actually)\s+){1,3}"
 )
@@ -31,27 +31,35 @@ def is_correction(text: str) -> bool:
 def lesson(text: str, config: Config) -> str | None:
     """The text of a correction without its opener ("No, …"), or None if `text` is not one."""
     words = voice.own_words(text)
-    languages = (*_SPACED, chinese.PHRASES) if _HAN.search(words) else _SPACED
     sentences = voice.sentences(words)
-
-    if config.correction_negative_patterns is not None:
-        if _custom(config.correction_negative_patterns, words):
-            return None
-    elif any(_found(language.apologies, sentences) for language in languages):
+    if not _is_triggered(words, sentences, config) or _is_vetoed(words, sentences, config):
         return None
-    else:
-        sentences = [_without_harmless(sentence, languages) for sentence in sentences]
+    opener = re.match(_BARE_OPENER, text)
+    return text[opener.end() if opener else 0 :].strip() or text.strip()
 
+
+def _cued(sentences: list[str]) -> tuple[Phrases, ...]:
+    """The languages in which these sentences could be a correction. For most messages there is none."""
+    text = "_".join(["", *re.findall(r"[^\W_]+", " ".join(sentences)), ""])
+    text = re.sub(_COURTESY, "", text)
+    return tuple(language for language in _LANGUAGES if any(cue in text for cue in language.cues.split()))
+
+
+def _is_triggered(words: str, sentences: list[str], config: Config) -> bool:
+    languages = _cued(sentences)
+    if config.correction_negative_patterns is None:
+        sentences = [_without_harmless(sentence, languages) for sentence in sentences]
     if config.correction_strong_patterns is None:
         strong = any(_is_strong(sentences, language) for language in languages)
     else:
         strong = _custom(config.correction_strong_patterns, words) is not None
-    if not (
-        strong or _is_weak(words, sentences, languages, config) or _is_hinted(sentences, languages, config)
-    ):
-        return None
-    opener = _BARE_OPENER.match(text)
-    return text[opener.end() if opener else 0 :].strip() or text.strip()
+    return strong or _is_weak(words, sentences, languages, config) or _is_hinted(sentences, languages, config)
+
+
+def _is_vetoed(words: str, sentences: list[str], config: Config) -> bool:
+    if config.correction_negative_patterns is None:
+        return any(_found(language.apologies, sentences) for language in _LANGUAGES)
+    return _custom(config.correction_negative_patterns, words) is not None
 
 
 def _without_harmless(sentence: str, languages: tuple[Phrases, ...]) -> str:
@@ -66,9 +74,7 @@ def _without_harmless(sentence: str, languages: tuple[Phrases, ...]) -> str:
 def _is_strong(sentences: list[str], language: Phrases) -> bool:
     statements = _statements(sentences)
     # "Please" is part of some phrases, so each statement is tried with its fillers and without.
-    fillers = _pattern(
-        f"^(?:(?:{language.fillers})(?:[,.]{{1,3}} ?| |(?<=[\u4e00-\u9fff]))){{1,4}}", whole=False
-    )
+    fillers = _pattern(f"^(?:(?:{language.fillers})(?:[,.]{{1,3}} ?| |(?<=[^ -~]))){{1,4}}", whole=False)
     forms = {form for statement in statements for form in (statement, fillers.sub("", statement))}
     return _found("|".join(language.strong), forms) or _found("|".join(language.reproaches), sentences)
 
@@ -76,6 +82,8 @@ def _is_strong(sentences: list[str], language: Phrases) -> bool:
 def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
     """Whether the message opens with an objection and goes on to say what is wanted."""
     if config.correction_weak_patterns is None:
+        if not languages:
+            return False
         start = ", ".join(_statements(sentences[:2]))
         fillers = "|".join(language.fillers for language in languages)
         openers = "|".join(language.openers for language in languages)
@@ -86,10 +94,10 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
         rest = voice.fold(words[opener.end() :]) if opener and opener.start() == 0 else ""
     if not rest:
         return False
-    if config.correction_negative_patterns is None and any(_found(one.content, [rest]) for one in languages):
+    if config.correction_negative_patterns is None and any(_found(one.content, [rest]) for one in _LANGUAGES):
         return False
     if config.correction_directive_words is None:
-        return any(_found(language.directives, [rest]) for language in languages)
+        return any(_found(language.directives, [rest]) for language in _LANGUAGES)
     wanted = filter(None, map(voice.fold, config.correction_directive_words))
     return any(_found(re.escape(word), [rest]) for word in wanted)
 

@@ -10,6 +10,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Phrases:
+    cues: str
+    """Plain text, with `_` for a word's edge. Every strong phrase, reproach, grievance and opener holds one.
+
+    Compiling the phrases would be most of a hook's work, so it waits until a message has a cue.
+    """
     strong: tuple[str, ...]
     """Each makes a statement a correction."""
     reproaches: tuple[str, ...]

@@ -19,18 +19,26 @@ _ACTED = (
 )
 
 PHRASES = Phrases(
+    cues="""
+        _you _u_ _no_ _noo nope _nah _not_ dont didnt doesnt isnt wasnt _wont never nobody wrong incorrect
+        inaccurate correction backwards other_way close_but almost_but nearly_but nice_try _too_ _told asked
+        _said meant wanted mentioned described specified agreed discussed _over_th talked_about been_through
+        explained did_i_ many_times time_ future again instead _stop _quit avoid _cut_it knock_it enough
+        undo revert _back_ break broke makes_ deprecated outdated overkill worse the_old opposite more_than
+        unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
+    """,
     strong=(
         # A verdict on what the assistant said or made.
         rf"(?:thats|that is|this is|that was|youre|you are|those are|these are|its|it is) "
         rf"(?:(?:still|just|all|completely|totally|plain|simply|also|actually) )?{_WRONG}(?! (?:of|for) me|"
         rf"[^,]{{0,40}} too\b)",
         r"(?:thats|that is|this is|that was|its|it is) (?:still )?not (?:what|how|where|the (?:one|way)) "
-        r"(?:i|we|you|it|this|that|our)",
+        r"(?:i|we|you|it|this|that|our|the)",
         r"(?:that|this) (?:isnt|wasnt) (?:right|correct|true|it$|(?:what|how|where) (?:i|we|you|it))",
         r"(?:thats|that is|this is|youre in|youre on) (?:the wrong|not the (?:right|correct)|not it$)",
         rf"(?:your {_SOME}|you {_SOME})(?:is|are|was|were) (?:still |all )?{_WRONG}",
         rf"your {_SOME}(?:(?:is|are) (?:way |far |much |still )?too (?!kind|good|funny)|broke|"
-        rf"breaks)\w{{0,20}}",
+        rf"breaks|(?:only|just) (?:hides|masks|silences|works around))\w{{0,20}}",
         rf"(?:{_YOU}|youre|you are) (?:{_ACTED}|have|had|in|on) {_FEW}(?:wrong|incorrectly|backwards)",
         r"^(?:still )?wrong (?:[\w-]{1,20} )?[\w-]{1,20}(?=[,:;.!]| -|$)",
         r"^(?:still wrong|wrong again|incorrect|not quite|not exactly|correction)(?=[,:;.!]| -|$)",
@@ -73,7 +81,7 @@ PHRASES = Phrases(
         r"^(?:dont|do not|never) (?:ever )?do (?:that|this|it)",
         rf"^(?:dont|do not|never) (?:ever )?(?:{_WORK}) [^.]{{0,80}}(?:again|any ?more|like that|"
         rf"without asking)",
-        rf"^(?:please (?:dont|do not|never)|never|dont ever) (?:{_WORK})",
+        rf"^(?:please (?:dont|do not|never)|dont ever) (?:{_WORK})",
         r"(?:isnt|not) the \w{1,20} i (?:meant|described|asked|wanted|mentioned)",
         r"^(?:dont|do not|never) [^.]{1,80}without (?:asking|checking with|telling)",
         r"^(?:stop|quit) (?![^.]{1,60}(?:first|then|when|after|before)\b)(?!everything|anything|something|"
@@ -81,7 +89,7 @@ PHRASES = Phrases(
         r"^(?:cut it out|knock it off|stop (?:that|it)(?=[,.!]|$)|enough with the)",
         r"^(?:undo|revert|roll back) (?:that|this|it|those|these|what you|your)",
         r"^(?:undo|revert) the [^.,]{1,60}[,;] (?!then|and)\w{1,20}",
-        r"^(?:put|change|switch|move|set) (?:it|that|them|those) back",
+        r"^(?:put|change|switch|move|set|roll) (?:it|that|them|those) back",
         r"^(?:next time|in (?:the )?future),? (?:please )?(?:dont|do not|always|never|tell|just|"
         + _WORK
         + ")",
@@ -103,7 +111,7 @@ PHRASES = Phrases(
         r"ignor|overwr|rewr|revert|renam|edit|modif|commit|push|skip|disabl|drop|hard.?cod)\w{0,6}",
         r"didnt i (?:just |already )?(?:say|tell|ask)|who (?:told|asked) you|"
         r"what did i (?:just )?(?:say|tell)",
-        r"how many times (?:do|have|must) i",
+        r"how many times (?:do|have|must) i|^again with",
     ),
     grievances=(
         # What the assistant did.
@@ -133,14 +141,15 @@ PHRASES = Phrases(
     remedies=(
         r"^(?:just |only )?(?:restore|revert|undo|go back|bring \w{1,9} back|redo|stick (?:to|with)|keep|"
         r"leave|use|remove|drop|take \w{1,9} out|fix (?:it|that))|"
-        r"^(?:just|only) \w{2,15}|instead|rather than|, not (?!sure|bad)\w{1,20}|, the \w{1,15} one$|"
+        r"^(?:just|only) \w{2,15}|instead|rather than|, not (?!sure|bad)\w{1,20}|(?:,|for) the \w{1,15} one$|"
         r"from now on",
         r"should(?:nt| not)? (?:be|go|use|have|return|stay)|(?:has|have|needs?) to (?:be|go|stay)|"
         r"you (?:need|have) to|these are|must|supposed to|belongs?|"
         r"(?:we|were) (?:always|never|only|dont|use|write|keep|prefer|moved|switched|on)|"
         r"in this (?:repo|project|codebase)|i prefer",
-        r"wrong|incorrect|(?:are|is) off|will do|(?:our|the) (?:\w{1,15} )?(?:convention|style guide)s?|"
-        r", (?:it|that) (?:hides|breaks|makes)|already exists?|\w{2,15} before$",
+        r"wrong|incorrect|(?:are|is) off|(?:will|would) do|"
+        r"(?:our|the) (?:\w{1,15} )?(?:convention|style guide)s?|"
+        r", (?:it|that) (?:hides|breaks|makes)|already exists?|(?:moved|renamed) to|\w{2,15} before$",
         r"but (?:it|they|you|i|we) (?:\w{2,6}nt|is not|did not|never|still|asked|need)|at all|"
         r"(?:like|as|than) i|without (?:asking|checking|telling)|and (?:this|that|you) (?:is|gave|made|did)",
     ),
@@ -155,7 +164,7 @@ PHRASES = Phrases(
     r"actually",
     harmless=(
         r"if|unless|whether|in case|maybe|perhaps|suppose|imagine|wonder\w{0,3}|(?:dont|do not) think|"
-        r"not saying",
+        r"not saying|(?:isnt|wasnt|not) (?:your|on you|because of you)",
         r"when(?:ever)? (?:you|its|it is|the user)|make sure|"
         r"(?:he|she|they|\w{2,20}(?:er|ers|ent|or)) (?:said|wrote)",
         r"says|saying|complain\w{0,3}|told me|tells me|i thought",

@@ -6,6 +6,11 @@ _PARTICLE = "doch|ja|dir|schon|bereits|aber|leider|so|immer noch|ganz|extra|vorh
 _WELL = rf"(?:(?:{_PARTICLE}) ){{0,4}}"
 
 PHRASES = Phrases(
+    cues="""
+        nicht kein _nie nein _ne_ _nee falsch _du_ _dein anders fast_aber knapp wieder gesagt gebeten sagte
+        meinte wollte besprochen _schon_ solltest wie_oft _hor_ lass_das ruckgangig nachste _zu_ unnotig
+        _halt_ _moment_ stopp quatsch
+    """,
     strong=(
         rf"(?:das|es) (?:ist|war) {_WELL}(?:falsch|nicht (?:ganz )?(?:richtig|korrekt)|"
         rf"(?:der|die|das) falsche)",

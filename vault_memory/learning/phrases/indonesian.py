@@ -8,6 +8,11 @@ _NOT = "(?:tidak|tak|nggak|ngga|enggak|gak|ga)"
 _ALREADY = "(?:sudah|udah|dah|tadi|kan)"
 
 PHRASES = Phrases(
+    cues="""
+        bukan jangan tidak _tak_ _ngga enggak _gak_ _ga_ salah keliru kurang balik kamu _anda_ _kau_ _lu_
+        _lo_ mu_ bilang kasih_tahu ingatkan minta maunya maksud berhenti _stop_ lain_kali malah suruh nyuruh
+        terlalu kepanjangan duh_ _lho _loh _kok_ _eh_ tunggu lagi masih
+    """,
     strong=(
         r"^bukan (?:begitu|gitu|begini|gini|itu|yang (?:itu|ini)|seperti itu|kayak gitu|di situ)",
         rf"bukan (?:itu )?(?:yang {_I} (?:minta|maksud|mau)|maksud ?(?:{_I}|ku))",

@@ -8,6 +8,11 @@ _DONT = (
 )
 
 PHRASES = Phrases(
+    cues="""
+        _no_ nunca _mal_ incorrecto incorrecta equivoc falso reves _casi_ _te_ _tu_ aste_ iste_ _has_ estas_
+        sigues _haber _dije _pedi queria referia hablamos quedamos deja_de _para_ _alto_ deshaz revierte
+        proxima otra_vez cuantas rompe sobra demasiado _uf espera realidad
+    """,
     strong=(
         r"(?:eso|esto|asi|^) ?(?:esta mal|es incorrecto|es falso|no es (?:asi|correcto|cierto)|no esta bien)",
         r"no (?:es|era|fue) (?:eso )?lo que (?:te |yo )?(?:pedi|he pedido|dije|queria|quiero|pedia)",
