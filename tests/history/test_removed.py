@@ -39,3 +39,12 @@ def test_the_cache_holds_no_text_and_survives_damage_and_rewritten_history(vault
     assert set(removed_texts(store)) == {"Private matter"}
     git(vault.path, "reset", "--hard", "HEAD~2")
     assert not removed_texts(store)
+
+
+def test_hand_edits_count_before_they_are_committed(vault):
+    deleted, rewritten, moved, touched = (vault.add(text).entry for text in ("A", "B", "C", "D"))
+    (vault.path / deleted.path).unlink()
+    write(vault.path, rewritten.path, "B2")
+    move(vault, moved.path)
+    (vault.path / touched.path).touch()
+    assert set(removed_texts(store_of(vault))) == {"A", "B"}

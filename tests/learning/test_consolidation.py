@@ -4,7 +4,7 @@ import pytest
 
 from tests.learning.support import learning, let_pauses_pass, waiting
 from tests.scripted_model import Http, add, operations
-from tests.support import cli, cli_json, configure, git, write
+from tests.support import cli, cli_json, configure, git, made_up_token, write
 from vault_memory.learning import worker
 from vault_memory.paths import Home
 
@@ -78,6 +78,63 @@ def test_a_merge_is_one_change_however_the_model_spells_it(home, vault, settings
     assert proposed(home) == [(["a", "b"], "Tests run with pytest, in parallel"), (["c"], None)]
     assert waiting(home)[0].changes[1].reason == "It was temporary"
     assert git(vault.path, "rev-parse", "main") == head
+
+
+@pytest.mark.parametrize("add_first", [False, True])
+def test_a_merge_in_new_words_is_no_bare_deletion(home, vault, settings, model, add_first):
+    note(vault, "a", "Deploys go out on Tuesday")
+    note(vault, "b", "We deploy before noon")
+    steps = [[{"action": "remove", "id": name} for name in "ab"], [add("Releases ship midweek, early")]]
+    model.script(operations(*steps[add_first], *steps[not add_first]))
+    assert cli_json("consolidate")["warnings"] == []
+    assert proposed(home) == [(["a", "b"], "Releases ship midweek, early")]
+
+
+def test_a_removal_is_not_tied_to_a_rewrite_that_is_only_worded_alike(home, vault, settings, model):
+    note(vault, "a", "The staging server listens on port 80")
+    note(vault, "b", "The preview server listens on port 90")
+    moved = "The staging server listens on port 81"
+    model.script(
+        operations({"action": "replace", "id": "a", "content": moved}, {"action": "remove", "id": "b"})
+    )
+    cli_json("consolidate")
+    assert proposed(home) == [(["a"], moved), (["b"], None)]
+
+
+def test_old_text_is_read_as_the_tools_read_it_and_in_turn(home, vault, settings, model):
+    note(vault, "a", "CI is down\nsince Monday")
+    note(vault, "b", "Lint with ruff")
+    note(vault, "c", "Lint with ruff and mypy")
+    quoted = ("CI is down\nsince some day", "and mypy", "with ruff")
+    model.script(operations(*({"action": "remove", "old_text": text} for text in quoted)))
+    assert cli_json("consolidate")["warnings"] == []
+    assert proposed(home) == [(["a"], None), (["c"], None), (["b"], None)]
+
+
+def test_a_lone_entry_is_shown_too_and_a_blocked_text_is_reported(home, vault, settings, model):
+    note(vault, "a", "CI is down")
+    model.script(operations({"action": "replace", "id": "a", "content": f"CI uses {made_up_token()}"}))
+    result = cli_json("consolidate")
+    assert "matched the rule github-token" in result["warnings"][0]
+    assert result["proposals"] == []
+
+
+def test_one_pair_of_duplicates_in_two_folders_is_decided_for_each(home, vault):
+    for number, folder in enumerate(("projects/one/memory", "projects/two/memory")):
+        note(vault, f"a{number}", "Tests run with pytest", folder)
+        note(vault, f"b{number}", "Tests run with pytest.", folder)
+    (first,) = cli_json("consolidate", "--project", "one")["proposals"]
+    cli_json("review", "reject", first["id"])
+    assert [made["title"] for made in cli_json("consolidate")["proposals"]] == [
+        "Consolidate projects/two/memory"
+    ]
+
+
+def test_the_endpoint_serves_when_subprocess_is_chosen_but_there_is_no_command(vault, settings, model):
+    settings('reviewTransport = "subprocess"')
+    note(vault, "a", "CI is down")
+    cli_json("consolidate")
+    assert len(model.requests) == 1
 
 
 def test_inventions_unknown_ids_and_pinned_entries_are_left_out(home, vault, settings, model):

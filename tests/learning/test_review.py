@@ -5,6 +5,7 @@ from tests.scripted_model import Http, add, operations
 from tests.support import cli, git, holds_anywhere, made_up_token, subjects
 from vault_memory import Vault
 from vault_memory.learning import worker
+from vault_memory.paths import Home
 from vault_memory.sessions import TASK_MARKER
 
 
@@ -197,3 +198,24 @@ def test_the_jobs_project_holds_whatever_the_worker_is_told(chat, vault, model, 
     monkeypatch.setenv("VAULT_MEMORY_PROJECT", "elsewhere")
     worker.drain(chat.home)
     assert [entry.project for entry in vault.entries()] == ["orchard"]
+
+
+def test_what_was_deleted_by_hand_is_not_learned_again_before_it_is_committed(chat, vault, model):
+    (vault.path / vault.add("The user prefers dark themes").entry.path).unlink()
+    model.script(operations(add("The user prefers dark themes")))
+    chat.turn("I prefer dark themes")
+    chat.review()
+    assert texts(vault) == []
+
+
+def test_a_worktree_that_is_gone_by_the_review_keeps_its_project(home, vault, settings, model, tmp_path):
+    git(tmp_path, "init", "orchard")
+    git(tmp_path / "orchard", "commit", "--allow-empty", "-m", "Start")
+    git(tmp_path / "orchard", "worktree", "add", "../billing")
+    Vault.open(home, project="billing").add("Invoices are archived every March", target="project")
+    model.script(operations(add("Harvests are weighed in grams", "project")))
+    Chat(home, tmp_path / "billing").end()
+    git(tmp_path / "orchard", "worktree", "remove", "../billing")
+    worker.drain(Home(home))
+    assert [entry.project for entry in vault.entries()] == ["billing", "orchard"]
+    assert "Invoices" not in model.prompts[0]

@@ -111,6 +111,13 @@ def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]
     return found
 
 
+def uncommitted(work_tree: Path) -> dict[str, str]:
+    """Map each path that is gone or may have been edited since the last commit to its blob in that."""
+    fields = _ask(work_tree, "diff-index", "--raw", "-z", "--no-renames", "HEAD", "--").split("\0")
+    listed = zip(fields[::2], fields[1::2], strict=False)
+    return {path: sides.split()[2] for sides, path in listed if sides.startswith(f":{_REGULAR_FILE}")}
+
+
 def blobs(work_tree: Path, ids: Collection[str]) -> dict[str, bytes]:
     """Give the bytes of these blobs, leaving out any that is missing or too large for a vault."""
     if not ids:

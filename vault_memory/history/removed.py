@@ -21,8 +21,9 @@ def removed_texts(store: Store) -> Collection[str]:
 
     An agent's removal counts too: it acts in a conversation, usually because the person said so.
     """
-    removals = _removals(store.home.vault, store.home.state / "removed.json")
-    blobs = log.blobs(store.home.vault, {blob for blob, _ in removals})
+    vault = store.home.vault
+    removals = _removals(vault, store.home.state / "removed.json")
+    blobs = log.blobs(vault, {blob for blob, _ in removals})
     taken = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
     return store.read(
         lambda view: {text for text, project in taken if text and not _is_back(view.catalog, text, project)}
@@ -34,10 +35,16 @@ def _is_back(catalog: Catalog, text: str, project: int) -> bool:
 
 
 def _removals(vault: Path, cache: Path) -> set[_Removal]:
-    """Read only the commits that are new since last time."""
     head = log.resolve(vault, "HEAD")
     if head is None:
         return set()
+    # A file that was deleted or rewritten by hand is committed only with the next write.
+    by_hand = (_removal(path, blob) for path, blob in log.uncommitted(vault).items())
+    return _committed(vault, head, cache).union(filter(None, by_hand))
+
+
+def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
+    """Read only the commits that are new since last time."""
     seen, removals = _cached(cache)
     if seen == head:
         return removals
@@ -46,7 +53,7 @@ def _removals(vault: Path, cache: Path) -> set[_Removal]:
         selection.append(f"^{seen}")
     else:
         removals = set()  # history was rewritten
-    removals.update(_found_in(vault, selection))
+    removals.update(filter(None, _found_in(vault, selection)))
     with suppress(OSError):
         replace_file(cache, json.dumps([head, sorted(removals)]).encode())
     return removals
@@ -60,14 +67,18 @@ def _cached(cache: Path) -> tuple[str | None, set[_Removal]]:
         return None, set()
 
 
-def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal]:
+def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
     commits = (c for c in log.commits(vault, "--no-merges", *selection, "--") if c.action != "add")
     for made in edits(vault, commits).values():
         for edit in made:
             before, after = edit.before, edit.after
-            place = layout.place_of(before.path) if before and before.is_entry else None
-            if before and before.data and place and (after is None or after.text != before.text):
-                yield blob_id(before.data), _hashed(place[0].project)
+            if before and before.data and (after is None or after.text != before.text):
+                yield _removal(before.path, blob_id(before.data))
+
+
+def _removal(path: str, blob: str) -> _Removal | None:
+    place = layout.place_of(path) if layout.is_markdown(path) else None
+    return (blob, _hashed(place[0].project)) if place else None
 
 
 def _hashed(project: str | None) -> int:

@@ -52,7 +52,7 @@ def consolidate(
             for shown in islice(_batches(entries, clusters, prompt.room), most_calls):
                 text = prompt.filled(folder=folder.path, memories=prompts.listed(shown))
                 answer = model.ask(text, model.config.consolidation_timeout_ms)
-                found, skipped = changes.suggested(answer.operations, shown)
+                found, skipped = changes.suggested(answer.operations, shown, store.guard)
                 suggestions += found
                 outcome.skipped += answer.skipped + skipped
         except VaultError as error:
@@ -81,8 +81,9 @@ def _batches(entries: Sequence[Entry], clusters: Clusters, room: int) -> Iterato
         return prompts.size(prompts.listed(some))
 
     if size(entries) <= room:
-        groups = [list(entries)]
+        groups = [list(entries)] if entries else []
     else:
-        groups = [list(prompts.fitting(cluster, room)) for cluster in clusters.related()]
-    for batch in prompts.packed((group for group in groups if len(group) > 1), room, size):
+        fitted = (list(prompts.fitting(cluster, room)) for cluster in clusters.related())
+        groups = [group for group in fitted if len(group) > 1]
+    for batch in prompts.packed(groups, room, size):
         yield [entry for group in batch for entry in sorted(group, key=lambda entry: entry.created)]

@@ -118,8 +118,11 @@ class Conversation:
         )
 
     def _request(self, job: Job) -> None:
+        from vault_memory.git.checkout import checkout_at
+
         if job.transcript:
-            queue.request(self.home, job)
+            checkout = checkout_at(self.cwd)
+            queue.request(self.home, replace(job, checkout=str(checkout.root) if checkout else ""))
 
     def _counters(self) -> AbstractContextManager[_Counters]:
         self.home.create()

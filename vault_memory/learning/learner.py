@@ -25,7 +25,7 @@ class Learner:
 
     @classmethod
     def of(cls, store: Store, job: Job) -> Self:
-        cwd = Path(job.cwd)
+        cwd = Path(job.cwd if Path(job.cwd).is_dir() else job.checkout or job.cwd)
         project = projects.named(store, job.project) if job.project else projects.at(store, cwd)
         name = project.name if project else None
         actor = f"{job.host}-{job.kind}"

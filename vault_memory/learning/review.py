@@ -61,7 +61,8 @@ def _learn(
             skipped += _add(learner, addition)
 
     others = [operation for operation in answer.operations if operation.action != "add"]
-    suggestions, unmatched = changes.suggested(others, [*shown, correction] if correction else shown)
+    changeable = [*shown, correction] if correction else shown
+    suggestions, unmatched = changes.suggested(others, changeable, store.guard)
     proposals.propose(
         store, learner.caller, f"Update after a conversation in {learner.job.host}", suggestions
     )

@@ -12,9 +12,11 @@ from vault_memory.llm import ModelError, Reply, Route, command, endpoint
 def available(config: Config, direct: Route | None = None, print_mode: Sequence[str] = ()) -> list[Route]:
     """The routes in the order to try them. `direct` and `print_mode` are the host's."""
     routes: list[Route] = []
-    if config.review_transport == "direct" and (direct or config.llm_base_url):
+    argv = config.llm_command or print_mode
+    # An imported `subprocess` must not leave the command line, which has no print mode, without a model.
+    if (direct or config.llm_base_url) and (config.review_transport == "direct" or not argv):
         routes.append(partial(_in_time, direct or partial(endpoint.ask, config)))
-    if argv := config.llm_command or print_mode:
+    if argv:
         routes.append(partial(command.ask, argv))
     return routes
 

@@ -19,6 +19,7 @@ class Job:
     host: str = ""
     session: str = ""
     cwd: str = ""
+    checkout: str = ""  # stands in for a `cwd` that is gone by then, as worktrees often are
     project: str = ""  # overrides the one that `cwd` gives
     transcript: str = ""
     command: list[str] = field(default_factory=list)  # the host's print mode
