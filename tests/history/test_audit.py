@@ -189,3 +189,10 @@ def test_odd_files_and_messages_are_listed(vault):
     shown = display.log_text([event], colour=False)
     assert event.actor == "Owner"
     assert all(part in shown for part in ("(not text)", "(too large to show)", "id: [", "new\\nline.md"))
+
+
+@pytest.mark.parametrize("moment", ["2 hours ago", "1h", "30 minutes ago"])
+def test_hours_and_minutes_ago(vault, moment):
+    vault.add("Just now")
+    assert len(audit.log(store_of(vault), audit.Filter(since=moment), 9)) == 2
+    assert audit.log(store_of(vault), audit.Filter(until=moment), 9) == []

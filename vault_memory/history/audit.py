@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from vault_memory import limits, projects
@@ -90,6 +90,9 @@ def _matching(history: list[Commit], wanted: Filter) -> list[Commit]:
 
 def _period(text: str) -> Period:
     """Read a moment, or a stretch such as a day or "last week", in local time."""
+    if ago := re.fullmatch(r"(?i)\s*(\d{1,6}) ?(h|hours?|min|minutes?)(?: ago)?\s*", text):
+        moment = now() - timedelta(minutes=int(ago[1]) * (60 if ago[2][0] in "hH" else 1))
+        return Period(moment, moment)
     if re.match(r"\s*\d{4}-\d\d-\d\d[T ]\d", text):
         with suppress(ValueError, OverflowError, OSError):
             moment = datetime.fromisoformat(text.strip()).astimezone()
