@@ -363,3 +363,16 @@ def test_a_rerun_does_not_bring_back_what_was_purged(home, agent):
     assert cli_json("purge", "--project", "client", "--yes")["success"]
     assert run(home, agent).imported == []
     assert set(held(home)) == {"Public."}
+
+
+def test_a_stray_byte_garbles_no_other_text(home, agent):
+    write(agent, "pi-hermes-memory/USER.md", "naïve 中文\n§\n".encode() + "café".encode("cp1252"))
+    run(home, agent)
+    assert {entry.text for entry in Vault.open(home).entries()} == {"naïve 中文", "café"}
+
+
+def test_folders_that_become_one_project_bring_a_text_once(home, agent):
+    for name in ("a:b", "a|b"):
+        write(agent, f"projects-memory/{name}/MEMORY.md", "Uses pnpm")
+    assert "you have it already" in run(home, agent).skipped[0].reason
+    assert len(Vault.open(home).entries()) == 1

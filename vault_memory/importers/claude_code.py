@@ -50,7 +50,7 @@ def _files(claude: Source, folder: Path) -> Iterator[tuple[Path, bytes]]:
     for path in claude.files(folder):
         if path.suffix.lower() not in NOTE_SUFFIXES:
             claude.skip(path, "it is not Markdown or plain text")
-        elif (data := claude.read(path)) is None:
+        elif (data := claude.read_text(path)) is None:
             continue
         elif path.name != _INDEX:
             yield path, data

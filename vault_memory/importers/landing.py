@@ -108,7 +108,8 @@ class _Landing:
     def _home_of(self, project: Project) -> Project:
         """The vault's project for one of the source's."""
         if project not in self._homes:
-            self._transaction.guard.check("\n".join((project.name, *project.names)), "its project's name")
+            for finding in self._transaction.guard.findings("\n".join((project.name, *project.names))):
+                raise VaultError(f"its project's name matches the rule {finding.rule}")
             self._homes[project] = self._match(project)
             self._projects.append(self._homes[project])
         return self._homes[project]

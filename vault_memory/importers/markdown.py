@@ -22,7 +22,7 @@ def read(directory: Path, home: Home, project: Project | None = None) -> Haul:
     for path in folder.files(root, but=own):
         if path.suffix.lower() not in NOTE_SUFFIXES:
             folder.skip(path, "it is not Markdown or plain text")
-        elif (data := folder.read(path)) is not None:
+        elif (data := folder.read_text(path)) is not None:
             note = Note(
                 source=folder.label(path),
                 owner=project.name.casefold() if project else "",

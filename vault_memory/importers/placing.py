@@ -49,7 +49,8 @@ class Placer:
         entry, data = filing.new_entry(
             self._transaction, folder, memory.tier, memory.text, values, memory.created, memory.id
         )
-        return Imported("entry", memory.source, self._write(entry.path, data), memory.remark)
+        self._wordings[folder][canonical(memory.text)] = self._write(entry.path, data)
+        return Imported("entry", memory.source, entry.path, memory.remark)
 
     def note(self, note: Note, project: str | None) -> Imported:
         folder, remark = Folder(note.target, project), None

@@ -11,7 +11,9 @@ from vault_memory import limits
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
+from vault_memory.text import encoding_of
 
+_STRAY = re.compile("[\udc80-\udcff]+")
 _LEFTOVER = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
 
 
@@ -71,6 +73,16 @@ class Source:
         except OSError as error:
             self.skip(path, f"it cannot be read: {error.strerror}")
         return None
+
+    def read_text(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
+        """As `read`, but a stray byte in UTF-8 costs one character, and doesn't garble the whole file."""
+        data = self.read(path, limit)
+        if data is None or encoding_of(data) != "cp1252":
+            return data
+        text = data.decode(errors="surrogateescape")
+        return _STRAY.sub(
+            lambda run: run[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text
+        ).encode()
 
     def children(self, parent: Path) -> list[Path]:
         try:

@@ -36,7 +36,7 @@ def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:
 def _skill(
     agent: Source, path: Path, name: str, project: Project | None, companions: dict[str, bytes]
 ) -> Iterator[Skill]:
-    if (data := agent.read(path)) is not None:
+    if (data := agent.read_text(path)) is not None:
         yield Skill(source=agent.label(path), name=name, data=data, project=project, companions=companions)
 
 
