@@ -122,3 +122,10 @@ def test_waiting_for_a_cue_loses_no_correction(monkeypatch):
 def test_a_new_rule_corrects_nobody_until_it_looks_back():
     assert not is_correction("It was: Deploy on Fridays. From today: Never deploy on Fridays.")
     assert is_correction("Never deploy on Fridays again.")
+
+
+@pytest.mark.parametrize(
+    "text", ["actually, fix the test first", "stop, go back", "no, start with the tests", "wrong, try again"]
+)
+def test_each_inherited_opener_counts_before_a_directive(text):
+    assert is_correction(text)

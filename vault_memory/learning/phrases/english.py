@@ -155,9 +155,10 @@ PHRASES = Phrases(
     ),
     openers=r"(?:no+|nope|nah|wrong|stop|wait,? no|no no)(?= ?[,.!:;-]|"
     r" (?:dont|do not|use|not|i meant|i want|thats)\b)"
-    r"|actually(?=,? (?:no|dont|do not|use|it should|we use|[^.]{1,80}(?:instead|, not))\b)",
+    r"|actually(?=,? (?:no|dont|do not|use|it should|we use|[^.]{1,80}(?:instead|, not)|"
+    r"(?:fix|change|remove|delete|put|try|run|make it|go with)(?![^.]{0,80}(?:too|also|as well)\b))\b)",
     directives=rf"{_WORK}|dont|do not|do it|try|fix|i want|go with|stick|switch|not|never|instead|only|"
-    rf"should|must|"
+    r"go back|start (?:with|over|from)|should|must|"
     r"has to|needs to|belongs?|goes|lives?|the other|its|isnt|doesnt|uses|(?:the|that|this|our) "
     rf"{_SOME}(?:is|are|was|were)",
     fillers=r"ugh+|hm+|um+|uh|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
