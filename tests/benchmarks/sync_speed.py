@@ -13,7 +13,7 @@ from statistics import median
 
 from tests.sync.machines import Machine, bare, note
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def entry(number, ending="passes"):
@@ -53,11 +53,15 @@ def main(folder, size):
         times["merge 5 with 5"].append(timed(desktop, "sync"))
         laptop.sync()
         times["nothing to do"].append(timed(laptop, "sync"))
-    times["purge an entry"].append(timed(laptop, "purge", "e1", "--yes"))
-    times["sync --adopt"].append(timed(desktop, "sync", "--adopt"))
+    report(times)
+    report({"purge an entry": [timed(laptop, "purge", "e1", "--yes")]})
+    report({"sync --adopt": [timed(desktop, "sync", "--adopt")]})
+
+
+def report(times):
     for name, runs in times.items():
         clock, processor = map(median, zip(*runs, strict=True))
-        print(f"{name:16} {clock:6.2f} s   processor {processor:6.2f} s")
+        print(f"{name:16} {clock:6.2f} s   processor {processor:6.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -140,6 +140,16 @@ def test_leaks_are_found_and_erased_without_forcing_what_never_left(machines):
     assert desktop.texts() == ["No token now", "Staged REDACTED", "The xk29fj3q build is green"]
 
 
+def test_a_leak_that_only_the_reflog_holds_is_erased_too(alone):
+    alone.commit_past_the_hooks("memory/a.md", made_up_token())
+    alone.git("reset", "--hard", "HEAD~")
+    head = alone.head()
+    assert not alone.json("scan", "--history")["success"]
+    assert alone.json("purge", "--leaks", "--yes")["success"]
+    assert gone(alone, made_up_token())
+    assert alone.head() == head
+
+
 def test_a_false_alarm_in_history_can_be_allowed(machines):
     laptop = machines[0]
     laptop.commit_past_the_hooks("memory/a.md", made_up_token())

@@ -92,6 +92,11 @@ class History:
         self.ids, self.owners, self.flagged = {}, {}, set()
 
     def run(self, rounds):
+        self.diverge(rounds)
+        self.converge()
+        self.check()
+
+    def diverge(self, rounds):
         first = self.clones[0]
         for _ in range(3):
             self.add(first)
@@ -113,9 +118,10 @@ class History:
                 for step in self.random.choices(steps, k=self.random.randrange(4)):
                     step(clone)
             self.sync(self.random.choice(self.clones))
+
+    def converge(self):
         for clone in (*self.clones, *self.clones[:2]):
             self.sync(clone)
-        self.check()
 
     def sync(self, clone):
         clone.sync()

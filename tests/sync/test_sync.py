@@ -95,6 +95,15 @@ def test_standing_instructions_wait_for_a_person_while_memory_works(machines):
     assert state(desktop.store).failure is None
 
 
+def test_two_values_of_a_setting_cannot_both_be_kept(machines):
+    desktop = machines[1]
+    disagree(machines, "vault.toml", *(f"format = 1\nuserCharLimit = {n}000\n" for n in (1, 2, 3)))
+    assert not desktop.json("sync")["success"]
+    assert "Keep local or remote" in desktop.json("resolve", "vault.toml", "--keep", "both")["error"]
+    assert desktop.json("resolve", "vault.toml", "--keep", "remote")["conflicts"] == []
+    assert desktop.store.config.user_char_limit == 2000
+
+
 def test_a_withheld_edit_is_never_overwritten(machines):
     desktop, withheld = machines[1], note("a", f"One\nThe token is {made_up_token()}")
     disagree(machines, A, note("a", "One"), note("a", "Two"), withheld)

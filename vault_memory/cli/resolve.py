@@ -1,5 +1,6 @@
 """The command that walks through conflicts."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -79,7 +80,8 @@ def _described(conflict: Conflict) -> Result:
 
 
 def _how(conflict: Conflict) -> str:
-    return terminal.dim(f"  vault-memory resolve PATH --keep {'|'.join(conflict.choices)}\n")
+    name = shlex.quote(conflict.names[0])
+    return terminal.dim(f"  vault-memory resolve {name} --keep {'|'.join(conflict.choices)}\n")
 
 
 def _shown(conflict: Conflict) -> Iterator[str]:

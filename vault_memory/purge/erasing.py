@@ -80,6 +80,7 @@ def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None
     head = refs.pop(f"refs/heads/{status.branch}", status.head)
     if head is None:
         raise VaultError("That would leave the vault with no commit at all. Delete its folder instead.")
+    _check_nothing_else_changed(found, head)
     # Even the hash of a secret stays at home, unless other clones need it.
     if actor and found.rewritten and (found.is_published or not found.sieve.seeks_secrets):
         head = _with_tombstones(found, head, actor)
@@ -88,6 +89,13 @@ def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None
     checkout.advance(transaction, objects, head, leave=dirty | set(map(found.sieve.path, dirty)))
     objects.set_refs(refs)
     _clean_index(found, head)
+
+
+def _check_nothing_else_changed(found: Survey, head: str) -> None:
+    """The old history is about to be destroyed, so the rewrite is not taken on trust."""
+    meant = {path for version in found.files for path in (version.path, found.sieve.path(version.path))}
+    if found.holdings.objects.difference(found.holdings.status.head, head).keys() - meant:
+        raise VaultError("The rewrite changed other files too, so it was not used. Please report this bug.")
 
 
 def _clean_index(found: Survey, head: str) -> None:

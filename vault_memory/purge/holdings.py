@@ -18,7 +18,7 @@ class Version:
 
 
 class Holdings:
-    """History under every ref, what is staged, and the files that are not committed."""
+    """History under every ref and in the reflog, what is staged, and the files that are not committed."""
 
     def __init__(self, repository: Repository, spare: str | None = None) -> None:
         """History that `spare` reaches is left out."""
@@ -26,7 +26,7 @@ class Holdings:
         self.objects = Objects(repository)
         self.status = repository.status()
         self.refs = self.objects.refs()
-        revisions = ("--all", f"^{spare}") if spare else ("--all",)
+        revisions = ("--all", "--reflog", *([f"^{spare}"] if spare else []))
         listing = self.objects.git("rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
         rows = map(str.split, listing.decode().splitlines())
         self.parents = {commit: parents for commit, *parents in rows}  # parents come first

@@ -56,6 +56,8 @@ def settle(store: Store, caller: Caller, conflict: Conflict, choice: str) -> str
         keep: Keep = "local" if choice == "local" else "remote" if choice == "remote" else "both"
         with noting(store.home) as notes:
             notes.choices[subject.key] = keep
+        if any(other.subject == subject for other in _held(store)):
+            raise VaultError(f"The two versions of {conflict.path} cannot be combined. Keep local or remote.")
         return None
 
     def plan(transaction: Transaction) -> str | None:
@@ -105,8 +107,7 @@ def _held(store: Store) -> list[Conflict]:
     )
     conflicts = []
     for held in merge_commits(objects, "HEAD", theirs, bases, notes.choices).held:
+        path = guard.shown(held.path)
         local, other = (guard.redact(decode(objects.read(blob))) for blob in (held.local, held.remote))
-        conflicts.append(
-            Conflict(guard.shown(held.path), (held.path,), {"local": local, "remote": other}, held)
-        )
+        conflicts.append(Conflict(path, (path, held.path), {"local": local, "remote": other}, held))
     return conflicts
