@@ -1,0 +1,44 @@
+"""The manual keeps up with the product."""
+
+import re
+from pathlib import Path
+
+import click
+
+import vault_memory
+from vault_memory.cli import cli
+from vault_memory.config import SETTINGS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+REFERENCE = PAGES[ROOT / "docs/reference.md"]
+
+
+def test_every_command_and_public_name_is_in_the_reference():
+    names = (*cli.list_commands(click.Context(cli)), *vault_memory.__all__)
+    assert [name for name in names if not re.search(rf"`{name}\b", REFERENCE)] == []
+
+
+def test_every_setting_is_described():
+    manual = "".join(PAGES.values())
+    assert [setting.key for setting in SETTINGS if f"`{setting.key}" not in manual] == []
+
+
+def test_links_lead_somewhere():
+    def anchors(page):
+        return {
+            re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+            for title in re.findall("(?m)^#+ (.*)", page)
+        }
+
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not anchor or anchor in anchors(PAGES[target.resolve()]), (page.name, file, anchor)
+
+
+def test_the_readme_lists_every_page():
+    assert [
+        page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in PAGES[ROOT / "README.md"]
+    ] == []
