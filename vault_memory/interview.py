@@ -9,7 +9,6 @@ from vault_memory.memories.matching import Which
 from vault_memory.memories.results import Written
 from vault_memory.store import Store
 from vault_memory.store.catalog import Scope
-from vault_memory.text import canonical
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def answers(store: Store) -> dict[str, str]:
 
 def save(store: Store, caller: Caller, question: Question, answer: str) -> Written:
     """An answer is one line. What a person has written below it stays."""
-    text = f"{question.label}: {canonical(validation.text(answer, 'the answer', store.guard))}"
+    text = " ".join([f"{question.label}:", *validation.text(answer, "the answer", store.guard).split()])
     if earlier := _entries(store).get(question):
         return writing.replace_text(store, caller, Which(id=earlier.path), text + _parts(earlier)[1])
     return writing.add(store, caller, text, target="user", tags=[question.tag])

@@ -33,7 +33,7 @@ def read(store: Store) -> list[str]:
 
 
 def pin(store: Store, caller: Caller, text: str) -> Changed:
-    rule = cleaned(validation.text(text, "the rule", store.guard, MOST_CHARS))
+    rule = _as_rule(validation.text(text, "the rule", store.guard, MOST_CHARS))
     if not rule:
         raise VaultError("The rule has no words. Give some text.")
 
@@ -76,7 +76,7 @@ def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
     """Give the file with those of `rules` that it lacks at its end. No limit is applied."""
     data = resources.template(f"vault/{FILE}").encode() if data is None else data
     known = {rule.casefold() for rule in parse(data)}
-    new = [rule for rule in parse(_listed(map(cleaned, rules)).encode()) if rule.casefold() not in known]
+    new = [rule for rule in parse(_listed(map(_as_rule, rules)).encode()) if rule.casefold() not in known]
     if not new:
         return data
     lines = _lines(data)
@@ -114,6 +114,10 @@ def _without(data: bytes | None, rules: Collection[str]) -> bytes | None:
     unwanted = {rule.casefold() for rule in rules}
     gone = {number for number, rule in located(data) if rule.casefold() in unwanted}
     return _joined([line for number, line in enumerate(_lines(data)) if number not in gone], data)
+
+
+def _as_rule(text: str) -> str:
+    return cleaned(" ".join(text.split()))
 
 
 def _listed(rules: Iterable[str]) -> str:

@@ -85,3 +85,7 @@ def test_no_tool_reaches_the_file(store, caller, vault):
 def test_a_mistyped_subcommand_is_not_pinned(store, typed):
     assert cli("pin", *typed.split()).returncode == 2
     assert standing.read(store) == []
+
+
+def test_a_rule_typed_over_several_lines_is_one_rule(store, caller):
+    assert standing.pin(store, caller, "Ask\n  before pushing").rules == ["Ask before pushing"]

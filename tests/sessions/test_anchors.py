@@ -127,3 +127,8 @@ def test_with_no_header_the_messages_say_where_they_are_from(vault):
     path.write_bytes(b"")
     append(path, pi_message("harvest", sessionId="named", cwd="/srv/tides"))
     assert ranges(vault, "cwd: /srv/tides") == [("named", 1, 1)]
+
+
+def test_a_term_is_found_across_a_line_break(vault):
+    pi("one", "the late\n  harvest")
+    assert ranges(vault, "all:\n- late harvest") == [("one", 2, 2)]

@@ -146,3 +146,10 @@ def test_a_patch_does_not_drop_the_sections_that_an_open_fence_hides(create, man
 def test_small_words_tell_names_apart(create):
     for name in ("scale-up", "scale-down", "copy-to-staging", "copy-from-staging"):
         assert create(name)["success"]
+
+
+def test_descriptions_and_headings_stay_on_one_line(create, manage):
+    create(description="Tag\n  and publish", content="Text")
+    manage("patch", skill_id="cut-release", section="Roll\nback", content="Untag")
+    seen = manage("view", skill_id="cut-release")
+    assert (seen["description"], seen["body"]) == ("Tag and publish", "Text\n\n## Roll back\nUntag")

@@ -173,4 +173,4 @@ def _among(terms: tuple[str, ...], folded: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return canonical(text).casefold()
+    return " ".join(canonical(text).casefold().split())

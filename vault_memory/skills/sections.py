@@ -10,7 +10,8 @@ from string import Template
 from vault_memory import resources
 from vault_memory.errors import VaultError
 from vault_memory.outline import Heading, headings, split_lines
-from vault_memory.text import canonical, one_line, plain_newlines
+from vault_memory.store.skill_file import unwrapped
+from vault_memory.text import one_line, plain_newlines
 
 _TITLES = {
     "when_to_use": "When to Use",
@@ -98,7 +99,7 @@ def patched(text: str, title: str, content: str) -> str:
 
 def _bare(title: str) -> str:
     """A section's title, with or without the marks of a heading."""
-    return re.sub(r"\A#+ ?| #+\Z", "", canonical(title))
+    return re.sub(r"\A#+ ?| #+\Z", "", unwrapped(title))
 
 
 def _named(found: list[Heading], title: str) -> Heading | None:

@@ -16,7 +16,6 @@ from vault_memory.store import Store, skill_file
 from vault_memory.store.journal import ChangedMeanwhileError
 from vault_memory.store.skill_file import DESCRIPTION_CHARS, FILE, Skill
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import canonical
 
 SCOPES = ("global", "project")
 
@@ -188,7 +187,7 @@ def _vetted(transaction: Transaction, path: str, data: bytes) -> Skill:
 
 
 def _description(text: str, guard: Guard) -> str:
-    return canonical(validation.text(text, "description", guard, DESCRIPTION_CHARS))
+    return skill_file.unwrapped(validation.text(text, "description", guard, DESCRIPTION_CHARS))
 
 
 def _body(body: Body, guard: Guard) -> str | None:

@@ -98,12 +98,17 @@ def quoted(text: str) -> str:
     return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
+def unwrapped(text: str) -> str:
+    """Give text on one line, as a description or a heading must be."""
+    return " ".join(canonical(text).split())
+
+
 def description(document: Document) -> str:
     """The description, with any end that YAML takes for a comment, as in `fix ticket #41`."""
     field = document.field("description")
     if field is None or not isinstance(field.value, str):
         return ""
-    return canonical(field.value + commented_out(document))
+    return unwrapped(field.value + commented_out(document))
 
 
 def commented_out(document: Document) -> str:
@@ -144,7 +149,7 @@ def _readable(key: re.Match[str]) -> str:
     try:
         Document.parse(f"---\n{key[0]}\n---\n".encode())
     except DocumentError:
-        value = canonical(key[2])
+        value = unwrapped(key[2])
         in_quotes = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
         return f"{key[1]}: {quoted(value[1:-1] if in_quotes else value)}"
     return key[0]
