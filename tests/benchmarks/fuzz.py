@@ -67,8 +67,8 @@ def scanner(data):
 TARGETS = {
     "entry": (
         entry,
-        "---\nid: a\nname: a\ncreated: 5 May 2020 10:00 +02\nupdated: 2020-05-06T01:00Z\ntags: [a, 'b']\nx:\n  - |\n"
-        "    y\n---\n# Title\n#tag",
+        "---\nid: a\nname: a\ncreated: 5 May 2020 10:00 +02\nupdated: 2020-05-06T01:00Z\n"
+        "tags: [a, 'b']\nx:\n  - |\n    y\n---\n# Title\n#tag",
     ),
     "transcript": (
         read_transcript,

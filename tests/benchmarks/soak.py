@@ -6,33 +6,34 @@ python -m tests.benchmarks.soak [--minutes N]
 import argparse
 import time
 from concurrent.futures import ProcessPoolExecutor
-from itertools import count
+from itertools import count, takewhile
 
 from tests.benchmarks import workload
 from tests.support import cli_json, git, write
 from vault_memory import Vault
 
 
+def until(deadline):
+    return takewhile(lambda _: time.time() < deadline, count())
+
+
 def writer(name, deadline):
     """Add to the core tier, so that it overflows all the time. Replace or remove some."""
     vault, expected = Vault.open(), {}
-    for number in count():
-        if time.time() > deadline:
-            return number, expected
+    for number in until(deadline):
         entry = vault.add(f"Writer {name} noted fact {number} about the build").entry
         expected[entry.id] = entry.text
         if number % 5 == 1:
             expected[entry.id] = vault.replace(entry.id, f"{entry.text}, and changed it").entry.text
         elif number % 5 == 2:
             del expected[vault.remove(entry.id).entry.id]
+    return number + 1, expected
 
 
 def editor(deadline):
     """Save in place and by renaming, as editors do. Each save must show in the very next search."""
     vault, expected = Vault.open(), {}
-    for number in count():
-        if time.time() > deadline:
-            return number, expected
+    for number in until(deadline):
         name = f"hand{number % 20}"
         expected[name] = f"Edited by hand, save {number}"
         path, content = (
@@ -42,15 +43,15 @@ def editor(deadline):
         write(vault.path, path + "~" * (number % 2), content).replace(vault.path / path)
         assert vault.search(f'"save {number}"')[0].entry.text == expected[name]
         time.sleep(0.3)
+    return number + 1, expected
 
 
 def searcher(deadline):
     vault = Vault.open()
-    for number in count():
-        if time.time() > deadline:
-            return number, {}
-        assert vault.search("anchor")[0].entry.text == "The anchor is always there"
+    for number in until(deadline):
+        assert vault.search("anchor")[0].entry.text == "The anchor is always there", number
         time.sleep(0.05)
+    return number + 1, {}
 
 
 def main():

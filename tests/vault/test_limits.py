@@ -1,4 +1,4 @@
-"""Each stated limit holds under a cap on memory and processor time: at it input works, far past it is refused."""
+"""Under a cap on memory and processor time, input at each stated limit works and input past it is refused."""
 
 import json
 import resource
