@@ -16,8 +16,8 @@ Search = Callable[[View, str, Scope, int], tuple[list[Hit], list[str]]]
 
 _SEARCH_CHARS = 5_000  # of new entries, which a search embeds itself
 _WRITE_CHARS = 500
-_SAME_STATEMENT = 0.7  # cosines
-_SAME_SUBJECT = 0.5
+_SAME_STATEMENT = 0.55  # closeness, from 0 to 1
+_SAME_SUBJECT = 0.35
 _MOST_NEIGHBOURS = 24
 _MOST_COMPARED = 20_000  # each with every other
 

@@ -23,7 +23,6 @@ Vectors = NDArray[np.float32]
 _MOST_TOKENS = 256
 PASSAGE_CHARS = 600
 _MOST_PASSAGES = 16
-_BYTES_PER_TOKEN = 3.5  # a word that the model cuts finer than this is one that it does not know
 
 
 class Model:
@@ -61,9 +60,12 @@ class Model:
     def understands(self, text: str) -> bool:
         """Whether it knows half of the words. To a model, all noise and all foreign text is alike."""
         words = [word for word in re.findall(r"\w+", text[:PASSAGE_CHARS]) if content_words(word)]
-        sizes = [(len(word.encode()), len(self._tokens(word))) for word in words]
-        known = sum(tokens == 1 or size >= _BYTES_PER_TOKEN * tokens for size, tokens in sizes)
-        return 2 * known >= len(words) > 0
+        return 2 * sum(map(self._knows, words)) >= len(words) > 0
+
+    def _knows(self, word: str) -> bool:
+        """A word that it has never met is cut into crumbs. Bytes count for scripts with short words."""
+        pieces = len(self._tokens(word))
+        return pieces == 1 or len(word) >= 3 * pieces or len(word.encode()) >= 4 * pieces
 
     def _tokens(self, text: str) -> list[int]:
         return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids
