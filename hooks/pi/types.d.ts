@@ -21,8 +21,9 @@ export interface Offer {
 export interface Tool {
   name: string;
   description: string;
-  parameters: any;
+  parameters: object;
 }
 
 /** What the child may ask of the host, by name. */
+// biome-ignore lint/suspicious/noExplicitAny: the parameters are JSON from Python
 export type Services = Record<string, (params: any) => unknown>;

@@ -1,8 +1,10 @@
 """Claude Code and Codex, talking to a scripted model on loopback in their own protocols."""
 
 import json
+import subprocess
 import threading
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,6 +99,23 @@ class ClaudeCode(Agent):
 
     def ask(self, prompt, cwd, *options):
         return _finished(self.host.run("-p", prompt, *options, cwd=cwd))
+
+    @contextmanager
+    def conversation(self, cwd):
+        """Give a function that sends one message, and waits until its turn is over."""
+        streams = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(
+            [self.host.command, "-p", *streams], cwd=cwd, env=self.host.env, **pipes
+        ) as process:
+
+            def say(text):
+                message = {"type": "user", "message": {"role": "user", "content": text}}
+                print(json.dumps(message), file=process.stdin, flush=True)
+                assert any(json.loads(line)["type"] == "result" for line in process.stdout)
+
+            yield say
+            process.communicate(timeout=60)
 
 
 class Codex(Agent):

@@ -1,5 +1,6 @@
 """Real Claude Code and real Codex, each set up by `install` alone, with a scripted model."""
 
+import re
 import sys
 
 import pytest
@@ -84,23 +85,49 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     installed, home, user_home, project, name
 ):
     agent = installed(name)
-    configure(home, 'memoryMode = "recall"\nflushMinTurns = 1')
-    write(home, "vault/memory/staging.md", "The staging database resets every Monday")
-    agent.reviews = operations(add("The user runs staging on Postgres 17"))
+    configure(
+        home, 'memoryMode = "recall"\nflushMinTurns = 1\nrecallCharLimit = 50000\nrecallMaxEntries = 50'
+    )
+    for number in range(25):  # more than the host takes, so it would cut the text unless we did
+        write(
+            home, f"vault/memory/{number}.md", f"Staging database {number} will reset. " + "每周二部署🚀" * 60
+        )
+    agent.reviews = operations(add("The user runs staging on Postgres"))
     agent.may_review.clear()
-    agent.ask("When does the staging database reset? It runs Postgres 17.", project)
+    agent.ask("When does the staging database reset? It runs Postgres.", project)
 
     until(lambda: agent.tasks)  # the host has quit, and its model has not answered yet
     assert [job.kind for job in queue.waiting(Home(home))] == ["flush"]
     agent.may_review.set()
     settle(user_home)
 
-    assert "every Monday" in text_of(agent.seen[0])
-    assert subjects(home / "vault")[0].endswith("The user runs staging on Postgres 17")
+    recalled = re.search("(?s)Memories that may bear.*Left out: ", text_of(agent.seen[0]))[0]
+    assert recalled.count("每周二部署🚀" * 60) == recalled.count("will reset") > 3
+    assert "truncated" not in recalled
+    assert subjects(home / "vault")[0].endswith("The user runs staging on Postgres")
     (review,) = agent.tasks
     assert "<memory-policy>" not in text_of(review)
     assert {tool.get("name") for tool in review.get("tools", ())} <= {"message_user"}
     assert sessions.archive_of(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
+
+
+def test_the_tenth_turn_and_compaction_each_bring_a_review(installed, home, user_home, project):
+    claude = installed("claude-code")
+    configure(home, "flushOnShutdown = false")
+    with claude.conversation(project) as say:
+        for number in range(1, 11):
+            say(f"Step {number} of the release is finished")
+        until(lambda: claude.tasks)
+        say("Releases are signed on Fridays")
+        say("/compact")
+        say("Carry on")
+    settle(user_home)
+    review, flush = map(text_of, claude.tasks)
+    assert "Step 1 of" in review
+    assert "Step 10 of" in review
+    assert "signed on Fridays" in flush
+    assert "Step 1 of" not in text_of(claude.seen[-1])
+    assert "<memory-policy>" in text_of(claude.seen[-1])
 
 
 @BOTH

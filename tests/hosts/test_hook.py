@@ -12,6 +12,7 @@ from tests.scripted_model import HANG, ScriptedModel, add, operations
 from tests.support import COMMAND, cli, configure, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory import queue
 from vault_memory.hosts import dialects, skill_links
+from vault_memory.llm import TASK_VARIABLE
 from vault_memory.paths import Home
 from vault_memory.store import Store
 
@@ -72,6 +73,12 @@ def test_a_broken_home_warns_once(home):
     home.write_text("a file in the way")
     assert str(home) in hook("SessionStart")["systemMessage"]
     assert hook("UserPromptSubmit", prompt="No, use pnpm, not npm") == hook("Stop") == {}
+
+
+def test_a_model_call_of_ours_is_given_nothing(home, monkeypatch):
+    monkeypatch.setenv(TASK_VARIABLE, "1")
+    assert hook("SessionStart") == {}
+    assert not home.exists()
 
 
 def test_a_prompt_in_the_default_mode_loads_next_to_nothing(vault, home):

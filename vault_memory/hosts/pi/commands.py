@@ -11,7 +11,7 @@ from vault_memory.memories import reading
 from vault_memory.store.catalog import Scope
 from vault_memory.text import counted, one_line, printable
 
-_LISTED = 30  # entries of each folder
+_LISTED = 100  # core entries of each folder
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,12 @@ def _insights(request: Request) -> str:
         yield f"Vault: {store.home.vault}\nProject: {project.name if project else 'none'}"
         for tally, usage in found.folders:
             if tally.folder.project in (None, project and project.name):
-                entries = reading.entries(store, Scope.of(tally.folder)).entries
-                entries.sort(key=lambda entry: (entry.tier == "core", entry.updated), reverse=True)
-                yield f"\n{tally.folder.path}: {counted(len(entries), 'entry', 'entries')}, {usage}"
-                yield from (f"  {entry.id}  {one_line(entry.text, 160)}" for entry in entries[:_LISTED])
-                if len(entries) > _LISTED:
-                    yield f"  and {len(entries) - _LISTED:,} more, which `vault-memory list` shows"
+                core = reading.entries(store, Scope.of(tally.folder, "core")).entries
+                core.sort(key=lambda entry: entry.updated, reverse=True)
+                yield f"\n{tally.folder.path}: {counted(usage.entries, 'entry', 'entries')}, {usage}"
+                yield from (f"  {entry.id}  {one_line(entry.text, 160)}" for entry in core[:_LISTED])
+                if unlisted := usage.entries - len(core[:_LISTED]):
+                    yield f"  and {unlisted:,} more, which search finds and `vault-memory list` shows"
         yield from (f"\n{trouble}" for trouble in (*found.problems[:_LISTED], *found.warnings))
 
     return printable("\n".join(lines()))

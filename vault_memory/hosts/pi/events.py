@@ -10,7 +10,7 @@ from threading import Timer
 from vault_memory import context, sessions, standing, tools
 from vault_memory.detach import detach
 from vault_memory.errors import VaultError
-from vault_memory.hosts.pi import commands
+from vault_memory.hosts.pi import commands, shell, warming
 from vault_memory.hosts.pi.channel import Handlers
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.hosts.pi.naming import PREFIX, Naming
@@ -30,6 +30,7 @@ class Events:
         self._frozen: tuple[object, str] = (None, "")  # a system text, and what it was made from
         self._announced: set[str] = set()
         self._started = self._succeeded = False
+        self._warming: Timer | None = None
         # A subagent's parent does the upkeep.
         self._keeps_house = not os.environ.get("SELESAI_SUBAGENT_CHILD")
 
@@ -56,6 +57,8 @@ class Events:
         self._started = True
         for warning in self._store.config.warnings[:1]:
             self._chat.warn_once(warning)
+        if self._chat.has_dialogs:
+            self._warming = _later(self._warm)
         if self._keeps_house:
             auto_sync.start(self._store)
             _later(lambda: sessions.backfill(self._store), _BACKFILL_DELAY)
@@ -72,11 +75,13 @@ class Events:
     def context(self, prompt: str) -> dict[str, str]:
         recalled = ""
         if context.recalls(self._store.config):
+            self._await_index()
             recalled = context.recall(self._store, self._chat.caller, prompt).text
         return {"system": self._system_text(), "recalled": self._naming.applied(recalled)}
 
     def tool(self, name: str, arguments: object) -> str:
         self._store.prepare()
+        self._await_index()
         result = tools.call(self._store, self._chat.caller, name.removeprefix(PREFIX), arguments)
         if not result["success"]:
             raise VaultError(
@@ -137,6 +142,14 @@ class Events:
             command=chat.print_mode(),
         )
 
+    def _warm(self) -> None:
+        with suppress(VaultError, OSError):  # the first search meets the same trouble, and says so
+            shell.run(self._chat, module=warming.__name__)
+
+    def _await_index(self) -> None:
+        if self._warming:
+            self._warming.join()
+
     def _index(self) -> None:
         if self._chat.transcript and self._store.config.session_search_variant == "legacy":
             with suppress(VaultError, OSError):  # the next search catches up, or has someone to tell
@@ -163,7 +176,8 @@ class Events:
                 self._chat.say(line)
 
 
-def _later(work: Callable[[], None], seconds: float = 0) -> None:
+def _later(work: Callable[[], None], seconds: float = 0) -> Timer:
     timer = Timer(seconds, work)
     timer.daemon = True
     timer.start()
+    return timer

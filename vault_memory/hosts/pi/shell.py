@@ -4,6 +4,7 @@ So both say and do the same, and long jobs don't swell the child.
 """
 
 import os
+import re
 import shlex
 import subprocess
 
@@ -12,7 +13,7 @@ from vault_memory.hosts import launch
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.text import decode
 
-COMMAND = (*launch.PYTHON, "-X", "utf8", "-m", "vault_memory")
+_MOST_CHARS = 30_000  # what fits on a command line everywhere
 
 _running: set[subprocess.Popen[bytes]] = set()
 
@@ -24,10 +25,14 @@ def words(text: str) -> list[str]:
         raise VaultError(f'{error}. Put text that has an apostrophe in "double quotes".') from error
 
 
-def run(chat: Chat, *arguments: str) -> str:
+def run(chat: Chat, *arguments: str, module: str = "vault_memory") -> str:
     """Give what the command printed, or raise it if the command failed."""
+    if sum(map(len, arguments)) > _MOST_CHARS:
+        raise VaultError(f"That is over {_MOST_CHARS:,} characters. Shorten it.")
+    if any(re.search(r"[\0\ud800-\udfff]", argument) for argument in arguments):
+        raise VaultError("That holds a character that is not text. Type it again.")
     with subprocess.Popen(
-        [*COMMAND, *arguments],
+        [*launch.PYTHON, "-X", "utf8", "-m", module, *arguments],
         cwd=chat.cwd,
         env=os.environ | {"VAULT_MEMORY_HOME": str(chat.store.home.root), "NO_COLOR": "1"},
         stdin=subprocess.DEVNULL,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vault_memory.errors import VaultError
+from vault_memory.hosts import launch
 from vault_memory.hosts.pi import shell
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.skills import reading, writing
@@ -28,7 +29,9 @@ def manage(chat: Chat, text: str) -> str:
         return f"{shell.run(chat, 'skills', 'list')}\n{usage}"
     if not chat.is_terminal:
         notes = list(_menus(chat))
-    elif complaint := chat.channel.ask("full_screen", command=[*shell.COMMAND, "skills"]):
+    elif complaint := chat.channel.ask(
+        "full_screen", command=[*launch.PYTHON, "-m", "vault_memory", "skills"]
+    ):
         raise VaultError(complaint.strip())
     else:
         notes = []

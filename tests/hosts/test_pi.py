@@ -1,0 +1,182 @@
+"""A conversation in real Pi: tools, context, learning, and leaving."""
+
+import signal
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import pytest
+
+from tests.hosts.pi_support import SKILL, TOOLS, VERSIONS, Pi
+from tests.hosts.scripted_hosts import settle, until
+from tests.scripted_model import HANG, Http, ScriptedModel, ToolCall, add, operations
+from tests.sessions import hosts as transcripts
+from tests.support import cli_json, configure, git, made_up_token, write
+from vault_memory import Vault, queue
+from vault_memory.hosts import registry
+from vault_memory.learning import ledger
+from vault_memory.paths import Home
+from vault_memory.sessions import archive_of
+from vault_memory.store import Store
+
+
+@pytest.fixture(params=VERSIONS)
+def pi(request, real_host, home):
+    with ScriptedModel() as model:
+        yield Pi(real_host(request.param), model)
+
+
+def texts(home):
+    return [entry.text for entry in Vault.open(home).entries()]
+
+
+def children(rpc):
+    found = psutil.Process(rpc.process.pid).children()
+    return [
+        child for child in found if "vault_memory.hosts.pi" in (child.as_dict(["cmdline"])["cmdline"] or ())
+    ]
+
+
+def test_a_conversation(pi, home, user_home):
+    yesterday = f"{datetime.now(UTC) - timedelta(days=1):%Y-%m-%d}"
+    transcripts.pi("earlier", "How should auth work?", "Auth uses rotating tickets.", day=yesterday)
+    configure(home, 'memoryMode = "recall"\nllmModelOverride = "m2"')
+    vault = Vault.open(home, cwd=pi.project)
+    vault.add("The cider press needs descaling every spring", target="project")
+    write(vault.path, "STANDING.md", "- Ask before pushing\n")
+    write(vault.path, "skills/prune-trees/SKILL.md", SKILL.format("prune-trees"))
+    write(vault.path, "projects/orchard/skills/graft/SKILL.md", SKILL.format("graft"))
+    write(vault.path, "projects/other/skills/trawl/SKILL.md", SKILL.format("trawl"))
+
+    with pi.rpc() as rpc:
+        pi.steps = [
+            ToolCall("memory_add", {"target": "memory", "content": "Deploys go out on\u2028Tuesdays"})
+        ]
+        rpc.ask("Remember when we deploy")
+        assert pi.offered >= TOOLS
+        assert "Actor: pi" in git(vault.path, "log", "-1")
+        assert "Tuesdays" in cli_json("search", "deploy")["hits"][0]["text"]
+        for expected in ("<memory-policy>", "1. Ask before pushing", "How to prune-trees", "How to graft"):
+            assert pi.last.prompt.count(expected) == 1
+        assert "trawl" not in pi.last.prompt
+
+        assert "every spring" not in pi.last.prompt
+        rpc.ask("When does the cider press need descaling?")
+        assert "every spring" in pi.last.prompt
+
+        pi.steps = [ToolCall("session_search", {"query": "What did we discuss about auth?"})]
+        rpc.ask("What did we discuss about auth?")
+        assert "rotating tickets" in pi.last.prompt
+
+        pi.steps = [ToolCall("memory_add", {"target": "memory", "content": f"Key {made_up_token()}"})]
+        rpc.ask("Save the key")
+        assert [e["isError"] for e in rpc.events if e["type"] == "tool_execution_end"] == [False, False, True]
+
+        pi.task = operations(add("Install with pnpm, never npm", "failure", category="correction"))
+        rpc.ask("No, use pnpm instead of npm")
+        until(lambda: "Install with pnpm, never npm" in texts(home))
+        assert [task.body["model"] for task in pi.tasks] == ["m2"]
+
+        pi.task = operations(add("The harvest starts in September"))
+        for turn in range(6, 10):
+            rpc.ask(f"Turn {turn}: the harvest starts in September")
+        assert len(pi.tasks) == 1
+        rpc.ask("The tenth turn")
+        until(lambda: "The harvest starts in September" in texts(home))
+        assert [message["role"] for message in pi.tasks[-1].body["messages"]] == ["user"]  # a direct call
+        until(lambda: archive_of(Store(Home(home))).counts()[1] >= 22)
+
+        pi.task = operations(add("Crates hold twenty kilos"))
+        rpc.ask("Crates hold twenty kilos")
+        rpc.request("compact")
+        until(lambda: "Crates hold twenty kilos" in texts(home))
+
+        rpc.request("new_session")
+        rpc.ask("Hello again")
+        assert pi.offered >= TOOLS
+        assert pi.last.prompt.count("<memory-policy>") == 1
+        until(lambda: len(children(rpc)) == 1)
+        assert rpc.notices("warning") == []
+    settle(user_home)
+
+
+def test_a_slow_model_holds_up_nobody_and_loses_no_review(pi, home, user_home):
+    configure(home, "nudgeInterval = 3")
+    pi.task = HANG  # so a host that waited for it would never get as far as the assertions
+    with pi.rpc() as rpc:
+        for turn in range(3):
+            rpc.ask(f"Turn {turn}: the barn is red")
+        until(lambda: len(pi.tasks) == 1)
+        rpc.request("new_session")
+        until(lambda: len(pi.tasks) == 2)  # the next conversation takes it up
+        assert [job.kind for job in queue.waiting(Home(home))] == ["review"]
+        pi.task = operations(add("The barn is red"))
+
+    settle(user_home)
+    assert texts(home) == ["The barn is red"]
+    assert pi.tasks[-1].body["messages"][0]["role"] in ("system", "developer")  # print mode answered
+    assert "<memory-policy>" not in pi.tasks[-1].prompt
+    assert ledger.read(Home(home)).error == ""
+
+
+def test_print_mode_answers_then_flushes(pi, home, user_home):
+    configure(home, "flushMinTurns = 1")
+    pi.steps = [ToolCall("memory_add", {"target": "user", "content": "Prefers tabs"}), "Noted."]
+    pi.task = operations(add("Works from Lisbon", "user"))
+    done = pi.prints("I prefer tabs, and work from Lisbon")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "Noted.\n", "")
+    settle(user_home)
+    assert sorted(texts(home)) == ["Prefers tabs", "Works from Lisbon"]
+    assert archive_of(Store(Home(home))).counts()[0] == 1
+
+
+def test_a_crashed_child_warns_once_and_a_killed_host_leaves_nothing(pi, home, user_home):
+    with pi.rpc() as rpc:
+        rpc.ask("Hello")
+        [child] = children(rpc)
+        child.kill()
+        until(lambda: not psutil.pid_exists(child.pid))
+        pi.steps = [ToolCall("memory_add", {"target": "memory", "content": "Still here"})]
+        rpc.ask("Remember this")
+        assert texts(home) == ["Still here"]
+        assert len(rpc.notices("warning")) == 1
+        rpc.process.send_signal(signal.SIGKILL)
+    settle(user_home)
+
+
+@pytest.mark.parametrize("fault", ["python", "package", "vault"])
+def test_the_host_carries_on_with_one_warning(real_host, home, tmp_path, fault):
+    with ScriptedModel() as model:
+        pi = Pi(real_host("pi"), model)
+        loader = pi.directory / "extensions/vault-memory/index.js"
+        if fault == "vault":
+            (home / "vault").rename(tmp_path / "moved")
+            write(home, "vault", "not a folder")
+        else:
+            key = {"python": '"python": ["', "package": '"extension": "'}[fault]
+            loader.write_text(loader.read_text().replace(key, f"{key}/gone"))
+        done = pi.prints("Hello", "No, use pnpm")
+    assert (done.returncode, done.stdout) == (0, "Done.\n")
+    assert [line.split()[0].rstrip(":") for line in done.stderr.splitlines()] == ["vault-memory"]
+    assert registry.examine(Store(Home(home)))[-1].state == "problem"
+
+
+def test_a_failed_direct_call_falls_back_to_print_mode(real_host, home):
+    configure(home, "nudgeInterval = 3")
+    with ScriptedModel() as model:
+        pi = Pi(real_host("pi"), model)
+        learned = operations(add("The well is dry"))
+        pi.task = lambda request: Http(400) if len(request.body["messages"]) == 1 else learned
+        with pi.rpc() as rpc:
+            rpc.request("set_model", provider="mock", modelId="m2")
+            for turn in range(3):
+                rpc.ask(f"Turn {turn}: the well is dry")
+            until(lambda: texts(home) == ["The well is dry"])
+    assert [task.body["model"] for task in pi.tasks] == ["m2", "m2"]
+
+
+def test_doctor_starts_the_host(pi, home, monkeypatch):
+    monkeypatch.setenv("PATH", pi.real.env["PATH"])
+    checks = registry.examine(Store(Home(home)))
+    assert [check.state for check in checks] == ["ok", "ok"]
+    assert checks[-1].detail == "Pi starts and loads the extension"
+    assert pi.model.requests == []

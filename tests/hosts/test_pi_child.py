@@ -1,0 +1,68 @@
+"""The extension's child by itself, spoken to as the extension does."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+
+from tests.hosts.pi_support import SKILL
+from tests.support import configure, write
+from vault_memory.hosts import launch
+
+
+@contextmanager
+def child(folder):
+    """A function that sends a request, and gives the next message that is not a notice."""
+    described = {"host": "pi", "mode": "rpc", "cwd": str(folder), "session": "s1", "transcript": ""}
+    argument = json.dumps(described | {"command": [], "taken": []})
+    command = [*launch.PYTHON, "-m", "vault_memory.hosts.pi", argument]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=folder, **pipes) as process:
+
+        def send(method, **params):
+            process.stdin.write(json.dumps({"id": 1, "method": method, "params": params}).encode() + b"\n")
+            process.stdin.flush()
+            messages = map(json.loads, process.stdout)
+            return next(one for one in messages if one.get("method") not in ("notify", "status"))
+
+        yield send
+        assert process.communicate(timeout=60)[1] == b""
+        assert process.returncode == 0
+
+
+def test_injected_memories_hold_still_until_a_rule_changes(vault, home, tmp_path):
+    configure(home, 'memoryMode = "legacy-inject"')
+    vault.add("Pears ripen late")
+    with child(tmp_path) as send:
+        first = send("context", prompt="")["result"]["system"]
+        assert "Pears ripen late" in first
+        vault.add("Plums ripen early")
+        assert send("context", prompt="")["result"]["system"] == first
+        write(vault.path, "STANDING.md", "- Be brief\n")
+        assert "1. Be brief" in send("context", prompt="")["result"]["system"]
+
+
+def test_an_open_dialog_holds_up_neither_tools_nor_the_exit(vault, tmp_path):
+    write(vault.path, "skills/graft/SKILL.md", SKILL.format("graft"))
+    with child(tmp_path) as send:
+        assert send("command", name="memory-skills", text="", model="")["method"] == "select"
+        assert "graft" in send("tool", name="skill_manage", arguments={"action": "view"})["result"]
+
+
+def test_bad_input_is_explained(vault, tmp_path):
+    with child(tmp_path) as send:
+        assert (
+            "double quotes" in send("command", name="memory-interview", text="name=O'Hara", model="")["error"]
+        )
+        assert "must be" in send("command", name="memory-consolidate", text="everything", model="")["error"]
+        assert "not text" in send("command", name="memory-pin", text="a\0b", model="")["error"]
+        assert "not text" in send("command", name="memory-pin", text="a\ud800", model="")["error"]
+        assert "Shorten" in send("command", name="memory-pin", text="a" * 500_000, model="")["error"]
+        assert "content" in send("tool", name="memory_add", arguments={"target": "memory"})["error"]
+        assert send("prompted", text="half a pair: \ud83d", model="") == {"id": 1, "result": None}
+
+
+def test_the_project_cannot_put_its_code_in_our_place(vault, tmp_path, monkeypatch):
+    write(tmp_path, "json.py", "raise SystemExit('the project was imported')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with child(tmp_path) as send:
+        assert "Pinned" in send("command", name="memory-pin", text="Be brief", model="")["result"]

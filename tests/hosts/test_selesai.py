@@ -1,0 +1,115 @@
+"""Living beside pi-hermes-memory, which Selesai bundles. Pi with a stand-in plays Selesai."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.hosts.pi_support import STAND_IN, TOOLS, VERSIONS, Pi
+from tests.scripted_model import ScriptedModel, ToolCall
+from tests.support import cli, cli_json, write
+from vault_memory import Vault
+from vault_memory.hosts.pi.naming import Naming
+from vault_memory.paths import Home
+from vault_memory.store import Store
+
+OLD_DATA = Path(__file__).parents[1] / "data" / "hermes-agent-dir"
+CONFIG = "hermes-memory-config.json"
+SETTINGS = '{\n    "memoryMode": "legacy-inject",\n    "nudgeInterval": 4\n}\n'
+
+
+@pytest.fixture
+def agent(user_home, home):
+    return user_home / ".selesai" / "agent"
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_only_our_tools_and_commands_answer(real_host, home, version):
+    with ScriptedModel() as model:
+        pi = Pi(real_host(version), model, "selesai")
+        pi.options = ["--extension", str(STAND_IN)]
+        with pi.rpc() as rpc:
+            pi.steps = [
+                ToolCall("capability_discover", {}),
+                ToolCall("memory_add", {}),
+                ToolCall("vault_memory_add", {"target": "memory", "content": "Pears ripen late"}),
+            ]
+            rpc.ask("Please remember the pears")
+            rpc.ask("And after the gateway has put the tools to sleep")
+            assert "Pinned: Be brief" in rpc.command("/memory-pin Be brief")
+            assert "Pears ripen late" in rpc.command("/memory-insights")
+            assert rpc.command("/memory-insights:1") == "BUNDLED"
+            rpc.ask("A rule holds at once")
+            assert "1. Be brief" in pi.last.prompt
+
+    assert len(model.requests) == 6
+    for request in model.requests:
+        offered = {tool["function"]["name"] for tool in request.body["tools"]}
+        assert offered >= {f"vault_{name}" for name in TOOLS}
+        assert "BUNDLED" not in request.prompt
+    for request in (model.requests[0], model.requests[-1]):
+        instructions = json.dumps([request.body["messages"][0], request.body["tools"]])
+        assert "Call vault_memory_search" in instructions
+        assert not re.search(rf"\b({'|'.join(TOOLS)})\b", instructions)
+
+
+def test_recalled_text_keeps_the_usual_names():
+    naming = Naming.among(["memory_add", "memory_search"], taken=["memory_add", "read"])
+    recalled = "<memory-context>\nmemory_add was slow\n</memory-context>"
+    assert naming.applied(f"{recalled} Use memory_search.") == f"{recalled} Use vault_memory_search."
+
+
+def test_install_imports_and_quiets_and_uninstall_reverses_it(agent, home):
+    shutil.copytree(OLD_DATA, agent)
+    write(agent, CONFIG, SETTINGS)
+    before = files_in(agent)
+
+    assert "Imported" in cli("install", "selesai", "--yes").stdout
+    quiet = json.loads((agent / CONFIG).read_text())
+    assert (quiet["reviewEnabled"], quiet["memoryMode"], quiet["nudgeInterval"]) == (False, "policy-only", 4)
+    assert Vault.open(home).entries()
+    config = Store(Home(home)).config
+    assert (config.review_enabled, config.memory_mode, config.nudge_interval) == (True, "legacy-inject", 4)
+
+    assert cli_json("install", "selesai", "--yes")["changes"] == []
+    assert (home / "data" / "hermes-memory-config.original.json").read_text() == SETTINGS
+    cli("uninstall", "selesai")
+    assert files_in(agent) == before
+
+
+@pytest.mark.parametrize("settings", [SETTINGS, None])
+def test_a_later_import_takes_the_original_settings(agent, home, settings):
+    shutil.copytree(OLD_DATA, agent, ignore=shutil.ignore_patterns(CONFIG))
+    if settings:
+        write(agent, CONFIG, settings)
+    cli("install", "selesai", stdin="y\nn\n")
+    assert Vault.open(home).entries() == []
+
+    assert cli_json("import", "hermes")["success"]
+    config = Store(Home(home)).config
+    assert (config.review_enabled, config.memory_policy_style) == (True, "full")
+    assert config.nudge_interval == (4 if settings else 10)
+
+
+def test_each_host_keeps_its_own_original(agent, home, user_home):
+    write(user_home / ".pi" / "agent", CONFIG, SETTINGS)
+    for name in ("selesai", "pi"):
+        cli("install", name, "--yes")
+    copies = {path.name: path.read_text() for path in (home / "data").glob("*.original.json")}
+    assert copies == {
+        "hermes-memory-config.original.json": "{}\n",
+        "hermes-memory-config.pi.original.json": SETTINGS,
+    }
+
+
+def test_unreadable_settings_are_refused(agent):
+    write(agent, CONFIG, '{"reviewEnabled": tru')
+    before = files_in(agent)
+    assert "not valid JSON" in cli_json("install", "selesai", "--yes")["error"]
+    assert files_in(agent) == before
