@@ -195,3 +195,11 @@ def test_what_is_no_change_is_refused(vault, name):
 def test_wrong_usage_and_unknown_conversations(vault):
     assert cli("undo", "HEAD", "--session", "x").returncode == 2
     assert "No commit names that conversation" in cli_json("undo", "--session", "")["error"]
+
+
+def test_a_deleted_script_comes_back_executable(vault):
+    write(vault.path, "skills/s/run.sh", "make\n").chmod(0o755)
+    before = commit_by_hand(vault, "Add", {"skills/s/notes.txt": "Plain\n"})
+    commit_by_hand(vault, "Delete", {"skills/s/run.sh": None, "skills/s/notes.txt": None})
+    undo(vault)
+    assert git(vault.path, "diff", before) == git(vault.path, "status", "--porcelain") == ""

@@ -6,7 +6,11 @@ import pytest
 from tests.support import git, holds_anywhere, made_up_token, write
 from tests.sync.machines import Machine, note, sync_all
 from vault_memory import Vault, VaultError, queue
-from vault_memory.purge import erasing, spreading, targets
+from vault_memory.git import housekeeping
+from vault_memory.git.repository import Repository
+from vault_memory.locking import BusyError
+from vault_memory.purge import erasing, relearning, spreading, targets
+from vault_memory.purge.holdings import Holdings
 from vault_memory.sync.state import state
 
 WORD = "Zanzibar7Quokka"  # a password that no scanner would know for one
@@ -92,7 +96,8 @@ def test_an_entry_that_shares_its_id_is_named_by_path(alone):
 def test_the_preview_names_files_that_quote_the_entry(alone):
     entry = alone.vault.add("Wilhelmina is leaving").entry.id
     other = alone.vault.add("Remember: Wilhelmina is leaving in May").entry.path
-    assert alone.json("purge", entry, "--dry-run")["quoting"] == [other]
+    alone.write("memory/.draft.md.swp", b"b0VIM\0\0Wilhelmina is leaving\0")
+    assert alone.json("purge", entry, "--dry-run")["quoting"] == ["memory/.draft.md.swp", other]
 
 
 def test_a_secret_goes_from_names_messages_encodings_and_conversations(alone, user_home):
@@ -171,7 +176,10 @@ def shared(machines):
 
 def test_another_clone_adopts_a_purge_and_keeps_its_own_work(shared):
     laptop, desktop, entry = shared
-    assert laptop.json("purge", entry, "--yes")["remote"] == laptop.remote
+    git(laptop.remote, "branch", "start", laptop.git("rev-list", "--max-parents=0", "HEAD"))
+    purged = laptop.json("purge", entry, "--yes")
+    assert purged["remote"] == laptop.remote
+    assert "may still hold the text: start." in purged["warnings"][0]
     assert gone(laptop, WORD)
     assert "the shed" not in remote_log(laptop)
     assert "sync --adopt" in desktop.json("sync")["error"]
@@ -243,7 +251,9 @@ def test_a_purge_made_offline_reaches_a_remote_that_has_moved_on(shared, tmp_pat
 def test_a_purge_that_was_cut_short_is_reported_and_finished(alone, monkeypatch):
     alone.vault.add(f"{WORD} opens the shed")
 
-    def interrupt(_):
+    def interrupt(repository):
+        with pytest.raises(BusyError), housekeeping.paused(repository, timeout=0):
+            pass  # a repack that started now would keep the old objects
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
@@ -290,3 +300,62 @@ def test_purging_a_conflict_copy_also_erases_the_version_that_it_came_from(machi
     spreading.adopt(laptop.store, "test")
     assert laptop.texts() == [kept]
     assert gone(laptop, erased)
+
+
+def tombstone_for(machine, entry):
+    return targets.entries(Holdings(Repository(machine.path)), [entry], machine.store.guard)[0]
+
+
+def test_a_secret_that_reached_the_remote_unnoticed_is_erased_there(machines):
+    laptop = machines[0]
+    laptop.vault.add(f"{WORD} opens the shed")
+    laptop.git("push", laptop.remote, "main")  # as when a sync is killed before it hears back
+    assert laptop.json("purge", "--secret", "--yes", stdin=WORD)["remote"] == laptop.remote
+    assert "zanzi" not in remote_log(laptop)
+    assert not laptop.json("purge", "--finish")["purged"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_machines_that_purge_at_once_both_get_their_way(machines, order):
+    laptop, desktop = machines
+    entries = [laptop.vault.add(text).entry.id for text in ("The quokka fact", "A wombat story")][::order]
+    sync_all(laptop, desktop)
+    desktop.vault.add("Unsynced fact")
+    for machine, entry in zip(machines, entries, strict=True):
+        assert spreading.purge(machine.store, "test", tombstone_for(machine, entry)).remote
+    spreading.adopt(laptop.store, "test")
+    for machine in machines:
+        assert machine.texts() == ["Unsynced fact"]
+        assert gone(machine, "quokka", "wombat")
+    assert not any(word in remote_log(laptop) for word in ("quokka", "wombat"))
+
+
+def test_undos_still_name_their_commits_and_gits_own_copies_go(alone):
+    entry = alone.vault.add("The quokka fact").entry
+    alone.vault.add("Undone fact")
+    alone.cli("undo")
+    alone.commit_past_the_hooks("memory/a.md", "Text", f"Merge\n\n# Conflicts:\n#\t{entry.path}")
+    alone.write(".git/rr-cache/1/preimage", entry.text)
+    spreading.purge(alone.store, "test", tombstone_for(alone, entry.id))
+    assert gone(alone, "quokka")
+    undone = [commit["subject"] for commit in alone.json("log")["commits"] if commit["undone"]]
+    assert undone == ["Add memory: Undone fact"]
+
+
+def test_what_was_purged_is_known_to_learning_by_hashes_alone(alone):
+    entry = Vault.open(alone.home, session="talk-1").add("The quokka merger closes in May").entry.id
+    assert alone.json("purge", entry, "--yes")["sessions"] == ["talk-1"]
+    spreading.purge(alone.store, "test", targets.secret(WORD))
+    assert gone(alone, "quokka", WORD)
+    for text, session, expected in (
+        ("In May, the Quokka merger closes.", "talk-2", True),
+        ("A deal is done in spring", "talk-1", True),
+        (f"Log in with {WORD}", None, True),
+        ("The quokka merger closes in June", "talk-2", False),
+    ):
+        assert relearning.was_purged(alone.store.home, text, session) == expected
+
+
+def test_a_word_that_the_vault_is_built_of_is_no_secret():
+    with pytest.raises(VaultError, match="would break"):
+        targets.secret("memory")

@@ -10,6 +10,7 @@ from tests.support import COMMAND, configure, git, made_up_token, write
 from tests.sync.machines import Machine, bare, note, sync_all
 from vault_memory import VaultError
 from vault_memory.git import hooks
+from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.store.journal import Journal
 from vault_memory.sync import background
@@ -120,7 +121,7 @@ def test_staged_work_stays_staged_unless_the_remote_changed_it_too(machines):
     disagree(machines, A, note("a", "One\nTwo"), note("a", "1\nTwo"), note("a", "One\n2"))
     desktop.write("memory/b.md", "Staged")
     desktop.git("add", ".")
-    desktop.sync()
+    assert "Not sent: 1 file staged" in desktop.sync().warnings[0]
     assert desktop.git("status", "--porcelain") == "A  memory/b.md"
     assert desktop.read(A) == note("a", "1\n2")
 
@@ -266,3 +267,77 @@ def test_background_sync_is_opt_in_and_reports_to_status(machines):
     Path(laptop.remote).rename(laptop.remote + ".gone")
     background.start(laptop.store)
     wait_until(lambda: "git fetch failed" in (state(laptop.store).failure or ""))
+
+
+def hosted(tmp_path, *files):
+    """A remote whose only branch is master."""
+    for name in files:
+        write(tmp_path / "draft", name, "# Title\n")
+    for arguments in (("init", "-b", "master"), ("add", "."), ("commit", "-m", "Start")):
+        git(tmp_path / "draft", *arguments)
+    git(tmp_path, "clone", "--bare", "draft", "hosted.git")
+    return tmp_path / "hosted.git"
+
+
+def test_a_new_repository_with_a_readme_on_master_becomes_a_whole_vault(tmp_path):
+    laptop = Machine(tmp_path / "laptop", hosted(tmp_path, "README.md", "LICENSE"))
+    laptop.sync()
+    assert {"vault.toml", ".gitignore", "LICENSE"} < set(laptop.git("ls-files").split())
+    laptop.vault.add("Pushed by hand")
+    laptop.git("push")
+    assert (
+        git(laptop.remote, "for-each-ref", "--format=%(refname:short) %(objectname)")
+        == f"master {laptop.head()}"
+    )
+
+
+def test_a_remote_added_with_plain_git_is_checked_too(tmp_path):
+    laptop = Machine(tmp_path / "laptop", hosted(tmp_path, "README.md", "posts/hello.md"))
+    laptop.git("remote", "add", "origin", laptop.remote)
+    assert "other than a vault" in laptop.json("sync")["error"]
+
+
+def test_a_plain_clone_finds_the_vault_though_the_remotes_default_branch_is_unborn(machines, tmp_path):
+    laptop = machines[0]
+    laptop.vault.add("A fact")
+    laptop.sync()
+    git(laptop.remote, "symbolic-ref", "HEAD", "refs/heads/master")
+    git(tmp_path, "clone", laptop.remote, "third/vault")
+    third = Machine(tmp_path / "third", laptop.remote)
+    assert third.sync().commit == laptop.head()
+    assert git(laptop.remote, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
+
+
+def test_only_the_branch_is_fetched_and_its_loss_is_noticed(machines):
+    laptop = machines[0]
+    git(laptop.remote, "branch", "--move", "main", "main-old")
+    with pytest.raises(VaultError, match="rewritten or lost"):
+        laptop.sync()
+    assert laptop.git("for-each-ref", "refs/remotes") == ""
+
+
+def test_a_name_that_is_not_utf8_is_merged_like_any_other(machines):
+    laptop, desktop = machines
+    for machine in machines:
+        machine.commit_past_the_hooks(os.fsdecode(b"memory/caf\xe9.md"), machine.home.name)
+    assert sync_all(laptop, desktop).sent.added == 1
+    assert len([*desktop.path.glob("memory/caf*")]) == 2
+
+
+def test_a_link_takes_the_place_of_an_empty_folder_only(machines, tmp_path):
+    laptop, desktop = machines
+    (laptop.path / "user").rmdir()
+    (laptop.path / "user").symlink_to(tmp_path)
+    laptop.commit_past_the_hooks(A, "Text")
+    laptop.sync()
+    backup = desktop.write("user/notes.bak", "Mine")
+    with pytest.raises(VaultError, match="Move the folder away"):
+        desktop.sync()
+    backup.unlink()
+    assert desktop.sync().commit == laptop.head()
+
+
+@pytest.mark.parametrize("login", ["me:pa/ss@", "me:p@s s@", "token@", ""])
+def test_an_address_is_shown_without_credentials(login):
+    url = f"https://{login}example.com:8443/memory.git?private_token=abc"
+    assert Remote("origin", url, "main").shown == "https://example.com:8443/memory.git"

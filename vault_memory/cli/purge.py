@@ -57,15 +57,17 @@ def purge(
         _carry_out(app, None, {}, [])
         return
     store = app.store
+    typed = targets.secret(_typed_secret()) if secret else None
+    warnings = spreading.catch_up(store)
     holdings, quoting = Holdings(Repository(store.home.vault)), list[str]()
     if names:
         tombstone, quoting = targets.entries(holdings, names, store.guard)
     elif project is not None:
         tombstone = targets.project(holdings, project)
     else:
-        tombstone = targets.leaks(holdings, store.guard) if leaks else targets.secret(_typed_secret())
+        tombstone = typed or targets.leaks(holdings, store.guard)
     plan = preview(store, holdings, tombstone, quoting)
-    result, lines = asdict(plan), [*_preview_lines(plan)]
+    result, lines = asdict(plan) | {"warnings": warnings}, [*_preview_lines(plan)]
 
     if dry_run:
         app.report(result | {"purged": False}, lines)
@@ -92,7 +94,12 @@ def _carry_out(
     app: App, tombstone: Tombstone | None, result: Result, lines: list[str], was_secret: bool = False
 ) -> None:
     purged = spreading.purge(app.store, app.caller().actor, tombstone)
-    remote = purged.synced.remote if purged.synced else None
+    remote, warnings = purged.remote, [*result.get("warnings", ()), *purged.warnings]
+    if not (purged.here or remote):
+        app.report(
+            {"purged": False, "remote": None, "notes": [], "warnings": warnings}, ["No purge is unfinished."]
+        )
+        return
     notes = ["Other clones and backups still hold it, as may your agents' own transcripts."]
     if remote:
         notes += [
@@ -103,7 +110,7 @@ def _carry_out(
         notes.append("Revoke the secret, since erasing it does not make it safe again.")
     done = f"Erased from this machine{f' and from {remote}' if remote else ''}."
     app.report(
-        result | {"purged": True, "remote": remote, "notes": notes, "warnings": purged.warnings},
+        result | {"purged": True, "remote": remote, "notes": notes, "warnings": warnings},
         [*lines, done, *notes],
     )
 
@@ -121,8 +128,13 @@ def _preview_lines(plan: Preview) -> Iterator[str]:
     if plan.remote:
         yield click.style(f"It then syncs, and replaces the history at {plan.remote}", fg="yellow")
     if plan.quoting:
-        yield click.style("These files hold the same text, and are not erased:", fg="yellow")
+        yield click.style("These files hold or once held the same text, and are not erased:", fg="yellow")
         yield from _listed(plan.quoting)
+    if plan.sessions:
+        yield click.style(
+            "It came from these conversations. `vault-memory sessions forget ID` erases one:", fg="yellow"
+        )
+        yield from _listed(plan.sessions)
 
 
 def _listed(paths: list[str]) -> Iterator[str]:

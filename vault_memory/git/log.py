@@ -1,6 +1,7 @@
 """Reading history: commits, the files that they changed, and those files' bytes.
 
 Only plumbing is used, so no setting of the owner's changes the output or runs a program.
+Unlike `objects`, which serves writes, it never imports GitPython.
 """
 
 import os
@@ -8,12 +9,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.git.environment import ask
+from vault_memory.git.objects import Blob
+from vault_memory.scanner import history
 
 _TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
 _FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%B"
@@ -73,8 +76,8 @@ class FileChange:
     """A path with its blob before and after a commit. A link counts as no file."""
 
     path: str
-    old: str | None
-    new: str | None
+    old: Blob | None
+    new: Blob | None
 
 
 def commits(work_tree: Path, *selection: str) -> list[Commit]:
@@ -93,21 +96,12 @@ def commits(work_tree: Path, *selection: str) -> list[Commit]:
 def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]]:
     """Map each commit's id to what it changed. A merge changed only what none of its parents had."""
     found: dict[str, list[FileChange]] = {commit.id: [] for commit in of}
-    options = ("--stdin", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev")
-    fields = iter(_ask(work_tree, "diff-tree", *options, lines=found).split("\0") if found else ())
-    files: list[FileChange] = []
-    for field in fields:
-        if not field.startswith(":"):
-            files = found.get(field.strip(), [])
-            continue
-        *sides, _status = field.lstrip(":").split()
-        modes, ids = sides[: len(sides) // 2], sides[len(sides) // 2 :]
-        *old, new = (
-            b if mode.startswith(_REGULAR_FILE) else None for mode, b in zip(modes, ids, strict=True)
-        )
-        change = FileChange(next(fields), next(filter(None, old), None), new)
-        if change.old != change.new:
-            files.append(change)
+    for version in history.versions(partial(_git, work_tree), [*found]) if found else ():
+        sides = [*version.before, (version.blob, version.mode)]
+        *olds, new = (Blob(blob, mode) if mode.startswith(_REGULAR_FILE) else None for blob, mode in sides)
+        old = next(filter(None, olds), None)
+        if (old and old.id) != (new and new.id):
+            found[version.commit].append(FileChange(version.path, old, new))
     return found
 
 
@@ -122,15 +116,10 @@ def blobs(work_tree: Path, ids: Collection[str]) -> dict[str, bytes]:
     """Give the bytes of these blobs, leaving out any that is missing or too large for a vault."""
     if not ids:
         return {}
-    listing = (line.split() for line in _ask(work_tree, "cat-file", "--batch-check", lines=ids).splitlines())
-    sizes = {row[0]: int(row[2]) for row in listing if row[1] == "blob" and int(row[2]) <= limits.FILE_BYTES}
-    output = os.fsencode(_ask(work_tree, "cat-file", "--batch", "--buffer", lines=sizes))
-    found, position = {}, 0
-    for blob, size in sizes.items():
-        start = output.index(b"\n", position) + 1
-        found[blob] = output[start : start + size]
-        position = start + size + 1
-    return found
+    listing = _ask(work_tree, "cat-file", "--batch-check", stdin="\n".join([*ids, ""]).encode())
+    rows = map(str.split, listing.splitlines())
+    wanted = [row[0] for row in rows if row[1] == "blob" and int(row[2]) <= limits.FILE_BYTES]
+    return dict(history.read_objects(partial(_git, work_tree), wanted))
 
 
 def tips(work_tree: Path, folder: str) -> dict[str, str]:
@@ -148,8 +137,11 @@ def resolve(work_tree: Path, name: str) -> str | None:
     return ask(work_tree, "--git-dir=.git", "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
 
-def _ask(work_tree: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
-    stdin = "".join(f"{line}\n" for line in lines).encode()
+def _git(work_tree: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    return os.fsencode(_ask(work_tree, *arguments, stdin=stdin) + "\n")
+
+
+def _ask(work_tree: Path, *arguments: str, stdin: bytes = b"") -> str:
     answer = ask(work_tree, "--git-dir=.git", *arguments, stdin=stdin)
     if answer is None:
         raise VaultError(f"Git cannot read the history in {work_tree}. Run `git fsck` there to see why.")

@@ -21,6 +21,8 @@ _MISLEADING = re.compile(
     "GIT_(?:DIR|COMMON_DIR|.*WORK_TREE|INDEX_FILE|.*OBJECT_DIRECTOR.*|NAMESPACE|PREFIX|CONFIG"
     "|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH)"
 )
+# A password may hold any character, and a token may come as a query.
+_CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 
 
@@ -36,9 +38,13 @@ class RemoteTimeoutError(RemoteError):
 class Remote:
     """Where the vault's branch syncs to. It is kept in git's own settings, so plain git agrees."""
 
-    name: str
+    name: str  # until it is saved, the URL itself
     url: str
     branch: str
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}"
 
     @property
     def tracking(self) -> str:
@@ -62,13 +68,16 @@ def configured(work_tree: Path) -> Remote | None:
 
 
 def configure(repository: Repository, remote: Remote) -> None:
-    branch = _current_branch(repository.work_tree)
-    for key, value in {
-        f"remote.{remote.name}.url": remote.url,
-        f"remote.{remote.name}.fetch": f"+refs/heads/*:refs/remotes/{remote.name}/*",
+    branch, old = _current_branch(repository.work_tree), configured(repository.work_tree)
+    settings = {
         f"branch.{branch}.remote": remote.name,
-        f"branch.{branch}.merge": f"refs/heads/{remote.branch}",
-    }.items():
+        f"branch.{branch}.merge": remote.ref,
+        "push.default": "upstream",  # or plain `git push` would refuse a branch of another name
+    }
+    if not old or old.url != remote.url:
+        settings[f"remote.{remote.name}.url"] = remote.url
+        settings[f"remote.{remote.name}.fetch"] = f"+refs/heads/*:refs/remotes/{remote.name}/*"
+    for key, value in settings.items():
         repository.run("config", "--local", "--replace-all", key, value)
 
 
@@ -86,27 +95,32 @@ class Network:
     seconds: float
     attended: bool = True  # whether a program that the user chose may ask for a password
 
-    def refs(self, url: str) -> tuple[dict[str, str], str | None]:
-        """Give the refs at `url`, and its default branch."""
-        rows = [line.partition("\t") for line in self._run(url, "ls-remote", "--symref", url).splitlines()]
-        default = next((to for to, _, name in rows if name == "HEAD" and to.startswith("ref: ")), None)
-        refs = {name: to for to, _, name in rows if name.startswith("refs/") and not to.startswith("ref: ")}
+    def refs(self, remote: Remote) -> tuple[set[str], str | None]:
+        """Give the names of the remote's branches and tags, and its default branch."""
+        listing = self._run(remote.url, "ls-remote", "--symref", remote.name)
+        rows = [line.split("\t") for line in listing.splitlines()]
+        default = next((to for to, name in rows if name == "HEAD" and to.startswith("ref: ")), None)
+        refs = {name for _, name in rows if re.fullmatch(r"refs/(?:heads|tags)/[^^]+", name)}
         return refs, default and default.removeprefix("ref: refs/heads/")
 
-    def fetch(self, remote: Remote, *, saved: bool = True) -> None:
-        """Bring the tracking ref level with the remote, deleting it if the branch is not there."""
-        options = ("--prune", "--no-tags", "--no-prune-tags", "--no-write-fetch-head", "--no-auto-gc")
-        # A pattern may match nothing, where a plain name would fail on a new, empty remote.
-        refspec = f"+refs/heads/{remote.branch}*:{remote.tracking}*"
-        source = remote.name if saved else remote.url
-        self._run(remote.url, "fetch", "--quiet", *options, "--no-recurse-submodules", source, refspec)
+    def fetch(self, remote: Remote, into: str | None = None) -> None:
+        """Bring a ref, by default the tracking ref, level with the branch. If that is gone, so is the ref."""
+        into = into or remote.tracking
+        options = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--refmap=")
+        arguments = ("--quiet", *options, "--no-recurse-submodules", remote.name, f"+{remote.ref}:{into}")
+        try:
+            self._run(remote.url, "fetch", *arguments)
+        except RemoteError as error:
+            # In any language, git names the ref that it misses.
+            if remote.ref not in str(error) or remote.ref in self.refs(remote)[0]:
+                raise
+            self.repository.run("update-ref", "-d", into)
 
     def push(self, remote: Remote, commit: str, *, replacing: str | None = None) -> None:
         """Push a commit that has been scanned. `replacing` forces it, if the remote is still there."""
-        branch = f"refs/heads/{remote.branch}"
-        lease = [f"--force-with-lease={branch}:{replacing}"] if replacing else []
+        lease = [f"--force-with-lease={remote.ref}:{replacing}"] if replacing else []
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", *lease)
-        self._run(remote.url, "push", *options, remote.name, f"{commit}:{branch}")
+        self._run(remote.url, "push", *options, remote.name, f"{commit}:{remote.ref}")
 
     def _run(self, url: str, *arguments: str) -> str:
         settings = (
@@ -146,10 +160,12 @@ class Network:
             errors.seek(0)
             if process.returncode:
                 said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())[-1500:]
-                raise RemoteError(
-                    f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n"
-                    "Check the address, and that git can reach it without asking for a password."
+                advice = (
+                    "The remote declined it. Check that its rules for the branch allow this push."
+                    if "[remote rejected]" in said
+                    else "Check the address, and that git can reach it without asking for a password."
                 )
+                raise RemoteError(f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n{advice}")
             return os.fsdecode(output.read())
 
     def _environment(self) -> dict[str, str]:
@@ -178,4 +194,4 @@ def _current_branch(work_tree: Path) -> str:
 
 def _harmless(text: str) -> str:
     """Leave out the credentials that an address may carry."""
-    return printable(redact(re.sub(r"(?<=://)(?!git@)[^/\s]*@", "", text)))
+    return printable(redact(_CREDENTIALS.sub("", text)))

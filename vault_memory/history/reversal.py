@@ -1,6 +1,8 @@
 """Working out the files that reverse some commits, without overwriting anything that came later."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from vault_memory.errors import VaultError
@@ -23,6 +25,7 @@ class Reversal:
         """`commits` come newest first. Raise `VaultError` if a later edit is in the way."""
         self.ids: list[str] = []
         self.vacated: set[str] = set()  # where entries were before they moved on
+        self.executable: set[str] = set()
         self._transaction = transaction
         self._vault = transaction.tree.root
         self._planned: dict[str, bytes | None] = {}
@@ -49,7 +52,7 @@ class Reversal:
         if before and after and before.data == after.data:
             # It only moved. Later edits move back with it, and a later move or removal stands.
             if path == after.path and self._read(before.path) is None:
-                self._put(Version(before.path, present), instead_of=path)
+                self._put(Version(before.path, present, self._is_executable(path)), instead_of=path)
         elif present == (before.data if before else None):
             return
         elif present != (after.data if after else None):
@@ -58,7 +61,7 @@ class Reversal:
             self._put(Version(path or "", None), instead_of=path, entry=edit.latest)
         else:
             stays = path is not None and (path != edit.latest.path or self._is_taken(before.path, path))
-            self._put(Version(path if path and stays else before.path, before.data), instead_of=path)
+            self._put(replace(before, path=path if path and stays else before.path), instead_of=path)
         if path != edit.latest.path:
             self.vacated.add(edit.latest.path)
 
@@ -66,6 +69,7 @@ class Reversal:
         if instead_of:
             self._planned[instead_of] = None
         self._planned[version.path] = version.data
+        (self.executable.add if version.executable else self.executable.discard)(version.path)
         entry = entry or version
         if entry.is_entry and entry.id not in self._placed:
             self.ids.append(entry.id)
@@ -86,6 +90,9 @@ class Reversal:
 
     def _read(self, path: str) -> bytes | None:
         return self._planned[path] if path in self._planned else self._transaction.read(path)
+
+    def _is_executable(self, path: str) -> bool:
+        return path in self.executable if path in self._planned else os.access(self._vault / path, os.X_OK)
 
     def _is_taken(self, path: str, by_other_than: str) -> bool:
         return path != by_other_than and self._read(path) is not None

@@ -88,7 +88,7 @@ def _commit(
     # An entry that was moved by hand is one change to git only with the path that it left.
     transaction.commit_own_bytes(reversal.vacated | reversal.files.keys())
     for path, data in reversal.files.items():
-        transaction.write(path, data)
+        transaction.write(path, data, executable=data is not None and path in reversal.executable)
     ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
     commit = transaction.commit(_message(caller, events, ids))
     assert commit

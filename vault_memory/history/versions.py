@@ -1,5 +1,6 @@
 """What commits did to entries. Git's rename detection confuses small files, so we pair them ourselves."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,12 +10,21 @@ from pathlib import Path, PurePosixPath
 from vault_memory.document import Document, DocumentError
 from vault_memory.git import log
 from vault_memory.git.log import Commit
+from vault_memory.git.objects import EXECUTABLE, Blob
 from vault_memory.store import layout
 from vault_memory.store.loader import derived_id
 from vault_memory.store.metadata import Metadata
 from vault_memory.text import decode
 
 MERGED_FROM = "merged_from"
+
+DELETED = "deleted"
+"""The `conflict_of` of an entry that one machine edited while another deleted it."""
+
+
+def path_id(path: str) -> str:
+    """The id of an entry that states none. History may hold a name that is not UTF-8."""
+    return derived_id(path.encode(errors="backslashreplace").decode())
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class Version:
 
     path: str
     data: bytes | None  # None when it is too large to read
+    executable: bool = dataclasses.field(default=False, compare=False)
 
     @property
     def is_entry(self) -> bool:
@@ -45,7 +56,7 @@ class Version:
 
     @property
     def path_id(self) -> str:
-        return derived_id(self.path.encode(errors="replace").decode())
+        return path_id(self.path)
 
     @cached_property
     def text(self) -> str:
@@ -87,17 +98,17 @@ class Edit:
         if self.before or not self.latest.document:
             return None
         name = Metadata(self.latest.path, self.latest.document).text("conflict_of")
-        return None if name == "deleted" else name
+        return None if name == DELETED else name
 
 
 def edits(work_tree: Path, commits: Iterable[Commit]) -> dict[str, list[Edit]]:
     """Map each commit's id to its edits. A move is one edit."""
     changes = log.changes(work_tree, commits)
-    wanted = {blob for files in changes.values() for file in files for blob in (file.old, file.new) if blob}
-    blobs = log.blobs(work_tree, wanted)
+    sides = (side for files in changes.values() for file in files for side in (file.old, file.new))
+    blobs = log.blobs(work_tree, {side.id for side in sides if side})
 
-    def version(path: str, blob: str | None) -> Version | None:
-        return Version(path, blobs.get(blob)) if blob else None
+    def version(path: str, blob: Blob | None) -> Version | None:
+        return Version(path, blobs.get(blob.id), blob.mode == EXECUTABLE) if blob else None
 
     return {
         commit: _paired([Edit(version(file.path, file.old), version(file.path, file.new)) for file in files])

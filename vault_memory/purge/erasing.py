@@ -1,16 +1,18 @@
 """Carrying out a purge on this machine. Every step can be repeated, so a killed one is simply run again."""
 
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
+from vault_memory.git import housekeeping
 from vault_memory.git.commit import copy_of_index
 from vault_memory.git.message import Message
 from vault_memory.git.objects import Blob, Objects, stage
 from vault_memory.git.repository import Repository
-from vault_memory.purge import traces
+from vault_memory.purge import relearning, traces
 from vault_memory.purge.holdings import Holdings
 from vault_memory.purge.rewriting import rewrite
 from vault_memory.purge.survey import Survey, survey
@@ -29,6 +31,8 @@ _LEFTOVERS = (
     "ORIG_HEAD",
     "FETCH_HEAD",
     "AUTO_MERGE",
+    "REBASE_HEAD",
+    "ADD_EDIT.patch",
 )
 
 
@@ -59,8 +63,12 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
 
     store.write(check)
     # Conversations go first, while their project still has a name, and outside the write lock.
-    warnings = traces.erase(store, survey(Holdings(Repository(store.home.vault), spare), tombstones))
-    found = store.write(plan)
+    repository = Repository(store.home.vault)
+    expected = survey(Holdings(repository, spare), tombstones)
+    relearning.prevent(store.home, expected)
+    warnings = traces.erase(store, expected)
+    with housekeeping.paused(repository):
+        found = store.write(plan)
     store.reader.erase()
     with noting(store.home) as notes:
         notes.failure, notes.held = None, []
@@ -141,6 +149,8 @@ def _sift_loose_files(found: Survey) -> None:
 def _drop_unreachable(repository: Repository) -> None:
     for name in (*_LEFTOVERS, "index.damaged"):
         (repository.git_dir / name).unlink(missing_ok=True)
+    for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
+        shutil.rmtree(repository.git_dir / name, ignore_errors=True)
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
     repository.run("gc", "--quiet", "--force", "--prune=now")
 

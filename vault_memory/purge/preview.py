@@ -6,6 +6,7 @@ from vault_memory.errors import VaultError
 from vault_memory.git import remote
 from vault_memory.purge import traces
 from vault_memory.purge.holdings import Holdings
+from vault_memory.purge.sieve import facts_of
 from vault_memory.purge.survey import survey
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
@@ -20,6 +21,7 @@ class Preview:
     conversations: int
     remote: str | None  # set when its history is to be replaced
     quoting: list[str]  # files that stay, though they hold an erased entry's text
+    sessions: list[str]  # conversations that stay, though an erased entry came from them
 
 
 def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: list[str]) -> Preview:
@@ -29,7 +31,8 @@ def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: lis
     conversations = traces.count(store, found)
     if not (found.files or found.refs or conversations):
         raise VaultError("No file, commit or stored conversation holds that, so there is nothing to erase.")
-    erased = {guard.shown(version.path) for version, result in found.files.items() if result is None}
+    erased = {guard.shown(version.path) for version in found.erased}
+    sessions = () if found.projects else {facts_of(version.data).session for version in found.erased}
     redacted = {guard.shown(result[0]) for result in found.files.values() if result}
     where = remote.configured(store.home.vault) if found.is_published else None
     return Preview(
@@ -40,4 +43,5 @@ def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: lis
         conversations=conversations,
         remote=where.shown if where else None,
         quoting=quoting,
+        sessions=sorted(map(guard.shown, filter(None, sessions))),
     )

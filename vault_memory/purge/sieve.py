@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from vault_memory.history.versions import path_id
 from vault_memory.purge.holdings import Version
 from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
 from vault_memory.store import layout
-from vault_memory.store.loader import derived_id
 from vault_memory.store.metadata import Metadata
 from vault_memory.sync.contents import parsed
 from vault_memory.text import canonical, decode, encoding_of
@@ -19,8 +19,9 @@ _TRAILER = re.compile(r"(?P<key>[A-Z][\w-]*): (?P<value>.*)")
 
 class Facts(NamedTuple):
     id: str | None
-    conflict_of: str | None
-    wording: str
+    wording: str = ""
+    conflict_of: str | None = None
+    session: str | None = None
 
 
 class Sieve:
@@ -104,14 +105,14 @@ def project_of(path: str) -> str | None:
 def id_of(version: Version) -> str | None:
     """An entry's id, also in a copy that lies where no search looks."""
     is_entry = layout.is_markdown(version.path) and layout.place_of(version.path)
-    return facts_of(version.data).id or (derived_id(version.path) if is_entry else None)
+    return facts_of(version.data).id or (path_id(version.path) if is_entry else None)
 
 
 @lru_cache(maxsize=100_000)
 def facts_of(data: bytes) -> Facts:
     """Read a file as an entry, making what we can of broken front matter."""
     if document := parsed(data):
-        metadata = Metadata("", document)
-        return Facts(metadata.text("id"), metadata.text("conflict_of"), canonical(document.body))
+        key = Metadata("", document).text
+        return Facts(key("id"), canonical(document.body), key("conflict_of"), key("session"))
     found = re.search(r"""^id: *["']?([^\s"']+)""", decode(data), re.MULTILINE)
-    return Facts(found[1] if found else None, None, "")
+    return Facts(found[1] if found else None)

@@ -20,6 +20,10 @@ class Survey:
     proposals: list[str]  # refs that are deleted, because a model's rewording would pass any hash
 
     @property
+    def erased(self) -> list[Version]:
+        return [version for version, result in self.files.items() if result is None]
+
+    @property
     def first_rewritten(self) -> list[str]:
         return [c for c in self.rewritten if self.rewritten.isdisjoint(self.holdings.parents[c])]
 
@@ -43,10 +47,15 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
     touched = {change.commit for change in holdings.changes if change.path in paths}
     holders = {change.commit for change in holdings.changes if (change.path, change.blob) in changed}
 
+    erased = {version.path for version, result in files.items() if result is None}
     tags = [target for ref, target in holdings.refs.items() if ref.startswith("refs/tags/")]
     for name, data in history.read_objects(git, [*holdings.parents, *tags]):
         headers, _, message = data.decode(errors="surrogateescape").partition("\n\n")
-        if sieve.message(message, touched=False) != message or sieve.text(headers) != headers:
+        # A file's name spells its first words, and plain git lists names in the message of a merge.
+        if not erased.isdisjoint(message.split()):
+            touched.add(name)
+            holders.add(name)
+        elif sieve.message(message, touched=False) != message or sieve.text(headers) != headers:
             holders.add(name)
     rewritten: set[str] = set()
     for commit, parents in holdings.parents.items():

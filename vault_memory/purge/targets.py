@@ -5,19 +5,24 @@ from collections.abc import Iterable, Sequence
 
 from vault_memory import limits
 from vault_memory.errors import VaultError
+from vault_memory.history.versions import DELETED
 from vault_memory.purge.holdings import Holdings, Version
-from vault_memory.purge.sieve import facts_of, id_of, project_of
+from vault_memory.purge.sieve import Sieve, facts_of, id_of, project_of
 from vault_memory.scanner import history
 from vault_memory.scanner.guard import Guard
 from vault_memory.scanner.tombstones import Tombstone, birth
 from vault_memory.store import layout
 from vault_memory.sync.folders import identity
-from vault_memory.sync.merge import DELETED
-from vault_memory.text import decode, plain_newlines
+from vault_memory.text import canonical, decode, plain_newlines
 
 _SHORTEST_SECRET = 6
 # A shorter value that the scanner found may be an everyday word or number elsewhere.
 _UNMISTAKABLE = 12
+_STRUCTURE = (
+    "vault-memory@localhost failures skills SKILL.md projects extended project.toml vault.toml STANDING.md "
+    "README.md .gitignore .gitattributes .vaultignore format remotes created updated category pinned source "
+    "session conflict_of description Action Session Undoes REDACTED redacted"
+)
 
 
 def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
@@ -50,7 +55,8 @@ def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tom
         v for v in set(holdings.committed).difference(doomed) if _wording(v) in nowhere_else and id_of(v)
     )
     tombstone.add("file", (version.blob for version in echoes))
-    quoting = [v.path for v in survivors if any(text in _wording(v) for text in texts)]
+    sieve = Sieve([tombstone])
+    quoting = {v.path for v in holdings.everything if _quotes(v, texts) and not sieve.erases(v)}
     return tombstone, sorted(map(guard.shown, quoting))
 
 
@@ -85,6 +91,11 @@ def secret(value: str) -> Tombstone:
     if not _SHORTEST_SECRET <= len(value) <= limits.REASON_CHARS:
         raise VaultError(
             f"A secret to erase must have {_SHORTEST_SECRET} to {limits.REASON_CHARS:,} characters."
+        )
+    if value in _STRUCTURE:
+        raise VaultError(
+            "The vault's own folders or keys are spelt that way, so erasing it would break them. "
+            "Give more of the text around it, or purge the entry that holds it."
         )
     tombstone = Tombstone()
     _mark_secret(tombstone, value)
@@ -134,6 +145,11 @@ def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
         if more <= ids:
             return found
         ids = ids | more
+
+
+def _quotes(version: Version, texts: Iterable[str]) -> bool:
+    whole = _wording(version) or canonical(decode(version.data))
+    return any(text in whole for text in texts)
 
 
 def _wording(version: Version) -> str:

@@ -1,15 +1,13 @@
 """Erasing what lies outside the vault: stored conversations, and work that waits in the queue."""
 
 import re
-import sqlite3
 from collections.abc import Collection
 
 from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
-from vault_memory.purge.sieve import Sieve, id_of
+from vault_memory.purge.sieve import id_of
 from vault_memory.purge.survey import Survey
-from vault_memory.sessions import archive_of, database, words
-from vault_memory.sessions import store as stored
+from vault_memory.sessions import archive_of, database, forgetting, rows
 from vault_memory.sessions.privacy import project_label
 from vault_memory.store import Store
 
@@ -25,7 +23,8 @@ def erase(store: Store, found: Survey) -> list[str]:
             if _conversations(store, [project]):  # otherwise it only says that there were none
                 raise
     if found.sieve.seeks_secrets and catch_up(store):
-        warnings += database.using(archive.path, lambda db: _redact(db, found.sieve)) + archive.warnings()
+        warnings += database.using(archive.path, lambda db: forgetting.redact(db, found.sieve.text))
+        warnings += archive.warnings()
     return warnings
 
 
@@ -41,47 +40,20 @@ def count(store: Store, found: Survey) -> int:
     """Count the stored conversations that would be forgotten or redacted."""
     path = archive_of(store).path
     if found.sieve.seeks_secrets and path.exists():
-        return len(
-            {
-                number // database.STRIDE
-                for number in database.using(path, lambda db: _holding(db, found.sieve))
-            }
-        )
+        messages = database.using(path, lambda db: forgetting.redactions(db, found.sieve.text))
+        return len({number // database.STRIDE for number in messages})
     return _conversations(store, found.projects)
 
 
 def _conversations(store: Store, projects: Collection[str]) -> int:
     path, labels = archive_of(store).path, set(map(project_label, projects))
-    known = database.using(path, stored.conversations) if labels and path.exists() else []
+    known = database.using(path, rows.conversations) if labels and path.exists() else []
     return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
-
-
-def _holding(db: sqlite3.Connection, sieve: Sieve) -> dict[int, str]:
-    """Give the cleaned text of each message that holds a secret."""
-    rows = db.execute("SELECT id, text FROM messages")
-    return {number: clean for number, text in rows if (clean := sieve.text(text)) != text}
-
-
-def _redact(db: sqlite3.Connection, sieve: Sieve) -> list[str]:
-    words.prepare(db)
-    cleaned = _holding(db, sieve)
-    with stored.transaction(db) as writer:
-        for number, text in cleaned.items():
-            db.execute("UPDATE messages SET text = ? WHERE id = ?", (text, number))
-            writer.unindex(number, number)
-            if not database.value(db, "SELECT copy FROM messages WHERE id = ?", number):
-                writer.searchable[number] = text
-        words.scrub(db)
-    db.execute("VACUUM")
-    if database.value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
-        return ["Another process is reading sessions.db. Its log keeps old text until that process is done."]
-    return []
 
 
 def _clear_queue(store: Store, found: Survey) -> None:
     """Drop the jobs that name what is purged, and redact the other records, which may quote an error."""
-    erased = [version for version, result in found.files.items() if result is None]
-    names = [*found.projects, *filter(None, map(id_of, erased))]
+    names = [*found.projects, *filter(None, map(id_of, found.erased))]
     # A name counts as a whole value, or as a whole part of a path.
     naming = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
     queue = store.home.data / "queue"

@@ -13,8 +13,10 @@ from vault_memory.text import decode
 Git = Callable[..., bytes]
 """Runs git with some arguments and `stdin`, and gives its output."""
 
-Version = namedtuple("Version", "commit path mode blob")
-Version.__doc__ = "What a commit made of a path. A deletion has no blob."
+Version = namedtuple("Version", "commit path mode blob before")
+Version.__doc__ = (
+    "What a commit made of a path. A deletion has no blob. `before` is each parent's blob and mode."
+)
 
 Leak = namedtuple("Leak", "commit path line rule value")
 Leak.__doc__ = "A secret in history. `path` is None in a commit's message, and `line` is 0 in a file's name."
@@ -53,9 +55,9 @@ def versions(git: Git, commits: Sequence[str]) -> Iterator[Version]:
         if not field.startswith(":"):
             commit = field
             continue
-        about = field.lstrip(":").split()
-        mode, blob = about[len(about) // 2 - 1], about[-2]
-        yield Version(commit, next(fields), mode, None if mode in ("000000", "160000") else blob)
+        *about, _status = field.lstrip(":").split()
+        *before, (blob, mode) = zip(about[len(about) // 2 :], about, strict=False)
+        yield Version(commit, next(fields), mode, None if mode in ("000000", "160000") else blob, before)
 
 
 def tombstones_in(git: Git, commits: Iterable[str]) -> list[Tombstone]:

@@ -47,11 +47,12 @@ class Tombstone:
     def has(self, *kinds: str) -> bool:
         return any(mark.partition(" ")[0] in kinds for mark in self._marks)
 
+    def only(self, *kinds: str) -> "Tombstone":
+        return Tombstone(self.name, (mark for mark in self._marks if mark.partition(" ")[0] in kinds))
+
     def lasting(self) -> "Tombstone":
         """Only the marks that hold for ever."""
-        return Tombstone(
-            self.name, (mark for mark in self._marks if not mark.startswith(("id ", "project ")))
-        )
+        return self.only("commit", "file", "text", "finding")
 
     def add(self, kind: str, values: Iterable[str]) -> None:
         self._marks.update(f"{kind} {self.digest(value)}" for value in values)

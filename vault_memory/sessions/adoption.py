@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.errors import VaultError
-from vault_memory.sessions import store
+from vault_memory.sessions import rows
 from vault_memory.sessions.archive import Archive
 from vault_memory.sessions.formats import Header, Message
 from vault_memory.sessions.noise import is_background_task
@@ -59,8 +59,8 @@ class Adoption(Archive):
         turns = [(Turn(message, None), policy.stored(message.text)) for message in orphan.messages]
 
         def write(db: sqlite3.Connection) -> None:
-            with store.transaction(db) as writer:
-                if not store.conversations(db, "session = ?", orphan.header.session):
+            with rows.transaction(db) as writer:
+                if not rows.conversations(db, "session = ?", orphan.header.session):
                     writer.append(writer.begin(orphan.header, policy.origin(orphan.header, None)), turns)
 
         self._using(policy, write)

@@ -1,7 +1,7 @@
 """Erases conversations from the database, and sees to it that they are never read again."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -67,6 +67,26 @@ def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
                 return
             _erase(writer, forgotten)
         _compact(db)
+
+
+def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> dict[int, str]:
+    """Give the new text of each message that `clean` changes."""
+    messages = db.execute("SELECT id, text FROM messages")
+    return {number: cleaned for number, text in messages if (cleaned := clean(text)) != text}
+
+
+def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
+    """Pass every message through `clean`, leaving no trace of what it removes. Gives warnings."""
+    words.prepare(db)
+    cleaned = redactions(db, clean)
+    with rows.transaction(db) as writer:
+        for number, text in cleaned.items():
+            db.execute("UPDATE messages SET text = ? WHERE id = ?", (text, number))
+            writer.unindex(number, number)
+            if not value(db, "SELECT copy FROM messages WHERE id = ?", number):
+                writer.searchable[number] = text
+        words.scrub(db)
+    return _compact(db)
 
 
 def _erase(writer: rows.Writer, forgotten: Forgotten) -> int:

@@ -3,10 +3,12 @@
 Its files are not vetted, since they are in history already. The loader withholds what is unfit.
 """
 
+import shutil
 from collections.abc import Collection
 
 from vault_memory.errors import VaultError
 from vault_memory.git.objects import SUBMODULE, Blob, Objects
+from vault_memory.store import layout
 from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal, clashing, on_disk
 from vault_memory.store.transaction import Transaction
 
@@ -32,6 +34,8 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     changes = {}
     for path, (old, new) in difference.items():
         was, wanted = _content(objects, old), _content(objects, new)
+        if old is None and wanted is not None and path not in leave:
+            _make_room(transaction, path, removed)
         present = None if path in leave or path in vacated else on_disk(tree, path)
         if path in leave:
             changes[path] = Change(None, None)
@@ -48,6 +52,26 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
 
 def _content(objects: Objects, blob: Blob | None) -> bytes | None:
     return objects.read(blob) if blob and blob.mode != SUBMODULE else None
+
+
+def _make_room(transaction: Transaction, path: str, removed: Collection[str]) -> None:
+    """See to a folder that is where a file or a link is to go."""
+    if not (transaction.tree.root / path).is_dir():
+        return
+    root = transaction.tree.root.resolve()
+    folder = root / path
+    if folder.resolve() != folder:
+        return  # it only leads to one
+    files = [item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir()]
+    if not files:
+        shutil.rmtree(folder)
+    elif path in layout.TOP_FOLDERS or {file.relative_to(root).as_posix() for file in files}.difference(
+        removed
+    ):
+        raise VaultError(
+            f"{transaction.guard.shown(path)} is a folder here, and a file or a link on the remote. "
+            "Nothing was overwritten. Move the folder away, then try again."
+        )
 
 
 def _in_the_way(transaction: Transaction, path: str) -> VaultError:

@@ -1,9 +1,9 @@
 """Syncing in a process of its own, at the start and the end of a conversation."""
 
-import subprocess
 import sys
 from contextlib import suppress
 
+from vault_memory.detach import detach
 from vault_memory.errors import VaultError
 from vault_memory.git import remote
 from vault_memory.paths import Home
@@ -17,15 +17,7 @@ def start(store: Store) -> bool:
     """
     with suppress(OSError, VaultError):
         if store.config.auto_sync and remote.configured(store.home.vault):
-            # -P keeps the working directory, which is someone's project, off the import path.
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(store.home.root)],
-                cwd=store.home.root,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+            detach(__name__, store.home.root)
             return True
     return False
 

@@ -8,13 +8,14 @@ from vault_memory.errors import VaultError
 from vault_memory.git import remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
+from vault_memory.history.versions import DELETED
 from vault_memory.store import Store
 from vault_memory.store.reader import View
 from vault_memory.store.transaction import Transaction
 from vault_memory.sync.joining import merge_commits
 from vault_memory.sync.lines import Keep
 from vault_memory.sync.link import MERGED
-from vault_memory.sync.merge import DELETED, Held
+from vault_memory.sync.merge import Held
 from vault_memory.sync.state import Notes, flagged, noting
 from vault_memory.text import decode, one_line
 

@@ -15,7 +15,7 @@ from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
 from vault_memory.store.transaction import Transaction
 from vault_memory.sync.joining import Joined, join
-from vault_memory.sync.link import MERGED, Link, linked
+from vault_memory.sync.link import MERGED, USUAL_BRANCHES, Link, linked
 from vault_memory.sync.state import Notes, flagged
 from vault_memory.sync.summary import Changes
 from vault_memory.text import counted
@@ -81,7 +81,7 @@ def exchange(link: Link, actor: str, planner: Planner) -> Synced:
             if tip == lost_to or attempt == _ATTEMPTS:
                 raise
     assert first
-    return _report(link, first.before, plan.theirs, joined.after, warnings)
+    return _report(link, first.before, plan.theirs, joined.after, [*dict.fromkeys(warnings)])
 
 
 def violated(objects: Objects, tombstones: list[Tombstone], *revisions: str) -> list[Tombstone]:
@@ -116,13 +116,19 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
     def step(transaction: Transaction) -> Joined:
         head, branch = transaction.status.head, transaction.status.branch
         assert head
-        if branch not in (BRANCH, link.remote.branch):
+        if branch not in (*USUAL_BRANCHES, link.remote.branch):
             raise VaultError(f"The vault is on the branch {branch}. There, run `git switch {BRANCH}`.")
         warnings.extend(transaction.warnings)
-        if plan.theirs is None:
-            return Joined(head, head)
-        joined = join(transaction, plan.theirs, actor, Notes.load(link.store.home).choices, plan.replay_from)
-        Objects(transaction.repository).set_refs({MERGED: plan.theirs})
+        joined = Joined(head, head)
+        if plan.theirs:
+            joined = join(
+                transaction, plan.theirs, actor, Notes.load(link.store.home).choices, plan.replay_from
+            )
+            Objects(transaction.repository).set_refs({MERGED: plan.theirs})
+        if staged := transaction.status.staged:
+            warnings.append(
+                f"Not sent: {counted(len(staged), 'file')} staged in git. Run `vault-memory commit` first."
+            )
         if plan.replay_from:
             warnings.append(f"Whatever the remote dropped is gone from here too. The head was {head[:10]}.")
         warnings.extend(

@@ -50,8 +50,10 @@ def join(
     bases = [replay_from] if replay_from else objects.merge_bases(ours, theirs)
     if bases == [theirs]:
         return Joined(ours, ours)
-    _check_format(objects, theirs)
-    if bases == [ours] or (not bases and _is_unused(objects, ours)):
+    settings = objects.tree(theirs, layout.SETTINGS).get(layout.SETTINGS)
+    if settings:
+        _check_format(objects.read(settings))
+    if bases == [ours] or (settings and not bases and _is_unused(objects, ours)):
         checkout.advance(transaction, objects, theirs)
         return Joined(ours, theirs)
 
@@ -109,8 +111,7 @@ def _is_unused(objects: Objects, commit: str) -> bool:
     return len(objects.commits("-2", commit)) == 1 and objects.tree(commit) == starter
 
 
-def _check_format(objects: Objects, theirs: str) -> None:
-    settings = objects.tree(theirs, layout.SETTINGS).get(layout.SETTINGS)
+def _check_format(settings: bytes) -> None:
     with suppress(ValueError, TypeError, RecursionError):
-        if settings and tomllib.loads(decode(objects.read(settings))).get("format", 0) > FORMAT_VERSION:
+        if tomllib.loads(decode(settings)).get("format", 0) > FORMAT_VERSION:
             raise VaultError("The remote's vault has a newer format. Upgrade vault-memory, then sync again.")

@@ -20,6 +20,10 @@ from vault_memory.sync.state import noting
 MERGED = "refs/vault-memory/merged"
 """The remote's tip as last merged or pushed. A plain `git fetch` moves the tracking ref, but not this."""
 
+USUAL_BRANCHES = (BRANCH, "master")
+
+_TRIAL = "refs/vault-memory/trial"
+
 
 @dataclass(frozen=True)
 class Link:
@@ -56,10 +60,14 @@ def turn(store: Store) -> Iterator[Repository]:
 def linked(store: Store, url: str | None = None, *, attended: bool = True) -> Iterator[Link]:
     """Take a turn with the remote, which `url` changes for good. How it ends is noted for `status`."""
     with turn(store) as repository:
-        network = Network(repository, store.config.sync_timeout_ms / 1000, attended)
+        network, objects = _network(store, repository, attended), Objects(repository)
+        if not repository.head():  # a plain clone of an empty repository
+            store.write(lambda _: None)
         where = remote.configured(store.home.vault)
-        if url is not None:
-            where = _connect(network, where, remote.address(url))
+        typed = None if url is None else remote.address(url)
+        is_new = typed is not None and typed != (where and where.url)
+        if typed and is_new:
+            where = _connect(network, where, typed)
         if where is None:
             raise VaultError(
                 "This vault has no remote. Create an empty private repository, "
@@ -67,7 +75,9 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
             )
         try:
             with explaining_os_errors():
-                yield Link(store, Objects(repository), network, where)
+                if not is_new and not objects.resolve(MERGED):  # it may have been added with plain git
+                    where = _connect(network, where, where.url)
+                yield Link(store, objects, network, where)
         except Exception as error:
             with noting(store.home) as notes:
                 notes.failure = str(error if isinstance(error, VaultError) else VaultError.unexpected(error))
@@ -78,28 +88,42 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
             notes.held, notes.choices = [], {}
 
 
+def look(store: Store) -> None:
+    """Fetch, if there is a remote, and merge nothing."""
+    if where := remote.configured(store.home.vault):
+        with turn(store) as repository:
+            _network(store, repository, attended=True).fetch(where)
+
+
+def _network(store: Store, repository: Repository, attended: bool) -> Network:
+    return Network(repository, store.config.sync_timeout_ms / 1000, attended)
+
+
 def _connect(network: Network, old: Remote | None, url: str) -> Remote:
     """Save a remote only once it has answered, so that a typing slip does not replace one that works."""
-    if old and old.url == url:
-        return old
-    refs, default = network.refs(url)
-    names = (BRANCH, default, "master")
-    branch = next((name for name in names if name and f"refs/heads/{name}" in refs), BRANCH)
-    new = Remote(old.name if old else "origin", url, branch)
+    trial = old if old and old.url == url else Remote(url, url, BRANCH)
+    refs, default = network.refs(trial)
+    branches = (name for name in (trial.branch, *USUAL_BRANCHES, default) if f"refs/heads/{name}" in refs)
+    trial = replace(trial, branch=next(branches, None) or trial.branch)
 
-    objects, trial = Objects(network.repository), replace(new, name="vault-memory-trial")
-    try:
-        network.fetch(trial, saved=False)
-        tip = objects.resolve(trial.tracking)
-    finally:
-        objects.set_refs({ref: None for ref in objects.refs() if ref.startswith(trial.tracking)})
+    objects, tip = Objects(network.repository), None
+    if trial.ref in refs:
+        network.fetch(trial, _TRIAL)
+        tip = objects.resolve(_TRIAL)
+        objects.set_refs({_TRIAL: None})
     files = objects.tree(tip) if tip else {}
-    foreign = (path for path in files if not layout.belongs(path) and not path.startswith("LICEN"))
-    if layout.SETTINGS not in files and any(foreign):
+    if layout.SETTINGS not in files and not all(map(_may_start_a_vault, files)):
         raise VaultError(
-            f"{new.shown} holds something other than a vault, so your memory was not sent there. "
+            f"{trial.shown} holds something other than a vault, so your memory was not sent there. "
             "Give an empty private repository, or one that another machine syncs to."
         )
+    new = replace(trial, name=old.name if old else "origin")
     objects.set_refs({MERGED: None, new.tracking: tip})
     remote.configure(network.repository, new)
     return new
+
+
+def _may_start_a_vault(path: str) -> bool:
+    """A host offers to put a README and a licence in a new repository."""
+    has_place = layout.place_of(path) or layout.in_skills(path) or layout.is_own_file(path)
+    return bool(has_place) or path.startswith("LICEN")

@@ -8,17 +8,14 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
+from vault_memory.history.versions import DELETED, path_id
 from vault_memory.scanner import scan
 from vault_memory.store import layout
-from vault_memory.store.loader import derived_id
 from vault_memory.sync import contents, folders
 from vault_memory.sync.contents import changed, parsed, with_keys
 from vault_memory.sync.lines import Keep
 from vault_memory.sync.pairing import Blobs, differ_in_id, follow, is_entry, stated_id
 from vault_memory.text import canonical, decode
-
-DELETED = "deleted"
-"""The `conflict_of` of an entry that one side edited while the other deleted it."""
 
 
 class _File(NamedTuple):
@@ -157,7 +154,7 @@ class _Merger:
             self.result.held.append(held)
 
     def _keep_both(self, kept: _File, rival: Blob) -> None:
-        entry_id = stated_id(self._blobs.read(kept.blob)) or derived_id(kept.path)
+        entry_id = stated_id(self._blobs.read(kept.blob)) or path_id(kept.path)
         # Any machine that meets this conflict makes the same copy.
         copy_id = "c" + sha256(f"{entry_id} {rival.id}".encode()).hexdigest()[:9]
         name = PurePosixPath(kept.path)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Protocol
 
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
+from vault_memory.history.versions import path_id
 from vault_memory.store import layout
-from vault_memory.store.loader import derived_id
 from vault_memory.store.metadata import Metadata
 from vault_memory.sync.contents import parsed
 
@@ -34,7 +34,7 @@ def stated_id(data: bytes) -> str | None:
 def differ_in_id(path: str, one: Blob, other: Blob, blobs: Blobs) -> bool:
     """Tell whether two versions of a path are two entries. Broken front matter proves nothing."""
     versions = [blobs.read(blob) for blob in (one, other) if is_entry(path, blob)]
-    return len({stated_id(data) or derived_id(path) for data in versions if parsed(data)}) == 2
+    return len({stated_id(data) or path_id(path) for data in versions if parsed(data)}) == 2
 
 
 def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None], list[str]]:
@@ -61,7 +61,7 @@ def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None],
                 del before[olds[shared][0]], after[news[shared][0]]
 
     def identity(path: str, blob: Blob) -> str | None:
-        return (ids[blob] or derived_id(path)) if is_entry(path, blob) else None
+        return (ids[blob] or path_id(path)) if is_entry(path, blob) else None
 
     # The surest evidence goes first. Bytes come before a bare path, since two files may trade names.
     pair_by(lambda path, blob: (path, ids[blob]) if ids.get(blob) else None)
