@@ -9,6 +9,7 @@ from vault_memory.caller import Caller
 from vault_memory.entry import Problem
 from vault_memory.errors import VaultError
 from vault_memory.git.repository import Repository
+from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning.state import State as LearningState
 from vault_memory.learning.state import state as learning_state
 from vault_memory.memories import caps
@@ -56,6 +57,12 @@ def overview(store: Store, caller: Caller) -> Overview:
     if operation := Repository(store.home.vault).unfinished():
         warnings.append(f"A git {operation} is unfinished. Writes wait until you finish or abort it.")
 
+    if not tallies:
+        warnings += (
+            f"{directory} holds pi-hermes-memory's data. `vault-memory import hermes` brings it in."
+            for directory in directories_with_data(store.home)
+        )
+
     def unless_broken(part: Callable[[], T], otherwise: T) -> T:
         try:
             return part()
@@ -63,7 +70,7 @@ def overview(store: Store, caller: Caller) -> Overview:
             warnings.append(str(error))
             return otherwise
 
-    changed = unless_broken(lambda: _changed(store), [])
+    changed: list[str] = unless_broken(lambda: _changed(store), [])
     warnings += (
         f"{store.guard.shown(path)} is a git repository of its own, so its files are not committed or synced."
         for path in changed

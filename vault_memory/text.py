@@ -17,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-_FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|standing-instructions))"
+_FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|memory-policy|standing-instructions))"
 
 
 def encoding_of(data: bytes) -> str:

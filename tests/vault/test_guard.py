@@ -84,6 +84,16 @@ def test_the_hook_refuses_a_manual_commit(user_home, vault, path, content, messa
     assert subjects(vault.path) == ["Create the vault"]
 
 
+def test_the_hook_guards_a_moved_vault_and_a_linked_work_tree(vault, tmp_path):
+    git(vault.path, "worktree", "add", "-q", tmp_path / "linked")
+    moved = shutil.copytree(vault.path, tmp_path / "moved")
+    for folder in (tmp_path / "linked", moved):
+        write(folder, "memory/a.md", TOKEN)
+        git(folder, "add", "-A")
+        assert "vault-memory refused" in git(folder, "commit", "-m", "By hand", check=False).stderr
+        shutil.rmtree(vault.path / ".git/hooks", ignore_errors=True)
+
+
 def test_the_hook_scans_what_is_staged_not_the_work_tree(vault):
     file = write(vault.path, "memory/a.md", TOKEN)
     git(vault.path, "add", "-A")

@@ -131,3 +131,10 @@ def test_a_url_pasted_into_project_toml_is_shown_without_its_password(vault):
         f"remotes = ['https://me:{made_up_token()}@example.com/a/api']",
     )
     assert cli_json("projects")["projects"][0]["remotes"] == ["example.com/a/api"]
+
+
+def test_a_mistyped_project_is_pointed_out(project_vault):
+    project_vault.add("Uses pnpm", target="project")
+    found = project_vault.call("memory_search", {"query": "pnpm", "project": "orchrd"})
+    assert found["warnings"] == ["No project named orchrd has memory yet. Did you mean orchard?"]
+    assert not project_vault.call("memory_search", {"query": "pnpm", "project": "Orchard"}).get("warnings")

@@ -260,7 +260,7 @@ def test_global_settings_and_git_variables_change_nothing(user_home, home, tmp_p
 
 def test_a_global_config_that_git_cannot_read_changes_nothing(user_home, home):
     write(user_home, ".gitconfig", "[broken")
-    assert cli_json("add", "kiwi")["success"]
+    assert cli_json("add", "kiwi", env={"GIT_PYTHON_GIT_EXECUTABLE": "/nowhere"})["success"]
 
 
 def test_index_version_4_is_fine(vault):

@@ -3,6 +3,9 @@
 import os
 import shutil
 import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from vault_memory.errors import VaultError
@@ -16,6 +19,8 @@ ISOLATION = {
     "GIT_TERMINAL_PROMPT": "0",
 }
 
+_isolating = threading.Lock()
+
 
 def executable() -> str:
     if found := shutil.which("git"):
@@ -25,6 +30,20 @@ def executable() -> str:
 
 def inherited() -> list[str]:
     return [name for name in os.environ if name.startswith("GIT_")]
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """Isolate the whole process for a moment, for code that starts git by itself."""
+    with _isolating:
+        own = {name: os.environ.pop(name) for name in inherited()}
+        os.environ.update(ISOLATION)
+        try:
+            yield
+        finally:
+            for name in inherited():
+                del os.environ[name]
+            os.environ.update(own)
 
 
 def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:

@@ -12,6 +12,7 @@ from vault_memory.files import replace_file
 from vault_memory.git.repository import Repository
 
 NAMES = ("pre-commit", "commit-msg", "pre-push")
+_FOR_WORKTREES = "vault-memory/worktrees.config"
 _MARK = b"# Installed by vault-memory"
 
 
@@ -29,8 +30,12 @@ def install(repository: Repository, allowed: Path) -> bool:
     if changed:
         for key, value in _settings(repository).items():
             repository.run("config", "--local", "--replace-all", key, value)
+    included, hooks = repository.git_dir / _FOR_WORKTREES, repository.git_dir / "hooks"
+    quoted = re.sub(r'["\\]', r"\\\g<0>", hooks.as_posix())
+    if _read(included) != (setting := os.fsencode(f'[core]\n\thooksPath = "{quoted}"\n')):
+        replace_file(included, setting)
     for name in NAMES:
-        hook = repository.git_dir / "hooks" / name
+        hook = hooks / name
         script, present = _script(name, allowed), _read(hook)
         if present == script and os.access(hook, os.X_OK):
             continue
@@ -47,6 +52,8 @@ def _settings(repository: Repository) -> dict[str, str]:
     return {
         # A global core.hooksPath would silently skip our hooks.
         "core.hooksPath": ".git/hooks" if usual else (repository.git_dir / "hooks").as_posix(),
+        # That path survives moving the vault, but leads nowhere from a linked work tree.
+        "includeIf.gitdir:./worktrees/.path": _FOR_WORKTREES,
         # The default strategy pairs small files that share front matter as renames,
         # and can then merge one entry's edit into another.
         "pull.twohead": "resolve",
@@ -56,7 +63,7 @@ def _settings(repository: Repository) -> dict[str, str]:
 def _configured(repository: Repository) -> bool:
     lines = {line.strip().lower() for line in os.fsdecode(_read(repository.git_dir / "config")).splitlines()}
     return all(
-        f"{key.partition('.')[2]} = {value}".lower() in lines for key, value in _settings(repository).items()
+        f"{key.rpartition('.')[2]} = {value}".lower() in lines for key, value in _settings(repository).items()
     )
 
 

@@ -7,13 +7,17 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vault_memory.errors import VaultError
 from vault_memory.git import environment
 from vault_memory.scanner import redact
 from vault_memory.text import printable
+
+if TYPE_CHECKING:
+    from git import Git
 
 BRANCH = "main"
 
@@ -60,8 +64,6 @@ class Repository:
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """Run a local git command in isolation, and give its output."""
         git = environment.executable()
-        from git import Git
-
         places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
         variables = {**environment.ISOLATION, **places, **(env or {})}
         settings = (*_SETTINGS, f"core.hooksPath={self.git_dir / 'hooks'}")
@@ -71,7 +73,7 @@ class Repository:
             command = ["env", *(part for name in unwanted for part in ("-u", name)), *command]
 
         options: dict[str, Any] = {"istream": subprocess.PIPE, "env": variables, **self._inherit}
-        running: Any = Git(variables["GIT_WORK_TREE"]).execute(command, as_process=True, **options)
+        running: Any = _gitpython()(variables["GIT_WORK_TREE"]).execute(command, as_process=True, **options)
         # Leaving the block waits for git, so that an interrupt never has us tidy up beside it.
         with running.proc as process:
             try:
@@ -131,6 +133,14 @@ class Repository:
             unstaged,
             frozenset(ignored),
         )
+
+
+@cache
+def _gitpython() -> "type[Git]":
+    """Importing it runs git, and fails on a broken global config or a stale GIT_PYTHON_* variable."""
+    with environment.isolated():
+        from git import Git
+    return Git
 
 
 def nul_separated(paths: list[str]) -> bytes:

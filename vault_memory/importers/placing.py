@@ -90,17 +90,14 @@ class Placer:
         except VaultError:
             data = skills.render(name, skill.name, decode(skill.data).strip())
         self._vet(path, data)
-        remarks = [] if name == skill.name else [f"it is named {name} here"]
-        if any(companion.startswith(b"#!") for companion in skill.companions.values()):
-            remarks.append("its scripts need `chmod +x` to be run directly")
-        remark = "; ".join(remarks) or None
+        remark = None if name == skill.name else f"it is named {name} here"
         return Imported("skill", skill.source, self._write(path, data), remark)
 
     def companion(self, path: str, data: bytes) -> None:
         if path != path.encode(errors="replace").decode():
             raise VaultError("its name is not UTF-8")
         self._vet(path, data)
-        self._write(path, data)
+        self._write(path, data, executable=data.startswith(b"#!"))
 
     def rule(self, rule: Rule) -> Imported:
         before = self._transaction.read(standing.FILE)
@@ -135,12 +132,12 @@ class Placer:
     def _is_free(self, path: str) -> bool:
         return path.lower() not in self._taken and not self._transaction.tree.locate(path).exists()
 
-    def _write(self, path: str, data: bytes) -> str:
+    def _write(self, path: str, data: bytes, *, executable: bool = False) -> str:
         if path in self._transaction.status.ignored or self._transaction.tree.skips(path):
             raise VaultError(f"the vault ignores {path}")
         if not self._is_free(path):
             raise VaultError(f"{path} already exists")
-        self._transaction.write(path, data)
+        self._transaction.write(path, data, executable=executable)
         self._taken.add(path.lower())
         return path
 

@@ -11,10 +11,10 @@ from vault_memory import limits
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
+from vault_memory.store.worktree import DROPPING
 from vault_memory.text import encoding_of
 
 _STRAY = re.compile("[\udc80-\udcff]+")
-_LEFTOVER = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
 
 
 def folder(given: Path) -> Path:
@@ -39,7 +39,7 @@ def is_folder(path: Path) -> bool:
 
 def is_leftover(path: Path) -> bool:
     """Tell whether this is hidden, or an editor's backup, or a tool's cache."""
-    return bool(_LEFTOVER.search(path.name))
+    return bool(DROPPING.search(path.name))
 
 
 def saved(path: Path) -> datetime:
@@ -75,9 +75,9 @@ class Source:
         return None
 
     def read_text(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
-        """As `read`, but a stray byte in UTF-8 costs one character, and doesn't garble the whole file."""
+        """As `read`, but in a file that mixes UTF-8 and Windows-1252, each part is read as what it is."""
         data = self.read(path, limit)
-        if data is None or encoding_of(data) != "cp1252":
+        if data is None or encoding_of(data) not in ("utf-8", "cp1252"):
             return data
         text = data.decode(errors="surrogateescape")
         return _STRAY.sub(

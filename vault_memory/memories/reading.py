@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vault_memory import limits, projects
 from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Problem, Target
-from vault_memory.errors import VaultError
+from vault_memory.errors import VaultError, suggestion
 from vault_memory.memories import matching, validation
 from vault_memory.search.analysis import content_words
 from vault_memory.store import Store
@@ -64,7 +64,7 @@ def search(store: Store, query: str, within: Scope, limit: int) -> Found:
     check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
-    config, by_meaning = store.config, None
+    config, by_meaning, unknown = store.config, None, _unknown_projects(store, within)
     if config.semantic_search:
         from vault_memory import semantic
 
@@ -74,16 +74,15 @@ def search(store: Store, query: str, within: Scope, limit: int) -> Found:
         hits, notices = (
             by_meaning(view, query, within, limit) if by_meaning else (view.search(query, within, limit), [])
         )
-        noted = (*notices, *warnings(config, view.catalog.problems()))
+        noted = (*notices, *unknown, *warnings(config, view.catalog.problems()))
         return Found(hits, noted, view.catalog.is_empty(), _skills(view, query, within))
 
     return store.read(question)
 
 
 def entries(store: Store, within: Scope) -> Listed:
-    return store.read(
-        lambda view: Listed(view.catalog.entries(within), warnings(store.config, view.catalog.problems()))
-    )
+    found, problems = store.read(lambda view: (view.catalog.entries(within), view.catalog.problems()))
+    return Listed(found, (*_unknown_projects(store, within), *warnings(store.config, problems)))
 
 
 def get(store: Store, name: str) -> Entry:
@@ -97,6 +96,17 @@ def warnings(config: Config, problems: Sequence[Problem]) -> tuple[str, ...]:
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"`vault-memory status` lists {len(problems) - _PROBLEMS_SHOWN:,} more.")
     return tuple(lines)
+
+
+def _unknown_projects(store: Store, within: Scope) -> list[str]:
+    """A mistyped name would otherwise look like a project that knows nothing."""
+    asked = [name for name in within.projects or () if name]
+    known = [project.name for project in projects.known(store)] if asked else []
+    return [
+        f"No project named {store.guard.shown(name)} has memory yet.{suggestion(name, known)}"
+        for name in asked
+        if name not in known
+    ]
 
 
 def _skills(view: View, query: str, within: Scope) -> list[Skill]:

@@ -33,8 +33,9 @@ def relation(one: str, other: str) -> Literal["near-duplicate", "contradiction"]
     overlap = 2 * shared / (len(first) + len(second))
     contained = shared >= 2 and shared >= 0.9 * min(len(first), len(second)) and overlap >= 0.4
 
-    # The same statement with another value in it: 2 spaces and 4 spaces, npm and pnpm.
-    revalued = len(first - second) == len(second - first) == 1 or _renumbered(first, second)
+    # The same statement with another value in it: 2 spaces and 4 spaces, Berlin and New York.
+    swapped = sorted((len(first - second), len(second - first)))
+    revalued = swapped in ([1, 1], [1, 2]) or _renumbered(first, second)
     if (overlap >= 0.5 and revalued) or (opposed and (overlap >= 0.6 or contained)):
         return "contradiction"
     return "near-duplicate" if overlap >= 0.6 or contained else None

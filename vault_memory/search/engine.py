@@ -4,6 +4,7 @@ Whoosh stores, merges and deletes. Its compound matchers lose top hits, so searc
 postings at a time and score them elsewhere.
 """
 
+import errno
 import os
 import struct
 import sys
@@ -199,7 +200,7 @@ def _size_class(size: int) -> int:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except OSError:
-        raise
     except Exception as error:  # Whoosh has no error type for this
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # which is a seek to a wild offset
+            raise
         raise DamagedIndexError(f"The search index cannot be read: {type(error).__name__}") from error

@@ -96,14 +96,9 @@ def move(store: Store, caller: Caller, name: str, scope: str) -> Saved:
             return Saved(skill, None, tuple(transaction.warnings))
         transaction.query(lambda view: conflicts.check_move(view.catalog, store.home.vault, skill, project))
         moved = replace(skill, path=f"{files.folder(skill.name, project)}/{FILE}")
-        modes = {}
         for path in _files(transaction, skill):
-            destination = moved.folder + path.removeprefix(skill.folder)
-            transaction.move(path, destination)
-            modes[destination] = store.tree.locate(path).stat().st_mode & 0o777
+            transaction.move(path, moved.folder + path.removeprefix(skill.folder))
         saved = _commit(transaction, caller, "move", moved, was=skill)
-        for path, mode in modes.items():  # a transaction carries bytes only, and a script must still run
-            store.tree.locate(path).chmod(mode)
         return _left(transaction, skill, saved)
 
     return store.write(plan)

@@ -40,7 +40,7 @@ def located(data: bytes | None) -> Iterator[tuple[int, str]]:
 
 def cleaned(text: str) -> str:
     """Give text as a rule: one line with no bullet. A ruled line gives nothing."""
-    rule = _BULLETS.sub("", canonical(text))
+    rule = _BULLETS.sub("", " ".join(canonical(text).split()))
     return rule if rule.strip("-*_= ") else ""
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from vault_memory import limits
 from vault_memory.errors import VaultError
+from vault_memory.scanner import redact
 from vault_memory.store import layout
 from vault_memory.text import decode, one_line
 
-_DROPPING = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
+DROPPING = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
 
 
 class WorkTree:
@@ -32,7 +33,7 @@ class WorkTree:
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / prefix) as listing:
                 for item in listing:
                     path = prefix + item.name
-                    if _DROPPING.search(item.name) and path not in layout.OWN_FILES:
+                    if DROPPING.search(item.name) and path not in layout.OWN_FILES:
                         continue
                     if item.is_dir(follow_symlinks=False):
                         if os.access(item, os.R_OK | os.X_OK):
@@ -45,7 +46,7 @@ class WorkTree:
 
     def skips(self, path: str) -> bool:
         """Tell whether `walk` would pass over `path`."""
-        if path not in layout.OWN_FILES and any(_DROPPING.search(name) for name in path.split("/")):
+        if path not in layout.OWN_FILES and any(DROPPING.search(name) for name in path.split("/")):
             return True
         ignored = self._ignore_rules()
         return bool(ignored and ignored(path))
@@ -76,7 +77,8 @@ class WorkTree:
             if not stat.S_ISREG(status.st_mode):
                 return None
             if status.st_size > limits.FILE_BYTES:
-                raise VaultError(f"The file is over {limits.FILE_BYTES:,} bytes. Split it, or move it out.")
+                name = one_line(redact(place.name), 100)
+                raise VaultError(f"{name} is over {limits.FILE_BYTES:,} bytes. Split it, or move it out.")
             return place.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
