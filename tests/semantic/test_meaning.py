@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.support import cli, cli_json, configure, write
-from vault_memory import context, semantic
+from vault_memory import Vault, context, semantic
 from vault_memory.caller import Caller
 from vault_memory.learning.clusters import Clusters
 from vault_memory.paths import Home
@@ -101,6 +102,24 @@ def test_a_move_computes_nothing_and_erasing_leaves_no_vector(vault, home):
     assert not any(vector[:64] in data for vector in vectors for data in files)
 
 
+def test_a_removed_note_leaves_no_vector_even_if_it_was_the_last(vault, home):
+    save(home, {"car": NOTES["car"]})
+    assert found(vault, "automobile") == ["car"]
+    (vector,) = stored(home)
+    (home / "vault/memory/extended/car.md").unlink()
+    assert found(Vault.open(home), "automobile") == []
+    assert not any(vector[:64] in path.read_bytes() for path in (home / "state/vectors").iterdir())
+
+
+def test_a_server_embeds_an_edit_first_when_the_cache_was_deleted_under_it(vault, home):
+    save(home, {f"n{n}": f"Shelf {n} holds a parcel. " * 30 for n in range(6)})
+    search(vault, "shelf")
+    shutil.rmtree(home / "state" / "vectors")
+    save(home, {"car": NOTES["car"]})
+    assert found(vault, "automobile")[0] == "car"
+    assert len(stored(home)) == 1
+
+
 def test_a_backlog_is_found_by_words_until_the_worker_has_embedded_it(vault, home):
     save(home, {f"n{n}": f"Shelf {n} holds parcel{n}x" for n in range(80)})
     with backlog.sole_worker(Home(home)):  # so that none starts yet
@@ -137,6 +156,7 @@ def test_a_write_names_rewordings_once_the_model_is_loaded(vault, home):
     assert similar("A nightly job copies Postgres into S3 storage") == [("backup", "near-duplicate")]
     assert similar("The maximum size of an uploaded file is 25 megabytes") == [("limit", "contradiction")]
     assert similar("Dana prefers tea") == []
+    assert len(stored(home)) == len(NOTES) + 2  # the three new entries wait for the next search
 
 
 def test_entries_cluster_by_meaning(vault, home):
@@ -177,7 +197,7 @@ def test_without_the_extra_search_says_so_once(home):
         "    result = vault.call('memory_search', {'query': 'tea'})\n"
         "    print(result['count'], result.get('warnings'))"
     )
-    assert "vault-memory[semantic]" in printed[0]
+    assert 'pip install ".[semantic]"' in printed[0]
     assert (printed[0][0], printed[1]) == ("1", "1 None")
 
 
@@ -190,6 +210,25 @@ def test_a_bad_model_leaves_search_by_words(vault, home, model_folder, model):
     assert search(vault, "volvo")["warnings"][0].startswith("Searching by words only.")
     again = search(vault, "volvo")
     assert (again["count"], again.get("warnings")) == (1, None)
+
+
+def test_a_model_that_is_lost_again_is_reported_again(vault, home, model_folder):
+    configure(home, "semanticSearch = true\nsemanticModel = './model'")
+    for _ in range(2):
+        assert "Found no tokenizer.json" in search(vault, "volvo")["warning"]
+        (home / "model").symlink_to(model_folder)
+        assert "warning" not in search(vault, "volvo")
+        (home / "model").unlink()
+
+
+def test_vectors_that_cannot_be_kept_stop_neither_search_nor_clusters(vault, home):
+    save(home, NOTES | {"van": "Dana drives a red van"})
+    write(home, "state/vectors", "a file in the folder's place")
+    with backlog.sole_worker(Home(home)):
+        assert found(vault, "volvo") == ["car"]
+    store = Store(Home(home))
+    entries = store.read(lambda view: view.catalog.entries())
+    assert [{entry.id for entry in group} for group in Clusters(entries, store).related()] == [{"car", "van"}]
 
 
 def test_only_reindex_fetches_a_model_from_the_hub(vault, home, hub, user_home):

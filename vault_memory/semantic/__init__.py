@@ -15,11 +15,11 @@ Search = Callable[[View, str, Scope, int], tuple[list[Hit], list[str]]]
 """Like `View.search`, and also gives warnings."""
 
 _SEARCH_CHARS = 5_000  # of new entries, which a search embeds itself
-_WRITE_CHARS = 500
 _SAME_STATEMENT = 0.55  # closeness, from 0 to 1
 _SAME_SUBJECT = 0.35
 _MOST_NEIGHBOURS = 24
 _MOST_COMPARED = 20_000  # each with every other
+_SAID = "said"  # the file with the last warning
 
 
 def prepare(store: Store) -> None:
@@ -34,6 +34,8 @@ def searcher(store: Store) -> Search:
     except VaultError as error:
         warnings = _once(store, f"Searching by words only. {error}")
         return lambda view, query, scope, limit: (view.search(query, scope, limit), warnings)
+    with suppress(OSError):
+        (store.reader.vectors / _SAID).unlink()  # so that a model that is lost again is reported again
 
     def search(view: View, query: str, scope: Scope, limit: int) -> tuple[list[Hit], list[str]]:
         waiting = backlog.catch_up(store, view, space, _SEARCH_CHARS)
@@ -47,10 +49,12 @@ def searcher(store: Store) -> Search:
 
 
 def rewordings(store: Store, view: View, text: str, scope: Scope, limit: int) -> list[Entry]:
-    """The entries that say much the same as a text. A write asks this, so it never loads the model."""
+    """The entries that say much the same as a text.
+
+    A write asks this, so it uses only the model and the vectors that the last search left in memory.
+    """
     if not (space := loading.loaded(store)):
         return []
-    backlog.catch_up(store, view, space, _WRITE_CHARS)
     keys = [key for key in space.near_text(text, _SAME_STATEMENT) if key in view.keys(scope)]
     return [entry for _, entry, _ in view.catalog.by_keys(keys[:limit])]
 
@@ -75,7 +79,7 @@ def neighbours(store: Store, entries: Sequence[Entry]) -> dict[str, list[str]]:
 
 def _once(store: Store, warning: str) -> list[str]:
     """Say it unless it was the last thing said, by any process."""
-    said, data = store.reader.vectors / "said", warning.encode(errors="replace")
+    said, data = store.reader.vectors / _SAID, warning.encode(errors="replace")
     with suppress(OSError):
         if said.exists() and said.read_bytes() == data:
             return []

@@ -23,12 +23,14 @@ _LEAST_COST = 100  # of a text, in characters
 def catch_up(store: Store, view: View, space: "Space", chars: int) -> int:
     """Bring a space level with a view, embedding at most so much text. Count the entries left waiting."""
     added: dict[int, bytes] = {}
-    if space.keys != view.keys():
+    if space.keys != view.keys() or not space.keys:  # the cache may still hold an emptied vault's vectors
+        missing = view.keys() - space.keys
         # A full or read-only disk leaves the entries to be found by their words.
         with suppress(OSError), _cache(store, space) as vectors:
             vectors.follow(view)
-            vectors.save({text: space.embed(text) for text in _within(vectors.waiting(view.catalog), chars)})
-            added = vectors.vectors(view.keys() - space.keys)
+            texts = _within(vectors.waiting(view.catalog, missing), chars)
+            vectors.save({text: space.embed(text) for text in texts})
+            added = vectors.vectors(missing)
         space.update(view.keys(), added)
     return len(view.keys()) - len(space.keys)
 
@@ -39,12 +41,13 @@ def finish(store: Store, space: "Space") -> None:
     def waiting(view: View) -> set[str]:
         with _cache(store, space) as vectors:
             vectors.follow(view)
-            return set(vectors.waiting(view.catalog))
+            return set(vectors.waiting(view.catalog, view.keys()))
 
-    texts = iter(store.progress(store.read(waiting), "Embedding"))
-    while batch := {text: space.embed(text) for text in islice(texts, _SAVED_TOGETHER)}:
-        with explaining_os_errors(), _cache(store, space) as vectors:
-            vectors.save(batch)
+    with explaining_os_errors():
+        texts = iter(store.progress(store.read(waiting), "Embedding"))
+        while batch := {text: space.embed(text) for text in islice(texts, _SAVED_TOGETHER)}:
+            with _cache(store, space) as vectors:
+                vectors.save(batch)
 
 
 def start_worker(home: Home) -> None:

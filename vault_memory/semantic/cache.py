@@ -1,7 +1,7 @@
 """The entries' vectors on disk. They are found by content, so a move or a new date computes nothing."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -35,10 +35,10 @@ class Cache:
         )
         self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in held - view.keys()))
 
-    def waiting(self, catalog: Catalog) -> Iterator[str]:
-        """The texts that have no vector yet."""
-        keys = [key for (key,) in self._db.execute("SELECT key FROM vectors WHERE vector IS NULL")]
-        return (text for _, text in _texts(catalog, keys))
+    def waiting(self, catalog: Catalog, among: Set[int]) -> Iterator[str]:
+        """The texts of those of these entries that have no vector yet."""
+        keys = {key for (key,) in self._db.execute("SELECT key FROM vectors WHERE vector IS NULL")}
+        return (text for _, text in _texts(catalog, keys & among))
 
     def save(self, vectors: Mapping[str, bytes]) -> None:
         """Only rows that exist are filled, so a text that was purged meanwhile leaves nothing here."""

@@ -15,7 +15,7 @@ _spaces: "WeakKeyDictionary[Store, Space]" = WeakKeyDictionary()
 
 
 def load(store: Store, *, fetch: bool = False) -> "Space":
-    """Raises `VaultError` without the extra or the model. It takes about a second, so hold no lock."""
+    """Raises `VaultError` without the extra or the model. The first call is slow, so hold no lock."""
     with source.needing_the_extra():
         from vault_memory.semantic.model import Model
         from vault_memory.semantic.space import Space

@@ -31,11 +31,15 @@ def find(home: Home, name: str, *, fetch: bool) -> ModelFiles:
     else:
         files = _chosen(lambda file: _cached(name, file))
         if not (files or fetch):
-            raise VaultError(f"The model {one_line(name, 100)} is not here yet. Run `vault-memory reindex`.")
+            from huggingface_hub.constants import HF_HUB_CACHE  # a host's may differ from the shell's
+
+            raise VaultError(
+                f"The model {one_line(name, 100)} is not in {HF_HUB_CACHE} yet. Run `vault-memory reindex`."
+            )
         files = files or _chosen(lambda file: _download(name, file))
     if not files:
         raise VaultError(
-            f"Found no {_TOKENIZER} and model.onnx in {one_line(name, 200)}. "
+            f"Found no {_TOKENIZER} and model.onnx in {one_line(name, 200)!r}. "
             "Set semanticModel to a folder or a hub name that has both."
         )
     return files
@@ -47,8 +51,8 @@ def needing_the_extra() -> Iterator[None]:
         yield
     except ImportError as error:
         raise VaultError(
-            f"The package {error.name} is missing or too old. Install `vault-memory[semantic]`, "
-            "then run `vault-memory reindex`."
+            f"The semantic extra is missing or broken ({one_line(str(error), 200)}). In your clone of "
+            'vault-memory, run `pip install ".[semantic]"` and then `vault-memory reindex`.'
         ) from error
 
 
@@ -77,7 +81,8 @@ def _download(name: str, file: str) -> Path | None:
     except errors.RemoteEntryNotFoundError:
         return None
     except Exception as error:  # the hub's client lets the errors of its HTTP library through
+        reason = str(error.__cause__ or error).strip().partition("\n")[0]
         raise VaultError(
-            f"Cannot fetch the model {one_line(name, 100)}: {one_line(str(error), 200)} "
+            f"Cannot fetch the model {one_line(name, 100)} ({one_line(reason, 200)}). "
             "Check the name and the network, or set semanticModel to a folder."
         ) from error

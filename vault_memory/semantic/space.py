@@ -71,8 +71,8 @@ class Space:
     def _closeness(self, vector: Vectors) -> Vectors:
         """The cosine of a vector with each row, as seen from the centre."""
         direction = unit(vector - self._centre)
-        cosines: Vectors = (self._cosines(direction) - self._centre @ direction) / self._from_centre
-        return cosines
+        cosines = (self._cosines(direction) - self._centre @ direction) / self._from_centre
+        return np.asarray(cosines, np.float32)
 
     def _ranked(self, values: Vectors, least: float) -> dict[int, float]:
         """Each entry with the value of its best row, highest first."""
