@@ -359,3 +359,16 @@ def test_what_was_purged_is_known_to_learning_by_hashes_alone(alone):
 def test_a_word_that_the_vault_is_built_of_is_no_secret():
     with pytest.raises(VaultError, match="would break"):
         targets.secret("memory")
+
+
+def test_two_purges_are_adopted_at_once_without_squashing_unsynced_work(machines):
+    laptop, desktop = machines
+    laptop.commit_past_the_hooks("memory/a.md", "The quokka fact", "Note the quokka fact")
+    laptop.vault.add(f"{WORD} opens the shed")
+    sync_all(laptop, desktop)
+    desktop.vault.add("Unsynced fact")
+    spreading.purge(laptop.store, "test", tombstone_for(laptop, "memory/a.md"))
+    spreading.purge(laptop.store, "test", targets.secret(WORD))
+    spreading.adopt(desktop.store, "test")
+    assert gone(desktop, "quokka", WORD)
+    assert "Add memory: Unsynced fact" in desktop.git("log", "--format=%s")

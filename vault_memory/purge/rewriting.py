@@ -56,7 +56,7 @@ def _orders(found: Survey, refs: list[str]) -> dict[str, Any]:
     return {
         "revisions": [*refs, *(f"^{commit}" for commit in boundary - found.rewritten)],
         "tombstones": {stone.name: bytes(stone).decode() for stone in found.sieve.tombstones},
-        "touched": [*found.touched],
+        "touched": found.touched,
         "paths": {version.path: found.sieve.path(version.path) for version in files},
         "blobs": {
             f"{version.blob} {version.path}": result and holdings.objects.store(result[1]).id
@@ -86,7 +86,6 @@ def _filter(orders: dict[str, Any]) -> None:
     import git_filter_repo
 
     sieve = Sieve([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
-    touched = set(orders["touched"])
 
     def sifted(change: Any) -> Any:
         path = os.fsdecode(change.filename)
@@ -99,7 +98,7 @@ def _filter(orders: dict[str, Any]) -> None:
 
     def on_commit(commit: Any, _metadata: object) -> None:
         message = commit.message.decode(errors="surrogateescape")
-        message = sieve.message(message, touched=commit.original_id.decode() in touched)
+        message = sieve.message(message, orders["touched"].get(commit.original_id.decode()))
         commit.message = message.encode(errors="surrogateescape")
         commit.file_changes = [*map(sifted, commit.file_changes)]
 

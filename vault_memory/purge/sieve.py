@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from vault_memory.history.versions import path_id
 from vault_memory.purge.holdings import Version
@@ -15,6 +15,9 @@ from vault_memory.text import canonical, decode, encoding_of
 
 _OUR_NAME = re.compile(r"(?P<slug>.+)-(?P<id>[a-z0-9]{10})\.md")
 _TRAILER = re.compile(r"(?P<key>[A-Z][\w-]*): (?P<value>.*)")
+
+Touch = Literal["erased", "redacted"]
+"""What becomes of a file that a commit added, changed or deleted."""
 
 
 class Facts(NamedTuple):
@@ -76,14 +79,14 @@ class Sieve:
             parts = [without_secrets(part, [stone], f"redacted-{stone.digest(part)[:6]}") for part in parts]
         return "/".join(parts)
 
-    def message(self, message: str, *, touched: bool) -> str:
+    def message(self, message: str, touched: Touch | None = None) -> str:
         """A commit that `touched` purged text may quote it, cut short where no hash would find it."""
         *_, last = paragraphs = message.rstrip("\n").split("\n\n")
         found = [_TRAILER.fullmatch(line) for line in last.split("\n")] if len(paragraphs) > 1 else []
         trailers = [trailer for trailer in found if trailer] if all(found) else []
         kept = [trailer[0] for trailer in trailers if not self.marks("id", trailer["value"])]
         action = next((trailer["value"] for trailer in trailers if trailer["key"] == "Action"), None)
-        if len(kept) < len(trailers) or (touched and (action or not self.seeks_secrets)):
+        if len(kept) < len(trailers) or touched == "erased" or (touched and action):
             subject = f"{(action or 'edit').replace('-', ' ').capitalize()} (details purged)"
             message = "\n".join([subject, "", *kept] if action else [subject]) + "\n"
         return self.text(message)

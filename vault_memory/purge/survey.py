@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vault_memory.purge.holdings import Holdings, Version
-from vault_memory.purge.sieve import Sieve, project_of
+from vault_memory.purge.sieve import Sieve, Touch, project_of
 from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
 
@@ -14,7 +14,7 @@ class Survey:
     holdings: Holdings
     sieve: Sieve
     files: dict[Version, tuple[str, bytes] | None]  # the versions that change, and into what
-    touched: set[str]  # commits that add, change or delete those files
+    touched: dict[str, Touch]  # commits that add, change or delete those files
     rewritten: set[str]  # commits that hold the text, and all that descend from them
     refs: dict[str, str]  # those that reach a rewritten commit, or are tags that hold the text
     proposals: list[str]  # refs that are deleted, because a model's rewording would pass any hash
@@ -43,19 +43,20 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
     files = {version: result for version, result in outcomes if result != (version.path, version.data)}
     changed = {(version.path, version.blob) for version in files}
     paths = {path for path, _ in changed}
+    erased = {version.path for version, result in files.items() if result is None}
     # The message of an edit or a deletion may quote what the file said before.
-    touched = {change.commit for change in holdings.changes if change.path in paths}
+    touched: dict[str, Touch] = {c.commit: "redacted" for c in holdings.changes if c.path in paths}
+    touched |= {change.commit: "erased" for change in holdings.changes if change.path in erased}
     holders = {change.commit for change in holdings.changes if (change.path, change.blob) in changed}
 
-    erased = {version.path for version, result in files.items() if result is None}
     tags = [target for ref, target in holdings.refs.items() if ref.startswith("refs/tags/")]
     for name, data in history.read_objects(git, [*holdings.parents, *tags]):
         headers, _, message = data.decode(errors="surrogateescape").partition("\n\n")
         # A file's name spells its first words, and plain git lists names in the message of a merge.
         if not erased.isdisjoint(message.split()):
-            touched.add(name)
+            touched[name] = "erased"
             holders.add(name)
-        elif sieve.message(message, touched=False) != message or sieve.text(headers) != headers:
+        elif sieve.message(message) != message or sieve.text(headers) != headers:
             holders.add(name)
     rewritten: set[str] = set()
     for commit, parents in holdings.parents.items():
@@ -72,6 +73,6 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
     proposals = [
         ref
         for ref, target in refs.items()
-        if ref.startswith("refs/heads/proposals/") and target in touched | holders
+        if ref.startswith("refs/heads/proposals/") and (target in touched or target in holders)
     ]
-    return Survey(holdings, sieve, files, touched & rewritten, rewritten, refs, proposals)
+    return Survey(holdings, sieve, files, touched, rewritten, refs, proposals)

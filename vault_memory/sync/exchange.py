@@ -143,7 +143,11 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
 def _report(link: Link, before: str, theirs: str | None, after: str, warnings: list[str]) -> Synced:
     store, objects, guard = link.store, link.objects, link.store.guard
     received, sent = (objects.difference(old, after) if old != after else {} for old in (before, theirs))
-    problems, conflicts = store.read(lambda view: (view.catalog.problems(), flagged(view)))
+    # The merge began by looking at every file.
+    arrived = [path for path in received if not store.tree.skips(path)]
+    problems, conflicts = store.reader.read(
+        lambda view: (view.catalog.problems(), flagged(view)), guard, arrived
+    )
     if withheld := {problem.path for problem in problems if problem.withheld}:
         warnings.append(f"{counted(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
     changes = Changes.of(received, guard), Changes.of(sent, guard)
