@@ -16,7 +16,7 @@ def user_home(tmp_path_factory, monkeypatch):
     for name in os.environ:
         if name.startswith(("GIT_", "VAULT_MEMORY_", "SELESAI_", "PI_", "CLAUDE", "CODEX_", "XDG_")):
             monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR", "PYTHONDONTWRITEBYTECODE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))

@@ -11,9 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import cli, cli_json, configure, git, subjects, write
+from tests.support import cli, cli_json, configure, git, made_up_token, subjects, write
 from vault_memory import Vault, VaultError
 from vault_memory.git import locks
+from vault_memory.git.message import Message
+from vault_memory.paths import Home
+from vault_memory.store import Store
 
 WRITER = """
 import sys
@@ -315,3 +318,42 @@ def test_a_file_in_a_nested_repository_is_never_deleted_by_us(vault):
         vault.remove("memory/wiki/a.md")
     assert file.exists()
     assert "repository of its own" in cli("status").stderr
+
+
+def test_a_long_lived_writer_knows_what_git_status_would_say(home, vault):
+    store, root = Store(Home(home)), vault.path
+    steps = [
+        lambda: None,
+        lambda: write(root, "memory/a.md", "apple"),
+        lambda: write(root, "memory/[b]*.md", made_up_token()),
+        lambda: write(root, "memory/a.md", "apricot"),
+        lambda: write(root, "memory/new/c.md", "cherry"),
+        lambda: (root / "memory/a.md").rename(root / "memory/new/a.md"),
+        lambda: git(root, "rm", "-q", "--cached", "memory/new/c.md"),
+        lambda: git(root, "reset", "-q", "--soft", "HEAD~2"),
+        lambda: write(root, ".gitignore", "*b*.md\n"),
+        lambda: git(root, "reset", "-q"),
+        lambda: vault.add("From another process"),
+        lambda: (root / "memory/new/c.md").unlink(),
+        lambda: git(root, "switch", "-qc", "other"),
+    ]
+    for step in steps:
+        step()
+        for hand_edits in (False, True):
+            believed, true = store.write(lambda t: (t.status, t.repository.status()), hand_edits=hand_edits)
+            assert believed == true
+
+
+def test_an_interrupt_while_git_is_committing_saves_nothing(home, vault):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def plan(transaction):
+        transaction.write("memory/a.md", b"apple")
+        transaction.commit(Message(subject="Add", action="add", actor="test"), meanwhile=interrupt)
+
+    with pytest.raises(KeyboardInterrupt):
+        Store(Home(home)).write(plan)
+    assert subjects(vault.path) == ["Create the vault"]
+    assert vault.entries() == []
+    assert_sound(vault)

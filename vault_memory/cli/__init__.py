@@ -1,5 +1,7 @@
 """The `vault-memory` command. A command's module is imported only when it is run."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -110,6 +112,8 @@ def cli() -> None:
 
 def main() -> NoReturn:
     """Run a command, and turn whatever stops it into a message and an exit code."""
+    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
+    atexit.register(gc.freeze)  # nor is any worth collecting at the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

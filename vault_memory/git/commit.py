@@ -1,6 +1,7 @@
 """Committing exactly the bytes that were scanned, and nothing that the user has staged."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from vault_memory.git.message import Message
@@ -32,13 +33,14 @@ class PendingCommit:
                 env={"GIT_INDEX_FILE": str(index), "GIT_WORK_TREE": str(source)},
             )
 
-    def commit(self, message: Message) -> None:
-        """Run the real `git commit`, hooks included."""
+    def commit(self, message: Message, meanwhile: Callable[[], object]) -> None:
+        """Run the real `git commit`, hooks included. If `meanwhile` fails, git has no message and aborts."""
         variables = {"GIT_INDEX_FILE": str(self._commit_index), "VAULT_MEMORY_MESSAGE_SCANNED": "1"}
         self._repository.run(
             *("commit", "--quiet", "--allow-empty", "--cleanup=verbatim", "--file=-"),
             stdin=str(message).encode(),
             env=message.identity | variables,
+            meanwhile=meanwhile,
         )
 
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -61,8 +61,14 @@ class Repository:
         self.git_dir = environment.git_dir(work_tree)
         self._inherit = {"pass_fds": (lock,)} if lock is not None and sys.platform != "win32" else {}
 
-    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        """Run a local git command in isolation, and give its output."""
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> bytes:
+        """Run a local git command in isolation, and give its output. Git gets `stdin` after `meanwhile`."""
         git = environment.executable()
         places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
         variables = {**environment.ISOLATION, **places, **(env or {})}
@@ -76,6 +82,11 @@ class Repository:
         running: Any = _gitpython()(variables["GIT_WORK_TREE"]).execute(command, as_process=True, **options)
         # Leaving the block waits for git, so that an interrupt never has us tidy up beside it.
         with running.proc as process:
+            try:
+                meanwhile()
+            except BaseException:
+                process.communicate()
+                raise
             try:
                 output, errors = process.communicate(stdin)
             finally:
@@ -106,8 +117,9 @@ class Repository:
         """Name the git operation that someone has started here and not finished."""
         return next((name for marker, name in _UNFINISHED.items() if (self.git_dir / marker).exists()), None)
 
-    def status(self) -> Status:
-        output = self.run("status", "--porcelain=v2", "-z", "--branch", "-uall", "--ignored", "--no-renames")
+    def status(self, *paths: str) -> Status:
+        options = ("--porcelain=v2", "-z", "--branch", "-uall", "--ignored", "--no-renames")
+        output = self.run("status", *options, "--", *paths)
         headers: dict[str, str] = {}
         staged: dict[str, str] = {}
         unstaged: dict[str, str] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from vault_memory import document, limits, projects, queue
 from vault_memory.caller import Caller
@@ -56,16 +57,17 @@ def add(
                 transaction.commit_own_bytes([twin.path])
                 return _written(transaction, config, twin, None)
 
-        similar = _similar(store, config, transaction, entry)
+        similar = cache(lambda: _similar(store, config, transaction, entry))
         moved = filing.make_room(transaction, folder, len(body), config) if chosen_tier == "core" else []
         if project:
             projects.record(transaction, project)
         transaction.write(entry.path, data)
         details = tuple(f"move {other.id} to {other.path}" for other in moved)
-        commit = transaction.commit(caller.message("add", _subject("Add", entry), (entry.id,), details))
+        message = caller.message("add", _subject("Add", entry), (entry.id,), details)
+        commit = transaction.commit(message, meanwhile=similar)
         if moved and config.memory_overflow_strategy == "auto-consolidate":
             queue.request_consolidation(store.home, folder.path)
-        return replace(_written(transaction, config, entry, commit), similar=similar, moved=tuple(moved))
+        return replace(_written(transaction, config, entry, commit), similar=similar(), moved=tuple(moved))
 
     return store.write(plan)
 

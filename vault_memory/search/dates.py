@@ -17,6 +17,8 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|{'|'.join(_COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _LEAD = r"(?:in|during|of|last|this|early|late|mid|from|around)[ -]"
+# Every form needs one of these. Compiling the forms takes longer than a search.
+_HINT = "|".join((r"\d|day|week|month|year|night|morning|sept", *_MONTHS, *(rf"{m[:3]}\b" for m in _MONTHS)))
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Period:
 def named_period(text: str, now: datetime) -> Period | None:
     """The most exact period in the text, in the time zone of `now`. With no year, it is the latest one."""
     text = " ".join(text.lower().split())
+    if not re.search(_HINT, text):
+        return None
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
     for pattern, read in _FORMS:
         if match := re.search(rf"\b{pattern}", text, re.ASCII):

@@ -71,7 +71,9 @@ class Segment:
     def __init__(self, storage: Any, segment: Any) -> None:
         self._reader = SegmentReader(storage, _SCHEMA, segment)
         self._lock = threading.Lock()  # a reader's parts share file positions
-        packed = b"".join(self._reader.column_reader("row", translate=False))
+        column = self._reader.column_reader("row", translate=False)
+        # Its rows lie side by side, and taking them one at a time is most of a cold search.
+        packed = column._dbfile.get(column._basepos, column._count * _ROW.size)
         self.rows: list[Row] = list(_ROW.iter_unpack(packed))
         self.keys = [row[KEY] for row in self.rows]
 

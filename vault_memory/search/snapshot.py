@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from vault_memory.search import analysis
@@ -26,7 +27,7 @@ class Snapshot:
 
     @cached_property
     def mean_length(self) -> float:
-        return max(1.0, sum(row[LENGTH] for row in self.rows.values()) / max(1, len(self.rows)))
+        return max(1.0, sum(map(itemgetter(LENGTH), self.rows.values())) / max(1, len(self.rows)))
 
     @cached_property
     def sessions(self) -> dict[int, int]:

@@ -15,6 +15,7 @@ from vault_memory.paths import Home
 from vault_memory.progress import Progress, silent
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import layout
+from vault_memory.store.changes import Changes
 from vault_memory.store.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
 
@@ -34,6 +35,7 @@ class Store:
         self.progress = progress
         self.tree = WorkTree(home.vault)
         self.reader = Reader(home, progress)
+        self._changes = Changes(self.tree)
 
     @property
     def config(self) -> Config:
@@ -77,14 +79,14 @@ class Store:
             housekeeping.start_if_due(repository)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
-                    return plan(self._begin(repository, hand_edits))
-            return plan(self._begin(repository, hand_edits))
+                    return self._attempt(repository, plan, hand_edits)
+            return self._attempt(repository, plan, hand_edits)
 
-    def _begin(self, repository: Repository, hand_edits: bool) -> Transaction:
+    def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
         from vault_memory.store.transaction import Transaction
         from vault_memory.store.writer import begin
 
-        transaction = Transaction(repository, self.reader, self.guard)
+        transaction = Transaction(repository, self._changes.status(repository), self.reader, self.guard)
         begin(transaction)
         self.reader.read(lambda _: None, transaction.guard)
         if hand_edits:
@@ -92,4 +94,6 @@ class Store:
                 transaction.commit_hand_edits()
             except GitError as error:
                 transaction.warnings.append(f"Your hand edits are on disk but not committed: {error}")
-        return transaction
+        result = plan(transaction)
+        self._changes.leave(repository, transaction.status)
+        return result

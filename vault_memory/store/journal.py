@@ -8,7 +8,7 @@ finds the folder later rolls the change back if HEAD has not moved, and finishes
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -50,15 +50,20 @@ class Journal:
         self._folder = repository.git_dir / "vault-memory" / "journal"
         self._record = self._folder / "record.json"
 
-    def apply(self, changes: Mapping[str, Change], message: Message, status: Status) -> str:
-        """Make the changes and give the commit, or leave the old bytes. Hold the index's lock."""
+    def apply(
+        self, changes: Mapping[str, Change], message: Message, status: Status, meanwhile: Callable[[], object]
+    ) -> str:
+        """Make the changes and give the commit, or leave the old bytes. Hold the index's lock.
+
+        `meanwhile` runs while git and its hooks do, with the new files in place.
+        """
         with self._attempt(changes):
             new = self._folder / "new"
             pending = PendingCommit(
                 self._repository, self._folder, new, [*changes], staged=bool(status.staged)
             )
             self._swap_all(status.head, changes)
-            pending.commit(message)
+            pending.commit(message, meanwhile)
         self._finish(pending.next_index)
         head = self._repository.head()
         assert head

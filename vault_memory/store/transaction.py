@@ -11,7 +11,7 @@ from vault_memory.entry import Entry, now
 from vault_memory.errors import VaultError
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.git.repository import GitError, Repository, Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import hand_edits, layout
 from vault_memory.store.hand_edits import HandEdit
@@ -27,11 +27,11 @@ T = TypeVar("T")
 class Transaction:
     """`Store.write` makes these, holding the locks. Nothing reaches the disk before `commit`."""
 
-    def __init__(self, repository: Repository, reader: Reader, guard: Guard) -> None:
+    def __init__(self, repository: Repository, status: Status, reader: Reader, guard: Guard) -> None:
         self.repository = repository
         self.guard = guard
         self.tree = WorkTree(repository.work_tree)
-        self.status = repository.status()
+        self.status = status
         self.warnings: list[str] = []
         self._reader = reader
         self._seen: dict[str, bytes | None] = {}
@@ -72,8 +72,11 @@ class Transaction:
         self.write(destination, self.read(source), executable=os.access(self.tree.locate(source), os.X_OK))
         self.write(source, None)
 
-    def commit(self, message: Message) -> str | None:
-        """Scan, write, commit and index. Give the commit, or None if nothing differs."""
+    def commit(self, message: Message, meanwhile: Callable[[], object] = lambda: None) -> str | None:
+        """Scan, write, commit and index. Give the commit, or None if nothing differs.
+
+        `meanwhile` is a last `query` of the vault as it was, which costs no time while git is busy.
+        """
         changes = {
             path: Change(self._seen[path], data, EXECUTABLE if path in self._executable else None)
             for path, data in self._wanted.items()
@@ -90,14 +93,7 @@ class Transaction:
             self.status = self.repository.status()  # the owner may have saved since we began
         self.commit_own_bytes(changes)
 
-        commit = self._apply(changes, message)
-        try:
-            self._reader.read(View.update_index, self.guard, only=changes)
-        except Exception as error:  # noqa: BLE001  (the commit exists, so the caller must hear of success)
-            self.warnings.append(
-                f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
-            )
-        return commit
+        return self._apply(changes, message, lambda: (meanwhile(), self._index(changes)))
 
     def commit_hand_edits(self, *, staged: Collection[str] = ()) -> tuple[str | None, list[HandEdit]]:
         """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`."""
@@ -151,17 +147,27 @@ class Transaction:
         if change.new is not None and change.new != self._vetted.get(path):
             self.vet(path, change.new)
 
+    def _index(self, paths: Collection[str]) -> None:
+        try:
+            self._reader.read(View.update_index, self.guard, only=paths)
+        except Exception as error:  # noqa: BLE001  (the index is derived, so no fault of it may cost a write)
+            self.warnings.append(
+                f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
+            )
+
     def _commit_edits(self, edits: list[HandEdit]) -> str:
         changes = {edit.path: Change(edit.data, edit.data) for edit in edits}
         return self._apply(changes, hand_edits.message(edits, self.guard))
 
-    def _apply(self, changes: Mapping[str, Change], message: Message) -> str:
+    def _apply(
+        self, changes: Mapping[str, Change], message: Message, meanwhile: Callable[[], object] = lambda: None
+    ) -> str:
         if self.guard.findings(str(message)):
             # Cutting or joining clean texts can make something that looks like a secret.
             message = replace(message, subject=message.action.replace("-", " ").capitalize(), details=())
             self.guard.check(str(message), "the commit message")
         try:
-            commit = Journal(self.repository).apply(changes, message, self.status)
+            commit = Journal(self.repository).apply(changes, message, self.status, meanwhile)
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
         self.status = replace(

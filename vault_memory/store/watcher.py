@@ -42,8 +42,8 @@ class Watcher:
         paths = {self._folders[event.wd] + event.name for event in events}
         return None if layout.IGNORE in paths else paths
 
-    def restart(self) -> None:
-        """Get ready for a sweep, which must `follow` each folder before listing it."""
+    def restart(self) -> bool:
+        """Get ready for a sweep, which must `follow` each folder before listing it. Say if it will count."""
         self.stop()
         self._sweeps += 1
         # A command that looks once has no use for events.
@@ -55,6 +55,7 @@ class Watcher:
                     self._identity = self._identify()
                     self._inotify = INotify()
                     self._expires = time.monotonic() + _TRUST_SECONDS
+        return self._inotify is not None
 
     def follow(self, prefix: str) -> None:
         if self._inotify:

@@ -1,123 +1,31 @@
-"""A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
+"""Reading, patching and spelling YAML. A search of unchanged files never imports it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from vault_memory import limits
+from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Value
 from vault_memory.errors import VaultError
-from vault_memory.text import BOM, encoding_of, plain_newlines
 
-Value = str | bool | int | Sequence[str]
-
-_RULE = re.compile(r"(?:\A\s*|(?<=[\r\n]))(?:-{3,}|\.{3})[ \t]*(?:\r\n|\r|\n|\Z)")
-_KEY_LINE = re.compile(r"""[ \t]*["']?\w[\w -]{0,40}["']?[ \t]*:(?:\s|\Z)""")
-_NEWLINE = re.compile(r"\r\n|\r|\n")
 _TOO_DEEP = f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it."
-_HANDLER = YAMLHandler(fm_boundary=_RULE)
+_HANDLER = YAMLHandler(fm_boundary=RULE)
 # Every scalar stays a string, so that `no`, `1.10` and `0123456` mean what they say.
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class DocumentError(VaultError):
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.line = line
+def split(text: str) -> tuple[str, str]:
+    """Give what is between the rules and what follows them, or raise `ValueError`."""
+    return _HANDLER.split(text)
 
 
-@dataclass(frozen=True)
-class Field:
-    """One top-level key. Offsets count from the start of the front matter."""
-
-    name: str  # lower case, with underscores
-    value: Any  # a string, or lists and dicts of strings
-    line: int
-    start: int
-    key_end: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Document:
-    """The parts of a file, which joined give back its exact text."""
-
-    opening: str
-    front: str
-    closing: str
-    rest: str
-    fields: tuple[Field, ...]
-    encoding: str
-
-    @classmethod
-    def parse(cls, data: bytes) -> Self:
-        encoding = encoding_of(data)
-        whole = data.decode(encoding, "replace")
-        text = whole.lstrip(BOM)
-        mark = whole[: len(whole) - len(text)]
-        plain = cls(mark, "", "", text, (), encoding)
-
-        opening = _RULE.match(text)
-        if not opening or "-" not in opening[0]:
-            return plain
-        first_line = len(_NEWLINE.findall(opening[0])) + 1
-        try:
-            front, rest = _HANDLER.split(text)
-        except ValueError:
-            if _KEY_LINE.match(text, opening.end()):
-                raise DocumentError("the front matter never ends. Close it with a line of ---.", 1) from None
-            return plain
-        fields = _fields(front, first_line)
-        if fields is None:
-            return plain
-        closing = text[opening.end() + len(front) : len(text) - len(rest)]
-        return cls(mark + opening[0], front, closing, rest, fields, encoding)
-
-    @property
-    def body(self) -> str:
-        return plain_newlines(self.rest).strip()
-
-    def field(self, *names: str) -> Field | None:
-        """Find the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
-        return next((field for name in names for field in reversed(self.fields) if field.name == name), None)
-
-    def edited(self, values: Mapping[str, Value | None], body: str | None = None) -> bytes:
-        """Give the file with these keys set (None removes one) and, if given, another body."""
-        newline = found[0] if (found := _NEWLINE.search(self.opening + self.rest)) else "\n"
-        opening, closing, rest = self.opening, self.closing, self.rest
-        if values and not closing:
-            opening, closing = f"{opening}---{newline}", f"---{newline}"
-        if body is not None:
-            gap = rest[: len(rest) - len(rest.lstrip("\r\n"))]
-            rest = gap + f"{body}\n".replace("\n", newline)
-            if closing and not closing.endswith(("\r", "\n")):
-                closing += newline
-
-        front = self.front
-        for name, value in values.items():
-            front = _patched(front, name, value, newline)
-        text = opening + front + closing + rest
-        try:
-            data = text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode()
-        # Some Windows-1252 texts happen to be valid UTF-8, and would read back as something else.
-        return data if encoding_of(data) == self.encoding else text.encode()
-
-
-def render(values: Mapping[str, Value | None], body: str) -> bytes:
-    """Write a new file. Keys whose value is None are left out."""
-    front = "".join(f"{name}: {_spelt(value)}\n" for name, value in values.items() if value is not None)
-    return f"---\n{front}---\n{body}\n".encode()
-
-
-def _fields(front: str, first_line: int) -> tuple[Field, ...] | None:
+def read(front: str, first_line: int) -> tuple[Field, ...] | None:
     """Read front matter, or give None if this is only a paragraph between two rules."""
-    lines = _NEWLINE.split(front)
-    has_keys = any(_KEY_LINE.match(line) for line in lines)
+    lines = NEWLINE.split(front)
+    has_keys = any(KEY_LINE.match(line) for line in lines)
     if len(front) > limits.FRONT_MATTER_CHARS:
         if not has_keys:
             return None
@@ -185,8 +93,8 @@ def _explained(error: yaml.YAMLError, first_line: int) -> DocumentError:
     )
 
 
-def _patched(front: str, name: str, value: Value | None, newline: str) -> str:
-    fields = _fields(front, 1) or ()
+def patched(front: str, name: str, value: Value | None, newline: str) -> str:
+    fields = read(front, 1) or ()
     field = next((field for field in reversed(fields) if field.name == name), None)
     if field is None and value is None:
         return front
@@ -194,13 +102,13 @@ def _patched(front: str, name: str, value: Value | None, newline: str) -> str:
         raise VaultError("This file's front matter is one {...} value. Rewrite it with one key on each line.")
     if value is None:
         assert field
-        line_end = _NEWLINE.search(front, field.end)
+        line_end = NEWLINE.search(front, field.end)
         return front[: field.start].rstrip(" ") + front[line_end.end() if line_end else len(front) :]
     if field:
-        return f"{front[: field.key_end]}: {_spelt(value)}{front[field.end :]}"
+        return f"{front[: field.key_end]}: {spelt(value)}{front[field.end :]}"
     before_first_key = front[: fields[0].start] if fields else ""
     indent = before_first_key[len(before_first_key.rstrip(" ")) :]
-    return f"{front}{indent}{name}: {_spelt(value)}{newline}"
+    return f"{front}{indent}{name}: {spelt(value)}{newline}"
 
 
 class _Dumper(yaml.SafeDumper):
@@ -217,7 +125,7 @@ _Dumper.yaml_implicit_resolvers = {
 }
 
 
-def _spelt(value: Value) -> str:
+def spelt(value: Value) -> str:
     plain = value if isinstance(value, str | int) else list(value)
     style = None if isinstance(plain, list) else False  # None puts only the list itself in brackets
     line = _HANDLER.export({"_": plain}, Dumper=_Dumper, default_flow_style=style, width=float("inf"))

@@ -1,0 +1,91 @@
+"""A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Value
+from vault_memory.text import BOM, encoding_of, plain_newlines
+
+__all__ = ["Document", "DocumentError", "Field", "Value", "render"]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The parts of a file, which joined give back its exact text."""
+
+    opening: str
+    front: str
+    closing: str
+    rest: str
+    fields: tuple[Field, ...]
+    encoding: str
+
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        from vault_memory.document import front_matter
+
+        encoding = encoding_of(data)
+        whole = data.decode(encoding, "replace")
+        text = whole.lstrip(BOM)
+        mark = whole[: len(whole) - len(text)]
+        plain = cls(mark, "", "", text, (), encoding)
+
+        opening = RULE.match(text)
+        if not opening or "-" not in opening[0]:
+            return plain
+        first_line = len(NEWLINE.findall(opening[0])) + 1
+        try:
+            front, rest = front_matter.split(text)
+        except ValueError:
+            if KEY_LINE.match(text, opening.end()):
+                raise DocumentError("the front matter never ends. Close it with a line of ---.", 1) from None
+            return plain
+        fields = front_matter.read(front, first_line)
+        if fields is None:
+            return plain
+        closing = text[opening.end() + len(front) : len(text) - len(rest)]
+        return cls(mark + opening[0], front, closing, rest, fields, encoding)
+
+    @property
+    def body(self) -> str:
+        return plain_newlines(self.rest).strip()
+
+    def field(self, *names: str) -> Field | None:
+        """Find the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
+        return next((field for name in names for field in reversed(self.fields) if field.name == name), None)
+
+    def edited(self, values: Mapping[str, Value | None], body: str | None = None) -> bytes:
+        """Give the file with these keys set (None removes one) and, if given, another body."""
+        from vault_memory.document import front_matter
+
+        newline = found[0] if (found := NEWLINE.search(self.opening + self.rest)) else "\n"
+        opening, closing, rest = self.opening, self.closing, self.rest
+        if values and not closing:
+            opening, closing = f"{opening}---{newline}", f"---{newline}"
+        if body is not None:
+            gap = rest[: len(rest) - len(rest.lstrip("\r\n"))]
+            rest = gap + f"{body}\n".replace("\n", newline)
+            if closing and not closing.endswith(("\r", "\n")):
+                closing += newline
+
+        front = self.front
+        for name, value in values.items():
+            front = front_matter.patched(front, name, value, newline)
+        text = opening + front + closing + rest
+        try:
+            data = text.encode(self.encoding)
+        except UnicodeEncodeError:
+            return text.encode()
+        # Some Windows-1252 texts happen to be valid UTF-8, and would read back as something else.
+        return data if encoding_of(data) == self.encoding else text.encode()
+
+
+def render(values: Mapping[str, Value | None], body: str) -> bytes:
+    """Write a new file. Keys whose value is None are left out."""
+    from vault_memory.document import front_matter
+
+    front = "".join(
+        f"{name}: {front_matter.spelt(value)}\n" for name, value in values.items() if value is not None
+    )
+    return f"---\n{front}---\n{body}\n".encode()
