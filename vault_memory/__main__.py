@@ -1,7 +1,5 @@
 """Where the command starts. A hook runs before every prompt, so it is answered without loading the rest."""
 
-import atexit
-import gc
 import sys
 
 
@@ -14,9 +12,6 @@ def main() -> None:
     else:
         from vault_memory import cli
 
-        if arguments[:1] == ["mcp"]:
-            # A host that quits waits for its server, whose last garbage collection would take longest.
-            atexit.register(gc.freeze)
         cli.main()
 
 

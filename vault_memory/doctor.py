@@ -143,7 +143,15 @@ def _restore(store: Store) -> Findings:
 
 
 def _index(store: Store) -> Findings:
-    yield "ok", f"rebuilt from the files, with {counted(reindex(store), 'entry', 'entries')}"
+    count = reindex(store, keep_vectors=True)
+    yield "ok", f"rebuilt from the files, with {counted(count, 'entry', 'entries')}"
+    if store.config.semantic_search:
+        from vault_memory.semantic import loading
+
+        try:
+            loading.load(store)
+        except VaultError as error:
+            yield "warning", f"searching by words only. {error}"
 
 
 def _files(store: Store) -> Findings:
@@ -161,7 +169,7 @@ def _conversations(store: Store) -> Findings:
     yield "ok", f"{conversations:,} indexed, with {counted(messages, 'message')}"
 
 
-def reindex(store: Store) -> int:
+def reindex(store: Store, *, keep_vectors: bool = False) -> int:
     """Rebuild the caches from the files, and count the entries."""
 
     def rebuild(view: View) -> int:
@@ -169,5 +177,5 @@ def reindex(store: Store) -> int:
         return len(view.catalog.keys())
 
     with explaining_os_errors():
-        store.reader.erase()
+        store.reader.erase(keep_vectors=keep_vectors)
     return store.read(rebuild)

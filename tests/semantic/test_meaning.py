@@ -243,3 +243,14 @@ def test_only_reindex_fetches_a_model_from_the_hub(vault, home, hub, user_home):
 
     assert cli_json("reindex", env=hub)["count"] == len(stored(home)) == len(NOTES)
     assert cli_json("search", "automobile", env=hub)["hits"][0]["id"] == "car"
+
+
+def test_doctor_keeps_the_vectors_and_names_a_lost_model(vault, home):
+    def index_states():
+        return [check["state"] for check in cli_json("doctor")["checks"] if check["name"] == "index"]
+
+    save(home, NOTES)
+    semantic.prepare(Store(Home(home)))
+    assert (index_states(), len(stored(home))) == (["ok"], len(NOTES))
+    configure(home, "semanticSearch = true\nsemanticModel = './missing'")
+    assert index_states() == ["ok", "warning"]

@@ -44,7 +44,7 @@ def consolidate(
     store: Store, caller: Caller, folder: Folder, model: Model | None, most_calls: int | None = None
 ) -> Outcome:
     entries = store.read(lambda view: view.catalog.entries(Scope.of(folder)))
-    clusters = Clusters(entries)
+    clusters = Clusters(entries, store)
     outcome, suggestions = Outcome(), list[Suggestion]()
     if model:
         prompt = Prompt.named("consolidate", model.config)

@@ -125,10 +125,12 @@ class Reader:
                 finally:
                     self._watcher.stop()  # the catalog on disk has missed what we just saw
 
-    def erase(self) -> None:
+    def erase(self, *, keep_vectors: bool = False) -> None:
         """Delete the caches, with every text that they ever held. The next question rebuilds them."""
         with self._turn, locked(self._home.state / "lock", _PATIENCE):
             self._erase()
+            if not keep_vectors:
+                shutil.rmtree(self.vectors, ignore_errors=True)
 
     def _refresh(self, sweep: Sweep, only: Collection[str] | None) -> None:
         try:
@@ -146,6 +148,5 @@ class Reader:
     def _erase(self) -> None:
         self._index.clear()
         self._skill_index.clear()
-        shutil.rmtree(self.vectors, ignore_errors=True)
         for path in self._home.state.glob(f"{self._catalog_path.name}*"):
             path.unlink()
