@@ -54,8 +54,8 @@ def assert_sound(vault):
     assert not [subject for subject in subjects(vault.path) if subject.startswith("Hand edit")]
 
 
-def hook(vault, script):
-    write(vault.path, ".git/hooks/pre-commit.chained", f"#!/bin/sh\n{script}\n").chmod(0o755)
+def hook(vault, script, name="pre-commit"):
+    write(vault.path, f".git/hooks/{name}.chained", f"#!/bin/sh\n{script}\n").chmod(0o755)
 
 
 def test_eight_processes_create_the_vault_and_write_at_once(home):
@@ -118,7 +118,7 @@ def test_a_kill_while_creating_the_vault_is_finished_by_the_next_write(tmp_path,
 
 
 def test_the_next_writer_waits_for_an_orphaned_git(home, vault):
-    hook(vault, "[ -e ../started ] || { touch ../started; sleep 1; }")
+    hook(vault, "[ -e ../started ] || { touch ../started; sleep 1; }", "commit-msg")
     writer = python(WRITER, "orphan", 1)
     while not (home / "started").exists():
         time.sleep(0.01)
