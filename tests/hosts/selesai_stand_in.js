@@ -11,7 +11,7 @@ export default function (pi) {
       name,
       label: name,
       description: "Bundled.",
-      promptSnippet: `BUNDLED ${name}`,
+      promptSnippet: TOOLS.includes(name) ? "BUNDLED tool" : "Wake a tool",
       parameters: { type: "object", properties: {} },
       execute: async () => ({ content: [{ type: "text", text: work() }], details: {} }),
     });

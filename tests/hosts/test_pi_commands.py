@@ -109,7 +109,8 @@ def test_print_mode_takes_words_in_place_of_dialogs(pi, home):
     assert all(
         text in done.stdout for text in ("Which editor", "global:graft", "neovim", "Accepted 1 change")
     )
-    assert (done.returncode, "7" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "no rule of that number" in done.stderr
     assert texts(vault) == ["Editor: VS Code", "Uses neovim"]
     assert skill_folders(vault) == ["projects/orchard/skills/graft"]
     assert pi.model.requests == []
