@@ -14,9 +14,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-import Stemmer
-
 from vault_memory.search.english import BASE_FORMS, STOP_WORDS
+from vault_memory.search.stemmer import stem_word
 
 # Raise this with any change to the terms of any text: indexes are then rebuilt.
 ANALYSER_VERSION = 2
@@ -52,8 +51,6 @@ _PILE_OF_MARKS = re.compile(f"({_MARK_OR_SYMBOL}{{30}}){_MARK_OR_SYMBOL}++")
 _LETTERS = str.maketrans(
     dict(zip("øØłŁđĐðÐı’ʼ", "oOlLdDdDi''", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
-
-_STEMMER = Stemmer.Stemmer("english", 0)
 
 
 class Analysis(NamedTuple):
@@ -100,7 +97,7 @@ def fold(text: str) -> str:
 def stem(word: str) -> str:
     """The term for one folded word."""
     word = word.casefold()[:LONGEST_TERM]
-    return str(_STEMMER.stemWord(BASE_FORMS.get(word, word)))
+    return stem_word(BASE_FORMS.get(word, word))
 
 
 def split_scripts(text: str) -> Iterator[tuple[str, bool]]:

@@ -5,12 +5,10 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import Stemmer
-
-from vault_memory.search import analysis
+from vault_memory.search import analysis, stemmer
 
 # The checksums start from this, so an index from another version fails them like a damaged one.
-_FORMAT = zlib.crc32(f"4 {analysis.ANALYSER_VERSION} {Stemmer.version()}".encode())
+_FORMAT = zlib.crc32(f"4 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
 
 
 class Seal:
