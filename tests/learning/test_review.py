@@ -142,6 +142,14 @@ def test_what_was_removed_is_not_learned_again(chat, vault, model):
     assert texts(vault) == ["The user lives in Oslo"]
 
 
+def test_what_was_purged_is_not_learned_again(chat, vault, model):
+    assert cli("purge", vault.add("The quokka merger closes in May").entry.id, "--yes").returncode == 0
+    model.script(operations(add("In May, the quokka merger closes."), add("The user lives in Oslo")))
+    chat.turn("The quokka merger closes in May, and I live in Oslo")
+    chat.review()
+    assert texts(vault) == ["The user lives in Oslo"]
+
+
 @pytest.mark.parametrize(
     ("known", "news"),
     [

@@ -6,6 +6,7 @@ from vault_memory.learning import novelty
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.operations import Operation
 from vault_memory.paths import Home
+from vault_memory.purge.relearning import was_purged
 from vault_memory.queue import Job
 from vault_memory.store import Store
 
@@ -21,6 +22,8 @@ def save(home: Home, job: Job, lesson: str) -> Entry | None:
     if len(text) > _SAVED_CHARS:
         text = text[:_SAVED_CHARS].rsplit(maxsplit=1)[0] + "…"
     if learner.is_excluded or any(novelty.repeats(text, old) for old in history.removed_texts(store)):
+        return None
+    if was_purged(home, text, None):  # its conversation does not count, since this was said just now
         return None
     written = learner.add(Operation(action="add", target="failure", category="correction", content=text))
     return written.entry if written.commit else None

@@ -12,6 +12,7 @@ from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import Model
 from vault_memory.learning.operations import Operation
 from vault_memory.learning.prompts import Prompt
+from vault_memory.purge.relearning import was_purged
 from vault_memory.search.analysis import words
 from vault_memory.store.catalog import EVERYTHING, Scope
 from vault_memory.store.reader import View
@@ -101,6 +102,8 @@ def _is_news(
         and (entry.project in (None, learner.project) or not novelty.rests_on(text, by_user))
     ]
     if any(novelty.resembles(text, other) for other in removed):
+        return False
+    if was_purged(learner.store.home, text, learner.caller.session):
         return False
     return not any(novelty.rewords(text, other, spoken) for other in chain(known, removed))
 

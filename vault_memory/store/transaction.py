@@ -93,7 +93,11 @@ class Transaction:
             self.status = self.repository.status()  # the owner may have saved since we began
         self.commit_own_bytes(changes)
 
-        return self._apply(changes, message, lambda: (meanwhile(), self._index(changes)))
+        def while_git_commits() -> None:
+            meanwhile()
+            self._index(changes)
+
+        return self._apply(changes, message, while_git_commits)
 
     def commit_hand_edits(self, *, staged: Collection[str] = ()) -> tuple[str | None, list[HandEdit]]:
         """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`."""
