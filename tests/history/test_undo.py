@@ -203,3 +203,9 @@ def test_a_deleted_script_comes_back_executable(vault):
     commit_by_hand(vault, "Delete", {"skills/s/run.sh": None, "skills/s/notes.txt": None})
     undo(vault)
     assert git(vault.path, "diff", before) == git(vault.path, "status", "--porcelain") == ""
+
+
+def test_a_commit_with_a_hidden_file_is_left_to_git(vault):
+    commit_by_hand(vault, "Add", {".editorconfig": "root = true\n", "memory/a.md": "A fact\n"})
+    with pytest.raises(VaultError, match=r"\.editorconfig is hidden or ignored\. Use `git revert"):
+        undo(vault)

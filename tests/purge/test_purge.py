@@ -266,6 +266,47 @@ def test_a_purge_that_was_cut_short_is_reported_and_finished(alone, monkeypatch)
     assert state(alone.store).failure is None
 
 
+def test_no_sync_sends_what_an_unfinished_purge_is_to_erase(machines, monkeypatch):
+    laptop = machines[0]
+    laptop.vault.add(f"{WORD} opens the shed")
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(erasing, "rewrite", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            spreading.purge(laptop.store, "test", targets.secret(WORD))
+    for attempt in (laptop.sync, lambda: spreading.adopt(laptop.store, "test")):
+        with pytest.raises(VaultError, match="purge --finish"):
+            attempt()
+    assert spreading.purge(laptop.store, "test").remote is None
+    assert "redacted opens the shed" in remote_log(laptop)
+
+
+def test_a_clone_that_rebased_onto_a_purge_is_told_to_adopt_it(machines):
+    laptop, desktop = machines
+    entry = laptop.vault.add("The quokka fact").entry.id
+    sync_all(laptop, desktop)
+    desktop.git("pull")
+    desktop.vault.add("Unsynced fact")
+    spreading.purge(laptop.store, "test", tombstone_for(laptop, entry))
+    desktop.git("pull", "--rebase")
+    with pytest.raises(VaultError, match="Another machine purged"):
+        desktop.sync()
+    spreading.adopt(desktop.store, "test")
+    assert desktop.texts() == ["Unsynced fact"]
+    assert gone(desktop, "quokka")
+
+
+def test_a_shallow_clone_is_never_called_clean(alone, tmp_path):
+    alone.vault.remove(alone.vault.add(f"{WORD} opens the shed").entry.id)
+    git(tmp_path, "clone", "--depth=1", alone.path.as_uri(), "shallow/vault")
+    shallow = Machine(tmp_path / "shallow", "")
+    for command in (("scan", "--history"), ("purge", "--secret", "--yes")):
+        assert "git fetch --unshallow" in shallow.json(*command, stdin=WORD)["error"]
+
+
 def test_a_stash_is_not_destroyed(alone):
     entry = alone.vault.add("A fact").entry
     alone.write(entry.path, "Work in progress")

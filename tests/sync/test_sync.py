@@ -66,6 +66,7 @@ def test_both_versions_and_both_additions_are_kept_and_then_resolved(machines):
     assert state(desktop.store).conflicts == [conflict["path"]]
     assert "keep one of: original, copy, both" in desktop.json("resolve", "a", "--keep", "local")["error"]
     assert desktop.json("resolve", "a", "--keep", "copy")["conflicts"] == []
+    assert desktop.git("log", "-1", "--format=%s").endswith(conflict["versions"]["copy"])
     assert sync_all(desktop, laptop).conflicts == []
     assert laptop.vault.get("a").text == conflict["versions"]["copy"]
     assert len(laptop.vault.entries()) == 4
@@ -147,6 +148,39 @@ def test_what_arrives_unfit_is_withheld_and_blocks_nothing(machines, tmp_path):
     sync_all(laptop, desktop)
     assert (desktop.head(), desktop.git("status", "--porcelain")) == (laptop.head(), "")
     assert (tmp_path / "outside.md").read_text() == "Outside"
+
+
+def test_attributes_that_arrive_change_no_bytes_and_run_nothing(machines, tmp_path, user_home):
+    laptop, desktop = machines
+    attributes = "* text=auto ident filter=mark\nmemory/* working-tree-encoding=UTF-16\n"
+    laptop.commit_past_the_hooks(".gitattributes", attributes)
+    mark = f"touch {tmp_path}/ran"
+    write(user_home, ".gitconfig", f'[filter "mark"]\nclean = {mark}\nsmudge = {mark}\n')
+    sync_all(laptop, desktop)
+    saved = b"From Windows\r\n$Id: kept $\r\n"
+    desktop.write(A, saved)
+    sync_all(desktop, laptop)
+    assert (laptop.path / A).read_bytes() == saved
+    laptop.write(A, "Edited")
+    sync_all(laptop, desktop)
+    assert desktop.read(A) == "Edited"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_commit_with_a_git_folder_is_not_taken(machines):
+    laptop = machines[0]
+    tree = subprocess.run(
+        ["git", "-C", laptop.remote, "mktree"],
+        input=f"040000 tree {laptop.git('rev-parse', 'HEAD^{tree}')}\t.git\n",
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout.strip()
+    commit = git(laptop.remote, "commit-tree", "-p", "main", "-m", "Odd", tree)
+    git(laptop.remote, "update-ref", "refs/heads/main", commit)
+    with pytest.raises(VaultError, match="damaged or unsafe"):
+        laptop.sync()
+    assert laptop.git("cat-file", "-e", commit, check=False).returncode
 
 
 @pytest.mark.parametrize("where", ["file", "name", "message"])

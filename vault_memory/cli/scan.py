@@ -72,9 +72,10 @@ def scan(app: App, paths: tuple[Path, ...], allow: bool, past: bool) -> None:
 
 
 def _scan_history(app: App, allow: bool) -> None:
-    guard, git = app.store.guard, Objects(Repository(app.store.home.vault)).git
-    commits = history.commits_in(git, "--all", "--reflog")
-    leaks = history.leaks(git, commits, guard)
+    guard, objects = app.store.guard, Objects(Repository(app.store.home.vault))
+    objects.require_whole_history()
+    commits = history.commits_in(objects.git, "--all", "--reflog")
+    leaks = history.leaks(objects.git, commits, guard)
     findings = [
         {
             "commit": leak.commit,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.errors import VaultError
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.history import read_objects
@@ -31,6 +32,13 @@ class Objects:
     def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """Run git on history as a remote would get it, whatever `git replace` shows in its place."""
         return self.repository.run(*arguments, stdin=stdin, env={"GIT_NO_REPLACE_OBJECTS": "1"})
+
+    def require_whole_history(self) -> None:
+        if (self.repository.git_dir / "shallow").exists():
+            raise VaultError(
+                f"{self.repository.work_tree} is a shallow clone, so its older commits cannot be searched. "
+                "There, run `git fetch --unshallow`, then try again."
+            )
 
     def commits(self, *revisions: str) -> list[str]:
         return self.git("rev-list", "--ignore-missing", *revisions, "--").decode().split()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.errors import VaultError
+from vault_memory.files import replace_file
 from vault_memory.git import environment
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import redact
@@ -24,6 +25,7 @@ _MISLEADING = re.compile(
 # A password may hold any character, and a token may come as a query.
 _CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+_NO_CONVERSION = b"* -text -ident !working-tree-encoding"
 
 
 class RemoteError(VaultError):
@@ -79,6 +81,14 @@ def configure(repository: Repository, remote: Remote) -> None:
         settings[f"remote.{remote.name}.fetch"] = f"+refs/heads/*:refs/remotes/{remote.name}/*"
     for key, value in settings.items():
         repository.run("config", "--local", "--replace-all", key, value)
+
+
+def keep_bytes(repository: Repository) -> None:
+    """Outrank any .gitattributes that arrives. It could make commits differ from the files on disk."""
+    file = repository.git_dir / "info" / "attributes"
+    own = file.read_bytes() if file.exists() else b""
+    if _NO_CONVERSION not in own:
+        replace_file(file, _NO_CONVERSION + b"\n" + own)
 
 
 def address(typed: str) -> str:
@@ -160,18 +170,21 @@ class Network:
             errors.seek(0)
             if process.returncode:
                 said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())[-1500:]
-                advice = (
-                    "The remote declined it. Check that its rules for the branch allow this push."
-                    if "[remote rejected]" in said
-                    else "Check the address, and that git can reach it without asking for a password."
-                )
-                raise RemoteError(f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n{advice}")
+                raise RemoteError(f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n{_advice(said)}")
             return os.fsdecode(output.read())
 
     def _environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not _MISLEADING.fullmatch(name)}
         ours = {"GIT_DIR": str(self.repository.git_dir), "VAULT_MEMORY_PUSH_SCANNED": "1"}
         return inherited | _NO_PROMPTS | ours | ({} if self.attended else {"GIT_ASKPASS": ""})
+
+
+def _advice(said: str) -> str:
+    if "[remote rejected]" in said:
+        return "The remote declined it. Check that its rules for the branch allow this push."
+    if "fsck" in said:
+        return "The remote holds a damaged or unsafe commit, so nothing was taken. Run `git fsck` there."
+    return "Check the address, and that git can reach it without asking for a password."
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

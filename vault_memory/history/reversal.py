@@ -44,9 +44,11 @@ class Reversal:
 
     def _reverse(self, commit: Commit, edit: Edit) -> None:
         before, after = edit.before, edit.after
-        if any(side.data is None for side in edit.sides):
-            shown = self._transaction.guard.shown(edit.latest.path)
-            raise VaultError(f"{shown} is too large for undo. Use `git revert {commit.id[:8]}` in the vault.")
+        for side in edit.sides:
+            if side.data is None or self._transaction.tree.skips(side.path):
+                shown = self._transaction.guard.shown(side.path)
+                why = "is too large for undo" if side.data is None else "is hidden or ignored"
+                raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
         path = self._find(commit, edit.latest)
         present = self._read(path) if path else None
         if before and after and before.data == after.data:

@@ -20,7 +20,7 @@ from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store, checkout
 from vault_memory.store.transaction import Transaction
-from vault_memory.sync.state import noting, unfinished_purges
+from vault_memory.sync.state import noting, purge_marker, unfinished_purges
 
 # Git's own notes, which quote messages and name old commits.
 _LEFTOVERS = (
@@ -53,7 +53,7 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
             )
         for stone in tombstones:
             # Someone else's purge is in the remote's history, so only the tidying up needs noting.
-            replace_file(unfinished_purges(store.home) / stone.name, b"" if spare else bytes(stone))
+            replace_file(purge_marker(store.home, stone.name), b"" if spare else bytes(stone))
 
     def plan(transaction: Transaction) -> Survey:
         found = survey(Holdings(transaction.repository, spare), tombstones)
@@ -73,13 +73,12 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
     with noting(store.home) as notes:
         notes.failure, notes.held = None, []
     for stone in tombstones:
-        (unfinished_purges(store.home) / stone.name).unlink()
+        purge_marker(store.home, stone.name).unlink()
     return Erased(found, warnings + _survivors(found))
 
 
 def unfinished(store: Store) -> list[Tombstone]:
-    files = sorted(unfinished_purges(store.home).glob("[!.]*"))
-    return [Tombstone.parse(file.name, file.read_bytes()) for file in files]
+    return [Tombstone.parse(file.name, file.read_bytes()) for file in unfinished_purges(store.home)]
 
 
 def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None], actor: str | None) -> None:

@@ -24,6 +24,7 @@ class Holdings:
         """History that `spare` reaches is left out."""
         self.repository = repository
         self.objects = Objects(repository)
+        self.objects.require_whole_history()
         self.status = repository.status()
         self.refs = self.objects.refs()
         revisions = ("--all", "--reflog", *([f"^{spare}"] if spare else []))

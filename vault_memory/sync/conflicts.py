@@ -72,7 +72,8 @@ def settle(store: Store, caller: Caller, conflict: Conflict, choice: str) -> str
         stays = choice in ("both", "edit")
         transaction.write(entry.path, document.edited({"conflict_of": None}) if stays else None)
         ids = (rival.id, entry.id) if rival else (entry.id,)
-        summary = f"Resolve a conflict, keeping {choice}: {one_line((rival or entry).text, 72)}"
+        kept = rival if rival and choice != "copy" else entry
+        summary = f"Resolve a conflict, keeping {choice}: {one_line(kept.text, 72)}"
         return transaction.commit(caller.message("resolve", summary, ids))
 
     return store.write(plan)

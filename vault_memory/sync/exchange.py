@@ -16,7 +16,7 @@ from vault_memory.store import Store
 from vault_memory.store.transaction import Transaction
 from vault_memory.sync.joining import Joined, join
 from vault_memory.sync.link import MERGED, USUAL_BRANCHES, Link, linked
-from vault_memory.sync.state import Notes, flagged
+from vault_memory.sync.state import CUT_SHORT, Notes, flagged, unfinished_purges
 from vault_memory.sync.summary import Changes
 from vault_memory.text import counted
 
@@ -57,6 +57,8 @@ def sync(store: Store, actor: str, url: str | None = None, *, attended: bool = T
 
 def exchange(link: Link, actor: str, planner: Planner) -> Synced:
     """Merge and push until a push wins its race."""
+    if any(marker.stat().st_size for marker in unfinished_purges(link.store.home)):
+        raise VaultError(CUT_SHORT)  # what it was to erase may not have left this machine yet
     try:
         tip = link.fetch()
     except RemoteError:
@@ -98,7 +100,8 @@ def as_it_is(link: Link, tip: str | None) -> Plan:
     tombstones = history.tombstones_in(objects.git, ["HEAD", tip]) if tip else []
     if tip and violated(objects, tombstones, tip):
         raise VaultError(STILL_ON_THE_REMOTE)
-    if violated(objects, tombstones, "HEAD"):
+    # After `git pull --rebase` the old history is no longer the branch's, but git still has it.
+    if violated(objects, tombstones, "HEAD", MERGED):
         raise VaultError(
             "Another machine purged text that this one still holds, so nothing was synced. "
             "Run `vault-memory sync --adopt`, which erases it here and keeps your unsynced memories."

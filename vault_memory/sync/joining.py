@@ -68,7 +68,8 @@ def join(
     commit = theirs
     if difference or not replay_from:
         what = "Replay unsynced work" if replay_from else "Merge from the remote"
-        subject = f"{what}: {Changes.of(difference, transaction.guard)}"
+        summary = Changes.of(difference, transaction.guard)
+        subject = what if summary == Changes() else f"{what}: {summary}"
         changes = {path: new for path, (_, new) in difference.items()}
         commit = objects.commit(parents, changes, Message(subject=subject, action="sync", actor=actor))
     checkout.advance(transaction, objects, commit)

@@ -16,6 +16,10 @@ from vault_memory.store.reader import View
 from vault_memory.sync.lines import Keep
 from vault_memory.text import counted, printable
 
+CUT_SHORT = "A purge was cut short, and syncing waits for it. Run `vault-memory purge --finish`."
+
+_PURGING = "purging"
+
 
 @dataclass
 class Notes:
@@ -68,8 +72,7 @@ class State:
 def state(store: Store) -> State:
     vault, notes = store.home.vault, Notes.load(store.home)
     conflicts = [entry.path for entry in store.read(flagged)]
-    cut_short = "A purge was cut short. Run `vault-memory purge --finish`."
-    failure = cut_short if any(unfinished_purges(store.home).glob("*")) else notes.failure
+    failure = CUT_SHORT if unfinished_purges(store.home) else notes.failure
     where = remote.configured(vault)
     if where is None:
         return State(None, None, 0, 0, conflicts, failure)
@@ -80,9 +83,13 @@ def state(store: Store) -> State:
     return State(where.shown, notes.last_sync, ahead, behind, conflicts + held, failure)
 
 
-def unfinished_purges(home: Home) -> Path:
-    """The folder where a purge keeps its tombstone until this machine is clean."""
-    return home.data / "purging"
+def purge_marker(home: Home, name: str) -> Path:
+    """Where a purge keeps its tombstone until this machine is clean. An adopted purge leaves it empty."""
+    return home.data / _PURGING / name
+
+
+def unfinished_purges(home: Home) -> list[Path]:
+    return sorted((home.data / _PURGING).glob("[!.]*"))
 
 
 def flagged(view: View) -> list[Entry]:
