@@ -65,7 +65,7 @@ export default function (pi, launch) {
     child = opened;
     const offer = await tell(ctx, "offer");
     if (!offer) return opened.abandon();
-    tools.register(offer, (name, input, signal) =>
+    await tools.register(offer, (name, input, signal) =>
       opened.request("tool", { name, arguments: input }, signal),
     );
     commands.register(offer, ctx);

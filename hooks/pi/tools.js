@@ -1,5 +1,7 @@
 // Offering our tools to the model, and none that they replace.
 
+import { renderer } from "./results.js";
+
 /** @typedef {import("./types").Pi} Pi */
 
 export class Tools {
@@ -28,7 +30,8 @@ export class Tools {
    * @param {import("./types").Offer} offer
    * @param {(name: string, input: unknown, signal?: AbortSignal) => Promise<string>} run
    */
-  register({ tools, displaced }, run) {
+  async register({ tools, displaced }, run) {
+    const renderResult = await renderer();
     this.#ours = tools.map((tool) => tool.name);
     this.#displaced = displaced;
     for (const tool of tools) {
@@ -36,6 +39,7 @@ export class Tools {
         ...tool,
         label: tool.name,
         promptSnippet: tool.description.split(". ")[0],
+        renderResult,
         async execute(_id, input, signal) {
           return { content: [{ type: "text", text: await run(tool.name, input, signal) }], details: {} };
         },

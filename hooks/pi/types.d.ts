@@ -1,5 +1,7 @@
 export type { ExtensionAPI as Pi, ExtensionContext as Context } from "@earendil-works/pi-coding-agent";
 
+export type RenderResult = import("@earendil-works/pi-coding-agent").ToolDefinition["renderResult"];
+
 /** What `install` writes into the loader. */
 export interface Launch {
   host: string;

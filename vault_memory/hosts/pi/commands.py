@@ -113,6 +113,11 @@ def _sync_markdown(request: Request) -> str:
         return f"{shell.run(request.chat, 'commit')}\n{indexed}"
 
 
+def _undo(request: Request) -> str:
+    printed = _same_as("undo", status="Undoing…")(request)
+    return printed.replace("To redo: vault-memory undo", "To redo: /memory-undo")
+
+
 def _guide(request: Request) -> str:
     lines = (f"  /{name:24}{command.summary}" for name, command in ALL.items())
     return "\n".join([shell.run(request.chat, "guide"), "", "## Commands here", "", *lines])
@@ -134,9 +139,7 @@ ALL = {
     "memory-skills": Command("Search, move and delete the vault's skills", _skills),
     "memory-consolidate": Command("Propose merging and retiring the vault's entries", _consolidate),
     "memory-review": Command("Accept or reject changes proposed for the vault", _review),
-    "memory-undo": Command(
-        "Reverse the vault's last change, or a commit", _same_as("undo", status="Undoing…")
-    ),
+    "memory-undo": Command("Reverse the vault's last change, or a commit", _undo),
     "memory-sync": Command("Sync the vault with your git remote", _same_as("sync", status="Syncing memory…")),
     "memory-sync-markdown": Command("Commit hand edits to the vault, and rebuild its index", _sync_markdown),
     "memory-index-sessions": Command(

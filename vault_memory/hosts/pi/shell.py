@@ -14,6 +14,7 @@ from vault_memory.hosts.pi.chat import Chat
 from vault_memory.text import decode
 
 _MOST_CHARS = 30_000  # what fits on a command line everywhere
+_ADVICE = re.compile(r"`vault-memory ((?:pin|review|sync|undo)\b[^`\n]*)`")
 
 _running: set[subprocess.Popen[bytes]] = set()
 
@@ -43,7 +44,7 @@ def run(chat: Chat, *arguments: str, module: str = "vault_memory") -> str:
         printed = decode(process.communicate()[0]).rstrip()
         _running.discard(process)
     if process.returncode:
-        raise VaultError(printed.removeprefix("Error: "))
+        raise VaultError(_ADVICE.sub(r"`/memory-\1`", printed.removeprefix("Error: ")))
     return printed
 
 

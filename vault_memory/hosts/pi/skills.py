@@ -13,7 +13,7 @@ from vault_memory.text import counted, one_line, printable
 _SUBCOMMANDS = ("list", "search", "show", "move", "delete")
 _SEARCH, _DELETE, _DONE = "Search", "Delete marked", "Done"
 _MOVES = {"Move marked to global": "global", "Move marked to this project": "project"}
-_RELOAD = "The host's own list of skills follows after /reload."
+_RELOAD = "Saved. Run /reload to bring the /skill: commands up to date."
 _MOST_FOUND = 50
 
 

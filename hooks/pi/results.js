@@ -1,0 +1,31 @@
+// A tool's result as a person sees it. The model reads it whole, and so does whoever expands it.
+
+import { stripVTControlCharacters } from "node:util";
+
+const MOST_LINES = 10;
+const FENCE = /^<memory-context>\n.*\n+|\n<\/memory-context>/g;
+
+/** Give a tool's `renderResult`, or nothing in a host that lacks the parts, and then draws its own. */
+export async function renderer() {
+  const { Text } = (await import("@mariozechner/pi-tui").catch(() => undefined)) ?? {};
+  if (!Text) return undefined;
+  /** @type {import("./types").RenderResult} */
+  return ({ content }, { expanded }, theme) => {
+    const whole = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+    const text = stripVTControlCharacters(expanded ? whole : brief(whole)).replace(/[^\P{Cc}\n]/gu, " ");
+    return new Text(theme.fg("toolOutput", text), 0, 0);
+  };
+}
+
+/** @param {string} text JSON that reports a change or a refusal, or else recalled text */
+function brief(text) {
+  try {
+    const { message, error, path, warnings = [] } = JSON.parse(text);
+    if (error ?? message) return [error ?? `${message} ${path ?? ""}`, ...warnings].join("\n");
+  } catch {
+    // It is not JSON.
+  }
+  const lines = text.replace(FENCE, "").split("\n");
+  const more = lines.length > MOST_LINES ? [`… ${lines.length - MOST_LINES} more lines`] : [];
+  return [...lines.slice(0, MOST_LINES), ...more].join("\n");
+}
