@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.hosts.pi_support import Pi
+from tests.scripted_model import ScriptedModel
+
 INSTALLED = Path(__file__).parents[2] / ".hosts"
 _COMMANDS = {"pi": "pi", "pi-old": "pi", "claude-code": "claude", "codex": "codex"}
 _QUIET = {
@@ -59,3 +62,10 @@ def real_host(user_home):
         return RealHost(str(folders[0] / _COMMANDS[name]), env | _QUIET)
 
     return find
+
+
+@pytest.fixture
+def pi(request, real_host, home):
+    """The newer Pi with the extension installed, unless the test is marked `BOTH_PIS`."""
+    with ScriptedModel() as model:
+        yield Pi(real_host(getattr(request, "param", "pi")), model)

@@ -7,11 +7,15 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from tests.scripted_model import operations
 from tests.support import cli, write
+from vault_memory.hosts import launch
 from vault_memory.sessions import TASK_MARKER
 
 VERSIONS = ("pi", "pi-old")
+BOTH_PIS = pytest.mark.parametrize("pi", VERSIONS, indirect=True)
 TOOLS = {"memory_add", "memory_replace", "memory_remove", "memory_search", "session_search", "skill_manage"}
 SKILL = '---\nname: {0}\ndescription: "How to {0}"\n---\nDo it with care.\n'
 STAND_IN = Path(__file__).with_name("selesai_stand_in.js")
@@ -123,6 +127,26 @@ class Rpc:
         for line in self.process.stdout:
             self._unread.put(json.loads(line))
         self._unread.put(None)
+
+
+@contextmanager
+def child(folder):
+    """The extension's child alone, as a function from a request to the next message that is no notice."""
+    described = {"host": "pi", "mode": "rpc", "cwd": str(folder), "session": "s1", "transcript": ""}
+    argument = json.dumps(described | {"command": [], "taken": []})
+    command = [*launch.PYTHON, "-m", "vault_memory.hosts.pi", argument]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=folder, **pipes) as process:
+
+        def send(method, **params):
+            process.stdin.write(json.dumps({"id": 1, "method": method, "params": params}).encode() + b"\n")
+            process.stdin.flush()
+            messages = map(json.loads, process.stdout)
+            return next(one for one in messages if one.get("method") not in ("notify", "status"))
+
+        yield send
+        assert process.communicate(timeout=60)[1] == b""
+        assert process.returncode == 0
 
 
 def _reply(dialog, answer):

@@ -24,6 +24,7 @@ export default function (pi) {
   if (settings.memoryPolicyStyle !== "none" || settings.memoryMode === "legacy-inject") {
     pi.on("before_agent_start", (event) => ({ systemPrompt: `${event.systemPrompt}\nBUNDLED policy` }));
   }
+  pi.on("resources_discover", () => ({ skillPaths: [join(process.env.PI_CODING_AGENT_DIR, "pi-hermes-memory/skills")] }));
 
   const wake = () => pi.setActiveTools([...pi.getActiveTools(), "memory_add"]);
   const putToSleep = () => pi.setActiveTools(["read", "bash", "capability_discover"]);

@@ -105,6 +105,16 @@ def test_toml_in_any_layout_keeps_its_meaning(home, user_home, text):
     assert tomllib.loads(path.read_text()) == before
 
 
+def test_json_that_does_not_change_keeps_its_spelling(home, user_home):
+    theirs = '{"matcher":"", "hooks": [{"type": "command", "command": "say \\u00e9"}]}'
+    text = '{\n "env": {"A": "1"},\n "far": 1e999,\n "hooks": {\n  "Stop": [\n   ' + theirs + "\n  ]\n }\n}"
+    path = write(user_home, ".claude/settings.json", text)
+    install("claude-code")
+    assert theirs in path.read_text()
+    uninstall("claude-code")
+    assert path.read_text() == text
+
+
 def test_later_edits_survive_uninstall(home, user_home):
     install("claude-code")
     path = user_home / ".claude/settings.json"
@@ -136,6 +146,7 @@ def test_a_rerun_replaces_what_an_earlier_one_wrote(home, user_home, monkeypatch
     ("path", "text"),
     [
         (".codex/hooks.json", '{"hooks": {},}'),
+        (".codex/hooks.json", "{\n// mine\n}"),
         (".codex/hooks.json", "[]"),
         (".codex/hooks.json", '{"hooks": []}'),
         (".codex/hooks.json", '{"hooks": {"Stop": "say done"}}'),
@@ -160,6 +171,15 @@ def test_a_linked_settings_file_stays_a_link_with_its_mode(home, user_home, tmp_
     assert "SessionStart" in real.read_text()
     assert real.stat().st_mode & 0o777 == 0o640
     assert "mcpServers" in (tmp_path / ".claude.json").read_text()
+
+
+def test_a_file_that_was_moved_behind_a_link_is_emptied_in_place(home, user_home):
+    install("codex")
+    link = user_home / ".codex/hooks.json"
+    real = link.rename(user_home / "hooks.json")
+    link.symlink_to(real)
+    uninstall("codex")
+    assert (link.is_symlink(), real.read_text()) == (True, "{}\n")
 
 
 def test_a_file_of_ours_is_removed_unless_it_was_edited(user_home):

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
-from tests.hosts.pi_support import SKILL, TOOLS, VERSIONS, Pi
+from tests.hosts.pi_support import BOTH_PIS, SKILL, TOOLS
 from tests.hosts.scripted_hosts import settle, until
-from tests.scripted_model import HANG, Http, ScriptedModel, ToolCall, add, operations
+from tests.scripted_model import HANG, Http, ToolCall, add, operations
 from tests.sessions import hosts as transcripts
 from tests.support import cli_json, configure, git, made_up_token, write
 from vault_memory import Vault, queue
@@ -17,12 +17,6 @@ from vault_memory.learning import ledger
 from vault_memory.paths import Home
 from vault_memory.sessions import archive_of
 from vault_memory.store import Store
-
-
-@pytest.fixture(params=VERSIONS)
-def pi(request, real_host, home):
-    with ScriptedModel() as model:
-        yield Pi(real_host(request.param), model)
 
 
 def texts(home):
@@ -36,6 +30,7 @@ def children(rpc):
     ]
 
 
+@BOTH_PIS
 def test_a_conversation(pi, home, user_home):
     yesterday = f"{datetime.now(UTC) - timedelta(days=1):%Y-%m-%d}"
     transcripts.pi("earlier", "How should auth work?", "Auth uses rotating tickets.", day=yesterday)
@@ -99,6 +94,7 @@ def test_a_conversation(pi, home, user_home):
     settle(user_home)
 
 
+@BOTH_PIS
 def test_a_slow_model_holds_up_nobody_and_loses_no_review(pi, home, user_home):
     configure(home, "nudgeInterval = 3")
     pi.task = HANG  # so a host that waited for it would never get as far as the assertions
@@ -118,6 +114,7 @@ def test_a_slow_model_holds_up_nobody_and_loses_no_review(pi, home, user_home):
     assert ledger.read(Home(home)).error == ""
 
 
+@BOTH_PIS
 def test_print_mode_answers_then_flushes(pi, home, user_home):
     configure(home, "flushMinTurns = 1")
     pi.steps = [ToolCall("memory_add", {"target": "user", "content": "Prefers tabs"}), "Noted."]
@@ -144,33 +141,29 @@ def test_a_crashed_child_warns_once_and_a_killed_host_leaves_nothing(pi, home, u
 
 
 @pytest.mark.parametrize("fault", ["python", "package", "vault"])
-def test_the_host_carries_on_with_one_warning(real_host, home, tmp_path, fault):
-    with ScriptedModel() as model:
-        pi = Pi(real_host("pi"), model)
-        loader = pi.directory / "extensions/vault-memory/index.js"
-        if fault == "vault":
-            (home / "vault").rename(tmp_path / "moved")
-            write(home, "vault", "not a folder")
-        else:
-            key = {"python": '"python": ["', "package": '"extension": "'}[fault]
-            loader.write_text(loader.read_text().replace(key, f"{key}/gone"))
-        done = pi.prints("Hello", "No, use pnpm")
+def test_the_host_carries_on_with_one_warning(pi, home, tmp_path, fault):
+    loader = pi.directory / "extensions/vault-memory/index.js"
+    if fault == "vault":
+        (home / "vault").rename(tmp_path / "moved")
+        write(home, "vault", "not a folder")
+    else:
+        key = {"python": '"python": ["', "package": '"extension": "'}[fault]
+        loader.write_text(loader.read_text().replace(key, f"{key}/gone"))
+    done = pi.prints("Hello", "No, use pnpm")
     assert (done.returncode, done.stdout) == (0, "Done.\n")
     assert [line.split()[0].rstrip(":") for line in done.stderr.splitlines()] == ["vault-memory"]
     assert registry.examine(Store(Home(home)))[-1].state == "problem"
 
 
-def test_a_failed_direct_call_falls_back_to_print_mode(real_host, home):
+def test_a_failed_direct_call_falls_back_to_print_mode(pi, home):
     configure(home, "nudgeInterval = 3")
-    with ScriptedModel() as model:
-        pi = Pi(real_host("pi"), model)
-        learned = operations(add("The well is dry"))
-        pi.task = lambda request: Http(400) if len(request.body["messages"]) == 1 else learned
-        with pi.rpc() as rpc:
-            rpc.request("set_model", provider="mock", modelId="m2")
-            for turn in range(3):
-                rpc.ask(f"Turn {turn}: the well is dry")
-            until(lambda: texts(home) == ["The well is dry"])
+    learned = operations(add("The well is dry"))
+    pi.task = lambda request: Http(400) if len(request.body["messages"]) == 1 else learned
+    with pi.rpc() as rpc:
+        rpc.request("set_model", provider="mock", modelId="m2")
+        for turn in range(3):
+            rpc.ask(f"Turn {turn}: the well is dry")
+        until(lambda: texts(home) == ["The well is dry"])
     assert [task.body["model"] for task in pi.tasks] == ["m2", "m2"]
 
 

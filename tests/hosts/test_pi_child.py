@@ -1,32 +1,7 @@
 """The extension's child by itself, spoken to as the extension does."""
 
-import json
-import subprocess
-from contextlib import contextmanager
-
-from tests.hosts.pi_support import SKILL
+from tests.hosts.pi_support import SKILL, child
 from tests.support import configure, write
-from vault_memory.hosts import launch
-
-
-@contextmanager
-def child(folder):
-    """A function that sends a request, and gives the next message that is not a notice."""
-    described = {"host": "pi", "mode": "rpc", "cwd": str(folder), "session": "s1", "transcript": ""}
-    argument = json.dumps(described | {"command": [], "taken": []})
-    command = [*launch.PYTHON, "-m", "vault_memory.hosts.pi", argument]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, cwd=folder, **pipes) as process:
-
-        def send(method, **params):
-            process.stdin.write(json.dumps({"id": 1, "method": method, "params": params}).encode() + b"\n")
-            process.stdin.flush()
-            messages = map(json.loads, process.stdout)
-            return next(one for one in messages if one.get("method") not in ("notify", "status"))
-
-        yield send
-        assert process.communicate(timeout=60)[1] == b""
-        assert process.returncode == 0
 
 
 def test_injected_memories_hold_still_until_a_rule_changes(vault, home, tmp_path):

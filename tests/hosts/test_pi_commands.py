@@ -2,20 +2,12 @@
 
 import json
 
-import pytest
-
-from tests.hosts.pi_support import SKILL, VERSIONS, Pi
+from tests.hosts.pi_support import BOTH_PIS, SKILL
 from tests.proposals.support import added, suggest, texts
-from tests.scripted_model import ScriptedModel, operations
+from tests.scripted_model import operations
 from tests.sessions import hosts as transcripts
 from tests.support import git, made_up_token, subjects, write
 from vault_memory import Vault
-
-
-@pytest.fixture
-def pi(request, real_host, home):
-    with ScriptedModel() as model:
-        yield Pi(real_host(getattr(request, "param", "pi")), model)
 
 
 def skill_folders(vault):
@@ -32,7 +24,7 @@ def test_each_command_does_its_job(pi, home, tmp_path):
         assert len([one for one in rpc.request("get_commands")["commands"] if "memory-" in one["name"]]) >= 13
         assert "Pinned: --force isn't allowed" in rpc.command("/memory-pin --force isn't allowed")
         assert "1. --force isn't allowed" in rpc.command("/memory-preview-context")
-        assert "To redo" in rpc.command("/memory-undo")
+        assert "To redo: /memory-undo " in rpc.command("/memory-undo")
         assert "isn't allowed" not in rpc.command("/memory-preview-context")
         rpc.command("/memory-pin remove 7")
         assert len(rpc.notices("error")) == 1
@@ -60,7 +52,6 @@ def test_each_command_does_its_job(pi, home, tmp_path):
     assert pi.model.requests == []
 
 
-@pytest.mark.parametrize("pi", VERSIONS, indirect=True)
 def test_dialogs(pi, home):
     vault = Vault.open(home, cwd=pi.project)
     for name in ("graft", "prune", "water"):
@@ -91,7 +82,7 @@ def test_dialogs(pi, home):
         assert skill_folders(vault) == ["projects/orchard/skills/graft", "projects/orchard/skills/prune"]
 
 
-@pytest.mark.parametrize("pi", VERSIONS, indirect=True)
+@BOTH_PIS
 def test_print_mode_takes_words_in_place_of_dialogs(pi, home):
     vault = Vault.open(home, cwd=pi.project)
     write(vault.path, "skills/graft/SKILL.md", SKILL.format("graft"))
@@ -110,7 +101,7 @@ def test_print_mode_takes_words_in_place_of_dialogs(pi, home):
         text in done.stdout for text in ("Which editor", "global:graft", "neovim", "Accepted 1 change")
     )
     assert done.returncode == 1
-    assert "no rule of that number" in done.stderr
+    assert "`/memory-pin list` numbers them" in done.stderr
     assert texts(vault) == ["Editor: VS Code", "Uses neovim"]
     assert skill_folders(vault) == ["projects/orchard/skills/graft"]
     assert pi.model.requests == []

@@ -11,6 +11,7 @@ from tests.hosts.pi_support import STAND_IN, TOOLS, VERSIONS, Pi
 from tests.scripted_model import ScriptedModel, ToolCall
 from tests.support import cli, cli_json, write
 from vault_memory import Vault
+from vault_memory.hosts import registry
 from vault_memory.hosts.pi.naming import Naming
 from vault_memory.paths import Home
 from vault_memory.store import Store
@@ -30,7 +31,8 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
-def test_only_our_tools_and_commands_answer(real_host, home, version):
+def test_only_our_tools_and_commands_answer(real_host, home, agent, version):
+    shutil.copytree(OLD_DATA, agent)
     with ScriptedModel() as model:
         pi = Pi(real_host(version), model, "selesai")
         pi.options = ["--extension", str(STAND_IN)]
@@ -46,17 +48,28 @@ def test_only_our_tools_and_commands_answer(real_host, home, version):
             assert "Pears ripen late" in rpc.command("/memory-insights")
             assert rpc.command("/memory-insights:1") == "BUNDLED"
             rpc.ask("A rule holds at once")
-            assert "1. Be brief" in pi.last.prompt
+            assert "3. Be brief" in pi.last.prompt
 
     assert len(model.requests) == 6
     for request in model.requests:
         offered = {tool["function"]["name"] for tool in request.body["tools"]}
         assert offered >= {f"vault_{name}" for name in TOOLS}
+        assert not offered & TOOLS
         assert "BUNDLED" not in request.prompt
     for request in (model.requests[0], model.requests[-1]):
         instructions = json.dumps([request.body["messages"][0], request.body["tools"]])
         assert "Call vault_memory_search" in instructions
+        assert str(home / "vault/skills/resize-photo-batch") in instructions  # and not the old copy
         assert not re.search(rf"\b({'|'.join(TOOLS)})\b", instructions)
+
+
+def test_doctor_leaves_a_question_at_the_start_to_the_user(pi, home, monkeypatch):
+    asking = 'export default (pi) => pi.on("session_start", (_, ctx) => ctx.ui.confirm("Install?", ""));'
+    write(pi.directory, "extensions/asking.js", asking)
+    for name, value in pi.real.env.items():
+        monkeypatch.setenv(name, value)
+    check = registry.examine(Store(Home(home)))[-1]
+    assert (check.state, "asks a question" in check.detail) == ("warning", True)
 
 
 def test_recalled_text_keeps_the_usual_names():

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -50,9 +50,10 @@ class File:
 
     path: Path
     value: str
+    purpose: str = field(default="the whole file", compare=False)
 
     def describe(self) -> str:
-        return "the whole file"
+        return self.purpose
 
     def holds(self, draft: Draft) -> bool:
         return draft.read(self.path) == self.value.encode()
@@ -175,5 +176,6 @@ def _tidy(draft: Draft, path: Path, table: Table, keys: tuple[str, ...], memo: M
         if at(table, keys[:depth]) in ({}, []):
             del at(table, keys[: depth - 1])[keys[depth - 1]]
     draft.write_table(path, table)
-    if not memo.get("file_existed") and (draft.read(path) or b"").strip() in (b"", b"{}"):
+    is_ours = not (memo.get("file_existed") or path.is_symlink())  # a link is the user's doing
+    if is_ours and (draft.read(path) or b"").strip() in (b"", b"{}"):
         draft.write(path, None)

@@ -1,7 +1,6 @@
 """Other programs' JSON and TOML settings, edited in memory and written back in their owner's style."""
 
 import json
-import re
 import tomllib
 from collections.abc import MutableMapping
 from pathlib import Path
@@ -11,6 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from vault_memory.errors import VaultError
+from vault_memory.hosts import json_layout
 from vault_memory.text import decode
 
 Table = MutableMapping[str, Any]
@@ -21,7 +21,9 @@ def parse(path: Path, data: bytes | None) -> Table:
     try:
         table = tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}")
     except (TOMLKitError, ValueError, RecursionError) as error:
-        raise refusal(path, f"is not valid {'TOML' if is_toml else 'JSON'} ({error})") from error
+        is_comment = isinstance(error, json.JSONDecodeError) and error.doc.startswith(("//", "/*"), error.pos)
+        cause = f"{error}; the host cannot read comments there either" if is_comment else error
+        raise refusal(path, f"is not valid {'TOML' if is_toml else 'JSON'} ({cause})") from error
     if not isinstance(table, MutableMapping):
         raise refusal(path, "does not hold a JSON object")
     return table
@@ -52,15 +54,17 @@ def put(table: Table, keys: tuple[str, ...], value: Any) -> None:
 
 
 def render(path: Path, table: Table, original: bytes | None) -> bytes:
-    """Give the bytes of `table`, with the indentation and line ends of the file that it came from."""
+    """Give the bytes of `table`, with the indentation and line ends of the file that it came from.
+
+    It is UTF-8 without a byte-order mark, since Codex skips a hooks file that has one.
+    """
     if not _reads_back(table):
         raise refusal(path, "is laid out in a way that cannot be edited safely (use [headings] for tables)")
     before = decode(original or b"")
     if isinstance(table, tomlkit.TOMLDocument):
         text = table.as_string()
     else:
-        indent = re.search(r"^[ \t]+(?=\")", before, re.MULTILINE)
-        text = json.dumps(table, indent=indent[0] if indent else 2, ensure_ascii=False)
+        text = json_layout.respell(table, before)
     if text := text.rstrip("\n"):
         text += before[len(before.rstrip("\n")) :] if before.strip() else "\n"
     if b"\r\n" in (original or b""):

@@ -18,7 +18,8 @@ from vault_memory.text import decode, one_line
 
 Message = dict[str, Any]
 
-_PATIENCE = 30.0
+_PATIENCE = 60.0  # Selesai compiles its extensions when it first starts
+_ANSWER_OR_DIALOG = re.compile(rb'\{.*("id": ?"doctor"|"method":"(confirm|select|input|editor)")')
 _OFFLINE = {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 # The extension then leaves queued reviews and syncs alone.
 _NO_UPKEEP = {"SELESAI_SUBAGENT_CHILD": "1"}
@@ -42,6 +43,8 @@ def examine(host: Host, loader: Path) -> Findings:
         answer := _exchange([command, "--mode", "rpc", "--no-session"], _OFFLINE, {"type": "get_commands"})
     ):
         yield "problem", f"{host.title} did not answer. Start `{host.name}` to see why."
+    elif "method" in answer:
+        yield "warning", f"{host.title} asks a question as it starts. Start `{host.name}`, and answer it."
     elif any(one["name"].startswith("memory-review") for one in answer.get("data", {}).get("commands", ())):
         yield "ok", f"{host.title} starts and loads the extension"
     else:
@@ -63,7 +66,10 @@ def _try_child(host: Host, launch: Message) -> str | None:
 
 
 def _exchange(command: Sequence[str], defaults: Mapping[str, str], request: Message) -> Message | None:
-    """Send one request, and give its answer. The folder is empty, so that no project's code is loaded."""
+    """Send one request, and give its answer, or the dialog that holds it up.
+
+    The folder is empty, so that no project's code is loaded.
+    """
     with (
         TemporaryDirectory(prefix="vault-memory-") as folder,
         suppress(OSError),
@@ -82,7 +88,9 @@ def _exchange(command: Sequence[str], defaults: Mapping[str, str], request: Mess
         try:
             process.stdin.write(json.dumps(request | {"id": "doctor"}).encode() + b"\n")
             process.stdin.flush()
-            answer = next((line for line in process.stdout if re.match(rb'\{.*"id": ?"doctor"', line)), None)
+            answer = next(filter(_ANSWER_OR_DIALOG.match, process.stdout), None)
+            if answer and "method" in json.loads(answer):
+                process.kill()  # the end of its input could count as the user's "no"
             process.communicate()
         finally:
             watchdog.cancel()

@@ -44,7 +44,8 @@ class _PiHost(Host):
             "env": launch.environment(store.home),
         }
         text = (source / "loader.js").read_text(encoding="utf-8")
-        loader = File(self._loader, text.replace('JSON.parse("LAUNCH")', json.dumps(how)))
+        text = text.replace('JSON.parse("LAUNCH")', json.dumps(how))
+        loader = File(self._loader, text, "a file that loads the extension")
         return [loader, *(predecessor.quieting(self, store.home) if self._has_predecessor(store) else ())]
 
     def offers(self, store: Store) -> Sequence[Offer]:

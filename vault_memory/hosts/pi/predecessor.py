@@ -8,7 +8,9 @@ from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.hosts.changes import Change, Draft, File, Setting
 from vault_memory.hosts.installing import Host, Offer, receipt
-from vault_memory.importers.hermes.layout import CONFIG, holds_data
+from vault_memory.importers.haul import Haul
+from vault_memory.importers.hermes.layout import CONFIG, Layout, holds_data
+from vault_memory.importers.source import Source
 from vault_memory.paths import Home
 from vault_memory.store import Store
 from vault_memory.text import counted, decode
@@ -23,6 +25,8 @@ _QUIET = {
     "flushOnCompact": False,
     "flushOnShutdown": False,
 }
+# It goes on giving the host its skills, and those would win over the vault's of the same name.
+_HIDING = "# Hidden in favour of the vault's skills, until `vault-memory uninstall`.\n*\n"
 
 
 def is_used(host: Host, home: Home) -> bool:
@@ -41,9 +45,13 @@ def quieting(host: Host, home: Home) -> list[Change]:
     copy = Path(f"{stem}.original.json")
     original = (_origin(stem, draft) and draft.read(copy)) or _unquieted(host)
     return [
-        File(copy, decode(original)),
-        File(Path(f"{stem}.origin"), f"{host.directory}\n"),
+        File(copy, decode(original), "a copy of your pi-hermes-memory settings"),
+        File(Path(f"{stem}.origin"), f"{host.directory}\n", "a note of where that copy came from"),
         *(Setting(host.directory / CONFIG, (key,), value) for key, value in _QUIET.items()),
+        *(
+            File(folder / ".ignore", _HIDING, "a file that hides these skills in favour of the vault's")
+            for folder in _skill_folders(host, home)
+        ),
     ]
 
 
@@ -52,6 +60,12 @@ def offers(host: Host, store: Store) -> list[Offer]:
         return []
     question = f"Import what pi-hermes-memory holds in {host.directory}? Its files are only read."
     return [Offer(question, lambda: _imported(host, store))]
+
+
+def _skill_folders(host: Host, home: Home) -> list[Path]:
+    layout, source = Layout.of(host.directory, home), Source(host.directory, Haul(""))
+    roots = (*layout.global_roots, *(folder for folder, _ in layout.project_folders(source)))
+    return [root / "skills" for root in roots if root != host.directory and source.children(root / "skills")]
 
 
 def _origin(stem: Path, draft: Draft) -> str:
