@@ -58,7 +58,8 @@ def sync(store: Store, actor: str, url: str | None = None, *, attended: bool = T
 def exchange(link: Link, actor: str, planner: Planner) -> Synced:
     """Merge and push until a push wins its race."""
     if any(marker.stat().st_size for marker in unfinished_purges(link.store.home)):
-        raise VaultError(CUT_SHORT)  # what it was to erase may not have left this machine yet
+        # What it was to erase may not have left this machine yet.
+        raise VaultError(f"Nothing was synced. {CUT_SHORT}")
     try:
         tip = link.fetch()
     except RemoteError:

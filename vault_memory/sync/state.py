@@ -16,7 +16,7 @@ from vault_memory.store.reader import View
 from vault_memory.sync.lines import Keep
 from vault_memory.text import counted, printable
 
-CUT_SHORT = "A purge was cut short, and syncing waits for it. Run `vault-memory purge --finish`."
+CUT_SHORT = "A purge was cut short. Run `vault-memory purge --finish`."
 
 _PURGING = "purging"
 
