@@ -1,21 +1,25 @@
-"""Time each hook's whole process beside `python -c pass`.
+"""Times each hook's whole process beside `python -c pass`, and weighs the Pi extension's child.
 
-python -m tests.benchmarks.speed_hook [--runs N]
+python -m tests.benchmarks.speed_hook [--runs N] [--memories N]
 """
 
 import argparse
 import json
-import os
-import statistics
+import shutil
 import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
+from statistics import median
 
+import psutil
+
+from tests.benchmarks import workload
+from tests.benchmarks.workload import Prose, compare, milliseconds
+from tests.hosts.pi_support import child
 from tests.hosts.scripted_hosts import settle
-from tests.support import COMMAND, cli, configure
+from tests.support import configure
+from vault_memory.hosts import launch
 
+HOOK = [*launch.PYTHON, "-m", "vault_memory", "hook", "claude-code"]  # as `install` writes it
 CASES = (
     ("UserPromptSubmit", "policy-only"),
     ("UserPromptSubmit", "recall"),
@@ -23,34 +27,67 @@ CASES = (
     ("Stop", "policy-only"),
     ("SessionEnd", "policy-only"),
 )
+TURNS = 50
 
 
-def milliseconds(command, stdin=""):
-    started = time.perf_counter()
-    subprocess.run(command, input=stdin, text=True, capture_output=True, check=True)
-    return (time.perf_counter() - started) * 1000
+def timed(command, stdin=""):
+    def run():
+        done = subprocess.run(command, input=stdin, text=True, capture_output=True, check=True)
+        assert "systemMessage" not in done.stdout, done.stdout  # how a hook fails
+
+    return milliseconds(run)
 
 
-def measure(user_home, runs):
-    home = user_home / "memory"
-    os.environ.update(HOME=str(user_home), VAULT_MEMORY_HOME=str(home))
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-    cli("add", "The login page is rendered on the server")
+def time_hooks(home, scratch, runs):
+    prose = Prose(1)
     for name, mode in CASES:
         configure(home, f'memoryMode = "{mode}"')
-        event = {"hook_event_name": name, "session_id": "s", "cwd": str(user_home)}
-        event["prompt"] = "Please add a test for the login page"
         bare, hook = [], []
         for _ in range(runs):
-            bare.append(milliseconds([sys.executable, "-c", "pass"]))
-            hook.append(milliseconds([*COMMAND, "hook", "claude-code"], json.dumps(event)))
-            settle(user_home)
-        ours, theirs = statistics.median(hook), statistics.median(bare)
-        print(f"{name:17} {mode:12} {ours:6.1f} ms, {ours / theirs:4.1f} times the {theirs:.1f} ms of Python")
+            event = {"hook_event_name": name, "session_id": "s", "cwd": str(scratch)}
+            bare.append(timed([sys.executable, "-c", "pass"]))
+            hook.append(timed(HOOK, json.dumps(event | {"prompt": prose.question()})))
+            settle(scratch)
+        compare(f"{name}, {mode}", median(hook), median(bare), "python -c pass")
+
+
+def weigh_child(home, scratch, mode):
+    """The child starts with no index, each turn searches and saves, and a full folder is consolidated."""
+    configure(home, f'memoryMode = "{mode}"')
+    shutil.rmtree(home / "state", ignore_errors=True)
+    prose, most = Prose(mode), 0
+    with child(scratch) as send:
+        [process] = psutil.Process().children()
+
+        def ask(method, **params):
+            answer = send(method, **params)
+            assert "result" in answer, str(answer)[:300]
+
+        for method in ("offer", "start", "skills"):
+            ask(method)
+        for _ in range(TURNS):
+            ask("prompted", text=(question := prose.question()), model="")
+            ask("context", prompt=question)
+            ask("tool", name="memory_search", arguments={"query": question})
+            ask("tool", name="memory_add", arguments={"target": "memory", "content": prose.note()})
+            ask("turn_ended", tool_calls=2)
+            most = max(most, process.memory_info().rss)
+    settle(scratch)
+    print(f"  {f'The Pi child, {mode}':<34}{most / 2**20:>9,.0f} MB resident at most, over {TURNS} turns")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--memories", type=int, default=10_000)
+    options = parser.parse_args()
+    with workload.empty_home() as scratch:
+        home = workload.filled_vault(options.memories, scratch).path.parent
+        print(f"{options.memories:,} memories")
+        for mode in ("policy-only", "recall"):
+            weigh_child(home, scratch, mode)
+        time_hooks(home, scratch, options.runs)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=21)
-    with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), parser.parse_args().runs)
+    main()

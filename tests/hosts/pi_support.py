@@ -138,11 +138,18 @@ def child(folder):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
 
-        def send(method, **params):
-            process.stdin.write(json.dumps({"id": 1, "method": method, "params": params}).encode() + b"\n")
+        def put(**message):
+            process.stdin.write(json.dumps(message).encode() + b"\n")
             process.stdin.flush()
-            messages = map(json.loads, process.stdout)
-            return next(one for one in messages if one.get("method") not in ("notify", "status"))
+
+        def send(method, **params):
+            put(id=1, method=method, params=params)
+            for message in map(json.loads, process.stdout):
+                if message.get("method") == "complete":  # a model with nothing to suggest
+                    put(id=message["id"], result={"text": operations()})
+                elif message.get("method") not in ("notify", "status"):
+                    return message
+            raise AssertionError("The child stopped.")
 
         yield send
         assert process.communicate(timeout=60)[1] == b""
