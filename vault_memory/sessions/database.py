@@ -148,6 +148,7 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
             raise VaultError(f"{path} was written by a newer vault-memory. Upgrade this one to use it.")
         db.text_factory = _decoded
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA secure_delete = ON")  # only some builds of SQLite have it on
         db.execute("PRAGMA journal_size_limit = 8000000")
         if version < SCHEMA_VERSION:
             # SQLite does not wait for other processes when it changes the journal mode.

@@ -92,7 +92,6 @@ def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
 def _erase(writer: rows.Writer, forgotten: Forgotten) -> int:
     """Delete whatever the list covers, and count the messages."""
     db = writer.db
-    db.execute("PRAGMA secure_delete = ON")
     before = value(db, "SELECT count(*) FROM messages")
     for found in rows.conversations(db):
         if forgotten.covers(found.header, found.origin):
