@@ -2,10 +2,12 @@
 
 import json
 import os
+import pty
 import random
 import string
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 COMMAND = [str(Path(sys.executable).with_name("vault-memory"))]
@@ -52,6 +54,19 @@ def cli_json(*arguments, **options):
     result = json.loads(done.stdout)
     assert result["success"] == (done.returncode == 0)
     return result
+
+
+def on_terminal(*arguments, **env):
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm"} | env
+    with subprocess.Popen([*COMMAND, *arguments], stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                screen += chunk
+    os.close(ours)
+    return screen.decode()
 
 
 def write(folder, path, content):

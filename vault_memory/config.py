@@ -149,6 +149,7 @@ def load(local: Path, synced: Path) -> Config:
     shared = {key.lower(): value for key, value in (shared or {}).items()}
     version = _whole_number(shared.pop("format", FORMAT_VERSION))
     values = _settings(shared, synced, warnings, only=CAP_KEYS) | _settings(own or {}, local, warnings)
+    warnings += (f"{local}: {fault}" for fault in _faulty_patterns(values))
     if values.get("auto_consolidate") is False:
         values.setdefault("memory_overflow_strategy", "reject")
     return Config(
@@ -186,6 +187,16 @@ def _settings(table: Mapping[str, Any], path: Path, warnings: list[str], only: W
         except VaultError as error:
             warnings.append(f"{path}: {error} The line is ignored.")
     return values
+
+
+def _faulty_patterns(values: Mapping[str, Any]) -> Iterator[str]:
+    for setting in SETTINGS:
+        patterns = values.get(setting.attribute, ()) if setting.key.endswith("Patterns") else ()
+        for number, pattern in enumerate(patterns, start=1):
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError, RecursionError):
+                yield f"item {number} of {setting.key} is no Python regular expression, and matches nothing."
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

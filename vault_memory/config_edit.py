@@ -23,6 +23,8 @@ def set_value(path: Path, setting: Setting, typed: str) -> None:
         except TOMLKitError as error:
             raise VaultError(f'That is not a valid list. Write {setting.key} as ["a", "b"].') from error
     value = setting.convert(value)
+    if value == (typed,) and "," in typed:
+        raise VaultError(f'That could be one item or several. Write {setting.key} as ["a", "b"].')
 
     document = _read(path)
     table, key = _find(document, setting) or _new_place(document, setting)

@@ -18,7 +18,7 @@ class VaultError(Exception):
     @classmethod
     def unexpected(cls, error: Exception) -> "VaultError":
         return cls(
-            f"Unexpected {type(error).__name__}: {error}. Run `vault-memory doctor`. "
+            f"Unexpected {type(error).__name__}: {str(error).rstrip('.')}. Run `vault-memory doctor`. "
             "With VAULT_MEMORY_DEBUG=1 a command shows the traceback for a bug report."
         )
 

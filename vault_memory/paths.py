@@ -8,9 +8,19 @@ from typing import Self
 from vault_memory.errors import VaultError
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Read `~` as a shell does, which leaves an unknown user's name alone. pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def from_variable(name: str, default: str | Path) -> Path:
+    """The folder that an environment variable names."""
+    return _absolute(os.environ.get(name) or default)
+
+
 def agent_dir() -> Path:
     """Selesai's agent directory. Every host uses it, so that all of them share one memory."""
-    return _absolute(os.environ.get("SELESAI_CODING_AGENT_DIR") or "~/.selesai/agent")
+    return from_variable("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,11 @@ class Home:
 
     def create(self) -> None:
         """Make the folders that are missing, readable by their owner only."""
+        if not os.path.lexists(self.vault) and os.path.lexists(self.root / "vault.toml"):
+            raise VaultError(
+                f"{self.root} is a vault, and home is the folder around one. Set VAULT_MEMORY_HOME to the "
+                "folder that holds it as vault/, which may be a link."
+            )
         try:
             for folder in (self.root, self.data, self.vault):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -60,4 +75,4 @@ class Home:
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:
-    return Path(path).expanduser().absolute()
+    return expanded(path).absolute()

@@ -17,6 +17,7 @@ from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
 from vault_memory.git.checkout import Checkout, checkout_at, normalised
 from vault_memory.git.environment import git_dir
+from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.store import Store, layout
 from vault_memory.text import decode
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from vault_memory.store.transaction import Transaction
 
 _NAME_BYTES = 100
+_PATH = re.compile(r"(?:\.\.?|~)(?:[/\\]|\Z)|/|[A-Za-z]:[/\\]")
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,13 @@ def current(store: Store, caller: Caller) -> Project | None:
 
 
 def named(store: Store, name: str) -> Project:
-    """The project that someone named, in whatever case."""
+    """The project that someone named, in whatever case, or by the path of a folder in it."""
     if len(name) > limits.LABEL_CHARS or not name.strip():
         raise VaultError(f"A project's name must have 1 to {limits.LABEL_CHARS} characters.")
+    if _PATH.match(name) and os.path.isdir(folder := expanded(name)):  # noqa: PTH112  (pathlib may raise)
+        if project := at(store, folder):
+            return project
+        raise VaultError(f"{folder.resolve()} belongs to no project. Give a project's name.")
     projects = known(store)
     exact = (project for project in projects if project.name == name)
     loose = (project for project in projects if _folded(project.name) == _folded(name))

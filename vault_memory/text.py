@@ -66,6 +66,16 @@ def canonical(text: str) -> str:
     return "\n".join(line[: -len(line.lstrip())] + " ".join(line.split()) for line in lines if line.strip())
 
 
+def json_value(text: str) -> object:
+    """What `text` spells in JSON, or None if it is not JSON."""
+    import json
+
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

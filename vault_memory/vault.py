@@ -12,7 +12,7 @@ from vault_memory.errors import explaining_os_errors
 from vault_memory.memories import reading
 from vault_memory.memories.matching import Which
 from vault_memory.memories.results import Written
-from vault_memory.paths import Home
+from vault_memory.paths import Home, expanded
 from vault_memory.store import Store
 
 Place = str | os.PathLike[str]
@@ -46,7 +46,7 @@ class Vault:
         with explaining_os_errors():
             store = Store(Home.locate(home))
             store.prepare()
-            folder = Path(cwd or ".").expanduser().absolute()
+            folder = expanded(cwd or ".").absolute()
         return cls(store, Caller(actor=actor, cwd=folder, session=session, project=project))
 
     @property

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,10 +82,24 @@ def test_no_tool_reaches_the_file(store, caller, vault):
 
 
 @pytest.mark.parametrize(
-    "typed", ["remove", "remove two", "remove 1 2", "remove #1", "clear all", "list all"]
+    "typed",
+    [
+        "remove",
+        "remove two",
+        "remove 1 2",
+        "remove #1",
+        "clear all",
+        "list all",
+        "ls",
+        "help",
+        "rm 1",
+        "delete 1",
+        "add 'Never push'",
+        "edit 2",
+    ],
 )
 def test_a_mistyped_subcommand_is_not_pinned(store, typed):
-    assert cli("pin", *typed.split()).returncode == 2
+    assert cli("pin", *shlex.split(typed)).returncode == 2
     assert standing.read(store) == []
 
 

@@ -2,30 +2,15 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 
 import click
 import pytest
 
-from tests.support import COMMAND, cli, cli_json, git, made_up_token, subjects, write
+from tests.support import COMMAND, cli, cli_json, git, made_up_token, on_terminal, subjects, write
 from vault_memory.cli import cli as root
-
-
-def on_terminal(*arguments, **env):
-    ours, theirs = pty.openpty()
-    environment = os.environ | {"TERM": "xterm"} | env
-    with subprocess.Popen([*COMMAND, *arguments], stdout=theirs, stderr=theirs, env=environment):
-        os.close(theirs)
-        screen = b""
-        with suppress(OSError):
-            while chunk := os.read(ours, 4096):
-                screen += chunk
-    os.close(ours)
-    return screen.decode()
 
 
 def all_commands(group=root):

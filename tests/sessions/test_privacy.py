@@ -108,7 +108,7 @@ def test_forget_names_the_copy_that_it_cannot_clean(vault, home, private):
 def test_forget_refuses_what_is_unclear(vault, private):
     pi("acme-talk-2", "quince")
     hits(vault, "quince")
-    assert cli_json("sessions", "forget", "acme-t")["candidates"] == ["acme-talk", "acme-talk-2"]
+    assert cli_json("sessions", "forget", "acme-t")["matches"] == ["acme-talk", "acme-talk-2"]
     assert "No conversation" in cli_json("sessions", "forget", "k")["error"]
     assert "Give one of" in cli_json("sessions", "forget")["error"]
     assert len(said(vault, "quince")) == 3

@@ -10,8 +10,9 @@ from typing import NoReturn
 
 import click
 
+from vault_memory.cli import parsing
 from vault_memory.cli.app import App
-from vault_memory.errors import VaultError, explaining_os_errors, suggestion
+from vault_memory.errors import VaultError, explaining_os_errors
 
 # Heading in --help -> command -> where it is defined.
 _COMMANDS = {
@@ -69,15 +70,13 @@ _HIDDEN = {"git-hook": "scan:git_hook"}
 _DEFINED_IN = {name: place for group in (*_COMMANDS.values(), _HIDDEN) for name, place in group.items()}
 
 
-class _Commands(click.Group):
+class _Commands(parsing.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for group in _COMMANDS.values() for name in group]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _DEFINED_IN:
-            if ctx.resilient_parsing:
-                return None
-            ctx.fail(f"There is no such command.{suggestion(cmd_name, self.list_commands(ctx))}")
+            return None
         module, _, name = _DEFINED_IN[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
         return command

@@ -2,18 +2,16 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
-from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from vault_memory import limits
-from vault_memory.cli import terminal
+from vault_memory.cli import parsing, terminal
 from vault_memory.errors import VaultError
 from vault_memory.text import decode, printable
 
@@ -88,28 +86,6 @@ class App:
                 terminal.note(f"  {printable(match)}")
 
 
-class _FreeTextCommand(click.Command):
-    """Takes text that may begin with a dash, such as "--force skips the checks"."""
-
-    ignore_unknown_options = True
-
-    def get_help_option_names(self, ctx: click.Context) -> list[str]:
-        return ["--help"]  # as a short option, the h would be picked out of "- the text"
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        known = [name for parameter in self.get_params(ctx) for name in parameter.opts if name[0] == "-"]
-        for name in (word.partition("=")[0] for word in takewhile("--".__ne__, args)):
-            # As text, a mistyped filter would quietly widen a search.
-            if re.fullmatch("--[a-z-]+", name) and name not in known and not ctx.resilient_parsing:
-                from difflib import get_close_matches
-
-                if meant := get_close_matches(name, known, n=1, cutoff=0.85):
-                    ctx.fail(
-                        f"No such option: {name}. Did you mean {meant[0]}? To pass it as text, put -- first."
-                    )
-        return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
-
-
 def command(
     name: str | None = None,
     *,
@@ -121,7 +97,7 @@ def command(
 
     def declare(function: Callable[..., None]) -> click.Command:
         declared = click.command(
-            name, cls=_FreeTextCommand if free_text else click.Command, epilog=_epilog(examples)
+            name, cls=parsing.FreeTextCommand if free_text else click.Command, epilog=_epilog(examples)
         )(_with_app(function))
         if group:
             group.add_command(declared)
@@ -141,17 +117,20 @@ def command_group(
             if click.get_current_context().invoked_subcommand is None:
                 function(app)
 
-        return click.group(name, invoke_without_command=True, epilog=_epilog(examples))(_with_app(by_default))
+        group = click.group(name, parsing.Group, invoke_without_command=True, epilog=_epilog(examples))
+        return group(_with_app(by_default))
 
     return declare
 
 
 def text_argument(value: str) -> str:
     """Give the text that was typed, or standard input for a dash."""
-    if re.fullmatch(r"--?[a-z][a-z-]*", value):
+    if parsing.is_option(value):
         raise click.NoSuchOption(value, ctx=click.get_current_context())
     if value != "-":
         return value
+    if sys.stdin.isatty():
+        terminal.note(terminal.dim("Type the text, then press Ctrl-D on a line of its own."))
     data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise VaultError(f"Standard input is over the limit of {limits.FILE_BYTES:,} bytes. Split it.")

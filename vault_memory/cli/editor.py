@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from vault_memory.errors import VaultError
@@ -11,8 +12,10 @@ from vault_memory.errors import VaultError
 
 def open_in_editor(path: Path) -> None:
     """Wait while the user edits `path`. No shell sees the name, so any name is safe."""
-    fallback = next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "")
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or fallback
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not chosen and not sys.stdin.isatty():
+        raise VaultError(f"There is no terminal for an editor. Set EDITOR, or change {path} yourself.")
+    editor = chosen or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
     try:
         words = [editor] if shutil.which(editor) else shlex.split(editor) or ["vi"]
         code = subprocess.run([*words, str(path)], check=False).returncode

@@ -72,7 +72,7 @@ def claude_code(app: App, directory: Path | None, dry_run: bool) -> None:
 @click.option("--project", metavar="NAME", help="File the notes under this project, not globally.")
 @_dry_run
 def markdown(app: App, directory: Path, project: str | None, dry_run: bool) -> None:
-    """Import a folder of notes, keeping their names, folders and front matter."""
+    """Import a folder of notes, or one, keeping names, folders and front matter."""
     from vault_memory.importers.running import from_markdown
 
     _show(app, from_markdown(app.unprepared_store, app.caller(project), directory, dry_run=dry_run), dry_run)

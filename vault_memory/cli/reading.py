@@ -10,7 +10,7 @@ from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command
 from vault_memory.entry import Entry, age
 from vault_memory.memories import reading
-from vault_memory.memories.excerpt import excerpt
+from vault_memory.memories.excerpt import excerpt, reason_note
 from vault_memory.search.highlight import highlights
 from vault_memory.text import one_line, printable
 from vault_memory.tools import memory_results
@@ -112,8 +112,8 @@ def _card(entry: Entry, query: str) -> Iterator[str]:
     about = terminal.dim(" · ".join(filter(None, notes)))
     yield f"{click.style(one_line(entry.id, 200), fg='cyan')}  {about}{conflict}"
     text = excerpt(entry.text, query, _EXCERPT_CHARS)
-    if entry.failure_reason:
-        text += f"\nFailed: {one_line(entry.failure_reason, _EXCERPT_CHARS)}"
+    if reason := reason_note(entry):
+        text += f"\n{reason}"
     width = max(20, shutil.get_terminal_size().columns - 2)
     text = "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n"))
     yield textwrap.indent(terminal.highlighted(text, highlights(text, query)), "  ") + "\n"
@@ -129,8 +129,9 @@ def _table(entries: list[Entry]) -> list[str]:
         ]
         for entry in entries
     )
-    room = max(20, shutil.get_terminal_size().columns - len(click.unstyle(starts[0]))) if starts else 0
+    room = max(20, shutil.get_terminal_size().columns - terminal.columns(starts[0])) if starts else 0
     lines = [
-        start[:-1] + one_line(entry.text[:1000], room) for start, entry in zip(starts, entries, strict=True)
+        start[:-1] + terminal.clipped(entry.text[:1000], room)
+        for start, entry in zip(starts, entries, strict=True)
     ]
     return lines or ["Nothing here yet. Add a memory with `vault-memory add TEXT`."]

@@ -193,7 +193,7 @@ def _card(hit: Hit, query: str) -> Iterator[str]:
     width = max(20, shutil.get_terminal_size().columns - 2)
     text = textwrap.fill(f"{hit.role}: {' '.join(hit.text.split())}", width, break_on_hyphens=False)
     before, after = (
-        terminal.dim(one_line(f"{said.role}: {said.text}", width)) if said else ""
+        terminal.dim(terminal.clipped(f"{said.role}: {said.text}", width)) if said else ""
         for said in (hit.before, hit.after)
     )
     lines = filter(None, (before, terminal.highlighted(text, highlights(text, query)), after))

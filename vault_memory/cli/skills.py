@@ -13,7 +13,7 @@ from vault_memory.errors import VaultError
 from vault_memory.skills import reading, writing
 from vault_memory.skills.sections import Body
 from vault_memory.store.skill_file import Skill
-from vault_memory.text import one_line, printable
+from vault_memory.text import printable
 from vault_memory.tools import skills as results
 from vault_memory.tools.definition import failure
 
@@ -187,5 +187,5 @@ def _report_list(app: App, found: list[Skill]) -> None:
         app.report(result, (f"{printable(skill.id)}\t{printable(skill.description)}" for skill in found))
         return
     room = max(20, shutil.get_terminal_size().columns - max((len(s.id) for s in found), default=0) - 2)
-    rows = ([click.style(printable(s.id), fg="cyan"), one_line(s.description, room)] for s in found)
+    rows = ([click.style(printable(s.id), fg="cyan"), terminal.clipped(s.description, room)] for s in found)
     app.report(result, terminal.table(rows) or [result["message"]])

@@ -3,12 +3,13 @@
 import click
 
 from vault_memory import standing
-from vault_memory.cli import terminal
+from vault_memory.cli import parsing, terminal
 from vault_memory.cli.app import App, command, text_argument
 from vault_memory.store.standing_file import in_force
 from vault_memory.text import printable
 
 _REMOVE_USAGE = "remove takes one rule's number, as `vault-memory pin list` shows it."
+_SUBCOMMAND_LIKE = ("list", "remove", "clear", "add", "show", "edit", "help")
 
 
 @command(
@@ -37,11 +38,17 @@ def pin(app: App, words: tuple[str, ...]) -> None:
             _report(app, standing.unpin(app.store, app.caller(), int(number)), "Removed")
         case ["remove", *rest] if all(word.strip("#,.").isdecimal() for word in rest):
             raise click.UsageError(_REMOVE_USAGE)
-        case ["list" | "remove" | "clear" as subcommand, _] if len(words) == 2:  # such as `pin clear all`
-            usage = _REMOVE_USAGE if subcommand == "remove" else f"{subcommand} takes nothing after it."
-            raise click.UsageError(f"{usage} To pin these words as a rule, put them in quotes.")
+        case _ if _is_attempt_at_subcommand(words):
+            raise click.UsageError(
+                "pin takes a rule, list, remove N or clear. To pin these words, give them as one quoted text."
+            )
         case _:
             _report(app, standing.pin(app.store, app.caller(), text), "Pinned", "That is already pinned.")
+
+
+def _is_attempt_at_subcommand(words: tuple[str, ...]) -> bool:
+    """Such as `pin ls`, `pin clear all` or `pin add "TEXT"`, which would reach every conversation."""
+    return len(words) <= 2 and bool(parsing.meant(words[0], _SUBCOMMAND_LIKE))
 
 
 def _list(app: App) -> None:

@@ -3,12 +3,13 @@
 import os
 import sys
 import time
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from typing import TextIO, TypeVar
 
 import click
 
-from vault_memory.text import printable
+from vault_memory.text import one_line, printable
 
 T = TypeVar("T")
 
@@ -43,9 +44,23 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
     return "".join(parts) + printable(text[position:])
 
 
+def columns(text: str) -> int:
+    """The room that styled text takes. A Chinese character takes two columns, and an accent none."""
+    plain = click.unstyle(text)
+    return len(plain) if plain.isascii() else sum(map(_columns_of, plain))
+
+
+def clipped(text: str, room: int) -> str:
+    """Give a printable preview that takes at most `room` columns."""
+    width = room
+    while (excess := columns(line := one_line(text, width)) - room) > 0:
+        width = min(width, len(line)) - (excess + 1) // 2
+    return line
+
+
 def table(rows: Iterable[Iterable[str]]) -> list[str]:
     """Line up cells, which may be styled."""
-    cells = [[(cell, len(click.unstyle(cell))) for cell in row] for row in rows]
+    cells = [[(cell, columns(cell)) for cell in row] for row in rows]
     widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
     return [
         "  ".join(
@@ -78,12 +93,16 @@ def progress(items: Collection[T], label: str) -> Iterator[T]:
                     bar.update(1)
 
 
+def _columns_of(character: str) -> int:
+    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
+
+
 def _wrapped(line: str, width: int) -> Iterator[str]:
     indent = line[: len(line) - len(line.lstrip(" "))]
     first, *words = line[len(indent) :].split(" ")
     part = indent + first
     for word in words:
-        if word and len(click.unstyle(f"{part} {word}")) > width:
+        if word and columns(f"{part} {word}") > width:
             yield part.rstrip(" ")
             part = (indent or "    ") + word
         else:

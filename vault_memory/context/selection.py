@@ -10,7 +10,7 @@ from vault_memory.config import Config
 from vault_memory.context import relevance
 from vault_memory.context.corrections import Corrections
 from vault_memory.entry import Entry, Target, now
-from vault_memory.memories.excerpt import excerpt
+from vault_memory.memories.excerpt import category_prefix, excerpt, reason_note
 from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
 from vault_memory.text import fenced, one_line
@@ -116,8 +116,7 @@ def _block(title: str, lines: Iterable[str]) -> str:
 
 
 def _line(entry: Entry, text: str) -> str:
-    category = f"[{entry.category}] " if entry.category else ""
-    reason = f" Failed: {one_line(entry.failure_reason, _EXCERPT_CHARS)}" if entry.failure_reason else ""
+    said = " ".join(filter(None, (category_prefix(entry) + text, reason_note(entry))))
     conflict = f", conflicts with {one_line(entry.conflict_of, 80)}" if entry.conflict_of else ""
     about = f"{entry.updated:%Y-%m-%d}, id {one_line(entry.id, 80)}{conflict}"
-    return f"- {category}{text}{reason} ({about})".replace("\n", "\n  ")
+    return f"- {said} ({about})".replace("\n", "\n  ")

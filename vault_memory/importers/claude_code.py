@@ -15,6 +15,7 @@ from vault_memory.importers import source
 from vault_memory.importers.haul import Haul, Note
 from vault_memory.importers.markdown import NOTE_SUFFIXES
 from vault_memory.importers.source import Source
+from vault_memory.paths import from_variable
 from vault_memory.projects import Project
 from vault_memory.store import Store, skill_file
 from vault_memory.text import decode
@@ -31,14 +32,17 @@ _USUAL_PARENTS = re.compile(
 
 def read(directory: Path | None, store: Store) -> Haul:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
-    root = source.folder(directory or Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+    root = source.folder(directory or from_variable("CLAUDE_CONFIG_DIR", "~/.claude"))
     claude = Source(root, Haul("claude-code"))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
     folders = [owner / "memory" for owner in owners if source.is_folder(owner / "memory")]
     if root.name == "memory" or source.is_file(root / _INDEX):
         folders = [root]
     if not folders:
-        raise VaultError(f"{root} holds no memory folder of Claude Code's. Name the one that has projects/.")
+        raise VaultError(
+            f"{root} holds no memory folder of Claude Code's, which would be projects/NAME/memory/. "
+            "If it has saved any, name the folder that holds them."
+        )
     for folder in folders:
         if notes := dict(_files(claude, folder)):
             project = _project(claude, folder.parent, store)

@@ -11,6 +11,7 @@ from vault_memory import limits
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
+from vault_memory.paths import expanded
 from vault_memory.store.worktree import DROPPING
 from vault_memory.text import encoding_of
 
@@ -19,7 +20,7 @@ _STRAY = re.compile("[\udc80-\udcff]+")
 
 def folder(given: Path) -> Path:
     """The folder that someone named, or a refusal."""
-    path = Path(os.path.expanduser(given)).resolve()  # noqa: PTH111  (pathlib raises for an unknown user)
+    path = expanded(given).resolve()
     if not path.is_dir():
         fault = "is not a folder" if path.exists() else "does not exist"
         raise VaultError(f"{path} {fault}. Name the folder to import.")

@@ -1,8 +1,12 @@
-"""Showing the part of a long entry that a query found."""
+"""Showing an entry briefly: the part that a query found, and nothing twice."""
 
 from bisect import bisect_left
 
+from vault_memory.entry import Entry
 from vault_memory.search.highlight import highlights
+from vault_memory.text import one_line
+
+_REASON_CHARS = 500
 
 
 def excerpt(text: str, query: str, width: int) -> str:
@@ -18,3 +22,15 @@ def excerpt(text: str, query: str, width: int) -> str:
         + text[start : start + width].strip()
         + ("…" if start + width < len(text) else "")
     )
+
+
+def category_prefix(entry: Entry) -> str:
+    """Empty where the text opens with it, as an imported failure's does."""
+    label = f"[{entry.category}]"
+    return f"{label} " if entry.category and not entry.text.startswith(label) else ""
+
+
+def reason_note(entry: Entry) -> str:
+    """Empty where the text gives the reason itself."""
+    reason = entry.failure_reason
+    return f"Failed: {one_line(reason, _REASON_CHARS)}" if reason and reason not in entry.text else ""

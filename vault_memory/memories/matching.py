@@ -18,6 +18,7 @@ _HIT_PREFIX = re.compile(
     rf"(?:\[(?:{'|'.join(CATEGORIES)})] )?"
 )
 _SHOWN = 10
+_SHORTEST_START = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +39,17 @@ def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
         paths = [entry.path for entry in found]
         raise VaultError(f"{len(found)} files have that id. Give one of their paths instead.", matches=paths)
     if problem := _withheld(catalog, name, vault):
-        raise VaultError(str(problem))
-    raise VaultError("No entry has that id or path. Search for the entry to see its id.")
+        raise VaultError(f"{problem} `vault-memory edit {problem.path}` opens the file.")
+    hint = _completed(catalog, name) or "Search for the entry to see its id."
+    raise VaultError(f"No entry has that id or path. {hint}")
+
+
+def _completed(catalog: Catalog, name: str) -> str | None:
+    """People give the start of an id, as in git, or copy it with something around it."""
+    entries = catalog.entries() if len(name) >= _SHORTEST_START else []
+    words = set(re.findall(r"\w+", name))
+    near = [entry.id for entry in entries if entry.id.startswith(name) or entry.id in words]
+    return f"Did you mean {one_line(near[0], 200)}?" if len(near) == 1 else None
 
 
 def file_named(catalog: Catalog, name: str, vault: Path) -> str:
@@ -69,10 +79,7 @@ def _relative(name: str, vault: Path) -> str:
 
 def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None) -> list[Entry]:
     """Find the entry that holds `old_text`. Identical failures of several projects are found together."""
-    line = next((line.strip() for line in old_text.splitlines() if line.strip()), "")
-    if not line:
-        raise VaultError("old_text is blank. Give some of the entry's text, or its id.")
-    unprefixed = _HIT_PREFIX.sub("", line, count=1).strip() or line
+    line, unprefixed = _quoted(old_text)
     scope = Scope(targets=("failure",)) if folder.target == "failure" else Scope.of(folder)
     found = catalog.entries(scope, containing=line) or catalog.entries(scope, containing=unprefixed)
 
@@ -95,6 +102,23 @@ def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None
             paths=[entry.path for entry in found[:_SHOWN]],
         )
     return sorted(found, key=lambda entry: entry.project != project)
+
+
+def check_holds(entry: Entry, old_text: str) -> None:
+    """Refuse an id and an `old_text` that disagree, since one of them is a mistake."""
+    if not any(quoted in entry.text for quoted in _quoted(old_text)):
+        raise VaultError(
+            "The entry with that id does not hold old_text. Give only the one that you mean. "
+            f"The entry reads:\n{defused(entry.text)}"
+        )
+
+
+def _quoted(old_text: str) -> tuple[str, str]:
+    """The line that counts, with and without the prefix of a search result."""
+    line = next((line.strip() for line in old_text.splitlines() if line.strip()), "")
+    if not line:
+        raise VaultError("old_text is blank. Give some of the entry's text, or its id.")
+    return line, _HIT_PREFIX.sub("", line, count=1).strip() or line
 
 
 def check_whole(entry: Entry, old_text: str, content: str) -> None:

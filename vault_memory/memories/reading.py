@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vault_memory import limits, projects
+from vault_memory import projects
 from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Problem, Target
 from vault_memory.errors import VaultError, suggestion
 from vault_memory.memories import matching, validation
 from vault_memory.search.analysis import content_words
+from vault_memory.search.query import check_query
 from vault_memory.store import Store
 from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
@@ -51,13 +52,6 @@ def scope(
         projects=(projects.named(store, project).name,) if project else (None,) if global_only else None,
         category=validation.choice(category, "category", CATEGORIES) if category else None,
     )
-
-
-def check_query(query: str) -> None:
-    if len(query) > limits.QUERY_CHARS:
-        raise VaultError(f"The query is over {limits.QUERY_CHARS:,} characters. Search for its key words.")
-    if not query.strip():
-        raise VaultError("The query is blank. Give a few words or a question.")
 
 
 def search(store: Store, query: str, within: Scope, limit: int) -> Found:

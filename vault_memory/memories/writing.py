@@ -111,9 +111,12 @@ def _folder(store: Store, caller: Caller, target: Target) -> tuple[Folder, Proje
 
 def _find(store: Store, caller: Caller, transaction: Transaction, which: Which) -> list[Entry]:
     if name := which.id:
-        return [transaction.query(lambda view: matching.by_name(view.catalog, name, store.home.vault))]
+        entry = transaction.query(lambda view: matching.by_name(view.catalog, name, store.home.vault))
+        if which.old_text:
+            matching.check_holds(entry, which.old_text)
+        return [entry]
     if which.target is None or which.old_text is None:
-        raise VaultError("Name the entry by its id, or by both target and old_text.")
+        raise VaultError("Name the entry by its id, or by both target and old_text. Neither may be blank.")
     old_text = which.old_text
     folder, _ = _folder(store, caller, validation.choice(which.target, "target", TARGETS))
     project = projects.current(store, caller)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from vault_memory import limits
+from vault_memory.errors import VaultError
 from vault_memory.search import analysis
 from vault_memory.search.analysis import HAN, HANGUL, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
 from vault_memory.search.english import STOP_WORDS
@@ -58,6 +60,13 @@ class _Group:
     texts: tuple[str, ...]
     required: bool
     excluded: bool
+
+
+def check_query(query: str) -> None:
+    if len(query) > limits.QUERY_CHARS:
+        raise VaultError(f"The query is over {limits.QUERY_CHARS:,} characters. Search for its key words.")
+    if not query.strip():
+        raise VaultError("The query is blank. Give a few words or a question.")
 
 
 def parse(text: str) -> Query:

@@ -1,13 +1,12 @@
 """Where a model's files are: in a folder, or in the cache of the Hugging Face hub."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.errors import VaultError
-from vault_memory.paths import Home
+from vault_memory.paths import Home, expanded
 from vault_memory.store.catalog import fingerprint
 from vault_memory.text import one_line
 
@@ -25,7 +24,7 @@ class ModelFiles:
 
 def find(home: Home, name: str, *, fetch: bool) -> ModelFiles:
     """The files of the model that `semanticModel` names. Only `fetch` may use the network."""
-    folder = home.root / os.path.expanduser(name)  # noqa: PTH111  (pathlib raises for an unknown user)
+    folder = home.root / expanded(name)
     if folder.is_dir() or name.startswith((".", "~")) or Path(name).is_absolute():
         files = _chosen(lambda file: folder / file if (folder / file).is_file() else None)
     else:

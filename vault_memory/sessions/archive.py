@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.locking import BusyError
+from vault_memory.paths import expanded
 from vault_memory.progress import Progress, silent
+from vault_memory.search.query import check_query
 from vault_memory.sessions import database, forgetting, listing, rows, words
 from vault_memory.sessions.anchor_request import parse_request
 from vault_memory.sessions.anchors import Anchor, AnchorSearch
@@ -19,7 +20,7 @@ from vault_memory.sessions.discovery import Sweep, usual_folders
 from vault_memory.sessions.indexer import Indexer, Report
 from vault_memory.sessions.jsonl import storable
 from vault_memory.sessions.privacy import Forgotten, Policy, folder_labels, project_label
-from vault_memory.sessions.search import Filters, Hit, Said, search
+from vault_memory.sessions.search import Filters, Hit, Said, search, unknown_project
 from vault_memory.text import counted
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Archive:
         policy, deadline = self._policy(), time.monotonic() + seconds
         if policy.exclusions is None:
             raise VaultError(f"{_UNREADABLE_SETTINGS} Fix the file, then try again.")
-        roots = [path.expanduser().absolute() for path in paths]
+        roots = [expanded(path).absolute() for path in paths]
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
         sweep = Sweep.of(roots or usual_folders())
@@ -66,10 +67,7 @@ class Archive:
         self, query: str, filters: Filters, limit: int, snippet_chars: int, session: str | None = None
     ) -> Results:
         """Catch up with the transcripts for a few seconds at most, then search. `session` is the caller's."""
-        if not query.strip():
-            raise VaultError("The query is blank. Give some words to look for.")
-        if len(query) > limits.QUERY_CHARS:
-            raise VaultError(f"The query is over {limits.QUERY_CHARS:,} characters. Keep its key words.")
+        check_query(query)
         policy = self._policy()
 
         def work(db: sqlite3.Connection) -> Results:
@@ -80,7 +78,9 @@ class Archive:
                     "If the transcripts are in an unusual place, run `vault-memory sessions index FOLDER`."
                 )
                 raise VaultError(" ".join(["No conversations are indexed yet.", *(warnings or [advice])]))
-            return Results(hits, warnings + ([] if hits else self.warnings()))
+            if hits:
+                return Results(hits, warnings)
+            return Results(hits, [*warnings, *unknown_project(db, filters.project), *self.warnings()])
 
         return self._using(policy, work)
 

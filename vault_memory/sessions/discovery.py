@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.paths import agent_dir
+from vault_memory.paths import agent_dir, from_variable
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _WATCHED_PATHS = 500
@@ -85,24 +85,19 @@ class Sweep:
 
 def usual_folders() -> tuple[Path, ...]:
     """Where Selesai, Pi, Claude Code and Codex keep transcripts, whether or not they are installed."""
-    pi = _setting("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent"
-    claude = _setting("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
-    codex = _setting("CODEX_HOME") or Path.home() / ".codex"
+    selesai = agent_dir() / "sessions"
+    pi = from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"
+    codex = from_variable("CODEX_HOME", "~/.codex")
     folders = (
-        agent_dir() / "sessions",
-        _setting("SELESAI_CODING_AGENT_SESSION_DIR"),
-        pi / "sessions",
-        _setting("PI_CODING_AGENT_SESSION_DIR"),
-        claude / "projects",
+        selesai,
+        from_variable("SELESAI_CODING_AGENT_SESSION_DIR", selesai),
+        pi,
+        from_variable("PI_CODING_AGENT_SESSION_DIR", pi),
+        from_variable("CLAUDE_CONFIG_DIR", "~/.claude") / "projects",
         codex / "sessions",
         codex / "archived_sessions",
     )
-    return tuple(dict.fromkeys(folder for folder in folders if folder))
-
-
-def _setting(name: str) -> Path | None:
-    value = os.environ.get(name)
-    return Path(value).expanduser().absolute() if value else None
+    return tuple(dict.fromkeys(folders))
 
 
 def _look(path: str) -> Found:

@@ -164,10 +164,10 @@ class Indexer:
         if header.forked:
             turns = [pair for pair in turns if not self.forgotten.covers_copy(pair[0].message.fingerprint)]
         if piece.restart:
+            self.report.conversations += not rows.conversations(self.db, "session = ?", header.session)
             if place.conversation:
                 writer.remove(place.conversation)
             conversation = writer.begin(header, origin)
-            self.report.conversations += 1
         else:
             (conversation,) = rows.conversations(self.db, "id = ?", place.conversation)
         counts = writer.append(conversation, turns)

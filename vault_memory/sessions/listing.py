@@ -63,9 +63,7 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
     if start in found or not found or len(start) < _SHORTEST_PREFIX:
         return start
     if len(found) > 1:
-        raise VaultError(
-            f"Several ids start that way: {', '.join(found)}. Give one in full.", candidates=found
-        )
+        raise VaultError("Several ids start that way. Give one in full.", matches=found)
     return found[0]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 
 from vault_memory.errors import VaultError
+from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.sessions.formats import Header
 from vault_memory.text import decode
@@ -37,7 +38,7 @@ def project_label(name: str) -> str:
 
 def folder_labels(folder: str) -> set[str]:
     """Hosts record either the path as typed or the one that its links lead to."""
-    path = os.path.expanduser(folder)  # noqa: PTH111 - pathlib raises for an unknown user
+    path = expanded(folder)
     return {f"folder {os.path.abspath(path)}", f"folder {os.path.realpath(path)}"}  # noqa: PTH100
 
 

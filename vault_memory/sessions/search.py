@@ -9,6 +9,7 @@ from functools import cache
 from itertools import count
 from pathlib import PurePath
 
+from vault_memory.errors import suggestion
 from vault_memory.search.query import Query, parse
 from vault_memory.sessions import clues, current_turn, ranking, words
 from vault_memory.sessions.database import STRIDE
@@ -74,6 +75,14 @@ def search(
         echoes = best(query, limit - len(hits), only=own, ignored=set()) if own and len(hits) < limit else []
     ceiling = hits[-1].score if hits else math.inf
     return hits + [replace(echo, score=min(echo.score, ceiling)) for echo in echoes]
+
+
+def unknown_project(db: sqlite3.Connection, project: str | None) -> list[str]:
+    """Warn of a mistyped name, which would otherwise look like a project where nothing was said."""
+    if not project or _conversations(db, project):
+        return []
+    known = db.execute("SELECT DISTINCT project FROM conversations WHERE excluded = 0 AND project NOT NULL")
+    return [f"No conversation was held in that project.{suggestion(project, (name for (name,) in known))}"]
 
 
 def _scope(

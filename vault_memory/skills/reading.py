@@ -6,7 +6,7 @@ from pathlib import Path
 from vault_memory import projects, resources
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError, suggestion
-from vault_memory.memories import reading as memories
+from vault_memory.search.query import check_query
 from vault_memory.skills.files import folder, slug
 from vault_memory.store import Store
 from vault_memory.store.catalog import Catalog
@@ -29,7 +29,7 @@ def listed(store: Store, scopes: Scopes = None) -> list[Skill]:
 
 
 def search(store: Store, query: str, scopes: Scopes, limit: int) -> list[Skill]:
-    memories.check_query(query)
+    check_query(query)
     return store.read(lambda view: view.search_skills(query, scopes, limit))
 
 
@@ -62,8 +62,7 @@ def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
     for problem in catalog.problems():
         if problem.withheld and problem.path.endswith(f"/{name.rpartition(':')[2]}/{FILE}"):
             raise VaultError(f"{problem} `vault-memory edit {problem.path}` opens the file.")
-    ids = {skill.name: skill.id for skill in skills}
-    hint = suggestion(name, ids.values() if ":" in name else ids) or " List the skills to see their ids."
+    hint = _hint(name, skills) or " List the skills to see their ids."
     raise VaultError(f"There is no skill {one_line(name, 100)}.{hint}")
 
 
@@ -95,5 +94,13 @@ def _within(catalog: Catalog, scopes: Scopes) -> list[Skill]:
     return sorted(skills, key=lambda skill: (skill.project or "", skill.name))
 
 
-def _short_names(skill: Skill) -> tuple[str, str]:
-    return skill.name.casefold(), f"{'project' if skill.project else 'global'}:{skill.name}".casefold()
+def _short_names(skill: Skill) -> set[str]:
+    scoped = f"{'project' if skill.project else 'global'}:{skill.name}"
+    return {name.casefold() for name in (skill.name, scoped, skill.title) if name}
+
+
+def _hint(name: str, skills: list[Skill]) -> str:
+    """The name may be right and the skill in another scope, where only its id finds it."""
+    if ids := [skill.id for skill in skills if skill.name == slug(name.rpartition(":")[2])]:
+        return f" Did you mean {' or '.join(ids)}?"
+    return suggestion(name, [skill.id if ":" in name else skill.name for skill in skills])

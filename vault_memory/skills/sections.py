@@ -1,9 +1,7 @@
 """A skill's body: composing one from its parts, and replacing one section of it."""
 
-import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from string import Template
 
@@ -11,7 +9,7 @@ from vault_memory import resources
 from vault_memory.errors import VaultError
 from vault_memory.outline import Heading, headings, split_lines
 from vault_memory.store.skill_file import unwrapped
-from vault_memory.text import one_line, plain_newlines
+from vault_memory.text import json_value, one_line, plain_newlines
 
 _TITLES = {
     "when_to_use": "When to Use",
@@ -55,17 +53,17 @@ class Body:
             if _key(title) != _key(_TITLES[name]) and _key(title) in map(_key, _TITLES.values()):
                 raise VaultError(f"{name} belongs in the section {_TITLES[name]}. Name that one.")
             return text
-        if isinstance(_json(content), dict):
-            raise VaultError("content is a JSON object. Give Markdown, or a list of texts.")
-        items = _items(content)
-        return content if items is None else _listed(items, title)
+        value = json_value(content)  # models often send a list as its JSON text
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return _listed(value, title)
+        if isinstance(value, dict | list):
+            raise VaultError("content holds a JSON object or the like. Give Markdown, or a list of texts.")
+        return content
 
     def _parts(self) -> dict[str, str]:
         parts = {"when_to_use": self.when_to_use.strip()}
         for name in ("procedure_steps", "pitfalls", "verification_steps"):
-            given: Sequence[str] = getattr(self, name)
-            items = _items(given[0]) if len(given) == 1 else None
-            parts[name] = _listed(given if items is None else items, _TITLES[name])
+            parts[name] = _listed(getattr(self, name), _TITLES[name])
         return {name: text for name, text in parts.items() if text}
 
 
@@ -129,22 +127,6 @@ def _trimmed(lines: list[str], start: int, end: int) -> tuple[int, int]:
 
 def _ended(lines: list[str], newline: str) -> str:
     return "".join(lines) + (newline if lines and not lines[-1].endswith(("\r", "\n")) else "")
-
-
-def _json(text: str) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
-
-
-def _items(text: str) -> list[str] | None:
-    """Models often send a list as the text of a JSON array."""
-    value = _json(text)
-    if not isinstance(value, list):
-        return None
-    if not all(isinstance(item, str) for item in value):
-        raise VaultError("A list must hold only texts. Give one text for each item.")
-    return value
 
 
 def _listed(items: Sequence[str], title: str) -> str:

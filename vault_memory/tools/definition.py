@@ -8,18 +8,13 @@ from vault_memory.caller import Caller
 from vault_memory.errors import VaultError, suggestion
 from vault_memory.scanner import redact
 from vault_memory.store import Store
-from vault_memory.text import one_line
+from vault_memory.text import json_value, one_line
 
 Result = dict[str, Any]
 Arguments = dict[str, Any]
 Schema = dict[str, Any]
 
-_WANTED = {
-    "string": "text",
-    "integer": "a whole number",
-    "array": "a list of texts",
-    "boolean": "true or false",
-}
+_WANTED = {"string": "text", "integer": "a whole number", "array": "a list of texts"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,24 +31,25 @@ class Tool:
         return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
 
     def checked(self, arguments: object) -> Arguments:
-        """Give the arguments in their declared types. Null means absent, unless the schema allows it."""
+        """Give the arguments in their declared types. Blank means absent, as null does unless allowed."""
         if not isinstance(arguments, Mapping):
             raise VaultError(
                 f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
             )
-        checked = {}
+        checked: Arguments = {}
         for name, value in arguments.items():
             if name not in self.parameters:
                 hint = suggestion(str(name), self.parameters) or f" It takes {', '.join(self.parameters)}."
                 raise VaultError(f"{self.name} has no parameter {one_line(redact(str(name)), 40)}.{hint}")
             declared = self.parameters[name]["type"]
             kind, *others = declared if isinstance(declared, list) else [declared]
-            if value == "" and "enum" in self.parameters[name]:
+            word = value.strip() if isinstance(value, str) else None
+            if word == "" and name not in self.required:
                 continue  # some models fill in every parameter
-            if value is not None:
-                checked[name] = _converted(name, value, kind)
-            elif "null" in others:
+            if "null" in others and (value is None or word == "null"):
                 checked[name] = None
+            elif value is not None:
+                checked[name] = _converted(name, value, kind)
         for name in self.required:
             if name not in checked:
                 raise VaultError(f"{self.name} needs the parameter {name}.")
@@ -86,9 +82,9 @@ def with_warnings(result: Result, warnings: tuple[str, ...]) -> Result:
 
 
 def _converted(name: str, value: object, kind: str) -> object:
-    """Models often send "5" for 5, or one text for a list of one."""
+    """Models often send "5" for 5, a list as its JSON text, or one text for a list of one."""
     match kind, value:
-        case ("string", str()) | ("boolean", bool()):
+        case "string", str():
             return value
         case "integer", int() | float() | str() if not isinstance(value, bool):
             try:
@@ -96,7 +92,8 @@ def _converted(name: str, value: object, kind: str) -> object:
             except (ValueError, OverflowError):
                 pass
         case "array", str():
-            return [value]
+            parsed = json_value(value)
+            return _converted(name, parsed if isinstance(parsed, list) else [value], kind)
         case "array", list() | tuple() as items if all(isinstance(item, str) for item in items):
             return list(items)
     raise VaultError(f"{name} must be {_WANTED[kind]}.")

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from vault_memory.config import Config
 from vault_memory.entry import Entry, Hit, age, timestamp
-from vault_memory.memories.excerpt import excerpt
+from vault_memory.memories.excerpt import category_prefix, excerpt, reason_note
 from vault_memory.memories.reading import Found
 from vault_memory.memories.results import Written
 from vault_memory.text import counted, defused, fenced, one_line
@@ -110,16 +110,12 @@ def _brief(entry: Entry) -> Result:
 def _described(hit: Hit, query: str) -> str:
     entry = hit.entry
     scope = f"project:{quote(entry.project, safe='')}" if entry.project else "global"
-    # An imported failure has its category and its reason in its text already.
-    category = (
-        f" [{entry.category}]" if entry.category and not entry.text.startswith(f"[{entry.category}]") else ""
-    )
     lines = [
-        f"{_ICONS[entry.target]} scope={scope} [target={entry.target}]{category} "
+        f"{_ICONS[entry.target]} scope={scope} [target={entry.target}] {category_prefix(entry)}"
         + excerpt(entry.text, query, _EXCERPT_CHARS)
     ]
-    if entry.failure_reason and entry.failure_reason not in entry.text:
-        lines.append(f"   Failed: {one_line(entry.failure_reason, 500)}")
+    if reason := reason_note(entry):
+        lines.append(f"   {reason}")
     if entry.conflict_of:
         lines.append(
             f"   Conflict: another machine has a different version, {one_line(entry.conflict_of, 80)}"

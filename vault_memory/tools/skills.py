@@ -77,11 +77,10 @@ def _described(skill: Skill) -> Result:
 
 def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
     action = validation.choice(arguments["action"], "action", _ACTIONS).replace("edit", "update")
-    # Some models fill every parameter, leaving blank those that they don't mean.
-    given = {name: value for name, value in arguments.items() if not isinstance(value, str) or value.strip()}
     if action == "view":
-        return _view(store, caller, given.get("skill_id") or given.get("name"), given.get("query"))
-    return written(action, _write(store, caller, action, given))
+        name = arguments.get("skill_id") or arguments.get("name")
+        return _view(store, caller, name, arguments.get("query"))
+    return written(action, _write(store, caller, action, arguments))
 
 
 def _view(store: Store, caller: Caller, name: str | None, query: str | None) -> Result:

@@ -15,7 +15,7 @@ from vault_memory.errors import VaultError
 from vault_memory.importers import source
 from vault_memory.importers.haul import Haul
 from vault_memory.importers.source import Source, is_file, is_folder
-from vault_memory.paths import Home, agent_dir
+from vault_memory.paths import Home, agent_dir, expanded, from_variable
 from vault_memory.projects import Project, folder_name
 from vault_memory.store.layout import SETTINGS
 from vault_memory.text import decode
@@ -54,7 +54,7 @@ class Layout:
     def locate(cls, directory: Path | None, home: Home) -> Self:
         """The layout of a directory that someone named, or else of the first usual one that has data."""
         candidates = [source.folder(directory)] if directory else _usual_directories()
-        for candidate in candidates:
+        for candidate in (*candidates, *(named / "agent" for named in candidates)):
             # People name the folder in which they saw MEMORY.md, whose projects lie beside it.
             inside = candidate.name in (_DEFAULTS.memory_dir, _DEFAULTS.projects_memory_dir)
             if (layout := cls.of(candidate.parent if inside else candidate, home)).holds_data():
@@ -71,7 +71,7 @@ class Layout:
         def folders(key: str, *defaults: str) -> Iterator[Path]:
             given = (theirs or {}).get(key)
             for name in (given.strip(), *defaults) if isinstance(given, str) and given.strip() else defaults:
-                path = agent / os.path.expanduser(name)  # noqa: PTH111
+                path = agent / expanded(name)
                 # A path that was absolute on another machine names a folder that came along.
                 yield path if is_folder(path) else agent / path.name
 
@@ -122,7 +122,7 @@ def project_named(name: str) -> Project:
 
 
 def _usual_directories() -> list[Path]:
-    pi = Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
+    pi = from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent")
     return list(dict.fromkeys(path.resolve() for path in (agent_dir(), pi)))
 
 

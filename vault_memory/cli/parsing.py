@@ -1,0 +1,88 @@
+"""Reading a command line as people type it, and saying what they probably meant."""
+
+import re
+from collections.abc import Collection
+from itertools import takewhile
+
+import click
+
+from vault_memory.cli import terminal
+from vault_memory.errors import suggestion
+
+# Words that people bring from other tools. They earn a hint, and are not commands.
+_SYNONYMS = (
+    "add create new remember save store",
+    "search find recall query grep",
+    "list ls",
+    "show get view cat read diff",
+    "remove rm del delete forget unset",
+    "replace update edit",
+    "move mv",
+    "log history",
+    "config settings",
+    "accept approve apply",
+)
+_OPTION = re.compile(r"--?[a-z][a-z-]*")
+
+
+def meant(word: str, choices: Collection[str]) -> str | None:
+    """The choice that is this word, or another word for it."""
+    group = next((words for words in map(str.split, _SYNONYMS) if word.lower() in words), [])
+    return next((choice for choice in (word.lower(), *group) if choice in choices), None)
+
+
+def is_option(word: str) -> bool:
+    return bool(_OPTION.fullmatch(word))
+
+
+class Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
+            ctx.fail(f"There is no such command.{self._hint(ctx, args[0])}")
+        return super().resolve_command(ctx, args)
+
+    def _hint(self, ctx: click.Context, word: str) -> str:
+        names = self.list_commands(ctx)
+        if any(f"--{word}" in parameter.opts for parameter in self.get_params(ctx)):
+            return f" Did you mean --{word}?"
+        listed = f" The commands are {', '.join(names)}." if ctx.parent else ""
+        return suggestion(meant(word, names) or word, names) or listed
+
+
+class FreeTextCommand(click.Command):
+    """Takes text that may begin with a dash, such as "--force skips the checks"."""
+
+    ignore_unknown_options = True
+    allow_extra_args = True  # to refuse them in our own words
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]  # as a short option, the h would be picked out of "- the text"
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
+        strangers = self._strangers(ctx, args)
+        if super().parse_args(ctx, ["--help"] if args == ["-h"] else args):
+            if strangers:
+                raise click.NoSuchOption(strangers[0], ctx=ctx)
+            ctx.fail("There are too many arguments. Put the text in quotes.")
+        if len(ctx.params.get("query", ())) > 1:
+            for name in strangers:
+                terminal.note(terminal.dim(f"There is no option {name}, so it is searched for as a word."))
+        return []
+
+    def _strangers(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The words that look like options and are none. As text, a mistyped filter would widen a search."""
+        known = [name for parameter in self.get_params(ctx) for name in parameter.opts if name[0] == "-"]
+        names = (word.partition("=")[0] for word in takewhile("--".__ne__, args))
+        strangers = [name for name in names if is_option(name) and name not in known]
+        for name in strangers:
+            from difflib import get_close_matches
+
+            if close := get_close_matches(name, known, n=1, cutoff=0.85):
+                ctx.fail(
+                    f"No such option: {name}. Did you mean {close[0]}? To pass it as text, put -- first."
+                )
+        return strangers
