@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -219,3 +220,14 @@ def test_a_hook_can_use_the_noise_rules_without_the_store():
         "import sys, vault_memory.sessions.noise; print({'sqlite3', 'vault_memory.store'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_creating_the_database_waits_for_another_process(vault, database):
+    pi("one", "quince")
+    with closing(sqlite3.connect(database, isolation_level=None, check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        release = threading.Timer(0.3, other.rollback)
+        release.start()
+        result = vault.call("session_search", {"query": "quince"})
+        release.join()
+    assert result["count"] == 1

@@ -6,6 +6,7 @@ tables are derived from them or from the transcripts.
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -151,7 +152,6 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         db.execute("PRAGMA secure_delete = ON")  # only some builds of SQLite have it on
         db.execute("PRAGMA journal_size_limit = 8000000")
         if version < SCHEMA_VERSION:
-            # SQLite does not wait for other processes when it changes the journal mode.
             with locked(path.with_suffix(".lock"), PATIENCE):
                 _create(db, path)
         return work(db)
@@ -162,8 +162,22 @@ def _create(db: sqlite3.Connection, path: Path) -> None:
         return
     if value(db, "SELECT count(*) FROM sqlite_master"):
         raise VaultError(f"{path} is another program's database. Move it away, then try again.")
-    db.execute("PRAGMA journal_mode = WAL")
+    _start_logging(db)
     db.executescript(_SCHEMA)
+
+
+def _start_logging(db: sqlite3.Connection) -> None:
+    """Here SQLite does not wait for a reader that is clearing away a killed process's journal."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+        else:
+            return
 
 
 def _identity(path: Path) -> int:
