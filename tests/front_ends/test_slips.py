@@ -28,6 +28,12 @@ def test_wrong_usage_says_what_was_probably_meant(home, typed, hint):
     assert (done.returncode, hint in done.stderr, home.exists()) == (2, True, False)
 
 
+@pytest.mark.parametrize("typed", [["--", "--force"], ["--jobs=4 halves the build"]])
+def test_an_option_can_be_remembered(vault, typed):
+    assert cli("add", *typed).returncode == 0
+    assert vault.entries()[0].text == typed[-1]
+
+
 def test_a_search_says_when_it_takes_an_option_for_a_word(vault):
     vault.add("Never push with --force")
     assert "no option --tag" in cli("search", "push", "--tag", "git").stderr

@@ -125,8 +125,6 @@ def command_group(
 
 def text_argument(value: str) -> str:
     """Give the text that was typed, or standard input for a dash."""
-    if parsing.is_option(value):
-        raise click.NoSuchOption(value, ctx=click.get_current_context())
     if value != "-":
         return value
     if sys.stdin.isatty():

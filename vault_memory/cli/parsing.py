@@ -22,17 +22,14 @@ _SYNONYMS = (
     "config settings",
     "accept approve apply",
 )
-_OPTION = re.compile(r"--?[a-z][a-z-]*")
+_OPTION = re.compile(r"(--?[a-z][a-z-]*)(?:=\S*)?")
+_AS_TEXT = "To pass it as text, put -- first."
 
 
 def meant(word: str, choices: Collection[str]) -> str | None:
     """The choice that is this word, or another word for it."""
     group = next((words for words in map(str.split, _SYNONYMS) if word.lower() in words), [])
     return next((choice for choice in (word.lower(), *group) if choice in choices), None)
-
-
-def is_option(word: str) -> bool:
-    return bool(_OPTION.fullmatch(word))
 
 
 class Group(click.Group):
@@ -64,25 +61,24 @@ class FreeTextCommand(click.Command):
         if ctx.resilient_parsing:
             return super().parse_args(ctx, args)
         strangers = self._strangers(ctx, args)
-        if super().parse_args(ctx, ["--help"] if args == ["-h"] else args):
-            if strangers:
-                raise click.NoSuchOption(strangers[0], ctx=ctx)
-            ctx.fail("There are too many arguments. Put the text in quotes.")
-        if len(ctx.params.get("query", ())) > 1:
-            for name in strangers:
+        extra = super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
+        for name in strangers:
+            if "query" not in ctx.params:
+                ctx.fail(f"No such option: {name}. {_AS_TEXT}")
+            if len(ctx.params["query"]) > 1:
                 terminal.note(terminal.dim(f"There is no option {name}, so it is searched for as a word."))
+        if extra:
+            ctx.fail("There are too many arguments. Put the text in quotes.")
         return []
 
     def _strangers(self, ctx: click.Context, args: list[str]) -> list[str]:
         """The words that look like options and are none. As text, a mistyped filter would widen a search."""
         known = [name for parameter in self.get_params(ctx) for name in parameter.opts if name[0] == "-"]
-        names = (word.partition("=")[0] for word in takewhile("--".__ne__, args))
-        strangers = [name for name in names if is_option(name) and name not in known]
+        names = (found[1] for word in takewhile("--".__ne__, args) if (found := _OPTION.fullmatch(word)))
+        strangers = [name for name in names if name not in known]
         for name in strangers:
             from difflib import get_close_matches
 
             if close := get_close_matches(name, known, n=1, cutoff=0.85):
-                ctx.fail(
-                    f"No such option: {name}. Did you mean {close[0]}? To pass it as text, put -- first."
-                )
+                ctx.fail(f"No such option: {name}. Did you mean {close[0]}? {_AS_TEXT}")
         return strangers

@@ -51,7 +51,8 @@ def needing_the_extra() -> Iterator[None]:
     except ImportError as error:
         raise VaultError(
             f"The semantic extra is missing or broken ({one_line(str(error), 200)}). In your clone of "
-            'vault-memory, run `pip install ".[semantic]"` and then `vault-memory reindex`.'
+            'vault-memory, run `pip install ".[semantic]"`, or the like with pipx or uv if that is how you '
+            "installed it. Then run `vault-memory reindex`."
         ) from error
 
 
