@@ -5,7 +5,6 @@ python -m tests.benchmarks.speed_hook [--runs N] [--memories N]
 
 import argparse
 import json
-import shutil
 import subprocess
 import sys
 from statistics import median
@@ -15,9 +14,11 @@ import psutil
 from tests.benchmarks import workload
 from tests.benchmarks.workload import Prose, compare, milliseconds
 from tests.hosts.pi_support import child
-from tests.hosts.scripted_hosts import settle
+from tests.hosts.scripted_hosts import settle, until
 from tests.support import configure
 from vault_memory.hosts import launch
+from vault_memory.learning import ledger
+from vault_memory.paths import Home
 
 HOOK = [*launch.PYTHON, "-m", "vault_memory", "hook", "claude-code"]  # as `install` writes it
 CASES = (
@@ -27,7 +28,7 @@ CASES = (
     ("Stop", "policy-only"),
     ("SessionEnd", "policy-only"),
 )
-TURNS = 50
+TURNS = 60
 
 
 def timed(command, stdin=""):
@@ -52,16 +53,16 @@ def time_hooks(home, scratch, runs):
 
 
 def weigh_child(home, scratch, mode):
-    """The child starts with no index, each turn searches and saves, and a full folder is consolidated."""
+    """The child starts with no index. Each turn searches and saves, until a full folder is consolidated."""
     configure(home, f'memoryMode = "{mode}"')
-    shutil.rmtree(home / "state", ignore_errors=True)
-    prose, most = Prose(mode), 0
+    prose, sizes = Prose(2), []
     with child(scratch) as send:
         [process] = psutil.Process().children()
 
         def ask(method, **params):
             answer = send(method, **params)
             assert "result" in answer, str(answer)[:300]
+            sizes.append(process.memory_info().rss / 2**20)
 
         for method in ("offer", "start", "skills"):
             ask(method)
@@ -71,9 +72,10 @@ def weigh_child(home, scratch, mode):
             ask("tool", name="memory_search", arguments={"query": question})
             ask("tool", name="memory_add", arguments={"target": "memory", "content": prose.note()})
             ask("turn_ended", tool_calls=2)
-            most = max(most, process.memory_info().rss)
+        # Asking also answers the child's calls to the model.
+        until(lambda: ask("skills") or (ledger.read(Home(home)).consolidated and not process.children()))
     settle(scratch)
-    print(f"  {f'The Pi child, {mode}':<34}{most / 2**20:>9,.0f} MB resident at most, over {TURNS} turns")
+    print(f"  {f'The Pi child, {mode}':<34}{median(sizes):>9,.0f} MB resident, and {max(sizes):.0f} at most")
 
 
 def main():
@@ -81,12 +83,13 @@ def main():
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--memories", type=int, default=10_000)
     options = parser.parse_args()
-    with workload.empty_home() as scratch:
-        home = workload.filled_vault(options.memories, scratch).path.parent
-        print(f"{options.memories:,} memories")
-        for mode in ("policy-only", "recall"):
+    print(f"{options.memories:,} memories")
+    for mode in ("policy-only", "recall"):
+        with workload.empty_home() as scratch:
+            home = workload.filled_vault(options.memories, scratch).path.parent
             weigh_child(home, scratch, mode)
-        time_hooks(home, scratch, options.runs)
+            if mode == "recall":
+                time_hooks(home, scratch, options.runs)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.config import Config
+from vault_memory.paths import from_variable
 from vault_memory.text import decode
 
 
@@ -32,7 +33,7 @@ def of(host: str) -> Dialect:
             print_mode=_codex_exec,
             start_options={},
         )
-    directory = _folder("CLAUDE_CONFIG_DIR", "~/.claude")
+    directory = from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
     return Dialect(
         directory=directory,
         skills=directory / "skills",
@@ -68,8 +69,4 @@ def _model(config: Config) -> tuple[str, ...]:
 
 
 def _codex_home() -> Path:
-    return _folder("CODEX_HOME", "~/.codex")
-
-
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+    return from_variable("CODEX_HOME", "~/.codex")

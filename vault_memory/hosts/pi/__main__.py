@@ -13,6 +13,8 @@ from vault_memory.hosts.pi.events import Events
 from vault_memory.paths import Home
 from vault_memory.store import Store
 
+_GRACE = 3.0
+
 
 def _private_channel() -> Channel:
     """Move the pipes aside, so that no library or subprocess can read from them or print into them."""
@@ -36,8 +38,9 @@ def _exit_between_writes(home: Home) -> None:
 def main() -> None:
     conversation = json.loads(sys.argv[1])
     taken, store, channel = conversation.pop("taken"), Store(Home.locate()), _private_channel()
+    grace = conversation.pop("grace", _GRACE)
     events = Events(Chat(store=store, channel=channel, **conversation), taken)
-    channel.serve(events.handlers)
+    channel.serve(events.handlers, grace)
     try:
         shell.stop_all()
         events.close()

@@ -19,8 +19,6 @@ from vault_memory.text import printable
 
 Handlers = Mapping[str, Callable[..., object]]
 
-_GRACE = 3.0  # seconds for the requests that are under way when the host leaves
-
 
 class Channel:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
@@ -29,8 +27,11 @@ class Channel:
         self._asked: dict[int, Future[Any]] = {}
         self._closed = False
 
-    def serve(self, handlers: Handlers) -> None:
-        """Answer until the host closes our input. Each request has a thread, since one may await a person."""
+    def serve(self, handlers: Handlers, grace: float) -> None:
+        """Answer until the host closes our input, and give the requests under way `grace` seconds more.
+
+        Each request has a thread, since one may await a person.
+        """
         working: list[Thread] = []
         for line in self._incoming:
             if not line.endswith(b"\n"):
@@ -46,7 +47,7 @@ class Channel:
         self._closed = True
         while self._asked:
             self._asked.popitem()[1].set_result(None)
-        deadline = time.monotonic() + _GRACE
+        deadline = time.monotonic() + grace
         for thread in working:
             thread.join(deadline - time.monotonic())
 

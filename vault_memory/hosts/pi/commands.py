@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vault_memory import context, interview, projects
 from vault_memory.errors import VaultError
-from vault_memory.hosts.pi import shell
+from vault_memory.hosts.pi import aside, shell
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.memories import reading
 from vault_memory.store.catalog import Scope
@@ -86,9 +86,8 @@ def _skills(request: Request) -> str:
 
 
 def _consolidate(request: Request) -> str:
-    from vault_memory.hosts.pi import review
-
-    return review.consolidate(request.chat, request.text)
+    with request.chat.busy("Consolidating memory…"):
+        return str(aside.ask(request.chat, "consolidate", target=request.text))
 
 
 def _review(request: Request) -> str:

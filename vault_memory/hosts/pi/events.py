@@ -5,16 +5,16 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Timer
+from threading import Lock, Timer
 
 from vault_memory import context, sessions, standing, tools
 from vault_memory.detach import detach
 from vault_memory.errors import VaultError
-from vault_memory.hosts.pi import commands, shell, warming
+from vault_memory.hosts.pi import aside, commands, shell, warming
 from vault_memory.hosts.pi.channel import Handlers
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.hosts.pi.naming import PREFIX, Naming
-from vault_memory.learning import background
+from vault_memory.learning import background, ledger
 from vault_memory.learning.events import Conversation
 from vault_memory.skills import reading as skills
 from vault_memory.sync import background as auto_sync
@@ -31,6 +31,7 @@ class Events:
         self._announced: set[str] = set()
         self._started = self._succeeded = False
         self._warming: Timer | None = None
+        self._learning = Lock()
         # A subagent's parent does the upkeep.
         self._keeps_house = not os.environ.get("SELESAI_SUBAGENT_CHILD")
 
@@ -38,6 +39,7 @@ class Events:
     def handlers(self) -> Handlers:
         events: list[Callable[..., object]] = [self.offer, self.start, self.skills, self.prompted]
         events += [self.context, self.tool, self.command, self.turn_ended, self.compacting, self.leave]
+        events += [self.drain, self.consolidate]  # what a child hands to a second one
         return {event.__name__: event for event in events}
 
     def offer(self) -> dict[str, object]:
@@ -106,6 +108,16 @@ class Events:
     def leave(self, succeeded: bool) -> None:
         self._succeeded = succeeded
 
+    def drain(self) -> None:
+        from vault_memory.learning import worker
+
+        worker.drain(self._store.home, {self._chat.host: self._chat.ask_model})
+
+    def consolidate(self, target: str) -> str:
+        from vault_memory.hosts.pi import review
+
+        return review.consolidate(self._chat, target)
+
     def close(self) -> None:
         """The host has gone, with or without a word. Queued work outlives us on disk."""
         if not self._started:
@@ -114,7 +126,7 @@ class Events:
         self._index()
         if self._keeps_house and not self._succeeded:
             auto_sync.start(self._store)
-            # Not `background.start`, which would defer to the worker thread that is about to die with us.
+            # Not `background.start`, which would defer to the second child, which is about to leave with us.
             if background.due(self._store.home, self._store.config):
                 detach("vault_memory.learning", self._store.home.root)
 
@@ -160,10 +172,9 @@ class Events:
         chat, home = self._chat, self._store.home
         if not (chat.has_dialogs and self._keeps_house):
             return
-        if background.due(home, self._store.config):
-            from vault_memory.learning import worker
-
-            worker.drain(home, {chat.host: chat.ask_model})
+        with self._learning, ledger.noting_errors(home, "worker"):
+            if background.due(home, self._store.config):
+                aside.ask(chat, "drain")
         self._announce_proposals()
 
     def _announce_proposals(self) -> None:

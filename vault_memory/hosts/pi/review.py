@@ -37,8 +37,7 @@ def consolidate(chat: Chat, target: str) -> str:
     )
     folders = [tally.folder for tally in store.read(lambda view: view.catalog.tallies(scope))]
     model = Model.find(store.home, store.config, chat.ask_model, chat.print_mode())
-    with chat.busy("Consolidating memory…"):
-        outcomes = consolidation.on_request(store, chat.caller, folders, model)
+    outcomes = consolidation.on_request(store, chat.caller, folders, model)
 
     made = [assess(store, outcome.proposal) for outcome in outcomes if outcome.proposal]
     lines = [
