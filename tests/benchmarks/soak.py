@@ -24,7 +24,7 @@ def writer(name, deadline):
         entry = vault.add(f"Writer {name} noted fact {number} about the build").entry
         expected[entry.id] = entry.text
         if number % 5 == 1:
-            expected[entry.id] = vault.replace(entry.id, f"{entry.text}, and changed it").entry.text
+            expected[entry.id] = vault.replace(entry.id, entry.text.replace("noted", "fixed")).entry.text
         elif number % 5 == 2:
             del expected[vault.remove(entry.id).entry.id]
     return number + 1, expected
