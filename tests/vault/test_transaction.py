@@ -17,6 +17,7 @@ from vault_memory.git import locks
 from vault_memory.git.message import Message
 from vault_memory.paths import Home
 from vault_memory.store import Store
+from vault_memory.store.worktree import WorkTree
 
 WRITER = """
 import sys
@@ -357,3 +358,68 @@ def test_an_interrupt_while_git_is_committing_saves_nothing(home, vault):
     assert subjects(vault.path) == ["Create the vault"]
     assert vault.entries() == []
     assert_sound(vault)
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "projects/.gitignore", ".git/info/exclude"])
+def test_a_new_file_that_git_ignores_is_never_committed(project_vault, rules):
+    write(project_vault.path, rules, "orchard/\n")
+    with pytest.raises(VaultError, match=r"projects/orchard/.* matches \.gitignore"):
+        project_vault.add("kiwi", target="project")
+    kept = project_vault.add("lime").entry
+    assert project_vault.entries() == [kept]
+    assert "orchard" not in git(project_vault.path, "ls-files")
+
+
+def test_a_folder_with_a_strict_gitignore_can_become_a_vault(home):
+    write(home, "vault/.gitignore", "*\n!*/\n!*.md\n")
+    vault = Vault.open(home)
+    assert committed(vault) == []
+    assert vault.add("kiwi").commit
+
+
+def test_every_file_that_the_starting_gitignore_names_is_skipped(vault):
+    for rule in (vault.path / ".gitignore").read_text().split():
+        name = rule.replace("*", "x").replace("[a-p]", "p").strip("\\/")
+        assert WorkTree(vault.path).skips(f"skills/a/{name}"), rule
+
+
+def test_an_interrupt_does_not_wait_for_a_hook_that_nobody_is_listening_to(vault):
+    hook(vault, 'sleep 0.5; kill -INT "$WRITER"; yes; exit 1')
+    script = "import os, signal; os.environ['WRITER'] = str(os.getpid())\n"
+    script += "signal.signal(signal.SIGINT, signal.default_int_handler)"
+    with python(script + WRITER, "one", 1) as writer:
+        try:
+            assert writer.wait(20) == -signal.SIGINT
+        finally:
+            writer.kill()
+    assert vault.entries() == []
+    assert_sound(vault)
+
+
+def test_a_writer_that_was_interrupted_while_looking_still_commits_hand_edits(vault, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    vault.add("kiwi")
+    (vault.path / "memory/new").mkdir()
+    with monkeypatch.context() as patch:
+        patch.setattr(WorkTree, "_ignore_rules", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            vault.add("lime")
+    vault.add("lime")
+    write(vault.path, "memory/new/a.md", "apple")
+    vault.add("mango")
+    assert subjects(vault.path)[1] == "Hand edit: add memory/new/a.md"
+
+
+def test_text_that_a_noisy_hook_refused_is_served_by_nobody(home, vault):
+    other = Vault.open(home)
+    entry = vault.add("kiwi").entry
+    for reader in (vault, other) * 2:
+        assert reader.search("kiwi")
+    hook(vault, "yes | head -c 300000; exit 1")
+    for attempt in (lambda: vault.add("zebra"), lambda: vault.replace(entry.id, "zebra")):
+        with pytest.raises(VaultError, match="not saved"):
+            attempt()
+        for reader in (other, vault):
+            assert [hit.entry for hit in reader.search("kiwi OR zebra")] == [entry]

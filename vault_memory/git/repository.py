@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -67,6 +67,7 @@ class Repository:
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
         meanwhile: Callable[[], object] = lambda: None,
+        success: Collection[int] = (0,),
     ) -> bytes:
         """Run a local git command in isolation, and give its output. Git gets `stdin` after `meanwhile`."""
         git = environment.executable()
@@ -80,18 +81,15 @@ class Repository:
 
         options: dict[str, Any] = {"istream": subprocess.PIPE, "env": variables, **self._inherit}
         running: Any = _gitpython()(variables["GIT_WORK_TREE"]).execute(command, as_process=True, **options)
-        # Leaving the block waits for git, so that an interrupt never has us tidy up beside it.
-        with running.proc as process:
-            try:
+        process = running.proc
+        try:
+            # Leaving the block closes the pipes, so that git cannot be left waiting on one.
+            with process:
                 meanwhile()
-            except BaseException:
-                process.communicate()
-                raise
-            try:
                 output, errors = process.communicate(stdin)
-            finally:
-                process.wait()
-        if process.returncode:
+        finally:
+            process.wait()  # so that an interrupt never has us tidy up beside git
+        if process.returncode not in success:
             said = printable(redact((errors or output).decode(errors="replace").strip()))[-2000:]
             raise GitError(f"git {arguments[0]} failed in {self.work_tree}: {said or 'it gave no reason'}")
         return bytes(output)

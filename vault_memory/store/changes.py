@@ -22,7 +22,7 @@ class Changes:
     def status(self, repository: Repository) -> Status:
         """While HEAD and the index are as we left them, a clean file that nobody has touched is clean."""
         left, self._left = self._left, None
-        touched = self._watcher.changes()
+        touched = self._touched()
         if left and touched is not None and left[1] == _index_state(repository):
             before = left[0]
             # With no path at all, git would look at everything.
@@ -31,13 +31,21 @@ class Changes:
                 status = repository.status(*paths)
                 if status.head == before.head:
                     return status
-        if touched is None and self._watcher.restart():
-            deque(self._tree.walk(self._watcher.follow), maxlen=0)
         return repository.status()
 
     def leave(self, repository: Repository, status: Status) -> None:
         """Note how a transaction ended."""
         self._left = status, _index_state(repository)
+
+    def _touched(self) -> set[str] | None:
+        try:
+            touched = self._watcher.changes()
+            if touched is None and self._watcher.restart():
+                deque(self._tree.walk(self._watcher.follow), maxlen=0)
+        except BaseException:
+            self._watcher.stop()  # some folders may be unwatched
+            raise
+        return touched
 
 
 def _index_state(repository: Repository) -> tuple[int, ...]:

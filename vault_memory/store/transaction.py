@@ -9,6 +9,7 @@ from vault_memory import limits
 from vault_memory.document import Document
 from vault_memory.entry import Entry, now
 from vault_memory.errors import VaultError
+from vault_memory.git.ignoring import ignored
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE
 from vault_memory.git.repository import GitError, Repository, Status
@@ -85,8 +86,11 @@ class Transaction:
         self._seen, self._wanted, self._executable = {}, {}, set()
         if not changes:
             return None
+        # A vault gets its first files whatever the folder's rules say.
+        added = [path for path, change in changes.items() if change.old is None and self.status.head]
+        unwanted = self.status.ignored.union(ignored(self.repository, added))
         for path, change in changes.items():
-            self._check(path, change)
+            self._check(path, change, unwanted)
         self.guard.check(message.actor, "the actor's name")
         self.guard.check(message.session or "", "the session's id")
         if any(change.old is not None for change in changes.values()):
@@ -137,8 +141,8 @@ class Transaction:
         self._vetted[path] = data
         return loaded
 
-    def _check(self, path: str, change: Change) -> None:
-        if path in self.status.ignored or self.tree.skips(path):
+    def _check(self, path: str, change: Change, unwanted: Collection[str]) -> None:
+        if path in unwanted or self.tree.skips(path):
             raise VaultError(
                 f"{self.guard.shown(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
                 "Edit it by hand, or remove the pattern."

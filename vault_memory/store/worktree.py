@@ -14,7 +14,10 @@ from vault_memory.scanner import redact
 from vault_memory.store import layout
 from vault_memory.text import decode, one_line
 
-DROPPING = re.compile(r"\A(?:\.|~\$|#.*#\Z|__pycache__\Z|node_modules\Z)|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z")
+DROPPING = re.compile(
+    r"\A(?:\.|~\$|(?:#.*#|__pycache__|node_modules|Thumbs\.db|desktop\.ini)\Z)"
+    r"|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z"
+)
 
 
 class WorkTree:
