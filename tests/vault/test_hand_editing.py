@@ -259,3 +259,13 @@ def test_a_long_lived_vault_sees_every_finished_edit(home, vault, history):
         files = {str(file.relative_to(vault.path)): file for file in vault.path.glob("[mu]*/**/*.md")}
         on_disk = {path: file.read_text().split("\n")[-1] for path, file in files.items() if path != ignored}
         assert {hit.entry.path: hit.entry.text for hit in vault.search("kiwi", limit=999)} == on_disk
+
+
+def test_a_fault_in_a_note_that_is_served_is_mentioned_only_with_that_note(vault):
+    write(vault.path, "memory/a.md", "---\ncategory: fruit\n---\napple")
+    assert vault.add("kiwi").warnings == ()
+    assert "warnings" not in vault.call("memory_search", {"query": "kiwi"})
+    (warning,) = vault.call("memory_search", {"query": "apple"})["warnings"]
+    assert warning.startswith("memory/a.md:2:")
+    assert "category must be" in vault.replace("memory/a.md", "apricot").warnings[0]
+    assert "category must be" in cli("status").stdout

@@ -68,7 +68,8 @@ def search(store: Store, query: str, within: Scope, limit: int) -> Found:
         hits, notices = (
             by_meaning(view, query, within, limit) if by_meaning else (view.search(query, within, limit), [])
         )
-        noted = (*notices, *unknown, *warnings(config, view.catalog.problems()))
+        troubles = warnings(config, view.catalog.problems(), [hit.entry for hit in hits])
+        noted = (*notices, *unknown, *troubles)
         return Found(hits, noted, view.catalog.is_empty(), _skills(view, query, within))
 
     return store.read(question)
@@ -76,15 +77,20 @@ def search(store: Store, query: str, within: Scope, limit: int) -> Found:
 
 def entries(store: Store, within: Scope) -> Listed:
     found, problems = store.read(lambda view: (view.catalog.entries(within), view.catalog.problems()))
-    return Listed(found, (*_unknown_projects(store, within), *warnings(store.config, problems)))
+    return Listed(found, (*_unknown_projects(store, within), *warnings(store.config, problems, found)))
 
 
 def get(store: Store, name: str) -> Entry:
     return store.read(lambda view: matching.by_name(view.catalog, name, store.home.vault))
 
 
-def warnings(config: Config, problems: Sequence[Problem]) -> tuple[str, ...]:
-    """What a result mentions in passing: bad settings, and the first few troubled files."""
+def warnings(config: Config, problems: Sequence[Problem], shown: Sequence[Entry]) -> tuple[str, ...]:
+    """What a result mentions in passing: bad settings, and the first few troubled files.
+
+    A fault that hides nothing is mentioned only beside its own entry, if that is among those `shown`.
+    """
+    paths = {entry.path for entry in shown}
+    problems = [p for p in problems if p.withheld or p.rule != "front-matter" or p.path in paths]
     worst_first = sorted(problems, key=lambda problem: not problem.withheld)
     lines = [*config.warnings, *map(str, worst_first[:_PROBLEMS_SHOWN])]
     if len(problems) > _PROBLEMS_SHOWN:

@@ -145,7 +145,7 @@ def _written(transaction: Transaction, config: Config, entry: Entry, commit: str
     usage, problems = transaction.query(
         lambda view: (caps.usage(view.catalog, folder, config), view.catalog.problems())
     )
-    warnings = (*transaction.warnings, *reading.warnings(config, problems))
+    warnings = (*transaction.warnings, *reading.warnings(config, problems, [entry]))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
 
 
