@@ -14,6 +14,16 @@ from vault_memory.paths import Home
 from vault_memory.store import Store
 
 _GRACE = 3.0
+_M_ARENA_MAX = -8
+
+
+def _share_one_heap() -> None:
+    """Each request has a thread, and glibc would give each a heap that keeps what it has freed."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):  # no ctypes, or another C library
+            import ctypes
+
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _private_channel() -> Channel:
@@ -36,6 +46,7 @@ def _exit_between_writes(home: Home) -> None:
 
 
 def main() -> None:
+    _share_one_heap()
     conversation = json.loads(sys.argv[1])
     taken, store, channel = conversation.pop("taken"), Store(Home.locate()), _private_channel()
     grace = conversation.pop("grace", _GRACE)
