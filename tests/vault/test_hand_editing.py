@@ -269,3 +269,9 @@ def test_a_fault_in_a_note_that_is_served_is_mentioned_only_with_that_note(vault
     assert warning.startswith("memory/a.md:2:")
     assert "category must be" in vault.replace("memory/a.md", "apricot").warnings[0]
     assert "category must be" in cli("status").stdout
+
+
+def test_a_command_in_an_ascii_locale_hides_nothing_from_later_ones(vault):
+    file = write(vault.path, "memory/café.md", "apple")
+    cli("search", "apple", env={"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"})
+    assert [vault.path / hit.entry.path for hit in vault.search("apple")] == [file]

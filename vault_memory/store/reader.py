@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
@@ -103,7 +104,8 @@ class Reader:
 
     def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
         """Refresh, then ask. With `only`, every other file is trusted to be as last seen."""
-        stamp = f"{LOADER_VERSION} {RULES_VERSION} {sorted(guard.allowed)}"
+        # A process in another locale reads other names from the same bytes.
+        stamp = f"{LOADER_VERSION} {RULES_VERSION} {sys.getfilesystemencoding()} {sorted(guard.allowed)}"
 
         def ask(catalog: Catalog, index: SearchIndex, skill_index: SearchIndex) -> T:
             with closing(catalog):
