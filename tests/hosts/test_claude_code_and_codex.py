@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -135,7 +136,7 @@ def test_without_python_the_host_carries_on(installed, user_home, project, name)
     agent = installed(name)
     for path in (".claude/settings.json", ".claude.json", ".codex/hooks.json", ".codex/config.toml"):
         if (file := user_home / path).exists():
-            file.write_text(file.read_text().replace(sys.executable, str(user_home / "gone")))
+            file.write_text(file.read_text().replace(f"/bin/{Path(sys.executable).name}", "/bin/gone"))
     done = agent.ask(
         "Hello", project, *(["--output-format", "stream-json", "--verbose"] if name != "codex" else [])
     )
