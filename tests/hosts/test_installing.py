@@ -219,10 +219,10 @@ def test_doctor_runs_the_installed_hook_and_server(home, user_home):
     store = Store(Home.locate())
     assert registry.examine(store) == []
     install("codex")
-    trust, *rest = registry.examine(store)
-    assert (trust.state, "trust" in trust.detail) == ("warning", True)
-    assert [(check.name, check.state) for check in rest] == [("codex", "ok")] * 2
-    assert "6 tools" in rest[1].detail
+    trust, *rest = (check for check in cli_json("doctor")["checks"] if check["name"] == "codex")
+    assert (trust["state"], "trust" in trust["detail"]) == ("warning", True)
+    assert [check["state"] for check in rest] == ["ok", "ok"]
+    assert "6 tools" in rest[1]["detail"]
 
 
 def test_doctor_names_what_is_broken(home, user_home, monkeypatch):

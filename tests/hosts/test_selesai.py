@@ -111,6 +111,7 @@ def test_a_later_import_takes_the_original_settings(agent, home, settings):
 
 
 def test_each_host_keeps_its_own_original(agent, home, user_home):
+    shutil.copytree(OLD_DATA, user_home / ".pi" / "agent")
     write(user_home / ".pi" / "agent", CONFIG, SETTINGS)
     for name in ("selesai", "pi"):
         cli("install", name, "--yes")
@@ -119,6 +120,8 @@ def test_each_host_keeps_its_own_original(agent, home, user_home):
         "hermes-memory-config.original.json": "{}\n",
         "hermes-memory-config.pi.original.json": SETTINGS,
     }
+    config = Store(Home(home)).config
+    assert (config.review_enabled, config.memory_mode) == (True, "legacy-inject")
 
 
 def test_unreadable_settings_are_refused(agent):

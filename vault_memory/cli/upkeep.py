@@ -17,7 +17,9 @@ _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "
 @click.option("--restore", is_flag=True, help="Also give emptied files their last committed text back.")
 def doctor(app: App, restore: bool) -> None:
     """Check everything, repair what is safe to, explain the rest."""
-    found = checks.examine(app.unprepared_store, restore=restore)
+    from vault_memory.hosts import registry
+
+    found = checks.examine(app.unprepared_store, restore=restore) + registry.examine(app.unprepared_store)
     result: Result = {"checks": [asdict(check) for check in found]}
     if problems := sum(check.state == "problem" for check in found):
         result |= {"success": False, "error": f"{counted(problems, 'problem')} left for you to fix."}

@@ -128,11 +128,12 @@ def _usual_directories() -> list[Path]:
 
 def _config(agent: Path, home: Home) -> dict[str, Any] | None:
     """The user's settings. `install` rewrites their file to quiet the extension, and keeps the original."""
-    path, original = agent / CONFIG, home.data / "hermes-memory-config.original.json"
+    path = agent / CONFIG
     with suppress(OSError, ValueError):
-        origin = Path(decode((home.data / "hermes-memory-config.origin").read_bytes()).strip())
-        if is_file(original) and origin.resolve() in (agent.resolve(), path.resolve()):
-            path = original
+        for note in home.data.glob("hermes-memory-config*.origin"):  # one for each host
+            origin, original = Path(decode(note.read_bytes()).strip()), note.with_suffix(".original.json")
+            if is_file(original) and origin.resolve() in (agent.resolve(), path.resolve()):
+                path = original
     try:
         table = json.loads(decode(path.read_bytes()).strip() or "{}") if is_file(path) else {}
     except (OSError, ValueError, RecursionError):
