@@ -14,6 +14,7 @@ from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
 from vault_memory.git import environment
 from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.text import printable
 
@@ -96,7 +97,7 @@ def address(typed: str) -> str:
     url = typed.strip()
     if not url or url.startswith("-") or printable(url) != url or "\n" in url:
         raise VaultError("That is not a git remote. Give a URL, or the path of a bare repository.")
-    return url if re.match(r"[^/\\]{2,}:", url) else str(Path(url).expanduser().resolve())
+    return url if re.match(r"[^/\\]{2,}:", url) else str(expanded(url).resolve())
 
 
 @dataclass(frozen=True)

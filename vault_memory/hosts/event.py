@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from vault_memory.errors import VaultError
+from vault_memory.paths import expanded
 
 HOSTS = ("claude-code", "codex")
 
@@ -30,7 +31,7 @@ class Event:
             name = texts["hook_event_name"]
         except (ValueError, AttributeError, KeyError, RecursionError) as error:
             raise VaultError("A hook needs a JSON object with hook_event_name on standard input.") from error
-        transcript = Path(path).expanduser().absolute() if (path := texts.get("transcript_path")) else None
+        transcript = expanded(path).absolute() if (path := texts.get("transcript_path")) else None
         guess = "codex" if transcript and transcript.name.startswith("rollout-") else "claude-code"
         if (host := " ".join(arguments) or guess) not in HOSTS:
             raise VaultError(f"A hook is for {' or '.join(HOSTS)}. Name one, and nothing else.")
