@@ -11,6 +11,8 @@ from pathlib import Path
 
 import atheris
 
+from tests.data.secret_cases import cases
+
 with atheris.instrument_imports(include=["vault_memory"]):
     from vault_memory.document import Document
     from vault_memory.entry import now
@@ -85,15 +87,13 @@ TARGETS = {
         answer,
         'So:\n```json\n{"operations": [{"action": "add", "target": "user", "content": "x"}]}\n```',
     ),
-    "scanner": (
-        scanner,
-        "export API_KEY=<key>; the password is in https://a:$B@c/?token=x | mysql -u root -p",
-    ),
+    "scanner": (scanner, *(case["text"] for case in cases(0))),
 }
 
 if __name__ == "__main__":
-    target, seed = TARGETS[sys.argv[1]]
+    target, *seeds = TARGETS[sys.argv[1]]
     with tempfile.TemporaryDirectory() as corpus:
-        Path(corpus, "seed").write_text(seed)
+        for number, seed in enumerate(seeds):
+            Path(corpus, str(number)).write_text(seed)
         atheris.Setup([sys.argv[0], corpus, "-timeout=10", *sys.argv[2:]], target)
         atheris.Fuzz()

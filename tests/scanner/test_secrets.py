@@ -23,6 +23,13 @@ def test_labelled_notes(seed):
     assert [case["text"] for case in labelled if not case["secret"] and scan(case["text"])] == []
 
 
+@pytest.mark.parametrize("space", ["\t", "\f", "\xa0", "\u3000"])
+def test_other_spaces_hide_few_secrets_and_raise_no_alarm(space):
+    labelled = [(bool(case["secret"]), bool(scan(case["text"].replace(" ", space)))) for case in cases(0)]
+    assert labelled.count((True, False)) <= (10 if space.isascii() else 0)
+    assert (False, True) not in labelled
+
+
 def test_secrets_are_found_whole():
     # One draw in a hundred or so makes a random value that reads like a word.
     missed = [

@@ -110,7 +110,7 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
 def _is_introduced(value: Value, likeness: int, gap: str) -> bool:
     """Weigh a value's looks against the words between it and "password" in the same sentence."""
     linked = bool(pattern(languages.LINK).search(gap))
-    adjacent = not gap.strip(" \"'`*")
+    adjacent = not pattern(r"""[^\s"'`*]""").search(gap)
     if pattern(_NAMES_SOMETHING_ELSE).search(gap) or (not linked and pattern(_PREDICATE).search(gap)):
         return False
     if pattern(languages.IN_A_STORE).search(gap) and not pattern(rf"{languages.IS} \W* $").search(gap):

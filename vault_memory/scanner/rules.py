@@ -49,8 +49,10 @@ class Text:
         if "[REDACTED:" in original:
             # A rule's name, such as "url-password", must not serve as a cue for its neighbours.
             self.cased = pattern(r"\[REDACTED:[a-z-]{1,30}\]").sub(lambda m: "*" * len(m[0]), original)
+        if not original.isascii():  # text pasted from a page has other spaces, such as the no-break one
+            self.cased = pattern(r"[^\S \t\r\n]").sub(" ", self.cased)
         # The dotted capital I is the one letter that grows when lowered.
-        self.lower = self.cased.replace("İ", "I").lower()
+        self.lower = self.cased.replace("İ", "I").replace("\t", " ").lower()
         if not self.lower.isascii():
             self.lower = pattern("[ａ-ｚ]").sub(lambda wide: chr(ord(wide[0]) - _WIDE_OFFSET), self.lower)
 
