@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
 from vault_memory.git import environment
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.paths import expanded
@@ -26,7 +25,6 @@ _MISLEADING = re.compile(
 # A password may hold any character, and a token may come as a query.
 _CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
-_NO_CONVERSION = b"* -text -ident !working-tree-encoding"
 
 
 class RemoteError(VaultError):
@@ -82,14 +80,6 @@ def configure(repository: Repository, remote: Remote) -> None:
         settings[f"remote.{remote.name}.fetch"] = f"+refs/heads/*:refs/remotes/{remote.name}/*"
     for key, value in settings.items():
         repository.run("config", "--local", "--replace-all", key, value)
-
-
-def keep_bytes(repository: Repository) -> None:
-    """Outrank any .gitattributes that arrives. It could make commits differ from the files on disk."""
-    file = repository.git_dir / "info" / "attributes"
-    own = file.read_bytes() if file.exists() else b""
-    if _NO_CONVERSION not in own:
-        replace_file(file, _NO_CONVERSION + b"\n" + own)
 
 
 def address(typed: str) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from vault_memory import resources
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.errors import VaultError
-from vault_memory.git import hooks
+from vault_memory.git import attributes, hooks
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import Message
 from vault_memory.git.repository import BRANCH, Repository
@@ -42,6 +42,7 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
     with exclusive(home) as repository, holding_index(repository):
         Journal(repository).recover()
         hooks.install(repository, home.allowed)
+        attributes.keep_bytes(repository)
         if operation := repository.unfinished():
             raise VaultError(
                 f"A git {operation} is unfinished in {home.vault}, so nothing was saved. "

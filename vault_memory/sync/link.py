@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from vault_memory.entry import now, timestamp
 from vault_memory.errors import VaultError, explaining_os_errors
-from vault_memory.git import locks, remote
+from vault_memory.git import attributes, locks, remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import Network, Remote
 from vault_memory.git.repository import BRANCH, Repository
@@ -53,7 +53,7 @@ def turn(store: Store) -> Iterator[Repository]:
     with explaining_os_errors(), locked(repository.git_dir / "vault-memory" / "sync-lock", patience):
         with exclusive(store.home) as locked_repository:
             locks.clear_leftovers(locked_repository)  # a killed fetch leaves one that fails the next
-            remote.keep_bytes(locked_repository)
+            attributes.keep_bytes(locked_repository)
         yield repository
 
 
