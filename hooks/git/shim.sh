@@ -35,10 +35,12 @@ fi
 
 if [ -x "$python" ] && [ -d "$library/vault_memory" ]; then
     exec "$python" -I -S -c '
-import sys
+import gc, os, sys
+gc.disable()
 sys.path.append(sys.argv[1])
 from vault_memory.scanner.hook import main
-sys.exit(main(sys.argv[2:]))' "$library" "$hook" "$allowed" "$@"
+os._exit(main(sys.argv[2:]))  # tidying up would only keep git waiting
+' "$library" "$hook" "$allowed" "$@"
 elif command -v vault-memory >/dev/null 2>&1; then
     exec vault-memory git-hook -- "$hook" "$allowed" "$@"
 fi

@@ -1,7 +1,6 @@
 """Commands that find and show memories."""
 
 import shutil
-import textwrap
 from collections.abc import Iterator
 
 import click
@@ -105,6 +104,8 @@ def _row(entry: Entry) -> str:
 
 
 def _card(entry: Entry, query: str) -> Iterator[str]:
+    import textwrap  # a pipe gets no cards, and need not wait for this
+
     notes = [_place(entry), age(entry.updated), " ".join(f"#{tag}" for tag in entry.tags)]
     conflict = (
         click.style(f"  conflicts with {printable(entry.conflict_of)}", fg="red") if entry.conflict_of else ""

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.git.message import Message
@@ -42,6 +43,17 @@ class PendingCommit:
             env=message.identity | variables,
             meanwhile=meanwhile,
         )
+
+
+def just_committed(repository: Repository) -> str:
+    """A commit leaves its branch in a file of its own, unless refs are kept some other way."""
+    with suppress(OSError, ValueError):
+        branch = (repository.git_dir / "HEAD").read_text("utf-8").removeprefix("ref:").strip()
+        if commit := bytes.fromhex((repository.git_dir / branch).read_text("ascii")).hex():
+            return commit
+    head = repository.head()
+    assert head
+    return head
 
 
 def copy_of_index(repository: Repository, copy: Path) -> Path:

@@ -12,7 +12,7 @@ from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
 from vault_memory.paths import expanded
-from vault_memory.store.worktree import DROPPING
+from vault_memory.store.worktree import is_dropping
 from vault_memory.text import encoding_of
 
 _STRAY = re.compile("[\udc80-\udcff]+")
@@ -40,7 +40,7 @@ def is_folder(path: Path) -> bool:
 
 def is_leftover(path: Path) -> bool:
     """Tell whether this is hidden, or an editor's backup, or a tool's cache."""
-    return bool(DROPPING.search(path.name))
+    return is_dropping(path.name)
 
 
 def saved(path: Path) -> datetime:

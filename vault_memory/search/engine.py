@@ -9,7 +9,6 @@ import os
 import struct
 import sys
 import threading
-import warnings
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -19,12 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.search import analysis, spelling
+from vault_memory.search.importing import importing_whoosh
 from vault_memory.search.record import KEY, DamagedIndexError, Record, Row
 
-with warnings.catch_warnings():
-    # Whoosh 2.7.4 compiles with warnings on current Pythons.
-    warnings.simplefilter("ignore", SyntaxWarning)
-    warnings.simplefilter("ignore", DeprecationWarning)
+with importing_whoosh():
     from whoosh import columns, fields, writing  # noqa: F401  (Whoosh would import writing later, aloud)
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.filedb.filestore import FileStorage, RamStorage

@@ -7,7 +7,7 @@ from vault_memory.search import analysis, spelling, vocabulary
 from vault_memory.search.query import Query, Word, parse
 
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
-_UNSPACED = re.compile(f"(?:[{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f][{_ACCENTS}]*)+")
+_UNSPACED = f"(?:[{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f][{_ACCENTS}]*)+"  # slow to compile
 _WORD = re.compile(rf"(?:[^\W_]|[{_ACCENTS}{analysis.INDIC}])+(?:\+\+|#)?")
 
 
@@ -29,9 +29,9 @@ def _stand_ins(words: Sequence[Word], text: str) -> Iterator[str]:
 
 
 def _spans(text: str, wanted: Set[str]) -> list[tuple[int, int]]:
-    spaced = _UNSPACED.sub(lambda run: " " * len(run[0]), text)
+    spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text)
     spans = [word.span() for word in _WORD.finditer(spaced) if not wanted.isdisjoint(analysis.terms(word[0]))]
-    spans += (span for run in _UNSPACED.finditer(text) for span in _unspaced_spans(run, wanted))
+    spans += (span for run in re.finditer(_UNSPACED, text) for span in _unspaced_spans(run, wanted))
     return _merged(spans)
 
 

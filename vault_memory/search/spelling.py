@@ -22,7 +22,7 @@ def known_words(text: str) -> set[str]:
 
 def word_list(words: Iterable[str]) -> str:
     """Put words in the form that `guesses` reads: a line break before and after each."""
-    return "\n".join(["", *sorted(set(words)), ""])
+    return "\n".join(["", *set(words), ""])
 
 
 def worth_guessing(word: Word) -> bool:

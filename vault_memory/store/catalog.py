@@ -19,7 +19,7 @@ from vault_memory.text import canonical
 _FIELDS = [field.name for field in fields(Entry)]
 _COLUMNS = ", ".join(_FIELDS)
 _SCHEMA = f"""
-    CREATE TABLE files (path BLOB PRIMARY KEY, signature TEXT, digest INTEGER, problems TEXT) WITHOUT ROWID;
+    CREATE TABLE files (path BLOB PRIMARY KEY, signature INT, digest INT, problems TEXT) WITHOUT ROWID;
     CREATE INDEX troubled ON files (path) WHERE problems IS NOT NULL;
     CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, {_COLUMNS});
     CREATE UNIQUE INDEX by_path ON entries (path);
@@ -77,15 +77,15 @@ class Catalog:
     def commit(self) -> None:
         self._db.commit()
 
-    def signatures(self) -> dict[bytes, str | None]:
+    def signatures(self) -> dict[bytes, int | None]:
         return dict(self._db.execute("SELECT path, signature FROM files"))
 
-    def confirm(self, path: str, signature: str | None, digest: int) -> bool:
+    def confirm(self, path: str, signature: int | None, digest: int) -> bool:
         """Note a file's new signature, if its content is what we already have."""
         update = "UPDATE files SET signature = ? WHERE path = ? AND digest = ?"
         return self._db.execute(update, (signature, os.fsencode(path), digest)).rowcount == 1
 
-    def record(self, path: str, signature: str | None, digest: int, loaded: Loaded) -> None:
+    def record(self, path: str, signature: int | None, digest: int, loaded: Loaded) -> None:
         self.forget(path)
         problems = json.dumps([astuple(problem) for problem in loaded.problems]) if loaded.problems else None
         self._db.execute(
@@ -146,7 +146,9 @@ class Catalog:
     def keys(self, scope: Scope = EVERYTHING) -> set[int]:
         """Fingerprints of the entries in a scope, by which the search index knows them."""
         condition, values = _condition(scope)
-        return {key for (key,) in self._db.execute(f"SELECT key FROM entries WHERE {condition}", values)}
+        # One JSON array crosses into Python faster than rows.
+        (array,) = self._db.execute(f"SELECT json_group_array(key) FROM entries WHERE {condition}", values)
+        return set(json.loads(array[0]))
 
     def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
         """Give each key with its entry and its labels."""

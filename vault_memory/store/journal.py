@@ -16,7 +16,7 @@ from pathlib import Path
 
 from vault_memory.errors import VaultError
 from vault_memory.files import write_durably
-from vault_memory.git.commit import PendingCommit, copy_of_index
+from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE, LINK, Blob, stage
 from vault_memory.git.repository import Repository, Status, nul_separated
@@ -65,9 +65,7 @@ class Journal:
             self._swap_all(status.head, changes)
             pending.commit(message, meanwhile)
         self._finish(pending.next_index)
-        head = self._repository.head()
-        assert head
-        return head
+        return just_committed(self._repository)
 
     def advance(
         self, changes: Mapping[str, Change], blobs: Mapping[str, Blob | None], head: str, commit: str

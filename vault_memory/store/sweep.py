@@ -25,7 +25,7 @@ _SECOND = 10**9
 class _Undated:
     """An entry or a skill that states no dates, waiting for history to supply them."""
 
-    signature: str | None
+    signature: int | None
     digest: int
     blob: str
     loaded: Loaded
@@ -123,9 +123,9 @@ class Sweep:
             self.catalog.record(path, waiting.signature, waiting.digest, loaded)
 
 
-def _signature(status: os.stat_result) -> str:
+def _signature(status: os.stat_result) -> int:
     # The change time catches an edit that keeps the size and puts the modification time back.
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
 def _settled(status: os.stat_result) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,10 +14,18 @@ from vault_memory.scanner import redact
 from vault_memory.store import layout
 from vault_memory.text import decode, one_line
 
-DROPPING = re.compile(
-    r"\A(?:\.|~\$|(?:#.*#|__pycache__|node_modules|Thumbs\.db|desktop\.ini)\Z)"
-    r"|(?:~|\.(?:sw[a-p]|tmp|bak|orig))\Z"
+_DROPPING = re.compile(
+    r"(?:\.|~\$).* | \#.*\# | __pycache__ | node_modules | Thumbs\.db | desktop\.ini"
+    r"| .*(?: ~ | \.(?:sw[a-p]|tmp|bak|orig) )",
+    re.VERBOSE | re.DOTALL,
 )
+
+
+def is_dropping(name: str) -> bool:
+    """Tell whether a file or folder is hidden, or left behind by an editor or a system."""
+    if name[-3:] == ".md" and name[0] not in ".~":  # nearly every name in a sweep
+        return False
+    return bool(_DROPPING.fullmatch(name))
 
 
 class WorkTree:
@@ -33,13 +41,13 @@ class WorkTree:
             if entering:
                 entering(prefix)
             # Whatever vanishes between the listing and the look is simply not there.
-            with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.root / prefix) as listing:
+            with suppress(FileNotFoundError, NotADirectoryError), _listing(self.root / prefix) as listing:
                 for item in listing:
                     path = prefix + item.name
-                    if DROPPING.search(item.name) and path not in layout.OWN_FILES:
+                    if is_dropping(item.name) and path not in layout.OWN_FILES:
                         continue
                     if item.is_dir(follow_symlinks=False):
-                        if os.access(item, os.R_OK | os.X_OK):
+                        if os.access(self.root / path, os.R_OK | os.X_OK):
                             folders.append(path + "/")
                     elif not (ignored and ignored(path)):
                         try:
@@ -49,7 +57,7 @@ class WorkTree:
 
     def skips(self, path: str) -> bool:
         """Tell whether `walk` would pass over `path`."""
-        if path not in layout.OWN_FILES and any(DROPPING.search(name) for name in path.split("/")):
+        if path not in layout.OWN_FILES and any(map(is_dropping, path.split("/"))):
             return True
         ignored = self._ignore_rules()
         return bool(ignored and ignored(path))
@@ -91,6 +99,18 @@ class WorkTree:
             return _compiled(self.read(layout.IGNORE) or b"")
         except VaultError:
             return None  # the loader reports a link or an oversized file like any other
+
+
+@contextmanager
+def _listing(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Listing by descriptor spares the system a walk down the whole path for each `stat`."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else None
+    try:
+        with os.scandir(folder if descriptor is None else descriptor) as listing:
+            yield listing
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
 
 
 @lru_cache(maxsize=4)
