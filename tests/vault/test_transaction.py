@@ -332,7 +332,7 @@ def test_a_long_lived_writer_knows_what_git_status_would_say(home, vault):
         lambda: (root / "memory/a.md").rename(root / "memory/new/a.md"),
         lambda: git(root, "rm", "-q", "--cached", "memory/new/c.md"),
         lambda: git(root, "reset", "-q", "--soft", "HEAD~2"),
-        lambda: write(root, ".gitignore", "*b*.md\n"),
+        lambda: write(root, ".gitignore", "?b]*.md\n"),
         lambda: git(root, "reset", "-q"),
         lambda: vault.add("From another process"),
         lambda: (root / "memory/new/c.md").unlink(),
