@@ -23,6 +23,18 @@ def agent_dir() -> Path:
     return from_variable("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 
 
+def pi_dir() -> Path:
+    return from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent")
+
+
+def claude_code_dir() -> Path:
+    return from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def codex_dir() -> Path:
+    return from_variable("CODEX_HOME", "~/.codex")
+
+
 @dataclass(frozen=True)
 class Home:
     root: Path

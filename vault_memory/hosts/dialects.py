@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.config import Config
-from vault_memory.paths import from_variable
+from vault_memory.paths import claude_code_dir, codex_dir
 from vault_memory.text import decode
 
 
@@ -26,14 +26,14 @@ class Dialect:
 def of(host: str) -> Dialect:
     if host == "codex":
         return Dialect(
-            directory=_codex_home(),
+            directory=codex_dir(),
             skills=Path.home() / ".agents" / "skills",
             size=lambda text: len(text.encode(errors="replace")),
             most=9600,  # 2,500 tokens, which it takes to be four bytes each
             print_mode=_codex_exec,
             start_options={},
         )
-    directory = from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
+    directory = claude_code_dir()
     return Dialect(
         directory=directory,
         skills=directory / "skills",
@@ -55,7 +55,7 @@ def _codex_exec(config: Config) -> tuple[str, ...]:
     off = [f"features.{name}=false" for name in features]
     off.append('web_search="disabled"')
     with suppress(OSError, ValueError):
-        servers = tomllib.loads(decode((_codex_home() / "config.toml").read_bytes())).get("mcp_servers", ())
+        servers = tomllib.loads(decode((codex_dir() / "config.toml").read_bytes())).get("mcp_servers", ())
         off += (f"mcp_servers.{name}.enabled=false" for name in servers)
     bare = ("--sandbox", "read-only", *(word for setting in off for word in ("-c", setting)))
     program = shutil.which("codex") or "codex"
@@ -66,7 +66,3 @@ def _model(config: Config) -> tuple[str, ...]:
     # Beside llmBaseUrl, the override names a model of that endpoint, which the host does not have.
     chosen = config.llm_model_override and not config.llm_base_url
     return ("--model", config.llm_model_override) if chosen else ()
-
-
-def _codex_home() -> Path:
-    return from_variable("CODEX_HOME", "~/.codex")

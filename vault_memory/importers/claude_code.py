@@ -15,7 +15,7 @@ from vault_memory.importers import source
 from vault_memory.importers.haul import Haul, Note
 from vault_memory.importers.markdown import NOTE_SUFFIXES
 from vault_memory.importers.source import Source
-from vault_memory.paths import from_variable
+from vault_memory.paths import claude_code_dir
 from vault_memory.projects import Project
 from vault_memory.store import Store, skill_file
 from vault_memory.text import decode
@@ -32,7 +32,7 @@ _USUAL_PARENTS = re.compile(
 
 def read(directory: Path | None, store: Store) -> Haul:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
-    root = source.folder(directory or from_variable("CLAUDE_CONFIG_DIR", "~/.claude"))
+    root = source.folder(directory or claude_code_dir())
     claude = Source(root, Haul("claude-code"))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
     folders = [owner / "memory" for owner in owners if source.is_folder(owner / "memory")]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.paths import agent_dir, from_variable
+from vault_memory.paths import agent_dir, claude_code_dir, codex_dir, from_variable, pi_dir
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _WATCHED_PATHS = 500
@@ -86,14 +86,14 @@ class Sweep:
 def usual_folders() -> tuple[Path, ...]:
     """Where Selesai, Pi, Claude Code and Codex keep transcripts, whether or not they are installed."""
     selesai = agent_dir() / "sessions"
-    pi = from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent") / "sessions"
-    codex = from_variable("CODEX_HOME", "~/.codex")
+    pi = pi_dir() / "sessions"
+    codex = codex_dir()
     folders = (
         selesai,
         from_variable("SELESAI_CODING_AGENT_SESSION_DIR", selesai),
         pi,
         from_variable("PI_CODING_AGENT_SESSION_DIR", pi),
-        from_variable("CLAUDE_CONFIG_DIR", "~/.claude") / "projects",
+        claude_code_dir() / "projects",
         codex / "sessions",
         codex / "archived_sessions",
     )

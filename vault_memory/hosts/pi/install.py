@@ -11,14 +11,14 @@ from vault_memory.hosts import launch
 from vault_memory.hosts.changes import Change, File
 from vault_memory.hosts.installing import Host, Offer
 from vault_memory.hosts.pi import checkup, predecessor
-from vault_memory.paths import agent_dir, from_variable
+from vault_memory.paths import agent_dir, pi_dir
 from vault_memory.store import Store
 
 
 def host(name: str) -> Host:
     if name == "selesai":
         return _PiHost(name, "Selesai", agent_dir())
-    return _PiHost(name, "Pi", from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent"))
+    return _PiHost(name, "Pi", pi_dir())
 
 
 @dataclass

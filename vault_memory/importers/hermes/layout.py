@@ -15,7 +15,7 @@ from vault_memory.errors import VaultError
 from vault_memory.importers import source
 from vault_memory.importers.haul import Haul
 from vault_memory.importers.source import Source, is_file, is_folder
-from vault_memory.paths import Home, agent_dir, expanded, from_variable
+from vault_memory.paths import Home, agent_dir, expanded, pi_dir
 from vault_memory.projects import Project, folder_name
 from vault_memory.store.layout import SETTINGS
 from vault_memory.text import decode
@@ -122,8 +122,7 @@ def project_named(name: str) -> Project:
 
 
 def _usual_directories() -> list[Path]:
-    pi = from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent")
-    return list(dict.fromkeys(path.resolve() for path in (agent_dir(), pi)))
+    return list(dict.fromkeys(path.resolve() for path in (agent_dir(), pi_dir())))
 
 
 def _config(agent: Path, home: Home) -> dict[str, Any] | None:
