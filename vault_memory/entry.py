@@ -57,6 +57,10 @@ class Problem:
         severity = "withheld" if self.withheld else "warning"
         return f"{self.path}:{self.line}: {severity} ({self.rule}): {self.message}"
 
+    @property
+    def with_remedy(self) -> str:
+        return f"{self} `vault-memory edit {self.path}` opens the file."
+
 
 def now() -> datetime:
     """The present, as precise as it is stored."""

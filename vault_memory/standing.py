@@ -104,7 +104,7 @@ def _change(
 
 def _vetted(store: Store, data: bytes | None) -> list[str]:
     if data and (problem := load(FILE, data, store.guard, fallback=(now(), now())).withheld):
-        raise VaultError(f"{problem} `vault-memory edit {FILE}` opens the file.")
+        raise VaultError(problem.with_remedy)
     return parse(data)
 
 

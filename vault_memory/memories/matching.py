@@ -39,7 +39,7 @@ def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
         paths = [entry.path for entry in found]
         raise VaultError(f"{len(found)} files have that id. Give one of their paths instead.", matches=paths)
     if problem := _withheld(catalog, name, vault):
-        raise VaultError(f"{problem} `vault-memory edit {problem.path}` opens the file.")
+        raise VaultError(problem.with_remedy)
     hint = _completed(catalog, name) or "Search for the entry to see its id."
     raise VaultError(f"No entry has that id or path. {hint}")
 

@@ -61,7 +61,7 @@ def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
         return found[0]
     for problem in catalog.problems():
         if problem.withheld and problem.path.endswith(f"/{name.rpartition(':')[2]}/{FILE}"):
-            raise VaultError(f"{problem} `vault-memory edit {problem.path}` opens the file.")
+            raise VaultError(problem.with_remedy)
     hint = _hint(name, skills) or " List the skills to see their ids."
     raise VaultError(f"There is no skill {one_line(name, 100)}.{hint}")
 
