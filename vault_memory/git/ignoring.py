@@ -9,10 +9,12 @@ from vault_memory.git.repository import Repository, nul_separated
 
 def ignored(repository: Repository, paths: list[str]) -> list[str]:
     """Git is asked only if the owner has added rules. A vault's first rules name only droppings."""
+    if not paths:
+        return []
     folders = {folder for path in paths for folder in Path(path).parents}
     files = [repository.work_tree / folder / ".gitignore" for folder in folders]
     rules = {rule for file in (*files, repository.git_dir / "info" / "exclude") for rule in _rules(file)}
-    if not paths or rules <= _rules(resources.TEMPLATES / "vault" / "dot-gitignore"):
+    if rules <= _rules(resources.TEMPLATES / "vault" / "dot-gitignore"):
         return []
     output = repository.run(
         *("check-ignore", "--no-index", "-z", "--stdin"),
