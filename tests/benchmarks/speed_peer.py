@@ -74,21 +74,24 @@ def main():
     options = parser.parse_args()
     products = [
         Product(
-            *(
-                "vault-memory",
-                COMMAND[0],
-                ("reindex",),
-                ("search",),
-                "memory_search",
-                "<memory-context",
-                "memory_add",
-            ),
-            lambda text: {"target": "memory", "content": text, "tier": "extended"},
+            name="vault-memory",
+            executable=COMMAND[0],
+            index_command=("reindex",),
+            search_command=("search",),
+            search_tool="memory_search",
+            sign_of_hits="<memory-context",
+            add_tool="memory_add",
+            addition=lambda text: {"target": "memory", "content": text, "tier": "extended"},
         ),
         Product(
-            *("basic-memory", options.peer, ("reindex", "--search"), ("tool", "search-notes")),
-            *("search_notes", "permalink", "write_note"),
-            lambda text: {"title": text[:60], "content": text, "directory": "new"},
+            name="basic-memory",
+            executable=options.peer,
+            index_command=("reindex", "--search"),
+            search_command=("tool", "search-notes"),
+            search_tool="search_notes",
+            sign_of_hits="permalink",
+            add_tool="write_note",
+            addition=lambda text: {"title": text[:60], "content": text, "directory": "new"},
         ),
     ]
     for size in options.sizes:
