@@ -158,16 +158,16 @@ class Engine:
 
 def _document(record: Record) -> dict[str, object]:
     weights: dict[str, float] = dict(Counter(analysis.terms(record.text)))
-    for term in set(analysis.terms(record.labels)):
+    for term in set(analysis.terms(f"{record.names}\n{record.labels}")):
         weights[term] = weights.get(term, 0) + LABEL_WEIGHT
     session = zlib.crc32(record.session.encode(errors="replace")) if record.session else 0
     dates = record.created.timestamp(), record.updated.timestamp()
     return {
         "terms": weights,
         "text": record.text,
-        "labels": record.labels,
+        "labels": f"{record.names}\n{record.labels}",
         "row": _ROW.pack(record.key, len(analysis.words(record.text)), *dates, session),
-        "spellings": " ".join(spelling.known_words(f"{record.text} {record.labels}")).encode(),
+        "spellings": " ".join(spelling.known_words(f"{record.text} {record.names} {record.labels}")).encode(),
     }
 
 

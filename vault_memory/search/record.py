@@ -9,10 +9,11 @@ from typing import Final, NamedTuple
 class Record:
     key: int  # a fingerprint of everything below: a changed record has a new key
     text: str
-    labels: str  # title, tags and the like; a match here counts a little more
+    labels: str  # headings, tags and properties; a match here counts a little more
     created: datetime
     updated: datetime
     session: str | None
+    names: str = ""  # what it is called, one on each line: its title, aliases and a file name of its own
 
 
 class Match(NamedTuple):
