@@ -38,6 +38,7 @@ _SECRETS = RuleSet(
     *prose.RULES,
     *codes.RULES,
 )
+_UNMISTAKABLE = RuleSet(*keys.RULES, tokens.STANDING_ALONE)
 _INJECTIONS = RuleSet(*injection.RULES, *hidden.RULES)
 
 _CONTROL = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]"  # white space and a terminal's escape aside
@@ -53,13 +54,13 @@ def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
         return []
     found: list[tuple[Hit, Literal["secret", "injection"]]] = [(hit, "secret") for hit in secrets]
     found += [(hit, "injection") for hit in _apart_from(secrets, injections)]
-    findings = []
-    line, counted = 1, 0
-    for (rule, start, end), kind in sorted(found, key=lambda item: item[0][1]):
-        line += text.count("\n", counted, start)
-        counted = start
-        findings.append(Finding(rule, kind, line, start, end))
-    return findings
+    return _located(text, found)
+
+
+def unmistakable_secrets(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
+    """Return only private keys and vendors' tokens, which binary data does not spell by chance."""
+    hits = _unless_allowed(text, _merged(_UNMISTAKABLE.hits(Text(text))), allowed)
+    return _located(text, [(hit, "secret") for hit in hits])
 
 
 def fingerprint(text: str, finding: Finding) -> str:
@@ -82,6 +83,16 @@ def redact(text: str, allowed: Container[str] = frozenset()) -> str:
             copied = end
         text = "".join(parts) + text[copied:]
     return text
+
+
+def _located(text: str, found: list[tuple[Hit, Literal["secret", "injection"]]]) -> list[Finding]:
+    findings = []
+    line, counted = 1, 0
+    for (rule, start, end), kind in sorted(found, key=lambda item: item[0][1]):
+        line += text.count("\n", counted, start)
+        counted = start
+        findings.append(Finding(rule, kind, line, start, end))
+    return findings
 
 
 def _secrets(text: Text, allowed: Container[str]) -> list[Hit]:

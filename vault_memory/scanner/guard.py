@@ -4,6 +4,7 @@ import os
 
 from vault_memory.errors import VaultError
 from vault_memory.scanner import Finding, fingerprint, redact, scan
+from vault_memory.scanner.contents import in_blocks, passages
 from vault_memory.text import decode, printable
 
 HOW_TO_ALLOW = "If it is a false alarm, the owner can allow it with `vault-memory scan --allow`."
@@ -29,6 +30,10 @@ class Guard:
 
     def findings(self, text: str) -> list[Finding]:
         return scan(text, self.allowed)
+
+    def file_findings(self, data: bytes) -> list[Finding]:
+        """Scan a file's bytes, text or binary. For a note, the offsets are into its decoded text."""
+        return [found for passage in passages(in_blocks(data)) for found in passage.findings(self.allowed)]
 
     def check(self, text: str, what: str) -> None:
         """Refuse `text` if it holds anything that must not be stored."""

@@ -43,6 +43,15 @@ def _tokens(text: Text) -> Iterator[Hit]:
             yield from list(_known(run)) or _unknown(text, run)
 
 
+def _standing_alone(text: Text) -> Iterator[Hit]:
+    """Find vendors' tokens, leaving out those that could be a line of the base64 in an image's metadata."""
+    for run in pattern(_RUN).finditer(text.cased):
+        if _is_worth_judging(text, run):
+            for rule, start, end in _known(run):
+                if not pattern(r"[A-Za-z0-9+/=]{41,}").fullmatch(text.cased, start, end):
+                    yield rule, start, end
+
+
 def _is_worth_judging(text: Text, run: re.Match[str]) -> bool:
     """Pass over paths, names, dates and ids, which every note has, before any large pattern is compiled."""
     word = run[0]
@@ -161,3 +170,4 @@ def _is_part_of_something(text: Text, start: int, end: int) -> bool:
 
 
 RULES = (Rule(_tokens, ALWAYS),)
+STANDING_ALONE = Rule(_standing_alone, ALWAYS)

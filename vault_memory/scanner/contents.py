@@ -1,0 +1,111 @@
+"""Scans a file's bytes, text or binary, one passage at a time so that memory stays flat."""
+
+from __future__ import annotations
+
+import codecs
+import io
+from collections import namedtuple
+from itertools import chain
+
+from vault_memory.scanner.engine import scan, unmistakable_secrets
+from vault_memory.text import BOM, encoding_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterable, Iterator
+
+    from vault_memory.scanner.engine import Finding
+
+TEXT, UNDECODABLE, BINARY = "text", "undecodable", "binary"
+BLOCK = 1 << 20  # bytes read at a time. Every note fits in one block.
+
+_SHORTEST_CREDENTIAL = 20
+_IS_ASCII_TEXT = bytes(32 <= byte < 127 or byte in b"\t\r\n" for byte in range(256))
+_NON_ASCII_AS_SPACE = bytes(range(128)).ljust(256)
+
+
+class Passage(namedtuple("Passage", "text form line")):
+    """Text from a file whose `form` is TEXT, UNDECODABLE or BINARY. It begins on `line`."""
+
+    def findings(self, allowed: Container[str]) -> list[Finding]:
+        """Scan with the rules that suit the file. Lines count from its start, offsets from the passage's."""
+        if self.form == BINARY:
+            return [finding._replace(line=1) for finding in unmistakable_secrets(self.text, allowed)]
+        return [finding._replace(line=self.line + finding.line - 1) for finding in scan(self.text, allowed)]
+
+
+def passages(blocks: Iterable[bytes]) -> Iterator[Passage]:
+    """Read a file that comes in blocks of BLOCK bytes. A text file of one block is one passage."""
+    blocks = iter(blocks)
+    head = next(blocks, b"")
+    blocks = chain([head], blocks)
+    if is_binary(head):
+        form, texts = BINARY, map(_strings, _recut(blocks))
+    elif encoding := encoding_of(_whole_characters(head)):
+        form, texts = TEXT, _paragraphs(_decoded(blocks, encoding))
+    else:
+        # Credentials are ASCII, which nearly every legacy encoding leaves as it is.
+        ascii_only = (block.translate(_NON_ASCII_AS_SPACE) for block in blocks)
+        form, texts = UNDECODABLE, _paragraphs(_decoded(ascii_only, "ascii"))
+    line = 1
+    for text in texts:
+        yield Passage(text.lstrip(BOM) if line == 1 else text, form, line)
+        line += text.count("\n")
+
+
+def is_binary(data: bytes) -> bool:
+    if data.startswith(b"%PDF-"):
+        return True
+    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    return (
+        not marked and b"\0" in data[:8000] and (b"\0\0" in data[:8000] or encoding_of(data)[:6] != "utf-16")
+    )
+
+
+def in_blocks(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+
+
+def _whole_characters(head: bytes) -> bytes:
+    """Drop the end of a full block if it may be part of a character, which would hide the encoding."""
+    if len(head) < BLOCK:
+        return head
+    return head[: next((end for end in range(BLOCK, 0, -4) if head[end - 1] < 0x80), BLOCK)]
+
+
+def _decoded(blocks: Iterable[bytes], encoding: str) -> Iterator[str]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
+    for block in blocks:
+        yield decoder.decode(block, final=len(block) < BLOCK)
+
+
+def _paragraphs(texts: Iterator[str]) -> Iterator[str]:
+    """Move each break between blocks back to the end of a paragraph, or failing that a line or a word."""
+    held = next(texts, "")
+    for text in texts:
+        places = (held.rfind(gap, len(held) // 2) for gap in ("\n\n", "\n", " ", ","))
+        cut = next((place + 1 for place in places if place >= 0), len(held))
+        yield held[:cut]
+        held = held[cut:] + text
+    yield held
+
+
+def _recut(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Move each break between blocks back to where it splits no ASCII string."""
+    held = b""
+    for block in blocks:
+        data = held + block
+        cut = data.translate(_IS_ASCII_TEXT).rfind(0, len(held)) + 1 or len(data)
+        yield data[:cut]
+        held = data[cut:]
+    yield held
+
+
+def _strings(data: bytes) -> str:
+    """Extract the stretches of ASCII that could hold a credential, as strings(1) does."""
+    mask = data.translate(_IS_ASCII_TEXT) + b"\0"
+    found, end = [], 0
+    while (start := mask.find(b"\1" * _SHORTEST_CREDENTIAL, end)) >= 0:
+        end = mask.index(0, start)
+        found.append(data[start:end])
+    return b"\n\n".join(found).decode()
