@@ -33,6 +33,9 @@ class Entry:
     session: str | None = None
     failure_reason: str | None = None
     conflict_of: str | None = None
+    aliases: tuple[str, ...] = ()
+    properties: tuple[tuple[str, str], ...] = ()  # the other front matter, as names and one-line values
+    masked: bool = False  # a suspected secret is masked here, so this is not what the file says
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,20 @@ class Hit:
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with a file. A withheld file is kept from search, prompts and automatic commits."""
+    """Something wrong with a file. A withheld file is kept from search, prompts and automatic commits.
+
+    A masked note is withheld from commits only. It is served, without its suspected secrets.
+    """
 
     path: str
     line: int
     rule: str
     message: str
     withheld: bool = True
+    masked: bool = False
 
     def __str__(self) -> str:
-        severity = "withheld" if self.withheld else "warning"
+        severity = "masked" if self.masked else "withheld" if self.withheld else "warning"
         return f"{self.path}:{self.line}: {severity} ({self.rule}): {self.message}"
 
     @property

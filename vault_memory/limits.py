@@ -2,6 +2,7 @@
 
 ENTRY_CHARS = 100_000
 FILE_BYTES = 1_000_000
+ATTACHMENT_BYTES = 10_000_000  # also a skill's companion that is not Markdown
 FRONT_MATTER_CHARS = 50_000
 FRONT_MATTER_DEPTH = 20
 SCAN_BYTES = 50_000_000  # one file given to `vault-memory scan`

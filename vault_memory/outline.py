@@ -19,6 +19,7 @@ _TAG = re.compile(r"(?<!\S)#(\w[\w/-]*)")
 class Outline:
     headings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    opens_with_heading: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def outline(body: str) -> Outline:
         if before.type == "heading_open":
             titles.append("".join(part.content for part in children if part.type != "html_inline"))
         tags += [tag for text in _prose(children) for tag in _TAG.findall(text) if not tag.isdigit()]
-    return Outline(tuple(filter(None, titles)), tuple(tags))
+    opens_with_heading = bool(titles and titles[0]) and tokens[0].type == "heading_open"
+    return Outline(tuple(filter(None, titles)), tuple(tags), opens_with_heading)
 
 
 def headings(text: str) -> list[Heading]:

@@ -1,45 +1,70 @@
 """Turning bytes into text, and keeping text harmless wherever it is shown.
 
-The git hooks import this module, so it uses the standard library only.
+The git hooks import this module, so it imports little.
 """
 
 import codecs
 import re
 import unicodedata
+from contextlib import suppress
+
+from vault_memory.errors import VaultError
 
 BOM = "\ufeff"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|memory-policy|standing-instructions))"
 
 
-def encoding_of(data: bytes) -> str:
-    """Name the encoding that an editor saved `data` in. A byte-order mark decodes to `BOM`."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:200]
-    if head.count(0) > len(head) // 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+class NotTextError(VaultError):
+    """The bytes are not text in any encoding that we read."""
+
+
+def encoding_of(data: bytes, name: str = "this file") -> str:
+    """Name the encoding of `data`, or raise `NotTextError`. A byte-order mark decodes to `BOM`."""
+    # Importing the library takes about 35 ms, which would double the time of a git hook.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "utf-8"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    if match is None:
+        raise NotTextError(f"The encoding is not one that vault-memory reads. Save {name} as UTF-8.")
+    encoding = match.encoding.replace("_", "-")
+    if encoding in ("utf-16", "utf-32"):  # the name must carry the byte order, so that an edit keeps it
+        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return encoding
+
+
+def decode(data: bytes, name: str = "this file") -> str:
+    """Give a file's text, with plain newlines and no byte-order mark, or raise `NotTextError`."""
+    return plain_newlines(data.decode(encoding_of(data, name)).lstrip(BOM))
+
+
+def legible(data: bytes) -> str:
+    """Give what can be read of any bytes, to search or compare them. Never serve or save the result."""
     try:
-        data.decode()
-    except UnicodeDecodeError:
-        # One stray byte must not turn the rest of a UTF-8 file into nonsense.
-        readable = len(re.findall(r"[^\x00-\x7f\ufffd]", text := data.decode(errors="replace")))
-        return "utf-8" if text.startswith(BOM) or readable > text.count("\ufffd") else "cp1252"
-    return "utf-8"
+        return decode(data)
+    except NotTextError:
+        return plain_newlines(data.decode(errors="replace"))
 
 
-def decode(data: bytes) -> str:
-    """Read a file as people save it, giving text with plain newlines and no byte-order mark."""
-    return plain_newlines(data.decode(encoding_of(data), "replace").lstrip(BOM))
+def is_binary(data: bytes) -> bool:
+    """Tell whether a file, or its first 8,000 bytes, is not meant as text in any encoding.
+
+    As in git, a zero byte decides, except in UTF-16 and UTF-32 text. A PDF need not have one.
+    """
+    return data.startswith(b"%PDF-") or (b"\0" in data[:8000] and "\0" in legible(data))
+
+
+def trimmed(text: str) -> str:
+    """Drop the blank space around a text, except for the indent of its first line."""
+    text = text.rstrip()
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
 
 
 def plain_newlines(text: str) -> str:

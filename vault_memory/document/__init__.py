@@ -1,11 +1,12 @@
 """A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Value
-from vault_memory.text import BOM, encoding_of, plain_newlines
+from vault_memory.text import BOM, NotTextError, encoding_of, plain_newlines, trimmed
 
 __all__ = ["Document", "DocumentError", "Field", "Value", "render"]
 
@@ -25,8 +26,11 @@ class Document:
     def parse(cls, data: bytes) -> Self:
         from vault_memory.document import front_matter
 
-        encoding = encoding_of(data)
-        whole = data.decode(encoding, "replace")
+        try:
+            encoding = encoding_of(data)
+        except NotTextError as error:
+            raise DocumentError(str(error), 1) from None
+        whole = data.decode(encoding)
         text = whole.lstrip(BOM)
         mark = whole[: len(whole) - len(text)]
         plain = cls(mark, "", "", text, (), encoding)
@@ -49,7 +53,7 @@ class Document:
 
     @property
     def body(self) -> str:
-        return plain_newlines(self.rest).strip()
+        return trimmed(plain_newlines(self.rest))
 
     def field(self, *names: str) -> Field | None:
         """Find the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
@@ -73,12 +77,12 @@ class Document:
         for name, value in values.items():
             front = front_matter.patched(front, name, value, newline)
         text = opening + front + closing + rest
-        try:
+        # UTF-8 takes over if the encoding lacks a character, or the bytes would read back as something else.
+        with suppress(UnicodeEncodeError, NotTextError):
             data = text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode()
-        # Some Windows-1252 texts happen to be valid UTF-8, and would read back as something else.
-        return data if encoding_of(data) == self.encoding else text.encode()
+            if encoding_of(data) == self.encoding:
+                return data
+        return text.encode()
 
 
 def render(values: Mapping[str, Value | None], body: str) -> bytes:

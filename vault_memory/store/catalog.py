@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import sqlite3
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime
@@ -11,21 +13,24 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.entry import Category, Entry, Problem, Target, Tier
-from vault_memory.store.layout import Folder
+from vault_memory.store.layout import Folder, is_markdown
 from vault_memory.store.loader import Loaded
 from vault_memory.store.skill_file import FILE, Skill
 from vault_memory.text import canonical
 
 _FIELDS = [field.name for field in fields(Entry)]
 _COLUMNS = ", ".join(_FIELDS)
+_TABLES = ("files", "entries", "names", "skills")
 _SCHEMA = f"""
     CREATE TABLE files (path BLOB PRIMARY KEY, signature INT, digest INT, problems TEXT) WITHOUT ROWID;
     CREATE INDEX troubled ON files (path) WHERE problems IS NOT NULL;
-    CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, {_COLUMNS});
+    CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, names, {_COLUMNS});
     CREATE UNIQUE INDEX by_path ON entries (path);
     CREATE INDEX by_id ON entries (id);
     CREATE INDEX by_wording ON entries (wording);
     CREATE INDEX by_place ON entries (target, project, tier, category);
+    CREATE TABLE names (name TEXT, path TEXT, rank INT, PRIMARY KEY (name, path)) WITHOUT ROWID;
+    CREATE INDEX names_by_path ON names (path);
     CREATE TABLE skills (path TEXT PRIMARY KEY, key INTEGER, skill TEXT);
 """
 
@@ -64,7 +69,7 @@ class Catalog:
             self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
             self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
             if self.is_new:
-                drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in ("files", "entries", "skills"))
+                drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in _TABLES)
                 # The first sweep commits this, so that nobody takes an unfilled catalog for a filled one.
                 self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version};")
         except BaseException:
@@ -93,9 +98,13 @@ class Catalog:
         )
         if entry := loaded.entry:
             values = _row(entry)
-            key = fingerprint(repr(values).encode(), loaded.labels.encode())
-            row = (key, _wording(entry.text), loaded.labels, *values)
+            key = fingerprint(repr((values, loaded.labels, loaded.names)).encode())
+            row = (key, _wording(entry.text), loaded.labels, loaded.names, *values)
             self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
+            self._db.executemany(
+                "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
+                ((_folded(name), path, rank) for rank, name in _link_names(entry)),
+            )
         if skill := loaded.skill:
             stored = json.dumps(vars(skill), default=datetime.isoformat)
             self._db.execute(
@@ -104,8 +113,8 @@ class Catalog:
 
     def forget(self, path: str) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
-        self._db.execute("DELETE FROM entries WHERE path = ?", (_storable(path),))
-        self._db.execute("DELETE FROM skills WHERE path = ?", (_storable(path),))
+        for table in ("entries", "names", "skills"):
+            self._db.execute(f"DELETE FROM {table} WHERE path = ?", (_storable(path),))
 
     def problems(self) -> list[Problem]:
         rows = self._db.execute("SELECT problems FROM files WHERE problems IS NOT NULL ORDER BY path")
@@ -119,6 +128,33 @@ class Catalog:
     def named(self, name: str) -> list[Entry]:
         """The entries that have this id or this path."""
         return self._select("id = ?1 OR path = ?1", (_storable(name),))
+
+    def titled(self, name: str) -> list[Entry]:
+        """The entries that a title, an alias, a file name or a [[wikilink]] names, in any case.
+
+        As in Obsidian, a file's name or the end of its path comes first, then a title, then an alias.
+        """
+        name = name.strip()
+        link = re.fullmatch(r"!?\[\[(.*)\]\]", name)
+        whole = link[1] if link else name
+        # A title may itself hold the characters that start a link's heading, block or display text.
+        for wanted in (whole, re.split(r"\\?\||[#^]", whole)[0]) if link else (whole,):
+            best = "SELECT min(rank) FROM names WHERE name = ?1"
+            paths = f"SELECT path FROM names WHERE name = ?1 AND rank = ({best})"
+            if found := self._select(f"path IN ({paths})", (_folded(wanted),)):
+                return found
+        return []
+
+    def page(self, scope: Scope, offset: int, limit: int) -> list[Entry]:
+        """Part of a listing: the profile, pinned and core entries first, and then the newest."""
+        condition, values = _condition(scope)
+        order = "target = 'user' DESC, pinned DESC, tier = 'core' DESC, updated DESC, path"
+        query = f"SELECT {_COLUMNS} FROM entries WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
+        return [_entry(row) for row in self._db.execute(query, (*values, limit, offset))]
+
+    def count(self, scope: Scope = EVERYTHING) -> int:
+        condition, values = _condition(scope)
+        return int(self._db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
 
     def worded_like(self, text: str, scope: Scope) -> list[Entry]:
         """The entries whose text is the same as `text`, spacing aside."""
@@ -152,11 +188,15 @@ class Catalog:
 
     def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
         """Give each key with its entry and its labels."""
+        return ((key, entry, labels) for key, entry, labels, _ in self.for_index(keys))
+
+    def for_index(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str, str]]:
+        """Give each key with its entry, its labels and its names."""
         for key in keys:
-            labels, *row = self._db.execute(
-                f"SELECT labels, {_COLUMNS} FROM entries WHERE key = ?", (key,)
+            labels, names, *row = self._db.execute(
+                f"SELECT labels, names, {_COLUMNS} FROM entries WHERE key = ?", (key,)
             ).fetchone()
-            yield key, _entry(row), labels
+            yield key, _entry(row), labels, names
 
     def skill_keys(self) -> dict[int, str]:
         """The path of each skill, by its key. A SKILL.md inside another skill is only its companion."""
@@ -195,6 +235,23 @@ def _wording(text: str) -> int:
     return fingerprint(_storable(canonical(text)).encode())
 
 
+def _link_names(entry: Entry) -> Iterator[tuple[int, str]]:
+    """Give what a link may call an entry, each with its rank. The lowest rank that matches wins."""
+    parts = entry.path.rpartition(".")[0].split("/")
+    # Nobody links to a file that we named, and most entries are such files.
+    if entry.id not in parts[-1]:
+        yield from ((0, "/".join(parts[start:])) for start in range(len(parts)))
+    if entry.title:
+        yield 1, entry.title
+    yield from ((2, alias) for alias in entry.aliases)
+
+
+def _folded(name: str) -> str:
+    """Give the form in which names are compared: case, Unicode form, spacing and `.md` aside."""
+    folded = " ".join(unicodedata.normalize("NFKC", _storable(name)).casefold().split()).removeprefix("/")
+    return folded.rpartition(".")[0] if is_markdown(folded) else folded
+
+
 def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
@@ -228,6 +285,8 @@ def _row(entry: Entry) -> tuple[object, ...]:
         "created": entry.created.isoformat(timespec="microseconds"),
         "updated": entry.updated.isoformat(timespec="microseconds"),
         "tags": json.dumps(entry.tags),
+        "aliases": json.dumps(entry.aliases) if entry.aliases else None,
+        "properties": json.dumps(entry.properties) if entry.properties else None,
     }
     return tuple(values[name] for name in _FIELDS)
 
@@ -237,5 +296,7 @@ def _entry(row: Iterable[Any]) -> Entry:
     values["created"] = datetime.fromisoformat(values["created"])
     values["updated"] = datetime.fromisoformat(values["updated"])
     values["tags"] = tuple(json.loads(values["tags"]))
-    values["pinned"] = bool(values["pinned"])
+    values["aliases"] = tuple(json.loads(values["aliases"])) if values["aliases"] else ()
+    values["properties"] = tuple(map(tuple, json.loads(values["properties"]))) if values["properties"] else ()
+    values["pinned"], values["masked"] = bool(values["pinned"]), bool(values["masked"])
     return Entry(**values)

@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
+from vault_memory import limits
 from vault_memory.entry import Target, Tier
+from vault_memory.text import MARKDOWN_SUFFIXES
 
 SETTINGS = "vault.toml"
 IGNORE = ".vaultignore"
@@ -18,6 +20,15 @@ _GLOBAL_FOLDERS: dict[str, Target] = {"memory": "memory", "user": "user", "failu
 _PROJECT_FOLDERS: dict[str, Target] = {"memory": "project", "failures": "failure"}
 TOP_FOLDERS = (*_GLOBAL_FOLDERS, SKILLS, PROJECTS)
 _SLUG_BYTES = 48
+# Only what notes embed is committed unasked. Any other file may be a key store, a database or an archive,
+# whose secrets no scan can see.
+_ATTACHMENT = re.compile(
+    r"""\.(?: avif | bmp | gif | heic | ico | jpe?g | png | svg | tiff? | webp
+        | 3gp | aac | flac | m4[av] | mkv | mov | mp[34] | og[gv] | opus | wav | webm
+        | docx? | epub | od[pst] | pdf | pptx? | rtf | xlsx?
+        | base | bib | canvas | csv | drawio | excalidraw | html? | json | tsv )\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -38,16 +49,28 @@ class Folder:
 
 
 def place_of(path: str) -> tuple[Folder, Tier] | None:
-    """Give the folder and tier of whatever is at `path`, or None outside the folders of entries."""
+    """Give the folder and tier of whatever is at `path`, or None if it has no place among the entries.
+
+    A note outside the folders of entries is an extended memory, so it counts against no cap.
+    """
     project, parts = _scoped(path)
     target = (_PROJECT_FOLDERS if project else _GLOBAL_FOLDERS).get(parts[0])
-    if target is None or len(parts) < 2:
-        return None
-    return Folder(target, project), "core" if len(parts) == 2 else "extended"
+    if target and len(parts) > 1:
+        return Folder(target, project), "core" if len(parts) == 2 else "extended"
+    return (Folder("project" if project else "memory", project), "extended") if is_entry(path) else None
 
 
 def is_markdown(path: str) -> bool:
-    return path.lower().endswith((".md", ".markdown"))
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+def is_entry(path: str) -> bool:
+    return is_markdown(path) and path not in OWN_FILES and not in_skills(path)
+
+
+def is_attachment(path: str) -> bool:
+    """Tell whether a file is of a kind that notes embed. Those are committed and synced, but not searched."""
+    return bool(_ATTACHMENT.search(path)) and not in_skills(path)
 
 
 def in_skills(path: str) -> bool:
@@ -62,7 +85,13 @@ def is_own_file(path: str) -> bool:
 
 def belongs(path: str) -> bool:
     """Tell whether automatic commits take this file."""
-    return is_markdown(path) or is_own_file(path) or in_skills(path)
+    return is_markdown(path) or is_own_file(path) or in_skills(path) or is_attachment(path)
+
+
+def size_limit(path: str) -> int:
+    """The most bytes that the file at `path` may have."""
+    is_companion = in_skills(path) and not is_markdown(path)
+    return limits.ATTACHMENT_BYTES if is_companion or is_attachment(path) else limits.FILE_BYTES
 
 
 def project_file(project: str) -> str:

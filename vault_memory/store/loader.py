@@ -1,7 +1,7 @@
 """The one way out: it decides what a file means, and whether a model may see it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
 from pathlib import PurePosixPath
@@ -10,13 +10,20 @@ from vault_memory import limits
 from vault_memory.document import Document, DocumentError
 from vault_memory.entry import Entry, Problem
 from vault_memory.outline import outline
-from vault_memory.scanner.guard import Guard, advice
+from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
 from vault_memory.store import layout, skill_file, standing_file
 from vault_memory.store.metadata import Metadata
 from vault_memory.store.skill_file import Skill
-from vault_memory.text import decode
+from vault_memory.text import NotTextError, decode, legible
 
 CREATED_KEYS = ("created", "date", "created_at")
+_UPDATED_KEYS = ("updated", "modified", "updated_at")
+_OWN_KEYS = (
+    *CREATED_KEYS,
+    *_UPDATED_KEYS,
+    *("id", "title", "pinned", "source", "session", "category"),
+    *("failure_reason", "conflict_of", "merged_from"),
+)
 
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
@@ -26,35 +33,34 @@ _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
 class Loaded:
     problems: tuple[Problem, ...] = ()
     entry: Entry | None = None
-    labels: str = ""  # what finds the entry besides its text
+    labels: str = ""  # what finds the entry besides its text and its names
     dated: bool = True  # false when the dates are the fallback's
     skill: Skill | None = None
+    names: str = ""  # its title, aliases and chosen file name, one on each line
 
     @property
     def withheld(self) -> Problem | None:
+        """What keeps the file out of git. A masked note has such a problem, and an entry too."""
         return next((problem for problem in self.problems if problem.withheld), None)
 
 
 def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
     """Judge any file of the vault. `fallback` gives created and updated for an entry that states neither."""
-    if problems := _gate(path, decode(data), guard):
-        return Loaded(problems)
+    is_text = layout.is_markdown(path) or layout.is_own_file(path)
+    if not is_text:
+        return Loaded(_gate(path, legible(data), guard))
+    try:
+        text = decode(data)
+    except NotTextError:
+        message = "the encoding is not one that vault-memory reads. Save this file as UTF-8."
+        return Loaded((Problem(guard.shown(path), 1, "encoding", message),))
+    if problems := _gate(path, text, guard):
+        return _masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
     if path == standing_file.FILE:
         return Loaded(standing_file.warnings(data))
     if layout.in_skills(path):
         return _skill(path, data, guard, fallback)
-    if not layout.is_markdown(path) or layout.is_own_file(path):
-        return Loaded()
-    if layout.place_of(path) is None:
-        where = "Move it into memory/, user/, failures/ or projects/NAME/memory/, or list it in .vaultignore."
-        return Loaded((Problem(path, 1, "misplaced", f"no search looks here. {where}", withheld=False),))
-    try:
-        document = Document.parse(data)
-    except DocumentError as error:
-        return Loaded((Problem(path, error.line, "front-matter", str(error)),))
-    if problem := _unfit(path, document, guard):
-        return Loaded((problem,))
-    return _entry(path, document, fallback)
+    return _note(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
 
 
 def derived_id(path: str) -> str:
@@ -75,8 +81,36 @@ def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     return tuple(problems)
 
 
-def _unfit(path: str, document: Document, guard: Guard) -> Problem | None:
-    body = document.body
+def _masked(
+    path: str, text: str, guard: Guard, fallback: tuple[datetime, datetime], problems: tuple[Problem, ...]
+) -> Loaded:
+    """Serve a flagged note if masking its secrets leaves nothing else to withhold it for."""
+    masked = guard.redact(text)
+    if _gate(path, masked, guard):
+        return Loaded(problems)
+    loaded = _note(path, masked.encode(), guard, fallback)
+    if loaded.entry is None:
+        return Loaded((*problems, *loaded.problems))
+    message = (
+        "the note is served with this value masked, and is not committed. "
+        f"Take the value out and say where it is kept. {HOW_TO_ALLOW}"
+    )
+    flagged = (replace(problem, message=message, masked=True) for problem in problems)
+    return replace(loaded, problems=(*flagged, *loaded.problems), entry=replace(loaded.entry, masked=True))
+
+
+def _note(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
+    try:
+        document = Document.parse(data)
+    except DocumentError as error:
+        return Loaded((Problem(path, error.line, "front-matter", str(error)),))
+    loaded = _entry(path, document, fallback)
+    assert loaded.entry
+    problem = _unfit(path, document, loaded.entry.text, guard)
+    return Loaded((problem,)) if problem else loaded
+
+
+def _unfit(path: str, document: Document, body: str, guard: Guard) -> Problem | None:
     if not body.strip("\0"):
         restore = (
             "" if document.closing else " `vault-memory doctor --restore` brings back what was committed."
@@ -106,7 +140,7 @@ def _skill(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datet
         document, fault = skill_file.parse(data)
     except DocumentError as error:
         return Loaded((Problem(path, error.line, "front-matter", str(error)),))
-    if problem := _unfit(path, document, guard):
+    if problem := _unfit(path, document, document.body, guard):
         return Loaded((problem,))
     skill, warnings, dated = skill_file.read(path, document, fault, fallback)
     return Loaded(warnings, dated=dated, skill=skill)
@@ -119,10 +153,11 @@ def _entry(path: str, document: Document, fallback: tuple[datetime, datetime]) -
     metadata = Metadata(path, document)
     marked = outline(document.body)
     created = metadata.date(*CREATED_KEYS)
-    updated = metadata.date("updated", "modified", "updated_at")
+    updated = metadata.date(*_UPDATED_KEYS)
     tags = {tag.casefold(): tag for tag in (*metadata.tags(), *marked.tags)}
+    stated_id, title, category = metadata.text("id"), metadata.text("title", limit=1000), metadata.category()
     entry = Entry(
-        id=metadata.text("id") or derived_id(path),
+        id=stated_id or derived_id(path),
         path=path,
         text=document.body,
         target=folder.target,
@@ -130,17 +165,35 @@ def _entry(path: str, document: Document, fallback: tuple[datetime, datetime]) -
         tier=tier,
         created=created or updated or fallback[0],
         updated=updated or created or fallback[1],
-        category=metadata.category() or ("failure" if folder.target == "failure" else None),
-        title=metadata.text("title", limit=1000) or next(iter(marked.headings), None),
+        category=category or ("failure" if folder.target == "failure" else None),
+        title=title or next(iter(marked.headings), None),
         tags=tuple(tags.values())[: limits.TAGS],
         pinned=metadata.flag("pinned"),
         source=metadata.text("source", limit=1000),
         session=metadata.text("session"),
         failure_reason=metadata.text("failure_reason", limit=limits.REASON_CHARS),
         conflict_of=metadata.text("conflict_of"),
+        aliases=tuple(metadata.aliases())[: limits.TAGS],
+        properties=tuple(metadata.properties(but=_OWN_KEYS).items()),
     )
+    if not entry.text:
+        entry = replace(entry, text=_properties_as_text(entry))
     # A name that we made only repeats the first words, and goes stale when the text is edited.
     name = PurePosixPath(path).stem
-    chosen_name = None if entry.id in name else name
-    labels = dict.fromkeys((entry.title, *marked.headings, *entry.tags, chosen_name, entry.failure_reason))
-    return Loaded(tuple(metadata.warnings), entry, "\n".join(filter(None, labels)), bool(created or updated))
+    named_by = entry.title if title or marked.opens_with_heading else None
+    names = dict.fromkeys((named_by, *entry.aliases, None if entry.id in name else name))
+    values = (value for _, value in entry.properties) if document.body else ()
+    labels = dict.fromkeys((*marked.headings, *entry.tags, *values, entry.failure_reason))
+    return Loaded(
+        tuple(metadata.warnings),
+        entry,
+        labels="\n".join(label for label in labels if label and label not in names),
+        names="\n".join(filter(None, names)),
+        dated=bool(created or updated),
+    )
+
+
+def _properties_as_text(entry: Entry) -> str:
+    """Give a note that has only properties something to read."""
+    known = {"title": entry.title, "aliases": ", ".join(entry.aliases), "tags": ", ".join(entry.tags)}
+    return "\n".join(f"{name}: {value}" for name, value in (*known.items(), *entry.properties) if value)

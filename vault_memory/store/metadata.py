@@ -1,6 +1,7 @@
 """Reading an entry's front matter as people type it."""
 
 import re
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -9,6 +10,8 @@ from vault_memory.config import TRUTH
 from vault_memory.document import Document, Field
 from vault_memory.entry import CATEGORIES, Category, Problem
 
+_ALIAS_KEYS = ("aliases", "alias")
+_TAG_KEYS = ("tags", "tag")
 _NOTHING = ("", "~", "null")
 _YEARS = range(1971, 3000)
 
@@ -45,7 +48,7 @@ class Metadata:
         return category
 
     def tags(self) -> list[str]:
-        field = self._field("tags", "tag")
+        field = self._field(*_TAG_KEYS)
         if field is None:
             return []
         # To YAML `tags: #a #b` is a comment, but nobody means it as one.
@@ -57,6 +60,21 @@ class Metadata:
             self._warn(field, "must be a list, or words with commas between them")
             return []
         return [tag for typed in value if (tag := typed.strip().lstrip("#")) not in _NOTHING]
+
+    def aliases(self) -> list[str]:
+        field = self._field(*_ALIAS_KEYS)
+        if field is None:
+            return []
+        return list(_scalars(field.value.split(",") if isinstance(field.value, str) else field.value))
+
+    def properties(self, but: Collection[str]) -> dict[str, str]:
+        """Give each key that has a value, except for tags and aliases, with that value on one line."""
+        return {
+            field.name: value
+            for field in self._document.fields
+            if field.name not in (*but, *_ALIAS_KEYS, *_TAG_KEYS)
+            and (value := ", ".join(_scalars(field.value)))
+        }
 
     def date(self, *names: str) -> datetime | None:
         value = self.text(*names)
@@ -80,6 +98,17 @@ class Metadata:
     def _warn(self, field: Field | None, fault: str) -> None:
         assert field
         self.warnings.append(Problem(self._path, field.line, "front-matter", f"{field.name} {fault}.", False))
+
+
+def _scalars(value: object) -> Iterator[str]:
+    """Give each piece of text in a YAML value, on one line."""
+    if isinstance(value, dict):
+        yield from (f"{key}: {text}" for key, item in value.items() if (text := ", ".join(_scalars(item))))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _scalars(item)
+    elif (text := " ".join(str(value).split())) not in _NOTHING:
+        yield text
 
 
 def _readings(value: str) -> set[datetime]:

@@ -26,7 +26,7 @@ from vault_memory.store.worktree import WorkTree
 T = TypeVar("T")
 
 # Raise this when the loader would make something else of an unchanged file.
-LOADER_VERSION = 2
+LOADER_VERSION = 3
 _PATIENCE = 60.0
 
 
@@ -82,8 +82,8 @@ class View:
         return None if scope == EVERYTHING else self.keys(scope)
 
     def _records(self, keys: Collection[int]) -> Iterator[Record]:
-        for key, entry, labels in self.catalog.by_keys(self._progress(keys, "Indexing")):
-            yield Record(key, entry.text, labels, entry.created, entry.updated, entry.session)
+        for key, entry, labels, names in self.catalog.for_index(self._progress(keys, "Indexing")):
+            yield Record(key, entry.text, labels, entry.created, entry.updated, entry.session, names)
 
     def _skill_records(self, keys: Collection[int]) -> Iterator[Record]:
         for key, skill in zip(keys, self.catalog.skills(keys), strict=True):

@@ -97,7 +97,7 @@ class Sweep:
             return self._trouble(path, "link", "links are not followed. Put the real file or folder here.")
         if path != path.encode(errors="replace").decode():
             return self._trouble(path, "name", "the name is not UTF-8. Rename the file.")
-        if layout.belongs(path):
+        if layout.belongs(path) and not layout.is_attachment(path):
             return None
         if layout.place_of(path) and (path.lower().endswith(".txt") or "." not in path):
             return self._trouble(path, "not-markdown", "only .md files are read. Rename it.")

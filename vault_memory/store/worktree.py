@@ -8,11 +8,10 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.scanner import redact
 from vault_memory.store import layout
-from vault_memory.text import decode, one_line
+from vault_memory.text import legible, one_line
 
 _DROPPING = re.compile(
     r"(?:\.|~\$).* | \#.*\# | __pycache__ | node_modules | Thumbs\.db | desktop\.ini"
@@ -87,9 +86,9 @@ class WorkTree:
             status = place.stat()
             if not stat.S_ISREG(status.st_mode):
                 return None
-            if status.st_size > limits.FILE_BYTES:
+            if status.st_size > (limit := layout.size_limit(path)):
                 name = one_line(redact(place.name), 100)
-                raise VaultError(f"{name} is over {limits.FILE_BYTES:,} bytes. Split it, or move it out.")
+                raise VaultError(f"{name} is over {limit:,} bytes. Split it, or move it out.")
             return place.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -115,7 +114,7 @@ def _listing(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
 
 @lru_cache(maxsize=4)
 def _compiled(rules: bytes) -> Callable[[str], bool] | None:
-    lines = [line for line in decode(rules).split("\n") if line.strip() and not line.startswith("#")]
+    lines = [line for line in legible(rules).split("\n") if line.strip() and not line.startswith("#")]
     if not lines:
         return None
     from pathspec import GitIgnoreSpec
