@@ -57,7 +57,7 @@ def why(app: App, entry_id: str) -> None:
 @click.argument("commit", required=False)
 @click.option("--session", metavar="ID", help="Reverse all that this conversation wrote.")
 def undo(app: App, commit: str | None, session: str | None) -> None:
-    """Reverse the last change, or a given one.
+    """Reverse this machine's last change, or a given one.
 
     Run it again to go further back. It makes a new commit, and never overwrites a later edit.
     """

@@ -1,6 +1,6 @@
 """Reading history: commits, the files that they changed, and those files' bytes.
 
-Only plumbing is used, so no setting of the owner's changes the output or runs a program.
+Commands are chosen so that no setting of the owner's changes the output or runs a program.
 Unlike `objects`, which serves writes, it never imports GitPython.
 """
 
@@ -20,6 +20,8 @@ from vault_memory.scanner import history
 
 _TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
 _FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%B"
+# Reflog messages of the commands that make a commit, and of a rebase that replays one.
+_COMMITTING = r"^(commit|revert|cherry-pick|am)[ :]|^[^:]* \((pick|continue|reword|edit|squash|fixup)\):"
 _REGULAR_FILE = "100"
 
 
@@ -83,14 +85,20 @@ class FileChange:
 def commits(work_tree: Path, *selection: str) -> list[Commit]:
     """Give the commits that `git rev-list` selects, newest first and never before their children."""
     options = ("--date-order", "--ignore-missing", "--encoding=UTF-8", f"--format={_FORMAT}")
-    fields = _ask(work_tree, "rev-list", *options, *selection).split("\0")[1:]
-    found = []
-    for start in range(0, len(fields), 5):
-        commit, parents, author, seconds, message = fields[start : start + 5]
-        if start + 5 < len(fields):
-            message = message.rpartition("\ncommit ")[0]  # rev-list's heading for the next one
-        found.append(Commit(commit, tuple(parents.split()), author, _moment(seconds), message.strip()))
-    return found
+    return _parsed(_ask(work_tree, "rev-list", *options, *selection))
+
+
+def committed_here(work_tree: Path) -> list[Commit]:
+    """Give the commits that HEAD's reflog says were made in this repository."""
+    # Only `git log` can filter a reflog. This format has the heading that rev-list always prints.
+    options = ("--no-show-signature", "--encoding=UTF-8", f"--format=commit %H%n{_FORMAT}")
+    selection = ("--walk-reflogs", "--extended-regexp", f"--grep-reflog={_COMMITTING}", "HEAD", "--")
+    return _parsed(_ask(work_tree, "log", "--ignore-missing", *options, *selection))
+
+
+def unsent(work_tree: Path) -> set[str]:
+    """Give the ids of the branch's own commits, leaving out merged ones, that no remote is known to have."""
+    return set(_ask(work_tree, "rev-list", "--first-parent", "HEAD", "--not", "--remotes", "--").split())
 
 
 def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]]:
@@ -137,6 +145,17 @@ def resolve(work_tree: Path, name: str) -> str | None:
     return ask(work_tree, "--git-dir=.git", "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
 
+def _parsed(listing: str) -> list[Commit]:
+    fields = listing.split("\0")[1:]
+    found = []
+    for start in range(0, len(fields), 5):
+        commit, parents, author, seconds, message = fields[start : start + 5]
+        if start + 5 < len(fields):
+            message = message.rpartition("\ncommit ")[0]  # the heading of the next one
+        found.append(Commit(commit, tuple(parents.split()), author, _moment(seconds), message.strip()))
+    return found
+
+
 def _git(work_tree: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     return os.fsencode(_ask(work_tree, *arguments, stdin=stdin) + "\n")
 
@@ -144,7 +163,7 @@ def _git(work_tree: Path, *arguments: str, stdin: bytes = b"") -> bytes:
 def _ask(work_tree: Path, *arguments: str, stdin: bytes = b"") -> str:
     answer = ask(work_tree, "--git-dir=.git", *arguments, stdin=stdin)
     if answer is None:
-        raise VaultError(f"Git cannot read the history in {work_tree}. Run `git fsck` there to see why.")
+        raise VaultError(f"Git cannot read the history in {work_tree}. Run `vault-memory doctor`.")
     return answer
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from vault_memory.files import replace_file
 from vault_memory.git import log
-from vault_memory.git.dates import blob_id
 from vault_memory.history.versions import Version, edits
 from vault_memory.store import Store, layout
 from vault_memory.store.catalog import EVERYTHING, Catalog, fingerprint
@@ -72,8 +71,8 @@ def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
     for made in edits(vault, commits).values():
         for edit in made:
             before, after = edit.before, edit.after
-            if before and before.data and (after is None or after.text != before.text):
-                yield _removal(before.path, blob_id(before.data))
+            if before and before.blob and (after is None or after.text != before.text):
+                yield _removal(before.path, before.blob)
 
 
 def _removal(path: str, blob: str) -> _Removal | None:

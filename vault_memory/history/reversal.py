@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from vault_memory.errors import VaultError
 from vault_memory.git import log
 from vault_memory.git.log import Commit
+from vault_memory.history import adoption
 from vault_memory.history.versions import Edit, Version, edits
 from vault_memory.store import layout
 from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
@@ -26,6 +27,7 @@ class Reversal:
         self.ids: list[str] = []
         self.vacated: set[str] = set()  # where entries were before they moved on
         self.executable: set[str] = set()
+        self.left_out: list[str] = []
         self._transaction = transaction
         self._vault = transaction.tree.root
         self._planned: dict[str, bytes | None] = {}
@@ -46,6 +48,9 @@ class Reversal:
         before, after = edit.before, edit.after
         for side in edit.sides:
             if side.data is None or self._transaction.tree.skips(side.path):
+                if commit.action == adoption.ACTION:  # one such file must not keep the memories away
+                    self.left_out.append(side.path)
+                    return
                 shown = self._transaction.guard.shown(side.path)
                 why = "is too large for undo" if side.data is None else "is hidden or ignored"
                 raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")

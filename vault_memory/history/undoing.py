@@ -7,7 +7,7 @@ from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.git.log import Commit
 from vault_memory.git.message import Message
-from vault_memory.history import commits
+from vault_memory.history import adoption, commits, origin
 from vault_memory.history.events import Event, event
 from vault_memory.history.masking import masked_line
 from vault_memory.history.reversal import Reversal
@@ -27,20 +27,22 @@ class Undone:
 
 
 def undo(store: Store, caller: Caller, *, commit: str | None = None, session: str | None = None) -> Undone:
-    """Reverse a commit, all that a conversation wrote, or else the last change that still stands.
+    """Reverse a commit, all that a conversation wrote, or else this machine's last change that stands.
 
     Either everything is reversed or, if that would overwrite a later edit, nothing is.
     """
 
     def plan(transaction: Transaction) -> Undone:
-        history = commits.everything(store.home.vault)
+        history = adoption.inserted(store.home.vault, commits.everything(store.home.vault))
         for targets in _choices(store, history, commit, session):
             reversal = Reversal(transaction, targets)
             if reversal.files:
                 return _commit(transaction, caller, targets, reversal)
-        named = commit is not None or session is not None
+        if commit is not None or session is not None:
+            raise VaultError("There is nothing left of that to undo. See `vault-memory log`.")
         raise VaultError(
-            f"There is nothing {'left of that ' if named else ''}to undo. See `vault-memory log`."
+            "There is nothing to undo that was done on this machine. "
+            "To undo another change, give its commit from `vault-memory log`."
         )
 
     # Committing hand edits first would make them the last change, and the next undo would erase them.
@@ -66,7 +68,10 @@ def _choices(
             raise VaultError("No commit names that conversation. `vault-memory log` shows their ids.")
         yield [*filter(stands, written)]
     else:
-        yield from ([commit] for commit in history if stands(commit))
+        own = {commit.id for commit in origin.made_here(store.home.vault, history) if commit.action != "sync"}
+        for commit in history:
+            if (commit.id in own or commit.action == adoption.ACTION) and stands(commit):
+                yield [commit]
 
 
 def _objection(commit: Commit) -> str | None:
@@ -92,6 +97,12 @@ def _commit(
     ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
     commit = transaction.commit(_message(caller, events, ids))
     assert commit
+    if left_out := reversal.left_out:
+        transaction.warnings.append(
+            f"{counted(len(left_out), 'hidden, ignored or oversized file')}, such as "
+            f"{guard.shown(left_out[0])}, stayed as the remote has it. "
+            f"The old version is in the commit {targets[0].parents[0][:8]}."
+        )
     return Undone(commit, events, tuple(map(guard.shown, reversal.files)), tuple(transaction.warnings))
 
 

@@ -34,6 +34,7 @@ class Version:
     path: str
     data: bytes | None  # None when it is too large to read
     executable: bool = dataclasses.field(default=False, compare=False)
+    blob: str | None = dataclasses.field(default=None, compare=False)  # its id, if it was read from git
 
     @property
     def is_entry(self) -> bool:
@@ -108,7 +109,7 @@ def edits(work_tree: Path, commits: Iterable[Commit]) -> dict[str, list[Edit]]:
     blobs = log.blobs(work_tree, {side.id for side in sides if side})
 
     def version(path: str, blob: Blob | None) -> Version | None:
-        return Version(path, blobs.get(blob.id), blob.mode == EXECUTABLE) if blob else None
+        return Version(path, blobs.get(blob.id), blob.mode == EXECUTABLE, blob.id) if blob else None
 
     return {
         commit: _paired([Edit(version(file.path, file.old), version(file.path, file.new)) for file in files])
