@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from vault_memory.errors import VaultError
+from vault_memory.files import make_folder
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -65,6 +66,11 @@ class Home:
         return self.data / "allowed.txt"
 
     @property
+    def kept(self) -> Path:
+        """What recovery and `doctor` have replaced."""
+        return self.data / "kept"
+
+    @property
     def vault(self) -> Path:
         """The git work tree."""
         return self.root / "vault"
@@ -78,7 +84,7 @@ class Home:
             )
         try:
             for folder in (self.root, self.data, self.vault):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_folder(folder)
         except OSError as error:
             raise VaultError(
                 f"Cannot use {error.filename} as a folder for memory: {error.strerror}. "

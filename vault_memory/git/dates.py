@@ -1,15 +1,15 @@
 """Dates from history, for files that state none. A clone resets a file's time but not these."""
 
+import hashlib
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from hashlib import sha1
 from pathlib import Path
 
 from vault_memory.git.environment import ask
 
 
-def blob_id(data: bytes) -> str:
-    return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+def blob_id(data: bytes, object_format: str = "sha1") -> str:
+    return hashlib.new(object_format, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def first_commits(work_tree: Path, blobs: Mapping[str, str]) -> Mapping[str, datetime]:

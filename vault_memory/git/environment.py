@@ -1,11 +1,12 @@
 """Running git so that the user's global settings and GIT_* variables change nothing."""
 
 import os
+import re
 import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vault_memory.errors import VaultError
@@ -51,8 +52,17 @@ def ask(folder: Path, *arguments: str, stdin: bytes = b"") -> str | None:
 
     Reads come here and not through GitPython, whose import alone takes longer than a search.
     """
+    return _ask(folder, arguments, stdin, ISOLATION)
+
+
+def ask_as_user(folder: Path, *arguments: str) -> str | None:
+    """Like `ask`, for a question about the user's own settings."""
+    return _ask(folder, arguments, b"", {})
+
+
+def _ask(folder: Path, arguments: tuple[str, ...], stdin: bytes, variables: dict[str, str]) -> str | None:
     unwanted = set(inherited())
-    environment = {name: value for name, value in os.environ.items() if name not in unwanted} | ISOLATION
+    environment = {name: value for name, value in os.environ.items() if name not in unwanted} | variables
     command = [executable(), "-c", "safe.directory=*", "-C", str(folder), *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
     return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
@@ -64,3 +74,11 @@ def git_dir(work_tree: Path) -> Path:
     if dot_git.is_file():
         return work_tree / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir:").strip()
     return dot_git
+
+
+def object_format(work_tree: Path) -> str:
+    """Name the hash of the repository's object ids, sha1 or sha256, without running git."""
+    with suppress(OSError):
+        if re.search(rb"(?im)^\s*objectformat\s*=\s*sha256", (git_dir(work_tree) / "config").read_bytes()):
+            return "sha256"
+    return "sha1"

@@ -47,7 +47,7 @@ def clear_leftovers(repository: Repository) -> list[Path]:
     """Wait for locks in use and remove abandoned ones. Call it only under the vault's write lock."""
     git_dir = repository.git_dir
     cleared = []
-    for lock in (*git_dir.glob("*.lock"), *(git_dir / "refs").rglob("*.lock")):
+    for lock in (*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock"), *git_dir.glob("reftable/*.lock")):
         with suppress(FileNotFoundError):
             _wait_until_abandoned(lock, repository.work_tree)
             lock.unlink()

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.errors import VaultError
+from vault_memory.git.dates import blob_id
+from vault_memory.git.environment import object_format
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.history import read_objects
@@ -117,7 +119,8 @@ class Objects:
 
 def stage(repository: Repository, index: Path, changes: Mapping[str, Blob | None]) -> None:
     """Put blobs into an index file as they are, whatever .gitattributes says. None removes a path."""
-    rows = [f"0 {'0' * 40}\t{path}\0" for path, blob in changes.items() if blob is None]
+    nothing = "0" * len(blob_id(b"", object_format(repository.work_tree)))
+    rows = [f"0 {nothing}\t{path}\0" for path, blob in changes.items() if blob is None]
     rows += [f"{blob.mode} {blob.id}\t{path}\0" for path, blob in changes.items() if blob]
     repository.run(
         *("update-index", "-z", "--index-info"),

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vault_memory.errors import VaultError
+from vault_memory.files import flush
 from vault_memory.git import environment
 from vault_memory.scanner import redact
 from vault_memory.text import printable
@@ -59,6 +60,7 @@ class Repository:
         """`lock` is a descriptor for every git process to inherit."""
         self.work_tree = work_tree
         self.git_dir = environment.git_dir(work_tree)
+        self.unflushed = False  # whether git has run since the last flush
         self._inherit = {"pass_fds": (lock,)} if lock is not None and sys.platform != "win32" else {}
 
     def run(
@@ -70,7 +72,7 @@ class Repository:
         success: Collection[int] = (0,),
     ) -> bytes:
         """Run a local git command in isolation, and give its output. Git gets `stdin` after `meanwhile`."""
-        git = environment.executable()
+        git, self.unflushed = environment.executable(), True
         places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
         variables = {**environment.ISOLATION, **places, **(env or {})}
         settings = (*_SETTINGS, f"core.hooksPath={self.git_dir / 'hooks'}")
@@ -94,12 +96,15 @@ class Repository:
             raise GitError(f"git {arguments[0]} failed in {self.work_tree}: {said or 'it gave no reason'}")
         return bytes(output)
 
-    def create(self) -> None:
+    def create(self, object_format: str = "sha1") -> None:
         """Make the repository appear whole or not at all, however many processes try at once."""
         draft = Path(tempfile.mkdtemp(prefix=".git-draft-", dir=self.work_tree))
         try:
             places = {"GIT_DIR": str(draft / ".git"), "GIT_WORK_TREE": str(draft)}
-            self.run("init", "--quiet", "--template=", f"--initial-branch={BRANCH}", env=places)
+            # Every supported git can read these formats, whatever the default of this one.
+            formats = {"GIT_DEFAULT_HASH": object_format, "GIT_DEFAULT_REF_FORMAT": "files"}
+            self.run("init", "--quiet", "--template=", f"--initial-branch={BRANCH}", env=places | formats)
+            flush(draft.rglob("*"))
             try:
                 (draft / ".git").rename(self.git_dir)
             except OSError:
@@ -107,6 +112,7 @@ class Repository:
                     raise
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+        flush([self.work_tree])
 
     def head(self) -> str | None:
         return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").decode().strip() or None

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from vault_memory import resources
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.errors import VaultError
-from vault_memory.git import attributes, hooks
+from vault_memory.git import attributes, durability, hooks
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import Message
 from vault_memory.git.repository import BRANCH, Repository
@@ -21,14 +21,17 @@ _PATIENCE = 120.0
 
 @contextmanager
 def exclusive(home: Home) -> Iterator[Repository]:
-    """Hold the vault's write lock, making the repository if there is none."""
+    """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
     home.create()
     repository = Repository(home.vault)
     if not repository.git_dir.exists():
         repository.create()
     # The lock is in the repository, because two homes may link to one vault.
     with locked(repository.git_dir / "vault-memory" / "lock", _PATIENCE) as lock:
-        yield Repository(home.vault, lock)
+        repository = Repository(home.vault, lock)
+        yield repository
+        if repository.unflushed:
+            durability.flush(repository)
 
 
 @contextmanager

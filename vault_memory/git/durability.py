@@ -1,0 +1,61 @@
+"""Making what git has written survive a power cut.
+
+Git never flushes a folder, so the name of a new object or ref can be lost, and before 2.36 it
+cannot be told to flush a ref at all. So we flush whatever has changed in the repository since we
+last did, whoever wrote it: our commit is no use without a parent that the owner made by hand.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory import files
+from vault_memory.git.repository import Repository
+
+# Our own folder, and what git can do without.
+_UNNEEDED = {"vault-memory", "COMMIT_EDITMSG", "lfs", "modules"}
+
+
+def flush(repository: Repository) -> None:
+    """Wait until the disk has the repository's objects, refs, index and settings. It needs no lock."""
+    stamp = repository.git_dir / "vault-memory" / "flushed"
+    stamp.parent.mkdir(mode=0o700, exist_ok=True)
+    os.utime(stamp.parent)  # the file system's clock may differ from ours
+    now, since = stamp.parent.stat().st_mtime_ns, 0
+    with suppress(FileNotFoundError):
+        since = stamp.stat().st_mtime_ns
+    files.flush(changed(repository.git_dir, since if since <= now else 0))
+    repository.unflushed = False
+    with suppress(OSError):  # without the stamp, the next flush only does more
+        os.close(os.open(stamp, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.utime(stamp, ns=(now, now))
+
+
+def changed(git_dir: Path, since: int = 0) -> list[str]:
+    """Give the files and folders that have changed since a time, with objects before the refs to them."""
+    objects = _changed_in(os.fspath(git_dir / "objects"), since, immutable=True)
+    others = _changed_in(os.fspath(git_dir), since, without={"objects", *_UNNEEDED})
+    return [*objects, *others]
+
+
+def _changed_in(
+    folder: str, since: int, *, immutable: bool = False, without: set[str] | None = None
+) -> Iterator[str]:
+    """Among `immutable` files, a folder that has not changed holds nothing that has."""
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as listing:
+        for item in listing:
+            if item.name in (without or ()) or _is_temporary(item.name):
+                continue
+            with suppress(FileNotFoundError):
+                if item.is_dir():
+                    if not immutable or item.stat().st_ctime_ns >= since:
+                        yield from _changed_in(item.path, since, immutable=immutable)
+                elif item.is_file() and item.stat().st_ctime_ns >= since:
+                    yield item.path
+        if Path(folder).stat().st_ctime_ns >= since:
+            yield folder
+
+
+def _is_temporary(name: str) -> bool:
+    return name.endswith(".lock") or name.startswith(("tmp_obj_", "tmp_pack_", ".tmp-"))
