@@ -14,7 +14,7 @@ from vault_memory.history import masking
 from vault_memory.proposals import Proposal, deciding, display
 from vault_memory.proposals.assessment import Assessment, assess
 from vault_memory.store import Store
-from vault_memory.text import decode, printable
+from vault_memory.text import decode, printable, trimmed
 
 _ANSWERS = {
     "y": "accept this change",
@@ -66,10 +66,10 @@ def edit_in_editor(store: Store, proposal: Proposal, number: int) -> Proposal:
         draft.write_text(f"{offered}\n", encoding="utf-8")
         while True:
             open_in_editor(draft)
-            text = decode(draft.read_bytes()).strip()
-            if text in ("", offered):
-                return proposal
             try:
+                text = trimmed(decode(draft.read_bytes(), "it"))
+                if text in ("", offered):
+                    return proposal
                 return deciding.edit(store, proposal.id, number, text)
             except VaultError as error:
                 if not (terminal.is_interactive() and click.confirm(f"{printable(str(error))}\nEdit again?")):

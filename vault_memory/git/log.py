@@ -19,6 +19,7 @@ from vault_memory.git.objects import Blob
 from vault_memory.scanner import history
 
 _TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%B"
 # Reflog messages of the commands that make a commit, and of a rebase that replays one.
 _COMMITTING = r"^(commit|revert|cherry-pick|am)[ :]|^[^:]* \((pick|continue|reword|edit|squash|fixup)\):"
@@ -56,6 +57,11 @@ class Commit:
     @property
     def session(self) -> str | None:
         return self.trailer("Session")
+
+    @property
+    def replaces(self) -> str | None:
+        """The head that a `sync --adopt` or a confirmed mass deletion replaced. It need not be a parent."""
+        return next(filter(_OBJECT_ID.fullmatch, self.trailers("Replaces")), None)
 
     @property
     def is_merge(self) -> bool:
@@ -103,8 +109,10 @@ def unsent(work_tree: Path) -> set[str]:
 
 def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]]:
     """Map each commit's id to what it changed. A merge changed only what none of its parents had."""
-    found: dict[str, list[FileChange]] = {commit.id: [] for commit in of}
-    for version in history.versions(partial(_git, work_tree), [*found]) if found else ():
+    # Git compares each commit with the parents that follow it on its line.
+    lines = {commit.id: " ".join([commit.id, *commit.parents]) for commit in of}
+    found: dict[str, list[FileChange]] = {commit: [] for commit in lines}
+    for version in history.versions(partial(_git, work_tree), [*lines.values()]) if found else ():
         sides = [*version.before, (version.blob, version.mode)]
         *olds, new = (Blob(blob, mode) if mode.startswith(_REGULAR_FILE) else None for blob, mode in sides)
         old = next(filter(None, olds), None)
@@ -120,13 +128,13 @@ def uncommitted(work_tree: Path) -> dict[str, str]:
     return {path: sides.split()[2] for sides, path in listed if sides.startswith(f":{_REGULAR_FILE}")}
 
 
-def blobs(work_tree: Path, ids: Collection[str]) -> dict[str, bytes]:
-    """Give the bytes of these blobs, leaving out any that is missing or too large for a vault."""
+def blobs(work_tree: Path, ids: Collection[str], most_bytes: int = limits.FILE_BYTES) -> dict[str, bytes]:
+    """Give the bytes of these blobs, leaving out any that is missing or too large."""
     if not ids:
         return {}
     listing = _ask(work_tree, "cat-file", "--batch-check", stdin="\n".join([*ids, ""]).encode())
     rows = map(str.split, listing.splitlines())
-    wanted = [row[0] for row in rows if row[1] == "blob" and int(row[2]) <= limits.FILE_BYTES]
+    wanted = [row[0] for row in rows if row[1] == "blob" and int(row[2]) <= most_bytes]
     return dict(history.read_objects(partial(_git, work_tree), wanted))
 
 

@@ -8,7 +8,7 @@ from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history.versions import Edit, Version, edits
 from vault_memory.store.loader import derived_id
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 UNDOES = "Undoes"
 
@@ -88,7 +88,7 @@ def _may_mention(version: Version, keys: set[str]) -> bool:
     """Rule a file out without parsing it, which matters for an import of thousands."""
     if version.path_id in keys:
         return True
-    text = decode(version.data or b"")
+    text = legible(version.data or b"") if version.is_entry else ""
     return any(key in text or not key.replace("-", "").isalnum() for key in keys)
 
 

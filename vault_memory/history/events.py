@@ -83,7 +83,7 @@ def _kind(edit: Edit) -> Kind:
         return "add" if edit.after else "remove"
     if edit.absorbed:
         return "merge"
-    return "move" if edit.before.path != edit.after.path and edit.before.data == edit.after.data else "edit"
+    return "move" if edit.before.path != edit.after.path and edit.before.blob == edit.after.blob else "edit"
 
 
 def _state(version: Version, guard: Guard) -> State:

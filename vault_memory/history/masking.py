@@ -2,7 +2,8 @@
 
 from vault_memory.history.versions import Version
 from vault_memory.scanner.guard import Guard
-from vault_memory.text import printable
+from vault_memory.store import layout
+from vault_memory.text import is_binary, printable
 
 # Every write sets these, and the commit already says when and who.
 _ROUTINE_KEYS = ("id", "created", "updated", "source", "session")
@@ -23,9 +24,11 @@ def masked_line(text: str, guard: Guard) -> str:
 
 def content(version: Version, guard: Guard) -> str:
     """Give what a file said, masked."""
+    if layout.is_attachment(version.path):
+        return "(attachment)"
     if version.data is None:
         return "(too large to show)"
-    return "(not text)" if "\0" in version.text else masked(version.text, guard)
+    return "(not text)" if is_binary(version.data) or "\0" in version.text else masked(version.text, guard)
 
 
 def properties(version: Version, guard: Guard) -> str:

@@ -23,10 +23,15 @@ def made_here(vault: Path, history: Sequence[Commit]) -> list[Commit]:
     return [commit for commit in history if commit.id in unsent or _fingerprint(commit) in known]
 
 
-def remember(repository: Repository) -> None:
-    """Save what the reflog knows, before a purge or a repair empties it. Hold the write lock."""
-    lines = "".join(f"{line}\n" for line in sorted(_fingerprints(repository.work_tree)))
-    replace_file(_file(repository.work_tree), lines.encode())
+def remember(repository: Repository, *commits: str) -> None:
+    """Save what the reflog knows, before a purge or a repair empties it. Hold the write lock.
+
+    `commits` were also made here, by a sync, which the reflog would take for another machine's.
+    """
+    vault = repository.work_tree
+    also = log.commits(vault, "--no-walk", *commits, "--") if commits else []
+    known = _fingerprints(vault).union(map(_fingerprint, also))
+    replace_file(_file(vault), "".join(f"{line}\n" for line in sorted(known)).encode())
 
 
 def _fingerprints(vault: Path) -> set[str]:

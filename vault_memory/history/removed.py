@@ -76,7 +76,7 @@ def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
 
 
 def _removal(path: str, blob: str) -> _Removal | None:
-    place = layout.place_of(path) if layout.is_markdown(path) else None
+    place = layout.place_of(path) if layout.is_entry(path) else None
     return (blob, _hashed(place[0].project)) if place else None
 
 

@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from vault_memory.errors import VaultError
 from vault_memory.git import log
 from vault_memory.git.log import Commit
-from vault_memory.history import adoption
 from vault_memory.history.versions import Edit, Version, edits
 from vault_memory.store import layout
 from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
@@ -34,8 +33,10 @@ class Reversal:
         self._placed: dict[str, str] = {}  # id -> where this reversal has put it
         self._in_the_way: list[str] = []
 
-        made = edits(self._vault, commits)
-        steps = [(commit, edit) for commit in commits for edit in made[commit.id]]
+        compared = (replace(c, parents=(c.replaces,)) if c.replaces else c for c in commits)
+        made = edits(self._vault, compared, attachments=True)
+        # What an adopted remote brought stays: only what it took away or changed comes back.
+        steps = [(c, edit) for c in commits for edit in made[c.id] if edit.before or not c.replaces]
         # Whether a project's own file can go depends on what else is left in its folder.
         for commit, edit in sorted(steps, key=lambda step: _starts_project(step[1])):
             if not (_starts_project(edit) and self._is_in_use(edit.latest)):
@@ -48,7 +49,7 @@ class Reversal:
         before, after = edit.before, edit.after
         for side in edit.sides:
             if side.data is None or self._transaction.tree.skips(side.path):
-                if commit.action == adoption.ACTION:  # one such file must not keep the memories away
+                if commit.replaces:  # one such file must not keep all the memories away
                     self.left_out.append(side.path)
                     return
                 shown = self._transaction.guard.shown(side.path)

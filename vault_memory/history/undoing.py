@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
+from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.git.message import Message
-from vault_memory.history import adoption, commits, origin
+from vault_memory.history import commits, origin
 from vault_memory.history.events import Event, event
 from vault_memory.history.masking import masked_line
 from vault_memory.history.reversal import Reversal
@@ -16,6 +18,7 @@ from vault_memory.store.transaction import Transaction
 from vault_memory.text import counted
 
 _LISTED = 50
+_SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's own bookkeeping, which nobody asked for
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def undo(store: Store, caller: Caller, *, commit: str | None = None, session: st
     """
 
     def plan(transaction: Transaction) -> Undone:
-        history = adoption.inserted(store.home.vault, commits.everything(store.home.vault))
+        history = commits.everything(store.home.vault)
         for targets in _choices(store, history, commit, session):
             reversal = Reversal(transaction, targets)
             if reversal.files:
@@ -53,14 +56,14 @@ def _choices(
     store: Store, history: list[Commit], name: str | None, session: str | None
 ) -> Iterator[list[Commit]]:
     """Give the sets of commits to try, in turn."""
-    undone = commits.undone(history)
+    vault, undone = store.home.vault, commits.undone(history)
 
     def stands(commit: Commit) -> bool:
-        return commit.id not in undone and commit.action != "undo" and not _objection(commit)
+        return commit.id not in undone and commit.action != "undo" and not _objection(vault, commit)
 
     if name is not None:
-        commit = commits.named(store.home.vault, history, name)
-        if objection := _objection(commit):
+        commit = commits.named(vault, history, name)
+        if objection := _objection(vault, commit):
             raise VaultError(f"Commit {commit.id[:8]} {objection}")
         yield [commit]
     elif session is not None:
@@ -68,13 +71,15 @@ def _choices(
             raise VaultError("No commit names that conversation. `vault-memory log` shows their ids.")
         yield [*filter(stands, written)]
     else:
-        own = {commit.id for commit in origin.made_here(store.home.vault, history) if commit.action != "sync"}
-        for commit in history:
-            if (commit.id in own or commit.action == adoption.ACTION) and stands(commit):
+        for commit in origin.made_here(vault, history):
+            if commit.action not in _SYNC_ACTIONS and stands(commit):
                 yield [commit]
 
 
-def _objection(commit: Commit) -> str | None:
+def _objection(vault: Path, commit: Commit) -> str | None:
+    if commit.replaces:
+        is_kept = log.resolve(vault, f"{commit.replaces}^{{tree}}")
+        return None if is_kept else "replaced a history that this machine does not have."
     if commit.is_merge:
         return "joins two histories. Undo the commits that it brought in; `vault-memory log` lists them."
     if commit.action == "purge":
@@ -101,7 +106,7 @@ def _commit(
         transaction.warnings.append(
             f"{counted(len(left_out), 'hidden, ignored or oversized file')}, such as "
             f"{guard.shown(left_out[0])}, stayed as the remote has it. "
-            f"The old version is in the commit {targets[0].parents[0][:8]}."
+            f"The old version is in the commit {(targets[0].replaces or '')[:8]}."
         )
     return Undone(commit, events, tuple(map(guard.shown, reversal.files)), tuple(transaction.warnings))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from vault_memory import limits
 from vault_memory.document import Document, DocumentError
 from vault_memory.git import log
 from vault_memory.git.log import Commit
@@ -14,7 +15,7 @@ from vault_memory.git.objects import EXECUTABLE, Blob
 from vault_memory.store import layout
 from vault_memory.store.loader import derived_id
 from vault_memory.store.metadata import Metadata
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 MERGED_FROM = "merged_from"
 
@@ -32,13 +33,13 @@ class Version:
     """A file as it once was. It has not passed the loader, so mask whatever you show of it."""
 
     path: str
-    data: bytes | None  # None when it is too large to read
+    data: bytes | None  # None when it was not read: it is too large, or an attachment
     executable: bool = dataclasses.field(default=False, compare=False)
     blob: str | None = dataclasses.field(default=None, compare=False)  # its id, if it was read from git
 
     @property
     def is_entry(self) -> bool:
-        return layout.is_markdown(self.path) and layout.place_of(self.path) is not None
+        return layout.is_entry(self.path)
 
     @cached_property
     def document(self) -> Document | None:
@@ -62,7 +63,7 @@ class Version:
     @cached_property
     def text(self) -> str:
         """An entry's body, or the whole of any other file."""
-        return self.document.body if self.document else decode(self.data or b"").strip()
+        return self.document.body if self.document else legible(self.data or b"").strip()
 
     @property
     def merged_from(self) -> list[str]:
@@ -102,11 +103,17 @@ class Edit:
         return None if name == DELETED else name
 
 
-def edits(work_tree: Path, commits: Iterable[Commit]) -> dict[str, list[Edit]]:
-    """Map each commit's id to its edits. A move is one edit."""
+def edits(work_tree: Path, commits: Iterable[Commit], *, attachments: bool = False) -> dict[str, list[Edit]]:
+    """Map each commit's id to its edits. A move is one edit. Attachments are read only if asked for."""
     changes = log.changes(work_tree, commits)
-    sides = (side for files in changes.values() for file in files for side in (file.old, file.new))
-    blobs = log.blobs(work_tree, {side.id for side in sides if side})
+    wanted = (
+        file
+        for files in changes.values()
+        for file in files
+        if attachments or not layout.is_attachment(file.path)
+    )
+    ids = {side.id for file in wanted for side in (file.old, file.new) if side}
+    blobs = log.blobs(work_tree, ids, limits.ATTACHMENT_BYTES if attachments else limits.FILE_BYTES)
 
     def version(path: str, blob: Blob | None) -> Version | None:
         return Version(path, blobs.get(blob.id), blob.mode == EXECUTABLE, blob.id) if blob else None
@@ -119,7 +126,7 @@ def edits(work_tree: Path, commits: Iterable[Commit]) -> dict[str, list[Edit]]:
 
 # How a deleted file is recognised in an added one, surest first.
 _LIKENESSES: tuple[Callable[[Version], object], ...] = (
-    lambda version: version.data,
+    lambda version: version.blob,
     lambda version: version.stated_id,
     lambda version: version.is_entry and not version.stated_id and PurePosixPath(version.path).name,
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vault_memory.config import Config
 from vault_memory.paths import claude_code_dir, codex_dir
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,7 @@ def _codex_exec(config: Config) -> tuple[str, ...]:
     off = [f"features.{name}=false" for name in features]
     off.append('web_search="disabled"')
     with suppress(OSError, ValueError):
-        servers = tomllib.loads(decode((codex_dir() / "config.toml").read_bytes())).get("mcp_servers", ())
+        servers = tomllib.loads(legible((codex_dir() / "config.toml").read_bytes())).get("mcp_servers", ())
         off += (f"mcp_servers.{name}.enabled=false" for name in servers)
     bare = ("--sandbox", "read-only", *(word for setting in off for word in ("-c", setting)))
     program = shutil.which("codex") or "codex"

@@ -17,7 +17,7 @@ Table = MutableMapping[str, Any]
 
 
 def parse(path: Path, data: bytes | None) -> Table:
-    text, is_toml = decode(data or b""), path.suffix == ".toml"
+    text, is_toml = decode(data or b"", str(path)), path.suffix == ".toml"
     try:
         table = tomlkit.parse(text) if is_toml else json.loads(text.strip() or "{}")
     except (TOMLKitError, ValueError, RecursionError) as error:

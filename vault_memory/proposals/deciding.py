@@ -131,6 +131,8 @@ def _apply(transaction: Transaction, change: Change, room: _Room) -> None:
 
 def _entries(transaction: Transaction, change: Change) -> list[Entry]:
     if entries := transaction.query(lambda view: locating.current(view.catalog, change.sources)):
+        for entry in (entry for entry in entries if entry.masked):
+            raise VaultError(f"{entry.path} holds a secret now. See `vault-memory status`.")
         return entries
     raise VaultError("It is out of date: a memory in it has changed or gone since. Reject it to clear it.")
 

@@ -103,6 +103,8 @@ def _drafted(transaction: Transaction, suggestion: Suggestion, number: int) -> C
     uncommitted = (status.staged, status.unstaged, status.ignored)
     if not entries or any(entry.path in paths for entry in entries for paths in uncommitted):
         return None
+    if any(entry.masked for entry in entries):  # a rewrite would put the mask in place of the value
+        return None
     if text is not None and len(entries) == 1 and canonical(text) == canonical(entries[0].text):
         return None
     try:

@@ -11,7 +11,7 @@ from vault_memory.history.versions import Version
 from vault_memory.paths import Home
 from vault_memory.proposals.proposal import Change
 from vault_memory.store import layout
-from vault_memory.text import canonical, decode
+from vault_memory.text import canonical
 
 
 def fingerprint(change: Change) -> str:
@@ -28,7 +28,7 @@ def fingerprint(change: Change) -> str:
 
 def known(home: Home) -> set[str]:
     try:
-        return set(decode(_file(home).read_bytes()).split())
+        return set(_file(home).read_bytes().decode(errors="replace").split())
     except FileNotFoundError:
         return set()
 

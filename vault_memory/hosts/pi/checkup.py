@@ -14,7 +14,7 @@ from typing import Any
 
 from vault_memory.doctor import Findings
 from vault_memory.hosts.installing import Host
-from vault_memory.text import decode, one_line
+from vault_memory.text import legible, one_line
 
 Message = dict[str, Any]
 
@@ -28,7 +28,7 @@ _NO_UPKEEP = {"SELESAI_SUBAGENT_CHILD": "1"}
 def examine(host: Host, loader: Path) -> Findings:
     remedy = f"Run `vault-memory install {host.name}` again."
     found = (
-        re.search(r"^const launch = (\{.*\});$", decode(loader.read_bytes()), re.MULTILINE)
+        re.search(r"^const launch = (\{.*\});$", legible(loader.read_bytes()), re.MULTILINE)
         if loader.exists()
         else None
     )

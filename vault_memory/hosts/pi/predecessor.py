@@ -13,7 +13,7 @@ from vault_memory.importers.hermes.layout import CONFIG, Layout, holds_data
 from vault_memory.importers.source import Source
 from vault_memory.paths import Home
 from vault_memory.store import Store
-from vault_memory.text import counted, decode
+from vault_memory.text import counted, decode, legible
 
 # It has no off switch, but with these it adds nothing to a prompt and calls no model.
 _QUIET = {
@@ -69,7 +69,7 @@ def _skill_folders(host: Host, home: Home) -> list[Path]:
 
 
 def _origin(stem: Path, draft: Draft) -> str:
-    return decode(draft.read(Path(f"{stem}.origin")) or b"").strip()
+    return legible(draft.read(Path(f"{stem}.origin")) or b"").strip()
 
 
 def _unquieted(host: Host) -> bytes:

@@ -11,7 +11,7 @@ import subprocess
 from vault_memory.errors import VaultError
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.chat import Chat
-from vault_memory.text import decode
+from vault_memory.text import plain_newlines
 
 _MOST_CHARS = 30_000  # what fits on a command line everywhere
 _ADVICE = re.compile(r"`vault-memory ((?:pin|review|sync|undo)\b[^`\n]*)`")
@@ -41,7 +41,7 @@ def run(chat: Chat, *arguments: str, module: str = "vault_memory") -> str:
         stderr=subprocess.STDOUT,
     ) as process:
         _running.add(process)
-        printed = decode(process.communicate()[0]).rstrip()
+        printed = plain_newlines(process.communicate()[0].decode(errors="replace")).rstrip()
         _running.discard(process)
     if process.returncode:
         raise VaultError(_ADVICE.sub(r"`/memory-\1`", printed.removeprefix("Error: ")))
