@@ -54,10 +54,14 @@ def place_of(path: str) -> tuple[Folder, Tier] | None:
     A note outside the folders of entries is an extended memory, so it counts against no cap.
     """
     project, parts = _scoped(path)
-    target = (_PROJECT_FOLDERS if project else _GLOBAL_FOLDERS).get(parts[0])
-    if target and len(parts) > 1:
+    if target := _target(project, parts):
         return Folder(target, project), "core" if len(parts) == 2 else "extended"
     return (Folder("project" if project else "memory", project), "extended") if is_entry(path) else None
+
+
+def in_known_folder(path: str) -> bool:
+    """Tell whether `path` is below memory/, user/ or failures/, the vault's own or a project's."""
+    return _target(*_scoped(path)) is not None
 
 
 def is_markdown(path: str) -> bool:
@@ -104,6 +108,10 @@ def slug(text: str) -> str:
     whole = "-".join(words).encode()
     cut = whole[:_SLUG_BYTES].decode(errors="ignore")
     return cut.rpartition("-")[0] or cut if len(whole) > _SLUG_BYTES else cut
+
+
+def _target(project: str | None, parts: list[str]) -> Target | None:
+    return (_PROJECT_FOLDERS if project else _GLOBAL_FOLDERS).get(parts[0]) if len(parts) > 1 else None
 
 
 def _scoped(path: str) -> tuple[str | None, list[str]]:

@@ -1,6 +1,7 @@
 """The one way out: it decides what a file means, and whether a model may see it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
@@ -8,7 +9,8 @@ from pathlib import PurePosixPath
 
 from vault_memory import limits
 from vault_memory.document import Document, DocumentError
-from vault_memory.entry import Entry, Problem
+from vault_memory.entry import Entry, Problem, now
+from vault_memory.errors import VaultError
 from vault_memory.outline import outline
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
 from vault_memory.store import layout, skill_file, standing_file
@@ -25,6 +27,7 @@ _OWN_KEYS = (
     *("failure_reason", "conflict_of", "merged_from"),
 )
 
+_MASK = "[REDACTED:"
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
 
@@ -65,6 +68,24 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
 
 def derived_id(path: str) -> str:
     return "p" + sha256(path.encode()).hexdigest()[:9]
+
+
+def masked_error(path: str) -> VaultError:
+    return VaultError(
+        f"{path} holds a suspected secret, which you see masked, so no tool may change it and nothing was "
+        f"saved. The owner can edit the file by hand. {HOW_TO_ALLOW}"
+    )
+
+
+def refuse_written_masks(changes: Mapping[str, tuple[bytes | None, bytes | None]], guard: Guard) -> None:
+    """Refuse changes, given as old and new bytes by path, that would put a mask in place of its value."""
+    if not any(
+        new and layout.is_markdown(path) and _MASK in legible(new) for path, (_, new) in changes.items()
+    ):
+        return
+    for path, (old, _) in changes.items():
+        if old and (entry := load(path, old, guard, fallback=(now(), now())).entry) and entry.masked:
+            raise masked_error(path)
 
 
 def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
