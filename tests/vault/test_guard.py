@@ -1,5 +1,6 @@
 """Secrets stay out on the way in, at the hook, and on the way out."""
 
+import re
 import shutil
 import sys
 
@@ -58,9 +59,9 @@ def test_a_hand_written_secret_stays_on_disk_and_goes_nowhere_else(home, vault, 
     file = write(vault.path, path, content)
     written = vault.add("lime")
     status = cli("status").stdout + cli("doctor").stdout + cli("list").stdout + str(written)
-    assert f".md:{line}: withheld" in status
+    assert re.search(rf"\.md:{line}: (withheld|masked)", status)
     assert TOKEN[8:] not in status
-    assert vault.search("kiwi") == []
+    assert TOKEN[8:] not in str(vault.search("kiwi"))
     file.unlink()
     assert not holds_anywhere(home, TOKEN[8:]) or TOKEN in path
 
@@ -137,9 +138,9 @@ def test_the_hook_runs_nothing_from_the_vault(vault):
 def test_a_false_alarm_can_be_allowed_on_this_machine_alone(home, vault):
     text = f"The docs use {TOKEN} as their sample"
     write(vault.path, "memory/a.md", f"kiwi {TOKEN}")
-    assert vault.search("kiwi") == []
+    assert "[REDACTED:github-token]" in vault.search("kiwi")[0].entry.text
     assert cli_json("scan", "--allow", "-", stdin=text)["success"]
     assert TOKEN not in (home / "data/allowed.txt").read_text()
-    assert len(vault.search("kiwi")) == 1
+    assert TOKEN in vault.search("kiwi")[0].entry.text
     assert vault.add(text).commit
     assert not vault.call("memory_add", {"target": "memory", "content": made_up_token(1)})["success"]

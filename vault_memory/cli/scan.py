@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -14,7 +15,10 @@ from vault_memory.errors import VaultError
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.scanner import history, hook
-from vault_memory.text import counted, decode
+from vault_memory.scanner.contents import BLOCK, TEXT, Passage, blocks_of, passages
+from vault_memory.scanner.engine import digest
+from vault_memory.scanner.guard import record_allowed
+from vault_memory.text import MARKDOWN_SUFFIXES, counted
 
 _STDIN = Path("-")
 
@@ -36,38 +40,51 @@ def scan(app: App, paths: tuple[Path, ...], allow: bool, past: bool) -> None:
     """Look for secrets and injected instructions.
 
     PATHS are files, folders, or - for standard input; without any, the vault is scanned.
-    Values are never printed. Exits with 1 if anything is found.
+    Values are never printed. Exits with 1 if anything is found. A file that is too large or
+    cannot be read is named and passed over.
     """
     if past and paths:
         raise click.UsageError("--history scans the whole vault, and takes no paths.")
     if past:
         _scan_history(app, allow)
-        return
-    if allow and not paths:
+    elif allow and not paths:
         raise click.UsageError("Name the file that holds the false alarm, or give - and pipe the text in.")
+    else:
+        _scan_files(app, paths, allow)
+
+
+def _scan_files(app: App, paths: tuple[Path, ...], allow: bool) -> None:
     store = app.store if allow or not paths else app.unprepared_store
     guard = store.guard
     files = [item for path in paths or (store.home.vault,) for item in _files(path)]
-    findings = []
+    findings, skipped, false_alarms = [], {}, []
     for path, name in terminal.progress(files, "Scanning"):
-        for text, is_name in ((name, True), (_text(path), False)):
-            found = guard.allow(text, store.home.allowed) if allow else guard.findings(text)
-            findings += [
-                {"path": guard.shown(str(path)), "line": 0 if is_name else item.line, "rule": item.rule}
-                for item in found
-            ]
+        shown = guard.shown(str(path))
+        try:
+            # The hook reads a file of any size, so what it flags must be possible to allow.
+            for passage in _passages(path, name, limited=not allow):
+                for item in passage.findings(guard.allowed):
+                    findings.append({"path": shown, "line": item.line, "rule": item.rule})
+                    false_alarms.append((digest(passage.text[item.start : item.end]), item.rule))
+        except (OSError, VaultError) as error:
+            skipped[shown] = f"{error.strerror}." if isinstance(error, OSError) else str(error)
 
     result: Result = {"files": len(files), "findings": findings}
     lines = [f"{item['path']}:{item['line'] or 'name'}: {item['rule']}" for item in findings]
+    warnings = {path: f"{path} was not scanned in full: {reason}" for path, reason in skipped.items()}
+    # A large attachment in a folder is everyday. A file that was asked for by name must be scanned.
+    errors = [warnings.pop(path) for path in map(guard.shown, map(str, paths)) if path in warnings]
+    if skipped:
+        result |= {"skipped": [*skipped], "warnings": [*warnings.values()]}
     if allow:
+        record_allowed(false_alarms, store.home.allowed)
         lines.append(f"Allowed {counted(len(findings), 'value')} on this machine.")
     elif findings:
-        result |= {
-            "success": False,
-            "error": f"{counted(len(findings), 'finding')}. For false alarms, add --allow.",
-        }
-    elif terminal.is_interactive():
-        lines.append(f"Nothing found in {counted(len(files), 'file')}.")
+        errors.insert(0, f"{counted(len(findings), 'finding')}. For false alarms, add --allow.")
+    elif terminal.is_interactive() and not errors:
+        lines.append(f"Nothing found in {counted(len(files) - len(skipped), 'file')}.")
+    if errors:
+        result |= {"success": False, "error": " ".join(errors)}
     app.report(result, lines)
 
 
@@ -88,7 +105,7 @@ def _scan_history(app: App, allow: bool) -> None:
     result: Result = {"commits": len(commits), "findings": findings}
     lines = [f"{history.place(leak, guard)}: {leak.rule}" for leak in leaks]
     if allow:
-        history.allow(leaks, app.store.home.allowed)
+        record_allowed(((digest(leak.value), leak.rule) for leak in leaks), app.store.home.allowed)
         lines.append(f"Allowed {counted(len(leaks), 'value')} on this machine.")
     elif leaks:
         advice = "Erase them with `vault-memory purge --leaks`. For false alarms, add --allow."
@@ -117,9 +134,21 @@ def _files(path: Path) -> Iterator[tuple[Path, str]]:
                 yield file, file.relative_to(path).as_posix()
 
 
-def _text(path: Path) -> str:
+def _passages(path: Path, name: str, *, limited: bool) -> Iterator[Passage]:
+    """Give a file's name, as line 0, and then its content. Raise if not all of it could be read."""
+    yield Passage(name.replace("\n", " "), TEXT, 0)
+    too_large = VaultError(f"It is over {limits.SCAN_BYTES:,} bytes. If it is text, scan it in parts.")
+    if limited and path != _STDIN and path.stat().st_size > limits.SCAN_BYTES:
+        raise too_large
+
+    def blocks(file: IO[bytes]) -> Iterator[bytes]:
+        for number, block in enumerate(blocks_of(file)):
+            if limited and number * BLOCK + len(block) > limits.SCAN_BYTES:  # a pipe has no size to ask for
+                raise too_large
+            yield block
+
     with click.open_file(path, "rb") as file:
-        data = file.read(limits.SCAN_BYTES + 1)
-    if len(data) > limits.SCAN_BYTES:
-        raise VaultError(f"{path} is over {limits.SCAN_BYTES:,} bytes. Leave it out, or scan it in parts.")
-    return decode(data)
+        for passage in passages(blocks(file)):
+            yield passage
+    if passage.form != TEXT and name.lower().endswith(MARKDOWN_SUFFIXES):
+        raise VaultError("It cannot be read as text. Save this file as UTF-8.")

@@ -5,14 +5,16 @@ from __future__ import annotations
 import codecs
 import io
 from collections import namedtuple
+from contextlib import suppress
 from itertools import chain
 
 from vault_memory.scanner.engine import scan, unmistakable_secrets
-from vault_memory.text import BOM, encoding_of
+from vault_memory.text import BOM, NotTextError, encoding_of, is_binary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Iterator
+    from typing import IO
 
     from vault_memory.scanner.engine import Finding
 
@@ -21,7 +23,8 @@ BLOCK = 1 << 20  # bytes read at a time. Every note fits in one block.
 
 _SHORTEST_CREDENTIAL = 20
 _IS_ASCII_TEXT = bytes(32 <= byte < 127 or byte in b"\t\r\n" for byte in range(256))
-_NON_ASCII_AS_SPACE = bytes(range(128)).ljust(256)
+_ASCII_OR_SPACE = bytes(byte if _IS_ASCII_TEXT[byte] else 32 for byte in range(256))
+_STRAY_SHARE = 0.1  # with no more odd bytes than this, a file is a log or a dump of settings
 
 
 class Passage(namedtuple("Passage", "text form line")):
@@ -35,35 +38,36 @@ class Passage(namedtuple("Passage", "text form line")):
 
 
 def passages(blocks: Iterable[bytes]) -> Iterator[Passage]:
-    """Read a file that comes in blocks of BLOCK bytes. A text file of one block is one passage."""
+    """Read a file that comes in blocks of BLOCK bytes. There is at least one passage, and a note has one."""
     blocks = iter(blocks)
     head = next(blocks, b"")
+    form, encoding = _form_of(_whole_characters(head))
     blocks = chain([head], blocks)
-    if is_binary(head):
-        form, texts = BINARY, map(_strings, _recut(blocks))
-    elif encoding := encoding_of(_whole_characters(head)):
-        form, texts = TEXT, _paragraphs(_decoded(blocks, encoding))
+    if form == BINARY:
+        texts: Iterator[str] = map(_strings, _recut(blocks))
+    elif form == UNDECODABLE:
+        # Credentials are mostly ASCII, which legacy encodings and stray bytes leave as it is.
+        texts = _paragraphs(_decoded((block.translate(_ASCII_OR_SPACE) for block in blocks), encoding))
     else:
-        # Credentials are ASCII, which nearly every legacy encoding leaves as it is.
-        ascii_only = (block.translate(_NON_ASCII_AS_SPACE) for block in blocks)
-        form, texts = UNDECODABLE, _paragraphs(_decoded(ascii_only, "ascii"))
+        texts = _paragraphs(_decoded(blocks, encoding))
     line = 1
     for text in texts:
         yield Passage(text.lstrip(BOM) if line == 1 else text, form, line)
         line += text.count("\n")
 
 
-def is_binary(data: bytes) -> bool:
-    if data.startswith(b"%PDF-"):
-        return True
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
-    return (
-        not marked and b"\0" in data[:8000] and (b"\0\0" in data[:8000] or encoding_of(data)[:6] != "utf-16")
-    )
+def blocks_of(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(BLOCK), b"")
 
 
-def in_blocks(data: bytes) -> Iterator[bytes]:
-    return (data[start : start + BLOCK] for start in range(0, len(data), BLOCK))
+def _form_of(head: bytes) -> tuple[str, str]:
+    """Give a file's form, and the encoding in which to scan it."""
+    if not is_binary(head):
+        with suppress(NotTextError):
+            return TEXT, encoding_of(head)
+    elif head.startswith(b"%PDF-") or head.translate(_IS_ASCII_TEXT).count(0) > len(head) * _STRAY_SHARE:
+        return BINARY, "ascii"
+    return UNDECODABLE, "ascii"
 
 
 def _whole_characters(head: bytes) -> bytes:

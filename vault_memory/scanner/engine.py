@@ -65,7 +65,7 @@ def unmistakable_secrets(text: str, allowed: Container[str] = frozenset()) -> li
 
 def fingerprint(text: str, finding: Finding) -> str:
     """Name the flagged value without revealing it, so that it can be allowed wherever it stands."""
-    return _digest(text[finding.start : finding.end])
+    return digest(text[finding.start : finding.end])
 
 
 def redact(text: str, allowed: Container[str] = frozenset()) -> str:
@@ -136,10 +136,11 @@ def _apart_from(secrets: list[Hit], injections: list[Hit]) -> list[Hit]:
 
 
 def _unless_allowed(text: str, hits: list[Hit], allowed: Container[str]) -> list[Hit]:
-    return [(rule, start, end) for rule, start, end in hits if _digest(text[start:end]) not in allowed]
+    return [(rule, start, end) for rule, start, end in hits if digest(text[start:end]) not in allowed]
 
 
-def _digest(value: str) -> str:
+def digest(value: str) -> str:
+    """Give the fingerprint of a value."""
     import hashlib
 
     return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()

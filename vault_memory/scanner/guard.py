@@ -1,11 +1,13 @@
 """The scanner together with this machine's list of allowed false alarms."""
 
+import io
 import os
+from collections.abc import Iterable
 
 from vault_memory.errors import VaultError
-from vault_memory.scanner import Finding, fingerprint, redact, scan
-from vault_memory.scanner.contents import in_blocks, passages
-from vault_memory.text import decode, printable
+from vault_memory.scanner import Finding, redact, scan
+from vault_memory.scanner.contents import blocks_of, passages
+from vault_memory.text import legible, printable
 
 HOW_TO_ALLOW = "If it is a false alarm, the owner can allow it with `vault-memory scan --allow`."
 _ADVICE = {
@@ -23,7 +25,7 @@ class Guard:
         """Read an allow list: a fingerprint on each line, and a note after it."""
         try:
             with open(path, "rb") as file:  # noqa: PTH123  (pathlib would slow every commit's hook)
-                lines = decode(file.read()).splitlines()
+                lines = legible(file.read()).splitlines()
         except FileNotFoundError:
             return cls()
         return cls(frozenset(line.split()[0] for line in lines if line.strip()))
@@ -33,7 +35,8 @@ class Guard:
 
     def file_findings(self, data: bytes) -> list[Finding]:
         """Scan a file's bytes, text or binary. For a note, the offsets are into its decoded text."""
-        return [found for passage in passages(in_blocks(data)) for found in passage.findings(self.allowed)]
+        blocks = blocks_of(io.BytesIO(data))
+        return [found for passage in passages(blocks) for found in passage.findings(self.allowed)]
 
     def check(self, text: str, what: str) -> None:
         """Refuse `text` if it holds anything that must not be stored."""
@@ -54,13 +57,11 @@ class Guard:
             name = f"{name[: finding.start]}[REDACTED]{name[finding.end :]}"
         return printable(name).replace("\n", "\\n")
 
-    def allow(self, text: str, path: str | os.PathLike[str]) -> list[Finding]:
-        """Add what `text` is flagged for to the allow list at `path`."""
-        findings = self.findings(text)
-        lines = dict.fromkeys(f"{fingerprint(text, finding)}  {finding.rule}\n" for finding in findings)
-        with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
-            file.writelines(lines)
-        return findings
+
+def record_allowed(false_alarms: Iterable[tuple[str, str]], path: str | os.PathLike[str]) -> None:
+    """Add fingerprints, each with its rule, to the allow list at `path`."""
+    with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
+        file.writelines(f"{digest}  {rule}\n" for digest, rule in dict.fromkeys(false_alarms))
 
 
 def advice(finding: Finding) -> str:

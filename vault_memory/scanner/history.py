@@ -4,11 +4,13 @@ import os
 import re
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
-from vault_memory.scanner import Finding, fingerprint
+from vault_memory.scanner.blobs import read_blobs
+from vault_memory.scanner.contents import BINARY, TEXT, Passage, passages
 from vault_memory.scanner.guard import Guard
 from vault_memory.scanner.tombstones import FOLDER, Tombstone
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 Git = Callable[..., bytes]
 """Runs git with some arguments and `stdin`, and gives its output."""
@@ -73,28 +75,25 @@ def leaks(git: Git, commits: Sequence[str], guard: Guard, tombstones: Sequence[T
     """Find secrets and purged text in the messages, names and files of some commits."""
     found: list[Leak] = []
 
-    def look(text: str, commit: str, path: str | None, *, is_name: bool = False) -> None:
-        spans = [(item.rule, item.start, item.end) for item in guard.findings(text) if item.kind == "secret"]
-        spans += [(PURGED, *span) for tombstone in tombstones for span in tombstone.secrets_in(text)]
-        for rule, start, end in spans:
-            line = 0 if is_name else text.count("\n", 0, start) + 1
-            found.append(Leak(commit, path, line, rule, text[start:end]))
+    def look(passage: Passage, commit: str, path: str | None) -> None:
+        found.extend(Leak(commit, path, *secret) for secret in _secrets(passage, guard, tombstones))
 
     for commit, data in read_objects(git, commits):
         headers, _, message = data.partition(b"\n\n")
         people = [line for line in headers.split(b"\n") if line.startswith((b"author", b"committer"))]
-        look(decode(b"\n".join([message, *people])), commit, None)
+        look(Passage(legible(b"\n".join([message, *people])), TEXT, 1), commit, None)
         if any(tombstone.marks("commit", commit) for tombstone in tombstones):
             found.append(Leak(commit, None, 1, PURGED, ""))
     newest_first = [version for version in versions(git, commits) if version.blob][::-1]
     for path, version in {version.path: version for version in newest_first}.items():
-        look(path, version.commit, path, is_name=True)
+        look(Passage(path.replace("\n", " "), TEXT, 0), version.commit, path)
     by_blob = {version.blob: version for version in newest_first}
-    for blob, data in read_objects(git, [*by_blob]):
-        text, version = decode(data), by_blob[blob]
-        if not version.path.startswith(f"{FOLDER}/") or not _ONLY_MARKS.fullmatch(text):
-            look(text, version.commit, version.path)
-        if any(tombstone.marks_file(blob, text) for tombstone in tombstones):
+    for blob, content in _contents(git, [*by_blob]):
+        version, first = by_blob[blob], next(content)
+        for passage in chain([first], content):
+            if not version.path.startswith(f"{FOLDER}/") or not _ONLY_MARKS.fullmatch(passage.text):
+                look(passage, version.commit, version.path)
+        if any(tombstone.marks_file(blob, first.text) for tombstone in tombstones):
             found.append(Leak(version.commit, version.path, 1, PURGED, ""))
     return found
 
@@ -124,18 +123,25 @@ def refusal(git: Git, tip: str, published: str | None, guard: Guard) -> str | No
     return "\n".join(["These commits hold secrets:", *lines, advice])
 
 
-def allow(found: Iterable[Leak], path: str | os.PathLike[str]) -> None:
-    """Add leaks to the allow list at `path`, as false alarms."""
-    whole = ((leak, Finding(leak.rule, "secret", 1, 0, len(leak.value))) for leak in found)
-    with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
-        file.writelines({f"{fingerprint(leak.value, span)}  {leak.rule}\n" for leak, span in whole})
-
-
 def place(leak: Leak, guard: Guard) -> str:
     # The name of a purged file may spell what it held.
     path = "(a file)" if leak.rule == PURGED and leak.path else leak.path and guard.shown(leak.path)
     where = f"{path}:{leak.line or 'name'}" if path else "message"
     return f"{leak.commit[:10]} {where}"
+
+
+def _secrets(
+    passage: Passage, guard: Guard, tombstones: Sequence[Tombstone]
+) -> Iterator[tuple[int, str, str]]:
+    """Give the line, the rule and the value of each secret or purged text."""
+    text = passage.text
+    for item in passage.findings(guard.allowed):
+        if item.kind == "secret":
+            yield item.line, item.rule, text[item.start : item.end]
+    for tombstone in tombstones:
+        for start, end in tombstone.secrets_in(text):
+            line = 1 if passage.form == BINARY else passage.line + text.count("\n", 0, start)
+            yield line, PURGED, text[start:end]
 
 
 def _came_from(git: Git, commits: Sequence[str], leak: Leak, guard: Guard) -> bool:
@@ -147,8 +153,23 @@ def _came_from(git: Git, commits: Sequence[str], leak: Leak, guard: Guard) -> bo
         holders = git("grep", "-l", "-z", "-F", "-f", "-", *commits, "--", stdin=pattern)
     except Exception:  # noqa: BLE001  (git fails when nothing matches, and each caller's runner has its own error)
         return False
-    texts = [decode(data) for _, data in read_objects(git, os.fsdecode(holders).split("\0")[:-1])]
-    return any(text[item.start : item.end] == leak.value for text in texts for item in guard.findings(text))
+    return any(
+        passage.text[item.start : item.end] == leak.value
+        for _, content in _contents(git, os.fsdecode(holders).split("\0")[:-1])
+        for passage in content
+        for item in passage.findings(guard.allowed)
+    )
+
+
+def _contents(git: Git, blobs: Sequence[str]) -> Iterator[tuple[str, Iterator[Passage]]]:
+    """Read blobs of any size. `git` gives its output whole, so it only says where the repository is."""
+    if not blobs:
+        return
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env["GIT_DIR"] = os.fsdecode(git("rev-parse", "--absolute-git-dir")).removesuffix("\n")
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    for blob, blocks in read_blobs(blobs, env):
+        yield blob, passages(blocks)
 
 
 def _lines(items: Iterable[str]) -> bytes:

@@ -2,41 +2,66 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
+from vault_memory.errors import VaultError
+from vault_memory.scanner.blobs import read_blobs
+from vault_memory.scanner.contents import TEXT, passages
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard
-from vault_memory.text import decode
+from vault_memory.text import MARKDOWN_SUFFIXES, legible
 
-_SUBMODULE = b"160000"
-_SCISSORS = " ------------------------ >8 ------------------------\n"
+_SUBMODULE = "160000"
+_SCISSORS = b" ------------------------ >8 ------------------------"
 
 
 def main(arguments: Sequence[str]) -> int:
     """Take the hook's name, the allow list's path and git's own arguments. Any failure refuses."""
     name, allowed, *from_git = arguments
-    guard = Guard.load(allowed)
-    if name == "pre-push":
-        return _pre_push(guard)
-    texts = _message(from_git[0]) if name == "commit-msg" else _staged(guard)
-    found = [
-        f"  {where}:{finding.line}: {finding.rule}"
-        for where, text in texts
-        for finding in guard.findings(text)
-    ]
-    if found:
-        print("vault-memory refused this commit:", *found, sep="\n", file=sys.stderr)
-        print(f"Remove what is flagged, stage the change and commit again. {HOW_TO_ALLOW}", file=sys.stderr)
-    return 1 if found else 0
+    refs = sys.stdin.read() if name == "pre-push" else ""
+
+    def run() -> int:
+        guard = Guard.load(allowed)
+        if name == "pre-push":
+            return _pre_push(guard, refs)
+        return _refuse(*(_message(guard, from_git[0]) if name == "commit-msg" else _staged(guard)))
+
+    try:
+        try:
+            return run()
+        except ModuleNotFoundError:
+            # The shim starts Python without site-packages. Only text that is not UTF-8 needs them.
+            import site
+
+            site.main()
+            return run()
+    except VaultError as error:
+        print(error, file=sys.stderr)
+        return 1
 
 
-def _pre_push(guard: Guard) -> int:
+def _refuse(flagged: list[str], unreadable: list[str]) -> int:
+    """Say why the commit is refused, if it is, and give the hook's exit status."""
+    lines = [f"  {place}" for place in flagged]
+    lines += [f"  {name}: it cannot be read as text, so it cannot be scanned" for name in unreadable]
+    if flagged:
+        lines.append(f"Remove what is flagged, stage the change and commit again. {HOW_TO_ALLOW}")
+    if unreadable:
+        which = "this file" if len(unreadable) == 1 else "these files"
+        lines.append(f"To commit it, save {which} as UTF-8 and stage the change.")
+    if lines:
+        print("vault-memory refused this commit:", *lines, sep="\n", file=sys.stderr)
+    return 1 if lines else 0
+
+
+def _pre_push(guard: Guard, refs: str) -> int:
     """Git gives a line for each ref: our name and commit, then the remote's. Zeros stand for none."""
     from vault_memory.scanner import history
 
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         return _git("--no-replace-objects", *arguments, stdin=stdin)
 
-    for line in filter(str.strip, sys.stdin):
+    for line in filter(str.strip, refs.split("\n")):
         _, ours, _, theirs = line.rsplit(maxsplit=3)
         published = theirs if theirs.strip("0") else None
         if not ours.strip("0"):
@@ -52,30 +77,37 @@ def _pre_push(guard: Guard) -> int:
     return 0
 
 
-def _message(path: str) -> Iterator[tuple[str, str]]:
+def _message(guard: Guard, path: str) -> tuple[list[str], list[str]]:
     with open(path, "rb") as file:  # noqa: PTH123
         # `git commit --verbose` puts the diff below the scissors, and drops it afterwards.
-        yield "the commit message", decode(file.read()).partition(_SCISSORS)[0]
+        message = legible(b"".join(takewhile(lambda line: not line.rstrip().endswith(_SCISSORS), file)))
+    return [f"the commit message:{found.line}: {found.rule}" for found in guard.findings(message)], []
 
 
-def _staged(guard: Guard) -> Iterator[tuple[str, str]]:
-    """Give the name and the content of each staged file. The work tree may hold something else."""
+def _staged(guard: Guard) -> tuple[list[str], list[str]]:
+    """List the findings in what is staged, and the notes that cannot be read. The work tree may differ."""
     listing = _git("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--diff-filter=d")
-    fields = listing.split(b"\0")
-    blobs = [
-        (decode(name), change.split()[3])
-        for change, name in zip(fields[::2], fields[1::2], strict=False)
-        if change.split()[1] != _SUBMODULE
-    ]
-    batch = _git("cat-file", "--batch", stdin=b"".join(blob + b"\n" for _, blob in blobs))
-    position = 0
-    for name, _ in blobs:
-        start = batch.index(b"\n", position) + 1
-        end = start + int(batch[position:start].split()[2])
-        position = end + 1
-        shown = guard.shown(name)
-        yield f"the name {shown}", name
-        yield shown, decode(batch[start:end])
+    fields = listing.decode(errors="replace").split("\0")
+    names: dict[str, list[str]] = {}
+    for change, name in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, blob, _ = change.split()
+        if mode != _SUBMODULE:
+            names.setdefault(blob, []).append(name)
+    flagged, unreadable = [], []
+    for blob, blocks in read_blobs([*names]):
+        findings, is_text = [], True
+        for passage in passages(blocks):
+            findings += passage.findings(guard.allowed)
+            is_text = passage.form == TEXT
+        for name in names.pop(blob):
+            shown = guard.shown(name)
+            flagged += [f"the name {shown}:{found.line}: {found.rule}" for found in guard.findings(name)]
+            flagged += [f"{shown}:{found.line}: {found.rule}" for found in findings]
+            if not is_text and name.lower().endswith(MARKDOWN_SUFFIXES):
+                unreadable.append(shown)
+    if names:
+        raise VaultError("A staged file is missing from the repository. Run `vault-memory doctor`.")
+    return flagged, unreadable
 
 
 def _git(*arguments: str, stdin: bytes = b"") -> bytes:
