@@ -4,19 +4,25 @@ Its files are not vetted, since they are in history already. The loader withhold
 """
 
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Set
+from itertools import groupby
+from pathlib import Path
 
 from vault_memory.errors import VaultError
-from vault_memory.git.objects import SUBMODULE, Blob, Objects
-from vault_memory.store import layout
+from vault_memory.files import flush
+from vault_memory.git import skipped
+from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
+from vault_memory.store import disk, layout
 from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal, clashing, on_disk
 from vault_memory.store.transaction import Transaction
+
+_UNTOUCHED = Change(None, None)
 
 
 def advance(transaction: Transaction, objects: Objects, commit: str, leave: Collection[str] = ()) -> None:
     """Make `commit` the head, as safely as any write. Files in `leave` stay as they are on disk.
 
-    This ends the transaction.
+    A path that this disk cannot hold is skipped, and stays in the commit. This ends the transaction.
     """
     status, tree = transaction.status, transaction.tree
     head = status.head
@@ -28,26 +34,81 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     if transaction.status.head != head:
         raise ChangedMeanwhileError("Files keep being staged in git. Try again.")
 
+    blobs = {path: new for path, (_, new) in difference.items()}
+    git_dir = transaction.repository.git_dir
+    was_skipped = skipped.read(git_dir)
+    # A skipped path is tried again each time, since the vault may have moved to another disk.
+    retried = was_skipped.keys() - difference.keys()
+    if retried:
+        kept = objects.tree(commit)
+        difference |= {path: (kept[path], kept[path]) for path in retried & kept.keys()}
+    wanted = {path: pair for path, pair in difference.items() if path not in leave}
+    now_skipped = disk.refusals(
+        transaction.repository,
+        {path: objects.read(new) if new.mode == LINK else None for path, (_, new) in wanted.items() if new},
+    )
+    possible: Difference = {
+        path: (None if path in was_skipped else old, None if path in now_skipped else new)
+        for path, (old, new) in wanted.items()
+    }
+    changes = dict.fromkeys(difference, _UNTOUCHED) | _changes(transaction, objects, commit, possible)
+    blobs |= {path: new for path, (_, new) in possible.items() if new}
+
+    skipped.write(git_dir, was_skipped | now_skipped)
+    Journal(transaction.repository).advance(changes, blobs, head, commit)
+    skipped.write(git_dir, now_skipped)
+    skipped.mark(transaction.repository)
+    for path, (_, new) in possible.items():
+        if new and new.mode == SUBMODULE:  # git takes a missing folder for a deletion
+            tree.locate(path).mkdir(parents=True, exist_ok=True)
+    _respell_folders(tree.root, [path for path, (old, new) in possible.items() if new and not old])
+
+
+def _changes(
+    transaction: Transaction, objects: Objects, commit: str, difference: Difference
+) -> dict[str, Change]:
+    """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
     objects.load(blob for pair in difference.values() for blob in pair if blob)
-    removed = [path for path, (_, new) in difference.items() if new is None]
-    vacated = set(clashing([path for path, (old, _) in difference.items() if old is None], removed))
+    added = [path for path, (old, new) in difference.items() if new and not old]
+    removed = {path for path, (old, new) in difference.items() if old and not new}
+    vacated = set(clashing(added, removed))
+    shadowed = _shadowed(transaction, objects, commit, removed, added)
     changes = {}
     for path, (old, new) in difference.items():
+        if not (old or new) or path in shadowed:
+            continue
         was, wanted = _content(objects, old), _content(objects, new)
-        if old is None and wanted is not None and path not in leave:
+        if old is None and wanted is not None:
             _make_room(transaction, path, removed)
-        present = None if path in leave or path in vacated else on_disk(tree, path)
-        if path in leave:
-            changes[path] = Change(None, None)
-        elif present in (was, wanted):
-            changes[path] = Change(present, wanted, new.mode if new and wanted is not None else None)
-        else:
+        present = None if path in vacated else on_disk(transaction.tree, path)
+        # A missing file, such as one that a cloud folder has evicted, has no text to lose.
+        if present not in (was, wanted, None):
             raise _in_the_way(transaction, path)
-    blobs = {path: new for path, (_, new) in difference.items()}
-    Journal(transaction.repository).advance(changes, blobs, head, commit)
-    for path, blob in blobs.items():
-        if blob and blob.mode == SUBMODULE:  # git takes a missing folder for a deletion
-            tree.locate(path).mkdir(parents=True, exist_ok=True)
+        changes[path] = Change(present, wanted, new.mode if new and wanted is not None else None)
+    return changes
+
+
+def _shadowed(
+    transaction: Transaction, objects: Objects, commit: str, removed: Set[str], added: list[str]
+) -> set[str]:
+    """Give the removed paths that are, on this disk, only another spelling of a file that stays."""
+    if not removed or not disk.confuses(transaction.repository, "a", "A"):
+        return set()
+    staying = {disk.folded(path): path for path in objects.tree(commit).keys() - added}
+    twins = {path: staying[disk.folded(path)] for path in removed if disk.folded(path) in staying}
+    return {path for path, twin in twins.items() if disk.confuses(transaction.repository, path, twin)}
+
+
+def _respell_folders(root: Path, added: list[str]) -> None:
+    """Finish renaming a folder by case. One that an untracked file kept alive still has its old name."""
+    folders = {folder for path in added for folder in Path(path).parents if folder.name}
+    for parent, children in groupby(sorted(folders, key=lambda f: f.parent), key=lambda f: f.parent):
+        names = {item.name for item in (root / parent).iterdir()}
+        spellings = {disk.folded(name): name for name in names}
+        for folder in children:
+            if folder.name not in names and (name := spellings.get(disk.folded(folder.name))):
+                (root / parent / name).rename(root / folder)
+                flush([root / parent])
 
 
 def _content(objects: Objects, blob: Blob | None) -> bytes | None:

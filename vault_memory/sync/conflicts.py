@@ -17,7 +17,7 @@ from vault_memory.sync.lines import Keep
 from vault_memory.sync.link import MERGED
 from vault_memory.sync.merge import Held
 from vault_memory.sync.state import Notes, flagged, noting
-from vault_memory.text import decode, one_line
+from vault_memory.text import legible, one_line
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,6 @@ def _held(store: Store) -> list[Conflict]:
     conflicts = []
     for held in merge_commits(objects, "HEAD", theirs, bases, notes.choices).held:
         path = guard.shown(held.path)
-        local, other = (guard.redact(decode(objects.read(blob))) for blob in (held.local, held.remote))
+        local, other = (guard.redact(legible(objects.read(blob))) for blob in (held.local, held.remote))
         conflicts.append(Conflict(path, (path, held.path), {"local": local, "remote": other}, held))
     return conflicts

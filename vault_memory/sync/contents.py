@@ -14,7 +14,7 @@ from vault_memory.store.loader import CREATED_KEYS
 from vault_memory.store.metadata import Metadata
 from vault_memory.sync import lines
 from vault_memory.sync.lines import Keep
-from vault_memory.text import BOM, decode, encoding_of
+from vault_memory.text import BOM, NotTextError, decode, encoding_of, is_binary
 
 T = TypeVar("T")
 
@@ -43,7 +43,10 @@ def with_keys(data: bytes, values: Mapping[str, Value | None]) -> bytes:
 
 def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     """Give the entry with both sides' changes, or None if they changed the same key or lines."""
-    was, first, second = (parsed(decode(data).encode()) for data in (base or b"", one, other))
+    texts = _texts(base, one, other)
+    if texts is None:
+        return None
+    was, first, second = (parsed(text.encode()) for text in texts)
     if not (was and first and second):
         return None
     if base is None:
@@ -61,14 +64,14 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     if tags[0] not in tags[1:] and tags[1] != tags[2] and (field := first.field("tags", "tag")):
         merged = with_keys(merged, {field.name: _merge_lists(*tags)})
     document = parsed(merged)
-    return merged if document and document.body else None
+    return merged if document and (document.body or document.fields) else None
 
 
 def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep: Keep | None) -> bytes | None:
     """Give a file that is no entry with both sides' changes, or None if a person must choose."""
     whole = {"local": local, "remote": remote}.get(keep or "")
-    texts = [decode(data) for data in (base or b"", local, remote)]
-    if any("\0" in text or "\ufffd" in text for text in texts):
+    texts = _texts(base, local, remote)
+    if texts is None:
         return whole
     # Two new steps at one place in a procedure may well be alternatives.
     join = not layout.in_skills(path)
@@ -78,6 +81,16 @@ def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep:
     if merged is None or (layout.is_markdown(path) and not parsed(merged.encode()) and parsed(local)):
         return whole
     return _saved_like(base, min(local, remote), max(local, remote), merged)
+
+
+def _texts(*versions: bytes | None) -> list[str] | None:
+    """Decode every version, or give None if one is not text."""
+    if any(is_binary(data or b"") for data in versions):
+        return None
+    try:
+        return [decode(data or b"") for data in versions]
+    except NotTextError:
+        return None
 
 
 def _merge_text(*texts: str, join: bool, keep: Keep | None = None) -> str | None:
@@ -179,12 +192,14 @@ class _Style:
     @classmethod
     def of(cls, data: bytes) -> "_Style":
         encoding = encoding_of(data)
-        text = data.decode(encoding, "replace")
+        text = data.decode(encoding)
         return cls(encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n")
 
 
 def _saved_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes:
     style = changed(*map(_Style.of, (base or b"", one, other)))
     styled = style.mark + text.replace("\n", style.newline)
-    data = styled.encode(style.encoding, "replace")
-    return data if decode(data) == text else styled.encode()
+    try:
+        return styled.encode(style.encoding)
+    except UnicodeEncodeError:  # the other side wrote a character that Windows-1252 lacks
+        return styled.encode()

@@ -10,7 +10,7 @@ from vault_memory.projects import folder_name
 from vault_memory.store import layout
 from vault_memory.sync.contents import changed
 from vault_memory.sync.pairing import Blobs
-from vault_memory.text import decode
+from vault_memory.text import NotTextError, decode
 
 _PREFIX = f"{layout.PROJECTS}/"
 
@@ -52,7 +52,7 @@ def identity(data: bytes) -> tuple[str, ...]:
     """What a project.toml says that its repository is."""
     try:
         table = tomllib.loads(decode(data))
-    except (ValueError, RecursionError):
+    except (NotTextError, ValueError, RecursionError):
         return ()
     remotes = table.get("remotes")
     values = [*(remotes if isinstance(remotes, list) else [remotes]), table.get("root_commit")]

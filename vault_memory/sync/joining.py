@@ -17,7 +17,7 @@ from vault_memory.store.transaction import Transaction
 from vault_memory.sync.lines import Keep
 from vault_memory.sync.merge import Held, Merged, merge
 from vault_memory.sync.summary import Changes
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 
 class HeldError(VaultError):
@@ -114,5 +114,5 @@ def _is_unused(objects: Objects, commit: str) -> bool:
 
 def _check_format(settings: bytes) -> None:
     with suppress(ValueError, TypeError, RecursionError):
-        if tomllib.loads(decode(settings)).get("format", 0) > FORMAT_VERSION:
+        if tomllib.loads(legible(settings)).get("format", 0) > FORMAT_VERSION:
             raise VaultError("The remote's vault has a newer format. Upgrade vault-memory, then sync again.")

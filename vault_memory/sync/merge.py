@@ -15,7 +15,7 @@ from vault_memory.sync import contents, folders
 from vault_memory.sync.contents import changed, parsed, with_keys
 from vault_memory.sync.lines import Keep
 from vault_memory.sync.pairing import Blobs, differ_in_id, follow, is_entry, stated_id
-from vault_memory.text import canonical, decode
+from vault_memory.text import canonical, legible
 
 
 class _File(NamedTuple):
@@ -196,4 +196,4 @@ class _Merger:
 
 def _newly_flagged(merged: bytes, *sides: bytes) -> bool:
     """Two clean edits can add up to something that the loader would withhold."""
-    return bool(scan(decode(merged))) and not any(scan(decode(side)) for side in sides)
+    return bool(scan(legible(merged))) and not any(scan(legible(side)) for side in sides)

@@ -23,7 +23,7 @@ class Blobs(Protocol):
 
 
 def is_entry(path: str, blob: Blob) -> bool:
-    return blob.mode in (FILE, EXECUTABLE) and layout.is_markdown(path) and layout.place_of(path) is not None
+    return blob.mode in (FILE, EXECUTABLE) and layout.is_entry(path)
 
 
 def stated_id(data: bytes) -> str | None:
