@@ -13,7 +13,7 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from vault_memory.errors import VaultError, suggestion
-from vault_memory.text import decode, one_line
+from vault_memory.text import NotTextError, decode, one_line
 
 Words = tuple[str, ...]
 
@@ -168,6 +168,8 @@ def _table(path: Path, warnings: list[str]) -> dict[str, Any] | None:
         return {}
     except OSError as error:
         cause = error.strerror or "cannot be read"
+    except NotTextError:
+        cause = "not saved as UTF-8"
     except (ValueError, RecursionError) as error:
         cause = f"not valid TOML: {one_line(str(error), 120)}"
     warnings.append(f"{path}: {cause}. Defaults apply until you fix the file.")

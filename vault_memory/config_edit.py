@@ -42,7 +42,7 @@ def unset_value(path: Path, setting: Setting) -> None:
 
 def _read(path: Path) -> tomlkit.TOMLDocument:
     try:
-        return tomlkit.parse(decode(path.read_bytes()) if path.exists() else "")
+        return tomlkit.parse(decode(path.read_bytes(), str(path)) if path.exists() else "")
     except TOMLKitError as error:
         raise VaultError(
             f"{path} is not valid TOML: {error}. Fix it with `vault-memory config edit`."

@@ -19,7 +19,8 @@ _TAG = re.compile(r"(?<!\S)#(\w[\w/-]*)")
 class Outline:
     headings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
-    opens_with_heading: bool = False
+    title: str | None = None  # the heading that opens the note, or else its first of level 1
+    opens_with_title: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,18 @@ def outline(body: str) -> Outline:
     """Read headings and tags as Obsidian does: not from code or links, and `#41` is no tag."""
     if not _MARKUP.search(body):
         return Outline()  # most memories are a plain sentence, and need no parser
-    titles: list[str] = []
+    found: list[tuple[Token, str]] = []
     tags: list[str] = []
     tokens = parser().parse(body)
     for before, token in pairwise(tokens):
         children = token.children or []
         if before.type == "heading_open":
-            titles.append("".join(part.content for part in children if part.type != "html_inline"))
+            found.append((before, "".join(part.content for part in children if part.type != "html_inline")))
         tags += [tag for text in _prose(children) for tag in _TAG.findall(text) if not tag.isdigit()]
-    opens_with_heading = bool(titles and titles[0]) and tokens[0].type == "heading_open"
-    return Outline(tuple(filter(None, titles)), tuple(tags), opens_with_heading)
+    found = [(opening, text) for opening, text in found if text]
+    opens = bool(found) and found[0][0] is tokens[0]
+    title = next((text for opening, text in found if opens or opening.tag == "h1"), None)
+    return Outline(tuple(text for _, text in found), tuple(tags), title, opens)
 
 
 def headings(text: str) -> list[Heading]:

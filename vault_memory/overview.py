@@ -8,13 +8,14 @@ from vault_memory import projects, proposals, sessions, standing
 from vault_memory.caller import Caller
 from vault_memory.entry import Problem
 from vault_memory.errors import VaultError
+from vault_memory.git import filters, side_branch
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning.state import State as LearningState
 from vault_memory.learning.state import state as learning_state
 from vault_memory.memories import caps
 from vault_memory.memories.results import Usage
-from vault_memory.store import Store, layout
+from vault_memory.store import Store, kept, layout, left_out
 from vault_memory.store.catalog import Catalog, Tally
 from vault_memory.store.layout import Folder
 from vault_memory.sync.state import State as SyncState
@@ -54,7 +55,8 @@ def overview(store: Store, caller: Caller) -> Overview:
     always = {Folder(target): Tally(Folder(target), 0, 0, 0) for target in ("user", "memory", "failure")}
     learning = learning_state(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
-    if operation := Repository(store.home.vault).unfinished():
+    repository = Repository(store.home.vault)
+    if operation := repository.unfinished():
         warnings.append(f"A git {operation} is unfinished. Writes wait until you finish or abort it.")
 
     if not tallies:
@@ -70,12 +72,20 @@ def overview(store: Store, caller: Caller) -> Overview:
             warnings.append(str(error))
             return otherwise
 
-    changed: list[str] = unless_broken(lambda: _changed(store), [])
-    warnings += (
-        f"{store.guard.shown(path)} is a git repository of its own, so its files are not committed or synced."
-        for path in changed
-        if path.endswith("/")
-    )
+    changed: list[str] = []
+    if status := unless_broken(repository.status, None):
+        changed = sorted({*status.staged, *status.unstaged})
+        explained = {problem.path for problem in troubled}
+        troubled += (
+            p for p in left_out.problems(store.tree, changed, store.guard) if p.path not in explained
+        )
+        warnings += left_out.warnings(store.tree, status, store.guard)
+        notices = (
+            side_branch.warning(store.home.vault, status.branch),
+            unless_broken(lambda: filters.warning(repository), None),
+        )
+        warnings += filter(None, notices)
+    warnings += filter(None, [kept.notice(store.home)])
     return Overview(
         folders=[
             (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
@@ -92,11 +102,6 @@ def overview(store: Store, caller: Caller) -> Overview:
         learning=learning,
         warnings=warnings,
     )
-
-
-def _changed(store: Store) -> list[str]:
-    status = Repository(store.home.vault).status()
-    return sorted({*status.staged, *status.unstaged})
 
 
 def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:

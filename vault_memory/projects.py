@@ -20,7 +20,7 @@ from vault_memory.git.environment import git_dir
 from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.store import Store, layout
-from vault_memory.text import decode
+from vault_memory.text import NotTextError, decode
 
 if TYPE_CHECKING:
     from vault_memory.store.transaction import Transaction
@@ -184,7 +184,7 @@ def _load(store: Store, name: str) -> Project:
 def _table(data: bytes | None) -> dict[str, Any] | None:
     try:
         return tomllib.loads(decode(data or b""))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, NotTextError):
         return None
 
 

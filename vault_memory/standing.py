@@ -125,7 +125,7 @@ def _listed(rules: Iterable[str]) -> str:
 
 
 def _lines(data: bytes) -> list[str]:
-    return split_lines(data.decode(encoding_of(data), "replace").lstrip(BOM))
+    return split_lines(data.decode(encoding_of(data)).lstrip(BOM))
 
 
 def _joined(lines: list[str], like: bytes) -> bytes:

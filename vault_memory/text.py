@@ -31,7 +31,8 @@ def encoding_of(data: bytes, name: str = "this file") -> str:
             return "utf-8"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    # The default threshold, 0.2, takes one in nine real Windows-1252 notes for noise.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
     if match is None:
         raise NotTextError(f"The encoding is not one that vault-memory reads. Save {name} as UTF-8.")
     encoding = match.encoding.replace("_", "-")

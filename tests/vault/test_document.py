@@ -31,27 +31,75 @@ def test_what_only_looks_like_front_matter_is_body(text):
     assert Document.parse(text.encode()).body == text
 
 
+SLIPS = [
+    ("title: Rollout: phase two", "Rollout: phase two"),
+    ("title: Rollout: phase\n  two", "Rollout: phase two"),
+    ("owner: @petra", "@petra"),
+    ("description: `make ship` does it", "`make ship` does it"),
+    ("related: [[One]], [[Two]]", "[[One]], [[Two]]"),
+    ("day: {{date:YYYY-MM-DD}}", "{{date:YYYY-MM-DD}}"),
+    ('source: "A talk" (slide #4)', '"A talk" (slide #4)'),
+    ("title: 'It's late'", "It's late"),
+    ('title: "open', "open"),
+    ('path: "C:\\work\\dir"', "C:\\work\\dir"),
+    ("globs: **/*.ts, *.tsx", "**/*.ts, *.tsx"),
+    ("globs: *", "*"),
+    ("title:Tight", "Tight"),
+    ("people: [a, b", ["a", "b"]),
+    ("people: [a, @b]", ["a", "@b"]),
+    ("people:\n  - a\n\n  - @b", ["a", "@b"]),
+    ("people:\n\t- a\n\t- b", ["a", "b"]),
+]
+
+
+@pytest.mark.parametrize(("slip", "value"), SLIPS)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_slip_costs_no_other_key_and_survives_an_edit(slip, value, newline):
+    def file(end):
+        return f"---\nid: a\n{slip}\n# mine\ntags:\n- x\n{end}".replace("\n", newline).encode()
+
+    old = file("updated: 2020-01-01 # then\n---\nOld\n")
+    assert list(values(old).values()) == ["a", value, ["x"], "2020-01-01"]
+    assert Document.parse(old).slip.line in (3, 4, 5, 6)
+    edited = Document.parse(old).edited({"updated": "2026-01-01", "pinned": True}, "New")
+    assert edited == file("updated: 2026-01-01 # then\npinned: true\n---\nNew\n")
+
+
+@given(st.lists(st.sampled_from([slip for slip, _ in SLIPS]), max_size=4), texts)
+def test_a_key_set_beside_any_slips_reads_back(slips, value):
+    data = "\n".join(["---", "id: a", *slips, "---", "Body"]).encode()
+    edited = Document.parse(Document.parse(data).edited({"id": "b", "new": value}))
+    assert (edited.field("id").value, edited.field("new").value, edited.body) == ("b", value, "Body")
+
+
+def test_an_alias_is_never_expanded():
+    assert values(b"---\na: &x [1]\nb: *x\n---\nBody") == {"a": ["1"], "b": "*x"}
+
+
+@pytest.mark.parametrize("body", ["    make build\n    make test", "  - tea\n  - milk", "\tcode"])
+def test_a_first_line_keeps_its_indent(body):
+    assert Document.parse(render({"id": "a"}, f" \n\n{body}\n ")).body == body
+
+
 @pytest.mark.parametrize(
     ("front", "line", "cause"),
     [
-        ("id: a\ntitle: one: two\n", 3, "not valid YAML"),
-        ('id: a\ntitle: "open\nx: 1\n', 3, "not valid YAML"),
-        ("id: a\ntags: [a, b\nx: 1\n", 3, "not valid YAML"),
-        ("a: &x [1]\nb: *x\n", 3, "aliases"),
         ("a: " + "[" * 20_000 + "\n", 2, "nests"),
         ("a: " + "x" * limits.FRONT_MATTER_CHARS + "\n", 1, "characters"),
     ],
-    ids=["colon", "quote", "bracket", "alias", "deep", "long"],
+    ids=["deep", "long"],
 )
-def test_broken_front_matter_names_its_line(front, line, cause):
+def test_front_matter_past_a_limit_names_its_line(front, line, cause):
     with pytest.raises(DocumentError, match=cause) as caught:
         Document.parse(f"---\n{front}---\nBody".encode())
     assert caught.value.line == line
 
 
-def test_front_matter_that_never_ends_is_not_taken_for_text():
-    with pytest.raises(DocumentError, match="never ends"):
-        Document.parse(b"---\nid: a\nBody")
+def test_front_matter_that_never_ends_stops_at_its_last_key_and_an_edit_closes_it():
+    document = Document.parse(b"---\nid: a\ntags:\n  - x\n\nBody\nnote: not a key")
+    assert (len(document.fields), document.body) == (2, "Body\nnote: not a key")
+    assert "never ends" in document.slip.message
+    assert document.edited({"b": "c"}, "New") == b"---\nid: a\ntags:\n  - x\nb: c\n---\n\nNew\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -68,7 +116,7 @@ def test_an_edit_changes_only_its_own_bytes(encoding, newline):
 
 
 def test_text_that_the_old_encoding_cannot_hold_moves_the_file_to_utf8():
-    assert Document.parse("café".encode("cp1252")).edited({}, "咖啡") == "咖啡\n".encode()
+    assert Document.parse("Le café ferme.".encode("cp1252")).edited({}, "咖啡") == "咖啡\n".encode()
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_droppings_and_ignored_files_are_neither_served_nor_committed(vault):
         "a.private.md",
         ".trash/a.md",
     ]
-    for name in [*skipped, "keep.private.md", "picture.png"]:
+    for name in [*skipped, "keep.private.md"]:
         write(vault.path, f"memory/{name}", "kiwi")
     assert [entry.path for entry in vault.entries()] == ["memory/keep.private.md"]
     assert cli_json("commit")["paths"] == [".vaultignore", "memory/keep.private.md"]
@@ -163,10 +163,11 @@ def test_a_copy_is_served_too_and_named_by_path(vault):
 
 
 def test_a_half_edited_file_is_left_alone_and_named(vault):
-    broken = write(vault.path, "memory/wip.md", "---\nid: a\ntags: [one\n---\nkiwi")
-    written = vault.add("lime")
-    assert written.warnings[0].startswith("memory/wip.md:3: withheld")
-    assert broken.read_text() == "---\nid: a\ntags: [one\n---\nkiwi"
+    text = "kiwi\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n"
+    broken = write(vault.path, "memory/wip.md", text)
+    vault.add("lime")
+    assert problems() == [("memory/wip.md", 2, "conflict-markers")]
+    assert broken.read_text() == text
     assert (texts(vault, "kiwi"), git(vault.path, "status", "--porcelain")) == ([], "?? memory/wip.md")
 
 
@@ -191,10 +192,9 @@ def test_what_cannot_be_served_is_named(vault, tmp_path):
     write(vault.path, "memory/merge.md", "kiwi\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n")
     write(vault.path, "memory/note.txt", "kiwi")
     write(vault.path, os.fsdecode(b"memory/\xe9.md"), "kiwi")
-    write(vault.path, "stray.md", "kiwi")
     assert vault.add("lime").commit
     assert texts(vault, "kiwi") == []
-    rules = "link link unreadable conflict-markers not-markdown name misplaced"
+    rules = "link link unreadable conflict-markers not-markdown name"
     assert [rule for _, _, rule in problems()] == rules.split()
 
 

@@ -8,8 +8,11 @@ import click
 from vault_memory import overview
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
+from vault_memory.entry import Problem
 from vault_memory.overview import Overview, ProjectSummary
 from vault_memory.text import counted, printable
+
+_LISTED = 10
 
 
 @command(examples=["vault-memory status", "vault-memory status --json"])
@@ -82,10 +85,21 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
         yield from _project_lines(found.projects)
     if found.problems:
         yield "\n" + click.style("Files that need attention", bold=True)
-        for problem in found.problems:
-            yield click.style(printable(str(problem)), fg="red" if problem.withheld else "yellow")
+        yield from _problem_lines(found.problems)
     if waiting := set(found.uncommitted) - {problem.path for problem in found.problems if problem.withheld}:
         yield f"\n{counted(len(waiting), 'hand edit')} not committed yet. `vault-memory commit` does it now."
+
+
+def _problem_lines(problems: list[Problem]) -> Iterator[str]:
+    """List the withheld files first, and only so many for one rule that no rule hides the others."""
+    by_rule: dict[tuple[bool, str], list[Problem]] = {}
+    for problem in sorted(problems, key=lambda problem: not problem.withheld):
+        by_rule.setdefault((problem.withheld, problem.rule), []).append(problem)
+    for (withheld, rule), alike in by_rule.items():
+        for problem in alike[:_LISTED]:
+            yield click.style(printable(str(problem)), fg="red" if withheld else "yellow")
+        if len(alike) > _LISTED:
+            yield f"and {len(alike) - _LISTED:,} more ({rule}). `vault-memory status --json` lists them all."
 
 
 def _project_lines(summaries: list[ProjectSummary]) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Value
+from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Slip, Value
 from vault_memory.text import BOM, NotTextError, encoding_of, plain_newlines, trimmed
 
 __all__ = ["Document", "DocumentError", "Field", "Value", "render"]
@@ -21,10 +21,11 @@ class Document:
     rest: str
     fields: tuple[Field, ...]
     encoding: str
+    slip: Slip | None = None
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        from vault_memory.document import front_matter
+        from vault_memory.document import front_matter, slips
 
         try:
             encoding = encoding_of(data)
@@ -39,17 +40,21 @@ class Document:
         if not opening or "-" not in opening[0]:
             return plain
         first_line = len(NEWLINE.findall(opening[0])) + 1
+        unclosed = None
         try:
             front, rest = front_matter.split(text)
         except ValueError:
-            if KEY_LINE.match(text, opening.end()):
-                raise DocumentError("the front matter never ends. Close it with a line of ---.", 1) from None
+            if not KEY_LINE.match(text, opening.end()):
+                return plain
+            front = slips.unclosed(text[opening.end() :])
+            rest = text[opening.end() + len(front) :]
+            unclosed = Slip("the front matter never ends. Close it with a line of ---.", 1)
+        found = front_matter.read(front, first_line)
+        if found is None:
             return plain
-        fields = front_matter.read(front, first_line)
-        if fields is None:
-            return plain
+        fields, slip = found
         closing = text[opening.end() + len(front) : len(text) - len(rest)]
-        return cls(mark + opening[0], front, closing, rest, fields, encoding)
+        return cls(mark + opening[0], front, closing, rest, fields, encoding, unclosed or slip)
 
     @property
     def body(self) -> str:
@@ -64,8 +69,10 @@ class Document:
         from vault_memory.document import front_matter
 
         newline = found[0] if (found := NEWLINE.search(self.opening + self.rest)) else "\n"
-        opening, closing, rest = self.opening, self.closing, self.rest
-        if values and not closing:
+        opening, front, closing, rest = self.opening, self.front, self.closing, self.rest
+        if self.slip and not closing and (values or body is not None):
+            front, closing = front.rstrip("\r\n") + newline, f"---{newline}"
+        elif values and not closing:
             opening, closing = f"{opening}---{newline}", f"---{newline}"
         if body is not None:
             gap = rest[: len(rest) - len(rest.lstrip("\r\n"))]
@@ -73,7 +80,6 @@ class Document:
             if closing and not closing.endswith(("\r", "\n")):
                 closing += newline
 
-        front = self.front
         for name, value in values.items():
             front = front_matter.patched(front, name, value, newline)
         text = opening + front + closing + rest

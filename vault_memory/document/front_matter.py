@@ -1,6 +1,5 @@
 """Reading, patching and spelling YAML. A search of unchanged files never imports it."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,8 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from vault_memory import limits
-from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Value
+from vault_memory.document import slips
+from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Slip, Value, field_name
 from vault_memory.errors import VaultError
 
 _TOO_DEEP = f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it."
@@ -22,33 +22,43 @@ def split(text: str) -> tuple[str, str]:
     return _HANDLER.split(text)
 
 
-def read(front: str, first_line: int) -> tuple[Field, ...] | None:
-    """Read front matter, or give None if this is only a paragraph between two rules."""
-    lines = NEWLINE.split(front)
-    has_keys = any(KEY_LINE.match(line) for line in lines)
-    if len(front) > limits.FRONT_MATTER_CHARS:
+def read(front: str, first_line: int) -> tuple[tuple[Field, ...], Slip | None] | None:
+    """Give the fields of front matter and its first slip, or None for a paragraph between two rules."""
+    has_keys = any(KEY_LINE.match(line) for line in NEWLINE.split(front))
+    try:
+        fields = _strict(front, first_line)
+    except yaml.YAMLError as error:
         if not has_keys:
             return None
-        raise DocumentError(
-            f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1
-        )
-    try:
-        spans = list(_key_spans(front, first_line))
-        values = _HANDLER.load(front, Loader=_LOADER)
+        return tuple(slips.fields(front, first_line, _only_field)), _explained(error, first_line)
     except DocumentError:
         if has_keys:
             raise
         return None
-    except yaml.YAMLError as error:
-        if has_keys:
-            raise _explained(error, first_line) from None
-        return None
+    return None if fields is None else (fields, None)
+
+
+def _strict(front: str, first_line: int) -> tuple[Field, ...] | None:
+    if len(front) > limits.FRONT_MATTER_CHARS:
+        raise DocumentError(
+            f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1
+        )
+    spans = list(_key_spans(front, first_line))
+    values = _HANDLER.load(front, Loader=_LOADER)
     if not isinstance(values, dict):
         return None if front.strip() else ()
     return tuple(
-        Field(re.sub(r"[\s-]+", "_", key.strip().lower()), values[key], line, start, key_end, end)
+        Field(field_name(key), values[key], line, start, key_end, end)
         for key, line, start, key_end, end in spans
     )
+
+
+def _only_field(lines: str) -> Field | None:
+    try:
+        fields = _strict(lines, 1) or ()
+    except (yaml.YAMLError, DocumentError):
+        return None
+    return fields[0] if len(fields) == 1 else None
 
 
 def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int, int]]:
@@ -60,7 +70,7 @@ def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int
         begins, ends = event.start_mark, event.end_mark
         line = first_line + begins.line
         if isinstance(event, yaml.AliasEvent):
-            raise DocumentError("YAML aliases (*name) are not read. Write the value out, or quote it.", line)
+            raise yaml.MarkedYAMLError(problem="a value starts with *", problem_mark=begins)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > limits.FRONT_MATTER_DEPTH:
             raise DocumentError(_TOO_DEEP, line)
@@ -79,22 +89,19 @@ def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int
         key = None
 
 
-def _explained(error: yaml.YAMLError, first_line: int) -> DocumentError:
+def _explained(error: yaml.YAMLError, first_line: int) -> Slip:
     # An unclosed quote or bracket is noticed far below the line that opened it.
     context = getattr(error, "context", None) or ""
     opened = "flow" in context or "quoted" in context or "simple key" in context
     mark = getattr(error, "context_mark" if opened else "problem_mark", None)
-    cause = getattr(error, "problem", None) or "it holds a control character"
-    invalid = (
-        f"the front matter is not valid YAML: {cause}. Fix that line; a value with a colon needs quotes."
-    )
-    return DocumentError(
-        _TOO_DEEP if "nesting" in cause else invalid, first_line + (mark.line if mark else 0)
-    )
+    line = first_line + (mark.line if mark else 0)
+    if "nesting" in (getattr(error, "problem", None) or ""):
+        raise DocumentError(_TOO_DEEP, line)
+    return Slip("the front matter is not valid YAML. Put this line's value in quotes.", line)
 
 
 def patched(front: str, name: str, value: Value | None, newline: str) -> str:
-    fields = read(front, 1) or ()
+    fields, _ = read(front, 1) or ((), None)
     field = next((field for field in reversed(fields) if field.name == name), None)
     if field is None and value is None:
         return front

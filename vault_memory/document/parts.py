@@ -21,6 +21,14 @@ class DocumentError(VaultError):
 
 
 @dataclass(frozen=True)
+class Slip:
+    """What a strict YAML reader would refuse in front matter that we can still read."""
+
+    message: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Field:
     """One top-level key. Offsets count from the start of the front matter."""
 
@@ -30,3 +38,8 @@ class Field:
     start: int
     key_end: int
     end: int
+    slipped: bool = False  # the value is not valid YAML, and is taken as it was typed
+
+
+def field_name(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip().lower())

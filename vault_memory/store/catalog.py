@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.entry import Category, Entry, Problem, Target, Tier
-from vault_memory.store.layout import Folder, is_markdown
+from vault_memory.store.layout import Folder, chosen_name, is_markdown
 from vault_memory.store.loader import Loaded
 from vault_memory.store.skill_file import FILE, Skill
 from vault_memory.text import canonical
@@ -239,7 +239,7 @@ def _link_names(entry: Entry) -> Iterator[tuple[int, str]]:
     """Give what a link may call an entry, each with its rank. The lowest rank that matches wins."""
     parts = entry.path.rpartition(".")[0].split("/")
     # Nobody links to a file that we named, and most entries are such files.
-    if entry.id not in parts[-1]:
+    if chosen_name(entry.path, entry.id):
         yield from ((0, "/".join(parts[start:])) for start in range(len(parts)))
     if entry.title:
         yield 1, entry.title

@@ -20,6 +20,7 @@ _GLOBAL_FOLDERS: dict[str, Target] = {"memory": "memory", "user": "user", "failu
 _PROJECT_FOLDERS: dict[str, Target] = {"memory": "project", "failures": "failure"}
 TOP_FOLDERS = (*_GLOBAL_FOLDERS, SKILLS, PROJECTS)
 _SLUG_BYTES = 48
+_OUR_ID = re.compile(r"[a-z][a-z0-9]{9}")
 # Only what notes embed is committed unasked. Any other file may be a key store, a database or an archive,
 # whose secrets no scan can see.
 _ATTACHMENT = re.compile(
@@ -100,6 +101,12 @@ def size_limit(path: str) -> int:
 
 def project_file(project: str) -> str:
     return f"{PROJECTS}/{project}/{PROJECT_FILE}"
+
+
+def chosen_name(path: str, entry_id: str) -> str | None:
+    """Give the file name that a person chose. One of ours repeats the first words, and goes stale."""
+    name = path.rpartition("/")[2].rpartition(".")[0]
+    return None if _OUR_ID.fullmatch(entry_id) and f"-{entry_id}" in name else name
 
 
 def slug(text: str) -> str:

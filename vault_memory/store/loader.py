@@ -4,30 +4,25 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from hashlib import sha256
-from pathlib import PurePosixPath
 
 from vault_memory import limits
 from vault_memory.document import Document, DocumentError
 from vault_memory.entry import Entry, Problem, now
 from vault_memory.errors import VaultError
-from vault_memory.outline import outline
+from vault_memory.scanner import Finding
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
-from vault_memory.store import layout, skill_file, standing_file
-from vault_memory.store.metadata import Metadata
+from vault_memory.store import layout, note_file, skill_file, standing_file
+from vault_memory.store.metadata import scalars
+from vault_memory.store.note_file import CREATED_KEYS, derived_id
 from vault_memory.store.skill_file import Skill
 from vault_memory.text import NotTextError, decode, legible
 
-CREATED_KEYS = ("created", "date", "created_at")
-_UPDATED_KEYS = ("updated", "modified", "updated_at")
-_OWN_KEYS = (
-    *CREATED_KEYS,
-    *_UPDATED_KEYS,
-    *("id", "title", "pinned", "source", "session", "category"),
-    *("failure_reason", "conflict_of", "merged_from"),
-)
+__all__ = ["CREATED_KEYS", "Loaded", "derived_id", "load", "masked_error", "refuse_written_masks"]
 
 _MASK = "[REDACTED:"
+_TELLING_CHARS = 8  # a shorter value may well be an ordinary word elsewhere in its note
+_RESTORE = "`vault-memory doctor --restore` brings back what was committed."
+_HAS_ZEROS = "it holds zero bytes, so it is damaged or not text. Remove them, and save this file as UTF-8."
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
 _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
 
@@ -49,14 +44,18 @@ class Loaded:
 
 def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
     """Judge any file of the vault. `fallback` gives created and updated for an entry that states neither."""
-    is_text = layout.is_markdown(path) or layout.is_own_file(path)
-    if not is_text:
-        return Loaded(_gate(path, legible(data), guard))
+    if data and not data.strip(b"\0"):
+        return _refused(path, guard, "empty", f"it holds only zero bytes, as after a crash. {_RESTORE}")
+    if not layout.is_markdown(path) and not layout.is_own_file(path):
+        return Loaded(_flagged(path, guard.file_findings(data), guard))
     try:
         text = decode(data)
     except NotTextError:
-        message = "the encoding is not one that vault-memory reads. Save this file as UTF-8."
-        return Loaded((Problem(guard.shown(path), 1, "encoding", message),))
+        if b"\0" in data:
+            return _refused(path, guard, "not-text", _HAS_ZEROS)
+        return _refused(path, guard, "encoding", "its encoding cannot be read. Save this file as UTF-8.")
+    if "\0" in text:
+        return _refused(path, guard, "not-text", _HAS_ZEROS)
     if problems := _gate(path, text, guard):
         return _masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
     if path == standing_file.FILE:
@@ -64,10 +63,6 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
     if layout.in_skills(path):
         return _skill(path, data, guard, fallback)
     return _note(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
-
-
-def derived_id(path: str) -> str:
-    return "p" + sha256(path.encode()).hexdigest()[:9]
 
 
 def masked_error(path: str) -> VaultError:
@@ -88,18 +83,26 @@ def refuse_written_masks(changes: Mapping[str, tuple[bytes | None, bytes | None]
             raise masked_error(path)
 
 
-def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
-    shown = guard.shown(path)
-    problems = [
-        Problem(shown, 1, finding.rule, f"the file's name is flagged. {advice(finding)}")
-        for finding in guard.findings(path)[:1]
+def _refused(path: str, guard: Guard, rule: str, message: str) -> Loaded:
+    return Loaded((Problem(guard.shown(path), 1, rule, message),))
+
+
+def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
+    """Give the problems for what the scanner finds in a file's name, and has found in its content."""
+    faults = [
+        (1, found.rule, f"the file's name is flagged. {advice(found)}") for found in guard.findings(path)[:1]
     ]
-    problems += [Problem(shown, found.line, found.rule, advice(found)) for found in guard.findings(text)[:10]]
+    faults += [(found.line, found.rule, advice(found)) for found in findings[:10]]
+    return tuple(Problem(guard.shown(path), *fault) for fault in faults)
+
+
+def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
+    problems = _flagged(path, guard.findings(text), guard)
     if (start := _CONFLICT_START.search(text)) and _CONFLICT_END.search(text, start.end()):
         line = text.count("\n", 0, start.start()) + 1
         remedy = "Keep one side and delete the marker lines. Indent markers that are only an example."
-        problems.append(Problem(shown, line, "conflict-markers", remedy))
-    return tuple(problems)
+        return (*problems, Problem(guard.shown(path), line, "conflict-markers", remedy))
+    return problems
 
 
 def _masked(
@@ -107,17 +110,21 @@ def _masked(
 ) -> Loaded:
     """Serve a flagged note if masking its secrets leaves nothing else to withhold it for."""
     masked = guard.redact(text)
+    # The scanner knows a password by the words around it, and the note may repeat it without them.
+    for found in guard.findings(text):
+        if found.kind == "secret" and found.end - found.start >= _TELLING_CHARS:
+            masked = masked.replace(text[found.start : found.end], f"{_MASK}{found.rule}]")
     if _gate(path, masked, guard):
         return Loaded(problems)
     loaded = _note(path, masked.encode(), guard, fallback)
     if loaded.entry is None:
-        return Loaded((*problems, *loaded.problems))
+        return Loaded(problems)
     message = (
         "the note is served with this value masked, and is not committed. "
         f"Take the value out and say where it is kept. {HOW_TO_ALLOW}"
     )
-    flagged = (replace(problem, message=message, masked=True) for problem in problems)
-    return replace(loaded, problems=(*flagged, *loaded.problems), entry=replace(loaded.entry, masked=True))
+    flagged = tuple(replace(problem, message=message, masked=True) for problem in problems)
+    return replace(loaded, problems=flagged, entry=replace(loaded.entry, masked=True))
 
 
 def _note(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
@@ -125,28 +132,24 @@ def _note(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, dateti
         document = Document.parse(data)
     except DocumentError as error:
         return Loaded((Problem(path, error.line, "front-matter", str(error)),))
-    loaded = _entry(path, document, fallback)
-    assert loaded.entry
-    problem = _unfit(path, document, loaded.entry.text, guard)
-    return Loaded((problem,)) if problem else loaded
+    note = note_file.read(path, document, fallback)
+    if problem := _unfit(path, document, note.entry.text, guard):
+        return Loaded((problem,))
+    return Loaded(note.warnings, note.entry, note.labels, note.dated, names=note.names)
 
 
 def _unfit(path: str, document: Document, body: str, guard: Guard) -> Problem | None:
-    if not body.strip("\0"):
-        restore = (
-            "" if document.closing else " `vault-memory doctor --restore` brings back what was committed."
-        )
+    if not body:
+        restore = "" if document.closing else f" {_RESTORE}"
         return Problem(path, 1, "empty", f"Write some text in it, or delete it.{restore}")
-    if "\0" in body:
-        return Problem(path, 1, "not-text", "Save it as plain text, or move it out of the vault.")
     if len(body) > limits.ENTRY_CHARS:
         return Problem(
             path, 1, "too-long", f"Split it into notes of at most {limits.ENTRY_CHARS:,} characters."
         )
     # YAML's escapes and folded lines can spell what the raw text does not show.
     for field in document.fields:
-        for value in field.value if isinstance(field.value, list) else [field.value]:
-            if isinstance(value, str) and value not in document.front:
+        for value in scalars(field.value):
+            if value not in document.front:
                 for finding in guard.findings(value):
                     return Problem(path, field.line, finding.rule, advice(finding))
     return None
@@ -165,56 +168,3 @@ def _skill(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datet
         return Loaded((problem,))
     skill, warnings, dated = skill_file.read(path, document, fault, fallback)
     return Loaded(warnings, dated=dated, skill=skill)
-
-
-def _entry(path: str, document: Document, fallback: tuple[datetime, datetime]) -> Loaded:
-    place = layout.place_of(path)
-    assert place
-    folder, tier = place
-    metadata = Metadata(path, document)
-    marked = outline(document.body)
-    created = metadata.date(*CREATED_KEYS)
-    updated = metadata.date(*_UPDATED_KEYS)
-    tags = {tag.casefold(): tag for tag in (*metadata.tags(), *marked.tags)}
-    stated_id, title, category = metadata.text("id"), metadata.text("title", limit=1000), metadata.category()
-    entry = Entry(
-        id=stated_id or derived_id(path),
-        path=path,
-        text=document.body,
-        target=folder.target,
-        project=folder.project,
-        tier=tier,
-        created=created or updated or fallback[0],
-        updated=updated or created or fallback[1],
-        category=category or ("failure" if folder.target == "failure" else None),
-        title=title or next(iter(marked.headings), None),
-        tags=tuple(tags.values())[: limits.TAGS],
-        pinned=metadata.flag("pinned"),
-        source=metadata.text("source", limit=1000),
-        session=metadata.text("session"),
-        failure_reason=metadata.text("failure_reason", limit=limits.REASON_CHARS),
-        conflict_of=metadata.text("conflict_of"),
-        aliases=tuple(metadata.aliases())[: limits.TAGS],
-        properties=tuple(metadata.properties(but=_OWN_KEYS).items()),
-    )
-    if not entry.text:
-        entry = replace(entry, text=_properties_as_text(entry))
-    # A name that we made only repeats the first words, and goes stale when the text is edited.
-    name = PurePosixPath(path).stem
-    named_by = entry.title if title or marked.opens_with_heading else None
-    names = dict.fromkeys((named_by, *entry.aliases, None if entry.id in name else name))
-    values = (value for _, value in entry.properties) if document.body else ()
-    labels = dict.fromkeys((*marked.headings, *entry.tags, *values, entry.failure_reason))
-    return Loaded(
-        tuple(metadata.warnings),
-        entry,
-        labels="\n".join(label for label in labels if label and label not in names),
-        names="\n".join(filter(None, names)),
-        dated=bool(created or updated),
-    )
-
-
-def _properties_as_text(entry: Entry) -> str:
-    """Give a note that has only properties something to read."""
-    known = {"title": entry.title, "aliases": ", ".join(entry.aliases), "tags": ", ".join(entry.tags)}
-    return "\n".join(f"{name}: {value}" for name, value in (*known.items(), *entry.properties) if value)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 
 from vault_memory import limits
 from vault_memory.config import TRUTH
@@ -13,6 +14,7 @@ from vault_memory.entry import CATEGORIES, Category, Problem
 _ALIAS_KEYS = ("aliases", "alias")
 _TAG_KEYS = ("tags", "tag")
 _NOTHING = ("", "~", "null")
+_PLACEHOLDER = re.compile(r"\{\{|<%")  # in a template for notes
 _YEARS = range(1971, 3000)
 
 
@@ -29,6 +31,8 @@ class Metadata:
         if field is None:
             return None
         value = field.value[0] if isinstance(field.value, list) and len(field.value) == 1 else field.value
+        if isinstance(value, str) and _PLACEHOLDER.match(value):
+            return None
         if not isinstance(value, str) or len(value) > limit:
             self._warn(field, f"must be one value of at most {limit:,} characters")
             return None
@@ -65,16 +69,22 @@ class Metadata:
         field = self._field(*_ALIAS_KEYS)
         if field is None:
             return []
-        return list(_scalars(field.value.split(",") if isinstance(field.value, str) else field.value))
+        typed = field.value.split(",") if isinstance(field.value, str) else field.value
+        return list(filter(None, map(_spelt, typed if isinstance(typed, list) else [typed])))
 
     def properties(self, but: Collection[str]) -> dict[str, str]:
         """Give each key that has a value, except for tags and aliases, with that value on one line."""
-        return {
-            field.name: value
-            for field in self._document.fields
-            if field.name not in (*but, *_ALIAS_KEYS, *_TAG_KEYS)
-            and (value := ", ".join(_scalars(field.value)))
-        }
+        fields = self._document.fields
+        values = {f.name: f.value for f in fields if f.name not in (*but, *_ALIAS_KEYS, *_TAG_KEYS)}
+        if self._document.slip:
+            values.setdefault("text", self._stray_lines())
+        return {name: text for name, value in values.items() if (text := _spelt(value))}
+
+    def check_syntax(self) -> None:
+        """Warn of a slip, unless the file is a template or one of Cursor's rules, which need not be YAML."""
+        slip, front = self._document.slip, self._document.front
+        if slip and not _PLACEHOLDER.search(front) and not self._path.lower().endswith(".mdc"):
+            self.warnings.append(Problem(self._path, slip.line, "front-matter", slip.message, withheld=False))
 
     def date(self, *names: str) -> datetime | None:
         value = self.text(*names)
@@ -86,6 +96,13 @@ class Metadata:
         fault = "could have its day or its month first" if readings else "is not a whole date"
         self._warn(self._document.field(*names), f"{fault}. Write it as YYYY-MM-DD")
         return None
+
+    def _stray_lines(self) -> str:
+        """The lines of broken front matter that belong to no key."""
+        front = self._document.front
+        for field in reversed(self._document.fields):
+            front = front[: field.start] + front[field.end :]
+        return " ".join(line for line in front.splitlines() if not line.lstrip().startswith("#"))
 
     def _field(self, *names: str) -> Field | None:
         field = self._document.field(*names)
@@ -100,15 +117,22 @@ class Metadata:
         self.warnings.append(Problem(self._path, field.line, "front-matter", f"{field.name} {fault}.", False))
 
 
-def _scalars(value: object) -> Iterator[str]:
-    """Give each piece of text in a YAML value, on one line."""
+def scalars(value: object) -> Iterator[str]:
+    """Give each piece of text in a YAML value, nested keys included."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in chain.from_iterable(value.items()) if isinstance(value, dict) else value:
+            yield from scalars(item)
+
+
+def _spelt(value: object) -> str:
+    """Give a YAML value on one line, without the parts that are empty."""
     if isinstance(value, dict):
-        yield from (f"{key}: {text}" for key, item in value.items() if (text := ", ".join(_scalars(item))))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _scalars(item)
-    elif (text := " ".join(str(value).split())) not in _NOTHING:
-        yield text
+        return ", ".join(f"{key}: {text}" for key, item in value.items() if (text := _spelt(item)))
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_spelt, value)))
+    return "" if (text := " ".join(str(value).split())) in _NOTHING else text
 
 
 def _readings(value: str) -> set[datetime]:

@@ -3,24 +3,21 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from vault_memory import limits
-from vault_memory.document import Document, DocumentError
+from vault_memory.document import Document
+from vault_memory.document.parts import Slip
 from vault_memory.entry import Problem
 from vault_memory.store import layout
 from vault_memory.store.metadata import Metadata
-from vault_memory.text import canonical, encoding_of
+from vault_memory.text import canonical
 
 FILE = "SKILL.md"
 NAME_CHARS = 64
 DESCRIPTION_CHARS = 1024
 
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_FRONT = re.compile(r"\A[\ufeff\s]*-{3,}[ \t]*[\r\n](.*?[\r\n])(?:-{3,}|\.{3})[ \t]*(?:[\r\n]|\Z)", re.DOTALL)
-# A top-level key with a value on its own line, and the indented lines that continue it.
-_KEY = re.compile(r"(?<![^\r\n])([\w-]+):[ \t]+(\S[^\r\n]*(?:[\r\n]+[ \t]+\S[^\r\n]*)*)")
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -79,18 +76,19 @@ def is_stray(path: str) -> bool:
     return loose or (name != FILE and name.upper() == FILE.upper())
 
 
-def parse(data: bytes) -> tuple[Document, DocumentError | None]:
-    """Read a SKILL.md as its author meant it. The error, if any, is what a strict reader would say."""
-    try:
-        return Document.parse(data), None
-    except DocumentError as error:
-        encoding = encoding_of(data)
-        text = data.decode(encoding, "replace")
-        found = _FRONT.match(text[: limits.FRONT_MATTER_CHARS])
-        if not found:
-            raise
-        mended = text[: found.start(1)] + _KEY.sub(_readable, found[1]) + text[found.end(1) :]
-        return Document.parse(mended.encode(encoding, "replace")), error
+def parse(data: bytes) -> tuple[Document, Slip | None]:
+    """Read a SKILL.md, and give it with its slips put in quotes, since hosts insist on valid YAML."""
+    document = Document.parse(data)
+    if not document.slip:
+        return document, None
+    front = document.front
+    for field in reversed(document.fields):
+        if field.slipped:
+            value = field.value
+            spelt = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
+            front = f"{front[: field.key_end]}: {spelt}{front[field.end :]}"
+    mended = replace(document, front=front)
+    return Document.parse(mended.edited({}, None if document.closing else document.body)), document.slip
 
 
 def quoted(text: str) -> str:
@@ -123,7 +121,7 @@ def commented_out(document: Document) -> str:
 
 
 def read(
-    path: str, document: Document, fault: DocumentError | None, fallback: tuple[datetime, datetime]
+    path: str, document: Document, fault: Slip | None, fallback: tuple[datetime, datetime]
 ) -> tuple[Skill, tuple[Problem, ...], bool]:
     """Give the skill, the warnings about it, and whether it states its own dates."""
     metadata = Metadata(path, document)
@@ -145,21 +143,11 @@ def read(
     return skill, (*metadata.warnings, *troubles), bool(created or updated)
 
 
-def _readable(key: re.Match[str]) -> str:
-    try:
-        Document.parse(f"---\n{key[0]}\n---\n".encode())
-    except DocumentError:
-        value = unwrapped(key[2])
-        in_quotes = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
-        return f"{key[1]}: {quoted(value[1:-1] if in_quotes else value)}"
-    return key[0]
-
-
-def _troubles(skill: Skill, document: Document, fault: DocumentError | None) -> Iterator[tuple[int, str]]:
+def _troubles(skill: Skill, document: Document, fault: Slip | None) -> Iterator[tuple[int, str]]:
     described, named = document.field("description"), document.field("name")
     line = described.line if described else 1
     if fault:
-        yield fault.line, "Pi drops a skill whose front matter is not valid YAML. Put the value in quotes."
+        yield fault.line, f"{fault.message} Pi drops such a skill."
     if not skill.description:
         yield line, 'Pi and Codex drop a skill that has no description. Add description: "When to use it".'
     if len(skill.description) > DESCRIPTION_CHARS:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from vault_memory.entry import Problem
 from vault_memory.errors import VaultError
 from vault_memory.git.dates import blob_id, first_commits
+from vault_memory.git.environment import object_format
 from vault_memory.progress import Progress
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import layout
@@ -19,6 +21,7 @@ from vault_memory.store.loader import Loaded, load
 from vault_memory.store.worktree import WorkTree
 
 _SECOND = 10**9
+_ZEROS = bytes(32)
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,13 @@ class Sweep:
     def only(self, paths: Collection[str]) -> None:
         changed = {}
         for path in paths:
-            with suppress(FileNotFoundError, NotADirectoryError):
+            with suppress(OSError):  # also a name that this disk cannot hold
                 changed[path] = (self.tree.root / path).lstat()
         self._apply(changed, [path for path in paths if path not in changed])
+
+    @cached_property
+    def _object_format(self) -> str:
+        return object_format(self.tree.root)
 
     def _apply(self, changed: dict[str, os.stat_result], gone: list[str]) -> None:
         undated = {}
@@ -87,7 +94,7 @@ class Sweep:
         saved = datetime.fromtimestamp(int(max(0, min(status.st_mtime, time.time()))), UTC)
         loaded = load(path, data, self.guard, fallback=(saved, saved))
         if not loaded.dated:
-            return _Undated(signature, digest, blob_id(data), loaded)
+            return _Undated(signature, digest, blob_id(data, self._object_format), loaded)
         self.catalog.record(path, signature, digest, loaded)
         return None
 
@@ -95,13 +102,25 @@ class Sweep:
         """Give the verdict on a file that is not even opened."""
         if stat.S_ISLNK(status.st_mode):
             return self._trouble(path, "link", "links are not followed. Put the real file or folder here.")
+        if path.endswith("/"):
+            return self._trouble(path, "unreadable", "the folder cannot be read. Check its permissions.")
         if path != path.encode(errors="replace").decode():
             return self._trouble(path, "name", "the name is not UTF-8. Rename the file.")
-        if layout.belongs(path) and not layout.is_attachment(path):
+        if layout.is_attachment(path):
+            return None if self._starts_with_zeros(path, status) else Loaded()
+        if layout.belongs(path):
             return None
         if layout.place_of(path) and (path.lower().endswith(".txt") or "." not in path):
             return self._trouble(path, "not-markdown", "only .md files are read. Rename it.")
         return Loaded()
+
+    def _starts_with_zeros(self, path: str, status: os.stat_result) -> bool:
+        """Tell whether a crash may have emptied an attachment, which is the one reason to read it."""
+        if not stat.S_ISREG(status.st_mode):
+            return False
+        with suppress(OSError), (self.tree.root / path).open("rb") as file:
+            return file.read(len(_ZEROS)) == _ZEROS
+        return False
 
     def _trouble(self, path: str, rule: str, message: str) -> Loaded:
         return Loaded((Problem(self.guard.shown(path), 1, rule, self.guard.shown(message)),))

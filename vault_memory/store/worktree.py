@@ -32,7 +32,10 @@ class WorkTree:
         self.root = root
 
     def walk(self, entering: Callable[[str], None] | None = None) -> Iterator[tuple[str, os.stat_result]]:
-        """Give every file and link that is not ignored. `entering` hears of a folder before it is listed."""
+        """Give every file and link that is not ignored, and each unreadable folder with a / after its name.
+
+        `entering` hears of a folder before it is listed.
+        """
         ignored = self._ignore_rules()
         folders = [""]
         while folders:
@@ -46,9 +49,11 @@ class WorkTree:
                     if is_dropping(item.name) and path not in layout.OWN_FILES:
                         continue
                     if item.is_dir(follow_symlinks=False):
+                        path += "/"
                         if os.access(self.root / path, os.R_OK | os.X_OK):
-                            folders.append(path + "/")
-                    elif not (ignored and ignored(path)):
+                            folders.append(path)
+                            continue
+                    if not (ignored and ignored(path)):
                         try:
                             yield path, item.stat(follow_symlinks=False)
                         except FileNotFoundError:
@@ -58,6 +63,10 @@ class WorkTree:
         """Tell whether `walk` would pass over `path`."""
         if path not in layout.OWN_FILES and any(map(is_dropping, path.split("/"))):
             return True
+        return self.ignores(path)
+
+    def ignores(self, path: str) -> bool:
+        """Tell whether `path` matches .vaultignore."""
         ignored = self._ignore_rules()
         return bool(ignored and ignored(path))
 

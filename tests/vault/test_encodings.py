@@ -1,0 +1,49 @@
+"""Files read alike in every encoding that we take, and the others are withheld."""
+
+import pytest
+
+from tests.support import cli_json, git, write
+from vault_memory.text import BOM, NotTextError, decode, is_binary, legible
+
+WESTERN = ["Le café est fermé à Noël.\n", "Größe: 20 m², Preis 5 €\n", "naïve — “quoted”\n", "Zoë"]
+OTHER = ["ok", "🎉", "x = {a: [1, 2]};\n", "| `⌘`+`9` | ← |\n", "服务器每周五重启。\n", "Привет, мир\n"]
+
+
+@pytest.mark.parametrize("text", WESTERN + OTHER)
+def test_unicode_reads_in_every_form(text):
+    assert decode(text.encode()) == text
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        data = (BOM + text).encode(encoding)
+        assert (decode(data), is_binary(data)) == (text, False), encoding
+
+
+@pytest.mark.parametrize("text", WESTERN)
+def test_windows_1252_reads(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Сервер перезапускается по пятницам.\n", "cp1251"),
+        ("Příliš žluťoučký kůň úpěl ďábelské ódy.\n", "cp1250"),
+        ("サーバーは金曜日に再起動します。\n", "shift_jis"),
+    ],
+)
+def test_another_encoding_is_withheld_and_stops_nothing_else(vault, text, encoding):
+    data = text.encode(encoding)
+    with pytest.raises(NotTextError):
+        decode(data)
+    assert "\ufffd" in legible(data)
+    for path in ("memory/a.md", ".vaultignore", "projects/acme/project.toml"):
+        write(vault.path, path, data)
+    assert vault.add("lime").commit
+    assert [entry.text for entry in vault.entries()] == ["lime"]
+    problems = cli_json("status")["problems"]
+    assert ["Save this file as UTF-8" in problem["message"] for problem in problems] == [True] * 3
+    assert "a.md" not in git(vault.path, "ls-files")
+
+
+@pytest.mark.parametrize("data", [b"%PDF-1.4\n%plain", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0"])
+def test_binary_files_are_told_from_text(data):
+    assert is_binary(data)
