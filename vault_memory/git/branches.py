@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from vault_memory.git import filters
 from vault_memory.git.environment import git_dir
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository
@@ -33,6 +34,7 @@ def write(
     time: datetime,
 ) -> None:
     """Point `branch` at one new commit on `parent`. No hook runs, so scan everything first."""
+    filters.refuse(repository, files)
     stream = [f"commit refs/heads/{branch}\n".encode()]
     for role in ("AUTHOR", "COMMITTER"):
         name, email = (message.identity[f"GIT_{role}_{part}"] for part in ("NAME", "EMAIL"))

@@ -19,7 +19,7 @@ _UNNEEDED = {"vault-memory", "COMMIT_EDITMSG", "lfs", "modules"}
 
 def flush(repository: Repository) -> None:
     """Wait until the disk has the repository's objects, refs, index and settings. It needs no lock."""
-    stamp = repository.git_dir / "vault-memory" / "flushed"
+    stamp = repository.git_dir / "vault-memory" / "last-flush"
     stamp.parent.mkdir(mode=0o700, exist_ok=True)
     os.utime(stamp.parent)  # the file system's clock may differ from ours
     now, since = stamp.parent.stat().st_mtime_ns, 0
@@ -59,3 +59,21 @@ def _changed_in(
 
 def _is_temporary(name: str) -> bool:
     return name.endswith(".lock") or name.startswith(("tmp_obj_", "tmp_pack_", ".tmp-"))
+
+
+def mend_tip(repository: Repository, previous: str | None) -> None:
+    """Put the branch back at `previous` if a power cut caught git moving it, and left it pointing nowhere."""
+    branch = os.fsdecode((repository.git_dir / "HEAD").read_bytes()).removeprefix("ref:").strip()
+    if not branch.startswith("refs/heads/") or _is_commit(repository, "HEAD"):
+        return
+    ref = repository.git_dir / branch
+    if previous is None:
+        for file in (ref, repository.git_dir / "logs" / branch):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                file.unlink()
+    elif ref.is_file() and _is_commit(repository, previous):
+        files.replace_file(ref, f"{previous}\n".encode(), 0o644)
+
+
+def _is_commit(repository: Repository, name: str) -> bool:
+    return bool(repository.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", success=(0, 1, 128)))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from vault_memory import resources
 from vault_memory.files import replace_file
-from vault_memory.git.repository import Repository
+from vault_memory.git.repository import HOOKS, Repository
 
-NAMES = ("pre-commit", "commit-msg", "pre-push")
+NAMES = HOOKS
 _FOR_WORKTREES = "vault-memory/worktrees.config"
 _MARK = b"# Installed by vault-memory"
 

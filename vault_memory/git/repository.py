@@ -1,19 +1,22 @@
 """The vault's repository, driven through GitPython."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from vault_memory.errors import VaultError
 from vault_memory.files import flush
 from vault_memory.git import environment
+from vault_memory.git.process import behind_a_shell, communicate
+from vault_memory.git.spelling import Spelling, folded
 from vault_memory.scanner import redact
 from vault_memory.text import printable
 
@@ -21,13 +24,23 @@ if TYPE_CHECKING:
     from git import Git
 
 BRANCH = "main"
+HOOKS = ("pre-commit", "commit-msg", "pre-push")  # the ones that we install
 
 _SETTINGS = (
     f"core.excludesFile={os.devnull}",
     f"core.attributesFile={os.devnull}",
     "core.fsmonitor=false",
     "core.safecrlf=false",
-    "core.fsync=committed",
+    # Nothing may hide an edit from us.
+    "core.ignoreStat=false",
+    "core.checkStat=default",
+    # An object must be on the disk before a ref names it. Git before 2.36 knows only the second setting.
+    "core.fsync=objects,derived-metadata,reference",
+    "core.fsyncObjectFiles=true",
+    # Git streams a large file, and maps only part of a pack.
+    "core.bigFileThreshold=8m",
+    "core.packedGitWindowSize=16m",
+    "core.packedGitLimit=128m",
     "commit.gpgSign=false",
     # Git's own housekeeping would detach, and hold our lock while it ran.
     "gc.auto=0",
@@ -40,10 +53,28 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+_DEPRECATION = re.compile(r".*core\.fsyncObjectFiles.*\n?")
+_DAMAGE = re.compile(
+    r"^(?:fatal|error): .*(?: corrupt | is\ empty | bad\ (?:object|signature|index|config|tree) | broken"
+    r"| not\ a\ git\ repository | (?:unable\ to|could\ not)\ (?:read|unpack|parse) | packed-refs"
+    r"| invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
+    re.MULTILINE | re.VERBOSE,
+)
+DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
+_MOST_PATHS = 50  # for one command line
 
 
 class GitError(VaultError):
     """Git refused or failed."""
+
+
+class DamagedError(GitError):
+    """Something in .git cannot be read."""
+
+
+class IndexEntry(NamedTuple):
+    blob: str
+    is_flagged: bool  # as assume-unchanged or skip-worktree, so that git does not look at the file
 
 
 @dataclass(frozen=True)
@@ -53,21 +84,24 @@ class Status:
     staged: Mapping[str, str]  # path -> A, M or D, against HEAD
     unstaged: Mapping[str, str]  # the same, against the index
     ignored: frozenset[str]
+    # New name -> old, for files renamed only by case or Unicode form on a disk that ignores those.
+    respelled: Mapping[str, str] = field(default_factory=dict)
 
 
 class Repository:
     def __init__(self, work_tree: Path, lock: int | None = None) -> None:
-        """`lock` is a descriptor for every git process to inherit."""
+        """`lock` is a descriptor to keep open while any git process runs, even if we are killed."""
         self.work_tree = work_tree
         self.git_dir = environment.git_dir(work_tree)
         self.unflushed = False  # whether git has run since the last flush
-        self._inherit = {"pass_fds": (lock,)} if lock is not None and sys.platform != "win32" else {}
+        self._lock = None if sys.platform == "win32" else lock
 
     def run(
         self,
         *arguments: str,
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
+        settings: Collection[str] = (),
         meanwhile: Callable[[], object] = lambda: None,
         success: Collection[int] = (0,),
     ) -> bytes:
@@ -75,26 +109,58 @@ class Repository:
         git, self.unflushed = environment.executable(), True
         places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
         variables = {**environment.ISOLATION, **places, **(env or {})}
-        settings = (*_SETTINGS, f"core.hooksPath={self.git_dir / 'hooks'}")
+        settings = (*_SETTINGS, f"core.hooksPath={self.git_dir / 'hooks'}", *settings)
         command = [git, *(part for setting in settings for part in ("-c", setting)), *arguments]
         # GitPython can add variables to the environment but cannot take any away.
         if unwanted := [name for name in environment.inherited() if name not in variables]:
             command = ["env", *(part for name in unwanted for part in ("-u", name)), *command]
 
-        options: dict[str, Any] = {"istream": subprocess.PIPE, "env": variables, **self._inherit}
-        running: Any = _gitpython()(variables["GIT_WORK_TREE"]).execute(command, as_process=True, **options)
+        running, pipe = self._start(command, variables)
         process = running.proc
         try:
             # Leaving the block closes the pipes, so that git cannot be left waiting on one.
-            with process:
+            with process, pipe:
                 meanwhile()
-                output, errors = process.communicate(stdin)
+                output, errors = communicate(process, pipe, stdin)
         finally:
             process.wait()  # so that an interrupt never has us tidy up beside git
         if process.returncode not in success:
-            said = printable(redact((errors or output).decode(errors="replace").strip()))[-2000:]
-            raise GitError(f"git {arguments[0]} failed in {self.work_tree}: {said or 'it gave no reason'}")
-        return bytes(output)
+            raise self._failure(arguments[0], _DEPRECATION.sub("", errors.decode(errors="replace")), output)
+        return output
+
+    def _start(self, command: list[str], variables: dict[str, str]) -> tuple[Any, IO[bytes]]:
+        """Start git so that the lock is held for as long as it runs. Give its standard input too."""
+        git = _gitpython()(variables["GIT_WORK_TREE"])
+        start = partial(git.execute, as_process=True, env=variables)
+        running: Any
+        if self._lock is None or not self._has_other_hooks:
+            inherited = () if self._lock is None else (self._lock,)
+            running = start(command, istream=subprocess.PIPE, pass_fds=inherited)
+            return running, running.proc.stdin
+        theirs, ours = os.pipe()
+        try:
+            running = start(behind_a_shell(command, theirs), istream=self._lock, pass_fds=(theirs,))
+        except BaseException:
+            os.close(ours)
+            raise
+        finally:
+            os.close(theirs)
+        return running, os.fdopen(ours, "wb", buffering=0)
+
+    @cached_property
+    def _has_other_hooks(self) -> bool:
+        hooks = {hook.name for hook in (self.git_dir / "hooks").glob("*") if hook.suffix != ".sample"}
+        return not hooks.issubset(HOOKS)
+
+    def _failure(self, command: str, errors: str, output: bytes) -> GitError:
+        said = printable(redact((errors or output.decode(errors="replace")).strip()))[-2000:]
+        failure = f"git {command} failed in {self.work_tree}: {said or 'it gave no reason'}"
+        if "refstorage" in said.lower():
+            return GitError(
+                f"{self.work_tree} keeps its refs in the reftable format, which needs git 2.45 or later. "
+                "Put a newer git on PATH."
+            )
+        return DamagedError(f"{failure}\n{DAMAGED}") if _DAMAGE.search(said) else GitError(failure)
 
     def create(self, object_format: str = "sha1") -> None:
         """Make the repository appear whole or not at all, however many processes try at once."""
@@ -121,9 +187,41 @@ class Repository:
         """Name the git operation that someone has started here and not finished."""
         return next((name for marker, name in _UNFINISHED.items() if (self.git_dir / marker).exists()), None)
 
+    def spelling(self) -> Spelling:
+        return Spelling(self.work_tree, self.git_dir)
+
+    def index_entries(self, paths: Collection[str] = ()) -> dict[str, IndexEntry]:
+        """Give the index's entries for at least these paths. With none, give them all."""
+        listing = self.run(
+            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= _MOST_PATHS else ())
+        )
+        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
+        return {path: IndexEntry(about.split()[2], about[0] != "H") for about, _, path in rows}
+
     def status(self, *paths: str) -> Status:
+        spelling = self.spelling()
+        if not spelling.is_loose:
+            return self._status(paths)
+        # Git would take a file that was renamed by case for the one that it knows.
+        status = self._status(paths, "core.ignoreCase=false")
+        if "A" not in status.unstaged.values():
+            return status
+        status = replace(self._status(paths), respelled=self._respelled(status, spelling))
+        renames = dict.fromkeys(status.respelled, "A") | dict.fromkeys(status.respelled.values(), "D")
+        return replace(status, unstaged={**status.unstaged, **renames})
+
+    def _respelled(self, status: Status, spelling: Spelling) -> dict[str, str]:
+        untracked = {folded(path): path for path, letter in status.unstaged.items() if letter == "A"}
+        tracked = self.index_entries()
+        return {
+            new: old
+            for old, entry in tracked.items()
+            if (new := untracked.get(folded(old))) and not entry.is_flagged and spelling.of(old) == new
+        }
+
+    def _status(self, paths: Collection[str], *settings: str) -> Status:
         options = ("--porcelain=v2", "-z", "--branch", "-uall", "--ignored", "--no-renames")
-        output = self.run("status", *options, "--", *paths)
+        output = self.run("status", *options, "--", *paths, settings=settings)
         headers: dict[str, str] = {}
         staged: dict[str, str] = {}
         unstaged: dict[str, str] = {}

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, TypeVar
 from vault_memory import config, resources
 from vault_memory.config import Config
 from vault_memory.errors import VaultError, explaining_os_errors
+from vault_memory.files import flush
 from vault_memory.git import hooks
+from vault_memory.git.environment import git_dir
 from vault_memory.git.repository import GitError, Repository
 from vault_memory.paths import Home
 from vault_memory.progress import Progress, silent
@@ -46,15 +48,17 @@ class Store:
         return Guard.load(self.home.allowed)
 
     def prepare(self) -> None:
-        """Create the home on first use, and put back missing hooks, as after a clone."""
+        """Create the home on first use. Later, put back missing hooks, as after a clone."""
         repository = Repository(self.home.vault)
         with explaining_os_errors():
             self.home.create()
             if not repository.git_dir.exists():
                 with suppress(FileExistsError), self.home.config.open("x", encoding="utf-8") as file:
                     file.write(resources.template("config.toml"))
+                flush([self.home.config, self.home.root])
                 self.write(lambda _: None, hand_edits=False)
-            elif not hooks.in_place(repository):
+            self._settle()
+            if not hooks.in_place(repository):
                 from vault_memory.store.writer import exclusive
 
                 # Reading goes on without them; a write would insist, and say why.
@@ -64,7 +68,16 @@ class Store:
     def read(self, question: Callable[[View], T]) -> T:
         """Answer from the files as they are now."""
         with explaining_os_errors():
+            self._settle()
             return self.reader.read(question, self.guard)
+
+    def _settle(self) -> None:
+        """Settle a write that was killed, whose files would otherwise pass for hand edits."""
+        if (git_dir(self.home.vault) / "vault-memory" / "journal" / "record.json").exists():
+            from vault_memory.store.writer import settle
+
+            with suppress(OSError, VaultError):  # reading goes on; a write would insist, and say why
+                settle(self.home)
 
     def write(self, plan: Callable[[Transaction], T], *, hand_edits: bool = True) -> T:
         """Run `plan` in a transaction, after committing the owner's edits.
@@ -83,6 +96,7 @@ class Store:
             return self._attempt(repository, plan, hand_edits)
 
     def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
+        from vault_memory.store.journal import Journal
         from vault_memory.store.transaction import Transaction
         from vault_memory.store.writer import begin
 
@@ -94,6 +108,9 @@ class Store:
                 transaction.commit_hand_edits()
             except GitError as error:
                 transaction.warnings.append(f"Your hand edits are on disk but not committed: {error}")
+        head = transaction.status.head
         result = plan(transaction)
+        if transaction.status.head != head:  # a plan that commits reports its warnings
+            Journal(repository).mark_announced()
         self._changes.leave(repository, transaction.status)
         return result

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
 from vault_memory.git.message import Message
-from vault_memory.git.repository import Status
+from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import layout
+from vault_memory.store import layout, spool
 from vault_memory.store.loader import load
 from vault_memory.store.worktree import WorkTree
-from vault_memory.text import counted, decode
+from vault_memory.text import counted, legible
 
 ACTOR = "owner"
 _LISTED = 50
@@ -22,20 +22,18 @@ _LISTED = 50
 class HandEdit:
     path: str
     verb: str
-    data: bytes | None
+    data: spool.Content | None
     id: str | None
 
 
-def collect(tree: WorkTree, status: Status, wanted: Set[str], guard: Guard) -> list[HandEdit]:
+def collect(repository: Repository, status: Status, wanted: Set[str], guard: Guard) -> list[HandEdit]:
     """Of the `wanted` paths, take those that changed, belong in the vault and pass the loader.
 
     Half of a move is never taken: alone, its deletion would drop the entry from every machine.
     """
-    changed = {**status.unstaged, **status.staged}
-    if any(status.staged.get(path) == "A" for path in wanted):
-        wanted = wanted | {path for path, letter in status.staged.items() if letter == "D"}
+    tree, changed = WorkTree(repository.work_tree), {**status.unstaged, **status.staged}
     edits, held_back = [], []
-    for path in sorted(wanted & changed.keys()):
+    for path in sorted((wanted & changed.keys()) - set(status.respelled.values())):
         if not layout.belongs(path) or tree.skips(path) or path != path.encode(errors="replace").decode():
             continue
         try:
@@ -46,12 +44,20 @@ def collect(tree: WorkTree, status: Status, wanted: Set[str], guard: Guard) -> l
         if data is None:
             edits += [] if is_new else [HandEdit(path, "delete", None, None)]
         elif not (loaded := load(path, data, guard, fallback=(now(), now()))).withheld:
-            edits.append(
-                HandEdit(path, "add" if is_new else "edit", data, loaded.entry.id if loaded.entry else None)
-            )
+            entry_id = loaded.entry.id if loaded.entry else None
+            edits.append(HandEdit(path, "add" if is_new else "edit", spool.hold(repository, data), entry_id))
+            if path in status.respelled:
+                edits.append(HandEdit(status.respelled[path], "delete", None, None))
         elif is_new:
-            held_back.append(f"{path}\n{decode(data)}")
+            held_back.append(f"{path}\n{legible(data) if layout.is_markdown(path) else ''}")
     return [edit for edit in edits if edit.data is not None or not _moved_to_one_of(edit.path, held_back)]
+
+
+def with_staged_moves(status: Status, wanted: Set[str]) -> Set[str]:
+    """A file that was staged as new may be half of a `git mv`, so it brings the staged deletions along."""
+    if any(status.staged.get(path) == "A" for path in wanted):
+        return wanted | {path for path, letter in status.staged.items() if letter == "D"}
+    return wanted
 
 
 def _moved_to_one_of(path: str, files: list[str]) -> bool:

@@ -1,26 +1,30 @@
 """The one way in: gather changes, scan them, then write and commit them together."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from vault_memory import limits
 from vault_memory.document import Document
 from vault_memory.entry import Entry, now
 from vault_memory.errors import VaultError
+from vault_memory.git import filters
+from vault_memory.git.dates import blob_id
+from vault_memory.git.environment import object_format
 from vault_memory.git.ignoring import ignored
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE
-from vault_memory.git.repository import GitError, Repository, Status
+from vault_memory.git.repository import DamagedError, GitError, Repository, Status
+from vault_memory.git.spelling import folded
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import hand_edits, layout
+from vault_memory.store import hand_edits, layout, missing, spool
 from vault_memory.store.hand_edits import HandEdit
 from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal
-from vault_memory.store.loader import Loaded, load
+from vault_memory.store.loader import Loaded, load, masked_error, refuse_written_masks
 from vault_memory.store.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 T = TypeVar("T")
 
@@ -35,10 +39,12 @@ class Transaction:
         self.status = status
         self.warnings: list[str] = []
         self._reader = reader
-        self._seen: dict[str, bytes | None] = {}
-        self._wanted: dict[str, bytes | None] = {}
+        self._seen: dict[str, spool.Content | None] = {}
+        self._wanted: dict[str, spool.Content | None] = {}
         self._executable: set[str] = set()
-        self._vetted: dict[str, bytes] = {}
+        self._vetted: dict[str, str | None] = {}  # digests
+        self._flagged: set[str] = set()
+        self.missing = missing.find(repository, status)
 
     def query(self, question: Callable[[View], T]) -> T:
         """Ask about the vault as it was when the transaction began, or last committed."""
@@ -47,11 +53,13 @@ class Transaction:
     def read(self, path: str) -> bytes | None:
         """Give a file's bytes, our own changes included. `commit` checks that nobody changed it since."""
         if path not in self._seen:
-            self._seen[path] = self.tree.read(path)
-        return self._wanted.get(path, self._seen[path])
+            self._seen[path] = spool.hold(self.repository, self.tree.read(path))
+        return spool.read(self._wanted.get(path, self._seen[path]))
 
     def document(self, entry: Entry) -> Document:
         """Give an entry's file, making sure that it still says what the caller decided on."""
+        if entry.masked:
+            raise masked_error(entry.path)
         data = self.read(entry.path)
         dates = (entry.created, entry.updated)
         if data is None or load(entry.path, data, self.guard, fallback=dates).entry != entry:
@@ -63,7 +71,7 @@ class Transaction:
     def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
         """Set a file's bytes. None deletes it. A file that is executable already stays so."""
         self.read(path)
-        self._wanted[path] = data
+        self._wanted[path] = spool.hold(self.repository, data)
         if executable:
             self._executable.add(path)
 
@@ -78,14 +86,17 @@ class Transaction:
 
         `meanwhile` is a last `query` of the vault as it was, which costs no time while git is busy.
         """
-        changes = {
-            path: Change(self._seen[path], data, EXECUTABLE if path in self._executable else None)
-            for path, data in self._wanted.items()
-            if data != self._seen[path]
-        }
-        self._seen, self._wanted, self._executable = {}, {}, set()
+        changes = self._take_changes()
         if not changes:
             return None
+        refuse_written_masks(
+            {
+                path: (spool.read(change.old), spool.read(change.new))
+                for path, change in changes.items()
+                if layout.is_markdown(path)
+            },
+            self.guard,
+        )
         # A vault gets its first files whatever the folder's rules say.
         added = [path for path, change in changes.items() if change.old is None and self.status.head]
         unwanted = self.status.ignored.union(ignored(self.repository, added))
@@ -93,9 +104,12 @@ class Transaction:
             self._check(path, change, unwanted)
         self.guard.check(message.actor, "the actor's name")
         self.guard.check(message.session or "", "the session's id")
-        if any(change.old is not None for change in changes.values()):
-            self.status = self.repository.status()  # the owner may have saved since we began
-        self.commit_own_bytes(changes)
+        self._check_filters(changes)
+        # A new entry is the usual change, and git has no earlier version of it to misjudge.
+        self._notice_hidden_edits(
+            [p for p, c in changes.items() if c.old is not None or not layout.is_entry(p)]
+        )
+        self._commit_visible_edits(changes)
 
         def while_git_commits() -> None:
             meanwhile()
@@ -103,34 +117,36 @@ class Transaction:
 
         return self._apply(changes, message, while_git_commits)
 
-    def commit_hand_edits(self, *, staged: Collection[str] = ()) -> tuple[str | None, list[HandEdit]]:
-        """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`."""
-        wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
-        edits = hand_edits.collect(self.tree, self.status, wanted, self.guard)
-        return self._commit_edits(edits) if edits else None, edits
+    def commit_hand_edits(
+        self, *, staged: Collection[str] = (), confirmed: Collection[str] = ()
+    ) -> tuple[str | None, list[HandEdit]]:
+        """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`.
+
+        Missing files are held back, except for those whose deletion a person has `confirmed`.
+        """
+        agreed = self.missing.unconfirmed.intersection(confirmed)
+        if agreed:
+            self.warnings = [warning for warning in self.warnings if warning != self.missing.warning()]
+            self.missing = replace(self.missing, unconfirmed=self.missing.unconfirmed - agreed)
+            self._warn(self.missing.warning())
+        self._notice_hidden_edits(staged)
+        edits = self._collect(self.status.unstaged.keys() - self.status.staged.keys() | set(staged))
+        paths = [edit.path for edit in edits]
+        self._warn(filters.warning(self.repository, paths))
+        filtered = filters.filtered(self.repository, paths)
+        edits = [edit for edit in edits if edit.path not in filtered]
+        return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()) if edits else None, edits
 
     def commit_own_bytes(self, paths: Collection[str]) -> None:
-        """Make sure that history has the owner's version of these files, staged or not."""
-        staged, unstaged = self.status.staged, self.status.unstaged
-        dirty = {path for path in paths if path in staged or path in unstaged}
-        for path in dirty & staged.keys() & unstaged.keys():
-            raise VaultError(
-                f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
-            )
-        edits = hand_edits.collect(self.tree, self.status, dirty, self.guard)
-        for path in dirty - {edit.path for edit in edits}:
-            if decode(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
-                raise VaultError(
-                    f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
-                )
-        if edits:
-            self._commit_edits(edits)
+        """Make sure that history has the owner's version of these files, whatever `git status` says."""
+        self._notice_hidden_edits(paths)
+        self._commit_visible_edits(paths)
 
     def vet(self, path: str, data: bytes) -> Loaded:
         """Refuse a file that the loader would withhold, and otherwise give what it makes of it."""
         shown = self.guard.shown(path)
-        if len(data) > limits.FILE_BYTES:
-            raise VaultError(f"{shown} would be over {limits.FILE_BYTES:,} bytes. Split it.")
+        if len(data) > (limit := layout.size_limit(path)):
+            raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
         loaded = load(path, data, self.guard, fallback=(now(), now()))
         if problem := loaded.withheld:
             raise VaultError(
@@ -138,8 +154,26 @@ class Transaction:
                 f"Nothing was saved. {problem.message}",
                 rule=problem.rule,
             )
-        self._vetted[path] = data
+        self._vetted[path] = spool.digest(data)
         return loaded
+
+    def _take_changes(self) -> dict[str, Change]:
+        """Give what differs from the disk, under the names that the disk has, and start afresh."""
+        spelling, changes = self.repository.spelling(), {}
+        removed = {path for path, data in self._wanted.items() if data is None and spelling.of(path) == path}
+        vacated = set(map(folded, removed)) if spelling.is_loose else set()
+        for path, data in self._wanted.items():
+            name, seen = path, self._seen[path]
+            if path not in removed and folded(path) in vacated:
+                seen = None  # it is a rename by case, and what we read was the file under its old name
+            else:
+                name = spelling.of(path)
+            # A project's file is written whenever it is absent, and would replace the missing one.
+            stands_in = name in self.missing.paths and name.endswith(f"/{layout.PROJECT_FILE}")
+            if data != seen and not stands_in:
+                changes[name] = Change(seen, data, EXECUTABLE if path in self._executable else None)
+        self._seen, self._wanted, self._executable = {}, {}, set()
+        return changes
 
     def _check(self, path: str, change: Change, unwanted: Collection[str]) -> None:
         if path in unwanted or self.tree.skips(path):
@@ -152,8 +186,64 @@ class Transaction:
                 f"{self.guard.shown(repository)} is a git repository of its own, which the vault's history "
                 "cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
             )
-        if change.new is not None and change.new != self._vetted.get(path):
-            self.vet(path, change.new)
+        if change.new is not None and spool.digest(change.new) != self._vetted.get(path):
+            self.vet(path, spool.read(change.new) or b"")
+
+    def _check_filters(self, paths: Collection[str]) -> None:
+        filters.refuse(self.repository, paths)
+        self._warn(filters.warning(self.repository, paths))
+
+    def _warn(self, warning: str | None) -> None:
+        if warning and warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def _notice_hidden_edits(self, paths: Collection[str]) -> None:
+        """Compare the files' bytes with the index. Git's status goes by flags, sizes and times."""
+        if not paths or not self.status.head:
+            return
+        names = [*map(self.repository.spelling().for_git, paths)]
+        entries, hashing = self.repository.index_entries(names), object_format(self.tree.root)
+        hidden = {}
+        for path, name in zip(paths, names, strict=True):
+            if (entry := entries.get(name)) and entry.is_flagged:
+                self._flagged |= {path, name}
+            if (
+                name in self.status.unstaged
+                or name in self.status.ignored
+                or self.tree.repository_around(path)
+            ):
+                continue
+            with suppress(OSError, VaultError):  # a link or an oversized file is never written over
+                data = self.tree.read(path)
+                if data is not None and blob_id(data, hashing) != (entry and entry.blob):
+                    hidden[name] = "M" if entry else "A"
+        self._flagged.update(path for path, letter in hidden.items() if letter == "M")
+        self.status = replace(self.status, unstaged={**self.status.unstaged, **hidden})
+
+    def _commit_visible_edits(self, paths: Collection[str]) -> None:
+        staged, unstaged = self.status.staged, self.status.unstaged
+        dirty = set(map(self.repository.spelling().for_git, paths)) & {*staged, *unstaged}
+        for path in dirty & self.missing.paths - self.missing.skipped:
+            raise VaultError(
+                f"Nothing was saved, because of {self.guard.shown(path)}. {self.missing.warning()}"
+            )
+        for path in dirty & staged.keys() & unstaged.keys():
+            raise VaultError(
+                f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
+            )
+        edits = self._collect(dirty)
+        for path in dirty - {edit.path for edit in edits}:
+            if legible(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
+                raise VaultError(
+                    f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
+                )
+        if edits:
+            self._check_filters([edit.path for edit in edits])
+            self._commit_edits(edits)
+
+    def _collect(self, wanted: Set[str]) -> list[HandEdit]:
+        wanted = hand_edits.with_staged_moves(self.status, wanted) - self.missing.paths
+        return hand_edits.collect(self.repository, self.status, wanted, self.guard)
 
     def _index(self, paths: Collection[str]) -> None:
         try:
@@ -163,9 +253,9 @@ class Transaction:
                 f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
             )
 
-    def _commit_edits(self, edits: list[HandEdit]) -> str:
+    def _commit_edits(self, edits: list[HandEdit], trailers: tuple[str, ...] = ()) -> str:
         changes = {edit.path: Change(edit.data, edit.data) for edit in edits}
-        return self._apply(changes, hand_edits.message(edits, self.guard))
+        return self._apply(changes, replace(hand_edits.message(edits, self.guard), trailers=trailers))
 
     def _apply(
         self, changes: Mapping[str, Change], message: Message, meanwhile: Callable[[], object] = lambda: None
@@ -175,7 +265,9 @@ class Transaction:
             message = replace(message, subject=message.action.replace("-", " ").capitalize(), details=())
             self.guard.check(str(message), "the commit message")
         try:
-            commit = Journal(self.repository).apply(changes, message, self.status, meanwhile)
+            commit = Journal(self.repository).apply(changes, message, self.status, meanwhile, self._flagged)
+        except DamagedError as error:
+            raise DamagedError(f"{error}\nThe change was not saved.") from error
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
         self.status = replace(
@@ -183,5 +275,6 @@ class Transaction:
             head=commit,
             staged={path: letter for path, letter in self.status.staged.items() if path not in changes},
             unstaged={path: letter for path, letter in self.status.unstaged.items() if path not in changes},
+            respelled={new: old for new, old in self.status.respelled.items() if new not in changes},
         )
         return commit

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from vault_memory import resources
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.errors import VaultError
-from vault_memory.git import attributes, durability, hooks
+from vault_memory.git import attributes, durability, hooks, side_branch
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import Message
-from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.git.repository import BRANCH, DAMAGED, DamagedError, Repository
 from vault_memory.locking import locked
 from vault_memory.paths import Home
-from vault_memory.store import layout
+from vault_memory.store import layout, missing, spool
 from vault_memory.store.journal import Journal
 from vault_memory.store.transaction import Transaction
 
@@ -20,14 +20,14 @@ _PATIENCE = 120.0
 
 
 @contextmanager
-def exclusive(home: Home) -> Iterator[Repository]:
+def exclusive(home: Home, patience: float = _PATIENCE) -> Iterator[Repository]:
     """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
     home.create()
     repository = Repository(home.vault)
     if not repository.git_dir.exists():
         repository.create()
     # The lock is in the repository, because two homes may link to one vault.
-    with locked(repository.git_dir / "vault-memory" / "lock", _PATIENCE) as lock:
+    with locked(repository.git_dir / "vault-memory" / "lock", patience) as lock:
         repository = Repository(home.vault, lock)
         yield repository
         if repository.unflushed:
@@ -43,7 +43,7 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
             "Upgrade vault-memory. Searching still works."
         )
     with exclusive(home) as repository, holding_index(repository):
-        Journal(repository).recover()
+        Journal(repository).recover(home)
         hooks.install(repository, home.allowed)
         attributes.keep_bytes(repository)
         if operation := repository.unfinished():
@@ -51,18 +51,37 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
                 f"A git {operation} is unfinished in {home.vault}, so nothing was saved. "
                 f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
             )
-        yield repository
+        spool.clear(repository)
+        try:
+            yield repository
+        finally:
+            spool.clear(repository)
+
+
+def settle(home: Home) -> None:
+    """Settle an interrupted write, unless its writer is still at work."""
+    with exclusive(home, patience=0) as repository, holding_index(repository):
+        Journal(repository).recover(home)
 
 
 def begin(transaction: Transaction) -> None:
-    """Check that a commit would land on a branch, and give a new vault its first one."""
-    root = transaction.tree.root
-    if transaction.status.branch is None:
+    """Check that a commit would land on a branch, warn of what is amiss, and start a new vault."""
+    root, repository, status = transaction.tree.root, transaction.repository, transaction.status
+    if status.branch is None:
         raise VaultError(
             f"{root} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."
         )
-    if transaction.status.head is not None:
+    missing.remember(repository, transaction.missing)
+    warnings = (
+        side_branch.warning(root, status.branch),
+        transaction.missing.warning(),
+        Journal(repository).announcement(),
+    )
+    transaction.warnings += filter(None, warnings)
+    if status.head is not None:
         return
+    if status.branch == "(unknown)" or (repository.git_dir / "logs/refs/heads" / status.branch).exists():
+        raise DamagedError(f"Nothing was saved, because the branch has lost its last commit. {DAMAGED}")
     for folder in layout.TOP_FOLDERS:
         (root / folder).mkdir(exist_ok=True)
     for starter in sorted((resources.TEMPLATES / "vault").iterdir()):
