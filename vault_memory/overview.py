@@ -15,8 +15,9 @@ from vault_memory.learning.state import State as LearningState
 from vault_memory.learning.state import state as learning_state
 from vault_memory.memories import caps
 from vault_memory.memories.results import Usage
-from vault_memory.store import Store, kept, layout, left_out
+from vault_memory.store import Store, kept, layout, left_out, missing
 from vault_memory.store.catalog import Catalog, Tally
+from vault_memory.store.journal import Journal
 from vault_memory.store.layout import Folder
 from vault_memory.sync.state import State as SyncState
 from vault_memory.sync.state import state as sync_state
@@ -72,20 +73,10 @@ def overview(store: Store, caller: Caller) -> Overview:
             warnings.append(str(error))
             return otherwise
 
-    changed: list[str] = []
-    if status := unless_broken(repository.status, None):
-        changed = sorted({*status.staged, *status.unstaged})
-        explained = {problem.path for problem in troubled}
-        troubled += (
-            p for p in left_out.problems(store.tree, changed, store.guard) if p.path not in explained
-        )
-        warnings += left_out.warnings(store.tree, status, store.guard)
-        notices = (
-            side_branch.warning(store.home.vault, status.branch),
-            unless_broken(lambda: filters.warning(repository), None),
-        )
-        warnings += filter(None, notices)
-    warnings += filter(None, [kept.notice(store.home)])
+    changed, left, notices = unless_broken(lambda: _uncommitted(store, repository), ([], [], []))
+    explained = {problem.path for problem in troubled}
+    troubled += (problem for problem in left if problem.path not in explained)
+    warnings += filter(None, [*notices, kept.notice(store.home)])
     return Overview(
         folders=[
             (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
@@ -102,6 +93,21 @@ def overview(store: Store, caller: Caller) -> Overview:
         learning=learning,
         warnings=warnings,
     )
+
+
+def _uncommitted(store: Store, repository: Repository) -> tuple[list[str], list[Problem], list[str | None]]:
+    """Give the paths that were changed by hand, why some are left out of commits, and any warnings."""
+    status, guard = repository.status(), store.guard
+    gone = missing.find(repository, status)
+    pending = Journal(repository).pending_paths()  # a write in progress is no hand edit
+    changed = sorted({*status.staged, *status.unstaged}.difference(gone.paths, pending))
+    notices = [
+        gone.warning(),
+        side_branch.warning(store.home.vault, status.branch),
+        filters.warning(repository),
+        *left_out.warnings(store.tree, status, guard),
+    ]
+    return changed, list(left_out.problems(store.tree, changed, guard)), notices
 
 
 def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from vault_memory.errors import VaultError
 
 BOM = "\ufeff"
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"

@@ -72,6 +72,10 @@ def test_a_key_set_beside_any_slips_reads_back(slips, value):
     assert (edited.field("id").value, edited.field("new").value, edited.body) == ("b", value, "Body")
 
 
+def test_many_blank_lines_after_a_slip_are_passed_over():
+    assert values(b"---\r\na: @b" + b"\r\n" * 5000 + b"c: d\r\n---\r\nBody") == {"a": "@b", "c": "d"}
+
+
 def test_an_alias_is_never_expanded():
     assert values(b"---\na: &x [1]\nb: *x\n---\nBody") == {"a": ["1"], "b": "*x"}
 

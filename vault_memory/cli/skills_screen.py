@@ -13,6 +13,7 @@ from prompt_toolkit.layout.processors import BeforeInput
 
 from vault_memory.caller import Caller
 from vault_memory.cli.skills_manager import Manager
+from vault_memory.entry import day
 from vault_memory.errors import VaultError
 from vault_memory.store import Store
 from vault_memory.text import counted, one_line, printable
@@ -145,7 +146,7 @@ class _Screen:
         skill = self._manager.current
         if skill is None:
             return []
-        about = f"{skill.path} · version {skill.version} · updated {skill.updated:%Y-%m-%d}"
+        about = f"{skill.path} · version {skill.version} · updated {day(skill.updated)}"
         body = printable(skill.body).expandtabs(4).split("\n")[self._scrolled :]
         return [
             (_DIM, f"{printable(about)}\n"),

@@ -91,12 +91,13 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
 
 
 def _problem_lines(problems: list[Problem]) -> Iterator[str]:
-    """List the withheld files first, and only so many for one rule that no rule hides the others."""
-    by_rule: dict[tuple[bool, str], list[Problem]] = {}
+    """List the withheld files first. Name a file's fault once, and only a few files for each rule."""
+    by_rule: dict[tuple[bool, str], dict[tuple[str, str], Problem]] = {}
     for problem in sorted(problems, key=lambda problem: not problem.withheld):
-        by_rule.setdefault((problem.withheld, problem.rule), []).append(problem)
+        alike = by_rule.setdefault((problem.withheld, problem.rule), {})
+        alike.setdefault((problem.path, problem.message), problem)
     for (withheld, rule), alike in by_rule.items():
-        for problem in alike[:_LISTED]:
+        for problem in list(alike.values())[:_LISTED]:
             yield click.style(printable(str(problem)), fg="red" if withheld else "yellow")
         if len(alike) > _LISTED:
             yield f"and {len(alike) - _LISTED:,} more ({rule}). `vault-memory status --json` lists them all."

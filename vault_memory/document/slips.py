@@ -7,7 +7,7 @@ from dataclasses import replace
 from vault_memory.document.parts import NEWLINE, Field, field_name
 
 _LINE = r"[^\r\n]*"
-_END = r"(?:\r\n?|\n)"
+_END = r"(?>\r\n?|\n)"
 # The lines that continue a key's value: indented further, or items of a list.
 _CONTINUED = rf"(?:{_END}(?:[ \t]*(?:#{_LINE})?{_END})*(?P=indent)(?:[ \t]+[^\s#]|- ){_LINE})*"
 _KEY = re.compile(

@@ -66,4 +66,6 @@ def _unspaced_marks(run: re.Match[str], wanted: Mapping[str, Word]) -> Iterator[
             if word := wanted.get(folded[place : place + size]):
                 # Where folding changed the length, places no longer line up: mark the whole run.
                 start = run.start() + place
-                yield Mark(start, start + size, word) if len(folded) == len(run[0]) else Mark(*run.span(), word)
+                yield (
+                    Mark(start, start + size, word) if len(folded) == len(run[0]) else Mark(*run.span(), word)
+                )
