@@ -1,15 +1,18 @@
 """Commands that show the vault's past, and take it back."""
 
+import sys
 from dataclasses import asdict
+from functools import partial
 
 import click
 
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.entry import timestamp
+from vault_memory.errors import VaultError
 from vault_memory.history import audit, display, undoing
 from vault_memory.history.events import Event
-from vault_memory.text import counted
+from vault_memory.text import counted, printable
 from vault_memory.tools import memory_results
 
 
@@ -56,14 +59,22 @@ def why(app: App, entry_id: str) -> None:
 @command(examples=["vault-memory undo", "vault-memory undo 4be81c07", "vault-memory undo --session 019a4f2e"])
 @click.argument("commit", required=False)
 @click.option("--session", metavar="ID", help="Reverse all that this conversation wrote.")
-def undo(app: App, commit: str | None, session: str | None) -> None:
+@click.option("--yes", "-y", is_flag=True, help="Don't ask, even if it deletes many entries.")
+def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
     """Reverse this machine's last change, or a given one.
 
     Run it again to go further back. It makes a new commit, and never overwrites a later edit.
     """
     if commit is not None and session is not None:
         raise click.UsageError("Give a commit or --session, not both.")
-    undone = undoing.undo(app.store, app.caller(), commit=commit, session=session)
+    attempt = partial(undoing.undo, app.store, app.caller(), commit=commit, session=session)
+    try:
+        undone = attempt(may_drop_many=lambda _: yes)
+    except undoing.ManyEntriesError as error:
+        if app.json or not (terminal.is_interactive() and sys.stdin.isatty()):
+            raise
+        agreed = _confirmed(error)
+        undone = attempt(may_drop_many=lambda commits: commits == agreed)
     result = {
         "commit": undone.commit,
         "undone": [_fields(event, False) for event in undone.reversed],
@@ -74,6 +85,20 @@ def undo(app: App, commit: str | None, session: str | None) -> None:
         f"Undone in {counted(len(undone.paths), 'file')}. To redo: vault-memory undo {undone.commit[:8]}"
     )
     app.report(result, [display.log_text(undone.reversed, colour=True), summary])
+
+
+def _confirmed(error: undoing.ManyEntriesError) -> tuple[str, ...]:
+    """Ask, and give the commits that the answer was about. Another may land while the question waits."""
+    rest = error.number - len(error.paths)
+    for line in (
+        error.summary,
+        *(f"  {path}" for path in error.paths),
+        *[f"  and {rest:,} more"] * (rest > 0),
+    ):
+        terminal.say(printable(line))
+    if not click.confirm("Delete them?"):
+        raise VaultError("Nothing was undone.")
+    return error.commits
 
 
 def _fields(event: Event, with_changes: bool) -> Result:

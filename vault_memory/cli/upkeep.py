@@ -14,7 +14,7 @@ _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "
 
 
 @command(examples=["vault-memory doctor", "vault-memory doctor --restore"])
-@click.option("--restore", is_flag=True, help="Also give emptied files their last committed text back.")
+@click.option("--restore", is_flag=True, help="Also bring back emptied, zero-filled and missing files.")
 def doctor(app: App, restore: bool) -> None:
     """Check everything, repair what is safe to, explain the rest."""
     from vault_memory.hosts import registry

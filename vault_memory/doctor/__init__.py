@@ -5,53 +5,53 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from vault_memory import overview, sessions
+from vault_memory.doctor import restoring
+from vault_memory.doctor.findings import Check, Findings, State
+from vault_memory.doctor.keeper import Keeper
+from vault_memory.doctor.repository import WAY_OUT, RepositoryCheck
 from vault_memory.errors import VaultError, explaining_os_errors
-from vault_memory.git import environment, hooks, locks
-from vault_memory.git.repository import GitError, Repository
-from vault_memory.store import Store
-from vault_memory.store.journal import Journal
+from vault_memory.git import environment, hooks
+from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.store import Store, kept, missing
 from vault_memory.store.reader import View
 from vault_memory.store.writer import exclusive
-from vault_memory.text import counted, decode
+from vault_memory.text import counted
+
+__all__ = ["Check", "Findings", "State", "examine", "reindex"]
 
 _OLDEST_GIT = (2, 32)
 
-State = Literal["ok", "repaired", "warning", "problem"]
-Findings = Iterator[tuple[State, str]]
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    state: State
-    detail: str
-
 
 def examine(store: Store, *, restore: bool = False) -> list[Check]:
-    """Run every check. With `restore`, emptied files get their last committed text back."""
-    steps: dict[str, Callable[[Store], Findings]] = {
-        "git": _git,
-        "home": _home,
-        "settings": _settings,
-        "hooks": _hooks,
-        "repository": _repository,
-        **({"restore": _restore} if restore else {}),
-        "index": _index,
-        "files": _files,
-        "conversations": _conversations,
-    }
+    """Run every check. With `restore`, emptied, zero-filled and missing files are brought back."""
+    keeper = Keeper(store.home)
+    repository = RepositoryCheck(store, keeper)
+    steps: list[tuple[str, Callable[[], Findings]]] = [
+        ("git", _git),
+        ("home", partial(_home, store)),
+        ("settings", partial(_settings, store)),
+        ("repository", repository.repair),
+        ("hooks", partial(_hooks, store)),
+        ("repository", repository.verify),
+        *([("restore", partial(restoring.restore, store, keeper))] if restore else []),
+        ("index", partial(_index, store)),
+        ("files", partial(_files, store)),
+        ("conversations", partial(_conversations, store)),
+        ("kept", partial(_kept, store)),
+    ]
     checks = []
-    for name, step in steps.items():
+    for name, step in steps:
         try:
             with explaining_os_errors():
-                for state, detail in step(store):
+                for state, detail in step():
                     checks.append(Check(name, state, detail))
+        except DamagedError as error:  # its own advice is to run doctor
+            checks.append(Check(name, "problem", str(error).replace(DAMAGED, WAY_OUT)))
         except VaultError as error:
             checks.append(Check(name, "problem", str(error)))
         except Exception as error:  # noqa: BLE001  (the other checks may still tell why)
@@ -59,7 +59,7 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
     return checks
 
 
-def _git(store: Store) -> Findings:
+def _git() -> Findings:
     version = re.search(r"(\d+)\.(\d+)", environment.ask(Path(os.sep), "version") or "")
     if version and tuple(map(int, version.groups())) >= _OLDEST_GIT:
         yield "ok", f"version {version[0]}"
@@ -87,59 +87,31 @@ def _settings(store: Store) -> Findings:
         yield "ok", str(store.home.config)
 
 
-def _repository(store: Store) -> Findings:
-    with exclusive(store.home) as repository:
-        for lock in locks.clear_leftovers(repository):
-            yield "repaired", f"removed {lock.name}, which a stopped git left behind"
-        with locks.holding_index(repository):
-            if Journal(repository).recover():
-                yield "repaired", "settled a write that was cut short"
-        try:
-            repository.run("ls-files", "--unmerged")
-        except GitError:
-            repository.head()  # if this fails too, the index is not what is wrong
-            (repository.git_dir / "index").replace(repository.git_dir / "index.damaged")
-        if not (repository.git_dir / "index").exists() and repository.head():
-            repository.run("read-tree", "HEAD")
-            yield "repaired", "rebuilt git's index"
-    store.write(lambda _: None, hand_edits=False)
-    try:
-        Repository(store.home.vault).run("fsck", "--connectivity-only", "--no-dangling", "--no-progress")
-    except GitError as error:
-        remedy = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
-        yield "problem", f"{error}\n{remedy}"
-    else:
-        yield "ok", "history is sound, and writes are possible"
-
-
 def _hooks(store: Store) -> Findings:
-    if not Repository(store.home.vault).git_dir.exists():
-        store.prepare()
-    with exclusive(store.home) as repository:
-        if hooks.install(repository, store.home.allowed):
+    """Run the installed hook both ways, since one that refuses everything would stop every write."""
+    with exclusive(store.home) as locked:
+        if hooks.install(locked, store.home.allowed):
             yield "repaired", "installed them again"
     # Put together here, so that this file does not itself look like a leak.
     made_up = "ghp" + "_" + "Zq7Lm2Xv9Bn4Kd8Rt1Wy6Hc3Jf5Pg0Sa2Ue7"
+    vault = Repository(store.home.vault)
+    if not _hook_refuses(vault, made_up):
+        yield "problem", "a made-up token got through. Reinstall vault-memory, then run this again."
+    elif _hook_refuses(vault, "Add a note"):
+        yield (
+            "warning",
+            f"a harmless commit message is refused. See the hooks in {vault.git_dir / 'hooks'}",
+        )
+    else:
+        yield "ok", "a made-up token is refused"
+
+
+def _hook_refuses(vault: Repository, text: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         message = Path(folder, "message")
-        message.write_text(made_up)
-        command = ["sh", str(repository.git_dir / "hooks" / "commit-msg"), str(message)]
-        done = subprocess.run(command, cwd=repository.work_tree, capture_output=True, check=False)
-    if done.returncode:
-        yield "ok", "a made-up token is refused"
-    else:
-        yield "problem", "a made-up token got through. Reinstall vault-memory, then run this again."
-
-
-def _restore(store: Store) -> Findings:
-    with exclusive(store.home) as repository:
-        for problem in store.read(lambda view: view.catalog.problems()):
-            is_blank = problem.rule == "empty" and not decode(store.tree.read(problem.path) or b"").strip(
-                "\0 \n"
-            )
-            if is_blank and repository.run("ls-tree", "HEAD", "--", problem.path):
-                repository.run("checkout", "HEAD", "--", problem.path)
-                yield "repaired", f"{problem.path} has its last committed text again"
+        message.write_text(text)
+        command = ["sh", str(vault.git_dir / "hooks" / "commit-msg"), str(message)]
+        return bool(subprocess.run(command, cwd=vault.work_tree, capture_output=True, check=False).returncode)
 
 
 def _index(store: Store) -> Findings:
@@ -157,8 +129,16 @@ def _index(store: Store) -> Findings:
 def _files(store: Store) -> Findings:
     problems = store.read(lambda view: overview.problems(view.catalog))
     yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in problems)
-    if not problems:
+    vault = Repository(store.home.vault)
+    if held_back := missing.find(vault, vault.status()).warning():
+        yield "problem", held_back
+    elif not problems:
         yield "ok", "every file is served"
+
+
+def _kept(store: Store) -> Findings:
+    if notice := kept.notice(store.home):
+        yield "warning" if kept.contents(store.home) else "ok", notice
 
 
 def _conversations(store: Store) -> Findings:

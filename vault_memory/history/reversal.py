@@ -31,6 +31,7 @@ class Reversal:
         self._vault = transaction.tree.root
         self._planned: dict[str, bytes | None] = {}
         self._placed: dict[str, str] = {}  # id -> where this reversal has put it
+        self._removed: set[str] = set()  # where entries were deleted, and did not merely move back
         self._in_the_way: list[str] = []
 
         compared = (replace(c, parents=(c.replaces,)) if c.replaces else c for c in commits)
@@ -44,6 +45,7 @@ class Reversal:
         if self._in_the_way:
             raise self._refusal()
         self.files = {path: data for path, data in self._planned.items() if data != transaction.read(path)}
+        self.dropped = sorted(p for p in self._removed if p in self.files and self.files[p] is None)
 
     def _reverse(self, commit: Commit, edit: Edit) -> None:
         before, after = edit.before, edit.after
@@ -66,6 +68,7 @@ class Reversal:
         elif present != (after.data if after else None):
             self._in_the_way.append(path or edit.latest.path)
         elif before is None:
+            self._removed.add(path or "")
             self._put(Version(path or "", None), instead_of=path, entry=edit.latest)
         else:
             stays = path is not None and (path != edit.latest.path or self._is_taken(before.path, path))

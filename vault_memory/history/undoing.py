@@ -1,6 +1,6 @@
 """Taking changes back, as a new commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,16 +8,18 @@ from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.git import log
 from vault_memory.git.log import Commit
-from vault_memory.git.message import Message
+from vault_memory.git.message import SUBJECT_WIDTH, Message
 from vault_memory.history import commits, origin
 from vault_memory.history.events import Event, event
 from vault_memory.history.masking import masked_line
 from vault_memory.history.reversal import Reversal
-from vault_memory.store import Store
+from vault_memory.scanner.guard import Guard
+from vault_memory.store import Store, losses, missing
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import counted
+from vault_memory.text import counted, one_line
 
 _LISTED = 50
+_NAMED = 10
 _SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's own bookkeeping, which nobody asked for
 
 
@@ -29,18 +31,45 @@ class Undone:
     warnings: tuple[str, ...]
 
 
-def undo(store: Store, caller: Caller, *, commit: str | None = None, session: str | None = None) -> Undone:
+class ManyEntriesError(VaultError):
+    """The undo would delete many entries, and nobody has agreed to that yet."""
+
+    def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
+        self.commits = tuple(target.id for target in targets)
+        self.number = losses.count(dropped)
+        self.paths = [guard.shown(path) for path in dropped[:_NAMED]]
+        self.summary = (
+            f"Undoing {_described(targets, guard)} would delete {counted(self.number, 'entry', 'entries')}."
+        )
+        remedy = "Nothing was undone. If that is meant, run it again with --yes."
+        super().__init__(f"{self.summary} {remedy}", count=self.number, matches=self.paths)
+
+
+def undo(
+    store: Store,
+    caller: Caller,
+    *,
+    commit: str | None = None,
+    session: str | None = None,
+    may_drop_many: Callable[[tuple[str, ...]], bool] = lambda _: True,
+) -> Undone:
     """Reverse a commit, all that a conversation wrote, or else this machine's last change that stands.
 
     Either everything is reversed or, if that would overwrite a later edit, nothing is.
+    `may_drop_many` is given the commits' ids if reversing them would delete many entries. It runs
+    under the write lock, so it must not wait for a person.
     """
 
     def plan(transaction: Transaction) -> Undone:
         history = commits.everything(store.home.vault)
         for targets in _choices(store, history, commit, session):
             reversal = Reversal(transaction, targets)
-            if reversal.files:
-                return _commit(transaction, caller, targets, reversal)
+            if not reversal.files:
+                continue
+            is_many = losses.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
+            if is_many and not may_drop_many(tuple(target.id for target in targets)):
+                raise ManyEntriesError(targets, reversal.dropped, transaction.guard)
+            return _commit(transaction, caller, targets, reversal, confirmed=is_many)
         if commit is not None or session is not None:
             raise VaultError("There is nothing left of that to undo. See `vault-memory log`.")
         raise VaultError(
@@ -88,7 +117,12 @@ def _objection(vault: Path, commit: Commit) -> str | None:
 
 
 def _commit(
-    transaction: Transaction, caller: Caller, targets: Sequence[Commit], reversal: Reversal
+    transaction: Transaction,
+    caller: Caller,
+    targets: Sequence[Commit],
+    reversal: Reversal,
+    *,
+    confirmed: bool,
 ) -> Undone:
     guard = transaction.guard
     events = tuple(event(target, (), guard, undone=True) for target in targets)
@@ -100,7 +134,10 @@ def _commit(
     for path, data in reversal.files.items():
         transaction.write(path, data, executable=data is not None and path in reversal.executable)
     ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
-    commit = transaction.commit(_message(caller, events, ids))
+    message = _message(caller, events, ids)
+    if confirmed:
+        message = replace(message, trailers=(*message.trailers, missing.CONFIRMED))
+    commit = transaction.commit(message)
     assert commit
     if left_out := reversal.left_out:
         transaction.warnings.append(
@@ -109,6 +146,12 @@ def _commit(
             f"The old version is in the commit {(targets[0].replaces or '')[:8]}."
         )
     return Undone(commit, events, tuple(map(guard.shown, reversal.files)), tuple(transaction.warnings))
+
+
+def _described(targets: Sequence[Commit], guard: Guard) -> str:
+    if len(targets) > 1:
+        return counted(len(targets), "change")
+    return f'{targets[0].id[:8]} ("{one_line(masked_line(targets[0].subject, guard), SUBJECT_WIDTH)}")'
 
 
 def _message(caller: Caller, events: Sequence[Event], ids: tuple[str, ...]) -> Message:

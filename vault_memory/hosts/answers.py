@@ -1,10 +1,11 @@
 """What a hook gives the model and tells the user, within the host's limit."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from vault_memory import context
 from vault_memory.caller import Caller
-from vault_memory.errors import explaining_os_errors
+from vault_memory.errors import VaultError, explaining_os_errors
 from vault_memory.hosts import dialects
 from vault_memory.hosts.dialects import Dialect
 from vault_memory.hosts.event import Event
@@ -14,6 +15,8 @@ from vault_memory.sessions import noise
 from vault_memory.store import Store
 from vault_memory.store.skill_file import Skill
 from vault_memory.text import counted, fenced, one_line
+
+T = TypeVar("T")
 
 _SKILL_CHARS = 2500
 _DESCRIPTION_CHARS = 200
@@ -36,10 +39,21 @@ def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> d
     from vault_memory import proposals
     from vault_memory.hosts import skill_links
 
-    store.prepare()
-    skill_links.renew(store)
-    unlinked, config = skill_links.unlinked(store, caller, dialect), store.config
+    config = store.config
     notices = dict.fromkeys(config.warnings[:1])
+
+    def unless_broken(step: Callable[[], T]) -> T | None:
+        """A full or read-only disk, or a damaged repository, is no reason to go without the context."""
+        try:
+            with explaining_os_errors():
+                return step()
+        except VaultError as error:
+            notices[str(error)] = None
+            return None
+
+    unless_broken(store.prepare)
+    unless_broken(lambda: skill_links.renew(store))
+    unlinked = unless_broken(lambda: skill_links.unlinked(store, caller, dialect)) or []
 
     def within(budget: int) -> str:
         budget = min(budget, config.context_char_limit)
@@ -50,7 +64,8 @@ def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> d
 
     output = {"hookEventName": event.name, "additionalContext": _fitted(dialect, within)}
     answer: dict[str, object] = {"hookSpecificOutput": output | dialect.start_options}
-    if not event.is_after_compaction and (said := [*notices, *filter(None, [proposals.announcement(store)])]):
+    waiting = unless_broken(lambda: proposals.announcement(store))
+    if not event.is_after_compaction and (said := [*notices, *filter(None, [waiting])]):
         answer["systemMessage"] = f"vault-memory: {' '.join(map(ledger.presentable, said))}"
     return answer
 

@@ -1,0 +1,154 @@
+"""History as far as it can be read. Git's own walks stop at the first missing object."""
+
+import hashlib
+import os
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from vault_memory.doctor import objects
+from vault_memory.files import replace_file
+from vault_memory.git import environment
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
+from vault_memory.scanner.history import read_objects
+
+FOLDER, SUBMODULE = b"40000", b"160000"
+
+Entries = dict[bytes, tuple[bytes, str]]
+"""A tree: each name, with its mode and id."""
+
+_CANDIDATES = 50  # how far back from each head to look for the closest commit
+
+
+@dataclass
+class RawCommit:
+    tree: str
+    parents: list[str]
+    rest: bytes  # from the author's line on
+
+    @property
+    def is_proposal(self) -> bool:
+        return b"\nAction: propose\n" in self.rest
+
+
+class Graph:
+    """Make it once the damaged objects are removed, and again after objects are added."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._objects, self._algorithm = Objects(repository), environment.object_format(repository.work_tree)
+        self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
+        self.types = objects.present(repository)
+        self.commits = {name: _parse_commit(data) for name, data in self._read_all("commit")}
+        self._tagged = {name: data.split()[1].decode() for name, data in self._read_all("tag")}
+        self._entries: dict[str, Entries] = {}
+        # Of each tree only the children that can hide a gap are held, or a long history would not fit.
+        self._children = {
+            name: [child for mode, child in self._parse_tree(data).values() if self._may_lack(mode, child)]
+            for name, data in self._read_all("tree")
+        }
+        self._gaps: dict[str, frozenset[str]] = {}
+
+    def missing(self, tips: Iterable[str]) -> set[str]:
+        """Give the objects that these tips need and the repository lacks."""
+        found: set[str] = set()
+        for name in self.ancestors(self._tagged.get(tip, tip) for tip in tips):
+            found |= self.gaps(self.commits[name].tree if name in self.commits else name)
+        return found
+
+    def gaps(self, name: str) -> frozenset[str]:
+        """Give the missing objects at or under a tree or a blob."""
+        if name not in self._gaps:
+            own = frozenset(() if name in self.types else (name,))
+            self._gaps[name] = own.union(*map(self.gaps, self._children.get(name, ())))
+        return self._gaps[name]
+
+    def ancestors(self, tips: Iterable[str]) -> Iterator[str]:
+        """Give the tips and their ancestors, nearest first, down to and including any that is missing."""
+        queue = list(dict.fromkeys(tips))
+        seen = set(queue)
+        for name in queue:
+            yield name
+            for parent in self.commits[name].parents if name in self.commits else ():
+                if parent not in seen:
+                    seen.add(parent)
+                    queue.append(parent)
+
+    def closest(self, files: Mapping[str, str], *, before: str | None = None) -> str | None:
+        """Find the commit whose files differ least from these, or None if no commit is closer than none.
+
+        With `before`, that commit and its descendants are left out.
+        """
+        children = defaultdict(list)
+        for name, commit in self.commits.items():
+            for parent in commit.parents:
+                children[parent].append(name)
+        unfit = {name for name, commit in self.commits.items() if commit.is_proposal}
+        later = [before] if before else []
+        while later:
+            unfit.add(name := later.pop())
+            later += [child for child in children[name] if child not in unfit]
+        heads = (name for name in self.commits if name not in unfit and unfit.issuperset(children[name]))
+        near = (name for head in heads for name in islice(self.ancestors([head]), _CANDIDATES))
+        distances: dict[str | None, int] = {
+            name: len(files.items() ^ self.files(self.commits[name].tree).items())
+            for name in dict.fromkeys(near)
+            if name in self.commits
+        }
+        return min(distances | {None: len(files)}, key=lambda name: distances.get(name, len(files)))
+
+    def files(self, tree: str, prefix: str = "") -> dict[str, str]:
+        """Map each path that can be found under a tree to its blob."""
+        found = {}
+        for name, (mode, child) in self.entries(tree).items():
+            path = prefix + os.fsdecode(name)
+            found |= self.files(child, f"{path}/") if mode == FOLDER else {path: child}
+        return found
+
+    def entries(self, tree: str) -> Entries:
+        if tree not in self._entries:
+            data = self._objects.git("cat-file", "tree", tree) if tree in self.types else b""
+            self._entries[tree] = self._parse_tree(data)
+        return self._entries[tree]
+
+    def store_tree(self, entries: Entries) -> str:
+        rows = sorted(entries.items(), key=lambda row: row[0] + b"/" * (row[1][0] == FOLDER))
+        data = b"".join(b"%b %b\0%b" % (mode, name, bytes.fromhex(child)) for name, (mode, child) in rows)
+        tree = self._store("tree", data)
+        self._entries[tree] = entries
+        self._gaps.pop(tree, None)
+        return tree
+
+    def store_commit(self, commit: RawCommit) -> str:
+        header = "".join([f"tree {commit.tree}\n", *(f"parent {parent}\n" for parent in commit.parents)])
+        name = self._store("commit", header.encode() + commit.rest)
+        self.commits[name] = commit
+        return name
+
+    def _store(self, kind: str, data: bytes) -> str:
+        """Write a loose object. A git process for each would take minutes on a long history."""
+        content = b"%b %d\0%b" % (kind.encode(), len(data), data)
+        name = hashlib.new(self._algorithm, content).hexdigest()
+        if name not in self.types:
+            file = self._objects.repository.git_dir / "objects" / name[:2] / name[2:]
+            replace_file(file, zlib.compress(content), 0o444)
+            self.types[name] = kind
+        return name
+
+    def _read_all(self, kind: str) -> Iterator[tuple[str, bytes]]:
+        return read_objects(self._objects.git, [name for name, found in self.types.items() if found == kind])
+
+    def _parse_tree(self, data: bytes) -> Entries:
+        return {name: (mode.lstrip(b"0"), child.hex()) for mode, name, child in self._entry.findall(data)}
+
+    def _may_lack(self, mode: bytes, child: str) -> bool:
+        return mode == FOLDER or (mode != SUBMODULE and child not in self.types)
+
+
+def _parse_commit(data: bytes) -> RawCommit:
+    header, author, rest = data.partition(b"\nauthor ")
+    tree, *parents = header.decode().split()[1::2]
+    return RawCommit(tree, parents, author[1:] + rest)
