@@ -13,7 +13,8 @@ from vault_memory.errors import VaultError
 BOM = "\ufeff"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WITHOUT_BOM = ["utf_16_le", "utf_16_be"]  # the last choice, because nearly any word passes for these
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", *_WITHOUT_BOM]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|memory-policy|standing-instructions))"
 
@@ -24,7 +25,7 @@ class NotTextError(VaultError):
 
 def encoding_of(data: bytes, name: str = "this file") -> str:
     """Name the encoding of `data`, or raise `NotTextError`. A byte-order mark decodes to `BOM`."""
-    # Importing the library takes about 35 ms, which would double the time of a git hook.
+    # Importing the library takes about 35 ms, which would take a git hook from 44 ms to 79.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             data.decode()
@@ -32,10 +33,11 @@ def encoding_of(data: bytes, name: str = "this file") -> str:
     from charset_normalizer import from_bytes
 
     # The default threshold, 0.2, takes one in nine real Windows-1252 notes for noise.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5)
+    accepted = [encoding for match in matches for encoding in match.could_be_from_charset]
+    if not accepted:
         raise NotTextError(f"The encoding is not one that vault-memory reads. Save {name} as UTF-8.")
-    encoding = match.encoding.replace("_", "-")
+    encoding = min(accepted, key=lambda encoding: encoding in _WITHOUT_BOM).replace("_", "-")
     if encoding in ("utf-16", "utf-32"):  # the name must carry the byte order, so that an edit keeps it
         encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
     return encoding
