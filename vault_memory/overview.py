@@ -23,6 +23,7 @@ from vault_memory.sync.state import State as SyncState
 from vault_memory.sync.state import state as sync_state
 
 T = TypeVar("T")
+_Uncommitted = tuple[list[str], list[Problem], list[str | None]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ def overview(store: Store, caller: Caller) -> Overview:
             warnings.append(str(error))
             return otherwise
 
-    changed, left, notices = unless_broken(lambda: _uncommitted(store, repository), ([], [], []))
+    nothing: _Uncommitted = ([], [], [])
+    changed, left, notices = unless_broken(lambda: _uncommitted(store, repository), nothing)
     explained = {problem.path for problem in troubled}
     troubled += (problem for problem in left if problem.path not in explained)
     warnings += filter(None, [*notices, kept.notice(store.home)])
@@ -95,7 +97,7 @@ def overview(store: Store, caller: Caller) -> Overview:
     )
 
 
-def _uncommitted(store: Store, repository: Repository) -> tuple[list[str], list[Problem], list[str | None]]:
+def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
     """Give the paths that were changed by hand, why some are left out of commits, and any warnings."""
     status, guard = repository.status(), store.guard
     gone = missing.find(repository, status)

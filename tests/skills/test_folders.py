@@ -107,7 +107,7 @@ def test_a_withheld_companion_is_never_deleted(store, caller, vault):
 
 def test_a_file_that_stops_a_move_is_named(store, caller, vault):
     write(vault.path, "skills/x/SKILL.md", GOOD)
-    write(vault.path, "skills/x/data.csv", "1,2\n" * 300_000)
+    write(vault.path, "skills/x/data.csv", "1,2\n" * 3_000_000)
     with pytest.raises(VaultError, match=r"skills/x/data\.csv"):
         writing.move(store, caller, "x", "project")
 

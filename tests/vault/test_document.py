@@ -120,7 +120,7 @@ def test_an_edit_changes_only_its_own_bytes(encoding, newline):
 
 
 def test_text_that_the_old_encoding_cannot_hold_moves_the_file_to_utf8():
-    assert Document.parse("Le café ferme.".encode("cp1252")).edited({}, "咖啡") == "咖啡\n".encode()
+    assert Document.parse("café".encode("cp1252")).edited({}, "咖啡") == "咖啡\n".encode()
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_no_tool_writes_the_mask_back(home, vault, note):
     def merge(transaction):
         transaction.write("memory/a.md", None)
         transaction.write("memory/merged.md", served.encode())
-        transaction.commit(Caller("test").message("merge", "Merge"))
+        transaction.commit(Caller(actor="test", cwd=home).message("merge", "Merge"))
 
     with pytest.raises(VaultError, match="masked"):
         Store(Home(home)).write(merge)
