@@ -1,7 +1,34 @@
 """The one exception that callers need to catch."""
 
+import errno
+import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+_REMEDIES = {
+    errno.ENOSPC: "Free some space on that disk, then try again.",
+    errno.EDQUOT: "Free some space within your quota, then try again.",
+    errno.EFBIG: "That disk, or `ulimit -f`, allows no file so large.",
+    errno.EACCES: "Check its owner and permissions, then try again.",
+    errno.EPERM: "Check its owner and permissions, then try again.",
+    errno.EROFS: "Make that disk writable, or set VAULT_MEMORY_HOME to a folder on another.",
+    errno.ENOENT: "Check the path. If it is part of the vault, run `vault-memory doctor`.",
+    errno.ENAMETOOLONG: "Use a shorter name.",
+    errno.EILSEQ: "That disk does not allow this name. Use another.",
+    errno.ENOTDIR: "A file is where a folder is needed. Move or rename that file.",
+    errno.EEXIST: "Something of that name is in the way. Move or rename it.",
+    errno.EISDIR: "A folder is where a file is needed. Name a file, or move that folder.",
+    errno.ELOOP: "A symbolic link is in the way, or leads to itself. Remove that link.",
+    errno.EMFILE: "Raise `ulimit -n`, then try again.",
+    errno.ENFILE: "Close some programs, then try again.",
+    errno.ENOMEM: "Close some programs, then try again.",
+    errno.EIO: "The disk failed. Check that it is connected, then run `vault-memory doctor`.",
+}
+_REINSTALLED = (
+    "vault-memory was removed, moved or upgraded while this process ran. "
+    "Install it again if it is gone, then restart the host or the command."
+)
 
 
 class VaultError(Exception):
@@ -17,6 +44,13 @@ class VaultError(Exception):
 
     @classmethod
     def unexpected(cls, error: Exception) -> "VaultError":
+        if _installation_is_gone():
+            return cls(_REINSTALLED)
+        if isinstance(error, ImportError):
+            return cls(
+                f"Part of vault-memory cannot be loaded: {str(error).rstrip('.')}. After an upgrade, restart "
+                "the host or the command. Otherwise install vault-memory again."
+            )
         return cls(
             f"Unexpected {type(error).__name__}: {str(error).rstrip('.')}. Run `vault-memory doctor`. "
             "With VAULT_MEMORY_DEBUG=1 a command shows the traceback for a bug report."
@@ -31,10 +65,20 @@ def explaining_os_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        where = f" at {error.filename}" if error.filename else ""
-        raise VaultError(
-            f"{error.strerror or error}{where}. Check free space and permissions, then try again."
-        ) from error
+        if error.errno == errno.ENOENT and _installation_is_gone():
+            raise VaultError(_REINSTALLED) from error
+        where = f" at {str(error.filename)[:300]}" if error.filename else ""
+        raise VaultError(f"{error.strerror or error}{where}. {_remedy(error)}") from error
+
+
+def _remedy(error: OSError) -> str:
+    if error.errno == errno.EINVAL and error.filename:  # as FAT and Windows answer a forbidden character
+        return _REMEDIES[errno.EILSEQ]
+    return _REMEDIES.get(error.errno or 0, "Try again, and run `vault-memory doctor` if it recurs.")
+
+
+def _installation_is_gone() -> bool:
+    return not all(map(os.path.exists, (__file__, sys.executable)))
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:

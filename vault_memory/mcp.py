@@ -18,6 +18,7 @@ from vault_memory.errors import VaultError
 from vault_memory.learning import background
 from vault_memory.store import Store
 from vault_memory.text import one_line
+from vault_memory.tools import bounds
 from vault_memory.tools.definition import Result, failure
 
 # These show a model the structured result in place of the text. It would read every hit twice, once unfenced.
@@ -54,9 +55,10 @@ def serve(store: Store, caller: Caller) -> None:
         result = await anyio.to_thread.run_sync(
             _call, store, from_client, params.name, params.arguments or {}
         )
+        reply = bounds.reply(result, structured=not client.startswith(_TEXT_ONLY_CLIENTS))
         return types.CallToolResult(
-            content=[types.TextContent(type="text", text=tools.for_model(result))],
-            structured_content=None if client.startswith(_TEXT_ONLY_CLIENTS) else result,
+            content=[types.TextContent(type="text", text=reply.text)],
+            structured_content=reply.fields,
             is_error=not result["success"],
         )
 

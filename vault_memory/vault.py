@@ -95,7 +95,7 @@ class Vault:
         return writing.remove(self._store, self._caller, Which(id=os.fspath(entry_id)))
 
     def get(self, entry_id: Place) -> Entry:
-        """Give the entry with this id or path."""
+        """Give the entry with this id, path, title, alias or [[wikilink]]."""
         return reading.get(self._store, os.fspath(entry_id))
 
     def search(
@@ -105,14 +105,23 @@ class Vault:
         target: Target | None = None,
         project: str | None = None,
         global_only: bool = False,
+        current_only: bool = False,
         category: Category | None = None,
         limit: int = 10,
     ) -> list[Hit]:
-        """Give the best matches first, from every project unless a filter says otherwise."""
+        """Give the best matches first, from every project unless a filter says otherwise.
+
+        The current project and global memory rank above other projects. `current_only` leaves those out.
+        """
         within = reading.scope(
-            self._store, target=target, project=project, global_only=global_only, category=category
+            self._store,
+            target=target,
+            project=project,
+            global_only=global_only,
+            category=category,
+            current_of=self._caller if current_only else None,
         )
-        return reading.search(self._store, query, within, limit).hits
+        return reading.search(self._store, self._caller, query, within, limit).hits
 
     def entries(
         self, *, target: Target | None = None, project: str | None = None, global_only: bool = False

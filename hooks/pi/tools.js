@@ -40,6 +40,7 @@ export class Tools {
         label: tool.name,
         promptSnippet: tool.description.split(". ")[0],
         renderResult,
+        prepareArguments: (input) => withoutNulls(tool.name, input),
         async execute(_id, input, signal) {
           return { content: [{ type: "text", text: await run(tool.name, input, signal) }], details: {} };
         },
@@ -54,4 +55,16 @@ export class Tools {
     const missing = this.#ours.filter((name) => !active.includes(name));
     if (missing.length || kept.length < active.length) this.#pi.setActiveTools([...kept, ...missing]);
   }
+}
+
+/**
+ * The host's validation turns null into "" or 0, or refuses it. Null means absent, except as the project
+ * of a memory search, where it asks for global memory. Python reads the word "null" the same way.
+ * @param {string} name
+ * @param {any} input
+ */
+function withoutNulls(name, input) {
+  if (!input || typeof input !== "object" || Array.isArray(input)) return input;
+  const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+  return name.endsWith("memory_search") && input.project === null ? { ...given, project: "null" } : given;
 }

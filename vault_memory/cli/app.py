@@ -132,7 +132,7 @@ def text_argument(value: str) -> str:
     data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         raise VaultError(f"Standard input is over the limit of {limits.FILE_BYTES:,} bytes. Split it.")
-    return decode(data)
+    return decode(data, "the input")
 
 
 def _with_app(function: Callable[..., None]) -> Callable[..., None]:

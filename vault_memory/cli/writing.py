@@ -1,5 +1,7 @@
 """Commands that change memories."""
 
+import dataclasses
+import sys
 from collections.abc import Iterator
 
 import click
@@ -8,10 +10,16 @@ from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command, text_argument
 from vault_memory.cli.editor import open_in_editor
 from vault_memory.entry import TIERS
+from vault_memory.errors import VaultError
 from vault_memory.memories import by_hand, writing
 from vault_memory.memories.matching import Which
 from vault_memory.text import counted, printable
 from vault_memory.tools import memory_results
+
+_FILES_SHOWN = 20
+_NOT_DELETED = (
+    "Nothing was deleted. To delete them, add --yes. `vault-memory doctor --restore` brings them back."
+)
 
 
 @command(
@@ -70,7 +78,9 @@ def add(
 def replace(app: App, entry_id: str, text: str) -> None:
     """Replace a memory's whole text. TEXT may be - for standard input."""
     written = writing.replace_text(app.store, app.caller(), Which(id=entry_id), text_argument(text))
-    _report(app, memory_results.replaced(written))
+    if written.moved:
+        app.start_queued_work()
+    _report(app, memory_results.replaced(written, app.store.config))
 
 
 @command(examples=["vault-memory remove k3f9x2m7qa"])
@@ -90,16 +100,47 @@ def edit(app: App, entry_id: str) -> None:
     _report_commit(app, by_hand.edit(app.store, entry_id, open_in_editor))
 
 
-@command(examples=["vault-memory commit"])
-def commit(app: App) -> None:
+@command(examples=["vault-memory commit", "vault-memory commit --yes"])
+@click.option("--yes", is_flag=True, help="Commit the deletion of many missing files without asking.")
+def commit(app: App, yes: bool) -> None:
     """Commit your hand edits now, not with the next write."""
-    _report_commit(app, by_hand.commit(app.store))
+    done = by_hand.commit(app.store)
+    if not done.missing:
+        _report_commit(app, done)
+        return
+    _confirm_deletions(app, done, yes)
+    deleted = by_hand.commit(app.store, confirmed=done.missing)
+    both = dataclasses.replace(deleted, paths=[*done.paths, *deleted.paths])
+    _report_commit(app, both, " `vault-memory undo` takes the deletions back.")
 
 
-def _report_commit(app: App, done: by_hand.Committed) -> None:
+def _confirm_deletions(app: App, done: by_hand.Committed, yes: bool) -> None:
+    """Show which files would be deleted, and stop unless the person agrees."""
+    shown = [app.store.guard.shown(path) for path in done.missing[:_FILES_SHOWN]]
+    lines = [f"{counted(len(done.missing), 'file')} would be deleted on every machine:"]
+    lines += (f"  {printable(path)}" for path in shown)
+    if more := len(done.missing) - len(shown):
+        lines.append(f"  and {more:,} more")
+    if not yes and (app.json or not (sys.stdin.isatty() and terminal.is_interactive())):
+        fields = {
+            "commit": done.commit,
+            "paths": done.paths,
+            "missing": shown,
+            "missing_count": len(done.missing),
+        }
+        app.report({"success": False, "error": _NOT_DELETED, **fields}, lines)
+    for line in () if app.json else lines:
+        terminal.say(line)
+    if not (yes or click.confirm("Delete them?")):
+        raise VaultError(_NOT_DELETED)
+
+
+def _report_commit(app: App, done: by_hand.Committed, note: str = "") -> None:
     files = counted(len(done.paths), "file")
-    message = f"Committed {files} as {done.commit[:8]}." if done.commit else "Nothing to commit."
-    warnings = list(map(str, done.withheld))
+    message = f"Committed {files} as {done.commit[:8]}.{note}" if done.commit else "Nothing to commit."
+    warnings = [*done.warnings, *map(str, done.withheld[:_FILES_SHOWN])]
+    if len(done.withheld) > _FILES_SHOWN:
+        warnings.append(f"`vault-memory status` lists {len(done.withheld) - _FILES_SHOWN:,} more.")
     app.report(
         {"message": message, "commit": done.commit, "paths": done.paths, "warnings": warnings}, [message]
     )

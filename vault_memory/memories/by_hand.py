@@ -1,6 +1,6 @@
 """Committing the owner's edits when the owner asks, and not with the next write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,21 +13,27 @@ from vault_memory.memories import matching
 from vault_memory.store import Store, layout
 from vault_memory.store.transaction import Transaction
 
+_PROBLEMS_SHOWN = 20
+
 
 @dataclass(frozen=True)
 class Committed:
     commit: str | None
     paths: list[str]
     withheld: list[Problem]  # changed, and left out
+    missing: list[str]  # deletions that wait for a person's word
+    warnings: list[str]
 
 
-def commit(store: Store) -> Committed:
-    """Commit every edit that may be, staged or not, as `git commit --all` would."""
-    done = store.write(lambda transaction: _commit(transaction, None), hand_edits=False)
-    if done.withheld and not done.commit:
-        raise VaultError(
-            "\n".join(["Only withheld files have changed. Fix them first.", *map(str, done.withheld)])
-        )
+def commit(store: Store, confirmed: Collection[str] = ()) -> Committed:
+    """Commit every edit that may be, staged or not, as `git commit --all` would.
+
+    When many files are missing, only the `confirmed` ones are committed as deleted.
+    """
+    done = store.write(lambda transaction: _commit(transaction, None, confirmed), hand_edits=False)
+    if done.withheld and not done.commit and not done.missing:
+        first = map(str, done.withheld[:_PROBLEMS_SHOWN])
+        raise VaultError("\n".join(["Only withheld files have changed. Fix them first.", *first]))
     return done
 
 
@@ -37,7 +43,7 @@ def edit(store: Store, name: str, editor: Callable[[Path], None]) -> Committed:
     file = store.tree.locate(path)
     before = file.read_bytes()
     editor(file)
-    if layout.place_of(path):
+    if layout.is_entry(path):
         _mark_updated(file, before)
     done = store.write(lambda transaction: _commit(transaction, path), hand_edits=False)
     for problem in done.withheld:
@@ -46,13 +52,15 @@ def edit(store: Store, name: str, editor: Callable[[Path], None]) -> Committed:
     return done
 
 
-def _commit(transaction: Transaction, edited: str | None) -> Committed:
-    commit, edits = transaction.commit_hand_edits(staged=[edited] if edited else transaction.status.staged)
+def _commit(transaction: Transaction, edited: str | None, confirmed: Collection[str] = ()) -> Committed:
+    commit, edits = transaction.commit_hand_edits(
+        staged=[edited] if edited else transaction.status.staged, confirmed=confirmed
+    )
     left = set(map(transaction.guard.shown, (*transaction.status.staged, *transaction.status.unstaged)))
     problems = transaction.query(lambda view: view.catalog.problems())
-    return Committed(
-        commit, [edit.path for edit in edits], [p for p in problems if p.withheld and p.path in left]
-    )
+    withheld = [problem for problem in problems if problem.withheld and problem.path in left]
+    missing = sorted(transaction.missing.unconfirmed)
+    return Committed(commit, [edit.path for edit in edits], withheld, missing, transaction.warnings)
 
 
 def _mark_updated(file: Path, before: bytes) -> None:

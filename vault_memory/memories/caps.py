@@ -6,12 +6,13 @@ from typing import NoReturn
 from vault_memory.config import Config
 from vault_memory.entry import Entry
 from vault_memory.errors import VaultError
+from vault_memory.memories.excerpt import previews
 from vault_memory.memories.results import Usage
 from vault_memory.store.catalog import Catalog, Scope
 from vault_memory.store.layout import Folder
-from vault_memory.text import defused
 
 _FULL_AFTER_MOVING = 0.7
+_FAR_OVER = 1.5
 _MOVED_LAST = ("correction", "preference")
 
 
@@ -31,38 +32,49 @@ def usage(catalog: Catalog, folder: Folder, config: Config) -> Usage:
     return Usage(chars, cap(folder, config)[0], sum(tally.core + tally.extended for tally in tallies))
 
 
-def to_move(core: Sequence[Entry], adding: int, folder: Folder, config: Config) -> list[Entry]:
-    """Choose which of `core`, given oldest first, leave for the extended tier so that an add fits."""
+def to_move(
+    core: Sequence[Entry], adding: int, folder: Folder, config: Config, growing: Sequence[Entry] = ()
+) -> list[Entry]:
+    """Choose which of `core`, given oldest first, leave for the extended tier so that more text fits.
+
+    The `growing` entries, whose text that is, stay.
+    """
     limit, _ = cap(folder, config)
-    chars = adding + sum(len(entry.text) for entry in core)
-    strategy = config.memory_overflow_strategy
+    before = sum(len(entry.text) for entry in core)
+    chars, strategy = before + adding, config.memory_overflow_strategy
     if chars <= limit:
         return []
 
-    movable = [] if strategy == "reject" or folder.target == "user" else [e for e in core if not e.pinned]
-    goal = limit
+    may_move = strategy != "reject" and folder.target != "user"
+    movable = [e for e in core if may_move and not (e.pinned or e.masked or e in growing)]
+    goal = most = limit
     if strategy == "auto-consolidate":
         movable.sort(key=lambda entry: entry.category in _MOVED_LAST)
         goal = int(limit * _FULL_AFTER_MOVING)
+    if before > limit * _FAR_OVER and adding <= limit:
+        goal = most = before  # a person filled this folder, so it is only kept from growing
     moved = []
     for entry in movable:
         if chars <= goal:
             break
         moved.append(entry)
         chars -= len(entry.text)
-    if chars > limit:
-        refuse(core, adding, folder, config)
+    if chars > most:
+        _refuse(core, adding, folder, config, growing)
     return moved
 
 
-def refuse(core: Sequence[Entry], growth: int, folder: Folder, config: Config) -> NoReturn:
+def _refuse(
+    core: Sequence[Entry], growth: int, folder: Folder, config: Config, growing: Sequence[Entry]
+) -> NoReturn:
     limit, setting = cap(folder, config)
     now = Usage(sum(len(entry.text) for entry in core), limit, len(core))
+    extended = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
     raise VaultError(
         f"The core tier of {folder.path}/ is at {now} and has no room for {growth:,} more, so nothing was "
-        f"saved. Use the extended tier, which is unlimited; shorten or remove an entry; or raise {setting}.",
+        f"saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
         target=folder.target,
         usage=str(now),
         entry_count=len(core),
-        entries=[defused(entry.text) for entry in core],
+        entries=list(previews(core)),
     )

@@ -1,27 +1,101 @@
 """Showing an entry briefly: the part that a query found, and nothing twice."""
 
-from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePosixPath
 
+from vault_memory import outline
 from vault_memory.entry import Entry
 from vault_memory.search.highlight import highlights
-from vault_memory.text import one_line
+from vault_memory.search.passage import best_passage
+from vault_memory.text import defused, one_line
 
+WIDTH = 800  # of an excerpt in a tool's result
+NARROW = 500  # in a prompt or on a terminal
+OPENING = 200  # in a list
+
+_SLACK = 1.25  # a text this much wider than an excerpt is not worth cutting
 _REASON_CHARS = 500
+_MATCHING_PROPERTIES = 2
+_MOST_PREVIEWS = 50
+_PREVIEW_BYTES = 6_000  # of a list's texts together
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    source: str
+    start: int
+    end: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.source)
+
+    @property
+    def heading(self) -> str | None:
+        """The heading of the section that the excerpt begins in, unless it begins with that."""
+        before = self.source[: self.start]
+        if "#" not in before or self.source.startswith(("# ", "##"), self.start):
+            return None
+        return next((heading.title for heading in reversed(outline.headings(before))), None)
+
+    def __str__(self) -> str:
+        opening, closing = "…" if self.start else "", "…" if self.end < len(self.source) else ""
+        return opening + self.source[self.start : self.end].rstrip() + closing
+
+
+def width_of(text: str) -> float:
+    """Measure a text by about how much it says: a Chinese character counts as two Latin letters."""
+    return (len(text) + len(text.encode(errors="replace"))) / 2
+
+
+def is_long(text: str, width: int = WIDTH) -> bool:
+    """Tell whether `text` is cut where excerpts have this width."""
+    return width_of(text) > width * _SLACK
+
+
+def passage(text: str, query: str, width: int = WIDTH) -> Excerpt:
+    """Give `text` whole if it is short, and otherwise its best match for the query."""
+    if not is_long(text, width):
+        return Excerpt(text, 0, len(text))
+    return Excerpt(text, *best_passage(text, query, int(width * len(text) / width_of(text))))
 
 
 def excerpt(text: str, query: str, width: int) -> str:
-    """Give `text` whole if it fits, and otherwise the stretch with the most matches."""
-    if len(text) <= width:
-        return text
-    starts = [start for start, _ in highlights(text, query)] or [0]
-    reach = width * 3 // 4
-    best = max(range(len(starts)), key=lambda first: bisect_left(starts, starts[first] + reach) - first)
-    start = max(0, min(starts[best] - width // 8, len(text) - width))
-    return (
-        ("…" if start else "")
-        + text[start : start + width].strip()
-        + ("…" if start + width < len(text) else "")
-    )
+    return str(passage(text, query, width))
+
+
+def opening(text: str) -> Excerpt:
+    """Give `text` whole if a search would, and otherwise its first few lines."""
+    return passage(text, "", OPENING if is_long(text) else WIDTH)
+
+
+def previews(entries: Iterable[Entry]) -> Iterator[str]:
+    """Give the texts of as many entries as a list in a result has room for."""
+    room = _PREVIEW_BYTES
+    for entry in islice(entries, _MOST_PREVIEWS):
+        text = defused(str(opening(entry.text)))
+        room -= len(text.encode(errors="replace"))
+        if room < 0:
+            return
+        yield text
+
+
+def chosen_name(entry: Entry) -> str | None:
+    """The file's name, if a person chose it. One that we made only repeats the first words."""
+    name = PurePosixPath(entry.path).stem
+    return None if entry.id in name else name
+
+
+def caption(entry: Entry, shown: Excerpt) -> str:
+    """Name the note and the section that an excerpt is from, leaving out what its first line says."""
+    first_line = str(shown).partition("\n")[0].strip("…# ")
+    # A title that no key states is the first heading, which may be only that of some later section.
+    is_section = f"# {entry.title}\n" in entry.text.partition("\n")[2] and not entry.text.startswith("#")
+    name = (chosen_name(entry) if is_section else None) or entry.title or chosen_name(entry)
+    parts = dict.fromkeys(part for part in (name, shown.heading) if part and part != first_line)
+    return " > ".join(one_line(part, 100) for part in parts)
 
 
 def category_prefix(entry: Entry) -> str:
@@ -34,3 +108,15 @@ def reason_note(entry: Entry) -> str:
     """Empty where the text gives the reason itself."""
     reason = entry.failure_reason
     return f"Failed: {one_line(reason, _REASON_CHARS)}" if reason and reason not in entry.text else ""
+
+
+def properties(entry: Entry) -> list[tuple[str, str]]:
+    """The aliases and other properties, except where the text repeats them."""
+    pairs = (("aliases", ", ".join(entry.aliases)), *entry.properties)
+    return [(name, value) for name, value in pairs if value and f"{name}: {value}" not in entry.text]
+
+
+def matching_properties(entry: Entry, query: str) -> list[str]:
+    """The first properties that hold a word of the query, which may be all that found the entry."""
+    lines = (f"{name}: {value}" for name, value in properties(entry) if highlights(value, query))
+    return [one_line(line, 200) for line in islice(lines, _MATCHING_PROPERTIES)]

@@ -1,6 +1,7 @@
 """Putting entries into files, as steps of a transaction."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
@@ -15,6 +16,7 @@ from vault_memory.store.catalog import Scope
 from vault_memory.store.layout import Folder
 from vault_memory.store.loader import CREATED_KEYS, derived_id
 from vault_memory.store.transaction import Transaction
+from vault_memory.text import canonical
 
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 
@@ -48,16 +50,10 @@ def new_entry(
     return _entry(transaction, path, data), data
 
 
-def rewrite(transaction: Transaction, entry: Entry, body: str, config: Config) -> Entry:
-    """Give an entry another body. Only growth is held to the cap."""
+def rewrite(transaction: Transaction, entry: Entry, body: str) -> Entry:
+    """Give an entry another body."""
     if body == entry.text:
         return entry
-    folder, growth = Folder(entry.target, entry.project), len(body) - len(entry.text)
-    if entry.tier == "core" and growth > 0:
-        core = _core(transaction, folder)
-        if growth + sum(len(other.text) for other in core) > caps.cap(folder, config)[0]:
-            caps.refuse(core, growth, folder, config)
-
     old = transaction.document(entry)
     values: dict[str, document.Value | None] = {}
     if not old.field("id"):
@@ -69,18 +65,28 @@ def rewrite(transaction: Transaction, entry: Entry, body: str, config: Config) -
     return _entry(transaction, entry.path, data)
 
 
-def make_room(transaction: Transaction, folder: Folder, adding: int, config: Config) -> list[Entry]:
+def make_room(
+    transaction: Transaction, folder: Folder, adding: int, config: Config, growing: Sequence[Entry] = ()
+) -> list[Entry]:
     """Move core entries byte for byte to the extended tier, and give them as they will be there."""
-    moved = []
-    for entry in caps.to_move(_core(transaction, folder), adding, folder, config):
-        name = PurePosixPath(entry.path)
-        path = f"{folder.directory('extended', entry.created)}/{name.name}"
-        while transaction.read(path) is not None:
-            path = str(PurePosixPath(path).with_stem(f"{name.stem}-{secrets.token_hex(2)}"))
+    moved: list[Entry] = []
+    for entry in caps.to_move(_core(transaction, folder), adding, folder, config, growing):
+        path = _free_path(transaction, folder.directory("extended", entry.created), entry, moved)
         transaction.move(entry.path, path)
         entry_id = derived_id(path) if entry.id == derived_id(entry.path) else entry.id
         moved.append(replace(entry, id=entry_id, path=path, tier="extended"))
     return moved
+
+
+def _free_path(transaction: Transaction, directory: str, entry: Entry, moved: Sequence[Entry]) -> str:
+    """Names that differ only in case or Unicode form are one file on some disks, so they count as taken."""
+    there = transaction.query(lambda view: view.catalog.files_in(directory))
+    taken = {canonical(path).casefold() for path in (*there, *(other.path for other in moved))}
+    name = PurePosixPath(entry.path)
+    path = f"{directory}/{name.name}"
+    while canonical(path).casefold() in taken or transaction.read(path) is not None:
+        path = f"{directory}/{name.stem}-{secrets.token_hex(2)}{name.suffix}"
+    return path
 
 
 def _core(transaction: Transaction, folder: Folder) -> list[Entry]:

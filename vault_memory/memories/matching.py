@@ -1,4 +1,4 @@
-"""Finding the entry that a caller means, by its id or by some of its text."""
+"""Finding the entry that a caller means, by its id, by its title or by some of its text."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Problem
 from vault_memory.errors import VaultError
-from vault_memory.memories.fragments import drops_the_rest
+from vault_memory.memories import excerpt
 from vault_memory.store import layout
 from vault_memory.store.catalog import Catalog, Scope
 from vault_memory.store.layout import Folder
@@ -15,7 +15,7 @@ from vault_memory.text import canonical, defused, one_line
 
 _HIT_PREFIX = re.compile(
     rf"(?:[^\w\s]{{1,3}} )?(?:scope=\S+ )?(?:\[target=(?:{'|'.join(TARGETS)})] )?"
-    rf"(?:\[(?:{'|'.join(CATEGORIES)})] )?"
+    rf"(?:\[other project] )?(?:\[title=[^]]*] )?(?:\[(?:{'|'.join(CATEGORIES)})] )?…?"
 )
 _SHOWN = 10
 _SHORTEST_START = 3
@@ -31,21 +31,52 @@ class Which:
 
 
 def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
-    """Find the one entry with this id or path."""
-    found = catalog.named(name) or catalog.named(_relative(name, vault))
+    """Find the one entry with this id or path. A change never goes by anything less exact."""
+    found = _exactly(catalog, name, vault)
     if len(found) == 1:
         return found[0]
     if found:
-        paths = [entry.path for entry in found]
-        raise VaultError(f"{len(found)} files have that id. Give one of their paths instead.", matches=paths)
+        raise _ambiguous(found, "id")
     if problem := _withheld(catalog, name, vault):
         raise VaultError(problem.with_remedy)
     hint = _completed(catalog, name) or "Search for the entry to see its id."
     raise VaultError(f"No entry has that id or path. {hint}")
 
 
+def by_any_name(catalog: Catalog, name: str, vault: Path) -> Entry:
+    """Find the one entry with this id or path, or else this title, alias or [[wikilink]]."""
+    titled = [] if _exactly(catalog, name, vault) else catalog.titled(name)
+    if len(titled) > 1:
+        raise _ambiguous(titled, "name")
+    return titled[0] if titled else by_name(catalog, name, vault)
+
+
+def _exactly(catalog: Catalog, name: str, vault: Path) -> list[Entry]:
+    path = _relative(name, vault)
+    if found := catalog.named(name) or catalog.named(path):
+        return found
+    # Some disks give one file for every case and Unicode form of its name.
+    with suppress(OSError, ValueError):
+        if (vault / path).is_file():
+            return [entry for entry in catalog.titled(path) if _is_same(entry.path, path)]
+    return []
+
+
+def _is_same(path: str, other: str) -> bool:
+    return canonical(path).casefold() == canonical(other).casefold()
+
+
+def _ambiguous(found: list[Entry], what: str) -> VaultError:
+    return VaultError(
+        f"{len(found):,} files have that {what}. Give one of their paths instead.",
+        matches=[entry.path for entry in found[:_SHOWN]],
+    )
+
+
 def _completed(catalog: Catalog, name: str) -> str | None:
-    """People give the start of an id, as in git, or copy it with something around it."""
+    """People give a title, or the start of an id as in git, or copy an id with something around it."""
+    if titled := catalog.titled(name):
+        return f"Did you mean {' or '.join(one_line(entry.path, 200) for entry in titled[:_SHOWN])}?"
     entries = catalog.entries() if len(name) >= _SHORTEST_START else []
     words = set(re.findall(r"\w+", name))
     near = [entry.id for entry in entries if entry.id.startswith(name) or entry.id in words]
@@ -54,19 +85,21 @@ def _completed(catalog: Catalog, name: str) -> str | None:
 
 def file_named(catalog: Catalog, name: str, vault: Path) -> str:
     """Give the path of the entry with this id, or of any file of the vault, also one that is withheld."""
-    if not catalog.named(name):
+    if not _exactly(catalog, name, vault):
         problem = _withheld(catalog, name, vault)
         path = problem.path if problem else _relative(name, vault)
         with suppress(OSError, ValueError):
-            if layout.belongs(path) and (vault / path).is_file():
+            if layout.belongs(path) and not layout.is_attachment(path) and (vault / path).is_file():
                 return path
-    return by_name(catalog, name, vault).path
+    return by_any_name(catalog, name, vault).path
 
 
 def _withheld(catalog: Catalog, name: str, vault: Path) -> Problem | None:
     path = _relative(name, vault)
-    named = (p for p in catalog.problems() if p.path == path or Path(p.path).stem.endswith(f"-{name}"))
-    return next(named, None)
+    problems = catalog.problems()
+    by_path = (p for p in problems if p.path == path or Path(p.path).stem.endswith(f"-{name}"))
+    by_file_name = (p for p in problems if p.withheld and _is_same(Path(p.path).stem, name.strip("[]")))
+    return next(by_path, None) or (None if catalog.titled(name) else next(by_file_name, None))
 
 
 def _relative(name: str, vault: Path) -> str:
@@ -109,7 +142,7 @@ def check_holds(entry: Entry, old_text: str) -> None:
     if not any(quoted in entry.text for quoted in _quoted(old_text)):
         raise VaultError(
             "The entry with that id does not hold old_text. Give only the one that you mean. "
-            f"The entry reads:\n{defused(entry.text)}"
+            f"The entry reads:\n{defused(str(excerpt.opening(entry.text)))}"
         )
 
 
@@ -118,15 +151,13 @@ def _quoted(old_text: str) -> tuple[str, str]:
     line = next((line.strip() for line in old_text.splitlines() if line.strip()), "")
     if not line:
         raise VaultError("old_text is blank. Give some of the entry's text, or its id.")
-    return line, _HIT_PREFIX.sub("", line, count=1).strip() or line
+    return line, _unmarked(line) or line
 
 
-def check_whole(entry: Entry, old_text: str, content: str) -> None:
-    """Refuse a replacement that was meant for `old_text` alone and would drop the rest of the entry."""
-    quoted = (_HIT_PREFIX.sub("", line.strip(), count=1) for line in old_text.splitlines())
-    if drops_the_rest(entry.text, filter(None, quoted), content):
-        raise VaultError(
-            "content replaces the whole entry, and this would drop the rest of it. Send the full new text, "
-            f"or pass id {entry.id} to replace it as given. The entry reads:\n{defused(entry.text)}",
-            id=entry.id,
-        )
+def quoted_lines(old_text: str) -> list[str]:
+    return [line for line in map(_unmarked, old_text.splitlines()) if line]
+
+
+def _unmarked(line: str) -> str:
+    """A line without what a search result puts around an entry's text."""
+    return _HIT_PREFIX.sub("", line.strip(), count=1).removesuffix("…").strip()

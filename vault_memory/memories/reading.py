@@ -1,22 +1,21 @@
 """Searching and listing entries."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory import projects
-from vault_memory.config import Config
-from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Problem, Target
+from vault_memory.caller import Caller
+from vault_memory.entry import CATEGORIES, TARGETS, Entry, Hit, Target
 from vault_memory.errors import VaultError, suggestion
-from vault_memory.memories import matching, validation
+from vault_memory.memories import matching, nearness, validation
 from vault_memory.search.analysis import content_words
-from vault_memory.search.query import check_query
+from vault_memory.search.query import check_query, parse
 from vault_memory.store import Store
 from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
 from vault_memory.store.skill_file import Skill
 
-_PROBLEMS_SHOWN = 3
 _SKILLS_SHOWN = 3
+_DEPTH = 30  # hits that are taken before those of other projects are put last
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,20 @@ class Found:
     warnings: tuple[str, ...]
     vault_is_empty: bool
     skills: list[Skill]  # mentioned in passing
+    project: str | None = None  # the current one, if hits may be of others
 
 
 @dataclass(frozen=True)
 class Listed:
     entries: list[Entry]
     warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Page(Listed):
+    total: int
+    vault_is_empty: bool
+    project: str | None  # the current one, if entries may be of others
 
 
 def scope(
@@ -40,73 +47,111 @@ def scope(
     project: str | None = None,
     global_only: bool = False,
     category: str | None = None,
+    current_of: Caller | None = None,
 ) -> Scope:
-    """Turn a caller's filters into a scope. With no project, every project is included."""
-    if project and global_only:
+    """Turn a caller's filters into a scope. With no project, every project is included.
+
+    `current_of` asks for global entries and those of that caller's project, or of `project` if it is given.
+    """
+    if global_only and (project or current_of):
         raise VaultError("Ask for one project or for global entries only, not both.")
     targets: tuple[Target, ...] | None = (validation.choice(target, "target", TARGETS),) if target else None
-    if project and targets == ("memory",):
+    if project and targets == ("memory",) and not current_of:
         targets = ("project",)  # a project's memory folder
+    names: tuple[str | None, ...] | None = (None,) if global_only else None
+    if project:
+        names = (projects.named(store, project).name,)
+    if current_of:
+        names = (None, *(names or (current_project(store, current_of),)))
     return Scope(
         targets=targets,
-        projects=(projects.named(store, project).name,) if project else (None,) if global_only else None,
+        projects=names,
         category=validation.choice(category, "category", CATEGORIES) if category else None,
     )
 
 
-def search(store: Store, query: str, within: Scope, limit: int) -> Found:
+def current_project(store: Store, caller: Caller) -> str | None:
+    project = projects.current(store, caller)
+    return project.name if project else None
+
+
+def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, offset: int = 0) -> Found:
+    """Give the best matches. Those of the caller's project and of global memory come before the others."""
     check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
-    config, by_meaning, unknown = store.config, None, _unknown_projects(store, within)
-    if config.semantic_search:
+    by_meaning, notices = None, _notices(store, within)
+    if store.config.semantic_search:
         from vault_memory import semantic
 
         by_meaning = semantic.searcher(store)
 
     def question(view: View) -> Found:
-        hits, notices = (
-            by_meaning(view, query, within, limit) if by_meaning else (view.search(query, within, limit), [])
-        )
-        troubles = warnings(config, view.catalog.problems(), [hit.entry for hit in hits])
-        noted = (*notices, *unknown, *troubles)
-        return Found(hits, noted, view.catalog.is_empty(), _skills(view, query, within))
+        def best(scope: Scope, count: int) -> list[Hit]:
+            if not by_meaning:
+                return view.search(query, scope, count)
+            hits, remarks = by_meaning(view, query, scope, count)
+            notices.extend(remarks)
+            return hits
+
+        count, project = offset + limit, None
+        depth = max(count, _DEPTH) if within.projects is None else count
+        hits = best(within, depth)
+        if within.projects is None and any(hit.entry.project for hit in hits):
+            project = current_project(store, caller)
+        if project and len(hits) == depth:
+            # A scope in which a phrase finds nothing is searched for its words, which are no match here.
+            if parse(query).has_operators:
+                hits = best(within, view.catalog.count(within))
+            else:
+                hits = nearness.with_nearby(hits, best, within, project, count)
+        hits = nearness.near_first(hits, project, limit)[offset:count]
+        skills = [] if offset else _skills(view, query, within)
+        return Found(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
+
+    return store.read(question)
+
+
+def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -> Page:
+    """List entries: the profile and the rest of the caller's project and global memory, then the others."""
+    project = current_project(store, caller) if within.projects is None else None
+    parts = [within]
+    if project:
+        others = tuple(other.name for other in projects.known(store) if other.name != project)
+        parts = [replace(within, projects=(None, project)), replace(within, projects=others)]
+    notices = tuple(_notices(store, within))
+
+    def question(view: View) -> Page:
+        found: list[Entry] = []
+        total = 0
+        for part in parts:
+            found += view.catalog.page(part, max(0, offset - total), limit - len(found))
+            total += view.catalog.count(part)
+        return Page(found, notices, total, view.catalog.is_empty(), project)
 
     return store.read(question)
 
 
 def entries(store: Store, within: Scope) -> Listed:
-    found, problems = store.read(lambda view: (view.catalog.entries(within), view.catalog.problems()))
-    return Listed(found, (*_unknown_projects(store, within), *warnings(store.config, problems, found)))
+    return Listed(store.read(lambda view: view.catalog.entries(within)), tuple(_notices(store, within)))
 
 
 def get(store: Store, name: str) -> Entry:
-    return store.read(lambda view: matching.by_name(view.catalog, name, store.home.vault))
+    """Find an entry by its id, path, title, alias or [[wikilink]]."""
+    return store.read(lambda view: matching.by_any_name(view.catalog, name, store.home.vault))
 
 
-def warnings(config: Config, problems: Sequence[Problem], shown: Sequence[Entry]) -> tuple[str, ...]:
-    """What a result mentions in passing: bad settings, and the first few troubled files.
-
-    A fault that hides nothing is mentioned only beside its own entry, if that is among those `shown`.
-    """
-    paths = {entry.path for entry in shown}
-    problems = [p for p in problems if p.withheld or p.rule != "front-matter" or p.path in paths]
-    worst_first = sorted(problems, key=lambda problem: not problem.withheld)
-    lines = [*config.warnings, *map(str, worst_first[:_PROBLEMS_SHOWN])]
-    if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"`vault-memory status` lists {len(problems) - _PROBLEMS_SHOWN:,} more.")
-    return tuple(lines)
-
-
-def _unknown_projects(store: Store, within: Scope) -> list[str]:
-    """A mistyped name would otherwise look like a project that knows nothing."""
-    asked = [name for name in within.projects or () if name]
+def _notices(store: Store, within: Scope) -> list[str]:
+    """Bad settings, and a mistyped name, which would otherwise look like a project that knows nothing."""
+    # Beside global memory, a project that has none of its own yet is nothing unusual.
+    asked = [] if None in (within.projects or ()) else [name for name in within.projects or () if name]
     known = [project.name for project in projects.known(store)] if asked else []
-    return [
+    unknown = (
         f"No project named {store.guard.shown(name)} has memory yet.{suggestion(name, known)}"
         for name in asked
         if name not in known
-    ]
+    )
+    return [*unknown, *store.config.warnings]
 
 
 def _skills(view: View, query: str, within: Scope) -> list[Skill]:

@@ -7,24 +7,32 @@ from typing import TypeVar
 from vault_memory import limits
 from vault_memory.errors import VaultError, suggestion
 from vault_memory.scanner.guard import Guard
-from vault_memory.text import BOM, plain_newlines
+from vault_memory.text import BOM, plain_newlines, trimmed
 
 Choice = TypeVar("Choice", bound=str)
 
 
-def text(value: str, what: str, guard: Guard, limit: int = limits.ENTRY_CHARS) -> str:
+def text(
+    value: str, what: str, guard: Guard, limit: int = limits.ENTRY_CHARS, *, keep_indent: bool = False
+) -> str:
     """Give text as it will be stored, or refuse it."""
     if len(value) > limit:
         raise VaultError(
             f"{what} has {len(value):,} characters, and the limit is {limit:,}. Shorten or split it."
         )
-    value = plain_newlines(value.lstrip(BOM)).strip()
+    value = plain_newlines(value.lstrip(BOM))
+    value = trimmed(value) if keep_indent else value.strip()
     if not value:
         raise VaultError(f"{what} is blank. Give some text.")
     if re.search("[\0\ud800-\udfff]", value):
         raise VaultError(f"{what} holds bytes that are not text. Send it as UTF-8.")
     guard.check(value, what)
     return value
+
+
+def body(value: str, guard: Guard, what: str = "content") -> str:
+    """Give an entry's text as it will be stored. The indent of its first line is part of it."""
+    return text(value, what, guard, keep_indent=True)
 
 
 def tags(values: Iterable[str], guard: Guard) -> list[str]:

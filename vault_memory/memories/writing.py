@@ -1,6 +1,6 @@
 """Adding, replacing and removing entries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -9,8 +9,9 @@ from vault_memory.caller import Caller
 from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
 from vault_memory.errors import VaultError
-from vault_memory.memories import caps, filing, matching, reading, similarity, validation
+from vault_memory.memories import caps, filing, matching, replacing, similarity, validation
 from vault_memory.memories.matching import Which
+from vault_memory.memories.replacing import Replacement
 from vault_memory.memories.results import Similar, Written
 from vault_memory.projects import Project
 from vault_memory.store import Store
@@ -36,7 +37,7 @@ def add(
     guard, config = store.guard, store.config
     kind = validation.choice(target, "target", TARGETS)
     chosen_tier = validation.choice(tier, "tier", TIERS)
-    body = validation.text(content, "content", guard)
+    body = validation.body(content, guard)
     category = category or ("failure" if kind == "failure" else None)
     reason = (failure_reason or "").strip()
     values: dict[str, document.Value | None] = {
@@ -62,30 +63,71 @@ def add(
         if project:
             projects.record(transaction, project)
         transaction.write(entry.path, data)
-        details = tuple(f"move {other.id} to {other.path}" for other in moved)
-        message = caller.message("add", _subject("Add", entry), (entry.id,), details)
+        message = caller.message("add", _subject("Add", entry), (entry.id,), _moves(moved))
         commit = transaction.commit(message, meanwhile=similar)
-        if moved and config.memory_overflow_strategy == "auto-consolidate":
-            queue.request_consolidation(store.home, folder.path)
+        _request_consolidation(store, config, moved)
         return replace(_written(transaction, config, entry, commit), similar=similar(), moved=tuple(moved))
 
     return store.write(plan)
 
 
-def replace_text(store: Store, caller: Caller, which: Which, content: str) -> Written:
+def replace_text(
+    store: Store, caller: Caller, which: Which, content: str, *, deliberate: bool = True
+) -> Written:
+    """Replace an entry's whole text. Unless that is `deliberate`, what looks like a part is refused."""
+    body = validation.body(content, store.guard)
+    return _replace(
+        store, caller, which, lambda entry: replacing.whole(entry, which, body, deliberate=deliberate)
+    )
+
+
+def replace_passage(store: Store, caller: Caller, which: Which, new_text: str) -> Written:
+    """Put `new_text` in place of `which.old_text`, and keep the rest of the entry."""
+    old_text, guard = which.old_text, store.guard
+    if not old_text:
+        raise VaultError("new_text takes the place of old_text, which is missing. Give both, or content.")
+    if new_text.strip():
+        validation.text(new_text, "new_text", guard)
+
+    def edited(entry: Entry) -> Replacement:
+        text = replacing.spliced(entry, old_text, new_text)
+        return Replacement(validation.body(text, guard, "the edited entry"))
+
+    return _replace(store, caller, which, edited)
+
+
+def _replace(store: Store, caller: Caller, which: Which, new: Callable[[Entry], Replacement]) -> Written:
     config = store.config
-    body = validation.text(content, "content", store.guard)
 
     def plan(transaction: Transaction) -> Written:
         entries = _find(store, caller, transaction, which)
-        if not which.id:
-            matching.check_whole(entries[0], which.old_text or "", body)
-        changed = [filing.rewrite(transaction, entry, body, config) for entry in entries]
+        if entries[0].masked:
+            transaction.document(entries[0])  # refuses, whatever the new text is
+        replacement = new(entries[0])
+        changed = [filing.rewrite(transaction, entry, replacement.text) for entry in entries]
+        moved = _room_to_grow(transaction, entries, len(replacement.text), config)
         similar = _similar(store, config, transaction, changed[0])
-        commit = transaction.commit(caller.message("replace", _subject("Replace", changed[0]), _ids(entries)))
-        return replace(_written(transaction, config, changed[0], commit), similar=similar)
+        message = caller.message("replace", _subject("Replace", changed[0]), _ids(entries), _moves(moved))
+        commit = transaction.commit(message)
+        _request_consolidation(store, config, moved)
+        written = _written(transaction, config, changed[0], commit)
+        warnings = (*(replacement.warnings if commit else ()), *written.warnings)
+        return replace(written, similar=similar, moved=tuple(moved), warnings=warnings)
 
     return store.write(plan)
+
+
+def _room_to_grow(
+    transaction: Transaction, entries: Sequence[Entry], chars: int, config: Config
+) -> list[Entry]:
+    """Make room for each of `entries` to have `chars` characters. Only growth is held to a cap."""
+    moved = []
+    core = [entry for entry in entries if entry.tier == "core"]
+    for folder in dict.fromkeys(map(_folder_of, core)):
+        growing = [entry for entry in core if _folder_of(entry) == folder]
+        if (growth := sum(chars - len(entry.text) for entry in growing)) > 0:
+            moved += filing.make_room(transaction, folder, growth, config, growing)
+    return moved
 
 
 def remove(store: Store, caller: Caller, which: Which) -> Written:
@@ -141,17 +183,28 @@ def _similar(store: Store, config: Config, transaction: Transaction, entry: Entr
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
-    folder = Folder(entry.target, entry.project)
-    usage, problems = transaction.query(
-        lambda view: (caps.usage(view.catalog, folder, config), view.catalog.problems())
-    )
-    warnings = (*transaction.warnings, *reading.warnings(config, problems, [entry]))
+    usage = transaction.query(lambda view: caps.usage(view.catalog, _folder_of(entry), config))
+    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings)))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
+
+
+def _folder_of(entry: Entry) -> Folder:
+    return Folder(entry.target, entry.project)
+
+
+def _moves(moved: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(f"move {entry.id} to {entry.path}" for entry in moved)
+
+
+def _request_consolidation(store: Store, config: Config, moved: Sequence[Entry]) -> None:
+    if config.memory_overflow_strategy == "auto-consolidate":
+        for folder in dict.fromkeys(map(_folder_of, moved)):
+            queue.request_consolidation(store.home, folder.path)
 
 
 def _subject(verb: str, entry: Entry) -> str:
     kind = entry.category or "failure" if entry.target == "failure" else entry.target
-    return f"{verb} {kind}{f' ({entry.project})' if entry.project else ''}: {entry.text[:200]}"
+    return f"{verb} {kind}{f' ({entry.project})' if entry.project else ''}: {entry.text[:200].lstrip()}"
 
 
 def _ids(entries: Sequence[Entry]) -> tuple[str, ...]:

@@ -1,12 +1,9 @@
 """The tools that models call, defined once for every front end."""
 
-import json
-
 from vault_memory.caller import Caller
 from vault_memory.errors import VaultError, explaining_os_errors, suggestion
 from vault_memory.store import Store
-from vault_memory.text import defused
-from vault_memory.tools import memory, sessions, skills
+from vault_memory.tools import bounds, memory, sessions, skills
 from vault_memory.tools.definition import Result, Tool, failure
 
 
@@ -29,8 +26,5 @@ def call(store: Store, caller: Caller, name: str, arguments: object) -> Result:
 
 
 def for_model(result: Result) -> str:
-    """Give a result as a model should read it: recalled text once and fenced, anything else as JSON."""
-    if "output" not in result:
-        return defused(json.dumps(result, ensure_ascii=False))
-    notes = [note for note in (result.get("message"), *result.get("warnings", ())) if note]
-    return "\n".join([result["output"], *map(defused, notes)])
+    """Give a result as a model should read it, in a host that takes only text."""
+    return bounds.reply(result, structured=False).text

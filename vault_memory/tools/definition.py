@@ -14,7 +14,12 @@ Result = dict[str, Any]
 Arguments = dict[str, Any]
 Schema = dict[str, Any]
 
-_WANTED = {"string": "text", "integer": "a whole number", "array": "a list of texts"}
+_WANTED = {
+    "string": "text",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "array": "a list of texts",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +28,9 @@ class Tool:
     description: str
     parameters: Mapping[str, Schema]
     required: tuple[str, ...] = ()
+    # Where null has a meaning. Schemas don't say so, because Gemini's API rejects a union of types.
+    nullable: tuple[str, ...] = ()
+    may_be_blank: tuple[str, ...] = ()
     read_only: bool = False
     run: Callable[[Store, Caller, Arguments], Result]
 
@@ -31,7 +39,7 @@ class Tool:
         return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
 
     def checked(self, arguments: object) -> Arguments:
-        """Give the arguments in their declared types. Blank means absent, as null does unless allowed."""
+        """Give the arguments in their declared types. Blank and null mean absent, unless allowed."""
         if not isinstance(arguments, Mapping):
             raise VaultError(
                 f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
@@ -41,15 +49,13 @@ class Tool:
             if name not in self.parameters:
                 hint = suggestion(str(name), self.parameters) or f" It takes {', '.join(self.parameters)}."
                 raise VaultError(f"{self.name} has no parameter {one_line(redact(str(name)), 40)}.{hint}")
-            declared = self.parameters[name]["type"]
-            kind, *others = declared if isinstance(declared, list) else [declared]
             word = value.strip() if isinstance(value, str) else None
-            if word == "" and name not in self.required:
+            if word == "" and name not in (*self.required, *self.may_be_blank):
                 continue  # some models fill in every parameter
-            if "null" in others and (value is None or word == "null"):
+            if name in self.nullable and (value is None or word == "null"):
                 checked[name] = None
             elif value is not None:
-                checked[name] = _converted(name, value, kind)
+                checked[name] = _converted(name, value, self.parameters[name]["type"])
         for name in self.required:
             if name not in checked:
                 raise VaultError(f"{self.name} needs the parameter {name}.")
@@ -72,6 +78,10 @@ def number(description: str) -> Schema:
     return {"type": "integer", "description": description}
 
 
+def flag(description: str) -> Schema:
+    return {"type": "boolean", "description": description}
+
+
 def failure(error: VaultError) -> Result:
     # An error may quote what the caller sent.
     return {"success": False, "error": redact(str(error)), **error.details}
@@ -86,6 +96,8 @@ def _converted(name: str, value: object, kind: str) -> object:
     match kind, value:
         case "string", str():
             return value
+        case "boolean", bool() | str() if str(value).lower() in ("true", "false"):
+            return str(value).lower() == "true"
         case "integer", int() | float() | str() if not isinstance(value, bool):
             try:
                 return int(float(value))

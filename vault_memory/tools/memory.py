@@ -2,13 +2,17 @@
 
 from vault_memory.caller import Caller
 from vault_memory.entry import CATEGORIES, TARGETS, TIERS
-from vault_memory.memories import reading
+from vault_memory.errors import VaultError
+from vault_memory.memories import reading, validation
 from vault_memory.memories.matching import Which
 from vault_memory.store import Store
+from vault_memory.store.catalog import EVERYTHING, Scope
 from vault_memory.tools import memory_results
-from vault_memory.tools.definition import Arguments, Result, Tool, number, one_of, text, texts
+from vault_memory.tools.definition import Arguments, Result, Tool, flag, number, one_of, text, texts
 
 _MOST_HITS = 20
+_MOST_OFFSET = 10**9
+_SCOPES = ("all", "current", "global")
 _WHICH = {
     "id": text("The entry's id, in place of target and old_text"),
     "target": one_of(TARGETS),
@@ -25,8 +29,20 @@ def _add(store: Store, caller: Caller, arguments: Arguments) -> Result:
 def _replace(store: Store, caller: Caller, arguments: Arguments) -> Result:
     from vault_memory.memories import writing
 
-    content = arguments.pop("content")
-    return memory_results.replaced(writing.replace_text(store, caller, Which(**arguments), content))
+    content, new_text = arguments.pop("content", None), arguments.pop("new_text", None)
+    deliberate = arguments.pop("whole", False)
+    which = Which(**arguments)
+    if content and new_text and new_text.strip():
+        raise VaultError("Give content to replace the whole entry, or new_text for one part, not both.")
+    if content:
+        written = writing.replace_text(store, caller, which, content, deliberate=deliberate)
+    elif new_text is not None:
+        written = writing.replace_passage(store, caller, which, new_text)
+    else:
+        raise VaultError(
+            "memory_replace needs the parameter content, or else new_text. It is blank or absent."
+        )
+    return memory_results.replaced(written, store.config)
 
 
 def _remove(store: Store, caller: Caller, arguments: Arguments) -> Result:
@@ -36,10 +52,36 @@ def _remove(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
 
 def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
-    query = arguments.pop("query")
-    limit = max(1, min(arguments.pop("limit", 10), _MOST_HITS))
-    within = reading.scope(store, global_only=arguments.get("project", "") is None, **arguments)
-    return memory_results.found(reading.search(store, query, within, limit), query)
+    query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MOST_OFFSET))
+    if name := arguments.get("id"):
+        return _read(store, caller, name, offset)
+    listing = query.strip() in ("", "*")
+    limit = max(1, min(arguments.get("limit", _MOST_HITS if listing else 10), _MOST_HITS))
+    within = _scope(store, caller, arguments)
+    if listing:
+        return memory_results.listed(reading.page(store, caller, within, limit, offset), offset)
+    found = reading.search(store, caller, query, within, limit, offset)
+    if not found.hits and store.read(lambda view: view.catalog.named(query.strip())) and within == EVERYTHING:
+        return _read(store, caller, query.strip(), offset)  # an id that was given as the query
+    return memory_results.found(found, query, offset)
+
+
+def _read(store: Store, caller: Caller, name: str, offset: int) -> Result:
+    entry = reading.get(store, name)
+    return memory_results.read(entry, offset, entry.project and reading.current_project(store, caller))
+
+
+def _scope(store: Store, caller: Caller, arguments: Arguments) -> Scope:
+    by_project = "global" if arguments.get("project", "") is None else "all"
+    breadth = validation.choice(arguments.get("scope", by_project), "scope", _SCOPES)
+    return reading.scope(
+        store,
+        target=arguments.get("target"),
+        project=arguments.get("project"),
+        category=arguments.get("category"),
+        global_only=breadth == "global",
+        current_of=caller if breadth == "current" else None,
+    )
 
 
 ADD = Tool(
@@ -66,9 +108,17 @@ ADD = Tool(
 
 REPLACE = Tool(
     name="memory_replace",
-    description="Replace the whole text of one memory that is wrong or out of date.",
-    parameters=_WHICH | {"content": text("The complete new text, not just the changed part")},
-    required=("content",),
+    description=(
+        "Correct one memory that is wrong or out of date. Send old_text and new_text to change one part "
+        "and keep the rest, or content to replace all of it."
+    ),
+    parameters=_WHICH
+    | {
+        "content": text("The complete new text, never just the changed part or an excerpt"),
+        "new_text": text("Takes the place of exactly old_text. Empty deletes that part"),
+        "whole": flag("True if content is meant to drop the rest of a long note"),
+    },
+    may_be_blank=("new_text",),
     run=_replace,
 )
 
@@ -82,17 +132,24 @@ REMOVE = Tool(
 SEARCH = Tool(
     name="memory_search",
     description=(
-        "Search saved facts, preferences and lessons, best match first. "
-        "Use it before asking the user something that they may have said before."
+        "Search, list or read saved facts, preferences and lessons. "
+        "Use it before asking the user something that they may have said before. "
+        "The best match in this project or global memory comes first, and a long note is shown as an excerpt."
     ),
     parameters={
-        "query": text('A question or key words. "Quoted phrases", AND, OR and NOT work'),
-        "project": {"type": ["string", "null"], "description": "Omit for everything; null for global only"},
+        "query": text(
+            'A question or key words. "Quoted phrases", AND, OR and NOT work. '
+            "Empty or * lists memories, the user's profile first"
+        ),
+        "id": text("Read this one entry whole. A title or [[wikilink]] works too"),
+        "scope": one_of(_SCOPES, "all (default); current: only this project and global memory"),
+        "project": text("Only this project"),
         "target": one_of(TARGETS),
         "category": one_of(CATEGORIES),
         "limit": number(f"Default 10, at most {_MOST_HITS}"),
+        "offset": number("Where to go on, as the last result said"),
     },
-    required=("query",),
+    nullable=("project",),
     read_only=True,
     run=_search,
 )

@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vault_memory.caller import Caller
+from vault_memory.entry import day
 from vault_memory.errors import VaultError
 from vault_memory.memories import validation
 from vault_memory.skills import reading
 from vault_memory.store import Store
 from vault_memory.store.skill_file import FILE, Skill
 from vault_memory.text import fenced, one_line
-from vault_memory.tools.definition import Arguments, Result, Tool, one_of, text, texts, with_warnings
+from vault_memory.tools import bounds
+from vault_memory.tools.definition import Arguments, Result, Tool, number, one_of, text, texts, with_warnings
 
 if TYPE_CHECKING:
     from vault_memory.skills.writing import Saved
@@ -27,25 +29,36 @@ _DONE = {
 }
 _MOST_HITS = 10
 _FILES_SHOWN = 50
+_LINE_CHARS = 3_000
 
 
-def listing(skills: Sequence[Skill]) -> Result:
+def listing(skills: Sequence[Skill], offset: int = 0) -> Result:
+    """Report skills. Those that `output` has no room for are still in `skills`."""
+    skills = skills[offset:]
     result: Result = {"success": True, "count": len(skills), "skills": [_described(s) for s in skills]}
     if not skills:
         return result | {"message": "No skills found."}
-    return result | {"output": fenced("\n".join(f"{s.id}: {one_line(s.description, 300)}" for s in skills))}
+    lines = list(bounds.fitting(f"{s.id}: {one_line(s.description, 300)}" for s in skills))
+    if len(lines) < len(skills):
+        end = offset + len(lines)
+        result |= {"next_offset": end, "message": f"Cut to fit 50 KB. For more, pass offset {end}."}
+    return result | {"output": fenced("\n".join(lines))}
 
 
-def viewed(skill: Skill, companions: Sequence[str], vault: Path) -> Result:
-    lines = [f"{skill.id} (version {skill.version}, updated {skill.updated:%Y-%m-%d})", skill.description]
+def viewed(skill: Skill, companions: Sequence[str], vault: Path, offset: int = 0) -> Result:
+    """Report one skill. `output` holds its body, or one page of a very long one."""
+    lines = [f"{skill.id} (version {skill.version}, updated {day(skill.updated)})", skill.description]
     if companions:
         lines.append(f"Files in {vault / skill.folder}: {', '.join(companions[:_FILES_SHOWN])}")
+    head = "\n".join(one_line(line, _LINE_CHARS) for line in lines)
+    part, following = bounds.page(skill.body, offset, bounds.OUTPUT_BYTES - bounds.size(head))
     return {
         "success": True,
         **_described(skill),
         "body": skill.body,
         "files": list(companions),
-        "output": fenced("\n".join([*lines, "", skill.body])),
+        "output": fenced(f"{head}\n\n{part}"),
+        **bounds.page_fields(offset, following, len(skill.body)),
     }
 
 
@@ -70,8 +83,8 @@ def _described(skill: Skill) -> Result:
         "displayName": skill.title,
         "description": skill.description,
         "version": skill.version,
-        "created": f"{skill.created:%Y-%m-%d}",
-        "updated": f"{skill.updated:%Y-%m-%d}",
+        "created": day(skill.created),
+        "updated": day(skill.updated),
     }
 
 
@@ -79,17 +92,16 @@ def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
     action = validation.choice(arguments["action"], "action", _ACTIONS).replace("edit", "update")
     if action == "view":
         name = arguments.get("skill_id") or arguments.get("name")
-        return _view(store, caller, name, arguments.get("query"))
+        return _view(store, caller, name, arguments.get("query"), max(0, arguments.get("offset", 0)))
     return written(action, _write(store, caller, action, arguments))
 
 
-def _view(store: Store, caller: Caller, name: str | None, query: str | None) -> Result:
+def _view(store: Store, caller: Caller, name: str | None, query: str | None, offset: int) -> Result:
     if name:
-        return viewed(*reading.get(store, caller, name), store.home.vault)
+        return viewed(*reading.get(store, caller, name), store.home.vault, offset)
     scopes = reading.scopes_of(store, caller)
-    return listing(
-        reading.search(store, query, scopes, _MOST_HITS) if query else reading.listed(store, scopes)
-    )
+    found = reading.search(store, query, scopes, _MOST_HITS) if query else reading.listed(store, scopes)
+    return listing(found, offset)
 
 
 def _write(store: Store, caller: Caller, action: str, given: Arguments) -> "Saved":
@@ -129,6 +141,7 @@ MANAGE = Tool(
         ),
         "skill_id": text("global:SLUG or project:NAME:SLUG"),
         "query": text("Words to search skills for"),
+        "offset": number("For view: where to go on, as the last result said"),
         "name": text("A telling name, such as cut-release"),
         "description": text("What it does and when to use it"),
         "scope": one_of(("global", "project"), "project if it depends on this repository"),
