@@ -65,10 +65,16 @@ def explaining_os_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        if error.errno == errno.ENOENT and _installation_is_gone():
-            raise VaultError(_REINSTALLED) from error
+        if error.errno == errno.ENOENT:
+            require_installation()
         where = f" at {str(error.filename)[:300]}" if error.filename else ""
         raise VaultError(f"{error.strerror or error}{where}. {_remedy(error)}") from error
+
+
+def require_installation() -> None:
+    """Name the real cause of a failure, if it is that our own files have gone."""
+    if _installation_is_gone():
+        raise VaultError(_REINSTALLED)
 
 
 def _remedy(error: OSError) -> str:

@@ -92,7 +92,7 @@ export class Child {
         windowsHide: true,
       },
     );
-    const remedy = `Run \`vault-memory doctor\`, or \`vault-memory install ${this.#launch.host}\` again.`;
+    const remedy = `Run \`vault-memory doctor\`, or \`vault-memory install ${this.#launch.host}\` again, then restart the host.`;
     let unread = "";
     let complaint = "";
     child.on("error", (error) => this.#lost(child, `Python did not start (${error.message}). ${remedy}`));

@@ -71,6 +71,37 @@ def test_over_a_cap_only_growth_is_refused(home, vault):
         vault.replace("memory/a.md", "x" * 41)
 
 
+def test_a_replace_that_grows_makes_room_as_an_add_does(home, vault):
+    oldest = fill(home, vault, "fifo-evict")[0]
+    result = vault.call("memory_replace", {"id": oldest.id, "content": oldest.text + " and more"})
+    assert (core(vault), result["evicted_entries"]) == (["a", "c", "d", "e"], [note("b")])
+    assert git(vault.path, "show", "--name-status", "--format=").count("R100") == result["moved_count"] == 1
+
+
+def test_a_folder_far_over_its_cap_loses_only_what_the_add_needs(vault):
+    for number in range(60):
+        write(vault.path, f"memory/Note {number}.md", f"word{number} " * 70)
+    result = vault.call("memory_add", {"target": "memory", "content": "Deploys go out on Tuesdays"})
+    assert (result["moved_count"], len(core(vault))) == (1, 60)
+
+
+@pytest.mark.parametrize(("target", "field"), [("memory", "moved"), ("user", "entries")])
+def test_lists_in_a_result_are_bounded(home, vault, target, field):
+    configure(home, 'memoryOverflowStrategy = "fifo-evict"')
+    for number in range(70):
+        write(vault.path, f"{target}/{number}.md", f"Note {number} ".ljust(70, "."))
+    result = vault.call("memory_add", {"target": target, "content": "x" * 4000})
+    assert 10 < len(result[field]) <= 50 < result.get("moved_count", result["entry_count"])
+
+
+def test_a_move_takes_no_name_that_differs_only_in_case(home, vault):
+    configure(home, "memoryCharLimit = 30")
+    write(vault.path, "memory/extended/2020-01/plan.md", "old")
+    write(vault.path, "memory/Plan.md", f"---\ncreated: 2020-01-05\n---\n{note('a')}")
+    [moved] = vault.add(note("b")).moved
+    assert moved.path.startswith("memory/extended/2020-01/Plan-")
+
+
 def test_this_machines_cap_wins_over_the_vaults(home, vault):
     write(vault.path, "vault.toml", "format = 1\nmemoryCharLimit = 70\nuserCharLimit = 80")
     configure(home, "userCharLimit = 90")

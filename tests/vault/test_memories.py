@@ -98,6 +98,8 @@ def test_similar_entries_are_shown_and_never_merged(vault, old, new, relation):
         "---\nid: other\n---\nstill the body",
         "../../etc $(touch x) `id` \x1b[31m",
         "-rf *",
+        "    make build\n    make test",
+        "  - tea\n  - milk",
         "x" * 400,
     ],
 )
@@ -130,6 +132,19 @@ def test_replace_keeps_the_name_and_the_creation_date(vault):
         ("Staging db port is 8100.\nProd db port is 9100.", "Staging db port is 8200."),
         ("api port 8100\napi port 9100 for admin", "api port 8200"),
         ("Lint with ruff, serve on port 8100, and never release on Fridays", "The port is now 8200"),
+        ("Ravi prefers 8100 and dark themes and reviews before lunch", "Ravi prefers 8200"),
+        ("Ravi likes vim and 8100", "Ravi has switched over to 8200 for good"),
+        (
+            "Staging listens on port 8100 behind the Oslo proxy with mutual TLS",
+            "Staging listens on port 8200",
+        ),
+        (
+            "Backups run at 8100 from the vault host to the Bergen bucket",
+            "Backups have been moved, starting at 8200",
+        ),
+        ("The API listens on 8100 in staging", "The API listens on 8200"),
+        ("Server berjalan di port 8100 dengan sertifikat internal", "Server berjalan di port 8200"),
+        ("服务监听8100端口并且每晚备份数据库", "服务监听8200端口"),
     ],
 )
 def test_a_fragment_never_replaces_a_whole_entry_unless_named_by_id(vault, entry, content):
@@ -150,12 +165,26 @@ def test_a_fragment_never_replaces_a_whole_entry_unless_named_by_id(vault, entry
         ("Use e.g. ruff for linting", "ruff", "Lint with flake8 from now on"),
         ("Prefers tabs, not spaces", "tabs", "Prefers four spaces everywhere"),
         ("Port 8100. Logs go to syslog.", "Port 8100. Logs go to syslog.", "Gone"),
+        ("The user lives in Berlin", "Berlin", "Lives in Paris"),
+        ("Deploys go out on Tuesdays", "Deploys", "Deploys go out on Wednesdays"),
+        ("Uses npm for installs", "npm", "Uses pnpm as the package manager"),
         ("Port 8100. Logs go to syslog.", "8100", "It logs to syslog and listens on 8200"),
     ],
 )
 def test_a_whole_new_text_is_accepted(vault, entry, old_text, content):
     add(vault, entry)
     assert replace(vault, old_text, content)["success"]
+
+
+def test_a_fragment_that_is_forced_by_id_says_what_it_dropped(vault):
+    entry = vault.add("Ravi prefers tabs and reviews before lunch").entry
+    result = vault.call("memory_replace", {"id": entry.id, "old_text": "tabs", "content": "spaces"})
+    assert entry.text in result["warning"]
+
+
+def test_a_replacement_keeps_the_indent_of_its_first_line(vault):
+    entry = vault.add("tea").entry
+    assert vault.replace(entry.id, "\n  - tea\n  - milk\n").entry.text == "  - tea\n  - milk"
 
 
 def test_other_indentation_is_another_text(vault):
@@ -195,7 +224,14 @@ def test_a_match_that_fails_says_what_to_try(vault):
         ("memory_remove", {"target": "memory", "old_text": ""}, "blank"),
         ("memory_remove", {}, "by its id"),
         ("memory_remove", {"id": "../../config.toml"}, "No entry"),
-        ("memory_search", {"query": " "}, "blank"),
+        ("memory_replace", {"id": "x", "content": " "}, "blank"),
+        ("memory_replace", {"id": "x", "new_text": "y"}, "old_text, which is missing"),
+        ("memory_replace", {"id": "x", "old_text": "a", "new_text": "b", "content": "c"}, "not both"),
+        ("memory_replace", {"id": "x", "content": "c", "whole": "maybe"}, "true or false"),
+        ("memory_search", {"query": " "}, "no memories yet"),
+        ("memory_search", {"query": "x", "scope": "curent"}, "Did you mean current"),
+        ("memory_search", {"query": "x", "scope": "global", "project": "a"}, "not both"),
+        ("memory_search", {"id": "x"}, "No entry"),
         ("memory_search", {"query": "x"}, "no memories yet"),
         ("memory_search", {"query": "x " * limits.QUERY_CHARS}, "over 4,000"),
         ("memory_search", {"query": "x", "projcet": "a"}, "Did you mean project"),

@@ -45,14 +45,19 @@ def _loses_a_part(boundary: re.Pattern[str], rest: str, new: set[str]) -> bool:
 
 def _says_less(text: str, rest: str, content: str) -> bool:
     """Within one clause, a word or two may be reworded. Words that nothing takes the place of are lost."""
-    old, new, unquoted = (set(content_words(each)) for each in (text, content, rest))
+    old, new, unquoted = map(_telling, (text, content, rest))
     lost, shortfall = len(unquoted - new), len(old) - len(new)
-    ending = set(content_words(rest.rpartition(_GAP)[2]))
+    ending = _telling(rest.rpartition(_GAP)[2])
     return (
         (lost > 2 and _lost(unquoted, new))
         or (lost > 1 and shortfall > 1)
         or (shortfall > 0 and bool(ending) and ending.isdisjoint(new))
     )
+
+
+def _telling(text: str) -> set[str]:
+    """Content words, without the single letters of "e.g." and the like."""
+    return {word for word in content_words(text) if not re.fullmatch("[a-z]", word)}
 
 
 def _lost(said: set[str], new: set[str]) -> bool:

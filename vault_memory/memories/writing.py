@@ -9,7 +9,7 @@ from vault_memory.caller import Caller
 from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
 from vault_memory.errors import VaultError
-from vault_memory.memories import caps, filing, matching, replacing, similarity, validation
+from vault_memory.memories import caps, filing, matching, reading, replacing, similarity, validation
 from vault_memory.memories.matching import Which
 from vault_memory.memories.replacing import Replacement
 from vault_memory.memories.results import Similar, Written
@@ -183,8 +183,13 @@ def _similar(store: Store, config: Config, transaction: Transaction, entry: Entr
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
-    usage = transaction.query(lambda view: caps.usage(view.catalog, _folder_of(entry), config))
-    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings)))
+    usage, unclear = transaction.query(
+        lambda view: (
+            caps.usage(view.catalog, _folder_of(entry), config),
+            reading.unclear_values(view.catalog, [entry]),
+        )
+    )
+    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *unclear)))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
 
 
