@@ -87,6 +87,8 @@ class HistoryRepair:
         if found:
             yield "repaired", f"{branch} points at {found[:8]} now, the commit that is closest to your files"
         if not found:
+            for name in ("HEAD", branch):  # a write takes a reflog without a branch for damage
+                self._keeper.remove(self._repository.git_dir / "logs" / name)
             yield "warning", "no commit could be brought back, so history starts anew from your files"
         elif tip and tip not in graph.commits:
             yield "warning", f"the last commit, {tip[:8]}, is lost. Your files still have what it changed"

@@ -4,6 +4,7 @@ from vault_memory.doctor import git_files
 from vault_memory.doctor.findings import Findings
 from vault_memory.doctor.history import HistoryRepair
 from vault_memory.doctor.keeper import Keeper
+from vault_memory.doctor.objects import present
 from vault_memory.doctor.refs import RECOVERED, RefRepair
 from vault_memory.errors import VaultError
 from vault_memory.git import config_backup, filters, locks, remote, side_branch
@@ -85,8 +86,9 @@ def _complaint(repository: Repository) -> str | None:
 
 def _lacks_tip(repository: Repository) -> bool:
     """Tell a branch that has lost its commits from one that has had none yet."""
-    had_commits = any((repository.git_dir / "objects").glob("*/*")) or (repository.git_dir / "logs").exists()
-    return had_commits and not repository.head()
+    if repository.head():
+        return False
+    return (repository.git_dir / "logs").exists() or "commit" in present(repository).values()
 
 
 def _merge_copies(store: Store, branch: str | None) -> Findings:
