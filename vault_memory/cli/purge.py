@@ -8,6 +8,7 @@ import click
 
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command, text_argument
+from vault_memory.cli.long_lists import all_option, bounded, listed
 from vault_memory.errors import VaultError
 from vault_memory.git.repository import Repository
 from vault_memory.purge import spreading, targets
@@ -15,8 +16,6 @@ from vault_memory.purge.holdings import Holdings
 from vault_memory.purge.preview import Preview, preview
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.text import counted
-
-_LISTED = 20
 
 
 @command(
@@ -33,6 +32,7 @@ _LISTED = 20
 @click.option("--secret", is_flag=True, help="Erase one secret, typed unseen or read from standard input.")
 @click.option("--finish", is_flag=True, help="Complete a purge that was cut short or missed the remote.")
 @click.option("--dry-run", is_flag=True, help="Only show the preview.")
+@all_option
 @click.option("--yes", is_flag=True, help="Do not ask.")
 def purge(
     app: App,
@@ -42,9 +42,10 @@ def purge(
     secret: bool,
     finish: bool,
     dry_run: bool,
+    everything: bool,
     yes: bool,
 ) -> None:
-    """Erase entries, a project or secrets from all history.
+    """Erase entries, attachments, a project or secrets from all history.
 
     It shows a preview and asks. Then it rewrites history here and on the remote, which cannot be undone.
     """
@@ -59,15 +60,18 @@ def purge(
     store = app.store
     typed = targets.secret(_typed_secret()) if secret else None
     warnings = spreading.catch_up(store)
-    holdings, quoting = Holdings(Repository(store.home.vault)), list[str]()
+    holdings, quoting = Holdings(Repository(store.home.vault), home=store.home), list[str]()
     if names:
-        tombstone, quoting = targets.entries(holdings, names, store.guard)
+        tombstone, quoting = targets.entries(
+            holdings, [targets.resolved(store, holdings, name) for name in names], store.guard
+        )
     elif project is not None:
         tombstone = targets.project(holdings, project)
     else:
         tombstone = typed or targets.leaks(holdings, store.guard)
     plan = preview(store, holdings, tombstone, quoting)
-    result, lines = asdict(plan) | {"warnings": warnings}, [*_preview_lines(plan)]
+    result = bounded(asdict(plan) | {"warnings": warnings + plan.warnings}, everything)
+    lines = [*_preview_lines(plan, everything)]
 
     if dry_run:
         app.report(result | {"purged": False}, lines)
@@ -77,7 +81,7 @@ def purge(
         refusal = "Nothing was erased. To go ahead, add --yes."
         app.report(result | {"success": False, "purged": False, "error": refusal}, lines)
     else:
-        for line in lines:
+        for line in (*lines, *(click.style(warning, fg="yellow") for warning in plan.warnings)):
             terminal.say(line)
         if not click.confirm("Erase this for good?"):
             raise VaultError("Nothing was erased.")
@@ -115,11 +119,14 @@ def _carry_out(
     )
 
 
-def _preview_lines(plan: Preview) -> Iterator[str]:
+def _preview_lines(plan: Preview, everything: bool) -> Iterator[str]:
+    def indented(items: list[str]) -> Iterator[str]:
+        return listed([f"  {item}" for item in items], everything)
+
     for verb, paths in (("erases", plan.erased), ("redacts", plan.redacted)):
         if paths:
             yield f"This {verb} {counted(len(paths), 'file')}, in every version:"
-            yield from _listed(paths)
+            yield from indented(paths)
     yield f"It rewrites {counted(plan.commits, 'commit')}, and empties the reflog and the search index."
     if plan.proposals:
         yield f"It drops {counted(len(plan.proposals), 'proposal')}: {', '.join(plan.proposals)}"
@@ -129,15 +136,16 @@ def _preview_lines(plan: Preview) -> Iterator[str]:
         yield click.style(f"It then syncs, and replaces the history at {plan.remote}", fg="yellow")
     if plan.quoting:
         yield click.style("These files hold or once held the same text, and are not erased:", fg="yellow")
-        yield from _listed(plan.quoting)
+        yield from indented(plan.quoting)
+    if plan.binary:
+        yield click.style(
+            "These files are binary, and may also hold it compressed or in a picture, where no search "
+            "can see it. `vault-memory purge PATH` erases one:",
+            fg="yellow",
+        )
+        yield from indented(plan.binary)
     if plan.sessions:
         yield click.style(
             "It came from these conversations. `vault-memory sessions forget ID` erases one:", fg="yellow"
         )
-        yield from _listed(plan.sessions)
-
-
-def _listed(paths: list[str]) -> Iterator[str]:
-    yield from (f"  {path}" for path in paths[:_LISTED])
-    if len(paths) > _LISTED:
-        yield f"  and {len(paths) - _LISTED:,} more"
+        yield from indented(plan.sessions)

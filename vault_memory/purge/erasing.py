@@ -2,23 +2,23 @@
 
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
-from vault_memory.git import housekeeping
+from vault_memory.files import flush, replace_file
+from vault_memory.git import durability, housekeeping
 from vault_memory.git.commit import copy_of_index
 from vault_memory.git.message import Message
 from vault_memory.git.objects import Blob, Objects, stage
 from vault_memory.git.repository import Repository
-from vault_memory.purge import relearning, traces
+from vault_memory.history import origin
+from vault_memory.purge import on_disk, relearning, traces
 from vault_memory.purge.holdings import Holdings
 from vault_memory.purge.rewriting import rewrite
 from vault_memory.purge.survey import Survey, survey
 from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
-from vault_memory.store import Store, checkout
+from vault_memory.store import Store, checkout, kept
 from vault_memory.store.transaction import Transaction
 from vault_memory.sync.state import noting, purge_marker, unfinished_purges
 
@@ -51,20 +51,25 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
                 f"A purge empties git's reflog, and would lose what is stashed in {store.home.vault}. "
                 "There, run `git stash pop` or `git stash drop`, then try again."
             )
+        origin.remember(transaction.repository)
         for stone in tombstones:
             # Someone else's purge is in the remote's history, so only the tidying up needs noting.
             replace_file(purge_marker(store.home, stone.name), b"" if spare else bytes(stone))
 
     def plan(transaction: Transaction) -> Survey:
-        found = survey(Holdings(transaction.repository, spare), tombstones)
+        holdings = Holdings(transaction.repository, spare, store.home)
+        found = survey(holdings, tombstones, expected.sieve.redactor)
         _move_to(transaction, found, rewrite(found), None if spare else actor)
+        on_disk.clean(found, holdings.kept)
+        kept.erase(store.home, lambda _name, _file: False)  # which leaves the parts of repositories
         _drop_unreachable(transaction.repository)
         return found
 
+    # A vault that cannot be purged is refused here, before anything marks the purge as begun.
+    repository = Repository(store.home.vault)
+    expected = survey(Holdings(repository, spare, store.home), tombstones)
     store.write(check)
     # Conversations go first, while their project still has a name, and outside the write lock.
-    repository = Repository(store.home.vault)
-    expected = survey(Holdings(repository, spare), tombstones)
     relearning.prevent(store.home, expected)
     warnings = traces.erase(store, expected)
     with housekeeping.paused(repository):
@@ -72,8 +77,11 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
     store.reader.erase()
     with noting(store.home) as notes:
         notes.failure, notes.held = None, []
-    for stone in tombstones:
-        purge_marker(store.home, stone.name).unlink()
+    flush([store.home.root, store.home.state, store.home.data])
+    markers = [purge_marker(store.home, stone.name) for stone in tombstones]
+    for marker in markers:
+        marker.unlink()
+    flush(marker.parent for marker in markers)
     return Erased(found, warnings + _survivors(found))
 
 
@@ -91,9 +99,11 @@ def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None
     # Even the hash of a secret stays at home, unless other clones need it.
     if actor and found.rewritten and (found.is_published or not found.sieve.seeks_secrets):
         head = _with_tombstones(found, head, actor)
-    dirty = {*status.staged, *status.unstaged}
-    _sift_loose_files(found)
-    checkout.advance(transaction, objects, head, leave=dirty | set(map(found.sieve.path, dirty)))
+    # A checkout holds in memory every file that it changes, so large ones are changed here.
+    large = on_disk.attachments(found)
+    on_disk.clean(found, [*found.holdings.loose, *large])
+    leave = {*status.staged, *status.unstaged, *(version.path for version in large)}
+    checkout.advance(transaction, objects, head, leave=leave | set(map(found.sieve.path, leave)))
     objects.set_refs(refs)
     _clean_index(found, head)
 
@@ -114,6 +124,7 @@ def _clean_index(found: Survey, head: str) -> None:
     stage(repository, index, {v.path: tree.get(v.path) for v in found.holdings.staged if v in found.files})
     repository.run("update-index", "--clear-resolve-undo", "--no-untracked-cache", env=variables)
     repository.run("write-tree", env=variables)
+    flush([index])
     index.replace(repository.git_dir / "index")
 
 
@@ -130,28 +141,15 @@ def _with_tombstones(found: Survey, head: str, actor: str) -> str:
     return objects.commit([head], added, message) if added else head
 
 
-def _sift_loose_files(found: Survey) -> None:
-    root = found.holdings.repository.work_tree
-    for version in filter(found.files.__contains__, found.holdings.loose):
-        file, result = root / version.path, found.files[version]
-        if result:
-            replace_file(root / result[0], result[1], file.stat().st_mode & 0o777)
-        if not result or result[0] != version.path:
-            file.unlink()
-    for project in found.projects:
-        folder = root / "projects" / project
-        for empty in sorted([folder, *folder.rglob("*")], reverse=True):
-            with suppress(OSError):
-                empty.rmdir()
-
-
 def _drop_unreachable(repository: Repository) -> None:
+    durability.flush(repository)  # or a power cut could leave a ref on history that is gone
     for name in (*_LEFTOVERS, "index.damaged"):
         (repository.git_dir / name).unlink(missing_ok=True)
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
         shutil.rmtree(repository.git_dir / name, ignore_errors=True)
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
     repository.run("gc", "--quiet", "--force", "--prune=now")
+    flush([repository.git_dir / "vault-memory"])
 
 
 def _survivors(found: Survey) -> list[str]:

@@ -1,27 +1,29 @@
 """Every version of every file that this machine's vault holds."""
 
 import os
-from dataclasses import dataclass
 from functools import cached_property
 
-from vault_memory.git.dates import blob_id
-from vault_memory.git.objects import Blob, Objects
+from vault_memory.errors import VaultError
+from vault_memory.git import environment
+from vault_memory.git.objects import SUBMODULE, Objects
 from vault_memory.git.repository import Repository
+from vault_memory.paths import Home
+from vault_memory.purge.versions import BlobReader, Version
 from vault_memory.scanner import history
-
-
-@dataclass(frozen=True)
-class Version:
-    path: str
-    blob: str
-    data: bytes
+from vault_memory.store import kept
 
 
 class Holdings:
     """History under every ref and in the reflog, what is staged, and the files that are not committed."""
 
-    def __init__(self, repository: Repository, spare: str | None = None) -> None:
-        """History that `spare` reaches is left out."""
+    def __init__(self, repository: Repository, spare: str | None = None, home: Home | None = None) -> None:
+        """History that `spare` reaches is left out. With a `home`, what repairs kept there is included."""
+        if environment.object_format(repository.work_tree) != "sha1":
+            raise VaultError(
+                f"{repository.work_tree} is a SHA-256 repository, whose history git-filter-repo cannot "
+                "rewrite, so nothing was erased. To be rid of the text, remove it from the files, move "
+                ".git away so that the vault starts a new history, and delete that .git and the remote."
+            )
         self.repository = repository
         self.objects = Objects(repository)
         self.objects.require_whole_history()
@@ -32,47 +34,69 @@ class Holdings:
         rows = map(str.split, listing.decode().splitlines())
         self.parents = {commit: parents for commit, *parents in rows}  # parents come first
         self.changes = [*history.versions(self.objects.git, [*self.parents])]
+        self._home = home
+        self._reader = BlobReader(repository.git_dir)
+        self._stored: dict[tuple[str, str], Version] = {}
 
     @cached_property
     def committed(self) -> list[Version]:
-        return self._read({(change.path, change.blob): None for change in self.changes if change.blob})
+        return [*dict.fromkeys(self._version(one.path, one.blob) for one in self.changes if one.blob)]
 
     @cached_property
     def staged(self) -> list[Version]:
         listing = self.objects.git("ls-files", "--stage", "-z") if self.status.staged else b""
         rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0"))
-        return self._read(
-            {(path, about.split()[1]): None for about, _, path in rows if path in self.status.staged}
-        )
+        return [
+            self._version(path, about.split()[1])
+            for about, _, path in rows
+            if path in self.status.staged and not about.startswith(SUBMODULE)
+        ]
 
     @cached_property
     def loose(self) -> list[Version]:
         """Files that may differ from the head: edited, withheld, or ignored like an editor's backup."""
         root = self.repository.work_tree
-        files = {
-            path: root / path
-            for path in sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
-        }
-        contents = {
-            path: file.read_bytes()
-            for path, file in files.items()
-            if file.is_file() and not file.is_symlink()
-        }
-        return [Version(path, blob_id(data), data) for path, data in contents.items()]
+        return [
+            Version.of_file(path, root / path)
+            for path in self._uncommitted
+            if (root / path).is_file() and not (root / path).is_symlink()
+        ]
+
+    @cached_property
+    def kept(self) -> list[Version]:
+        """What recovery rolled back, and what `doctor` replaced."""
+        return [Version.of_file(*item) for item in kept.contents(self._home)] if self._home else []
+
+    @cached_property
+    def clean(self) -> list[Version]:
+        """The files that are as the head has them."""
+        changed = {*self.status.staged, *self.status.unstaged}
+        return [
+            self._version(path, blob.id)
+            for path, blob in self.objects.tree("HEAD").items()
+            if path not in changed and blob.mode != SUBMODULE
+        ]
 
     @cached_property
     def living(self) -> list[Version]:
         """The files as they are now, leaving out ignored ones."""
-        changed = {*self.status.staged, *self.status.unstaged}
-        clean = {
-            (path, blob.id): None for path, blob in self.objects.tree("HEAD").items() if path not in changed
-        }
-        return [*self._read(clean), *(version for version in self.loose if version.path in changed)]
+        return [*self.clean, *(version for version in self.loose if version.path not in self.status.ignored)]
+
+    @cached_property
+    def everything(self) -> list[Version]:
+        return [*self.committed, *self.staged, *self.loose, *self.kept]
+
+    @cached_property
+    def nested_repositories(self) -> list[str]:
+        """Folders with a history of their own, which git does not look into."""
+        root = self.repository.work_tree
+        linked = {change.path for change in self.changes if change.mode == SUBMODULE}
+        return sorted(path for path in {*self._uncommitted, *linked} if (root / path / ".git").exists())
 
     @property
-    def everything(self) -> list[Version]:
-        return [*self.committed, *self.staged, *self.loose]
+    def _uncommitted(self) -> list[str]:
+        return sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
 
-    def _read(self, files: dict[tuple[str, str], None]) -> list[Version]:
-        self.objects.load(Blob(blob) for _, blob in files)
-        return [Version(path, blob, self.objects.read(Blob(blob))) for path, blob in files]
+    def _version(self, path: str, blob: str) -> Version:
+        """Give one object for each version, so that its facts are read once."""
+        return self._stored.setdefault((path, blob), Version(path, blob, self._reader))

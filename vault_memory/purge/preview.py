@@ -6,10 +6,10 @@ from vault_memory.errors import VaultError
 from vault_memory.git import remote
 from vault_memory.purge import traces
 from vault_memory.purge.holdings import Holdings
-from vault_memory.purge.sieve import facts_of
 from vault_memory.purge.survey import survey
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
+from vault_memory.text import counted
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Preview:
     remote: str | None  # set when its history is to be replaced
     quoting: list[str]  # files that stay, though they hold an erased entry's text
     sessions: list[str]  # conversations that stay, though an erased entry came from them
+    binary: list[str]  # files in which a secret was sought, though it may be compressed there
+    warnings: list[str]
 
 
 def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: list[str]) -> Preview:
@@ -29,11 +31,21 @@ def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: lis
     if found.sieve.seeks_secrets:
         traces.catch_up(store)
     conversations = traces.count(store, found)
+    binary = {v.path for v in holdings.everything if v.blob in found.sieve.redactor.binary}
+    warnings = [
+        f"{guard.shown(folder)} is a git repository of its own, and was not searched."
+        for folder in holdings.nested_repositories
+    ]
     if not (found.files or found.refs or conversations):
-        raise VaultError("No file, commit or stored conversation holds that, so there is nothing to erase.")
+        if binary:
+            warnings.append(f"Compressed text in {counted(len(binary), 'binary file')} cannot be seen.")
+        nothing = "No file, commit or stored conversation holds that, so there is nothing to erase."
+        raise VaultError(" ".join([nothing, *warnings]))
+    if damaged := {v.path for v in found.files if v.blob in found.sieve.redactor.binary and found.files[v]}:
+        warnings.append(f"{counted(len(damaged), 'binary file')} may no longer open once redacted.")
     erased = {guard.shown(version.path) for version in found.erased}
-    sessions = () if found.projects else {facts_of(version.data).session for version in found.erased}
-    redacted = {guard.shown(result[0]) for result in found.files.values() if result}
+    sessions = () if found.projects else {version.facts.session for version in found.erased}
+    redacted = {guard.shown(path) for path in found.files.values() if path}
     where = remote.configured(store.home.vault) if found.is_published else None
     return Preview(
         erased=sorted(erased),
@@ -44,4 +56,6 @@ def preview(store: Store, holdings: Holdings, tombstone: Tombstone, quoting: lis
         remote=where.shown if where else None,
         quoting=quoting,
         sessions=sorted(map(guard.shown, filter(None, sessions))),
+        binary=sorted({guard.shown(found.sieve.path(path)) for path in binary}),
+        warnings=warnings,
     )

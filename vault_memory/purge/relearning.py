@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.files import replace_file
 from vault_memory.paths import Home
-from vault_memory.purge.sieve import facts_of, id_of, project_of
+from vault_memory.purge.sieve import id_of, project_of
 from vault_memory.purge.survey import Survey
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.search.analysis import content_words
@@ -16,13 +16,13 @@ from vault_memory.search.analysis import content_words
 def prevent(home: Home, found: Survey) -> None:
     """Note the purged secrets and entries. A project is left out, since it may start afresh."""
     projects = found.projects
-    entries = [facts_of(v.data) for v in found.erased if id_of(v) and project_of(v.path) not in projects]
+    entries = [v for v in found.erased if id_of(v) and project_of(v.path) not in projects]
     for stone in found.sieve.tombstones:
         file = _folder(home) / stone.name
         earlier = file.read_bytes() if file.exists() else b""
         marks = Tombstone.parse(stone.name, earlier + bytes(stone.only("text")))
-        marks.add("gist", filter(None, (_gist(entry.wording) for entry in entries)))
-        marks.add("session", filter(None, (entry.session for entry in entries)))
+        marks.add("gist", filter(None, (_gist(entry.body()) for entry in entries)))
+        marks.add("session", filter(None, (entry.facts.session for entry in entries)))
         if bytes(marks):
             replace_file(file, bytes(marks))
 

@@ -9,14 +9,16 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from vault_memory.errors import VaultError
-from vault_memory.git import environment
+from vault_memory.files import flush
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.purge.sieve import Sieve
 from vault_memory.purge.survey import Survey
+from vault_memory.purge.versions import Version, isolated_environment
 from vault_memory.scanner.tombstones import Tombstone
 
 
@@ -37,17 +39,36 @@ def rewrite(found: Survey) -> dict[str, str | None]:
         )
         Objects(scratch).set_refs(refs)
         scratch.run("config", "core.bare", "true")
-        _run(scratch, _orders(found, [*refs]), found.sieve)
+        scratch.run("config", "fastimport.unpackLimit", "0")  # so that all new objects are in packs
+        _run(scratch, _orders(found, [*refs], folder / "redacted"), found.sieve)
         moved = Objects(scratch).refs()
-        if moved:
-            options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
-            repository.run("fetch", *options, str(scratch.git_dir), *moved)
+        _move_packs(scratch, repository)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
     return {ref: moved.get(ref) for ref in found.refs}
 
 
-def _orders(found: Survey, refs: list[str]) -> dict[str, Any]:
+def _move_packs(scratch: Repository, repository: Repository) -> None:
+    """A fetch would copy every file that the new commits name, and hold the largest in memory."""
+    folder = repository.git_dir / "objects" / "pack"
+    folder.mkdir(exist_ok=True)
+    for index in (scratch.git_dir / "objects" / "pack").glob("pack-*.idx"):
+        for file in (index.with_suffix(".pack"), index):  # git uses a pack once it has an index
+            flush([file])
+            file.replace(folder / file.name)
+            flush([folder])
+
+
+def _stored(found: Survey, version: Version, draft: Path) -> str:
+    """Add a file to the vault's objects without its secrets, and give the blob."""
+    if not found.sieve.redactor.changes(version):
+        return version.blob
+    with draft.open("wb") as file:
+        file.writelines(found.sieve.redactor.redacted(version))
+    return found.holdings.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
+
+
+def _orders(found: Survey, refs: list[str], draft: Path) -> dict[str, Any]:
     holdings = found.holdings
     tips = {holdings.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
     boundary = {parent for commit in found.rewritten for parent in holdings.parents[commit]} | tips
@@ -59,24 +80,23 @@ def _orders(found: Survey, refs: list[str]) -> dict[str, Any]:
         "touched": found.touched,
         "paths": {version.path: found.sieve.path(version.path) for version in files},
         "blobs": {
-            f"{version.blob} {version.path}": result and holdings.objects.store(result[1]).id
+            f"{version.blob} {version.path}": result and _stored(found, version, draft)
             for version, result in files.items()
         },
     }
 
 
 def _run(scratch: Repository, orders: dict[str, Any], sieve: Sieve) -> None:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
         input=json.dumps(orders).encode(),
         capture_output=True,
         cwd=scratch.git_dir,
-        env=inherited | environment.ISOLATION | {"GIT_DIR": "."},
+        env=isolated_environment("."),
         check=False,
     )
     if done.returncode:
-        said = sieve.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
+        said = sieve.redactor.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
         raise VaultError(
             f"git-filter-repo failed, and history is unchanged: {said}. Run `vault-memory doctor`."
         )
@@ -107,9 +127,9 @@ def _filter(orders: dict[str, Any]) -> None:
     git_filter_repo.RepoFilter(
         git_filter_repo.FilteringOptions.parse_args(arguments),
         commit_callback=on_commit,
-        message_callback=sieve.data,
-        name_callback=sieve.data,
-        email_callback=sieve.data,
+        message_callback=sieve.redactor.data,
+        name_callback=sieve.redactor.data,
+        email_callback=sieve.redactor.data,
     ).run()
 
 

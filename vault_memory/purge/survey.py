@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vault_memory.purge.holdings import Holdings, Version
+from vault_memory.errors import VaultError
+from vault_memory.git import filters
+from vault_memory.purge.holdings import Holdings
+from vault_memory.purge.redaction import Redactor
 from vault_memory.purge.sieve import Sieve, Touch, project_of
+from vault_memory.purge.versions import Version
 from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
+from vault_memory.store import layout
 
 
 @dataclass(frozen=True)
 class Survey:
     holdings: Holdings
     sieve: Sieve
-    files: dict[Version, tuple[str, bytes] | None]  # the versions that change, and into what
+    files: dict[Version, str | None]  # the versions that change, each with its new path, or None if it goes
     touched: dict[str, Touch]  # commits that add, change or delete those files
     rewritten: set[str]  # commits that hold the text, and all that descend from them
     refs: dict[str, str]  # those that reach a rewritten commit, or are tags that hold the text
@@ -37,10 +42,14 @@ class Survey:
         return any(ref.startswith("refs/remotes/") for ref in self.refs)
 
 
-def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
-    sieve, git = Sieve(tombstones, holdings.everything), holdings.objects.git
-    outcomes = ((version, sieve.sifted(version)) for version in holdings.everything)
-    files = {version: result for version, result in outcomes if result != (version.path, version.data)}
+def survey(holdings: Holdings, tombstones: Sequence[Tombstone], redactor: Redactor | None = None) -> Survey:
+    """The `redactor` of an earlier survey saves searching the same files again."""
+    sieve, git = Sieve(tombstones, holdings.everything, redactor), holdings.objects.git
+    _refuse_filters(holdings, sieve)
+    files = {
+        version: None if sieve.erases(version) else sieve.path(version.path)
+        for version in filter(sieve.changes, holdings.everything)
+    }
     changed = {(version.path, version.blob) for version in files}
     paths = {path for path, _ in changed}
     erased = {version.path for version, result in files.items() if result is None}
@@ -56,7 +65,7 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
         if not erased.isdisjoint(message.split()):
             touched[name] = "erased"
             holders.add(name)
-        elif sieve.message(message) != message or sieve.text(headers) != headers:
+        elif sieve.message(message) != message or sieve.redactor.text(headers) != headers:
             holders.add(name)
     rewritten: set[str] = set()
     for commit, parents in holdings.parents.items():
@@ -76,3 +85,16 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone]) -> Survey:
         if ref.startswith("refs/heads/proposals/") and (target in touched or target in holders)
     ]
     return Survey(holdings, sieve, files, touched, rewritten, refs, proposals)
+
+
+def _refuse_filters(holdings: Holdings, sieve: Sieve) -> None:
+    """History holds what a filter made of a file, such as ciphertext, in which we would find nothing."""
+    searched = {
+        version.path
+        for version in holdings.committed
+        if sieve.seeks_secrets or layout.is_markdown(version.path) or sieve.erases(version)
+    }
+    if found := filters.filtered(holdings.repository, searched):
+        raise VaultError(
+            f"Nothing was erased, since a purge cannot search filtered files. {filters.explanation(found)}"
+        )

@@ -1,19 +1,28 @@
 """Turning what a person wants erased into a tombstone. No error here repeats what was typed."""
 
 import json
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
 from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.history.versions import DELETED
-from vault_memory.purge.holdings import Holdings, Version
-from vault_memory.purge.sieve import Sieve, facts_of, id_of, project_of
+from vault_memory.memories.matching import by_name
+from vault_memory.purge import redaction
+from vault_memory.purge.holdings import Holdings
+from vault_memory.purge.redaction import KnownSecrets
+from vault_memory.purge.sieve import Sieve, id_of, project_of
+from vault_memory.purge.versions import Version
 from vault_memory.scanner import history
+from vault_memory.scanner.contents import passages
 from vault_memory.scanner.guard import Guard
-from vault_memory.scanner.tombstones import Tombstone, birth
-from vault_memory.store import layout
+from vault_memory.scanner.tombstones import FOLDER, Tombstone
+from vault_memory.store import Store, layout
 from vault_memory.sync.folders import identity
-from vault_memory.text import canonical, decode, plain_newlines
+from vault_memory.text import canonical, is_binary, legible, plain_newlines
 
 _SHORTEST_SECRET = 6
 # A shorter value that the scanner found may be an everyday word or number elsewhere.
@@ -25,38 +34,50 @@ _STRUCTURE = (
 )
 
 
+def resolved(store: Store, holdings: Holdings, name: str) -> str:
+    """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
+    known = {known for version in holdings.everything for known in (version.path, id_of(version))}
+    with suppress(OSError, ValueError):
+        path = Path(os.path.realpath(name)).relative_to(store.home.vault.resolve()).as_posix()
+        if path in known and name not in known:
+            return path
+    if name in known:
+        return name
+    try:
+        return store.read(lambda view: by_name(view.catalog, name, store.home.vault)).path
+    except VaultError as error:
+        if matches := error.details.get("matches"):
+            raise VaultError("Several files have that name. Give the path of one.", matches=matches) from None
+    return name
+
+
 def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
-    """Mark entries, present or removed, by id or path. Also give other files that quote their text."""
-    tombstone, doomed = Tombstone(), list[Version]()
+    """Mark entries and attachments, present or removed, by id or path. Also give files that quote them."""
+    tombstone, doomed, copies = Tombstone(), list[Version](), list[Version]()
     for name in names:
-        ids = {id_of(v) for v in holdings.everything if name in (v.path, id_of(v))} - {None}
+        named = [version for version in holdings.everything if name in (version.path, id_of(version))]
+        ids = set(map(id_of, named)) - {None}
         living = [version for version in holdings.living if id_of(version) in ids]
         if not ids:
-            raise VaultError(
-                "No entry has ever had that id or path. `vault-memory log` lists past entries. "
-                "To erase a secret, run `vault-memory purge --secret`, which asks for it."
-            )
-        if len(living) < 2:
-            doomed += _lineage(holdings, ids)
+            copies += _other_file(name, named)
+        elif len({version.facts.wording or version.blob for version in living}) < 2:
+            doomed += _lineage(holdings, ids)  # with its exact copies, or the text would stay
         elif any(version.path == name for version in living):
-            # The id is another file's too, so it cannot be the mark.
-            others = {version.blob for version in living if version.path != name}
-            own = [v for v in holdings.everything if _name(v.path) == _name(name) and v.blob not in others]
-            tombstone.add("file", (version.blob for version in own))
+            copies += _own_versions(holdings, name, living)
         else:
             paths = [guard.shown(version.path) for version in living]
             raise VaultError("Several files have that id. Give the path of one.", matches=paths)
+    tombstone.add("file", (version.blob for version in copies if version.head().strip()))
     _mark_entries(tombstone, doomed)
-    texts = set(filter(None, map(_wording, doomed)))
     survivors = set(holdings.living).difference(doomed)
     # Another entry may once have said the same, as the original of a conflict copy did.
-    nowhere_else = texts.difference(map(_wording, survivors))
+    nowhere_else = set(map(_wording, doomed)).difference([b""], map(_wording, survivors))
     echoes = (
         v for v in set(holdings.committed).difference(doomed) if _wording(v) in nowhere_else and id_of(v)
     )
     tombstone.add("file", (version.blob for version in echoes))
     sieve = Sieve([tombstone])
-    quoting = {v.path for v in holdings.everything if _quotes(v, texts) and not sieve.erases(v)}
+    quoting = _quoting((v for v in holdings.everything if not sieve.erases(v)), doomed)
     return tombstone, sorted(map(guard.shown, quoting))
 
 
@@ -68,7 +89,7 @@ def project(holdings: Holdings, name: str) -> Tombstone:
     if not folders:
         raise VaultError("No project has ever had that name. `vault-memory projects` lists them.")
     settings = [
-        (folder, identity(version.data))
+        (folder, identity(version.head()))
         for version in everything
         if (folder := project_of(version.path)) and version.path == layout.project_file(folder)
     ]
@@ -97,39 +118,54 @@ def secret(value: str) -> Tombstone:
             "The vault's own folders or keys are spelt that way, so erasing it would break them. "
             "Give more of the text around it, or purge the entry that holds it."
         )
-    tombstone = Tombstone()
-    _mark_secret(tombstone, value)
-    return tombstone
+    return KnownSecrets(_spellings(value))
 
 
 def leaks(holdings: Holdings, guard: Guard) -> Tombstone:
     """Mark every secret that the scanner finds, in history or on disk."""
     values = {leak.value for leak in history.leaks(holdings.objects.git, [*holdings.parents], guard)}
-    uncommitted = [v for v in (*holdings.staged, *holdings.loose) if v.path not in holdings.status.ignored]
-    for text in (text for version in uncommitted for text in (version.path, decode(version.data))):
-        values.update(
-            text[found.start : found.end] for found in guard.findings(text) if found.kind == "secret"
-        )
+    for version in (*holdings.staged, *holdings.loose, *holdings.kept):
+        if version.path not in holdings.status.ignored:
+            values.update(_secrets_in(version, guard))
     if not values:
         raise VaultError("The scanner finds no secret. To erase one that it misses, use --secret.")
-    tombstone = Tombstone()
-    tombstone.add("finding", (value for value in values if len(value.strip()) < _UNMISTAKABLE))
-    for value in values:
-        if len(value.strip()) >= _UNMISTAKABLE:
-            _mark_secret(tombstone, value.strip())
-    return tombstone
+    short = {value for value in values if len(value.strip()) < _UNMISTAKABLE}
+    return KnownSecrets({one for value in values - short for one in _spellings(value.strip())}, short)
 
 
-def _mark_secret(tombstone: Tombstone, value: str) -> None:
-    spellings = {value, value.replace("\n", "\r\n"), json.dumps(value)[1:-1], " ".join(value.split())}
-    for spelling in spellings:
-        tombstone.add_secret(spelling)
+def _secrets_in(version: Version, guard: Guard) -> Iterator[str]:
+    for passage in chain(passages([os.fsencode(version.path)]), passages(version.blocks())):
+        findings = passage.findings(guard.allowed)
+        yield from (passage.text[found.start : found.end] for found in findings if found.kind == "secret")
+
+
+def _spellings(value: str) -> set[str]:
+    return {value, value.replace("\n", "\r\n"), json.dumps(value)[1:-1], " ".join(value.split())}
 
 
 def _mark_entries(tombstone: Tombstone, versions: Iterable[Version]) -> None:
-    written = [version for version in versions if version.data.strip()]
+    written = [version for version in versions if version.head().strip()]
     tombstone.add("id", filter(None, map(id_of, written)))
-    tombstone.add("file", (birth(decode(version.data)) or version.blob for version in written))
+    tombstone.add("file", (version.facts.birth or version.blob for version in written))
+
+
+def _other_file(path: str, versions: list[Version]) -> list[Version]:
+    """Check the versions of a file that has no id, such as an attachment."""
+    if not versions or layout.is_own_file(path) or path.startswith(f"{FOLDER}/"):
+        raise VaultError(
+            "No entry or attachment has ever had that id or path. `vault-memory log` lists past entries. "
+            "To erase a secret, run `vault-memory purge --secret`, which asks for it."
+        )
+    return versions
+
+
+def _own_versions(holdings: Holdings, path: str, namesakes: list[Version]) -> list[Version]:
+    """Give the versions of a file and its exact copies, when a different file has the same id."""
+    wordings = {version.facts.wording or version.blob for version in namesakes if version.path == path}
+    copies = [version for version in namesakes if (version.facts.wording or version.blob) in wordings]
+    names = {_name(version.path) for version in copies}
+    others = {version.blob for version in namesakes if version not in copies}
+    return [v for v in holdings.everything if _name(v.path) in names and v.blob not in others]
 
 
 def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
@@ -139,21 +175,31 @@ def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
     wordings = {version: _wording(version) for version in versions if id_of(version) not in alive - ids}
     while True:
         found = [version for version in versions if id_of(version) in ids]
-        texts = set(map(_wording, found)) - {""}
-        copies = {id_of(v) for v in versions if facts_of(v.data).conflict_of in ids - {DELETED}}
+        texts = set(map(_wording, found)) - {b""}
+        copies = {id_of(v) for v in versions if v.facts.conflict_of in ids - {DELETED}}
         more = copies | {id_of(version) for version, wording in wordings.items() if wording in texts}
         if more <= ids:
             return found
         ids = ids | more
 
 
-def _quotes(version: Version, texts: Iterable[str]) -> bool:
-    whole = _wording(version) or canonical(decode(version.data))
-    return any(text in whole for text in texts)
+def _quoting(versions: Iterable[Version], entries: Collection[Version]) -> set[str]:
+    """Give the paths of the versions that hold the whole text of one of the entries."""
+    bodies = set(filter(None, (entry.body().strip() for entry in entries)))
+    texts, spellings = set(map(canonical, bodies)), redaction.spellings(bodies)
+
+    def quotes(version: Version) -> bool:
+        head = version.head()
+        whole = "" if is_binary(head) else canonical(legible(head))
+        return any(text in whole for text in texts) or (
+            not redaction.is_plain_note(head) and bool(redaction.found_in(version.blocks(), spellings))
+        )
+
+    return {version.path for version in versions if quotes(version)} if bodies else set()
 
 
-def _wording(version: Version) -> str:
-    return facts_of(version.data).wording
+def _wording(version: Version) -> bytes:
+    return version.facts.wording
 
 
 def _name(path: str) -> str:

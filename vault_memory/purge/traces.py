@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
+from vault_memory.files import flush, replace_file
 from vault_memory.purge.sieve import id_of
 from vault_memory.purge.survey import Survey
 from vault_memory.sessions import archive_of, database, forgetting, rows
@@ -23,7 +23,7 @@ def erase(store: Store, found: Survey) -> list[str]:
             if _conversations(store, [project]):  # otherwise it only says that there were none
                 raise
     if found.sieve.seeks_secrets and catch_up(store):
-        warnings += database.using(archive.path, lambda db: forgetting.redact(db, found.sieve.text))
+        warnings += database.using(archive.path, lambda db: forgetting.redact(db, found.sieve.redactor.text))
         warnings += archive.warnings()
     return warnings
 
@@ -40,7 +40,7 @@ def count(store: Store, found: Survey) -> int:
     """Count the stored conversations that would be forgotten or redacted."""
     path = archive_of(store).path
     if found.sieve.seeks_secrets and path.exists():
-        messages = database.using(path, lambda db: forgetting.redactions(db, found.sieve.text))
+        messages = database.using(path, lambda db: forgetting.redactions(db, found.sieve.redactor.text))
         return len({number // database.STRIDE for number in messages})
     return _conversations(store, found.projects)
 
@@ -57,11 +57,13 @@ def _clear_queue(store: Store, found: Survey) -> None:
     # A name counts as a whole value, or as a whole part of a path.
     naming = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
     queue = store.home.data / "queue"
-    for file in {*queue.rglob("*"), *store.home.data.rglob("*.json")}:
+    records = (file for file in store.home.data.rglob("*.json") if not file.is_relative_to(store.home.kept))
+    for file in {*queue.rglob("*"), *records}:
         data = file.read_bytes() if file.is_file() else b""
-        clean = found.sieve.data(data)
+        clean = found.sieve.redactor.data(data)
         if file.is_relative_to(queue) and (clean != data or naming.search(_unescaped(data))):
             file.unlink(missing_ok=True)
+            flush([file.parent])
         elif clean != data:
             replace_file(file, clean)
 

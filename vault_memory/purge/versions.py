@@ -1,0 +1,106 @@
+"""One version of a file. Its bytes are read when needed, a block at a time, so that memory stays flat."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha1, sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from vault_memory.errors import VaultError
+from vault_memory.git import environment
+from vault_memory.scanner.blobs import read_blobs
+from vault_memory.scanner.contents import BLOCK, blocks_of
+from vault_memory.scanner.tombstones import birth
+from vault_memory.store import layout
+from vault_memory.store.metadata import Metadata
+from vault_memory.sync.contents import parsed
+from vault_memory.text import canonical, legible
+
+
+class Facts(NamedTuple):
+    """What identifies a file as an entry."""
+
+    id: str | None = None
+    birth: str | None = None
+    wording: bytes = b""  # a hash of the body, or empty if there is none
+    conflict_of: str | None = None
+    session: str | None = None
+
+
+class BlobReader:
+    """Reads blobs in any order, through a git process that ends when the reader is discarded."""
+
+    def __init__(self, git_dir: Path) -> None:
+        self._environment = isolated_environment(git_dir)
+        self._idle: list[tuple[list[str], Iterator[tuple[str, Iterator[bytes]]]]] = []
+
+    def blocks(self, blob: str) -> Iterator[bytes]:
+        """A process that is left half way through a large blob is dropped, and is not read to the end."""
+        if self._idle:
+            requests, answers = self._idle.pop()
+        else:
+            requests = []
+            answers = read_blobs(iter(lambda: requests.pop() if requests else "", ""), self._environment)
+        requests.append(blob)
+        if not (answer := next(answers, None)):
+            raise VaultError(f"The vault's history lacks the object {blob}. Run `vault-memory doctor`.")
+        last = b""
+        for block in answer[1]:
+            if len(block) == BLOCK:
+                yield block
+            else:
+                last = block
+        self._idle.append((requests, answers))
+        yield last
+
+
+@dataclass(frozen=True)
+class Version:
+    path: str
+    blob: str
+    origin: Path | BlobReader = field(compare=False)
+
+    @classmethod
+    def of_file(cls, path: str, file: Path) -> Self:
+        digest = sha1(b"blob %d\0" % file.stat().st_size, usedforsecurity=False)
+        for block in _blocks_of(file):
+            digest.update(block)
+        return cls(path, digest.hexdigest(), file)
+
+    def blocks(self) -> Iterator[bytes]:
+        return _blocks_of(self.origin) if isinstance(self.origin, Path) else self.origin.blocks(self.blob)
+
+    def head(self) -> bytes:
+        """Read the first block, which is the whole of any note that is within the size limit."""
+        return next(self.blocks(), b"")
+
+    def body(self) -> str:
+        document = parsed(self.head())
+        return document.body if document else ""
+
+    @cached_property
+    def facts(self) -> Facts:
+        """Read the file as an entry, making what we can of broken front matter."""
+        if layout.is_attachment(self.path):
+            return Facts()
+        data = self.head()
+        text = legible(data)
+        if document := parsed(data):
+            key, body = Metadata("", document).text, canonical(document.body)
+            wording = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
+            return Facts(key("id"), birth(text), wording, key("conflict_of"), key("session"))
+        found = re.search(r"""^id: *["']?([^\s"']+)""", text, re.MULTILINE)
+        return Facts(found[1] if found else None, birth(text))
+
+
+def isolated_environment(git_dir: Path | str) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return inherited | environment.ISOLATION | {"GIT_DIR": str(git_dir)}
+
+
+def _blocks_of(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as stream:
+        yield from blocks_of(stream)
