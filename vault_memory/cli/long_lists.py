@@ -6,16 +6,16 @@ import click
 
 from vault_memory.cli.app import Result
 
-_LINES = 20
+LINES = 20
 _JSON_ITEMS = 100
 
 all_option = click.option("--all", "everything", is_flag=True, help="List every file, however many.")
 
 
 def listed(lines: Sequence[str], everything: bool) -> Iterator[str]:
-    yield from lines if everything else lines[:_LINES]
-    if len(lines) > _LINES and not everything:
-        yield f"  and {len(lines) - _LINES:,} more, which --all lists"
+    yield from lines if everything else lines[:LINES]
+    if len(lines) > LINES and not everything:
+        yield f"  and {len(lines) - LINES:,} more, which --all lists"
 
 
 def bounded(result: Result, everything: bool) -> Result:

@@ -33,7 +33,7 @@ _USUAL_PARENTS = re.compile(
 def read(directory: Path | None, store: Store) -> Haul:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
     root = source.folder(directory or claude_code_dir())
-    claude = Source(root, Haul("claude-code"))
+    claude = Source(root, Haul("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
     folders = [owner / "memory" for owner in owners if source.is_folder(owner / "memory")]
     if root.name == "memory" or source.is_file(root / _INDEX):

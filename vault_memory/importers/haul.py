@@ -6,6 +6,8 @@ alone, so that every run on every machine gives it the same one.
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
+from pathlib import Path
 
 from vault_memory.entry import Category, Target, Tier
 from vault_memory.memories.filing import id_from
@@ -33,21 +35,40 @@ class Memory:
         return _id(self.target, self.project, self.text)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Note:
-    """A Markdown file. `place` is its folders and name below its target's folder."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Placed:
+    """A file that keeps its name. `place` is its folders and name below its target's folder."""
 
     source: str
     owner: str  # tells apart folders of notes that hold the same file
-    data: bytes
     place: tuple[str, ...]
     target: Target
     project: Project | None
     saved: datetime
 
-    @property
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Note(_Placed):
+    data: bytes
+
+    @cached_property
     def id(self) -> str:
         return _id("note", None, self.owner, self.source, decode(self.data))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Attachment(_Placed):
+    """Its bytes are read only when it is placed, so that memory does not grow with their number."""
+
+    path: Path
+    digest: str  # SHA-256, in hexadecimal
+
+    @cached_property
+    def id(self) -> str:
+        return _id("attachment", None, self.owner, self.source, self.digest)
+
+
+File = Note | Attachment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +77,7 @@ class Skill:
     name: str
     data: bytes
     project: Project | None
-    companions: dict[str, bytes] = field(default_factory=dict)
+    companions: dict[str, Path] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -95,10 +116,15 @@ class Skipped:
 @dataclass
 class Haul:
     tool: str  # becomes each entry's `source`
-    items: list[Memory | Note | Skill | Rule] = field(default_factory=list)
+    items: list[Memory | File | Skill | Rule] = field(default_factory=list)
     settings: list[Value] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # These tell one folder of files from another, when an import is run again.
+    name: str = ""
+    location: str = ""
+    is_whole: bool = True  # false when only a part of the folder may have been asked for
+    is_per_machine: bool = False  # true when each machine has its own folder at this location
 
     def skip(self, source: str, reason: str) -> None:
         self.skipped.append(Skipped(source, reason))

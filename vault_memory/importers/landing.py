@@ -1,9 +1,10 @@
 """Putting a haul into the vault as one commit. An item that cannot go in costs only itself."""
 
+import errno
 import itertools
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -12,14 +13,21 @@ from vault_memory.caller import Caller
 from vault_memory.config import CAP_KEYS
 from vault_memory.errors import VaultError
 from vault_memory.importers import receipts, settings
-from vault_memory.importers.haul import Haul, Memory, Note, Rule, Skill, Skipped, Value
+from vault_memory.importers.destinations import Destinations
+from vault_memory.importers.earlier import Earlier
+from vault_memory.importers.haul import File, Haul, Memory, Rule, Skill, Skipped, Value
+from vault_memory.importers.notes import NotePlacer
 from vault_memory.importers.placing import HereAlreadyError, Placer
 from vault_memory.importers.report import Imported, Report
 from vault_memory.paths import Home
 from vault_memory.projects import Project
 from vault_memory.store import Store, standing_file
+from vault_memory.store.layout import Folder
 from vault_memory.store.transaction import Transaction
 from vault_memory.text import counted
+
+_Item = Memory | File | Skill | Rule | Value
+_BAD_PATH = (errno.ENAMETOOLONG, errno.EACCES)
 
 
 def land(store: Store, caller: Caller, haul: Haul, *, dry_run: bool) -> Report:
@@ -47,38 +55,72 @@ def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
 class _Landing:
     def __init__(self, store: Store, transaction: Transaction, haul: Haul) -> None:
         self._store, self._transaction, self._haul = store, transaction, haul
-        self._placer = Placer(transaction, haul.tool)
         self._report = Report()
         self._projects = projects.known(store)
         self._homes: dict[Project, Project] = {}
+        self._record = receipts.Record(transaction, store.home)
+
+        files: dict[File, Folder] = {}
+        for item in haul.items:
+            with suppress(VaultError):  # placing it gives the same refusal, which is then reported
+                if isinstance(item, File):
+                    files[item] = Folder(
+                        item.target, self._home_of(item.project).name if item.project else None
+                    )
+        destinations = Destinations(transaction)
+        destinations.prepare(files.items())
+        self._earlier = Earlier(transaction, store.home, self._record, haul, files)
+        self._placer = Placer(transaction, destinations, haul.tool)
+        self._notes = NotePlacer(transaction, destinations, self._record, self._earlier, haul.tool)
 
     def run(self, caller: Caller, dry_run: bool) -> Report:
         report = self._report
         ids: dict[str, None] = {}
-        already_imported = receipts.already_imported(self._transaction)
         caps = [value for value in self._haul.settings if value.key in CAP_KEYS]
-        items: list[Memory | Note | Skill | Rule | Value] = [*self._haul.items, *caps]
+        items: list[_Item] = [*self._haul.items, *caps]
         for item in self._store.progress(items, "Importing"):
-            if already_imported(item.id):
+            if self._came_before(item):
                 report.unchanged += 1
                 continue
             try:
-                report.imported.append(self._place(item))
-                ids[item.id] = None
+                report.imported.append(imported := self._place(item))
+                if not imported.masked and imported.kind != "attachment":
+                    ids[item.id] = None
             except VaultError as error:
                 report.skipped.append(Skipped(item.source, str(error)))
                 if isinstance(error, HereAlreadyError):  # and must not come back once that is removed
                     ids[item.id] = None
+            except OSError as error:
+                if error.errno not in _BAD_PATH:
+                    raise
+                report.skipped.append(Skipped(item.source, f"it cannot be placed: {error.strerror}"))
 
         if any(imported.kind == "standing" for imported in report.imported):
             report.warnings += map(str, standing_file.warnings(self._transaction.read(standing.FILE) or b""))
         if not dry_run:
-            subject = f"Import {counted(len(report.imported), 'item')} from {self._haul.tool}"
-            report.commit = self._transaction.commit(caller.message(receipts.ACTION, subject, tuple(ids)))
+            report.commit = self._commit(caller, tuple(ids))
         report.warnings += self._transaction.warnings
         return report
 
-    def _place(self, item: Memory | Note | Skill | Rule | Value) -> Imported:
+    def _commit(self, caller: Caller, ids: tuple[str, ...]) -> str | None:
+        count = sum(not imported.masked for imported in self._report.imported)
+        message = caller.message(
+            receipts.ACTION, f"Import {counted(count, 'item')} from {self._haul.tool}", ids
+        )
+        origin = self._earlier.origin
+        commit = self._transaction.commit(
+            replace(message, trailers=receipts.trailers(origin, self._notes.receipts))
+        )
+        self._notes.write_outside_commit()
+        receipts.keep_locally(self._store.home, origin, self._notes.local_receipts)
+        return commit
+
+    def _came_before(self, item: _Item) -> bool:
+        if isinstance(item, File):
+            return item in self._earlier.sources and self._earlier.has(item)
+        return self._record.has(item.id)
+
+    def _place(self, item: _Item) -> Imported:
         if isinstance(item, Value):
             return settings.place_cap(self._transaction, item)
         if isinstance(item, Rule):
@@ -87,19 +129,19 @@ class _Landing:
         name = project.name if project else None
         if isinstance(item, Memory):
             imported = self._placer.memory(item, name)
-        elif isinstance(item, Note):
-            imported = self._placer.note(item, name)
-        else:
+        elif isinstance(item, Skill):
             imported = self._placer.skill(item, name)
             self._place_companions(item, imported.path)
+        else:
+            imported = self._notes.place(item, Folder(item.target, name))
         if project:
             projects.record(self._transaction, project)
         return imported
 
     def _place_companions(self, skill: Skill, path: str) -> None:
-        for name, data in skill.companions.items():
+        for name, file in skill.companions.items():
             try:
-                self._placer.companion(f"{PurePosixPath(path).parent}/{name}", data)
+                self._placer.companion(f"{PurePosixPath(path).parent}/{name}", file)
             except VaultError as error:
                 self._report.skipped.append(
                     Skipped(f"{PurePosixPath(skill.source).parent}/{name}", str(error))

@@ -1,15 +1,21 @@
 """Any folder of notes."""
 
+from collections.abc import Callable
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
+from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.importers import source
-from vault_memory.importers.haul import Haul, Note
+from vault_memory.importers.haul import Attachment, File, Haul, Note
 from vault_memory.importers.source import Source
 from vault_memory.paths import Home, expanded
 from vault_memory.projects import Project
+from vault_memory.store import layout
+from vault_memory.text import MARKDOWN_SUFFIXES
 
-NOTE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".txt")
+NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".mdx", ".txt")
 
 
 def read(given: Path, home: Home, project: Project | None = None) -> Haul:
@@ -18,24 +24,33 @@ def read(given: Path, home: Home, project: Project | None = None) -> Haul:
     is_note = source.is_file(given)
     root = source.folder(given.parent if is_note else given)
     if any(map(root.is_relative_to, own)):
-        raise VaultError(
-            f"{root} is vault-memory's own. Notes under the vault's memory/ are searched as they are."
-        )
-    folder = Source(root, Haul("markdown"))
+        raise VaultError(f"{root} is vault-memory's own. Notes in the vault are searched as they are.")
+    owner = project.name.casefold() if project else ""
+    haul = Haul("markdown", name=f"{owner}/{root.name.casefold()}", location=str(root), is_whole=not is_note)
+    folder = Source(root, haul)
     for path in [root / given.name] if is_note else folder.files(root, but=own):
-        if path.suffix.lower() not in NOTE_SUFFIXES:
-            folder.skip(path, "it is not Markdown or plain text")
-        elif (data := folder.read_text(path)) is not None:
-            note = Note(
+        is_attachment = layout.is_attachment(path.name)
+        if not (is_attachment or path.suffix.lower() in NOTE_SUFFIXES):
+            folder.skip(path, "it is not Markdown, plain text or a kind of attachment that the vault keeps")
+            continue
+        data = folder.read(path, limits.ATTACHMENT_BYTES) if is_attachment else folder.read_text(path)
+        if data is None:
+            continue
+        kind: Callable[..., File] = (
+            partial(Attachment, path=path, digest=sha256(data).hexdigest())
+            if is_attachment
+            else partial(Note, data=data)
+        )
+        haul.items.append(
+            kind(
                 source=folder.label(path),
-                owner=project.name.casefold() if project else "",
-                data=data,
+                owner=owner,
                 place=(root.name, *path.relative_to(root).parts),
                 target="project" if project else "memory",
                 project=project,
                 saved=source.saved(path),
             )
-            folder.haul.items.append(note)
-    if not folder.haul.items:
-        folder.haul.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
-    return folder.haul
+        )
+    if not any(isinstance(item, Note) for item in haul.items):
+        haul.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
+    return haul

@@ -5,7 +5,8 @@ from typing import Literal
 
 from vault_memory.importers.haul import Skipped
 
-Kind = Literal["entry", "skill", "standing", "setting"]
+Kind = Literal["entry", "attachment", "skill", "standing", "setting"]
+Change = Literal["added", "updated", "conflict"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class Imported:
     source: str
     path: str  # relative to the vault, or config.toml
     remark: str | None = None
+    change: Change = "added"  # a conflict is a file that was edited on both sides; `path` is the new copy
+    masked: bool = False  # it holds a suspected secret, so it is on disk and not in the commit
 
 
 @dataclass

@@ -56,7 +56,10 @@ def _finished(report: Report, haul: Haul, store: Store) -> Report:
     skipped = dict.fromkeys((*haul.skipped, *report.skipped))
     return replace(
         report,
-        imported=[replace(one, source=shown(one.source)) for one in report.imported],
+        imported=[
+            replace(one, source=shown(one.source), remark=one.remark and shown(one.remark))
+            for one in report.imported
+        ],
         skipped=[Skipped(shown(one.source), shown(one.reason).removesuffix(".")) for one in skipped],
         warnings=[*map(shown, (*haul.warnings, *report.warnings))],
     )

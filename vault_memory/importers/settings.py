@@ -13,7 +13,7 @@ from vault_memory.importers.placing import HereAlreadyError
 from vault_memory.importers.report import Imported, Report
 from vault_memory.store import Store, layout
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import decode
+from vault_memory.text import decode, legible
 
 
 def place_cap(transaction: Transaction, cap: Value) -> Imported:
@@ -26,7 +26,7 @@ def place_cap(transaction: Transaction, cap: Value) -> Imported:
 def apply_local(store: Store, values: list[Value], report: Report, *, dry_run: bool) -> None:
     """Each key is imported once on a machine, so that a setting which was unset since stays unset."""
     record = store.home.data / "imported-settings.txt"
-    done = decode(record.read_bytes()).split() if record.exists() else []
+    done = legible(record.read_bytes()).split() if record.exists() else []
     new = [value for value in values if value.key not in done]
     report.unchanged += len(values) - len(new)
     for value in new:
@@ -57,7 +57,7 @@ def _set(store: Store, value: Value, *, dry_run: bool) -> None:
 def _without(key: str, data: bytes, name: str) -> tomlkit.TOMLDocument:
     """Parse a file of settings, refusing one in which the owner has set `key`, in whatever spelling."""
     try:
-        table = tomlkit.parse(decode(data))
+        table = tomlkit.parse(decode(data, name))
     except TOMLKitError:
         raise VaultError(f"{name} is not valid TOML") from None
     for outer, value in table.items():

@@ -1,7 +1,6 @@
 """Reading another tool's folder, and noting whatever cannot be read instead of stopping."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,9 +12,9 @@ from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
 from vault_memory.paths import expanded
 from vault_memory.store.worktree import is_dropping
-from vault_memory.text import encoding_of
+from vault_memory.text import NotTextError, decode
 
-_STRAY = re.compile("[\udc80-\udcff]+")
+NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"
 
 
 def folder(given: Path) -> Path:
@@ -49,6 +48,18 @@ def saved(path: Path) -> datetime:
     return datetime.fromtimestamp(seconds, UTC) if 10**8 < seconds <= now().timestamp() else now()
 
 
+def contents(path: Path, limit: int) -> bytes:
+    """Read a file, or raise a `VaultError` that says why it has to be skipped."""
+    try:
+        if not path.is_file():
+            raise VaultError("it is not a regular file")
+        if path.stat().st_size > limit:
+            raise VaultError(f"it is over {limit:,} bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise VaultError(f"it cannot be read: {error.strerror}") from error
+
+
 @dataclass(frozen=True)
 class Source:
     root: Path
@@ -64,26 +75,21 @@ class Source:
     def read(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
         """A file's bytes. None if there is no such file, or if it had to be skipped."""
         try:
-            if not path.is_file():
-                if os.path.lexists(path):
-                    self.skip(path, "it is not a regular file")
-            elif path.stat().st_size > limit:
-                self.skip(path, f"it is over {limit:,} bytes")
-            else:
-                return path.read_bytes()
-        except OSError as error:
-            self.skip(path, f"it cannot be read: {error.strerror}")
+            return contents(path, limit)
+        except VaultError as error:
+            if os.path.lexists(path) or isinstance(error.__cause__, PermissionError):
+                self.skip(path, str(error))
         return None
 
-    def read_text(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
-        """As `read`, but in a file that mixes UTF-8 and Windows-1252, each part is read as what it is."""
-        data = self.read(path, limit)
-        if data is None or encoding_of(data) not in ("utf-8", "cp1252"):
-            return data
-        text = data.decode(errors="surrogateescape")
-        return _STRAY.sub(
-            lambda run: run[0].encode(errors="surrogateescape").decode("cp1252", "replace"), text
-        ).encode()
+    def read_text(self, path: Path) -> bytes | None:
+        """As `read`, but a file that cannot be decoded is skipped too."""
+        data = self.read(path)
+        try:
+            decode(data or b"")
+        except NotTextError:
+            self.skip(path, NOT_TEXT)
+            return None
+        return data
 
     def children(self, parent: Path) -> list[Path]:
         try:

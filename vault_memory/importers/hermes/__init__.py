@@ -32,7 +32,7 @@ def opened(directory: Path | None, store: Store) -> Iterator[tuple[Haul, list[Da
     with database.copies(agent, layout.global_roots) as databases:
         found = entries.Collection(haul)
         for path, target, project in layout.entry_files(agent):
-            if (data := agent.read_text(path, limits.SCAN_BYTES)) is not None:
+            if (data := agent.read(path, limits.SCAN_BYTES)) is not None:
                 found.add_file(agent, path, data, target, project)
         for copy in databases:
             for row in copy.memories():

@@ -16,10 +16,11 @@ from vault_memory.importers.hermes.database import Row
 from vault_memory.importers.hermes.layout import project_named
 from vault_memory.importers.source import Source
 from vault_memory.projects import Project
-from vault_memory.text import canonical, decode, plain_newlines
+from vault_memory.text import NotTextError, canonical, decode, plain_newlines
 
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
 _SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
+_UTF8_SEPARATOR = re.compile(r"(?m)^§\r?$".encode())
 _COMMENT = re.compile(r"[^\S\n]?<!--\s{0,9}(created ?=[^<>\n]{0,2000})-->")
 # It closes an entry, but people type below it.
 _CLOSING_COMMENT = re.compile(rf"{_COMMENT.pattern}(?=[^\S\n]*$| <!--)", re.MULTILINE)
@@ -81,7 +82,7 @@ class Collection:
         self, agent: Source, path: Path, data: bytes, target: Target, project: Project | None
     ) -> None:
         label, saved = agent.label(path), source.saved(path)
-        for line, raw in split(decode(data).replace("\0", "")):  # a crash can leave a file padded with NULs
+        for line, raw in split(self._text_of(label, data)):
             entry = decoded(raw)
             memory = _memory(f"{label}:{line}", entry, target, project, saved)
             if earlier := self._by_id.get(memory.id):
@@ -106,6 +107,20 @@ class Collection:
             return
         if memory.id in self._undated or memory.id not in self._by_id:
             self._add(memory if memory.id in self._by_id else _from_table(memory, row), dated=True)
+
+    def _text_of(self, label: str, data: bytes) -> str:
+        """Decode each entry by itself, so that one which was pasted in another encoding costs no other."""
+        texts, line = [], 1
+        parts = _UTF8_SEPARATOR.split(data)
+        for part in parts:
+            try:
+                # A crash can leave a run of zero bytes, longer than any in UTF-16 or UTF-32 text.
+                texts.append(decode(re.sub(rb"(?:\0{4}){2,}", b"", part)))
+            except NotTextError:
+                texts.append("\n" * part.count(b"\n"))
+                self._haul.skip(f"{label}:{line + bool(texts[:-1])}", source.NOT_TEXT)
+            line += part.count(b"\n")
+        return "§".join(texts).replace("\0", "")
 
     def _add(self, memory: Memory, *, dated: bool) -> None:
         key = memory.id

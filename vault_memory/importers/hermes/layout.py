@@ -18,7 +18,7 @@ from vault_memory.importers.source import Source, is_file, is_folder
 from vault_memory.paths import Home, agent_dir, expanded, pi_dir
 from vault_memory.projects import Project, folder_name
 from vault_memory.store.layout import SETTINGS
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 CONFIG = "hermes-memory-config.json"
 STANDING = "STANDING.md"
@@ -130,11 +130,11 @@ def _config(agent: Path, home: Home) -> dict[str, Any] | None:
     path = agent / CONFIG
     with suppress(OSError, ValueError):
         for note in home.data.glob("hermes-memory-config*.origin"):  # one for each host
-            origin, original = Path(decode(note.read_bytes()).strip()), note.with_suffix(".original.json")
+            origin, original = Path(legible(note.read_bytes()).strip()), note.with_suffix(".original.json")
             if is_file(original) and origin.resolve() in (agent.resolve(), path.resolve()):
                 path = original
     try:
-        table = json.loads(decode(path.read_bytes()).strip() or "{}") if is_file(path) else {}
+        table = json.loads(legible(path.read_bytes()).strip() or "{}") if is_file(path) else {}
     except (OSError, ValueError, RecursionError):
         return None
     return table if isinstance(table, dict) else None

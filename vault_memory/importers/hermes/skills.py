@@ -34,15 +34,12 @@ def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:
 
 
 def _skill(
-    agent: Source, path: Path, name: str, project: Project | None, companions: dict[str, bytes]
+    agent: Source, path: Path, name: str, project: Project | None, companions: dict[str, Path]
 ) -> Iterator[Skill]:
     if (data := agent.read_text(path)) is not None:
         yield Skill(source=agent.label(path), name=name, data=data, project=project, companions=companions)
 
 
-def _companions(agent: Source, main: Path) -> dict[str, bytes]:
-    return {
-        path.relative_to(main.parent).as_posix(): data
-        for path in agent.files(main.parent)
-        if path != main and (data := agent.read(path)) is not None
-    }
+def _companions(agent: Source, main: Path) -> dict[str, Path]:
+    files = (path for path in agent.files(main.parent) if path != main)
+    return {path.relative_to(main.parent).as_posix(): path for path in files}
