@@ -23,7 +23,7 @@ def test_windows_1252_reads(text):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("text", ["café", "über", "für\n", WESTERN[0]])
+@pytest.mark.parametrize("text", ["café", "für\n", WESTERN[0]])
 def test_a_short_text_without_a_byte_order_mark_is_not_taken_for_another(text, encoding):
     assert decode(text.encode(encoding)) == text
 

@@ -176,7 +176,7 @@ def test_a_truncated_file_is_reported_and_can_be_restored(vault):
     before = file.read_bytes()
     file.write_bytes(b"")
     written = vault.add("lime")
-    assert "doctor --restore" in written.warnings[0]
+    assert "doctor --restore" in cli("status").stdout
     assert git(vault.path, "show", f"HEAD:{written.entry.path}").endswith("lime")
     assert not cli_json("doctor")["success"]
     assert cli_json("doctor", "--restore")["success"]

@@ -78,7 +78,7 @@ def test_a_slip_hides_nothing_and_a_template_draws_no_warning(vault):
     entry = vault.get("a")
     assert (entry.title, entry.created.year, entry.tags) == ("Rollout: phase two", 2020, ("ops",))
     assert (found(vault, "stray"), found(vault, "agenda")) == (["slip.md"], ["Templates/Meeting.md"])
-    assert problems() == {"slip.md": "front-matter"}
+    assert problems() == {"slip.md": "yaml"}
     assert len(cli_json("commit")["paths"]) == 3
 
 
@@ -133,6 +133,11 @@ def test_attachments_are_committed_and_status_names_what_is_not(vault):
     shown = cli("status")
     assert ".cursor" in shown.stdout + shown.stderr
     assert "not committed yet" not in shown.stdout
+
+
+def test_conflict_markers_withhold_a_file_that_is_not_markdown(vault):
+    write(vault.path, "skills/x/run.sh", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n")
+    assert problems() == {"skills/x/run.sh": "conflict-markers"}
 
 
 def test_status_lists_only_so_many_files_for_one_reason(vault):

@@ -47,7 +47,8 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
     if data and not data.strip(b"\0"):
         return _refused(path, guard, "empty", f"it holds only zero bytes, as after a crash. {_RESTORE}")
     if not layout.is_markdown(path) and not layout.is_own_file(path):
-        return Loaded(_flagged(path, guard.file_findings(data), guard))
+        unmerged = _unmerged(path, legible(data), guard) if b"<<<<<<<" in data else ()
+        return Loaded(_flagged(path, guard.file_findings(data), guard) + unmerged)
     try:
         text = decode(data)
     except NotTextError:
@@ -97,12 +98,15 @@ def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem,
 
 
 def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
-    problems = _flagged(path, guard.findings(text), guard)
+    return _flagged(path, guard.findings(text), guard) + _unmerged(path, text, guard)
+
+
+def _unmerged(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     if (start := _CONFLICT_START.search(text)) and _CONFLICT_END.search(text, start.end()):
         line = text.count("\n", 0, start.start()) + 1
         remedy = "Keep one side and delete the marker lines. Indent markers that are only an example."
-        return (*problems, Problem(guard.shown(path), line, "conflict-markers", remedy))
-    return problems
+        return (Problem(guard.shown(path), line, "conflict-markers", remedy),)
+    return ()
 
 
 def _masked(

@@ -84,7 +84,7 @@ class Metadata:
         """Warn of a slip, unless the file is a template or one of Cursor's rules, which need not be YAML."""
         slip, front = self._document.slip, self._document.front
         if slip and not _PLACEHOLDER.search(front) and not self._path.lower().endswith(".mdc"):
-            self.warnings.append(Problem(self._path, slip.line, "front-matter", slip.message, withheld=False))
+            self.warnings.append(Problem(self._path, slip.line, "yaml", slip.message, withheld=False))
 
     def date(self, *names: str) -> datetime | None:
         value = self.text(*names)
