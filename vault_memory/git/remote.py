@@ -11,11 +11,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.errors import VaultError
-from vault_memory.git import environment
+from vault_memory.files import replace_file
+from vault_memory.git import config_backup, durability, environment, failures
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.text import printable
+
+MERGED = "refs/vault-memory/merged"
+"""The remote's tip as last merged or pushed. A plain `git fetch` moves the tracking ref, but not this."""
 
 # Inherited from a hook or a script, these would point git at another repository.
 _MISLEADING = re.compile(
@@ -24,7 +28,9 @@ _MISLEADING = re.compile(
 )
 # A password may hold any character, and a token may come as a query.
 _CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
+_FSYNC = "core.fsync=objects,reference,derived-metadata"
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+_SSH_ADDRESS = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//|:)")
 
 
 class RemoteError(VaultError):
@@ -80,6 +86,7 @@ def configure(repository: Repository, remote: Remote) -> None:
         settings[f"remote.{remote.name}.fetch"] = f"+refs/heads/*:refs/remotes/{remote.name}/*"
     for key, value in settings.items():
         repository.run("config", "--local", "--replace-all", key, value)
+    config_backup.save(repository)
 
 
 def address(typed: str) -> str:
@@ -112,15 +119,17 @@ class Network:
         try:
             self._run(remote.url, "fetch", *arguments)
         except RemoteError as error:
-            # In any language, git names the ref that it misses.
             if remote.ref not in str(error) or remote.ref in self.refs(remote)[0]:
                 raise
             self.repository.run("update-ref", "-d", into)
+        durability.flush(self.repository)
 
     def push(self, remote: Remote, commit: str, *, replacing: str | None = None) -> None:
         """Push a commit that has been scanned. `replacing` forces it, if the remote is still there."""
         lease = [f"--force-with-lease={remote.ref}:{replacing}"] if replacing else []
-        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no", *lease)
+        options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no", *lease]
+        if Path(remote.url).is_absolute():  # a folder on this machine shares our power cuts
+            options.append(f"--receive-pack=git -c {_FSYNC} receive-pack")
         self._run(remote.url, "push", *options, remote.name, f"{commit}:{remote.ref}")
 
     def _run(self, url: str, *arguments: str) -> str:
@@ -128,6 +137,7 @@ class Network:
             f"core.hooksPath={self.repository.git_dir / 'hooks'}",
             "core.fsmonitor=false",
             "fetch.fsckObjects=true",
+            _FSYNC,
             # These end a git that outlives us on a dead connection.
             "http.lowSpeedLimit=1",
             f"http.lowSpeedTime={self.seconds + 1:.0f}",
@@ -142,7 +152,7 @@ class Network:
             process = subprocess.Popen(
                 command,
                 cwd=self.repository.work_tree,
-                env=self._environment(),
+                env=self._environment(url),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
@@ -160,22 +170,23 @@ class Network:
             output.seek(0)
             errors.seek(0)
             if process.returncode:
-                said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())[-1500:]
-                raise RemoteError(f"git {arguments[0]} failed for {_harmless(url)}:\n{said}\n{_advice(said)}")
+                said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())
+                advice = failures.advice(said, _harmless(url))
+                raise RemoteError(
+                    f"git {arguments[0]} failed for {_harmless(url)}:\n{said[-1500:]}\n{advice}"
+                )
             return os.fsdecode(output.read())
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, url: str) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not _MISLEADING.fullmatch(name)}
         ours = {"GIT_DIR": str(self.repository.git_dir), "VAULT_MEMORY_PUSH_SCANNED": "1"}
+        ours["LANGUAGE"] = "en"  # failures are recognised by git's English messages
+        if _SSH_ADDRESS.match(url) and sys.platform != "win32":
+            askpass = self.repository.git_dir / "vault-memory" / "askpass"
+            if not askpass.exists() or askpass.read_bytes() != failures.ASKPASS:
+                replace_file(askpass, failures.ASKPASS, 0o700)
+            ours |= {"SSH_ASKPASS": str(askpass), "SSH_ASKPASS_REQUIRE": "force"}
         return inherited | _NO_PROMPTS | ours | ({} if self.attended else {"GIT_ASKPASS": ""})
-
-
-def _advice(said: str) -> str:
-    if "[remote rejected]" in said:
-        return "The remote declined it. Check that its rules for the branch allow this push."
-    if "fsck" in said:
-        return "The remote holds a damaged or unsafe commit, so nothing was taken. Run `git fsck` there."
-    return "Check the address, and that git can reach it without asking for a password."
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
