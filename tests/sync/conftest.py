@@ -1,5 +1,6 @@
 import pytest
 
+from tests.sync.disks import caseless_folder  # noqa: F401  (a fixture)
 from tests.sync.machines import pair
 
 

@@ -139,7 +139,7 @@ def test_what_arrives_unfit_is_withheld_and_blocks_nothing(machines, tmp_path):
     laptop.git("push", "--no-verify")
     desktop.write(A, note("a", "Mine"))
     assert "withheld" in desktop.sync().warnings[0]
-    assert desktop.texts() == ["Mine"]
+    assert desktop.texts() == ["Mine", "Token [REDACTED:github-token]"]
     assert desktop.git("status", "--porcelain") == ""
 
     laptop.sync()

@@ -1,10 +1,12 @@
 """The command that syncs."""
 
+import sys
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
+from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
 from vault_memory.sync import exchange
 from vault_memory.sync.exchange import Synced
@@ -17,27 +19,52 @@ from vault_memory.text import counted
         "vault-memory sync --remote git@example.com:me/memory.git",
         "vault-memory sync",
         "vault-memory sync --adopt",
+        "vault-memory sync --keep",
     ]
 )
 @click.option("--remote", "url", metavar="URL", help="Sync with this git remote, now and from now on.")
 @click.option("--adopt", is_flag=True, help="Accept a purged or rewritten history, and keep unsynced work.")
-def sync(app: App, url: str | None, adopt: bool) -> None:
+@click.option("--keep", is_flag=True, help="Keep all that the remote has lost or deleted, and send it back.")
+@click.option("--yes", is_flag=True, help="Accept many deletions without asking. `undo` reverses that.")
+def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
     """Exchange memory with your git remote.
 
     Commits hand edits, fetches, merges entry by entry, scans for secrets and pushes.
+    If that would delete many entries here, it asks, or holds the deletions back.
     """
+    if keep and (adopt or yes):
+        raise click.UsageError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
     actor = app.caller().actor
     if adopt:
         from vault_memory.purge import spreading
 
         synced = spreading.adopt(app.store, actor, url)
     else:
-        synced = exchange.sync(app.store, actor, url)
-    app.report(asdict(synced), lines(synced))
+        synced = exchange.sync(app.store, actor, url, keep=keep)
+    held_back, shown = synced.held_back, [*lines(synced)]
+    if held_back and not (keep or yes or app.json) and sys.stdin.isatty() and terminal.is_interactive():
+        for line in shown:
+            terminal.say(line)
+        shown, yes = [], click.confirm("Delete them here too? `vault-memory undo` would bring them back.")
+    if not (held_back and (keep or yes)):
+        app.report(asdict(synced), shown)
+        return
+
+    decided = exchange.decide(app.store, actor, held_back, drop=yes)
+    entries = counted(held_back.count, "entry", "entries")
+    outcome = f"Deleted {entries}. `vault-memory undo` brings them back." if yes else f"Sent {entries} back."
+    earlier = [warning for warning in synced.warnings if not warning.startswith(str(held_back))]
+    whole = replace(
+        decided,
+        received=synced.received + decided.received + Changes(removed=held_back.count if yes else 0),
+        sent=synced.sent + decided.sent,
+        warnings=[*dict.fromkeys(earlier + decided.warnings)],
+    )
+    app.report(asdict(whole), [*shown, outcome])
 
 
 def lines(synced: Synced) -> Iterator[str]:
-    if synced.received == synced.sent == Changes():
+    if synced.received == synced.sent == Changes() and not synced.held_back:
         yield f"Up to date with {synced.remote}"
     else:
         yield f"Synced with {synced.remote}"
@@ -47,3 +74,8 @@ def lines(synced: Synced) -> Iterator[str]:
     if synced.conflicts:
         count = counted(len(synced.conflicts), "conflict")
         yield click.style(f"{count}, with every version kept. Run `vault-memory resolve`.", fg="yellow")
+    if synced.held_back:
+        yield click.style(
+            f"The remote no longer has {counted(synced.held_back.count, 'entry', 'entries')}:", fg="yellow"
+        )
+        yield from synced.held_back.listing()

@@ -5,15 +5,24 @@ from dataclasses import dataclass, replace
 
 from vault_memory.errors import VaultError
 from vault_memory.git import remote
-from vault_memory.git.remote import RemoteError
+from vault_memory.git.remote import MERGED, RemoteError
 from vault_memory.purge import erasing
 from vault_memory.purge.holdings import Holdings
 from vault_memory.purge.survey import survey
 from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
-from vault_memory.sync.exchange import STILL_ON_THE_REMOTE, Plan, Synced, as_it_is, exchange, violated
-from vault_memory.sync.link import MERGED, Link, linked, look, turn
+from vault_memory.sync.exchange import (
+    STILL_ON_THE_REMOTE,
+    Plan,
+    Synced,
+    as_it_is,
+    exchange,
+    holds_a_vault,
+    rejoin,
+    violated,
+)
+from vault_memory.sync.link import Link, linked, look, turn
 from vault_memory.text import counted
 
 _NAMED = 10
@@ -58,7 +67,10 @@ def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purge
 
 
 def adopt(store: Store, actor: str, url: str | None = None) -> Synced:
-    """Accept the remote's rewritten history. Unsynced work is kept, minus what was purged."""
+    """Accept the remote's rewritten history. Unsynced work is kept, minus what was purged.
+
+    What the remote lacks for any other reason is held back, if that is much.
+    """
     return _Reconciler(store, actor, may_force=False).sync(url)
 
 
@@ -105,7 +117,10 @@ class _Reconciler:
         cleaned, merged = objects.resolve(link.remote.tracking), objects.resolve(MERGED)
         # The same tombstones on the same commits give the same commits, so this is an ordinary merge
         # unless something else has rewritten the remote.
-        return Plan(cleaned, merged if cleaned and merged and not objects.descends(cleaned, merged) else None)
+        if not (cleaned and merged) or objects.descends(cleaned, merged):
+            return Plan(cleaned)
+        # A repository that was created anew has dropped nothing on purpose.
+        return Plan(cleaned, merged) if holds_a_vault(objects, cleaned) else rejoin(link, cleaned)
 
     def _adopt(self, link: Link, tombstones: list[Tombstone]) -> None:
         if paths := self._erase(tombstones, spare=link.objects.resolve(link.remote.tracking)):

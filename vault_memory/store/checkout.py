@@ -12,6 +12,7 @@ from vault_memory.errors import VaultError
 from vault_memory.files import flush
 from vault_memory.git import skipped
 from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
+from vault_memory.git.spelling import folded
 from vault_memory.store import disk, layout
 from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal, clashing, on_disk
 from vault_memory.store.transaction import Transaction
@@ -92,10 +93,10 @@ def _shadowed(
     transaction: Transaction, objects: Objects, commit: str, removed: Set[str], added: list[str]
 ) -> set[str]:
     """Give the removed paths that are, on this disk, only another spelling of a file that stays."""
-    if not removed or not disk.confuses(transaction.repository, "a", "A"):
+    if not removed:
         return set()
-    staying = {disk.folded(path): path for path in objects.tree(commit).keys() - added}
-    twins = {path: staying[disk.folded(path)] for path in removed if disk.folded(path) in staying}
+    staying = {folded(path): path for path in objects.tree(commit).keys() - added}
+    twins = {path: staying[folded(path)] for path in removed if folded(path) in staying}
     return {path for path, twin in twins.items() if disk.confuses(transaction.repository, path, twin)}
 
 
@@ -104,9 +105,9 @@ def _respell_folders(root: Path, added: list[str]) -> None:
     folders = {folder for path in added for folder in Path(path).parents if folder.name}
     for parent, children in groupby(sorted(folders, key=lambda f: f.parent), key=lambda f: f.parent):
         names = {item.name for item in (root / parent).iterdir()}
-        spellings = {disk.folded(name): name for name in names}
+        spellings = {folded(name): name for name in names}
         for folder in children:
-            if folder.name not in names and (name := spellings.get(disk.folded(folder.name))):
+            if folder.name not in names and (name := spellings.get(folded(folder.name))):
                 (root / parent / name).rename(root / folder)
                 flush([root / parent])
 

@@ -4,7 +4,6 @@ import errno
 import os
 import re
 import shutil
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,13 +14,6 @@ _PORTABLE = re.compile(r"(?:[\w. -]{0,99}\w(?:/|\Z)){1,6}", re.ASCII)
 _BAD_NAME = "this disk does not allow a character in its name"
 # Drivers disagree on how to refuse a name. Any other error, such as a full disk, is not the name's fault.
 _REFUSALS = {errno.EINVAL, errno.EILSEQ, errno.ENOENT, errno.EPERM, errno.ENOSYS, errno.ENOTSUP, errno.EACCES}
-
-
-def folded(path: str) -> str:
-    """Give the same text for all paths that differ only in case or Unicode form."""
-    if path.isascii():
-        return path.lower()
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).upper().casefold())
 
 
 def confuses(repository: Repository, one: str, other: str) -> bool:

@@ -7,15 +7,16 @@ from vault_memory.entry import Entry, now, timestamp
 from vault_memory.errors import VaultError
 from vault_memory.git import remote
 from vault_memory.git.objects import Objects
+from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
 from vault_memory.history.versions import DELETED
 from vault_memory.store import Store
 from vault_memory.store.reader import View
 from vault_memory.store.transaction import Transaction
-from vault_memory.sync.joining import merge_commits
+from vault_memory.sync.deletions import Hold
+from vault_memory.sync.joining import base_of
 from vault_memory.sync.lines import Keep
-from vault_memory.sync.link import MERGED
-from vault_memory.sync.merge import Held
+from vault_memory.sync.merge import Held, merge
 from vault_memory.sync.state import Notes, flagged, noting
 from vault_memory.text import legible, one_line
 
@@ -108,7 +109,10 @@ def _held(store: Store) -> list[Conflict]:
         [merged] if merged and not objects.descends(theirs, merged) else objects.merge_bases("HEAD", theirs)
     )
     conflicts = []
-    for held in merge_commits(objects, "HEAD", theirs, bases, notes.choices).held:
+    trees = objects.tree("HEAD"), objects.tree(theirs)
+    for held in merge(
+        base_of(objects, bases, *trees, Hold.find(objects)), *trees, objects, notes.choices
+    ).held:
         path = guard.shown(held.path)
         local, other = (guard.redact(legible(objects.read(blob))) for blob in (held.local, held.remote))
         conflicts.append(Conflict(path, (path, held.path), {"local": local, "remote": other}, held))

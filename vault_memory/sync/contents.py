@@ -78,9 +78,14 @@ def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep:
     merged = _merge_text(*texts, join=join, keep=keep)
     if path.endswith(".toml") and _table(merged) is None:
         merged = _merge_tables(*texts)
-    if merged is None or (layout.is_markdown(path) and not parsed(merged.encode()) and parsed(local)):
+    if merged is None or (layout.is_markdown(path) and _is_sound(local) and not _is_sound(merged.encode())):
         return whole
     return _saved_like(base, min(local, remote), max(local, remote), merged)
+
+
+def _is_sound(data: bytes) -> bool:
+    document = parsed(data)
+    return document is not None and not document.slip
 
 
 def _texts(*versions: bytes | None) -> list[str] | None:

@@ -5,18 +5,22 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from vault_memory.errors import VaultError
+from vault_memory.git import skipped
 from vault_memory.git.objects import Objects
-from vault_memory.git.remote import RemoteError, RemoteTimeoutError
+from vault_memory.git.remote import MERGED, RemoteError, RemoteTimeoutError
 from vault_memory.git.repository import BRANCH
 from vault_memory.scanner import history
 from vault_memory.scanner.tombstones import Tombstone
-from vault_memory.store import Store
+from vault_memory.store import Store, layout
 from vault_memory.store.transaction import Transaction
+from vault_memory.sync import deletions
+from vault_memory.sync.deletions import HeldBack, Hold
 from vault_memory.sync.joining import Joined, join
-from vault_memory.sync.link import MERGED, USUAL_BRANCHES, Link, linked
-from vault_memory.sync.state import CUT_SHORT, Notes, flagged, unfinished_purges
+from vault_memory.sync.link import USUAL_BRANCHES, Link, linked, require_vault
+from vault_memory.sync.state import CUT_SHORT, Notes, flagged, skipped_lines, unfinished_purges
 from vault_memory.sync.summary import Changes
 from vault_memory.text import counted
 
@@ -36,6 +40,7 @@ class Synced:
     sent: Changes
     conflicts: list[str]  # paths of flagged entries
     warnings: list[str]
+    held_back: HeldBack | None = None  # deletions that wait for a person's word
 
 
 @dataclass(frozen=True)
@@ -44,14 +49,27 @@ class Plan:
 
     theirs: str | None  # what to join; a purge puts a cleaned copy of the tip here, to be forced
     replay_from: str | None = None
+    rejoining: bool = False
 
 
 Planner = Callable[[Link, str | None], Plan]
 
 
-def sync(store: Store, actor: str, url: str | None = None, *, attended: bool = True) -> Synced:
-    """Sync with the remote, which `url` sets first. It never forces, and never rewrites history."""
+def sync(
+    store: Store, actor: str, url: str | None = None, *, attended: bool = True, keep: bool = False
+) -> Synced:
+    """Sync with the remote, which `url` sets first. It never forces, and never rewrites history.
+
+    With `keep`, a remote that was rewritten or created anew is merged, where it would be refused.
+    """
     with linked(store, url, attended=attended) as link:
+        return exchange(link, actor, partial(as_it_is, keep=keep))
+
+
+def decide(store: Store, actor: str, held_back: HeldBack, *, drop: bool) -> Synced:
+    """Delete the files that a sync held back, or keep them on every machine, and sync again."""
+    with linked(store) as link:
+        store.write(lambda transaction: deletions.decide(transaction, held_back, actor, drop=drop))
         return exchange(link, actor, as_it_is)
 
 
@@ -73,8 +91,8 @@ def exchange(link: Link, actor: str, planner: Planner) -> Synced:
         joined = _merge(link, actor, plan, warnings)
         first = first or joined
         try:
-            if joined.after != tip:
-                link.push(joined.after, plan.theirs, replacing=tip if plan.theirs != tip else None)
+            if joined.shared != tip:
+                link.push(joined.shared, plan.theirs, replacing=tip if plan.theirs != tip else None)
             break
         except RemoteTimeoutError:
             raise
@@ -84,7 +102,7 @@ def exchange(link: Link, actor: str, planner: Planner) -> Synced:
             if tip == lost_to or attempt == _ATTEMPTS:
                 raise
     assert first
-    return _report(link, first.before, plan.theirs, joined.after, [*dict.fromkeys(warnings)])
+    return _report(link, first.before, plan.theirs, joined, [*dict.fromkeys(warnings)])
 
 
 def violated(objects: Objects, tombstones: list[Tombstone], *revisions: str) -> list[Tombstone]:
@@ -93,7 +111,7 @@ def violated(objects: Objects, tombstones: list[Tombstone], *revisions: str) -> 
     return [stone for stone in tombstones if any(stone.marks("commit", commit) for commit in commits)]
 
 
-def as_it_is(link: Link, tip: str | None) -> Plan:
+def as_it_is(link: Link, tip: str | None, *, keep: bool = False) -> Plan:
     """Take the remote's tip, unless either history has been rewritten."""
     objects, merged = link.objects, link.objects.resolve(MERGED)
     if tip and tip == merged:
@@ -108,12 +126,38 @@ def as_it_is(link: Link, tip: str | None) -> Plan:
             "Run `vault-memory sync --adopt`, which erases it here and keeps your unsynced memories."
         )
     if merged and not (tip and objects.descends(tip, merged)):
+        if keep:
+            return rejoin(link, tip)
         raise VaultError(
             "The remote's history was rewritten or lost since the last sync, so nothing was synced. "
-            "If that was meant, run `vault-memory sync --adopt`, which keeps your unsynced memories. "
-            f"If not, restore it with `git push` in {link.store.home.vault}."
+            + _advice(objects, tip, merged)
         )
     return Plan(tip)
+
+
+def rejoin(link: Link, tip: str | None) -> Plan:
+    """Forget what the remote once held, and meet it as a new one."""
+    if tip:
+        require_vault(link.objects, link.remote, tip)
+    link.objects.set_refs({MERGED: None})
+    return Plan(tip, rejoining=True)
+
+
+def holds_a_vault(objects: Objects, commit: str) -> bool:
+    return bool(objects.tree(commit, layout.SETTINGS))
+
+
+def _advice(objects: Objects, tip: str | None, merged: str) -> str:
+    if not (tip and holds_a_vault(objects, tip)):
+        return (
+            "It holds no vault now, as if it had been created anew. Nothing is lost here: "
+            "`vault-memory sync --keep` sends it all of this vault, with its history."
+        )
+    keep = "`vault-memory sync --keep` joins the two, and loses nothing of either."
+    adopt = "`vault-memory sync --adopt`, which keeps your unsynced memories and asks before it drops many."
+    if not objects.merge_bases(tip, merged):
+        return f"It now holds an unrelated vault. {keep} Only if it is meant to replace this one, run {adopt}"
+    return f"{keep} If the rewrite was meant, run {adopt}"
 
 
 def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
@@ -123,36 +167,40 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
         if branch not in (*USUAL_BRANCHES, link.remote.branch):
             raise VaultError(f"The vault is on the branch {branch}. There, run `git switch {BRANCH}`.")
         warnings.extend(transaction.warnings)
-        joined = Joined(head, head)
+        joined = Joined(head, head, head)
         if plan.theirs:
+            choices = Notes.load(link.store.home).choices
             joined = join(
-                transaction, plan.theirs, actor, Notes.load(link.store.home).choices, plan.replay_from
+                transaction, plan.theirs, actor, choices, plan.replay_from, rejoining=plan.rejoining
             )
             Objects(transaction.repository).set_refs({MERGED: plan.theirs})
         if staged := transaction.status.staged:
             warnings.append(
                 f"Not sent: {counted(len(staged), 'file')} staged in git. Run `vault-memory commit` first."
             )
-        if plan.replay_from:
-            warnings.append(f"Whatever the remote dropped is gone from here too. The head was {head[:10]}.")
-        warnings.extend(
-            f"{transaction.guard.shown(path)} was deleted on one machine and edited on another. It was kept."
-            for path in joined.restored
-        )
+        warnings.extend(joined.warnings)
         return joined
 
     return link.store.write(step)
 
 
-def _report(link: Link, before: str, theirs: str | None, after: str, warnings: list[str]) -> Synced:
+def _report(link: Link, before: str, theirs: str | None, joined: Joined, warnings: list[str]) -> Synced:
     store, objects, guard = link.store, link.objects, link.store.guard
-    received, sent = (objects.difference(old, after) if old != after else {} for old in (before, theirs))
+    ends = (before, joined.after), (theirs, joined.shared)
+    received, sent = (objects.difference(old, new) if old != new else {} for old, new in ends)
+    not_here = skipped.read(objects.repository.git_dir)
+    warnings += skipped_lines(not_here, guard)
     # The merge began by looking at every file.
-    arrived = [path for path in received if not store.tree.skips(path)]
+    arrived = [path for path in received if path not in not_here and not store.tree.skips(path)]
     problems, conflicts = store.reader.read(
         lambda view: (view.catalog.problems(), flagged(view)), guard, arrived
     )
     if withheld := {problem.path for problem in problems if problem.withheld}:
         warnings.append(f"{counted(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
     changes = Changes.of(received, guard), Changes.of(sent, guard)
-    return Synced(link.remote.shown, after, *changes, [entry.path for entry in conflicts], warnings)
+    hold = Hold.find(objects) if joined.after != joined.shared else None
+    held_back = hold.report(guard) if hold else None
+    if held_back:
+        warnings.append(f"{held_back} {deletions.CHOICES}")
+    paths = [entry.path for entry in conflicts]
+    return Synced(link.remote.shown, joined.after, *changes, paths, warnings, held_back)

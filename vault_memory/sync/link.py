@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from vault_memory.entry import now, timestamp
 from vault_memory.errors import VaultError, explaining_os_errors
-from vault_memory.git import attributes, locks, remote
+from vault_memory.git import attributes, config_backup, durability, locks, remote
 from vault_memory.git.objects import Objects
-from vault_memory.git.remote import Network, Remote
+from vault_memory.git.remote import MERGED, Network, Remote
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.locking import locked
 from vault_memory.scanner import history
@@ -16,9 +16,6 @@ from vault_memory.store import Store, layout
 from vault_memory.store.writer import exclusive
 from vault_memory.sync.joining import HeldError
 from vault_memory.sync.state import noting
-
-MERGED = "refs/vault-memory/merged"
-"""The remote's tip as last merged or pushed. A plain `git fetch` moves the tracking ref, but not this."""
 
 USUAL_BRANCHES = (BRANCH, "master")
 
@@ -79,11 +76,13 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
                 if not is_new and not objects.resolve(MERGED):  # it may have been added with plain git
                     where = _connect(network, where, where.url)
                 yield Link(store, objects, network, where)
+                durability.flush(repository)
         except Exception as error:
             with noting(store.home) as notes:
                 notes.failure = str(error if isinstance(error, VaultError) else VaultError.unexpected(error))
                 notes.held = error.paths if isinstance(error, HeldError) else notes.held
             raise
+        config_backup.save(repository)
         with noting(store.home) as notes:
             notes.last_sync, notes.failure = timestamp(now().replace(microsecond=0)), None
             notes.held, notes.choices = [], {}
@@ -112,19 +111,25 @@ def _connect(network: Network, old: Remote | None, url: str) -> Remote:
         network.fetch(trial, _TRIAL)
         tip = objects.resolve(_TRIAL)
         objects.set_refs({_TRIAL: None})
-    files = objects.tree(tip) if tip else {}
-    if layout.SETTINGS not in files and not all(map(_may_start_a_vault, files)):
-        raise VaultError(
-            f"{trial.shown} holds something other than a vault, so your memory was not sent there. "
-            "Give an empty private repository, or one that another machine syncs to."
-        )
+    if tip:
+        require_vault(objects, trial, tip)
     new = replace(trial, name=old.name if old else "origin")
     objects.set_refs({MERGED: None, new.tracking: tip})
     remote.configure(network.repository, new)
     return new
 
 
+def require_vault(objects: Objects, where: Remote, tip: str) -> None:
+    """Refuse a remote that is neither a vault nor a new repository."""
+    files = objects.tree(tip)
+    if layout.SETTINGS not in files and not all(map(_may_start_a_vault, files)):
+        raise VaultError(
+            f"{where.shown} holds something other than a vault, so your memory was not sent there. "
+            "Give an empty private repository, or one that another machine syncs to."
+        )
+
+
 def _may_start_a_vault(path: str) -> bool:
     """A host offers to put a README and a licence in a new repository."""
-    has_place = layout.place_of(path) or layout.in_skills(path) or layout.is_own_file(path)
-    return bool(has_place) or path.startswith("LICEN")
+    has_place = layout.in_known_folder(path) or layout.in_skills(path) or layout.is_own_file(path)
+    return has_place or path.startswith("LICEN")

@@ -1,6 +1,6 @@
 """Merging two trees so that no edit is lost, none lands on another entry, and the sides' order is moot."""
 
-import itertools
+import os
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -11,7 +11,7 @@ from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
 from vault_memory.history.versions import DELETED, path_id
 from vault_memory.scanner import scan
 from vault_memory.store import layout
-from vault_memory.sync import contents, folders
+from vault_memory.sync import contents, folders, names
 from vault_memory.sync.contents import changed, parsed, with_keys
 from vault_memory.sync.lines import Keep
 from vault_memory.sync.pairing import Blobs, differ_in_id, follow, is_entry, stated_id
@@ -41,6 +41,7 @@ class Held:
 class Merged:
     tree: dict[str, Blob] = field(default_factory=dict)
     restored: list[str] = field(default_factory=list)  # not entries; edited on one side, deleted on the other
+    copied: list[str] = field(default_factory=list)  # attachments whose two versions were both kept
     held: list[Held] = field(default_factory=list)  # if there is any, `tree` is not to be used
 
 
@@ -112,9 +113,7 @@ class _Merger:
         directories |= {str(parent) for path in directories for parent in PurePosixPath(path).parents}
         for blob, path in files:
             if tree.get(path, blob) != blob or path in directories:
-                name = PurePosixPath(path)
-                others = (str(name.with_stem(f"{name.stem}-{number}")) for number in itertools.count(2))
-                path = next(other for other in others if other not in wanted and other not in directories)
+                path = names.numbered(path, lambda other: other in wanted or other in directories)
                 wanted.add(path)
             tree[path] = blob
         return self.result
@@ -128,6 +127,11 @@ class _Merger:
             blob = other.blob if one.blob.id == was else one.blob
             both_plain = {mode, blob.mode} <= {FILE, EXECUTABLE}
             self._files.append(_File(blob._replace(mode=mode) if both_plain else blob, path))
+            return
+        if layout.is_attachment(path):
+            # Merging by lines could corrupt even one that is text, such as a drawing.
+            self._files += [_File(one.blob, path), _File(other.blob, _copy_path(path, other.blob.id[:8]))]
+            self.result.copied.append(path)
             return
         old = self._blobs.read(base.blob) if base else None
         if is_entry(one.path, one.blob) and is_entry(other.path, other.blob):
@@ -157,8 +161,7 @@ class _Merger:
         entry_id = stated_id(self._blobs.read(kept.blob)) or path_id(kept.path)
         # Any machine that meets this conflict makes the same copy.
         copy_id = "c" + sha256(f"{entry_id} {rival.id}".encode()).hexdigest()[:9]
-        name = PurePosixPath(kept.path)
-        path = str(name.with_stem(f"{name.stem.removesuffix(f'-{entry_id}')[:100]}-{copy_id}"))
+        path = _copy_path(kept.path, copy_id, entry_id)
         copy = self._with_keys(_File(rival, path), id=copy_id, conflict_of=entry_id)
         self._files += [kept, copy]
 
@@ -171,7 +174,8 @@ class _Merger:
         for path, blob in sorted(files.items()):
             place = layout.place_of(path)
             document = parsed(self._blobs.read(blob)) if is_entry(path, blob) else None
-            if place and document and document.body:
+            # Elsewhere a name says something: two daily notes may hold only the same template.
+            if place and layout.in_known_folder(path) and document and document.body:
                 found[place[0], canonical(document.body)] = _File(blob, path)
         return found
 
@@ -192,6 +196,13 @@ class _Merger:
         if not merged:
             return None
         return kept if merged == data else _File(self._blobs.store(merged, kept.blob.mode), kept.path)
+
+
+def _copy_path(path: str, mark: str, old_mark: str = "") -> str:
+    """Name a conflict's copy, within the 255 bytes that every disk allows."""
+    name = PurePosixPath(path)
+    stem = os.fsencode(name.stem.removesuffix(f"-{old_mark}")[:100])[:200].decode(errors="ignore")
+    return str(name.with_stem(f"{stem}-{mark}"))
 
 
 def _newly_flagged(merged: bytes, *sides: bytes) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Protocol
 
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
+from vault_memory.git.spelling import folded
 from vault_memory.history.versions import path_id
 from vault_memory.store import layout
 from vault_memory.store.metadata import Metadata
@@ -69,6 +70,7 @@ def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None],
     pair_by(lambda path, blob: blob.id if is_entry(path, blob) else None)
     pair_by(lambda path, blob: (_name(path), ids[blob]) if ids.get(blob) else None)
     pair_by(identity)
+    pair_by(lambda path, blob: None if ids.get(blob) or (path in base and path in side) else folded(path))
     for path in before.keys() & after.keys():
         if not differ_in_id(path, before[path], after[path], blobs):
             went[path] = path

@@ -1,24 +1,30 @@
 """What is known about syncing without asking the remote."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from vault_memory.entry import Entry
+from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
-from vault_memory.git import remote
+from vault_memory.git import remote, skipped
 from vault_memory.git.environment import ask
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
 from vault_memory.paths import Home
+from vault_memory.scanner.guard import Guard
 from vault_memory.store import Store
 from vault_memory.store.reader import View
+from vault_memory.sync.deletions import CHOICES, HeldBack, Hold
 from vault_memory.sync.lines import Keep
 from vault_memory.text import counted, printable
 
 CUT_SHORT = "A purge was cut short. Run `vault-memory purge --finish`."
 
 _PURGING = "purging"
+_LISTED = 10
 
 
 @dataclass
@@ -54,6 +60,8 @@ class State:
     behind: int
     conflicts: list[str]  # paths: flagged entries, then files that hold up a merge
     failure: str | None  # why the last sync failed, if it did
+    held_back: HeldBack | None = None
+    skipped: list[str] = field(default_factory=list)  # a sentence for each path that this disk cannot hold
 
     def lines(self) -> list[str]:
         """Say it to a person. With no remote and no conflicts there is nothing to say."""
@@ -66,7 +74,9 @@ class State:
         if self.conflicts:
             lines.append(f"{counted(len(self.conflicts), 'conflict')}. Run `vault-memory resolve`.")
             lines += [f"  {printable(path)}" for path in self.conflicts]
-        return lines
+        if self.held_back:
+            lines += [f"{self.held_back} {CHOICES}", *self.held_back.listing()]
+        return lines + self.skipped
 
 
 def state(store: Store) -> State:
@@ -76,11 +86,27 @@ def state(store: Store) -> State:
     where = remote.configured(vault)
     if where is None:
         return State(None, None, 0, 0, conflicts, failure)
+    objects, hold = Objects(Repository(vault)), None
+    with suppress(VaultError):  # damage is for `doctor` to report
+        hold = Hold.find(objects)
     count = ("--git-dir=.git", "rev-list", "--count")
-    counts = ask(vault, *count, "--left-right", f"HEAD...{where.tracking}", "--")
+    unsent = [f"^{hold.commit}"] if hold else []  # a hold is not work that waits to be sent
+    counts = ask(vault, *count, "--left-right", f"HEAD...{where.tracking}", *unsent, "--")
     ahead, behind = map(int, (counts or f"{ask(vault, *count, 'HEAD', '--') or 0} 0").split())
     held = notes.held if behind else []  # plain git may have settled them
-    return State(where.shown, notes.last_sync, ahead, behind, conflicts + held, failure)
+    held_back = hold.report(store.guard) if hold else None
+    not_here = skipped_lines(skipped.read(objects.repository.git_dir), store.guard)
+    return State(where.shown, notes.last_sync, ahead, behind, conflicts + held, failure, held_back, not_here)
+
+
+def skipped_lines(reasons: Mapping[str, str], guard: Guard) -> list[str]:
+    """Name the first few paths that this disk cannot hold."""
+    lines = [f"Skipped {guard.shown(path)}: {reasons[path]}." for path in sorted(reasons)[:_LISTED]]
+    if len(reasons) > _LISTED:
+        lines.append(f"Skipped {counted(len(reasons) - _LISTED, 'more path')}.")
+    if lines:
+        lines[-1] += " What is skipped stays on the remote. Rename it on another machine to get it here."
+    return lines
 
 
 def purge_marker(home: Home, name: str) -> Path:

@@ -1,7 +1,7 @@
 """Saying what differs between two commits, in a person's terms."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from vault_memory.git.objects import Difference
 from vault_memory.scanner import tombstones
@@ -37,6 +37,9 @@ class Changes:
         moved = (names["added"] & names["removed"]).total()
         added, edited, removed = (found.total() for found in names.values())
         return cls(added - moved, edited, moved, removed - moved, tuple(instructions), others)
+
+    def __add__(self, other: "Changes") -> "Changes":
+        return Changes(*(one + two for one, two in zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
         counts = {"added": self.added, "edited": self.edited, "moved": self.moved, "removed": self.removed}

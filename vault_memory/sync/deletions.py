@@ -1,0 +1,158 @@
+"""Holding back mass deletions until a person decides, while the rest of a sync goes on.
+
+A sync that holds deletions back ends with a *hold*: a merge commit that has the remote's files and
+the held ones. Its second parent, which lacks the held files, is what the remote gets. So they are
+neither dropped here nor restored there, and no state outside git can be lost or go stale.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import PurePosixPath
+
+from vault_memory.errors import VaultError
+from vault_memory.git import log
+from vault_memory.git.message import Message
+from vault_memory.git.objects import Blob, Objects, Tree
+from vault_memory.git.remote import MERGED
+from vault_memory.git.spelling import folded
+from vault_memory.history import origin
+from vault_memory.scanner import history
+from vault_memory.scanner.guard import Guard
+from vault_memory.store import checkout, losses, missing
+from vault_memory.store.transaction import Transaction
+from vault_memory.sync.pairing import follow, is_entry, stated_id
+from vault_memory.text import counted
+
+HOLD, KEEP, DROP = "hold", "keep", "drop"
+ADOPTING = "Adopting"
+"""The trailer of a hold whose first parent is a history that the remote has given up."""
+
+CHOICES = "`vault-memory sync --yes` deletes them here too, and `vault-memory sync --keep` sends them back."
+
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class HeldBack:
+    """Held deletions, as they are reported."""
+
+    commit: str
+    count: int
+    paths: list[str]  # the first few
+    files: int
+
+    def __str__(self) -> str:
+        entries = counted(self.count, "entry", "entries")
+        return f"Deletions held back: the remote no longer has {entries} that this machine keeps."
+
+    def listing(self) -> list[str]:
+        more = [f"and {self.files - len(self.paths):,} more"] if self.files > len(self.paths) else []
+        return [f"  {line}" for line in (*self.paths, *more)]
+
+
+@dataclass(frozen=True)
+class Hold:
+    commit: str
+    shared: str  # the commit without the held files
+    files: dict[str, Blob]
+    adopting: bool
+
+    @classmethod
+    def find(cls, objects: Objects) -> "Hold | None":
+        """Give the hold that is in force, which is the latest unless a decision has followed it."""
+        merged = objects.resolve(MERGED)
+        if merged is None:
+            return None
+        selection = ("-1", "--first-parent", "-E", f"--grep=^Action: ({HOLD}|{KEEP}|{DROP})$")
+        for commit in log.commits(objects.repository.work_tree, *selection, "HEAD", f"^{merged}", "--"):
+            if commit.action == HOLD and commit.parents and objects.descends(commit.parents[-1], merged):
+                files = _added(objects, commit.parents[-1], commit.id)
+                if files:  # a purge may have erased them all
+                    return cls(commit.id, commit.parents[-1], files, bool(commit.trailer(ADOPTING)))
+        return None
+
+    def report(self, guard: Guard) -> HeldBack:
+        shown = [guard.shown(path) for path in sorted(self.files)[:_LISTED]]
+        return HeldBack(self.commit, losses.count(self.files) or len(self.files), shown, len(self.files))
+
+
+def unconfirmed(objects: Objects, dropped: Tree, *incoming: str) -> dict[str, Blob]:
+    """Give the `dropped` files that none of the `incoming` commits deleted on purpose."""
+    meant = _deliberately_deleted(objects, *incoming) if dropped else set()
+    return {path: blob for path, blob in dropped.items() if path not in meant and blob.id not in meant}
+
+
+def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool) -> None:
+    """End a hold with a commit that deletes its files or keeps them. The next sync sends that."""
+    objects, head = Objects(transaction.repository), transaction.status.head
+    hold = Hold.find(objects)
+    assert head
+    if hold is None or hold.files != _added(objects, f"{shown.commit}^2", shown.commit):
+        raise VaultError("Another sync has changed what is held back. Run `vault-memory sync` again.")
+    entries = counted(shown.count, "entry", "entries")
+    if drop:
+        parent = hold.shared if hold.adopting else head
+        changes = {path: new for path, (_, new) in objects.difference(parent, head).items()}
+        present = objects.tree(head)
+        changes |= {path: None for path, blob in hold.files.items() if present.get(path) == blob}
+        subject, trailers = f"Delete {entries} that the remote no longer has", (f"Replaces: {head}",)
+        message = Message(subject=subject, action=DROP, actor=actor, trailers=trailers)
+        commit = objects.commit([parent], changes, message)
+        origin.remember(transaction.repository, commit)
+    else:
+        subject = f"Keep {entries} that the remote no longer had"
+        commit = objects.commit([head], {}, Message(subject=subject, action=KEEP, actor=actor))
+    checkout.advance(transaction, objects, commit)
+
+
+def dropped(objects: Objects, base: Tree, local: Tree, merged: Tree, hold: Hold | None) -> dict[str, Blob]:
+    """Give the local files that a merge deletes, but not moves, or our additions that it joined to twins."""
+    # The remote takes a held file's path for free, and may have put another entry there.
+    gone = (local.keys() - merged.keys()) | (local.keys() & hold.files.keys() if hold else set())
+    if not gone:
+        return {}
+    arrived = {path: blob for path, blob in merged.items() if local.get(path) != blob}
+    synced = {blob.id for blob in base.values()} - {blob.id for blob in arrived.values()}
+    went, new = follow(local, merged, objects)
+    names = Counter(map(_name, new))
+    found = {}
+    for path in sorted(path for path in gone if went.get(path, path) is None and local[path].id in synced):
+        # A file with no id that was moved and edited is known only by its name.
+        if names[_name(path)] and not (is_entry(path, local[path]) and stated_id(objects.read(local[path]))):
+            names[_name(path)] -= 1
+        else:
+            found[path] = local[path]
+    return found
+
+
+def _deliberately_deleted(objects: Objects, *revisions: str) -> set[str]:
+    """Give the paths and blob ids that these commits delete by a command, or with a person's word.
+
+    A hand edit or a plain git commit may only record that files were missing.
+    """
+    commits = log.commits(objects.repository.work_tree, "--reverse", "--no-merges", *revisions, "--")
+    deliberate = {
+        commit.id
+        for commit in commits
+        if commit.action not in (None, "hand-edit", "sync")
+        or missing.CONFIRMED in commit.message.splitlines()
+    }
+    versions = history.versions(objects.git, [commit.id for commit in commits]) if deliberate else ()
+    found: set[str] = set()
+    for commit, group in groupby(versions, key=lambda version: version.commit):
+        changes = [*group]
+        written = {name for change in changes if change.blob for name in (change.path, change.blob)}
+        deleted = [(change.path, change.before[0][0]) for change in changes if not change.blob]
+        found -= written
+        if commit in deliberate:
+            found.update(name for path, blob in deleted if blob not in written for name in (path, blob))
+    return found
+
+
+def _added(objects: Objects, before: str, after: str) -> dict[str, Blob]:
+    return {path: new for path, (old, new) in objects.difference(before, after).items() if new and not old}
+
+
+def _name(path: str) -> str:
+    return folded(PurePosixPath(path).name)
