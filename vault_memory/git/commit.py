@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.git.message import Message
@@ -66,12 +65,7 @@ class PendingCommit:
 
 
 def just_committed(repository: Repository) -> str:
-    """A commit leaves its branch in a file of its own, unless refs are kept some other way."""
-    with suppress(OSError, ValueError):
-        branch = (repository.git_dir / "HEAD").read_text("utf-8").removeprefix("ref:").strip()
-        if commit := bytes.fromhex((repository.git_dir / branch).read_text("ascii")).hex():
-            return commit
-    head = repository.head()
+    head = repository.head_on_disk() or repository.head()
     assert head
     return head
 

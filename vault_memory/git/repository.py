@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -61,7 +62,7 @@ _DAMAGE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
-_MOST_PATHS = 50  # for one command line
+MOST_PATHS = 50  # for one command line
 
 
 class GitError(VaultError):
@@ -183,6 +184,13 @@ class Repository:
     def head(self) -> str | None:
         return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").decode().strip() or None
 
+    def head_on_disk(self) -> str | None:
+        """Give the head commit without running git, if its branch has a file, as it does after a commit."""
+        with suppress(OSError, ValueError):
+            branch = (self.git_dir / "HEAD").read_text("utf-8").removeprefix("ref:").strip()
+            return bytes.fromhex((self.git_dir / branch).read_text("ascii")).hex() or None
+        return None
+
     def unfinished(self) -> str | None:
         """Name the git operation that someone has started here and not finished."""
         return next((name for marker, name in _UNFINISHED.items() if (self.git_dir / marker).exists()), None)
@@ -193,7 +201,7 @@ class Repository:
     def index_entries(self, paths: Collection[str] = ()) -> dict[str, IndexEntry]:
         """Give the index's entries for at least these paths. With none, give them all."""
         listing = self.run(
-            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= _MOST_PATHS else ())
+            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= MOST_PATHS else ())
         )
         rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
         return {path: IndexEntry(about.split()[2], about[0] != "H") for about, _, path in rows}

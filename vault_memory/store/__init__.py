@@ -112,5 +112,5 @@ class Store:
         result = plan(transaction)
         if transaction.status.head != head:  # a plan that commits reports its warnings
             Journal(repository).mark_announced()
-        self._changes.leave(repository, transaction.status)
+        self._changes.leave(repository, transaction.status, transaction.committed)
         return result

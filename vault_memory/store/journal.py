@@ -188,14 +188,20 @@ class Journal:
         files = {path: [digest(changes[path].old), digest(changes[path].new)] for path in _order(changes)}
         draft = self._record.with_suffix(".draft")
         draft.write_text(json.dumps(vars(_Record(head, files, commit))))
+        draft.replace(self._record)
         # Bytes that are only being committed are flushed in the work tree.
         edits = {path: change for path, change in changes.items() if change.is_edit}
         old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
         new = [f"new/{path}" for path, change in edits.items() if change.new is not None]
         copies = (self._folder / path for path in (*new, *old, *_all_folders(old)))
-        flush([*(copy for copy in copies if not copy.is_symlink()), draft])
-        draft.replace(self._record)
-        flush([self._folder, self._folder.parent])
+        flush(
+            [
+                *(copy for copy in copies if not copy.is_symlink()),
+                self._record,
+                self._folder,
+                self._folder.parent,
+            ]
+        )
 
     def _swap_all(self, changes: Mapping[str, Change]) -> None:
         for path in _order(changes):

@@ -38,6 +38,7 @@ class Transaction:
         self.tree = WorkTree(repository.work_tree)
         self.status = status
         self.warnings: list[str] = []
+        self.committed: dict[str, str | None] = {}  # the digest of each file that we have committed
         self._reader = reader
         self._seen: dict[str, spool.Content | None] = {}
         self._wanted: dict[str, spool.Content | None] = {}
@@ -270,6 +271,7 @@ class Transaction:
             raise DamagedError(f"{error}\nThe change was not saved.") from error
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
+        self.committed |= {path: spool.digest(change.new) for path, change in changes.items()}
         self.status = replace(
             self.status,
             head=commit,
