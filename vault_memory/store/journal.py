@@ -305,7 +305,10 @@ def on_disk(tree: WorkTree, path: str) -> bytes | None:
     place = _place(tree, path)
     if place.is_symlink():
         return os.readlink(os.fsencode(place))  # noqa: PTH115  (pathlib would tidy the target)
-    return place.read_bytes() if place.is_file() else None
+    try:
+        return place.read_bytes() if place.is_file() else None
+    except FileNotFoundError:
+        return None  # for a moment, a FUSE disk remembers another spelling of a removed file
 
 
 def clashing(paths: Collection[str], others: Collection[str]) -> list[str]:

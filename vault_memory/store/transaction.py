@@ -44,7 +44,8 @@ class Transaction:
         self._wanted: dict[str, spool.Content | None] = {}
         self._executable: set[str] = set()
         self._vetted: dict[str, str | None] = {}  # digests
-        self._flagged: set[str] = set()
+        self._flagged: set[str] = set()  # paths whose edits git overlooks
+        self._spelling = repository.spelling()
         self.missing = missing.find(repository, status)
 
     def query(self, question: Callable[[View], T]) -> T:
@@ -56,6 +57,10 @@ class Transaction:
         if path not in self._seen:
             self._seen[path] = spool.hold(self.repository, self.tree.read(path))
         return spool.read(self._wanted.get(path, self._seen[path]))
+
+    def read_exactly(self, path: str) -> bytes | None:
+        """Like `read`, but give None if the disk has the file under another spelling."""
+        return self.read(path) if self._spelling.of(path) == self._spelling.for_git(path) else None
 
     def document(self, entry: Entry) -> Document:
         """Give an entry's file, making sure that it still says what the caller decided on."""
@@ -160,7 +165,7 @@ class Transaction:
 
     def _take_changes(self) -> dict[str, Change]:
         """Give what differs from the disk, under the names that the disk has, and start afresh."""
-        spelling, changes = self.repository.spelling(), {}
+        spelling, changes = self._spelling, {}
         removed = {path for path, data in self._wanted.items() if data is None and spelling.of(path) == path}
         vacated = set(map(folded, removed)) if spelling.is_loose else set()
         for path, data in self._wanted.items():
@@ -202,7 +207,7 @@ class Transaction:
         """Compare the files' bytes with the index. Git's status goes by flags, sizes and times."""
         if not paths or not self.status.head:
             return
-        names = [*map(self.repository.spelling().for_git, paths)]
+        names = [*map(self._spelling.for_git, paths)]
         entries, hashing = self.repository.index_entries(names), object_format(self.tree.root)
         hidden = {}
         for path, name in zip(paths, names, strict=True):
@@ -223,7 +228,7 @@ class Transaction:
 
     def _commit_visible_edits(self, paths: Collection[str]) -> None:
         staged, unstaged = self.status.staged, self.status.unstaged
-        dirty = set(map(self.repository.spelling().for_git, paths)) & {*staged, *unstaged}
+        dirty = set(map(self._spelling.for_git, paths)) & {*staged, *unstaged}
         for path in dirty & self.missing.paths - self.missing.skipped:
             raise VaultError(
                 f"Nothing was saved, because of {self.guard.shown(path)}. {self.missing.warning()}"
@@ -271,6 +276,7 @@ class Transaction:
             raise DamagedError(f"{error}\nThe change was not saved.") from error
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
+        self._spelling = self.repository.spelling()
         self.committed |= {path: spool.digest(change.new) for path, change in changes.items()}
         self.status = replace(
             self.status,
