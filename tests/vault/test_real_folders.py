@@ -64,6 +64,12 @@ def test_a_note_with_only_properties_is_served_as_those(vault):
     assert vault.replace(hit.entry.id, "Slow, but good.").entry.properties == hit.entry.properties
 
 
+@pytest.mark.parametrize("front", ["date: {{date}}", "created: 2026-03-25", "mood:\nweather:"])
+def test_a_note_with_only_dates_or_blank_properties_is_served(vault, front):
+    write(vault.path, "Daily.md", f"---\n{front}\n---\n")
+    assert [entry.text for entry in vault.entries()] == [front]
+
+
 def test_an_entry_of_ours_that_lost_its_text_is_still_withheld(vault):
     entry = vault.add("kiwi", tags=["fruit"]).entry
     write(vault.path, entry.path, (vault.path / entry.path).read_text().removesuffix("kiwi\n"))

@@ -10,6 +10,7 @@ from vault_memory.entry import Entry, Problem
 from vault_memory.outline import outline
 from vault_memory.store import layout
 from vault_memory.store.metadata import Metadata
+from vault_memory.text import plain_newlines
 
 CREATED_KEYS = ("created", "date", "created_at")
 
@@ -85,7 +86,9 @@ def derived_id(path: str) -> str:
 
 
 def _properties_as_text(entry: Entry, document: Document) -> str:
-    """Give a note that has only properties something to read. If none has a value, that is their names."""
+    """Give a note that has only properties something to read. Failing all else, that is its front matter."""
     known = {"title": entry.title, "aliases": ", ".join(entry.aliases), "tags": ", ".join(entry.tags)}
     lines = [f"{name}: {value}" for name, value in (*known.items(), *entry.properties) if value]
-    return "\n".join(lines or (f"{field.name}:" for field in document.fields if field.name not in _OWN_KEYS))
+    if lines or document.field("id"):  # an id and dates alone are what is left of an emptied entry
+        return "\n".join(lines)
+    return plain_newlines(document.front).strip()
