@@ -5,10 +5,10 @@ import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Set
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from vault_memory.search import analysis, spelling, vocabulary
-from vault_memory.search.dates import Period, named_period
+from vault_memory.search.dates import Period, named_period, readings
 from vault_memory.search.query import Phrase, Query, Word
 from vault_memory.sessions import words
 from vault_memory.sessions.database import span, value
@@ -22,7 +22,6 @@ ASIDE = 0.3  # a word that says when or how something was said, and not what
 
 _MOST_CORRECTIONS = 4
 _MOST_RELATIVES = 8
-_YEARS_BACK = 10
 _ABOUT_TALKING = frozenset(analysis.words("discuss talk say tell mention conversation remember"))
 
 
@@ -50,7 +49,6 @@ class Clue:
 class Clues:
     words: list[Clue]
     period: set[int]  # the messages from the time that the query names
-    asks_when: bool
 
 
 def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int]) -> Clues:
@@ -79,8 +77,7 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int
         if holders or others:
             in_order = in_order or sorted(others)
             clues.append(Clue(word.term, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
-    asks_when = query.text.lower().lstrip().startswith(("when ", "how long "))
-    return Clues(clues, _during(db, period) if period else set(), asks_when)
+    return Clues(clues, _during(db, period) if period else set())
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -105,12 +102,7 @@ def _corrections(db: sqlite3.Connection, word: Word) -> set[Phrase]:
 def _during(db: sqlite3.Connection, period: Period) -> set[int]:
     """With no year, "in March" is the latest March in which anything was said."""
     sql = "SELECT id FROM messages WHERE timestamp >= ? AND timestamp < ?"
-    wording = period.wording
-    on_calendar = named_period(wording, period.start) == named_period(wording, period.end) == period
-    for _ in range(_YEARS_BACK):
-        found = words.ids(db, sql, stamp(period.start), stamp(period.end))
-        earlier = named_period(wording, period.start - timedelta(days=1))
-        if found or not on_calendar or earlier is None or earlier == period:
-            break
-        period = earlier
-    return set(found)
+    for reading in readings(period):
+        if found := words.ids(db, sql, stamp(reading.start), stamp(reading.end)):
+            return set(found)
+    return set()

@@ -12,7 +12,7 @@ from vault_memory.errors import VaultError
 from vault_memory.paths import expanded
 from vault_memory.scanner import redact
 from vault_memory.sessions.formats import Header
-from vault_memory.text import decode
+from vault_memory.text import legible
 
 MESSAGE_CHARS = 102_400
 
@@ -98,7 +98,7 @@ class Forgotten:
             data = b""
         except OSError as error:
             raise VaultError(f"Cannot read {self.path}: {error.strerror}. Fix its permissions.") from error
-        self._times = {mark: time for mark, _, time in (s.partition(" ") for s in decode(data).splitlines())}
+        self._times = {mark: time for mark, _, time in (s.partition(" ") for s in legible(data).splitlines())}
         self.size = len(data)
 
     def covers(self, header: Header, origin: Origin) -> bool:

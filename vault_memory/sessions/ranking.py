@@ -6,41 +6,39 @@ and only that is read from the index and scored in full.
 
 import heapq
 import math
+import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from statistics import median
+from itertools import pairwise
 
-from vault_memory.search import analysis
 from vault_memory.sessions import words
 from vault_memory.sessions.clues import Clue, Clues
 from vault_memory.sessions.database import STRIDE
 from vault_memory.sessions.words import Analysed
 
-SATURATION = 1.2  # BM25's k1
-LENGTH_EFFECT = 0.4  # BM25's b
-REPETITION = 0.3
-CONTEXT = {-2: 0.22, -1: 0.25, 1: 0.1, 2: 0.1}  # what a word is worth so many turns away
-ASKER_KEEPS, REPLY_GAINS = 0.5, 0.7  # a question's words mostly describe its answer
-REQUEST_GAINS = 0.35  # so do those of a short message that draws one twice as long
-CONVERSATION = 0.35  # what a word is worth anywhere in the conversation
+SATURATION = 1.0  # BM25's k1
+REPETITION = 0.7  # a word's count is raised to this power
+ORDINARY_LENGTH = 50  # in terms; the counts of a longer message are scaled down to this length
+PROXIMITY = 3.0  # the factor for a word that stands near the one before it in the query
+CONTEXT = {-3: 0.1, -2: 0.25, -1: 0.25, 1: 0.2, 2: 0.15}  # what a word is worth so many turns away
+QUESTION = 0.8  # what a word of a question adds to the reply, which it describes
+CONVERSATION = 0.4  # what a word is worth anywhere in the conversation
 PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5
 FRESHNESS = 0.03
 
 # Some messages are likelier than others to hold an answer: "ok, thanks" holds none.
-SUBSTANCE, AMPLE_LENGTH = 0.1, 60  # a power of the length in terms, up to so many
-FIRST_HAND_FACTOR = 1.1
-DATED_FACTOR, WHEN_FACTOR = 1.1, 1.4
-LABEL_FACTOR = 1.4
+SUBSTANCE, AMPLE_LENGTH = 0.2, 20  # a power of the length in terms, up to so many
+FIRST_PERSON_FACTOR = 1.15
 
 _ACCUMULATORS = 1000
-_SEEDS = 250
+_SEEDS = 150
+_LEADERS = 20  # the seeds whose neighbours are candidates too
 _SHORTLIST = 60
-_SIZE_FACTORS = {"#long": 0.7, "#huge": 0.4}
+_SIZE_FACTORS = {"#long": 0.6, "#huge": 0.6}  # a huge message is also a long one
 _FIRST_PERSON = (" i ", " my ", " we ", " our ")
-_TIME_WORDS = "yesterday today tonight tomorrow ago last next recently since weekend week month year"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_TIMES = [f" {term} " for term in analysis.words(f"{_TIME_WORDS} {_WEEKDAYS}")]
+_NEAR = r" (?:\S+ ){0,2}"  # at most two terms between
 
 
 @dataclass(frozen=True)
@@ -61,13 +59,13 @@ def rank(db: sqlite3.Connection, clues: Clues, scope: Scope, limit: int) -> list
     """The ids and scores of the best messages."""
     shortlist = _shortlist(clues, _rough_scores(db, clues, scope), scope, limit)
     texts = words.analysed(db, {message + step for message in shortlist for step in (0, *CONTEXT)})
-    if not texts:
-        return []
-    typical = median(text.length for text in texts.values())
-    strengths = [_strengths(clue, texts, typical) for clue in clues.words]
+    frequencies = [
+        _frequencies(clue, counts, texts)
+        for clue, counts in zip(clues.words, _counts(clues, texts), strict=True)
+    ]
     scores = {
-        message: _relevance(message, clues, strengths)
-        * _standing(texts[message], clues)
+        message: _relevance(message, clues, frequencies)
+        * _prior(texts[message])
         * (1 + FRESHNESS * scope.freshness[message // STRIDE])
         for message in shortlist
         if message in texts
@@ -103,13 +101,15 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) 
     """The best by their own words, and the best when their surroundings count too."""
     seeds = sorted(rough, key=rough.__getitem__, reverse=True)[: _SEEDS + limit]
     replies = [message + 1 for message in seeds if scope.replies and message + 1 in scope]
+    neighbours = {message - step for message in seeds[:_LEADERS] for step in CONTEXT}
+    neighbours = {m for m in neighbours if m in scope and any(clue.is_in(m) for clue in clues.words)}
 
     def promise(message: int) -> float:
         nearby = sum([worth * rough.get(message + step, 0) for step, worth in CONTEXT.items()])
-        return rough.get(message, 0) + nearby + REPLY_GAINS / 2 * rough.get(message - 1, 0)
+        return rough.get(message, 0) + nearby + QUESTION / 2 * rough.get(message - 1, 0)
 
     size = max(_SHORTLIST, limit)
-    promises = {message: promise(message) for message in {*seeds, *replies}}
+    promises = {message: promise(message) for message in {*seeds, *replies, *neighbours}}
     promising = sorted(promises, key=promises.__getitem__, reverse=True)[: 2 * size]
     return {
         *seeds[:limit],
@@ -123,39 +123,61 @@ def _topic(conversation: int, clues: Clues) -> float:
     return CONVERSATION * sum(weight * count / (count + 1) for weight, count in counts)
 
 
-def _strengths(clue: Clue, texts: Mapping[int, Analysed], typical: float) -> dict[int, float]:
-    """How strongly each message stands for one word, through its own text and its neighbours'."""
-    strengths = dict.fromkeys(texts, 0.0)
-    spaced = f" {clue.term} "
-    for message in (texts.keys() & clue.holders) | (texts.keys() & clue.relative_holders):
-        text = texts[message]
-        count = text.terms.count(spaced)
-        own = 1 + REPETITION * math.log(count) if count else clue.relative_worth
-        own /= 1 - LENGTH_EFFECT + LENGTH_EFFECT * text.length / typical
-        asked = spaced in text.asked
-        strengths[message] += own * (ASKER_KEEPS if asked else 1)
+def _counts(clues: Clues, texts: Mapping[int, Analysed]) -> list[dict[int, float]]:
+    """For each word of the query, its weighted count in each message that has it."""
+    counts = [
+        {
+            m: math.pow(texts[m].terms.count(f" {clue.term} ") or 1, REPETITION)
+            for m in texts.keys() & clue.holders
+        }
+        | dict.fromkeys(texts.keys() & clue.relative_holders, clue.relative_worth)
+        for clue in clues.words
+    ]
+    for (previous, clue), by_message in zip(pairwise(clues.words), counts[1:], strict=True):
+        for message in _close_together(previous, clue, texts):
+            by_message[message] *= PROXIMITY
+    return counts
+
+
+def _close_together(first: Clue, second: Clue, texts: Mapping[int, Analysed]) -> list[int]:
+    """The messages that have the two words near each other, in either order."""
+    with_both = texts.keys() & first.holders & second.holders
+    if not with_both:
+        return []
+    one, other = re.escape(first.term), re.escape(second.term)
+    pattern = re.compile(f" {one}{_NEAR}{other} | {other}{_NEAR}{one} ")
+    return [message for message in with_both if pattern.search(texts[message].terms)]
+
+
+def _frequencies(clue: Clue, counts: Mapping[int, float], texts: Mapping[int, Analysed]) -> dict[int, float]:
+    """BM25's term frequency of one word in each message, with its neighbours' mixed in.
+
+    Long replies hold every word, and stand beside every question. So a message's length dilutes
+    both what it gives to its neighbours and what it takes from them.
+    """
+    own = {message: count / _dilution(texts[message]) for message, count in counts.items()}
+    borrowed: dict[int, float] = defaultdict(float)
+    for message, frequency in own.items():
         for step, worth in CONTEXT.items():
-            if message - step in strengths:
-                strengths[message - step] += own * worth
-        if reply := texts.get(message + 1):
-            requested = reply.length > 2 * text.length
-            strengths[message + 1] += REPLY_GAINS if asked else REQUEST_GAINS if requested else 0
-    return strengths
+            borrowed[message - step] += worth * frequency
+        if f" {clue.term} " in texts[message].asked:
+            borrowed[message + 1] += QUESTION * frequency
+    return own | {m: own.get(m, 0) + borrowed[m] / _dilution(texts[m]) for m in texts.keys() & borrowed}
 
 
-def _relevance(message: int, clues: Clues, strengths: list[dict[int, float]]) -> float:
+def _dilution(text: Analysed) -> float:
+    return max(1, text.length / ORDINARY_LENGTH)
+
+
+def _relevance(message: int, clues: Clues, frequencies: list[dict[int, float]]) -> float:
     score = _topic(message // STRIDE, clues)
-    for clue, strength in zip(clues.words, strengths, strict=True):
-        score += clue.weight * strength[message] * (1 + SATURATION) / (strength[message] + SATURATION)
+    for clue, by_message in zip(clues.words, frequencies, strict=True):
+        frequency = by_message.get(message, 0)
+        score += clue.weight * frequency * (1 + SATURATION) / (frequency + SATURATION)
     return (score + PERIOD_WEIGHT) * PERIOD_FACTOR if message in clues.period else score
 
 
-def _standing(text: Analysed, clues: Clues) -> float:
-    factor = math.pow(min(text.length, AMPLE_LENGTH), SUBSTANCE)
-    if any(word in text.terms for word in _FIRST_PERSON):
-        factor *= FIRST_HAND_FACTOR
-    if any(word in text.terms for word in _TIMES):
-        factor *= WHEN_FACTOR if clues.asks_when else DATED_FACTOR
-    if any(clue.term == text.label for clue in clues.words):
-        factor *= LABEL_FACTOR
-    return factor
+def _prior(text: Analysed) -> float:
+    """How likely a message is to hold an answer, whatever the query."""
+    substance = math.pow(min(text.length, AMPLE_LENGTH), SUBSTANCE)
+    return substance * (FIRST_PERSON_FACTOR if any(word in text.terms for word in _FIRST_PERSON) else 1)

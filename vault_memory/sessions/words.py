@@ -14,12 +14,11 @@ from vault_memory.search.query import Phrase
 from vault_memory.sessions.database import remember, setting, value, writing
 from vault_memory.sessions.privacy import Policy
 
-SIZE_MARKS = {"#long": 150, "#huge": 1500}
+SIZE_MARKS = {"#long": 150, "#huge": 600}
 """Terms that no text yields, given to messages of more than so many terms."""
 
-_LABEL = re.compile(r"\w+:\s")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
-_VERSION = f"layout 1, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+_VERSION = f"layout 2, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
 _REBUILD_MESSAGES = 500
 
 # The analyser has already made the terms, so FTS5 only has to split them at spaces.
@@ -28,7 +27,7 @@ _TABLES = (
     "DROP TABLE IF EXISTS vocabulary",
     "DROP TABLE IF EXISTS unindexed",
     """CREATE VIRTUAL TABLE words USING fts5(
-        terms, asked UNINDEXED, label UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
+        terms, asked UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
     )""",
     "CREATE TABLE vocabulary (term TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
@@ -41,7 +40,6 @@ class Analysed(NamedTuple):
 
     terms: str
     asked: str  # the terms that it uses only in questions
-    label: str  # what it is headed by, as in "TypeError: ..." or a pasted "Name: ..."
     length: int
 
 
@@ -84,11 +82,10 @@ def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
     for number, text in sorted(texts.items()):
         found = terms(text)
         seen.update(found)
-        label = found[0] if found and _LABEL.match(text) else ""
         sizes = [mark for mark, size in SIZE_MARKS.items() if len(found) > size]
-        rows.append((number, " ".join(["", *found, *sizes, ""]), _only_asked(text, found), label))
+        rows.append((number, " ".join(["", *found, *sizes, ""]), _only_asked(text, found)))
     db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, seen)))
-    db.executemany("INSERT INTO words (rowid, terms, asked, label) VALUES (?, ?, ?, ?)", rows)
+    db.executemany("INSERT INTO words (rowid, terms, asked) VALUES (?, ?, ?)", rows)
 
 
 def postpone(db: sqlite3.Connection, messages: Iterable[int]) -> None:
@@ -125,9 +122,9 @@ def ids(db: sqlite3.Connection, select: str, *parameters: object) -> list[int]:
 
 
 def analysed(db: sqlite3.Connection, messages: Iterable[int]) -> dict[int, Analysed]:
-    sql = "SELECT words.rowid, terms, asked, label FROM json_each(?) CROSS JOIN words ON words.rowid = value"
+    sql = "SELECT words.rowid, terms, asked FROM json_each(?) CROSS JOIN words ON words.rowid = value"
     rows = db.execute(sql, (json.dumps(sorted(messages)),))
-    return {number: Analysed(text, asked, label, text.count(" ")) for number, text, asked, label in rows}
+    return {number: Analysed(text, asked, text.count(" ")) for number, text, asked in rows}
 
 
 def starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
