@@ -51,9 +51,30 @@ def test_six_tools_in_a_small_schema_and_the_policy_as_instructions(home):
         names = "memory_add memory_replace memory_remove memory_search session_search skill_manage"
         assert [tool.name for tool in tools] == names.split()
         assert sum(len(tool.model_dump_json(exclude_none=True)) for tool in tools) < 8000
+        types = [schema["type"] for tool in tools for schema in tool.input_schema["properties"].values()]
+        assert all(isinstance(each, str) for each in types)
         assert "memory_search" in client.instructions
 
     converse(conversation)
+
+
+@pytest.mark.parametrize("client_name", ["some-editor", "claude-code"])
+def test_no_result_passes_50_kb(vault, client_name):
+    for number in range(21):
+        write(vault.path, f"memory/notes/{number}.md", f"泵站{number}需要每天检查压力表。\n" * 2000)
+
+    async def conversation(client):
+        calls = [{"query": "压力", "limit": 20}, {"query": "*", "project": None}, {"id": "memory/notes/1.md"}]
+        for arguments in calls:
+            result = await client.call_tool("memory_search", arguments)
+            assert len(result.model_dump_json().encode()) <= 50_000
+            assert result.content[0].text.count("</memory-context>") == 1
+            if fields := result.structured_content:
+                assert (fields["truncated"], fields["hits"][0]["truncated"]) == (True, True)
+                assert "cut to fit 50 KB" in result.content[0].text
+        assert "For the rest, pass offset" in result.content[0].text
+
+    converse(conversation, client_info=Implementation(name=client_name, version="1"))
 
 
 def test_a_host_that_would_show_both_gets_only_the_fenced_text(vault):

@@ -1,14 +1,15 @@
 """Showing an entry briefly: the part that a query found, and nothing twice."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
 
-from vault_memory import outline
 from vault_memory.entry import Entry
 from vault_memory.search.highlight import highlights
 from vault_memory.search.passage import best_passage
+from vault_memory.store.layout import slug
 from vault_memory.text import defused, one_line
 
 WIDTH = 800  # of an excerpt in a tool's result
@@ -20,6 +21,8 @@ _REASON_CHARS = 500
 _MATCHING_PROPERTIES = 2
 _MOST_PREVIEWS = 50
 _PREVIEW_BYTES = 6_000  # of a list's texts together
+# Importing a Markdown parser would take longer than the search.
+_CODE_OR_HEADING = re.compile(r"(?ms)^ {0,3}(```++|~~~++)[^`\n]*\n.*?(?:^ {0,3}\1|\Z)|^#{1,6} +([^\n]+)")
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,10 @@ class Excerpt:
     @property
     def heading(self) -> str | None:
         """The heading of the section that the excerpt begins in, unless it begins with that."""
-        before = self.source[: self.start]
-        if "#" not in before or self.source.startswith(("# ", "##"), self.start):
+        if self.source.startswith(("# ", "##"), self.start):
             return None
-        return next((heading.title for heading in reversed(outline.headings(before))), None)
+        titles = [title for _, title in _CODE_OR_HEADING.findall(self.source, 0, self.start) if title]
+        return titles[-1] if titles else None
 
     def __str__(self) -> str:
         opening, closing = "…" if self.start else "", "…" if self.end < len(self.source) else ""
@@ -91,10 +94,13 @@ def chosen_name(entry: Entry) -> str | None:
 def caption(entry: Entry, shown: Excerpt) -> str:
     """Name the note and the section that an excerpt is from, leaving out what its first line says."""
     first_line = str(shown).partition("\n")[0].strip("…# ")
+    name, title = chosen_name(entry), entry.title
     # A title that no key states is the first heading, which may be only that of some later section.
-    is_section = f"# {entry.title}\n" in entry.text.partition("\n")[2] and not entry.text.startswith("#")
-    name = (chosen_name(entry) if is_section else None) or entry.title or chosen_name(entry)
-    parts = dict.fromkeys(part for part in (name, shown.heading) if part and part != first_line)
+    if name and f"# {title}\n" in entry.text and not entry.text.startswith("#"):
+        title = None
+    if name and title and slug(name) in slug(title):
+        name = None
+    parts = dict.fromkeys(part for part in (name, title, shown.heading) if part and part != first_line)
     return " > ".join(one_line(part, 100) for part in parts)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from vault_memory.memories.excerpt import width_of
+from vault_memory.memories.excerpt import WIDTH, width_of
 from vault_memory.search.analysis import content_words, words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.\w\.)\s+|(?<=[。！？；])|\n")
@@ -17,6 +17,7 @@ _SHORT_ENTRY = 6  # words
 
 _END_WIDTH = 150  # of the start and the end of a note
 _NOTICEABLE_WIDTH = 100
+_PAGED_WIDTH = 20_000  # a text this wide may have been read in several pages
 
 
 def drops_the_rest(text: str, quoted: Iterable[str], content: str) -> bool:
@@ -72,6 +73,7 @@ class Overlap:
     ends_kept: float  # of its start or its end, whichever lost more
     copied: float  # of the replacement
     is_shorter: bool
+    width: float  # of the text
 
     @classmethod
     def of(cls, text: str, content: str) -> "Overlap":
@@ -87,12 +89,16 @@ class Overlap:
             ends_kept=min(kept(text[:end]), kept(text[-end:])),
             copied=(old & new).total() / max(1, new.total()),
             is_shorter=width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH,
+            width=width_of(text),
         )
 
     @property
     def is_excerpt(self) -> bool:
         """The replacement was copied from a part of the text, and stops short of the rest."""
-        return self.is_shorter and self.copied >= 0.4 and min(self.kept, self.ends_kept) < 0.5
+        # Whoever keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
+        saw_it_all = self.kept * self.width > 1.5 * WIDTH and self.width < _PAGED_WIDTH
+        stops_short = self.kept < 0.5 or (self.ends_kept < 0.5 and not saw_it_all)
+        return self.is_shorter and self.copied >= 0.4 and stops_short
 
     @property
     def loses_much(self) -> bool:

@@ -41,7 +41,7 @@ def whole(entry: Entry, which: Which, content: str, *, deliberate: bool) -> Repl
             id=entry.id,
         )
     if overlap and overlap.loses_much:
-        share = f"{1 - overlap.kept:.0%} of the entry's {len(entry.text):,} characters"
+        share = f"{max(1 - overlap.kept, 0.01):.0%} of the entry's {len(entry.text):,} characters"
         return Replacement(content, (f"The new text drops or rewords {share}. {_UNDO}",))
     if is_fragment:
         was = excerpt.opening(entry.text)

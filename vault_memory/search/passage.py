@@ -33,7 +33,10 @@ def best_passage(text: str, query: str | Query, width: int) -> tuple[int, int]:
     start = _lead_in(text, cuts[bisect_left(cuts, cuts[last + 1] - width) : first + 1], width)
     if len(text) - start < width // 2:  # near the end, the spare room goes to what comes before
         start = cuts[bisect_left(cuts, len(text) - width)]
-    return start, cuts[bisect_right(cuts, start + width) - 1]
+    end = bisect_right(cuts, start + width) - 1
+    while end > last + 1 and cuts[end] < len(text) and _HEADING.match(text, cuts[end - 1]):
+        end -= 1  # a heading without its section says nothing
+    return start, cuts[end]
 
 
 def _sentence_ends(text: str, longest: int) -> Iterator[int]:
