@@ -240,7 +240,7 @@ def is_alive(process):
 
 def run(*command):
     done = subprocess.run([*map(str, command)], capture_output=True, text=True)
-    assert done.returncode == 0, (done.stderr or done.stdout).strip().rpartition("\n")[2]
+    assert done.returncode == 0, (done.stderr or done.stdout).strip()[-300:]
     return done.stdout
 
 

@@ -154,3 +154,9 @@ def test_what_is_kept_can_be_erased(home, tmp_path):
     kept.erase(home, lambda _, file: b"apple" in file.read_bytes())
     assert kept.folders(home) == [second]
     assert kept.contents(home) == [("memory/a.md", second / "memory/a.md")]
+
+
+def test_a_syncs_ref_that_the_cut_left_blank_is_dropped(vault):
+    write(vault.path, ".git/refs/remotes/origin/main", "")
+    vault.add("kiwi")
+    git(vault.path, "fsck")

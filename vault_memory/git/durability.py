@@ -75,5 +75,13 @@ def mend_tip(repository: Repository, previous: str | None) -> None:
         files.replace_file(ref, f"{previous}\n".encode(), 0o644)
 
 
+def drop_blank_refs(repository: Repository) -> None:
+    """Before git 2.36, a power cut can leave a ref blank. Remove those that the next sync sets again."""
+    for folder in ("remotes", "vault-memory"):
+        for ref in (repository.git_dir / "refs" / folder).rglob("*"):
+            if ref.is_file() and not _is_temporary(ref.name) and not ref.read_bytes().strip(b"\0"):
+                ref.unlink()
+
+
 def _is_commit(repository: Repository, name: str) -> bool:
     return bool(repository.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", success=(0, 1, 128)))

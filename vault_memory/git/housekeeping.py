@@ -10,6 +10,9 @@ from vault_memory.errors import VaultError
 from vault_memory.git.repository import Repository
 from vault_memory.locking import locked
 
+FLUSH_FULLY = "core.fsyncMethod=fsync"
+"""For a git that deletes what it has packed. On macOS it would leave the pack in the drive's cache."""
+
 # Objects spread evenly over 256 folders, so two of them tell the total: here about 3,000.
 _SAMPLE = ("17", "42")
 _CROWDED = 24
@@ -34,7 +37,8 @@ def paused(repository: Repository, timeout: float = 600) -> Iterator[int]:
 def pack(work_tree: Path) -> None:
     """Gather loose objects and small packs. It drops nothing and locks no ref, so writes carry on."""
     with paused(Repository(work_tree), timeout=0) as lock:
-        Repository(work_tree, lock).run("repack", "-d", "-q", "--geometric=2", "--threads=1")
+        options = ("-d", "-q", "--geometric=2", "--threads=1")
+        Repository(work_tree, lock).run("repack", *options, settings=[FLUSH_FULLY])
 
 
 if __name__ == "__main__":

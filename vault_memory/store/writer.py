@@ -44,6 +44,7 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
         )
     with exclusive(home) as repository, holding_index(repository):
         Journal(repository).recover(home)
+        durability.drop_blank_refs(repository)
         hooks.install(repository, home.allowed)
         attributes.keep_bytes(repository)
         if operation := repository.unfinished():
