@@ -115,7 +115,8 @@ def vetted(transaction: Transaction, path: str, data: bytes, *, allow_masked: bo
             raise
     if problem.masked and allow_masked:
         return loaded
-    raise VaultError(f"it matches the rule {problem.rule}. {problem.message}")
+    where = f"line {problem.line}" if problem.line > 1 else "it"
+    raise VaultError(f"{where} matches the rule {problem.rule}. {problem.message}")
 
 
 def _skill_body(data: bytes) -> str:
