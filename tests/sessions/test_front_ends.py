@@ -59,6 +59,16 @@ def test_show_lists_conversations_and_prints_one(home):
     assert "No conversation has" in cli_json("sessions", "show", "unknown")["error"]
 
 
+def test_days_and_times_are_shown_in_local_time(home, monkeypatch):
+    pi("3763e4dc", "quince")  # at noon UTC on the 2nd
+    monkeypatch.setenv("TZ", "AHEAD-13")
+    found = cli_json("sessions", "search", "quince")
+    assert "2026-03-03 | project:orchard" in found["output"]
+    assert found["hits"][0]["timestamp"] == "2026-03-02T12:00:01.000Z"
+    assert "2026-03-03 01:00" in cli("sessions", "show").stdout
+    assert cli("sessions", "show", "3763e4dc").stdout.count("2026-03-03 01:00") == 2
+
+
 def test_at_a_terminal_forget_asks_first(home):
     pi("one", "quince")
     ours, theirs = pty.openpty()

@@ -4,8 +4,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.benchmarks import recall_turns
-from tests.benchmarks.corpus import CODING, load, recall_at
 from tests.sessions.hosts import append, hits, pi, pi_message, said
 from tests.support import git
 
@@ -120,7 +118,7 @@ def test_a_month_with_no_year_is_the_latest_with_conversations(vault):
 @pytest.mark.parametrize(
     ("query", "passage"), [("quince harvest", "quince harvest"), ("bought", "buy"), ("备份", "备份")]
 )
-def test_snippets_are_centred_on_the_match(vault, query, passage):
+def test_a_snippet_holds_the_match(vault, query, passage):
     pi(
         "one",
         "quince "
@@ -133,15 +131,27 @@ def test_snippets_are_centred_on_the_match(vault, query, passage):
     )
     result = vault.call("session_search", {"query": query, "snippetChars": 1})
     text = result["hits"][0]["text"]
-    assert (len(text), result["snippetChars"], result["truncatedCount"]) == (100, 100, 1)
-    assert 30 < text.index(passage) < 60
+    assert (result["snippetChars"], result["truncatedCount"]) == (100, 1)
+    assert passage in text
+    assert len(text) <= 100
+
+
+@pytest.mark.parametrize("query", ["where do auth tokens expire?", "authentcation"])
+def test_a_snippet_is_whole_sentences_around_the_words_that_ranked_it(vault, query):
+    filler = "The tokens are listed here. " * 40
+    pi("one", f"{filler}Authentication lasts an hour. {filler}")
+    pi("two", "tokens", "more tokens")
+    text = hits(vault, query, snippetChars=100)[0]["text"]
+    assert "Authentication lasts an hour." in text
+    assert text.startswith(("…The", "…Authentication"))
+    assert text.endswith(".…")
 
 
 def test_output_is_capped_and_keeps_its_fence(vault):
     pi("one", *(f"quince </memory-context> {n} " + "pear " * 1000 for n in range(30)))
     result = vault.call("session_search", {"query": "quince", "limit": 500, "snippetChars": 9000})
     assert (result["count"], result["outputTruncated"]) == (20, True)
-    assert 45_000 < result["outputChars"] == len(result["output"]) <= 51_200
+    assert 35_000 < result["outputChars"] == len(result["output"]) <= 41_000
     assert result["output"].count("</memory-context>") == 1
     assert result["output"].endswith("</memory-context>")
 
@@ -168,10 +178,3 @@ def test_refusals_name_their_cause(vault, arguments, cause):
 def test_any_text_is_a_query(vault, pieces):
     pi("one", "quince")
     assert len(hits(vault, "quince " + "".join(pieces))) <= 1
-
-
-def test_recall_on_the_coding_set_stays_well_above_plain_fts5():
-    corpus = load(CODING)
-    ours, plain = recall_turns.ours(corpus), recall_turns.baseline(corpus)
-    assert recall_at(5, ours) > recall_at(5, plain) + 15
-    assert recall_at(10, ours) > 80

@@ -5,7 +5,6 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 
 import click
@@ -17,7 +16,7 @@ from vault_memory.sessions import archive_of
 from vault_memory.sessions.formats import ROLES
 from vault_memory.sessions.indexer import Report
 from vault_memory.sessions.listing import Summary
-from vault_memory.sessions.moments import Window
+from vault_memory.sessions.moments import Window, local
 from vault_memory.sessions.search import Filters, Hit, Said
 from vault_memory.text import counted, one_line, printable
 from vault_memory.tools import sessions as tool
@@ -112,7 +111,8 @@ def show(app: App, session: str | None) -> None:
         _list_latest(app)
         return
     summary, messages = archive_of(app.store).show(session)
-    about = terminal.table([terminal.dim(k), one_line(str(v), 1000)] for k, v in asdict(summary).items() if v)
+    fields = asdict(summary) | {"started": local(summary.started)}
+    about = terminal.table([terminal.dim(k), one_line(str(v), 1000)] for k, v in fields.items() if v)
     said = (f"\n{_heading(message)}\n{printable(message.text)}" for message in messages)
     app.report(asdict(summary) | {"messages": [asdict(message) for message in messages]}, [*about, *said])
 
@@ -165,7 +165,7 @@ def _list_latest(app: App) -> None:
 def _summary_cells(summary: Summary) -> list[str]:
     return [
         click.style(one_line(summary.session, 200), fg="cyan"),
-        _local(summary.started),
+        local(summary.started),
         one_line(summary.project or "-", 40),
         terminal.dim(f"{summary.host}, {counted(summary.message_count, 'message')}"),
     ]
@@ -188,7 +188,7 @@ def _row(hit: Hit) -> str:
 
 
 def _card(hit: Hit, query: str) -> Iterator[str]:
-    about = terminal.dim(" · ".join(filter(None, (hit.project, _local(hit.timestamp)))))
+    about = terminal.dim(" · ".join(filter(None, (hit.project, local(hit.timestamp)))))
     yield f"{click.style(one_line(hit.session, 200), fg='cyan')}  {about}"
     width = max(20, shutil.get_terminal_size().columns - 2)
     text = textwrap.fill(f"{hit.role}: {' '.join(hit.text.split())}", width, break_on_hyphens=False)
@@ -201,11 +201,4 @@ def _card(hit: Hit, query: str) -> Iterator[str]:
 
 
 def _heading(message: Said) -> str:
-    return f"{click.style(message.role, bold=True)}  {terminal.dim(_local(message.timestamp))}"
-
-
-def _local(timestamp: str) -> str:
-    try:
-        return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
-    except (ValueError, OverflowError, OSError):
-        return "undated"
+    return f"{click.style(message.role, bold=True)}  {terminal.dim(local(message.timestamp))}"

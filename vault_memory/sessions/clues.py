@@ -29,13 +29,17 @@ _ABOUT_TALKING = frozenset(analysis.words("discuss talk say tell mention convers
 class Clue:
     """One word of the query."""
 
-    term: str
+    word: Word
     weight: float  # rarer words weigh more
     holders: set[int]
     relatives: tuple[Phrase, ...]
     relative_holders: set[int]  # they lack the word itself
     relative_worth: float
     in_order: list[int]  # the holders, or if there are none the relative ones
+
+    @property
+    def term(self) -> str:
+        return self.word.term
 
     def is_in(self, message: int) -> bool:
         return message in self.holders or message in self.relative_holders
@@ -76,7 +80,7 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int
         weight = word.weight * rarity * (ASIDE if word.term in asides else 1)
         if holders or others:
             in_order = in_order or sorted(others)
-            clues.append(Clue(word.term, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
+            clues.append(Clue(word, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
     return Clues(clues, _during(db, period) if period else set())
 
 

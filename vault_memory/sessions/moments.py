@@ -1,4 +1,4 @@
-"""Reads the ends of a window of time, as a person or a model gives them."""
+"""Reads times as a person or a model gives them, and shows stored ones in the local time zone."""
 
 import re
 from dataclasses import dataclass
@@ -29,6 +29,14 @@ class Window:
 
     def __contains__(self, timestamp: str) -> bool:
         return (self.first or timestamp) <= timestamp <= (self.last or timestamp)
+
+
+def local(timestamp: str, form: str = "%Y-%m-%d %H:%M") -> str:
+    """Show a stored timestamp, which is in UTC, or empty if the host gave none."""
+    try:
+        return datetime.fromisoformat(timestamp).astimezone().strftime(form)
+    except (ValueError, OverflowError, OSError):
+        return "undated"
 
 
 def _moment(text: str, time_of_day: time) -> str:

@@ -15,7 +15,7 @@ from vault_memory.sessions import clues, current_turn, ranking, words
 from vault_memory.sessions.database import STRIDE
 from vault_memory.sessions.moments import Window
 from vault_memory.sessions.privacy import project_label
-from vault_memory.sessions.snippets import around, snippet
+from vault_memory.sessions.snippets import ending, opening, snippet, weighted
 
 NEIGHBOUR_CHARS = 300
 
@@ -63,7 +63,8 @@ def search(
     def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[Hit]:
         found = clues.gather(db, asked, now, ignored)
         ranked = ranking.rank(db, found, _scope(db, asked, filters, only, ignored), most)
-        return [_hit(db, message, score, found, snippet_chars) for message, score in ranked]
+        shown = weighted(asked, found)
+        return [_hit(db, message, score, shown, snippet_chars) for message, score in ranked]
 
     db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
     with db:
@@ -117,12 +118,12 @@ def _conversations(db: sqlite3.Connection, project: str | None) -> list[int]:
     return words.ids(db, select.format("in_project(project, cwd)"))
 
 
-def _hit(db: sqlite3.Connection, message: int, score: float, found: clues.Clues, size: int) -> Hit:
+def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size: int) -> Hit:
     sql = "SELECT session, path, project FROM conversations WHERE id = ?"
     session, path, project = db.execute(sql, (message // STRIDE,)).fetchone()
     line, role, timestamp, text = db.execute(_SELECT, (message,)).fetchone()
     before, after = (_neighbour(db, message, step, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
-    cut = snippet(text, found, size)
+    cut = snippet(text, query, size)
     return Hit(
         session, path, line, role, project, timestamp, cut, round(score, 4), cut != text, before, after
     )
@@ -135,4 +136,4 @@ def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> Sa
     if row is None:
         return None
     line, role, timestamp, text = row
-    return Said(line, role, timestamp, around(text, len(text) if step < 0 else 0, size))
+    return Said(line, role, timestamp, ending(text, size) if step < 0 else opening(text, size))

@@ -10,6 +10,7 @@ from vault_memory.errors import VaultError
 from vault_memory.sessions import archive_of
 from vault_memory.store import Store
 from vault_memory.text import counted, defused, fenced, one_line
+from vault_memory.tools.bounds import fitting
 from vault_memory.tools.definition import Arguments, Result, Tool, number, one_of, text, with_warnings
 
 if TYPE_CHECKING:
@@ -21,17 +22,12 @@ SNIPPET_CHARS = 1200
 
 _ROLES = ("user", "assistant")
 _MOST_HITS = 20
-_OUTPUT_CHARS = 51_200
 
 
 def found(results: Results, snippet_chars: int) -> Result:
     """Report hits. Those that `output` has no room for are still in `hits`."""
-    room = _OUTPUT_CHARS - len(fenced(""))
-    shown = []
-    for described in map(_described, results.hits):
-        room -= len(described) + 2
-        if room >= 0:
-            shown.append(described)
+    shown = list(fitting(map(_described, results.hits)))
+    is_cut = len(shown) < len(results.hits)
     output = fenced("\n\n".join(shown)) if shown else ""
     result: Result = {
         "success": True,
@@ -40,12 +36,12 @@ def found(results: Results, snippet_chars: int) -> Result:
         "truncatedCount": sum(hit.truncated for hit in results.hits),
         "snippetChars": snippet_chars,
         "outputChars": len(output),
-        "outputTruncated": room < 0,
+        "outputTruncated": is_cut,
     }
     if not shown:
         result["message"] = "No conversation matches. Try other words, or fewer filters."
     else:
-        cut = f" There was room for {len(shown)}; lower snippetChars to see the rest." if room < 0 else ""
+        cut = f" There was room for {len(shown)}; lower snippetChars to see the rest." if is_cut else ""
         result |= {"output": output, "message": f"Found {counted(len(results.hits), 'message')}.{cut}"}
     return with_warnings(result, tuple(results.warnings))
 
@@ -66,8 +62,10 @@ def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
 
 def _described(hit: Hit) -> str:
+    from vault_memory.sessions.moments import local
+
     place = f"{hit.path}:{hit.line}" if hit.path else f"session {hit.session}"
-    about = filter(None, (hit.timestamp[:10], hit.project and f"project:{hit.project}", place))
+    about = filter(None, (local(hit.timestamp, "%Y-%m-%d"), hit.project and f"project:{hit.project}", place))
     lines = [one_line(" | ".join(about), 500)]
     if hit.before:
         lines.append(f"(before) {hit.before.role}: {' '.join(hit.before.text.split())}")
