@@ -210,3 +210,38 @@ def test_restore_brings_back_files_whose_deletion_is_held_back(laptop):
 def test_a_filter_is_called_unsupported(laptop):
     laptop.write(".gitattributes", "*.md filter=git-crypt\n")
     assert "unsupported" in said(examine(laptop), "warning")
+
+
+def test_a_branch_that_fell_back_to_its_packed_value_moves_on(laptop):
+    laptop.git("pack-refs", "--all")
+    head = laptop.vault.add("kiwi").commit
+    damage(laptop.path / ".git/refs/heads/main", "missing")
+    repaired(laptop)
+    assert laptop.head() == head
+
+
+def test_a_shallow_clone_keeps_its_commits(tmp_path, laptop):
+    laptop.vault.add("kiwi")
+    git(tmp_path, "clone", "-q", "--depth=1", laptop.path.as_uri(), "desktop/vault")
+    desktop = Machine(tmp_path / "desktop", None)
+    path = desktop.vault.add("plum").entry.path
+    old = loose(desktop, f"HEAD:{path}")
+    desktop.vault.remove(path)
+    damage(old, "missing")
+
+    repaired(desktop)
+    assert desktop.git("rev-list", "--max-parents=0", "HEAD") == laptop.head()
+
+
+def test_a_branch_without_commits_is_no_damage(laptop):
+    laptop.git("checkout", "--orphan", "afresh")
+    assert not said(examine(laptop), "repaired")
+    assert laptop.git("branch", "--show-current") == "afresh"
+
+
+def test_a_damaged_pointer_to_the_repository_is_explained(laptop):
+    shutil.rmtree(laptop.path / ".git")
+    before = files(laptop.vault)
+    laptop.write(".git", "")
+    assert "gitdir: FOLDER" in laptop.cli("doctor").stdout
+    assert files(laptop.vault) == before

@@ -1,7 +1,12 @@
 """The extension's child by itself, spoken to as the extension does."""
 
+import shutil
+import sys
+from pathlib import Path
+
 from tests.hosts.pi_support import SKILL, child
 from tests.support import configure, write
+from vault_memory.hosts import launch
 
 
 def test_injected_memories_hold_still_until_a_rule_changes(vault, home, tmp_path):
@@ -41,3 +46,15 @@ def test_the_project_cannot_put_its_code_in_our_place(vault, tmp_path, monkeypat
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with child(tmp_path) as send:
         assert "Pinned" in send("command", name="memory-pin", text="Be brief", model="")["result"]
+
+
+def test_a_removed_installation_says_to_restart(vault, tmp_path, monkeypatch):
+    copy = tmp_path / "installed"
+    for name in ("vault_memory", "templates", "hooks"):
+        shutil.copytree(Path(__file__).parents[2] / name, copy / name)
+    monkeypatch.setattr(launch, "PYTHON", ["env", f"PYTHONPATH={copy}", sys.executable, "-P"])
+    with child(tmp_path) as send:
+        assert "result" in send("context", prompt="")
+        shutil.rmtree(copy)
+        added = send("tool", name="memory_add", arguments={"target": "memory", "content": "kiwi"})
+        assert "restart" in added["error"]

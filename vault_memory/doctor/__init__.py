@@ -25,6 +25,7 @@ from vault_memory.text import counted
 __all__ = ["Check", "Findings", "State", "examine", "reindex"]
 
 _OLDEST_GIT = (2, 32)
+_LISTED = 100
 
 
 def examine(store: Store, *, restore: bool = False) -> list[Check]:
@@ -36,7 +37,7 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
         ("home", partial(_home, store)),
         ("settings", partial(_settings, store)),
         ("repository", repository.repair),
-        ("hooks", partial(_hooks, store)),
+        ("hooks", lambda: _hooks(store) if repository.is_repaired else iter(())),
         ("repository", repository.verify),
         *([("restore", partial(restoring.restore, store, keeper))] if restore else []),
         ("index", partial(_index, store)),
@@ -128,7 +129,11 @@ def _index(store: Store) -> Findings:
 
 def _files(store: Store) -> Findings:
     problems = store.read(lambda view: overview.problems(view.catalog))
-    yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in problems)
+    problems.sort(key=lambda problem: not problem.withheld)
+    shown, rest = problems[:_LISTED], problems[_LISTED:]
+    yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in shown)
+    if rest:
+        yield "problem" if rest[0].withheld else "warning", f"and {len(rest):,} more, once these are settled"
     vault = Repository(store.home.vault)
     if held_back := missing.find(vault, vault.status()).warning():
         yield "problem", held_back

@@ -20,13 +20,17 @@ def read(file: Path) -> bytes:
 
 
 def uses_reftable(repository: Repository) -> bool:
-    return (repository.git_dir / "reftable").is_dir()
+    """The config may be lost, so go by the layout: with a reftable, refs/heads is a file."""
+    heads = repository.git_dir / "refs" / "heads"
+    return heads.is_file() or ((repository.git_dir / "reftable").is_dir() and not heads.is_dir())
 
 
 @contextmanager
-def scratch_repository(repository: Repository, *, reftable: bool = False) -> Iterator[Repository]:
-    """Give an empty repository with the same hash function, on the same disk."""
-    with tempfile.TemporaryDirectory(prefix="scratch-", dir=repository.git_dir / "vault-memory") as folder:
+def scratch_repository(
+    repository: Repository, *, reftable: bool = False, inside: Path | None = None
+) -> Iterator[Repository]:
+    """Give an empty repository with the same hash function."""
+    with tempfile.TemporaryDirectory(prefix="vault-memory-", dir=inside) as folder:
         scratch = Repository(Path(folder))
         formats = {
             "GIT_DEFAULT_HASH": _hash_in_use(repository),
@@ -48,7 +52,8 @@ def mend_config(repository: Repository, keeper: Keeper) -> Findings:
         keeper.replace(file, read(backup))
         yield "repaired", "git's config was damaged, and is back as it was at the last sync or check"
         return
-    with scratch_repository(repository, reftable=uses_reftable(repository)) as scratch:
+    # A new config records what its disk can do, such as telling names apart by case.
+    with scratch_repository(repository, reftable=uses_reftable(repository), inside=backup.parent) as scratch:
         keeper.replace(file, read(scratch.git_dir / "config"))
     yield "repaired", "git's config was damaged, and was written anew without any settings of your own"
 
@@ -62,6 +67,15 @@ def remove_zero_filled(repository: Repository, keeper: Keeper) -> Findings:
         keeper.remove(file)
     if zeroed:
         yield "repaired", f"removed git's {listed([file.name for file in zeroed])}, which held only zeros"
+
+
+def mend_attributes(repository: Repository, keeper: Keeper) -> Findings:
+    """Drop the lines that are not text, of which every git command would complain."""
+    file = repository.git_dir / "info" / "attributes"
+    lines = read(file).splitlines(keepends=True)
+    if (good := [line for line in lines if line.decode(errors="ignore").encode() == line]) != lines:
+        keeper.replace(file, b"".join(good))
+        yield "repaired", "removed the unreadable lines of git's info/attributes"
 
 
 def index_is_sound(repository: Repository) -> bool:

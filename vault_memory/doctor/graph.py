@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vault_memory.doctor import objects
+from vault_memory.doctor.git_files import read
 from vault_memory.files import replace_file
 from vault_memory.git import environment
 from vault_memory.git.objects import Objects
@@ -43,6 +44,8 @@ class Graph:
         self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
         self.types = objects.present(repository)
         self.commits = {name: _parse_commit(data) for name, data in self._read_all("commit")}
+        for name in self.commits.keys() & set(os.fsdecode(read(repository.git_dir / "shallow")).split()):
+            self.commits[name].parents = []  # a shallow clone never had them
         self._tagged = {name: data.split()[1].decode() for name, data in self._read_all("tag")}
         self._entries: dict[str, Entries] = {}
         # Of each tree only the children that can hide a gap are held, or a long history would not fit.
@@ -102,7 +105,7 @@ class Graph:
 
     def files(self, tree: str, prefix: str = "") -> dict[str, str]:
         """Map each path that can be found under a tree to its blob."""
-        found = {}
+        found: dict[str, str] = {}
         for name, (mode, child) in self.entries(tree).items():
             path = prefix + os.fsdecode(name)
             found |= self.files(child, f"{path}/") if mode == FOLDER else {path: child}

@@ -1,5 +1,7 @@
 """Making history whole again: from the files, then from the remote, and last by rewriting it."""
 
+from contextlib import suppress
+
 from vault_memory.doctor import git_files, objects
 from vault_memory.doctor.findings import Findings, listed
 from vault_memory.doctor.graph import SUBMODULE, Graph
@@ -43,10 +45,11 @@ class HistoryRepair:
                     yield from self._refill_from_files(graph)
                     graph = Graph(self._repository)
                 yield from self._rewrite(graph)
-                self.lost_changes = self._tree(graph) != before or before is None
+                self.lost_changes = self._tree(graph) != before or before is None or self._index_is_ahead()
                 if self.lost_changes or self._index_lacks_objects(graph):
                     yield from git_files.rebuild_index(self._repository, self._keeper)
-                self._tidy_reflogs()
+                if objects.complaint(self._repository):
+                    self._tidy_reflogs()
 
     def _refill_from_files(self, graph: Graph) -> Findings:
         tips = self._tips().values()
@@ -79,8 +82,9 @@ class HistoryRepair:
         tip, branch = self._tip(), self._branch()
         if tip in graph.commits and not self._may_be_behind:
             return
-        found = graph.closest(objects.files_on_disk(self._repository))
-        if tip in graph.commits and (found in (None, tip) or tip not in graph.ancestors([found or tip])):
+        on_disk = objects.files_on_disk(self._repository)
+        found = graph.closest(on_disk)
+        if tip in graph.commits and not (found and _files_have_reached(graph, on_disk, tip, found)):
             return
         if found or tip:
             self._objects.set_refs({branch: found})
@@ -108,22 +112,26 @@ class HistoryRepair:
             return
         self._objects.set_refs(moved)
         paths = [*map(guard.shown, sorted(rewriter.lost_paths))]
-        losses = [
-            rewriter.lost_commits and counted(len(rewriter.lost_commits), "commit"),
-            paths and f"a version of {listed(paths)}",
-        ]
-        if any(losses):
+        losses = [counted(len(rewriter.lost_commits), "commit")] if rewriter.lost_commits else []
+        losses += [f"a version of {listed(paths)}"] if paths else []
+        if losses:
             yield "repaired", "rewrote history around what is lost, so later commits have new ids"
-            yield "warning", f"could not bring back {' and '.join(filter(None, losses))}. No file was changed"
+            yield "warning", f"could not bring back {' and '.join(losses)}. No file was changed"
 
     def _tidy_reflogs(self) -> None:
         """Drop the entries that lead to missing objects, which would fail every later check."""
-        if self._tip():
+        with suppress(VaultError):  # what git cannot read is lost anyway
             origin.remember(self._repository)
         for log in (self._repository.git_dir / "logs").rglob("*"):
             self._keeper.keep(log)
         never = ("--expire=never", "--expire-unreachable=never")
         self._repository.run("reflog", "expire", "--stale-fix", *never, "--all")
+
+    def _index_is_ahead(self) -> bool:
+        """If the branch has fallen behind, its lost changes look staged, and no write would commit them."""
+        if not (self._may_be_behind and (self._repository.git_dir / "index").exists()):
+            return False
+        return bool(self._repository.run("diff-index", "--cached", "--name-only", "HEAD", "--"))
 
     def _index_lacks_objects(self, graph: Graph) -> bool:
         try:
@@ -149,3 +157,11 @@ class HistoryRepair:
     def _tree(self, graph: Graph) -> str | None:
         commit = graph.commits.get(self._tip() or "")
         return commit.tree if commit else None
+
+
+def _files_have_reached(graph: Graph, on_disk: dict[str, str], tip: str, later: str) -> bool:
+    """Tell whether the files show all that `later` changed. If it was only fetched, they would revert it."""
+    old, new = (graph.files(graph.commits[commit].tree).items() for commit in (tip, later))
+    changed, touched = ({path for path, _ in old ^ files} for files in (new, on_disk.items()))
+    is_closer = len(new ^ on_disk.items()) < len(old ^ on_disk.items())
+    return is_closer and changed <= touched and tip in graph.ancestors([later])

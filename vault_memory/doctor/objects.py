@@ -15,7 +15,7 @@ from vault_memory.doctor.git_files import read, scratch_repository
 from vault_memory.doctor.keeper import Keeper
 from vault_memory.git import environment
 from vault_memory.git.remote import Network, Remote
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.git.repository import DAMAGED, GitError, Repository
 from vault_memory.text import counted
 
 _CHUNK = 1 << 16
@@ -29,16 +29,30 @@ _CACHES = (
 )
 
 
+def complaint(repository: Repository) -> str | None:
+    """Have git hash every object, and check that no ref, reflog or index entry needs a missing one."""
+    try:
+        repository.run("fsck", "--full", "--no-dangling", "--no-progress")
+    except GitError as error:
+        return str(error).removesuffix(DAMAGED).strip()
+    return None
+
+
 def remove_damaged(repository: Repository, keeper: Keeper) -> Findings:
     """Afterwards every object that git finds is whole, and the rest are simply missing."""
     folder, algorithm = repository.git_dir / "objects", environment.object_format(repository.work_tree)
     for cache in (file for pattern in _CACHES for file in folder.glob(pattern) if file.is_file()):
         cache.unlink()
-    loose = (file for file in folder.glob("[0-9a-f][0-9a-f]/*") if not file.name.startswith("tmp_"))
-    if damaged := [file for file in loose if _id_of_loose(file, algorithm) != file.parent.name + file.name]:
-        for file in damaged:
+    loose = [file for file in folder.glob("[0-9a-f][0-9a-f]*/*") if not file.name.startswith("tmp_")]
+    ids = {file: _id_of_loose(file, algorithm) for file in loose if file.is_file()}
+    if unfit := {file: name for file, name in ids.items() if name != file.parent.name + file.name}:
+        for file in (file for file, name in unfit.items() if not name):
             keeper.remove(file)
-        yield "repaired", f"removed {counted(len(damaged), 'damaged object')}"
+        for file, name in unfit.items():
+            if name:  # it is whole, and a cloud folder has renamed it or its folder
+                (folder / name[:2]).mkdir(exist_ok=True)
+                file.replace(folder / name[:2] / name[2:])
+        yield "repaired", f"cleared away {counted(len(unfit), 'damaged or misplaced object')}"
     for index in (folder / "pack").glob("*.idx"):
         if not index.with_suffix(".pack").exists():
             keeper.remove(index)

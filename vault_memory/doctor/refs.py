@@ -2,15 +2,14 @@
 
 import os
 import re
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from vault_memory.doctor.findings import Findings, listed
-from vault_memory.doctor.git_files import read, scratch_repository, uses_reftable
+from vault_memory.doctor.git_files import read
 from vault_memory.doctor.keeper import Keeper
 from vault_memory.git import environment
-from vault_memory.git.repository import BRANCH, GitError, Repository
+from vault_memory.git.repository import BRANCH, Repository
 
 RECOVERED = "refs/heads/recovered/"
 """A cloud folder's copy of the branch NAME waits here, as `NAME-ID`, until it is merged."""
@@ -18,24 +17,17 @@ RECOVERED = "refs/heads/recovered/"
 _BRANCHES = "refs/heads/"
 # What git allows in no ref's name, and Syncthing's mark for a conflicting copy.
 _STRAY = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
-_REFTABLE_HEAD = b"ref: refs/heads/.invalid\n"
 
 
 class RefRepair:
     """Use it under the write lock, once the config is sound."""
 
     def __init__(self, repository: Repository, keeper: Keeper) -> None:
-        self.may_be_behind = False  # whether the branch may now point at an older commit than it did
-        self._repository, self._keeper, self._root = repository, keeper, repository.git_dir
+        self._keeper, self._root = keeper, repository.git_dir
         digits = 64 if environment.object_format(repository.work_tree) == "sha256" else 40
         self._id = f"[0-9a-f]{{{digits}}}"
 
     def run(self) -> Findings:
-        for folder in ("objects", "refs"):
-            (self._root / folder).mkdir(exist_ok=True)
-        if uses_reftable(self._repository):
-            yield from self._mend_reftable()
-            return
         yield from self._mend_reflogs()
         yield from self._mend_packed_refs()
         yield from self._mend_loose_refs()
@@ -48,20 +40,19 @@ class RefRepair:
         if damaged:
             yield "repaired", f"removed the unreadable lines of git's {listed(damaged)}"
 
+    def disagrees_with_reflog(self) -> bool:
+        """Tell whether the branch is not where its reflog last saw it, as when its newest value was lost."""
+        branch = (self._value(self._root / "HEAD") or "").removeprefix("ref: ")
+        tip = self._value(self._root / branch) or self._packed().get(branch)
+        return self._last_logged(branch) not in (None, tip)
+
     def _mend_packed_refs(self) -> Findings:
         line = re.compile(f"(# pack-refs with:[a-z -]*|\\^{self._id}|{self._id} refs/[^\\0- ]+)\n".encode())
         file = self._root / "packed-refs"
-        if file.exists() and not read(file):  # newer gits call an empty one damaged
-            file.unlink()
-        elif self._drop_bad_lines(file, line):
+        if self._drop_bad_lines(file, line) or (file.exists() and not read(file)):
             if not read(file):
-                file.unlink()
-        else:
-            return
-        yield (
-            "repaired",
-            "removed the unreadable part of git's packed-refs, which may have held tags",
-        )
+                file.unlink()  # newer gits call an empty one damaged
+            yield "repaired", "removed the unreadable part of git's packed-refs, which may have held tags"
 
     def _mend_loose_refs(self) -> Findings:
         """Give each unreadable or missing ref the value that its reflog ends with."""
@@ -77,24 +68,22 @@ class RefRepair:
             elif name in damaged:
                 self._keeper.remove(self._root / name)
                 yield "repaired", f"removed {name}, which was damaged"
-            else:
-                continue
-            self.may_be_behind |= name.startswith(_BRANCHES)  # the reflog may have lost its end too
 
     def _mend_head(self) -> Findings:
-        head = self._value(self._root / "HEAD")
-        branches = {name: self._last_logged(name) for name in self._branches()}
-        last = self._last_logged("HEAD")
-        if head and not (head.startswith("ref: ") and head[5:] not in branches and last in branches.values()):
+        file, branches = self._root / "HEAD", self._branches()
+        head = self._value(file) or ""
+        # A branch without commits is no damage, but a name that is cut short or garbled is.
+        is_well_formed = head.isprintable() and not _STRAY.search(head[5:]) and read(file).endswith(b"\n")
+        if head and (is_well_formed or head.removeprefix("ref: ") in branches):
             return
-        on = [name for name, tip in branches.items() if tip == last] or [*branches]
-        name = _likeliest(on)
-        if head != f"ref: {name}":
-            self._keeper.replace(self._root / "HEAD", f"ref: {name}\n".encode())
-            yield (
-                "repaired",
-                f"HEAD was damaged, and points at {name} again",
-            )
+        switches = re.findall(
+            r"\tcheckout: moving from \S+ to (\S+)", os.fsdecode(read(self._root / "logs/HEAD"))
+        )
+        last_chosen = [name for name in branches if switches and name == _BRANCHES + switches[-1]]
+        at_head = [name for name in branches if self._last_logged(name) == self._last_logged("HEAD")]
+        name = likeliest_branch(last_chosen or at_head or branches)
+        self._keeper.replace(file, os.fsencode(f"ref: {name}\n"))
+        yield "repaired", f"HEAD was damaged, and points at {name} again"
 
     def _rename_copies(self) -> Findings:
         """Remove the files that are no ref, but keep the commit that a copy of a branch points at."""
@@ -108,39 +97,6 @@ class RefRepair:
                 self._keeper.replace(self._root / f"{RECOVERED}{originals[-1]}-{value[:8]}", read(file))
             self._keeper.remove(file)
             yield "repaired", f"removed {name} from git's folder. Cloud folders leave such copies"
-
-    def _mend_reftable(self) -> Findings:
-        """List only the tables that git can read. The caller finds the branch's tip again."""
-        folder = self._root / "reftable"
-        if read(self._root / "HEAD") != _REFTABLE_HEAD:
-            self._keeper.replace(self._root / "HEAD", _REFTABLE_HEAD)
-            yield "repaired", "HEAD was damaged, and was written again"
-        listing, present = read(folder / "tables.list"), sorted(file.name for file in folder.glob("0x*.ref"))
-        names = os.fsdecode(listing).split()
-        is_whole = listing.endswith(b"\n") and set(names).issubset(present)
-        readable = [*self._readable_tables(names if is_whole else present)]
-        if not is_whole or readable != names:
-            self._keeper.replace(folder / "tables.list", "".join(f"{name}\n" for name in readable).encode())
-            for name in set(present).difference(readable):
-                self._keeper.remove(folder / name)
-            self.may_be_behind = True
-            yield "repaired", "git's reftable was damaged. Refs that only the damaged part held are gone"
-        if not self._repository.run("rev-parse", "--verify", "--quiet", "HEAD", success=(0, 1)):
-            names = self._repository.run("for-each-ref", "--format=%(refname)", _BRANCHES).decode().split()
-            self._repository.run("symbolic-ref", "HEAD", _likeliest([*filter(_is_for_work, names)]))
-
-    def _readable_tables(self, names: list[str]) -> Iterator[str]:
-        with scratch_repository(self._repository, reftable=True) as scratch:
-            for name in names:
-                shutil.copyfile(self._root / "reftable" / name, scratch.git_dir / "reftable" / name)
-                (scratch.git_dir / "reftable" / "tables.list").write_text(f"{name}\n")
-                try:
-                    scratch.run("for-each-ref", "--format=%(refname)")
-                    scratch.run("reflog", "list")
-                    scratch.run("pack-refs")
-                except GitError:
-                    continue
-                yield name
 
     def _drop_bad_lines(self, file: Path, pattern: re.Pattern[bytes]) -> bool:
         data = read(file)
@@ -162,8 +118,7 @@ class RefRepair:
         return {name: value for value, name in rows}
 
     def _branches(self) -> list[str]:
-        """Give the branches that a person may be on, and leave out proposals and copies."""
-        return [*filter(_is_for_work, {*self._packed(), *dict(self._files("refs/heads"))})]
+        return [*filter(is_for_work, {*self._packed(), *dict(self._files("refs/heads"))})]
 
     def _last_logged(self, name: str) -> str | None:
         entries = read(self._root / "logs" / name).split(b"\n")[:-1]
@@ -171,11 +126,12 @@ class RefRepair:
         return value if value.strip("0") else None
 
 
-def _is_for_work(name: str) -> bool:
+def likeliest_branch(refs: Iterable[str]) -> str:
+    branches, usual = [*filter(is_for_work, refs)], (_BRANCHES + BRANCH, f"{_BRANCHES}master")
+    return next((name for name in usual if name in branches), min(branches, default=usual[0]))
+
+
+def is_for_work(name: str) -> bool:
+    """Tell whether a ref is a branch that a person may be on, and not a proposal or a copy."""
     is_ours = name.startswith((RECOVERED, f"{_BRANCHES}proposals/"))
     return name.startswith(_BRANCHES) and not is_ours and not _STRAY.search(name)
-
-
-def _likeliest(branches: list[str]) -> str:
-    usual = (_BRANCHES + BRANCH, f"{_BRANCHES}master")
-    return next((name for name in usual if name in branches), min(branches, default=usual[0]))

@@ -1,15 +1,18 @@
 """Checking the vault's git repository, and running its repairs in order."""
 
-from vault_memory.doctor import git_files
-from vault_memory.doctor.findings import Findings
+import re
+from collections.abc import Generator
+
+from vault_memory.doctor import git_files, reftable
+from vault_memory.doctor.findings import Findings, State
 from vault_memory.doctor.history import HistoryRepair
 from vault_memory.doctor.keeper import Keeper
-from vault_memory.doctor.objects import present
-from vault_memory.doctor.refs import RECOVERED, RefRepair
+from vault_memory.doctor.objects import complaint, present
+from vault_memory.doctor.refs import RECOVERED, RefRepair, is_for_work
 from vault_memory.errors import VaultError
 from vault_memory.git import config_backup, filters, locks, remote, side_branch
 from vault_memory.git.objects import Objects
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.scanner.history import tombstones_in
 from vault_memory.store import Store
 from vault_memory.store.journal import Journal
@@ -26,27 +29,26 @@ class RepositoryCheck:
     def __init__(self, store: Store, keeper: Keeper) -> None:
         self._store, self._keeper = store, keeper
         self._repository = Repository(store.home.vault)
-        self._was_damaged = self._lost_changes = self._got_through = False
+        self.is_repaired = self._was_damaged = self._lost_changes = False
 
     def repair(self) -> Findings:
         """Repair from the bottom up. Each step can be repeated, so one that is cut short is run again."""
         store, keeper, repository = self._store, self._keeper, self._repository
+        _require_own_folder(repository)
         if not repository.git_dir.exists():
             store.prepare()
         with exclusive(store.home) as locked:
             for lock in locks.clear_leftovers(locked):
                 yield "repaired", f"removed {lock.name}, which a stopped git left behind"
-            yield from git_files.mend_config(locked, keeper)
-            refs = RefRepair(locked, keeper)
-            yield from refs.run()
-            yield from git_files.remove_zero_filled(locked, keeper)
-            locked.run("rev-parse", "--git-dir")  # if git still cannot open it, we know too little to go on
-            if not git_files.index_is_sound(locked):
-                keeper.remove(locked.git_dir / "index")
+            # A linked work tree shares these with a repository that is not ours to repair.
+            if (locked.git_dir / "commondir").exists():
+                self._was_damaged = self.is_repaired = True
+                return
+            may_be_behind = yield from _mend_files(locked, keeper)
 
-        self._was_damaged = refs.may_be_behind or bool(_complaint(repository)) or _lacks_tip(repository)
+        self._was_damaged = may_be_behind or bool(complaint(repository)) or _lacks_tip(repository)
         if self._was_damaged:
-            history = HistoryRepair(store, keeper, may_be_behind=refs.may_be_behind)
+            history = HistoryRepair(store, keeper, may_be_behind=may_be_behind)
             yield from history.run()
             self._lost_changes = history.lost_changes
         with exclusive(store.home) as locked:
@@ -55,17 +57,17 @@ class RepositoryCheck:
             with locks.holding_index(locked):
                 if Journal(locked).recover(store.home):
                     yield "repaired", "settled a write that was cut short"
-        self._got_through = True
+        self.is_repaired = True
 
     def verify(self) -> Findings:
         """Only git's own full check, after the last repair, can call the repository sound."""
         store, repository = self._store, self._repository
-        if not self._got_through:
+        if not self.is_repaired:
             return
         branch = store.write(lambda transaction: transaction.status.branch, hand_edits=self._lost_changes)
         yield from _merge_copies(store, branch)
-        if self._was_damaged and (complaint := _complaint(repository)):
-            raise VaultError(f"git still finds damage. {WAY_OUT}\n{complaint}")
+        if self._was_damaged and (said := complaint(repository)):
+            raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
         yield "ok", "history is sound, and writes are possible"
         if git_files.has_tracking_refs(repository) and not remote.configured(store.home.vault):
             yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
@@ -75,18 +77,33 @@ class RepositoryCheck:
         yield from (("warning", warning) for warning in warnings if warning)
 
 
-def _complaint(repository: Repository) -> str | None:
-    """Read and hash every object, and check that no ref, reflog or index entry needs a missing one."""
-    try:
-        repository.run("fsck", "--full", "--no-dangling", "--no-progress")
-    except GitError as error:
-        return str(error)
-    return None
+def _require_own_folder(repository: Repository) -> None:
+    pointer = repository.work_tree / ".git"
+    if pointer.is_file() and not re.match(rb"gitdir: [^\0]+\Z", pointer.read_bytes()):
+        raise VaultError(
+            f"{pointer} should say `gitdir: FOLDER`, and is damaged. Write that again, or delete it."
+        )
+
+
+def _mend_files(repository: Repository, keeper: Keeper) -> Generator[tuple[State, str], None, bool]:
+    """Repair all but the objects. Return whether the branch may now be at an older commit than it was."""
+    for folder in ("objects", "refs"):
+        (repository.git_dir / folder).mkdir(exist_ok=True)
+    yield from git_files.mend_config(repository, keeper)
+    refs, has_tables = RefRepair(repository, keeper), git_files.uses_reftable(repository)
+    mended = [*(reftable.mend(repository, keeper) if has_tables else refs.run())]
+    yield from mended
+    yield from git_files.remove_zero_filled(repository, keeper)
+    yield from git_files.mend_attributes(repository, keeper)
+    repository.run("rev-parse", "--git-dir")  # if git still cannot open it, we know too little to go on
+    if not git_files.index_is_sound(repository):
+        keeper.remove(repository.git_dir / "index")
+    return bool(mended) or (not has_tables and refs.disagrees_with_reflog())
 
 
 def _lacks_tip(repository: Repository) -> bool:
-    """Tell a branch that has lost its commits from one that has had none yet."""
-    if repository.head():
+    """Tell a branch that has lost its commits from a new vault's, or one made with `git switch --orphan`."""
+    if repository.head() or any(map(is_for_work, Objects(repository).refs())):
         return False
     return (repository.git_dir / "logs").exists() or "commit" in present(repository).values()
 

@@ -19,6 +19,7 @@ class Rewriter:
         self.lost_paths: set[str] = set()
         self._graph = graph
         self._new: dict[str, str] = {}
+        self._bridged: set[str] = set()  # the commits that were given another parent
 
     def rewrite(self, tip: str) -> str:
         """Give a commit that stands for `tip` and needs no missing object. A whole history keeps its ids."""
@@ -30,28 +31,29 @@ class Rewriter:
                 pending += waiting
             else:
                 name = pending.pop()
-                self._new[name] = self._new.get(name) or self._graph.store_commit(self._mended(commit))
+                self._new[name] = self._new.get(name) or self._mended(name, commit)
         return self._new[tip]
 
     def _bridge_lost_parents(self, name: str, commit: RawCommit) -> None:
         graph = self._graph
         for lost in [parent for parent in commit.parents if parent not in graph.commits]:
             self.lost_commits.add(lost)
+            self._bridged.add(name)
             stand_in = graph.closest(graph.files(commit.tree), before=name)
             parents = (stand_in if parent == lost else parent for parent in commit.parents)
             commit.parents = [*dict.fromkeys(filter(None, parents))]
 
-    def _mended(self, commit: RawCommit) -> RawCommit:
+    def _mended(self, name: str, commit: RawCommit) -> str:
         graph, tree, parents = self._graph, commit.tree, [self._new[parent] for parent in commit.parents]
         if graph.gaps(tree):
             earlier = graph.entries(graph.commits[parents[0]].tree) if parents else {}
             tree = graph.store_tree(self._mended_tree(tree, earlier, ""))
-        if (tree, parents) == (commit.tree, commit.parents):
-            return commit
+        if (tree, parents) == (commit.tree, commit.parents) and name not in self._bridged:
+            return name
         header, gap, message = commit.rest.partition(b"\n\n")
         # An undo names the commits that it reversed.
         message = _COMMIT_ID.sub(lambda old: self._new.get(old[0].decode(), "").encode() or old[0], message)
-        return RawCommit(tree, parents, _SIGNATURE.sub(b"", header + gap) + message)
+        return graph.store_commit(RawCommit(tree, parents, _SIGNATURE.sub(b"", header + gap) + message))
 
     def _mended_tree(self, tree: str, earlier: Entries, prefix: str) -> Entries:
         graph = self._graph

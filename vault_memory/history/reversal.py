@@ -29,6 +29,7 @@ class Reversal:
         self.left_out: list[str] = []
         self._transaction = transaction
         self._vault = transaction.tree.root
+        self._spelling = transaction.repository.spelling()
         self._planned: dict[str, bytes | None] = {}
         self._placed: dict[str, str] = {}  # id -> where this reversal has put it
         self._removed: set[str] = set()  # where entries were deleted, and did not merely move back
@@ -44,16 +45,20 @@ class Reversal:
                 self._reverse(commit, edit)
         if self._in_the_way:
             raise self._refusal()
-        self.files = {path: data for path, data in self._planned.items() if data != transaction.read(path)}
+        self.files = {
+            path: data
+            for path, data in self._planned.items()
+            if data != transaction.read(path) or self._planned.get(self._spelling.of(path), data) != data
+        }
         self.dropped = sorted(p for p in self._removed if p in self.files and self.files[p] is None)
 
     def _reverse(self, commit: Commit, edit: Edit) -> None:
         before, after = edit.before, edit.after
+        if commit.replaces and before and not self._can_be_written(before):
+            self.left_out.append(before.path)  # one such file must not keep all the memories away
+            return
         for side in edit.sides:
             if side.data is None or self._transaction.tree.skips(side.path):
-                if commit.replaces:  # one such file must not keep all the memories away
-                    self.left_out.append(side.path)
-                    return
                 shown = self._transaction.guard.shown(side.path)
                 why = "is too large for undo" if side.data is None else "is hidden or ignored"
                 raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
@@ -61,7 +66,7 @@ class Reversal:
         present = self._read(path) if path else None
         if before and after and before.data == after.data:
             # It only moved. Later edits move back with it, and a later move or removal stands.
-            if path == after.path and self._read(before.path) is None:
+            if path == after.path and not self._is_taken(before.path, path):
                 self._put(Version(before.path, present, self._is_executable(path)), instead_of=path)
         elif present == (before.data if before else None):
             return
@@ -75,6 +80,15 @@ class Reversal:
             self._put(replace(before, path=path if path and stays else before.path), instead_of=path)
         if path != edit.latest.path:
             self.vacated.add(edit.latest.path)
+
+    def _can_be_written(self, version: Version) -> bool:
+        if version.data is None or self._transaction.tree.skips(version.path):
+            return False
+        try:
+            self._transaction.vet(version.path, version.data)
+        except VaultError:
+            return False
+        return True
 
     def _put(self, version: Version, *, instead_of: str | None, entry: Version | None = None) -> None:
         if instead_of:
@@ -106,7 +120,11 @@ class Reversal:
         return path in self.executable if path in self._planned else os.access(self._vault / path, os.X_OK)
 
     def _is_taken(self, path: str, by_other_than: str) -> bool:
-        return path != by_other_than and self._read(path) is not None
+        """Where the disk ignores case, a file is also found under the name that it had before a rename."""
+        return self._name_on_disk(path) != by_other_than and self._read(path) is not None
+
+    def _name_on_disk(self, path: str) -> str:
+        return path if path in self._planned else self._spelling.of(path)
 
     def _is_in_use(self, project_file: Version) -> bool:
         folder = f"{PurePosixPath(project_file.path).parent}/"

@@ -14,7 +14,7 @@ from vault_memory.history.events import Event, event
 from vault_memory.history.masking import masked_line
 from vault_memory.history.reversal import Reversal
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import Store, losses, missing
+from vault_memory.store import Store, losses
 from vault_memory.store.transaction import Transaction
 from vault_memory.text import counted, one_line
 
@@ -69,7 +69,7 @@ def undo(
             is_many = losses.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
             if is_many and not may_drop_many(tuple(target.id for target in targets)):
                 raise ManyEntriesError(targets, reversal.dropped, transaction.guard)
-            return _commit(transaction, caller, targets, reversal, confirmed=is_many)
+            return _commit(transaction, caller, targets, reversal)
         if commit is not None or session is not None:
             raise VaultError("There is nothing left of that to undo. See `vault-memory log`.")
         raise VaultError(
@@ -117,12 +117,7 @@ def _objection(vault: Path, commit: Commit) -> str | None:
 
 
 def _commit(
-    transaction: Transaction,
-    caller: Caller,
-    targets: Sequence[Commit],
-    reversal: Reversal,
-    *,
-    confirmed: bool,
+    transaction: Transaction, caller: Caller, targets: Sequence[Commit], reversal: Reversal
 ) -> Undone:
     guard = transaction.guard
     events = tuple(event(target, (), guard, undone=True) for target in targets)
@@ -134,14 +129,11 @@ def _commit(
     for path, data in reversal.files.items():
         transaction.write(path, data, executable=data is not None and path in reversal.executable)
     ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
-    message = _message(caller, events, ids)
-    if confirmed:
-        message = replace(message, trailers=(*message.trailers, missing.CONFIRMED))
-    commit = transaction.commit(message)
+    commit = transaction.commit(_message(caller, events, ids))
     assert commit
     if left_out := reversal.left_out:
         transaction.warnings.append(
-            f"{counted(len(left_out), 'hidden, ignored or oversized file')}, such as "
+            f"{counted(len(left_out), 'hidden, oversized or withheld file')}, such as "
             f"{guard.shown(left_out[0])}, stayed as the remote has it. "
             f"The old version is in the commit {(targets[0].replaces or '')[:8]}."
         )

@@ -116,7 +116,11 @@ def edits(work_tree: Path, commits: Iterable[Commit], *, attachments: bool = Fal
     blobs = log.blobs(work_tree, ids, limits.ATTACHMENT_BYTES if attachments else limits.FILE_BYTES)
 
     def version(path: str, blob: Blob | None) -> Version | None:
-        return Version(path, blobs.get(blob.id), blob.mode == EXECUTABLE, blob.id) if blob else None
+        if blob is None:
+            return None
+        data = blobs.get(blob.id)
+        fits = data is not None and len(data) <= layout.size_limit(path)
+        return Version(path, data if fits else None, blob.mode == EXECUTABLE, blob.id)
 
     return {
         commit: _paired([Edit(version(file.path, file.old), version(file.path, file.new)) for file in files])

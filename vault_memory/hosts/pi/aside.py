@@ -8,7 +8,7 @@ import subprocess
 from contextlib import suppress
 from typing import Any
 
-from vault_memory.errors import VaultError
+from vault_memory.errors import VaultError, require_installation
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.chat import Chat
 
@@ -43,6 +43,7 @@ def ask(chat: Chat, method: str, **params: object) -> Any:
             if "result" in message:
                 return message["result"]
             outgoing = {"id": message["id"], **_from_the_host(chat, message)}
+    require_installation()
     raise VaultError("The process that was doing this has stopped. Run `vault-memory doctor`.")
 
 

@@ -8,7 +8,7 @@ import re
 import shlex
 import subprocess
 
-from vault_memory.errors import VaultError
+from vault_memory.errors import VaultError, require_installation
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.chat import Chat
 from vault_memory.text import plain_newlines
@@ -44,6 +44,7 @@ def run(chat: Chat, *arguments: str, module: str = "vault_memory") -> str:
         printed = plain_newlines(process.communicate()[0].decode(errors="replace")).rstrip()
         _running.discard(process)
     if process.returncode:
+        require_installation()
         raise VaultError(_ADVICE.sub(r"`/memory-\1`", printed.removeprefix("Error: ")))
     return printed
 
