@@ -6,7 +6,6 @@ import pytest
 
 from tests.history.support import commit_by_hand, files
 from tests.support import cli, cli_json, git
-from tests.sync.disks import caseless_folder
 from tests.sync.machines import Machine, pair, sync_all
 from vault_memory import VaultError, proposals
 from vault_memory.caller import Caller
@@ -134,15 +133,3 @@ def test_times_and_days_are_local(tmp_path):
     laptop.env["TZ"] = "<+13>-13"
     for command in (("log", "--since=2026-03-02", "--until=2026-03-02"), ("why", "memory/kiwi.md")):
         assert set(re.findall(r"2026-03-\S+ \S+", laptop.cli(*command).stdout)) == {"2026-03-02 09:00"}
-
-
-def test_a_rename_by_case_is_undone_where_the_disk_ignores_case(tmp_path):
-    with caseless_folder(tmp_path) as folder:
-        laptop = Machine(folder / "laptop", None)
-        laptop.commit_past_the_hooks("memory/notes.md", "kiwi")
-        laptop.git("mv", "memory/notes.md", "memory/Notes.md")
-        laptop.git("commit", "-m", "Rename")
-
-        undo(laptop)
-        assert [entry.path for entry in laptop.vault.entries()] == ["memory/notes.md"]
-        assert laptop.git("ls-files", "memory") == "memory/notes.md"

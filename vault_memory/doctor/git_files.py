@@ -46,7 +46,7 @@ def mend_config(repository: Repository, keeper: Keeper) -> Findings:
     """Replace a config that git cannot use with its backup, or else with a new repository's."""
     file, backup = repository.git_dir / "config", config_backup.path(repository)
     has_backup = _is_usable(backup, repository)
-    if _is_usable(file, repository) and not (has_backup and _was_cut_short(repository, read(backup))):
+    if _is_usable(file, repository) and not (has_backup and _is_worse(repository, read(backup))):
         return
     if has_backup:
         keeper.replace(file, read(backup))
@@ -73,7 +73,7 @@ def mend_attributes(repository: Repository, keeper: Keeper) -> Findings:
     """Drop the lines that are not text, of which every git command would complain."""
     file = repository.git_dir / "info" / "attributes"
     lines = read(file).splitlines(keepends=True)
-    if (good := [line for line in lines if line.decode(errors="ignore").encode() == line]) != lines:
+    if (good := [*filter(_is_text, lines)]) != lines:
         keeper.replace(file, b"".join(good))
         yield "repaired", "removed the unreadable lines of git's info/attributes"
 
@@ -115,13 +115,19 @@ def _is_usable(config: Path, repository: Repository) -> bool:
     )
 
 
-def _was_cut_short(repository: Repository, backup: bytes) -> bool:
-    """Tell whether the config stops in mid-line, or has lost a remote whose branches are still there."""
+def _is_worse(repository: Repository, backup: bytes) -> bool:
+    """Tell whether the config is cut short or garbled, or has lost a remote that it still has refs of."""
     config = read(repository.git_dir / "config")
     if backup.startswith(config) and backup != config and not config.endswith(b"\n"):
         return True
+    if _is_text(backup) and not _is_text(config):
+        return True
     has_lost_remote = b"url = " in backup and b"url = " not in config
     return has_lost_remote and has_tracking_refs(repository)
+
+
+def _is_text(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
 
 
 def has_tracking_refs(repository: Repository) -> bool:

@@ -119,7 +119,7 @@ def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry |
 def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bool]:
     """Give the entry of that name if there is one now, and whether another file shares its id."""
     try:
-        entry = matching.by_name(catalog, name, vault)
+        entry = matching.by_any_name(catalog, name, vault)
     except VaultError as error:
         if "matches" in error.details:
             raise

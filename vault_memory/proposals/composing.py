@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # start-up hooks import this package, and never write
 def composed(transaction: Transaction, sources: Sequence[Entry], text: str) -> Version:
     """Give the first source with `text` as its body, scanned but not yet written."""
     first = sources[0]
-    body = validation.text(text, "the proposed text", transaction.guard)
+    body = validation.body(text, transaction.guard, "the proposed text")
     documents = [transaction.document(source) for source in sources]
     values: dict[str, Value | None] = {}
     if not documents[0].field("id"):

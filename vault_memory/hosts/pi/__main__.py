@@ -36,9 +36,9 @@ def _private_channel() -> Channel:
 
 def _exit_between_writes(home: Home) -> None:
     """Threads may be waiting for a model or a person, so we don't wait for them, only for a write."""
-    from vault_memory.store.writer import exclusive
+    with suppress(VaultError, OSError, ImportError):  # the installation may have been removed
+        from vault_memory.store.writer import exclusive
 
-    with suppress(VaultError, OSError):
         if (home.vault / ".git").exists():
             with exclusive(home):
                 os._exit(0)
