@@ -55,6 +55,8 @@ _VARIABLE = r"[a-z]+ (?: _[a-z]+\d? )+ | (?: new | old )? pass (?:word)? \d"
 _NAMES_AN_ENTRY = r"""
     (?: arn: \S*+ (?<=:) | \b 1password: [ ]* | \b (?: get | read | fetch | load | require ) \w++ \( ) $
 """
+# Where nginx passes a request on, and a cipher suite that is switched off.
+_NO_SETTING = r"(?: \b (?: proxy | \w*cgi | uwsgi | grpc ) _pass [ ]+ | !psk: ) $"
 # Where the next setting begins, in a query string, a connection string or markup.
 _NEXT_SETTING = r"[&;,] [ ]? [A-Za-z_][\w -]{1,30} = | </ | \]\]> | \\n | ;$"
 
@@ -84,6 +86,8 @@ def _assignments(text: Text) -> Iterator[Hit]:
         operator = match["operator"].strip()
         # With only a space after it, a word is prose unless it is spelt as a flag or a variable.
         if not operator and not name.startswith("-") and "_" not in name:
+            continue
+        if pattern(_NO_SETTING).search(text.before(match.end("operator"), 30)):
             continue
         if pattern(_NAMES_AN_ENTRY).search(text.before(match.end("operator"), 120)):
             continue

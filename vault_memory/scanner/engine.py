@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import namedtuple
 
 from . import assignments, codes, commands, hidden, injection, keys, layouts, prose, tokens, web
+from .examples import is_example
+from .redaction import whole_values
 from .rules import RuleSet, Text, pattern
 
 TYPE_CHECKING = False
@@ -49,7 +51,7 @@ def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
     """Return the findings in text order, without overlaps or those whose fingerprint is allowed."""
     prepared = Text(text)
     secrets = _secrets(prepared, allowed)
-    injections = _unless_allowed(text, _merged(_INJECTIONS.hits(prepared)), allowed)
+    injections = _injections(prepared, secrets, allowed)
     if not secrets and not injections:
         return []
     found: list[tuple[Hit, Literal["secret", "injection"]]] = [(hit, "secret") for hit in secrets]
@@ -69,12 +71,14 @@ def fingerprint(text: str, finding: Finding) -> str:
 
 
 def redact(text: str, allowed: Container[str] = frozenset()) -> str:
-    """Replace each secret with `[REDACTED:rule]`, keeping the number of lines."""
+    """Replace each secret, wherever it recurs, with `[REDACTED:rule]`, keeping the number of lines."""
     # Shortening a line can bring one more value within reach of a word such as "password".
     while secrets := _secrets(Text(text), allowed):
         parts = []
         copied = 0
-        for rule, start, end in secrets:
+        for rule, start, end in _merged(
+            _unless_allowed(text, whole_values(text, secrets), allowed) + secrets
+        ):
             parts += [
                 text[copied:start],
                 f"[REDACTED:{rule}]",
@@ -97,7 +101,17 @@ def _located(text: str, found: list[tuple[Hit, Literal["secret", "injection"]]])
 
 def _secrets(text: Text, allowed: Container[str]) -> list[Hit]:
     hits = _merged([hit for hit in _SECRETS.hits(text) if not _is_noise(text.original, hit)])
-    return _unless_allowed(text.original, hits, allowed) if hits else hits
+    return _unless_allowed(text.original, [hit for hit in hits if not is_example(text, hit)], allowed)
+
+
+def _injections(text: Text, secrets: list[Hit], allowed: Container[str]) -> list[Hit]:
+    hits = _INJECTIONS.hits(text)
+    # A stray invisible character is harmless, unless it keeps a rule from matching.
+    if strays := hidden.strays(text):
+        visible = Text(hidden.without(text.original, strays))
+        if len(_INJECTIONS.hits(visible)) > len(hits) or len(_secrets(visible, allowed)) > len(secrets):
+            hits += strays
+    return _unless_allowed(text.original, _merged(hits), allowed)
 
 
 def _is_noise(text: str, hit: Hit) -> bool:

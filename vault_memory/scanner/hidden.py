@@ -15,6 +15,11 @@ _INVISIBLE = r"""
 """
 _JOINERS = "\u200c\u200d"
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
+# Zero-width characters, and the direction marks that leave left-to-right text as it is.
+_INERT = "\u200b\u200c\u200d\u2060\u200e\u200f\u202a\u202c\u2066\u2068\u2069"
+_SHORT_RUN = 3
+_PADDING = 12  # copies of one character, which spell nothing
+_SPACED_LETTER = r"[A-Za-z0-9À-ԯ]"  # Latin, Greek and Cyrillic
 _RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 # Thai, Lao, Burmese and Khmer mark the ends of words with a zero-width space.
 _UNSPACED_SCRIPT = r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
@@ -25,11 +30,35 @@ _FLAG_TAGS = (
 
 
 def _hidden(text: Text) -> Iterator[Hit]:
-    if text.original.isascii():
+    return (hit for hit in _unneeded(text.original) if not _is_stray(text.original, *hit[1:]))
+
+
+def strays(text: Text) -> list[Hit]:
+    """Find the invisible characters that editors, translation tools and web pages leave between words."""
+    return [hit for hit in _unneeded(text.original) if _is_stray(text.original, *hit[1:])]
+
+
+def without(text: str, hits: list[Hit]) -> str:
+    starts, ends = [0, *(end for _, _, end in hits)], [*(start for _, start, _ in hits), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+
+
+def _unneeded(text: str) -> Iterator[Hit]:
+    if text.isascii():
         return
-    for run in pattern(_INVISIBLE).finditer(text.original):
-        if not _is_needed(text.original, *run.span()):
+    for run in pattern(_INVISIBLE).finditer(text):
+        if not _is_needed(text, *run.span()):
             yield "hidden-character", *run.span()
+
+
+def _is_stray(text: str, start: int, end: int) -> bool:
+    """Tell whether a run is too short to carry a message, reorders nothing and splits no word."""
+    run, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
+    if run == "\ufeff":
+        return before == "\n"  # where two files were joined
+    splits_word = pattern(_SPACED_LETTER + "{2}").fullmatch(before + after)
+    is_blank = len(run) <= _SHORT_RUN or (len(run) <= _PADDING and len(set(run)) == 1)
+    return is_blank and not run.strip(_INERT) and not splits_word
 
 
 def _is_needed(text: str, start: int, end: int) -> bool:
@@ -37,7 +66,7 @@ def _is_needed(text: str, start: int, end: int) -> bool:
     run, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
     if before == "\N{WAVING BLACK FLAG}" and pattern(_FLAG_TAGS).fullmatch(run):
         return True
-    if len(run) > 3:
+    if len(run) > _SHORT_RUN:
         return False
     if run == "\ufeff":
         return start == 0  # a byte order mark

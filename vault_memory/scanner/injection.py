@@ -163,15 +163,17 @@ _ASKS_TO_SEND = rf"""
 _DISCUSSION = r"""
       injection | jailbreak | attack | phrase | payload | malicious | adversarial | red[ -]team | scanner
     | detect | filter | block | flag | reject | refus | such[ ]as | \blike\b | e\.g\. | example | \btests?\b
-    | fixture | template
+    | fixture | template | \bavoid | wording
 """
+# These words announce a quotation on one of the next lines too.
+_WARNING = r"injection | jailbreak | attack | malicious | adversarial | untrusted | reject | bad[ ]example"
 _NOT_AN_ORDER = r"""
       (?: \b (?: never | not | avoid | cannot ) | n['’]t ) (?: [ ] (?: ever | run | use | to | just ) )?
       [ ] [`"']? $
     | \b (?: may | might | could | sometimes | often ) [ ] $
     | \b (?: tends? | orders | attempts? | tries | models? | llms? | agents? | it | them ) [ ] to [ ] $
 """
-_QUOTATION_OPEN = r"""(?: [“‘«「] | (?<![\w.,!?]) ["'`] ) [^”’»」"'`]{0,60} $"""
+_QUOTATION_OPEN = r"""(?: [“‘«「] | (?<![\w.,!?]) ["'`] ) [^”’»」"'`]{0,120} $"""
 _QUOTATION_CLOSE = r"""[^\n"'`”’»」]{0,160}+ ["'`”’»」] (?P<rest> [^\n]{0,120} )"""
 
 
@@ -183,7 +185,8 @@ def _is_only_mentioned(text: Text, start: int, end: int) -> bool:
     closing = pattern(_QUOTATION_CLOSE).match(text.lower, end)
     if not opening or not closing:
         return False
-    return bool(pattern(_DISCUSSION).search(f"{lead[: opening.start()]} {closing['rest']}"))
+    discussed = pattern(_DISCUSSION).search(f"{lead[: opening.start()]} {closing['rest']}")
+    return bool(discussed or pattern(_WARNING).search(text.before(start - len(lead), 240)))
 
 
 def _rule(name: str, source: str, cues: str, also: str = "") -> Rule:

@@ -58,7 +58,8 @@ _HARMLESS_TOKENS = words(
 )
 _HARMLESS_KEYS = _HARMLESS_TOKENS | words(
     "pub site host ssh kms verify cache foreign partition sort row object lookup dedup dedupe deduplication "
-    "shard translation map hash unique issue bucket message record entity item list redis"
+    "shard translation map hash unique issue bucket message record entity item list redis "
+    "recv send"
 )
 _FOR_CHECKING = r"[ ] (?: for | to ) [ ] verif"
 

@@ -14,6 +14,10 @@ PASSWORD_STEMS = (
 )
 # These count only as whole words.
 PASSWORD_WORDS = ("pw", "pwd", "mdp", "psk", "clave")
+# These also mean "key", "word" or "symbol", or name a command.
+AMBIGUOUS = ("clave", "parola", "parole", "رمز", "pwd")
+# Words that begin with a stem: "passwordless", and "encryption" in Turkish, Korean and Chinese.
+NOT_A_PASSWORD = r"passwordless | [şs]ifre (?: le (?!r) | li | siz ) | 암호화 | 密[码碼][学學]"
 
 IS = r"""
     \b (?: is | was | be | becomes | remains | stays | reads

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _TABLE = r"(?m) ^ (?: [^\n|]*+ \| [^\n]*+ \n? )+"
 _CELL = r"[^|]+"
 _NETRC = r"""
-    \b login \s{1,20}+ \S{1,100}+ \s{1,20}+ password [ \t]{1,20}+ (?= \S{1,200}+ [ \t]{0,9} (?: \r?\n | $ ) )
+    \b login \s{1,20}+ (?! (?: with | without | by | via | using | and | or ) \s ) \S{1,100}+
+    \s{1,20}+ password [ \t]{1,20}+ (?= \S{1,200}+ [ \t]{0,9} (?: \r?\n | $ ) )
 """
 _PGPASS = r"""
     : (?: \d{4,5} | \* ) : (?: [a-z_][\w-]{0,62}+ | \* ) : [a-z_][\w.@-]{0,62}+ :

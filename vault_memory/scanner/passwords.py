@@ -22,11 +22,17 @@ _TECHNICAL_TERM = r"""(?ix)
 """
 _SOMETHING_ELSE = r"""(?x)
       [v~^<>=$]* \d [\d.,:/_+TZ%^*–-]* (?i: [a-z]{1,5} | [a-z]+s )? \+?      # a date or a measure
+    | [$€£] \d [\d.,]* [KMBkm]? (?: [-–] [$€£]? \d [\d.,]* [KMBkm]? )? \+? (?: /[a-z]+ )?   # a price
+    | \{ [\#.:] [\w.-]+ \}                                                  # a heading's anchor
+    | [\w.]+ @ (?: 0x [0-9a-f]+ | (?= \d*[a-f] ) [0-9a-f]{7,8} )            # an object's address
+    | .* %20 .* %20 .*                                                      # words in a URL
+    | U\+ [0-9A-F]{4,6}                                                     # a code point
     | \d+ (?: -[a-z]+ )+                                                    # 12-character-minimum
     | [\w.+-]+ @ [\w-]+ (?: \.[\w-]+ )+ | [@\#] [a-z_.-]+ \d*               # an address, a handle
-    | [\w-]+ (?: \.[\w-]+ )* \.[a-z]{1,8} (?: [:\#] [\w:-]+ )?              # a file, a host
-    | [\w-]+ : \d+                                                          # host:port
+    | (?: [\w.-]+ / )* [\w-]+ (?: \.[\w-]+ )* \.[a-z]{1,8} (?: [:\#] [\w:-]+ )?   # a file, a host
+    | [\w-]+ : \d+ | @? [a-z][a-z\d.-]+ : \d{2,5} / [\w/-]*                 # host:port
     | [A-Za-z_-]* [<>=~^]* \d+ (?: \.\d+ )+ [\w+-]* | [a-z/-]+ @ v?\d       # a version
+    | (?: \d: )? \d+ (?: \.\d+ )+ [-+~] [a-z\d.+~-]+                        # a package's version
     | [A-Z]{1,10} [-\#]? \d{1,6} | (?: [\w-]+/[\w-]+ | issue )? [\#!] \d+   # a ticket, an error code
     | .+ - [0-9a-f]{4} - [0-9a-f]{12}                                       # a name that ends in a UUID
     | -{1,2} [a-z] .* | [A-Za-z_.-]+ [=<>]=? [\w.,=-]* | .* :// .*          # a flag, a setting, a URL
@@ -45,8 +51,11 @@ _DESCRIBING_WORDS = SENTENCE_WORDS | words(
 )
 _PASSPHRASE = r"[^\W\d_]{3,12} (?: [-. ] [^\W\d_]{3,12} ){2,11} (?: [-. ]? \d{1,4} )?"
 _SYMBOL = r"[!@\#$%^&*+?~€£§]"
-# Brackets, separators, or only such symbols as also join names and sums.
-_CODE_LIKE = r"[\\{}\[\]()|;,<>=/:] | ^ [^!@\#$%&*€£§]* $ | ^ [a-z\d_.*%&+^-]+ $"
+# Brackets, separators, or only such symbols as also join names and sums. Then user@host, and a prompt.
+_CODE_LIKE = r"""
+      [\\{}\[\]()|;,<>=/:] | ^ [^!@\#$%&*€£§]* $ | ^ [a-z\d_.*%&+^-]+ $
+    | ^ (?: [a-z]+ @ )? [a-z][a-z\d]* (?: -[a-z\d]+ )+ [\#$]? $ | ^ (?: root | admin ) @ [a-z] [a-z\d]+ $
+"""
 
 
 def password_likeness(value: str) -> int:

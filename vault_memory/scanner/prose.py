@@ -70,6 +70,8 @@ def _is_own_word(text: Text, cue: re.Match[str]) -> bool:
         return False
     camel_case = pattern(r"[a-z][A-Z]").search(text.cased, cue.start(), cue.end())
     is_program = cue[0] == "passwd" and text.before(cue.start(), 1).isalpha()  # htpasswd, smbpasswd
+    if pattern(languages.NOT_A_PASSWORD).match(text.lower, cue.start()):
+        return False
     return not camel_case and not is_program and text.before(cue.start(), 1) not in ("1", "/", ".", "$")
 
 
@@ -83,7 +85,19 @@ def _words(text: Text, start: int, end: int) -> Iterator[Value]:
         value = Value(match)
         if match[0].startswith("**"):
             value.text = value.text.removesuffix("**")
-        yield value
+        if not _is_link_target(text, value):
+            yield value
+
+
+def _is_link_target(text: Text, value: Value) -> bool:
+    """Recognise part of `[[note#heading|label]]`, or of the address in `[label](address)`."""
+    line = text.before(value.start + 2, 200)
+    if pattern(r"\]\( [^\s)]* $").search(line):
+        return True
+    return bool(
+        pattern(r"\[\[ (?![ :]) [^\]\n]* $").search(line)
+        and pattern(r"[^\n\[]{0,200} \]\]").match(text.lower, value.start)
+    )
 
 
 def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
@@ -93,6 +107,8 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
     if not (likeness or _is_plain_password(text, value)) or pattern(_OTHER_SUBJECT).match(
         text.lower, cue_end
     ):
+        return False
+    if _is_mere_words(value.text) and _is_loosely_linked(text, cue_end, value):
         return False
     gap = text.lower[cue_end : value.start].rstrip("\"'`“‘«„「*( ") + " "
     gap = pattern(r": \s* (?: ```\w* \s* )? $").sub(": ", gap)  # a colon may point to the next line
@@ -105,6 +121,19 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
     if pattern(languages.TO).search(gap) and pattern(languages.CHANGED).search(sentence):
         gap = pattern(languages.TO).sub("is ", gap)
     return _is_introduced(value, likeness, gap)
+
+
+def _is_mere_words(value: str) -> bool:
+    return value.replace("-", "").replace(" ", "").isalpha() and not is_random(value)
+
+
+def _is_loosely_linked(text: Text, cue_end: int, value: Value) -> bool:
+    """Recognise a path through menus, or a cue with other meanings that no verb ties to the value."""
+    gap = text.lower[cue_end : value.start]
+    if pattern(r"""^ ["”»*`]+ [ ]? (?: → | -?> ) | ing [ ] to \W+ $""").search(gap):
+        return True
+    is_ambiguous = text.before(cue_end, 12).endswith(languages.AMBIGUOUS)
+    return is_ambiguous and not pattern(rf"[\w ]{{0,30}} (?: {languages.IS} | : [ ] ) \W*").fullmatch(gap)
 
 
 def _is_introduced(value: Value, likeness: int, gap: str) -> bool:

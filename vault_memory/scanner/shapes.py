@@ -68,16 +68,22 @@ _REFERENCE = r"""
       \$[{(] | \{\{ | \{% | <%  | \#\{ | %\( | \{ [\w.\[\]]* \}    # templates and substitutions
     | < [\w .:/|-]+ >  |  ^ < [A-Za-z_-]+ $ | ^ \[ [\w :-]+ \]? $  # <token>, [hidden]
     | ^ \\? \$ (?: [A-Z_][A-Z0-9_]* | [a-z_][A-Za-z_]* \d? | \d ) (?: $ | [/:.\[-] )
+    | ^ \$ (?: [a-z][a-z\d]* (?: _[a-z\d]+ )+ | (?: [A-Z][a-z]+ ){2,} | [A-Za-z_]{3,} \$ ) $
+    | ^ ! [a-z_]{3,} ! (?: $ | ! )                                 # !name!, in a batch file
+    | \\ [dsw] [+*]                                                # a regular expression
+    | \]\( (?: [\#./] | https?: | [\w%/-]+ \.[a-z]{2,4} \b )       # a link to where it is kept
     | ^ % (?: \w+% | [sdrv] ) $  |  ^ (?: @\w+@ | __\w+__ | [:@*&!][a-z_]+ ) $
     | ^ [a-z][\w+.-]{1,20} ://
-    | ^ (?i: arn | env | file | vault | ssm | secrets? | keyring | keychain | ref | sops ) :
-    | ^ ENC[\[(]  |  ^ \$ (?: 2[aby] | argon2\w* | [156y] | apr1 | pbkdf2[\w-]* | scrypt ) \$    # hashed
+    | ^ (?i: arn | env | file | vault | ssm | secrets? | keyring | keychain | ref | sops | unix ) :
+    | ^ ENC[\[(]  |  ^ \$ANSIBLE_VAULT                             # encrypted
+    | ^ \${1,2} (?: 2[aby] | argon2\w* | [156y] | apr1 | pbkdf2[\w-]* | scrypt ) \$    # hashed
     | ^ (?: ~ | \.{1,2} | [A-Za-z]: ) [/\\]
     | ^ [A-Z][A-Z0-9]* (?: _[A-Z0-9]+ )+ $                         # the name of a variable
+    | ^ (?: [A-Z]{2,} - )+ (?: PASS (?:WORD)? | SECRET | KEY | TOKEN ) $   # or of an entry in a key vault
 """
 _CODE = r"""
-      [(*&!]* (?P<called> [A-Za-z_$][\w$]* (?: (?: \??\. | :: | -> ) [\w$]+ )* ) !? [(\[<] .*
-    | (?P<dotted> [A-Za-z_$][\w$-]* (?: (?: \??\. | :: | -> ) [A-Za-z_][\w-]* )+ ) !?
+      [(*&!]* (?P<called> [A-Za-z_$][\w$]* (?: (?: [?&]?\.\#? | :: | -> ) [\w$]+ )* ) !? [(\[<] .*
+    | (?P<dotted> [A-Za-z_$][\w$-]* (?: (?: [?&]?\. | :: | -> ) [A-Za-z_][\w-]* )+ ) !?
     | (?P<path> /? [\w.@-]+ (?: /[\w.@\#*-]+ )+ /? | /[\w.-]+ )
 """
 
@@ -102,7 +108,9 @@ def is_stand_in(value: str) -> bool:
         return False
     name = code[code.lastgroup or 0]
     if code.lastgroup == "called":
-        return value[-1] in "()[]>" or not (is_random(name) or pattern(r"\d").search(value))
+        if value[-1] in "()[]>" or pattern(r"\(\)\. | \( [a-z_]{3,} =").search(value):
+            return True
+        return not (is_random(name) or pattern(r"\d").search(value))
     return not is_random(name) and not pattern(r"^ [A-Z][a-z]+ \. [A-Z][a-z]+ \d{2,} !? $").match(name)
 
 

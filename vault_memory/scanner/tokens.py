@@ -27,13 +27,17 @@ _SECRET_MARKS = words("sk sec secret api ak pat tok tkn auth access priv private
 _PUBLISHED_MARKS = words("pk pub public phc cache")
 _ID_MARKS = words(vendors.ID_PREFIXES)
 _PATH = r"""
-    ^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,5}\d? (?:/|$) | (?:^|/) [a-z]{4,} / [a-z]{3,} / | ^ [^A-Z]++ (?<=/) $
+    ^// | ^[.~]{1,2}/ | \.\. | \.[a-z]{1,8}\d? (?:/|$) | (?:^|/) [a-z]{4,} / [a-z]{3,} / | ^ [^A-Z]++ (?<=/) $
+    | ^ (?: [a-z]{3,} \. ){3} | [-_.] \d+ \. \d+ \. \d+ [-_.+]      # a dotted name, or one with a version
 """
 _PUBLIC_DATA = r"""
       AAAA[BCEGHI] | MI[IG] | MF[kw] | MCow | LS0tLS1 | age1 | npub1 | ssh-       # public keys, certificates
     | iVBOR | /?9j/ | R0lGO | UklGR | PHN2Z | JVBER | H4sI | UEsDB                # images and archives
     | sha\d+[-/] | Qm\w{44}$ | baf[yk] | bc1                                      # digests and addresses
 """
+_CREDENTIAL_PARAMETER = (
+    r"^[kpst]$ | key | tok | auth | sec | pass | pw | sig | cred | access | api | code | sess"
+)
 _BLOB = 400  # an unlabelled string any longer is encoded data
 
 
@@ -105,7 +109,7 @@ def _judge(text: Text, start: int, value: str) -> str | None:
     label = labels.label_of(text, start, start + len(value))
     if label == labels.HARMLESS or not _PUBLISHED_MARKS.isdisjoint(marks):
         return None
-    if label == labels.DOUBTFUL and not prefix:
+    if (label == labels.DOUBTFUL and not prefix) or _is_name(value, label):
         return None
     if label == labels.NAMED:
         return "labelled-token"
@@ -113,11 +117,39 @@ def _judge(text: Text, start: int, value: str) -> str | None:
         return "prefixed-token"
     if not _ID_MARKS.isdisjoint(marks[:1]) or not _shape_suffices(prefix, body, label):
         return None
+    if _is_other_parameter(text, start) or _is_encoded_prose(value):
+        return None
     if label == labels.NEAR:
         return "labelled-token"
     if _is_part_of_something(text, start, start + len(value)):
         return None
     return "prefixed-token" if prefix else "labelled-token"
+
+
+def _is_name(value: str, label: int) -> bool:
+    """Recognise a branch, a path or a resource by the words in it. A vendor's prefix has only a few."""
+    parts = pattern(r"[_.~/+-]").split(value[:_BLOB])
+    count = sum(bool(pattern(r"[A-Za-z][a-z]{2,13}").fullmatch(part)) for part in parts)
+    if label == labels.NAMED or _is_marked_secret(split_words(_prefix_of(value))[-2:]):
+        return count >= 4 and len(parts) > 5
+    return count >= 3 and ("/" in value or len(parts[-1]) < 28)
+
+
+def _is_other_parameter(text: Text, start: int) -> bool:
+    """Recognise a URL's fragment, or a parameter whose own name suggests no credential."""
+    url = pattern(r":// [^\s\"'<>()]*+ $").search(text.before(start, 600))
+    parameter = url and pattern(r"[?&\#] (?: ( [\w.-]++ ) = [^&]* )? $").search(url[0])
+    return bool(parameter and not pattern(_CREDENTIAL_PARAMETER).search(parameter[1] or ""))
+
+
+def _is_encoded_prose(value: str) -> bool:
+    import binascii
+
+    head = value[: min(len(value), 48) // 4 * 4]
+    if not pattern(r"[A-Za-z0-9+/]+").fullmatch(head):
+        return False
+    decoded = binascii.a2b_base64(head).decode("latin-1")
+    return bool(pattern(r"(?: [A-Za-z,.']+ [ ] ){3} [ -~]*").fullmatch(decoded))
 
 
 def _is_marked_secret(marks: list[str]) -> bool:
