@@ -8,6 +8,7 @@ import os
 import random
 import re
 import tempfile
+import traceback
 from pathlib import Path
 
 from tests.doctor.damage import WAYS, World, said
@@ -17,14 +18,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sample", type=int)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="keep to the files whose names match")
+    parser.add_argument("--only", default="", help="keep to the cases whose FILE and WAY match")
     parser.add_argument("--no-remote", action="store_true")
     options, init_options = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HOME"] = folder
         os.chdir(folder)
         world = World(Path(folder), *init_options, synced=not options.no_remote)
-        cases = [(name, way) for name in world.git_files() if re.search(options.only, name) for way in WAYS]
+        cases = [(name, way) for name in world.git_files() for way in WAYS]
+        cases = [case for case in cases if re.search(options.only, " ".join(case))]
         cases = random.Random(options.seed).sample(cases, min(options.sample or len(cases), len(cases)))
         failed = partly_lost = 0
         for name, way in cases:
@@ -32,7 +34,7 @@ def main():
                 checks = world.survive(name, way, options.seed)
             except Exception as error:  # noqa: BLE001
                 failed += 1
-                print(f"FAILED {name} {way}: {error!r:.700}", flush=True)
+                print(f"FAILED {name} {way}", *traceback.format_exception(error, limit=-1), flush=True)
             else:
                 partly_lost += bool(re.search("lost|not (be brought|bring) back", said(checks, "warning")))
     print(f"{len(cases) - failed} of {len(cases)} work again; {partly_lost} reported a loss of old history.")
