@@ -75,8 +75,39 @@ def test_the_same_line_keeps_both_versions(local, remote):
 def test_broken_front_matter_loses_nothing():
     broken = "---\nid: a\ntitle: [oops\n---\nOne\n"
     result = merged({A: note("a", "One")}, {A: broken}, {A: note("a", "Two")})
-    assert broken in result.values()
-    assert any("Two" in text for text in result.values())
+    assert result == {A: broken.replace("One", "Two")}
+    result = merged({A: note("a", "One")}, {A: broken}, {A: note("a", "Two", pinned="true")})
+    assert {"title: [oops", "One", "pinned: true", "Two"} < {*"".join(result.values()).splitlines()}
+
+
+@pytest.mark.parametrize("path", ["daily/2026-01-01.md", "Inbox.md", "rules/style.mdc"])
+def test_markdown_anywhere_merges_as_an_entry(path):
+    assert merged({path: "One\nTwo\n"}, {path: "1\nTwo\n"}, {path: "One\n2\n"}) == {path: "1\n2\n"}
+    kept, copy = sorted(merged({path: "One\n"}, {path: "Two\n"}, {path: "Three\n"}).values(), key=len)
+    assert "conflict_of" in copy
+    assert {kept.strip(), copy.split()[-1]} == {"Two", "Three"}
+
+
+def test_two_daily_notes_with_one_text_stay_two():
+    local, remote = {"daily/monday.md": "# Tasks\n"}, {"daily/tuesday.md": "# Tasks\n"}
+    assert merged({}, local, remote) == local | remote
+
+
+def test_a_note_of_only_properties_merges():
+    base, local, remote = (f"---\nyear: {y}\nrating: {r}\n---\n" for y, r in ((1, 1), (2, 1), (1, 2)))
+    assert merged({A: base}, {A: local}, {A: remote}) == {A: "---\nyear: 2\nrating: 2\n---\n"}
+
+
+def test_text_in_an_unread_encoding_is_never_merged_into_garbage():
+    base, blobs = "Развёртывание по вторникам\nБаза данных на порту пять\n", MemoryBlobs()
+    texts = (base, base.replace("вторникам", "средам"), base.replace("пять", "шесть"))
+    trees = [{A: blobs.store(text.encode("cp1251"))} for text in texts]
+    assert {*merge(*trees, blobs, {}).tree.values()} == {trees[1][A], trees[2][A]}
+
+
+def test_an_edit_follows_a_rename_of_a_project_by_case():
+    old, new = "projects/api/memory/a.md", "projects/API/memory/a.md"
+    assert merged({old: "One\n"}, {new: "One\n"}, {old: "Two\n"}) == {new: "Two\n"}
 
 
 def test_a_deletion_beats_a_mere_move():

@@ -1,5 +1,6 @@
 import os
 import pty
+import random
 import subprocess
 import time
 from pathlib import Path
@@ -117,6 +118,73 @@ def test_a_withheld_edit_is_never_overwritten(machines):
     assert desktop.texts() == ["Two\nThe token is in the keychain"]
 
 
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_is_merged(machines, flag):
+    desktop = machines[1]
+    disagree(machines, A, note("a", "One\nTwo"), note("a", "1\nTwo"), note("a", "One\n2"))
+    desktop.git("update-index", flag, A)
+    desktop.sync()
+    assert desktop.read(A) == note("a", "1\n2")
+
+
+def test_a_masked_note_is_neither_sent_nor_replaced(machines):
+    laptop, desktop = machines
+    masked = f"The token is {made_up_token()}"
+    desktop.write(A, masked)
+    assert desktop.sync().sent.added == 0
+    laptop.write(A, "Another note")
+    laptop.sync()
+    with pytest.raises(VaultError, match="Nothing was overwritten"):
+        desktop.sync()
+    assert desktop.read(A) == masked
+
+
+def test_attachments_sync_and_a_conflict_keeps_both_versions(machines):
+    laptop, desktop = machines
+    versions = [b"\x89PNG\0" + random.Random(seed).randbytes(1_100_000) for seed in range(3)]
+    disagree(machines, "images/plan.png", *versions)
+    assert "images/plan.png was changed on two machines" in desktop.sync().warnings[0]
+    laptop.sync()
+    for machine in machines:
+        assert {file.read_bytes() for file in machine.path.glob("images/plan*.png")} == {*versions[1:]}
+
+
+def test_a_hooks_background_job_does_not_hold_up_a_sync(machines, tmp_path):
+    laptop, desktop = machines
+    laptop.vault.add("Laptop fact")
+    laptop.sync()
+    desktop.write(A, "Desktop fact")
+    running = write(tmp_path, "running", "")
+    job = f"(for i in $(seq 600); do [ -e {running} ] || exit; sleep 0.2; done; rm {running}) &"
+    for hook in ("post-commit", "reference-transaction", "pre-push.chained"):
+        write(desktop.path, f".git/hooks/{hook}", f"#!/bin/sh\n{job}\n").chmod(0o700)
+    desktop.sync()
+    desktop.sync()
+    running.unlink()  # which fails if the jobs were waited for
+
+
+@pytest.mark.parametrize("option", ["--object-format=sha256", "--ref-format=reftable"])
+def test_other_repository_formats_sync(tmp_path, option):
+    for place in (("--bare", "remote.git"), ("a/vault",), ("b/vault",)):
+        if git(tmp_path, "init", "-b", "main", option, *place, check=False).returncode:
+            pytest.skip(f"this git has no {option}")
+    laptop, desktop = machines = [Machine(tmp_path / name, tmp_path / "remote.git") for name in "ab"]
+    disagree(machines, A, note("a", "One\nTwo"), note("a", "1\nTwo"), note("a", "One\n2"))
+    assert len(desktop.git("rev-list", "--max-parents=0", "HEAD").split()) == 1
+    sync_all(desktop, laptop)
+    assert laptop.texts() == desktop.texts() == ["1\n2"]
+
+
+def test_two_hashes_are_refused_with_the_reason(tmp_path):
+    git(tmp_path, "init", "-b", "main", "--object-format=sha256", "--bare", "remote.git")
+    git(tmp_path, "init", "-b", "main", "--object-format=sha256", "b/vault")
+    laptop, desktop = (Machine(tmp_path / name, tmp_path / "remote.git") for name in "ab")
+    for _ in ("empty", "in use"):
+        with pytest.raises(VaultError, match="different hashes"):
+            laptop.sync()
+        desktop.sync()
+
+
 def test_staged_work_stays_staged_unless_the_remote_changed_it_too(machines):
     desktop = machines[1]
     disagree(machines, A, note("a", "One\nTwo"), note("a", "1\nTwo"), note("a", "One\n2"))
@@ -139,7 +207,7 @@ def test_what_arrives_unfit_is_withheld_and_blocks_nothing(machines, tmp_path):
     laptop.git("push", "--no-verify")
     desktop.write(A, note("a", "Mine"))
     assert "withheld" in desktop.sync().warnings[0]
-    assert desktop.texts() == ["Mine", "Token [REDACTED:github-token]"]
+    assert desktop.texts() == ["Mine", "Text", "Token [REDACTED:github-token]"]
     assert desktop.git("status", "--porcelain") == ""
 
     laptop.sync()

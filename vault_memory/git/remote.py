@@ -29,6 +29,7 @@ _MISLEADING = re.compile(
 # A password may hold any character, and a token may come as a query.
 _CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
 _FSYNC = "core.fsync=objects,reference,derived-metadata"
+_NOISE = re.compile(r"\r|^.*core\.fsyncObjectFiles.*\n", re.MULTILINE)
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 _SSH_ADDRESS = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//|:)")
 
@@ -138,6 +139,7 @@ class Network:
             "core.fsmonitor=false",
             "fetch.fsckObjects=true",
             _FSYNC,
+            "core.fsyncObjectFiles=true",  # all that git before 2.36 understands
             # These end a git that outlives us on a dead connection.
             "http.lowSpeedLimit=1",
             f"http.lowSpeedTime={self.seconds + 1:.0f}",
@@ -170,7 +172,8 @@ class Network:
             output.seek(0)
             errors.seek(0)
             if process.returncode:
-                said = _harmless(errors.read().decode(errors="replace").replace("\r", "").strip())
+                said = _NOISE.sub("", errors.read().decode(errors="replace"))
+                said = _harmless(said.strip())
                 advice = failures.advice(said, _harmless(url))
                 raise RemoteError(
                     f"git {arguments[0]} failed for {_harmless(url)}:\n{said[-1500:]}\n{advice}"

@@ -57,7 +57,7 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     if body is None or front is None:
         return None
     opening, closing = changed(*((d.opening, d.closing) for d in (was, first, second)))
-    if front and not closing:
+    if front and not opening:
         opening = closing = "---\n"
     merged = _saved_like(base, one, other, opening + front + closing + body)
     tags = [Metadata("", document).tags() for document in (was, first, second)]
@@ -107,6 +107,8 @@ def _merge_text(*texts: str, join: bool, keep: Keep | None = None) -> str | None
 def _merge_front(base: Document, one: Document, other: Document) -> str | None:
     if base.front in (one.front, other.front) or one.front == other.front:
         return changed(base.front, one.front, other.front)
+    if base.slip or one.slip or other.slip:  # where each key's lines begin and end is then a guess
+        return None
     was, first, second = map(_pieces, (base, one, other))
     merged = []
     for key in first | second:

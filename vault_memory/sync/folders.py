@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from vault_memory.git.objects import Tree
+from vault_memory.git.spelling import folded
 from vault_memory.projects import folder_name
 from vault_memory.store import layout
 from vault_memory.sync.contents import changed
@@ -28,7 +29,7 @@ _Project = tuple[_Folder | None, _Folder | None, _Folder | None]
 def aligned(base: Tree, one: Tree, other: Tree, blobs: Blobs) -> tuple[Tree, Tree, Tree]:
     """Rename folders so that one name means one project."""
     was, first, second = (_folders(tree, blobs) for tree in (base, one, other))
-    in_first, in_second = (_paired(was, side, _same_name) for side in (first, second))
+    in_first, in_second = (_paired(was, side, _same_name, _could_be_one) for side in (first, second))
     projects: list[_Project] = [(folder, in_first.get(folder), in_second.get(folder)) for folder in was]
     new_first = [folder for folder in first if folder not in in_first.values()]
     new_second = [folder for folder in second if folder not in in_second.values()]
@@ -68,14 +69,14 @@ def _same_name(one: _Folder, other: _Folder) -> bool:
 
 
 def _could_be_one(one: _Folder, other: _Folder) -> bool:
-    return one.name.casefold() == other.name.casefold() and not (one.identity and other.identity)
+    return folded(one.name) == folded(other.name) and not (one.identity and other.identity)
 
 
 def _paired(
-    ones: list[_Folder], others: list[_Folder], last_resort: Callable[[_Folder, _Folder], bool]
+    ones: list[_Folder], others: list[_Folder], *last_resorts: Callable[[_Folder, _Folder], bool]
 ) -> dict[_Folder, _Folder]:
     pairs = {folder: folder for folder in ones if folder in others and folder.identity}
-    for alike in (lambda a, b: _same_name(a, b) and _same_repository(a, b), _same_repository, last_resort):
+    for alike in (lambda a, b: _same_name(a, b) and _same_repository(a, b), _same_repository, *last_resorts):
         free = [folder for folder in others if folder not in pairs.values()]
         candidates = itertools.product([folder for folder in ones if folder not in pairs], free)
         for one, other in sorted((pair for pair in candidates if alike(*pair)), key=sorted):
@@ -97,14 +98,12 @@ def _names(projects: list[_Project]) -> dict[_Project, str]:
         return not any(project[1:]), not had_it, sorted(filter(None, project))
 
     names: dict[_Project, str] = {}
-    reserved = {wanted(project).casefold() for project in projects}
+    reserved = {folded(wanted(project)) for project in projects}
     for project in sorted(projects, key=claim):
         name = wanted(project)
-        if name in names.values() or (
-            project[0] is None and name.casefold() in map(str.casefold, names.values())
-        ):
-            name = next(other for other in _other_names(name, project) if other.casefold() not in reserved)
-            reserved.add(name.casefold())
+        if name in names.values() or (project[0] is None and folded(name) in map(folded, names.values())):
+            name = next(other for other in _other_names(name, project) if folded(other) not in reserved)
+            reserved.add(folded(name))
         names[project] = name
     return names
 

@@ -50,6 +50,7 @@ def turn(store: Store) -> Iterator[Repository]:
     with explaining_os_errors(), locked(repository.git_dir / "vault-memory" / "sync-lock", patience):
         with exclusive(store.home) as locked_repository:
             locks.clear_leftovers(locked_repository)  # a killed fetch leaves one that fails the next
+            durability.drop_blank_refs(locked_repository)
             attributes.keep_bytes(locked_repository)
         yield repository
 
