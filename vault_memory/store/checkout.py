@@ -31,7 +31,9 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     if commit == head:
         return
     difference = objects.difference(head, commit)
-    transaction.commit_own_bytes(difference.keys() & status.staged.keys() - set(leave))
+    transaction.commit_own_bytes(
+        difference.keys() & status.staged.keys() - {*leave, *transaction.missing.paths}
+    )
     if transaction.status.head != head:
         raise ChangedMeanwhileError("Files keep being staged in git. Try again.")
 
@@ -74,7 +76,7 @@ def _changes(
     removed = {path for path, (old, new) in difference.items() if old and not new}
     vacated = set(clashing(added, removed))
     shadowed = _shadowed(transaction, objects, commit, removed, added)
-    changes = {}
+    changes, edited = {}, []
     for path, (old, new) in difference.items():
         if not (old or new) or path in shadowed:
             continue
@@ -84,8 +86,12 @@ def _changes(
         present = None if path in vacated else on_disk(transaction.tree, path)
         # A missing file, such as one that a cloud folder has evicted, has no text to lose.
         if present not in (was, wanted, None):
-            raise _in_the_way(transaction, path)
+            edited.append(path)
         changes[path] = Change(present, wanted, new.mode if new and wanted is not None else None)
+    if edited:
+        # The next attempt merges those that can be committed.
+        transaction.commit_hand_edits(staged=edited)
+        raise _in_the_way(transaction, edited[0])
     return changes
 
 
@@ -137,7 +143,6 @@ def _make_room(transaction: Transaction, path: str, removed: Collection[str]) ->
 
 
 def _in_the_way(transaction: Transaction, path: str) -> VaultError:
-    # If the owner has only just saved it, the next attempt commits it first and merges it.
     return ChangedMeanwhileError(
         f"{transaction.guard.shown(path)} has edits here that are withheld or ignored, so not committed, "
         "and the remote changed it too. Nothing was overwritten. Fix the file (see `vault-memory status`) "
