@@ -125,7 +125,7 @@ def _shortened(value: Any, chars: int, items: int) -> Any:
     if isinstance(value, str) and len(value) > chars:
         return f"{value[:chars]}…{_FENCE_END if value.endswith(_FENCE_END) else ''}"
     if isinstance(value, list | tuple):
-        return [_shortened(item, chars, items) for item in value[:items]]
+        return type(value)(_shortened(item, chars, items) for item in value[:items])
     if isinstance(value, dict):
         cut = {k: v if k in _NEVER_CUT else _shortened(v, chars, items) for k, v in value.items()}
         return cut if cut == value else cut | {"truncated": True}
