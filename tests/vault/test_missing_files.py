@@ -101,6 +101,14 @@ def test_a_move_is_committed_whole_beside_deletions_that_are_held(vault):
     assert committed_notes(vault) == NOTES[1:]
 
 
+def test_a_move_to_where_nothing_is_committed_deletes_nothing(vault):
+    write(vault.path, "user/.gitattributes", "*.md filter=git-crypt\n")
+    for number, path in enumerate(NOTES):
+        (vault.path / path).rename(vault.path / f"user/{number}.md")
+    vault.add("lime")
+    assert committed_notes(vault) == NOTES
+
+
 def test_a_placeholder_is_never_a_deletion(vault):
     evict(vault, NOTES[0])
     assert "cloud folder" in vault.add("lime").warnings[0]

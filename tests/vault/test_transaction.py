@@ -307,7 +307,7 @@ def test_removing_an_entry_that_was_moved_with_git_removes_it_from_both_places(v
 def test_an_entry_that_is_moved_and_half_edited_is_not_committed_as_deleted(vault):
     entry = vault.add("kiwi").entry
     file = (vault.path / entry.path).rename(vault.path / "user/renamed.md")
-    file.write_text(file.read_text().replace("source:", "tags: [one\nsource:"))
+    file.write_text(file.read_text() + "<<<<<<< mine\none\n=======\ntwo\n>>>>>>> theirs\n")
     vault.add("lime", target="user")
     assert committed(vault) == [entry.path]
 

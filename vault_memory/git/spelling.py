@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from contextlib import suppress
 from functools import cached_property
@@ -37,6 +38,9 @@ class Spelling:
             place /= alike[0] if is_alias else name
         return self.for_git(place.relative_to(self._work_tree).as_posix())
 
+    def is_exact(self, path: str) -> bool:
+        return self.of(path) == self.for_git(path)
+
     def for_git(self, path: str) -> str:
         """On macOS, git records names in composed form, whichever form the disk has."""
         return path if path.isascii() or not self._precomposes else unicodedata.normalize("NFC", path)
@@ -45,7 +49,7 @@ class Spelling:
     def _precomposes(self) -> bool:
         with suppress(OSError):
             if re.search(rb"(?im)^\s*precomposeunicode\s*=\s*true", (self._git_dir / "config").read_bytes()):
-                return os.uname().sysname == "Darwin"
+                return sys.platform == "darwin"
         return False
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:

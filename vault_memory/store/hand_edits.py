@@ -1,18 +1,22 @@
 """Finding the owner's uncommitted edits, and describing them in a commit message."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from vault_memory.entry import now
 from vault_memory.errors import VaultError
+from vault_memory.git import filters
+from vault_memory.git.dates import blob_id
+from vault_memory.git.environment import object_format
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import layout, spool
 from vault_memory.store.loader import load
+from vault_memory.store.missing import Missing
 from vault_memory.store.worktree import WorkTree
-from vault_memory.text import counted, legible
+from vault_memory.text import counted
 
 ACTOR = "owner"
 _LISTED = 50
@@ -26,14 +30,19 @@ class HandEdit:
     id: str | None
 
 
-def collect(repository: Repository, status: Status, wanted: Set[str], guard: Guard) -> list[HandEdit]:
-    """Of the `wanted` paths, take those that changed, belong in the vault and pass the loader.
+def collect(
+    repository: Repository, status: Status, wanted: Set[str], missing: Missing, guard: Guard
+) -> list[HandEdit]:
+    """Of the `wanted` paths, take those that changed, belong in the vault and may be committed.
 
     Half of a move is never taken: alone, its deletion would drop the entry from every machine.
     """
     tree, changed = WorkTree(repository.work_tree), {**status.unstaged, **status.staged}
-    edits, held_back = [], []
-    for path in sorted((wanted & changed.keys()) - set(status.respelled.values())):
+    if any(status.staged.get(path) == "A" for path in wanted):
+        wanted = wanted | {path for path, letter in status.staged.items() if letter == "D"}
+    wanted = (wanted & changed.keys()) - missing.paths - set(status.respelled.values())
+    edits = []
+    for path in sorted(wanted - filters.filtered(repository, wanted).keys()):
         if not layout.belongs(path) or tree.skips(path) or path != path.encode(errors="replace").decode():
             continue
         try:
@@ -48,22 +57,27 @@ def collect(repository: Repository, status: Status, wanted: Set[str], guard: Gua
             edits.append(HandEdit(path, "add" if is_new else "edit", spool.hold(repository, data), entry_id))
             if path in status.respelled:
                 edits.append(HandEdit(status.respelled[path], "delete", None, None))
-        elif is_new:
-            held_back.append(f"{path}\n{legible(data) if layout.is_markdown(path) else ''}")
-    return [edit for edit in edits if edit.data is not None or not _moved_to_one_of(edit.path, held_back)]
+    taken = {edit.path for edit in edits}
+    return [edit for edit in edits if missing.moved.get(edit.path, edit.path) in taken]
 
 
-def with_staged_moves(status: Status, wanted: Set[str]) -> Set[str]:
-    """A file that was staged as new may be half of a `git mv`, so it brings the staged deletions along."""
-    if any(status.staged.get(path) == "A" for path in wanted):
-        return wanted | {path for path, letter in status.staged.items() if letter == "D"}
-    return wanted
+def overlooked(
+    repository: Repository, status: Status, paths: Collection[str]
+) -> tuple[dict[str, str], set[str]]:
+    """Compare files' bytes with the index, since git's status goes by flags, sizes and times.
 
-
-def _moved_to_one_of(path: str, files: list[str]) -> bool:
-    """Each of `files` is a path and its text. We name a file by its id, so either may tell."""
-    name = PurePosixPath(path)
-    return any(f"/{name.name}\n" in file or f": {name.stem.rpartition('-')[2]}\n" in file for file in files)
+    Give the changes that `status` lacks, and the paths whose entries in the index git would not renew.
+    """
+    tree, entries = WorkTree(repository.work_tree), repository.index_entries(paths)
+    hashing, changes = object_format(tree.root), {}
+    for path in set(paths) - status.unstaged.keys() - status.ignored:
+        with suppress(OSError, VaultError):  # a link or an oversized file is never written over
+            data = None if tree.repository_around(path) else tree.read(path)
+            if data is not None and path not in entries:
+                changes[path] = "A"
+            elif data is not None and blob_id(data, hashing) != entries[path].blob:
+                changes[path] = "M"
+    return changes, {p for p in paths if p in entries and (entries[p].is_flagged or p in changes)}
 
 
 def message(edits: list[HandEdit], guard: Guard) -> Message:

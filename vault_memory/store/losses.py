@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 
 from vault_memory.store import layout
 
-MANY = 10
-FEW = 2
+_MANY = 10
+_FEW = 2
 
 
 def is_many(dropped: Collection[str], held: Iterable[str]) -> bool:
@@ -15,7 +15,7 @@ def is_many(dropped: Collection[str], held: Iterable[str]) -> bool:
     `held` is read only if the answer depends on it, so it may be a generator that runs git.
     """
     lost = count(dropped)
-    return lost >= MANY or (lost > FEW and 3 * lost > 2 * count(held))
+    return lost >= _MANY or (lost > _FEW and 3 * lost > 2 * count(held))
 
 
 def count(paths: Iterable[str]) -> int:

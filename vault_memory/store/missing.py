@@ -5,31 +5,33 @@ those would be synced to every machine, so they are held back until a person say
 """
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-from vault_memory.document import Document
 from vault_memory.errors import VaultError
 from vault_memory.files import flush, replace_file
 from vault_memory.git import skipped
 from vault_memory.git.dates import blob_id
 from vault_memory.git.environment import object_format
 from vault_memory.git.objects import Objects
-from vault_memory.git.repository import Repository, Status, nul_separated
+from vault_memory.git.repository import MOST_PATHS, Repository, Status, nul_separated
 from vault_memory.git.spelling import folded
 from vault_memory.store import layout, losses
 from vault_memory.store.worktree import WorkTree
-from vault_memory.text import counted
+from vault_memory.text import counted, legible
 
 CONFIRMED = "Confirmed: yes"
 """The trailer of a commit whose deletions a person has agreed to."""
 
 # What iCloud, Nextcloud, ownCloud and odrive leave in place of a file or a folder.
 _PLACEHOLDERS = (".{}.icloud", "{}.nextcloud", "{}.owncloud", "{}.cloud", "{}.cloudf")
+# The front matter is not parsed, since a file that is half edited must be recognised too.
+_ID = re.compile(r"^id: *[\"']?([^\s\"']+)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Missing:
     unconfirmed: frozenset[str] = frozenset()  # until a person agrees
     evicted: frozenset[str] = frozenset()  # ever, since a placeholder shows that they exist
     skipped: frozenset[str] = frozenset()  # ever, since this disk cannot hold them
+    moved: Mapping[str, str] = field(default_factory=dict)  # old path -> new; only together with the new
 
     @property
     def paths(self) -> frozenset[str]:
@@ -72,11 +75,11 @@ def find(repository: Repository, status: Status) -> Missing:
     # While files come back one by one, the last few are no more deleted than the first were.
     lost, noted = gone - evicted, _noted(repository)
     remembered = {path for path in lost if _digest(path) in noted}
-    if remembered or losses.count(gone) > losses.FEW:
-        lost -= _moved(repository, status, lost)
+    moved = _moved(repository, status, lost)
+    lost -= moved.keys()
     if not losses.is_many(lost | evicted, _committed(repository, status.head)):
         lost &= remembered
-    return Missing(frozenset(lost), frozenset(evicted), frozenset(unmade))
+    return Missing(frozenset(lost), frozenset(evicted), frozenset(unmade), moved)
 
 
 def remember(repository: Repository, missing: Missing) -> None:
@@ -92,7 +95,8 @@ def restore(repository: Repository, paths: Collection[str]) -> None:
     if absent := [path for path in paths if not os.path.lexists(repository.work_tree / path)]:
         options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
         repository.run("checkout", *options, "HEAD", stdin=nul_separated(absent))
-        flush(repository.work_tree / part for path in absent for part in (path, *PurePosixPath(path).parents))
+        places = map(PurePosixPath, absent)
+        flush(repository.work_tree / part for place in places for part in (place, *place.parents))
 
 
 def _with_letter(letter: str, status: Status, tree: WorkTree) -> list[str]:
@@ -116,7 +120,7 @@ def _committed(repository: Repository, head: str) -> Iterator[str]:
     yield from Objects(repository).tree(head)
 
 
-def _moved(repository: Repository, status: Status, gone: set[str]) -> set[str]:
+def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, str]:
     """Pair each new file with at most one that is gone: by its bytes, else its id, else its name."""
     tree, objects = WorkTree(repository.work_tree), Objects(repository)
     added = {}
@@ -125,31 +129,31 @@ def _moved(repository: Repository, status: Status, gone: set[str]) -> set[str]:
             if (data := tree.read(path)) is not None:
                 added[path] = _marks(path, blob_id(data, object_format(tree.root)), data)
     if not added:
-        return set()
+        return {}
     assert status.head
-    blobs = {path: blob for path, blob in objects.tree(status.head).items() if path in gone}
+    committed = objects.tree(status.head, *(gone if len(gone) <= MOST_PATHS else ()))
+    blobs = {path: blob for path, blob in committed.items() if path in gone}
     objects.load(blob for path, blob in blobs.items() if layout.is_entry(path))
     unpaired = {
         path: _marks(path, blob.id, objects.read(blob) if layout.is_entry(path) else b"")
         for path, blob in blobs.items()
     }
+    moved = {}
     for kind in range(3):
         candidates = defaultdict(list)
         for path, marks in added.items():
             candidates[marks[kind]].append(path)
         for path, marks in [*unpaired.items()]:
             if marks[kind] and candidates[marks[kind]]:
-                del unpaired[path], added[candidates[marks[kind]].pop()]
-    return blobs.keys() - unpaired.keys()
+                moved[path] = candidates[marks[kind]].pop()
+                del unpaired[path], added[moved[path]]
+    return moved
 
 
 def _marks(path: str, blob: str, data: bytes) -> tuple[str, str | None, str]:
     """What a file may still be known by after a move."""
-    entry_id = None
-    with suppress(VaultError):
-        if layout.is_entry(path) and (field := Document.parse(data).field("id")):
-            entry_id = str(field.value)
-    return blob, entry_id, folded(PurePosixPath(path).name)
+    stated = _ID.search(legible(data)) if layout.is_entry(path) else None
+    return blob, stated[1] if stated else None, folded(PurePosixPath(path).name)
 
 
 def _note(repository: Repository) -> Path:

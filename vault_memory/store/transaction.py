@@ -1,8 +1,7 @@
 """The one way in: gather changes, scan them, then write and commit them together."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Set
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,8 +9,6 @@ from vault_memory.document import Document
 from vault_memory.entry import Entry, now
 from vault_memory.errors import VaultError
 from vault_memory.git import filters
-from vault_memory.git.dates import blob_id
-from vault_memory.git.environment import object_format
 from vault_memory.git.ignoring import ignored
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE
@@ -57,10 +54,6 @@ class Transaction:
         if path not in self._seen:
             self._seen[path] = spool.hold(self.repository, self.tree.read(path))
         return spool.read(self._wanted.get(path, self._seen[path]))
-
-    def read_exactly(self, path: str) -> bytes | None:
-        """Like `read`, but give None if the disk has the file under another spelling."""
-        return self.read(path) if self._spelling.of(path) == self._spelling.for_git(path) else None
 
     def document(self, entry: Entry) -> Document:
         """Give an entry's file, making sure that it still says what the caller decided on."""
@@ -136,11 +129,9 @@ class Transaction:
             self.missing = replace(self.missing, unconfirmed=self.missing.unconfirmed - agreed)
             self._warn(self.missing.warning())
         self._notice_hidden_edits(staged)
-        edits = self._collect(self.status.unstaged.keys() - self.status.staged.keys() | set(staged))
-        paths = [edit.path for edit in edits]
-        self._warn(filters.warning(self.repository, paths))
-        filtered = filters.filtered(self.repository, paths)
-        edits = [edit for edit in edits if edit.path not in filtered]
+        wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
+        self._warn(filters.warning(self.repository, [*filter(layout.belongs, wanted)]))
+        edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
         return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()) if edits else None, edits
 
     def commit_own_bytes(self, paths: Collection[str]) -> None:
@@ -166,7 +157,7 @@ class Transaction:
     def _take_changes(self) -> dict[str, Change]:
         """Give what differs from the disk, under the names that the disk has, and start afresh."""
         spelling, changes = self._spelling, {}
-        removed = {path for path, data in self._wanted.items() if data is None and spelling.of(path) == path}
+        removed = {path for path, data in self._wanted.items() if data is None and spelling.is_exact(path)}
         vacated = set(map(folded, removed)) if spelling.is_loose else set()
         for path, data in self._wanted.items():
             name, seen = path, self._seen[path]
@@ -204,27 +195,11 @@ class Transaction:
             self.warnings.append(warning)
 
     def _notice_hidden_edits(self, paths: Collection[str]) -> None:
-        """Compare the files' bytes with the index. Git's status goes by flags, sizes and times."""
-        if not paths or not self.status.head:
-            return
-        names = [*map(self._spelling.for_git, paths)]
-        entries, hashing = self.repository.index_entries(names), object_format(self.tree.root)
-        hidden = {}
-        for path, name in zip(paths, names, strict=True):
-            if (entry := entries.get(name)) and entry.is_flagged:
-                self._flagged |= {path, name}
-            if (
-                name in self.status.unstaged
-                or name in self.status.ignored
-                or self.tree.repository_around(path)
-            ):
-                continue
-            with suppress(OSError, VaultError):  # a link or an oversized file is never written over
-                data = self.tree.read(path)
-                if data is not None and blob_id(data, hashing) != (entry and entry.blob):
-                    hidden[name] = "M" if entry else "A"
-        self._flagged.update(path for path, letter in hidden.items() if letter == "M")
-        self.status = replace(self.status, unstaged={**self.status.unstaged, **hidden})
+        if paths and self.status.head:
+            names = [*map(self._spelling.for_git, paths)]
+            changes, flagged = hand_edits.overlooked(self.repository, self.status, names)
+            self.status = replace(self.status, unstaged={**self.status.unstaged, **changes})
+            self._flagged |= flagged
 
     def _commit_visible_edits(self, paths: Collection[str]) -> None:
         staged, unstaged = self.status.staged, self.status.unstaged
@@ -237,19 +212,17 @@ class Transaction:
             raise VaultError(
                 f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
             )
-        edits = self._collect(dirty)
+        self._check_filters(dirty)
+        # Half of a move is not committed, so the old place of a file brings the new one along.
+        wanted = dirty | {self.missing.moved[path] for path in dirty & self.missing.moved.keys()}
+        edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
         for path in dirty - {edit.path for edit in edits}:
             if legible(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
                 raise VaultError(
                     f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
                 )
         if edits:
-            self._check_filters([edit.path for edit in edits])
             self._commit_edits(edits)
-
-    def _collect(self, wanted: Set[str]) -> list[HandEdit]:
-        wanted = hand_edits.with_staged_moves(self.status, wanted) - self.missing.paths
-        return hand_edits.collect(self.repository, self.status, wanted, self.guard)
 
     def _index(self, paths: Collection[str]) -> None:
         try:
