@@ -15,7 +15,7 @@ import psutil
 
 from vault_memory.config import Config
 from vault_memory.llm import ANSWER_BYTES, TASK_VARIABLE, ModelError, Reply
-from vault_memory.text import decode
+from vault_memory.text import plain_newlines
 
 
 def pi_options(config: Config) -> list[str]:
@@ -112,4 +112,4 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 def _text(output: IO[bytes]) -> str:
     output.seek(0)
-    return decode(output.read(ANSWER_BYTES)).strip()
+    return plain_newlines(output.read(ANSWER_BYTES).decode(errors="replace")).strip()
