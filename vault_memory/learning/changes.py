@@ -53,6 +53,8 @@ def _resolved(
             skipped.append("named no memory that was shown")
         elif any(source.pinned for source in sources):
             skipped.append("would change a pinned memory")
+        elif any(source.masked for source in sources):
+            skipped.append("would change a memory that holds a suspected secret")
         elif operation.action == "remove":
             for source in sources:
                 removals[len(rewrites) + len(removals)] = Suggestion((source,), None, operation.reason)

@@ -44,6 +44,7 @@ def consolidate(
     store: Store, caller: Caller, folder: Folder, model: Model | None, most_calls: int | None = None
 ) -> Outcome:
     entries = store.read(lambda view: view.catalog.entries(Scope.of(folder)))
+    entries = [entry for entry in entries if not entry.masked]  # a rewrite would lose the masked value
     clusters = Clusters(entries, store)
     outcome, suggestions = Outcome(), list[Suggestion]()
     if model:

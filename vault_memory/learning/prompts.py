@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from vault_memory import resources
 from vault_memory.config import Config
-from vault_memory.entry import Entry, now
+from vault_memory.entry import Entry, day, now
 from vault_memory.sessions import TASK_MARKER
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Prompt:
         return cls(text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - size(text), _LEAST_ROOM))
 
     def filled(self, **values: str) -> str:
-        text = Template(self.instructions).substitute(values, today=f"{now():%Y-%m-%d}")
+        text = Template(self.instructions).substitute(values, today=day(now()))
         return f"{TASK_MARKER}\n{text}"
 
 
@@ -49,8 +49,8 @@ def listed(entries: Iterable[Entry]) -> str:
             id=entry.id,
             target=entry.target,
             category=entry.category,
-            created=f"{entry.created:%Y-%m-%d}",
-            updated=f"{entry.updated:%Y-%m-%d}",
+            created=day(entry.created),
+            updated=day(entry.updated),
             pinned=entry.pinned,
             text=entry.text,
             failure_reason=entry.failure_reason,
