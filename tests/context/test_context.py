@@ -17,6 +17,30 @@ def note(vault, path, text, days=0):
     write(vault.path, f"{path}.md", f"---\nid: {path.rpartition('/')[2]}\ncreated: {created}\n---\n{text}\n")
 
 
+@pytest.mark.parametrize(
+    ("text", "small_talk", "request_"),
+    [
+        (
+            "Selalu simpan cadangan yang baru di brankas ini",
+            "ya yang ini selalu",
+            "di mana menyimpan cadangan?",
+        ),
+        ("Gunakan pnpm untuk proyek ini", "untuk", "proyeknya menggunakan pnpm?"),
+        ("Die Schlüssel liegen jetzt auch im Tresor", "jetzt auch", "Wo liegt der Schlüssel des Tresors?"),
+        ("Это база, которую мы уже перенесли", "а это уже которую?", "куда перенесли базу?"),
+        ("Bu sunucu için çok fazla yedek var", "bu çok fazla", "sunucuların yedekleri nerede?"),
+        ("Salasanat ovat nyt myös holvissa", "ovat nyt myös", "missä holvin salasana on?"),
+    ],
+)
+def test_small_words_alone_recall_nothing(store, caller, vault, home, text, small_talk, request_):
+    configure(home, RECALL)
+    note(vault, "memory/n", text)
+    note(vault, "memory/english", "The unit tests run with jest")
+    assert context.recall(store, caller, small_talk).ids == ()
+    assert context.recall(store, caller, request_).ids == ("n",)
+    assert context.recall(store, caller, "run jest").ids == ("english",)
+
+
 def test_the_default_is_the_policy_and_the_rules(store, caller, vault):
     vault.add("Deploys go out on Tuesdays")
     standing.pin(store, caller, "Be brief")
@@ -63,7 +87,9 @@ def test_legacy_injects_the_core_and_recent_failures_in_scope(store, caller, vau
     ]:
         note(vault, path, text, days)
     built = context.build(store, caller)
-    assert set(built.ids) == {"u", "m", "p", "f1", "f2"}
+    assert set(built.ids) == {"u", "m", "p", "f1", "f2", "s"}
+    assert "Key [REDACTED" in built.text
+    assert made_up_token() not in built.text
     assert built.text.index("Forgot") < built.text.index("Broke")
     assert built.text.count("<memory-context>") == built.text.count("</memory-context>") == 4
     assert "Left out: 3 memories" in built.text

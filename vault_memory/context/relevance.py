@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from vault_memory import limits
+from vault_memory.context import filler
 from vault_memory.entry import Entry, Hit
-from vault_memory.search.analysis import terms, words
+from vault_memory.search import languages
+from vault_memory.search.analysis import terms
 from vault_memory.search.english import STOP_WORDS
 from vault_memory.search.highlight import highlights
 from vault_memory.search.query import Query, Word, plain_words
@@ -27,25 +29,6 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
 # Small numbers and the pieces of larger ones turn up everywhere; 429 or 8100 names something.
 _FIGURE = re.compile(r"\d\d?|0+")
-# What people say in any request, whatever it is about, and the small words of other languages.
-_FILLER = frozenset(
-    words(
-        """
-        add after ahead always answer ask back bad before best better between carry change check code come
-        continue create describe difference different each easy every example explain feel few file find fine
-        first fix get give go good great hello help hey hi idea implement keep kind know last let like little
-        long look lot make many maybe mean more most need never new next nice no not now off ok okay one only
-        per please problem proceed put question quick really remind right run same say see seem set short show
-        simple sorry sound start still stop sure take tell thank thing think time today try two understand
-        under use want way well without work write yeah yes
-        al como con de del el en es la las lo los para por que se un una y
-        au avec ce comment dans des du est et il je le les ne pas pour qui sur une
-        auf das dem den der die ein eine für ich im ist mit nicht und von wie wir zu
-        da do em não os um uma
-        в и как на не по с что это я
-        """
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -76,14 +59,22 @@ class Subject:
         labels = " ".join(filter(None, (entry.title, *entry.tags, entry.failure_reason)))
         for paragraph in re.split(r"\n\s*\n", entry.text):
             passage = f"{paragraph}\n{labels}"
-            held = set(terms(passage))
-            if any(self._speaks_of(sentence, passage, held) for sentence in self.sentences):
+            spoken = languages.likeliest(f"{self.query}\n{passage}")
+            held = {*terms(passage), *languages.forms(passage, spoken)}
+            if any(self._speaks_of(sentence, passage, held, spoken) for sentence in self.sentences):
                 return True
         return False
 
-    def _speaks_of(self, sentence: Sentence, passage: str, held: set[str]) -> bool:
-        shared = [word for word in sentence if word.term in held]
-        if len(shared) != 1:
+    def _speaks_of(self, sentence: Sentence, passage: str, held: set[str], spoken: tuple[str, ...]) -> bool:
+        sentence = tuple(word for word in sentence if not filler.is_foreign(word.spelling, spoken))
+        shared = [
+            word
+            for word in sentence
+            if not held.isdisjoint([word.term, *languages.forms(word.typed, spoken)])
+        ]
+        if not shared:
+            return False
+        if len(shared) > 1:
             return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
         if len(sentence) == 1:
             return len(self.sentences) == 1
@@ -96,4 +87,6 @@ class Subject:
 
 def _telling(sentence: str) -> Sentence:
     found = (word for word in plain_words(sentence) if word.weight == 1 and word.spelling not in STOP_WORDS)
-    return tuple(word for word in found if word.term not in _FILLER and not _FIGURE.fullmatch(word.term))
+    return tuple(
+        word for word in found if word.term not in filler.ENGLISH and not _FIGURE.fullmatch(word.term)
+    )

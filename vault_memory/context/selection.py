@@ -9,7 +9,7 @@ from itertools import takewhile
 from vault_memory.config import Config
 from vault_memory.context import relevance
 from vault_memory.context.corrections import Corrections
-from vault_memory.entry import Entry, Target, now
+from vault_memory.entry import Entry, Target, day, now
 from vault_memory.memories.excerpt import category_prefix, excerpt, reason_note
 from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
@@ -118,5 +118,5 @@ def _block(title: str, lines: Iterable[str]) -> str:
 def _line(entry: Entry, text: str) -> str:
     said = " ".join(filter(None, (category_prefix(entry) + text, reason_note(entry))))
     conflict = f", conflicts with {one_line(entry.conflict_of, 80)}" if entry.conflict_of else ""
-    about = f"{entry.updated:%Y-%m-%d}, id {one_line(entry.id, 80)}{conflict}"
+    about = f"{day(entry.updated)}, id {one_line(entry.id, 80)}{conflict}"
     return f"- {said} ({about})".replace("\n", "\n  ")

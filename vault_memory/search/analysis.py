@@ -2,7 +2,7 @@
 
 A text has *words*, which keep their order and so can form phrases, and *extras*, which are other
 ways to find those words: the parts of `mergeGuestCart`, the whole of `price_cents`, `--force` or
-`1.10.2`, and pairs of characters in scripts that are written without spaces.
+`1.10.2`, emoji, and pairs of characters in scripts that are written without spaces.
 
 Terms are lower case. The only ASCII punctuation in them is `+`, `#`, `.` and `-`.
 """
@@ -15,10 +15,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vault_memory.search.english import BASE_FORMS, STOP_WORDS
-from vault_memory.search.stemmer import stem_word
+from vault_memory.search.stemmer import stemmer
 
 # Raise this with any change to the terms of any text: indexes are then rebuilt.
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 
 LONGEST_TERM = 80
 
@@ -28,6 +28,7 @@ KATAKANA = "\u30a1-\u30fa\u30fc"
 HANGUL = "\uac00-\ud7a3"
 SOUTHEAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 UNSPACED = HAN + HIRAGANA + KATAKANA + HANGUL + SOUTHEAST_ASIAN
+EMOJI = "[\U0001f1e6-\U0001f1ff]{2}|[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
 
 # Patterns over wide ranges take milliseconds to compile, so those that ASCII never needs stay strings.
@@ -41,9 +42,9 @@ _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NEGATION = re.compile(r"(?i)\b(?:(can)'t|(won)'t|([a-z]{2,6})n't)\b")
 _CLITIC = re.compile(r"(?i)(?<=\w)'(?:s|d|m|ll|re|ve)\b")
 
-# Accents, Hebrew and Arabic vowel points, and invisible characters inside words.
+# Accents, Hebrew and Arabic vowel points, the nukta, and invisible characters inside words.
 _MARKS = re.compile(
-    "[\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u200c\u200d\ufe00-\ufe0f]"
+    "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u093c\u200c\u200d\ufe00-\ufe0f]"
 )
 # Normalising takes quadratic time in the number of marks on one letter. No language needs 30.
 _MARK_OR_SYMBOL = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
@@ -97,7 +98,7 @@ def fold(text: str) -> str:
 def stem(word: str) -> str:
     """The term for one folded word."""
     word = word.casefold()[:LONGEST_TERM]
-    return stem_word(BASE_FORMS.get(word, word))
+    return stemmer("english")(BASE_FORMS.get(word, word))
 
 
 def split_scripts(text: str) -> Iterator[tuple[str, bool]]:
@@ -123,7 +124,7 @@ def parts(word: str) -> list[str]:
 
 
 def wholes(text: str) -> list[str]:
-    """Terms for the flags, versions, paths and joined names in folded text.
+    """Terms for the flags, versions, paths, joined names and emoji in folded text.
 
     Separators are dropped, so `price_cents`, `price-cents` and `priceCents` are one term.
     """
@@ -134,7 +135,7 @@ def wholes(text: str) -> list[str]:
         names = [compound, *re.split(r"[/\\]", compound)[-1:], *_NAME.findall(compound)]
         joined = (_WORD.findall(name) for name in dict.fromkeys(names) if name not in versions)
         found += (stem("".join(pieces)) for pieces in joined if len(pieces) > 1)
-    return found
+    return found if text.isascii() else found + re.findall(EMOJI, text)
 
 
 def pairs(run: str) -> list[str]:

@@ -10,14 +10,14 @@ import struct
 import sys
 import threading
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vault_memory.search import analysis, spelling
+from vault_memory.search import languages, spelling, weighting
 from vault_memory.search.importing import importing_whoosh
 from vault_memory.search.record import KEY, DamagedIndexError, Record, Row
 
@@ -28,11 +28,9 @@ with importing_whoosh():
     from whoosh.index import TOC
     from whoosh.reading import SegmentReader
 
-LABEL_WEIGHT = 1.5
-
 _MERGE_AT = 4  # segments of one size class
 _FULL = 4096  # records; larger segments are left alone, which bounds the pause of a merge
-_ROW = struct.Struct("<qIddI")
+_ROW = struct.Struct("<qddII")
 
 
 class _WeightedTerms(fields.ID):  # type: ignore[misc]
@@ -157,16 +155,14 @@ class Engine:
 
 
 def _document(record: Record) -> dict[str, object]:
-    weights: dict[str, float] = dict(Counter(analysis.terms(record.text)))
-    for term in set(analysis.terms(f"{record.names}\n{record.labels}")):
-        weights[term] = weights.get(term, 0) + LABEL_WEIGHT
+    spoken = languages.detect(f"{record.names}\n{record.text}")
     session = zlib.crc32(record.session.encode(errors="replace")) if record.session else 0
     dates = record.created.timestamp(), record.updated.timestamp()
     return {
-        "terms": weights,
+        "terms": weighting.weighted_terms(record, spoken),
         "text": record.text,
         "labels": f"{record.names}\n{record.labels}",
-        "row": _ROW.pack(record.key, len(analysis.words(record.text)), *dates, session),
+        "row": _ROW.pack(record.key, *dates, session, languages.to_bits(spoken or ())),
         "spellings": " ".join(spelling.known_words(f"{record.text} {record.names} {record.labels}")).encode(),
     }
 

@@ -1,12 +1,12 @@
 """Reads what a person or a model typed. Any text is a valid query."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 from vault_memory import limits
 from vault_memory.errors import VaultError
-from vault_memory.search import analysis
+from vault_memory.search import analysis, languages
 from vault_memory.search.analysis import HAN, HANGUL, HIRAGANA, KATAKANA, SOUTHEAST_ASIAN
 from vault_memory.search.english import STOP_WORDS
 
@@ -33,6 +33,7 @@ class Word:
     term: str
     weight: float = 1.0
     all_parts: tuple[str, ...] = ()  # for a part of a name: it counts only beside the other parts
+    typed: str = ""  # in lower case with its accents, for `languages.forms`; empty if it has no forms
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Query:
     @property
     def has_operators(self) -> bool:
         return bool(self.required or self.excluded)
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """What to find literally, such as `??` or `→`, in a query that has no words."""
+        return () if self.words else tuple(dict.fromkeys(self.text.replace("\ufe0f", "").split()))
 
     def plain(self) -> "Query":
         """The same text with its quotes and operators read as ordinary words."""
@@ -107,7 +113,7 @@ def _groups(text: str) -> list[_Group]:
     for phrase, word in _TOKEN.findall(text):
         if word.lstrip("(") in _OPERATORS:
             pending.add(word.lstrip("("))
-        elif analysis.words(phrase or word):
+        elif analysis.terms(phrase or word):
             _extend(groups, phrase or word, quoted=bool(phrase), operators=pending)
             pending = set()
     return groups
@@ -125,27 +131,33 @@ def _extend(groups: list[_Group], text: str, *, quoted: bool, operators: set[str
 
 
 def _phrases(group: _Group) -> tuple[Phrase, ...]:
-    return tuple(tuple(analysis.words(text)) for text in group.texts)
+    return tuple(tuple(analysis.words(text) or analysis.terms(text)[:1]) for text in group.texts)
 
 
 def _words(text: str) -> Iterator[Word]:
     """Stop words get no weight."""
-    for run, unspaced in analysis.split_scripts(analysis.fold(text)):
+    folded, typed = analysis.fold(text), languages.typed_words(text)
+    stop_words = STOP_WORDS | languages.stop_words_of(set(analysis.spellings(folded.casefold())))
+    for run, unspaced in analysis.split_scripts(folded):
         if unspaced:
             yield from _unspaced_words(run)
             continue
         for spelling in analysis.spellings(run):
-            yield _word(spelling, 1.0)
-            parts = [_word(part, PART_WEIGHT) for part in analysis.parts(spelling)]
+            word = _word(spelling, 1.0, stop_words)
+            parts = [_word(part, PART_WEIGHT, STOP_WORDS) for part in analysis.parts(spelling)]
+            is_plain = not parts and not any(
+                character.isdigit() or character in "+#" for character in spelling
+            )
+            yield replace(word, typed=typed.get(word.spelling, word.spelling)) if is_plain else word
             all_parts = tuple(part.term for part in parts)
             yield from (replace(part, all_parts=all_parts) for part in parts)
         yield from (Word(term, term) for term in analysis.wholes(run))
 
 
-def _word(spelling: str, weight: float) -> Word:
+def _word(spelling: str, weight: float, stop_words: Set[str]) -> Word:
     lower = spelling.casefold()
     is_acronym = len(spelling) > 1 and spelling.isupper() and spelling not in _OPERATORS  # US, IT
-    return Word(lower, analysis.stem(spelling), weight if is_acronym or lower not in STOP_WORDS else 0.0)
+    return Word(lower, analysis.stem(spelling), weight if is_acronym or lower not in stop_words else 0.0)
 
 
 def _unspaced_words(run: str) -> Iterator[Word]:

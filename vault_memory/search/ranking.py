@@ -1,30 +1,33 @@
 """Orders the records that match a query. docs/search.md describes each step."""
 
 import heapq
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import replace
 from datetime import datetime
-from itertools import chain, pairwise
+from functools import cache
+from itertools import pairwise
 
-from vault_memory.search import analysis, meaning, succession
+from vault_memory.search import analysis, languages, meaning, succession, weighting
 from vault_memory.search.dates import Period, named_period, readings
 from vault_memory.search.matching import Matcher, Scores, rarity
 from vault_memory.search.query import Query, plain_words
-from vault_memory.search.record import CREATED, UPDATED, Match
+from vault_memory.search.record import CREATED, LANGUAGES, UPDATED, Match
 from vault_memory.search.snapshot import Snapshot
 
-COVERAGE_POWER = 0.3
-SESSION_WEIGHT = 1.0
+SESSION_WEIGHT = 0.7
 PERIOD_FACTOR = 2.5
 PERIOD_WEIGHT = 2.5
 PERIOD_WORD_WEIGHT = 0.3
-NEIGHBOUR_BONUS = 0.1
+NEIGHBOUR_WEIGHT = 0.25
+SPELLING_WEIGHT = 0.1
 
 _SHORTLIST = 30  # records whose text is read, if the limit is no higher
 _READ_CHARS = 2_000  # of each
 _RELATED_WORDS = 48
 _RELATED_POSTINGS = 1_500
+_SPELLING = re.compile(r"[a-z\xdf-\u052f]+")  # Latin, Greek and Cyrillic
 
 
 def search(
@@ -35,28 +38,31 @@ def search(
     now: datetime,
     near: meaning.Meaning | None,
 ) -> list[Match]:
+    if query.symbols:
+        found = Counter(key for symbol in query.symbols for key in snapshot.containing(symbol, among))
+        return _best(snapshot, {key: float(count) for key, count in found.items()}, limit)
     among = _allowed(snapshot, query, among)
     period = named_period(query.text, now)
     dating = set(analysis.terms(period.wording) if period else ())
     by_word = _word_scores(Matcher(snapshot, among), query, dating)
     scores = _sum(by_word)
-    for key, count in Counter(chain.from_iterable(by_word)).items():
-        scores[key] *= count**COVERAGE_POWER
     _credit_sessions(snapshot, scores, by_word)
     within = _dated(snapshot, period) if period and query.words else set()
     if near and query.words:
         nearness = near(meaning.weighted_words(snapshot, query, dating))
-        found = meaning.found(nearness, among, alone=not scores)
+        nearest = meaning.found(nearness, among, alone=not scores)
         meaning.credit(
-            snapshot, scores, by_word, nearness, found | (within if among is None else within & among)
+            snapshot, scores, by_word, nearness, nearest | (within if among is None else within & among)
         )
     if within:
         _credit_period(snapshot, scores, within, among)
 
+    _credit_title(snapshot, scores, query)
+
     shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
     notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
     scores = dict(shortlist)
-    _credit_neighbours(scores, notes, query)
+    _credit_wording(snapshot, scores, notes, query)
     if not period:
         scores |= succession.promotions(notes, scores, query)
     return _best(snapshot, scores, limit)
@@ -102,7 +108,7 @@ def _sum(by_word: Iterable[Scores]) -> Scores:
 
 
 def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
-    """Notes from one conversation share a subject, so each gains from how well they match together."""
+    """Notes from one conversation share a subject, so each gains from how well the others match."""
     sessions = snapshot.sessions
     together: dict[int, float] = defaultdict(float)
     for holders in by_word:
@@ -110,8 +116,18 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
         weight = SESSION_WEIGHT * rarity(len(counts), snapshot.session_count)
         for session, count in counts.items():
             together[session] += weight * 2 * count / (count + 1)
+        for key in holders:
+            scores[key] -= weight  # its own share, which is all there is for a note with no conversation
     for key in scores:
         scores[key] += together[sessions[key]]
+
+
+def _credit_title(snapshot: Snapshot, scores: Scores, query: Query) -> None:
+    """A note whose title, alias or file name is the whole query goes ahead of the rest."""
+    named = scores.keys() & snapshot.weights(weighting.whole_name(analysis.words(query.text)))
+    best = max(scores.values()) if named else 0.0
+    for key in named:
+        scores[key] += best
 
 
 def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
@@ -136,19 +152,32 @@ def _dated(snapshot: Snapshot, period: Period) -> set[int]:
     return set()
 
 
-def _credit_neighbours(scores: Scores, notes: list[succession.Note], query: Query) -> None:
-    """Words that stand side by side in the query count for more where they do so in a note."""
-    wanted = set(map(frozenset, pairwise(analysis.content_words(query.text))))
+def _credit_wording(snapshot: Snapshot, scores: Scores, notes: list[succession.Note], query: Query) -> None:
+    """Reward what stems lose: words spelt as in the query, stop words included, and words side by side."""
+
+    @cache
+    def idf(term: str) -> float:
+        return rarity(min(snapshot.count(term), len(snapshot.rows)), len(snapshot.rows))
+
+    typed = set(_SPELLING.findall(query.text.casefold()))
+    neighbours = set(pairwise(analysis.content_words(query.text)))
     for note in notes:
-        found = wanted.intersection(map(frozenset, pairwise(note.words)))
-        scores[note.key] *= 1 + NEIGHBOUR_BONUS * len(found)
+        spelt = typed.intersection(_SPELLING.findall(f"{note.text} {note.labels}".casefold()))
+        scores[note.key] += SPELLING_WEIGHT * sum(
+            sorted(idf(analysis.stem(analysis.fold(one))) for one in spelt)
+        )
+        together = neighbours.intersection(pairwise(note.words))
+        scores[note.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(idf, pair)) for pair in together))
 
 
 def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> succession.Note:
     row = snapshot.rows[key]
-    text = snapshot.stored(key)[0][:_READ_CHARS]
+    text, labels = (part[:_READ_CHARS] for part in snapshot.stored(key))
+    words = analysis.content_words(text)
+    for language in languages.from_bits(row[LANGUAGES]):
+        words = [word for word in words if not languages.is_stop_word(word, language)]
     matched = {place: scores[key] for place, scores in enumerate(by_word) if key in scores}
-    return succession.Note(key, text, analysis.content_words(text), row[UPDATED], matched)
+    return succession.Note(key, text, labels, words, row[UPDATED], matched)
 
 
 def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:

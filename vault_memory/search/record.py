@@ -22,12 +22,12 @@ class Match(NamedTuple):
 
 
 # What ranking needs of every record. Plain tuples, because 10,000 of them load in a few milliseconds.
-Row = tuple[int, int, float, float, int]
+Row = tuple[int, float, float, int, int]
 KEY: Final = 0
-LENGTH: Final = 1
-CREATED: Final = 2
-UPDATED: Final = 3
-SESSION: Final = 4  # a hash of its id, or 0
+CREATED: Final = 1
+UPDATED: Final = 2
+SESSION: Final = 3  # a hash of its id, or 0
+LANGUAGES: Final = 4  # see `languages.to_bits`
 
 
 class DamagedIndexError(Exception):

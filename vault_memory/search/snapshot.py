@@ -5,9 +5,9 @@ from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from vault_memory.search import analysis
+from vault_memory.search import analysis, languages
 from vault_memory.search.query import Phrase
-from vault_memory.search.record import LENGTH, SESSION, Row
+from vault_memory.search.record import LANGUAGES, SESSION, Row
 
 if TYPE_CHECKING:
     from vault_memory.search.engine import Segment
@@ -26,10 +26,6 @@ class Snapshot:
         self._wordings: dict[int, str] = {}
 
     @cached_property
-    def mean_length(self) -> float:
-        return max(1.0, sum(map(itemgetter(LENGTH), self.rows.values())) / max(1, len(self.rows)))
-
-    @cached_property
     def sessions(self) -> dict[int, int]:
         """The conversation of each record. One that came from none is a conversation of its own."""
         return {key: row[SESSION] or key for key, row in self.rows.items()}
@@ -37,6 +33,16 @@ class Snapshot:
     @cached_property
     def session_count(self) -> int:
         return len(set(self.sessions.values()))
+
+    @cached_property
+    def languages(self) -> dict[str, list[int]]:
+        """The records in each Latin-script language other than English."""
+        found: dict[str, list[int]] = {}
+        for bits in set(map(itemgetter(LANGUAGES), self.rows.values())) - {0}:
+            keys = [key for key, row in self.rows.items() if row[LANGUAGES] == bits]
+            for language in languages.from_bits(bits):
+                found.setdefault(language, []).extend(keys)
+        return found
 
     @property
     def spellings(self) -> list[str]:
@@ -67,6 +73,11 @@ class Snapshot:
                 keys = self.weights(term).keys() & keys
         wanted = f" {' '.join(phrase)} "
         return {key for key in keys if len(phrase) == 1 or wanted in self._wording(key)}
+
+    def containing(self, literal: str, among: Set[int] | None) -> set[int]:
+        """The live records whose text or labels have these very characters. It reads every record."""
+        keys = self.keys if among is None else self.keys & among
+        return {key for key in keys if any(literal in part for part in self.stored(key))}
 
     def _wording(self, key: int) -> str:
         """A record's words between spaces, with a break that no phrase can cross before its labels."""

@@ -1,17 +1,25 @@
-"""Snowball's English stemmer: in C, or in Python where PyStemmer has no wheel."""
+"""Snowball's stemmers: in C, or in Python where PyStemmer has no wheel."""
+
+from collections.abc import Callable
+from functools import cache
 
 try:
     import Stemmer
 except ImportError:
     from importlib.metadata import version
 
-    from snowballstemmer.english_stemmer import EnglishStemmer
+    import snowballstemmer
 
     VERSION = version("snowballstemmer")
 
-    def stem_word(word: str) -> str:
-        return str(EnglishStemmer().stemWord(word))  # a stemmer has state, so threads cannot share one
+    def stemmer(language: str) -> Callable[[str], str]:
+        # These stemmers have state, so threads cannot share one.
+        return lambda word: str(snowballstemmer.stemmer(language).stemWord(word))
 
 else:
     VERSION = Stemmer.version()
-    stem_word = Stemmer.Stemmer("english", 0).stemWord
+
+    @cache
+    def stemmer(language: str) -> Callable[[str], str]:
+        stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord
+        return stem
