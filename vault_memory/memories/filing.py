@@ -10,13 +10,13 @@ from pathlib import PurePosixPath
 from vault_memory import document
 from vault_memory.config import Config
 from vault_memory.entry import Entry, Tier, now, timestamp
+from vault_memory.git.spelling import folded
 from vault_memory.memories import caps
 from vault_memory.store import layout
 from vault_memory.store.catalog import Scope
 from vault_memory.store.layout import Folder
 from vault_memory.store.loader import CREATED_KEYS, derived_id
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import canonical
 
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 
@@ -81,10 +81,10 @@ def make_room(
 def _free_path(transaction: Transaction, directory: str, entry: Entry, moved: Sequence[Entry]) -> str:
     """Names that differ only in case or Unicode form are one file on some disks, so they count as taken."""
     there = transaction.query(lambda view: view.catalog.files_in(directory))
-    taken = {canonical(path).casefold() for path in (*there, *(other.path for other in moved))}
+    taken = {folded(path) for path in (*there, *(other.path for other in moved))}
     name = PurePosixPath(entry.path)
     path = f"{directory}/{name.name}"
-    while canonical(path).casefold() in taken or transaction.read(path) is not None:
+    while folded(path) in taken or transaction.read(path) is not None:
         path = f"{directory}/{name.stem}-{secrets.token_hex(2)}{name.suffix}"
     return path
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vault_memory.entry import CATEGORIES, TARGETS, Entry, Problem
 from vault_memory.errors import VaultError
+from vault_memory.git.spelling import folded
 from vault_memory.memories import excerpt
 from vault_memory.store import layout
 from vault_memory.store.catalog import Catalog, Scope
@@ -58,12 +59,8 @@ def _exactly(catalog: Catalog, name: str, vault: Path) -> list[Entry]:
     # Some disks give one file for every case and Unicode form of its name.
     with suppress(OSError, ValueError):
         if (vault / path).is_file():
-            return [entry for entry in catalog.titled(path) if _is_same(entry.path, path)]
+            return [entry for entry in catalog.titled(path) if folded(entry.path) == folded(path)]
     return []
-
-
-def _is_same(path: str, other: str) -> bool:
-    return canonical(path).casefold() == canonical(other).casefold()
 
 
 def _ambiguous(found: list[Entry], what: str) -> VaultError:
@@ -98,7 +95,9 @@ def _withheld(catalog: Catalog, name: str, vault: Path) -> Problem | None:
     path = _relative(name, vault)
     problems = catalog.problems()
     by_path = (p for p in problems if p.path == path or Path(p.path).stem.endswith(f"-{name}"))
-    by_file_name = (p for p in problems if p.withheld and _is_same(Path(p.path).stem, name.strip("[]")))
+    by_file_name = (
+        p for p in problems if p.withheld and folded(Path(p.path).stem) == folded(name.strip("[]"))
+    )
     return next(by_path, None) or (None if catalog.titled(name) else next(by_file_name, None))
 
 
