@@ -9,10 +9,12 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
 CODING = Path(__file__).parents[1] / "data" / "coding.json"
+SHARED = Path(__file__).parents[3] / "shared" / "data"  # real data that may not be redistributed
 
 Search = Callable[[str], Sequence[str]]
 """From a question to the ids of its hits, best first."""
@@ -71,8 +73,10 @@ def load(path: Path) -> Corpus:
     data = json.loads(path.read_text(encoding="utf-8"))
     sessions = [Session(s["id"], _date(s["date"]), [_turn(t) for t in s["turns"]]) for s in data["sessions"]]
     session_of = {turn.id: session.id for session in sessions for turn in session.turns}
-    facts = [_fact(fact, session_of) for fact in data["facts"]]
-    questions = [Question(q["text"], str(q["category"]), frozenset(q["evidence"])) for q in data["questions"]]
+    facts = [_fact(fact, session_of) for fact in data.get("facts", ())]
+    questions = [
+        Question(q["text"], str(q.get("category", "")), frozenset(q["evidence"])) for q in data["questions"]
+    ]
     return Corpus(path.stem, sessions, facts, questions)
 
 
@@ -93,17 +97,26 @@ def recall_at(k: int, outcomes: Iterable[Outcome]) -> float:
 
 
 def plain_fts5(texts: Mapping[str, str], limit: int = 10) -> Search:
-    """The baseline: SQLite's BM25 over Porter stems, with all the question's words ORed."""
+    """The baseline: SQLite's BM25 over Porter stems, with the question's words ORed, and pairs for Chinese."""
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
-    database.executemany("INSERT INTO texts VALUES (?, ?)", texts.items())
+    database.executemany(
+        "INSERT INTO texts VALUES (?, ?)", ((id_, _paired(text)) for id_, text in texts.items())
+    )
 
     def search(question: str) -> list[str]:
-        match = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", question))
+        match = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", _paired(question)))
         rows = database.execute("SELECT id FROM texts(?) ORDER BY rank LIMIT ?", (match, limit))
         return [row[0] for row in rows]
 
     return search
+
+
+def _paired(text: str) -> str:
+    def pairs(run: re.Match[str]) -> str:
+        return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+    return re.sub("[\u4e00-\u9fff]+", pairs, text)
 
 
 def _date(text: str) -> datetime:
