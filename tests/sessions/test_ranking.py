@@ -14,7 +14,9 @@ FILLER = "The weather stayed mild and dry for most of that season across all the
             [f"Quince harvest. {FILLER}"], [f"Quince harvest. {FILLER * 20}"], id="length dilutes a word"
         ),
         pytest.param(
-            [f"Quince. {FILLER} Harvest, plums, harvest."], [f"Quince. {FILLER} Harvest, plums, pears."], id="repetition"
+            [f"Quince. {FILLER} Harvest, plums, harvest."],
+            [f"Quince. {FILLER} Harvest, plums, pears."],
+            id="repetition",
         ),
         pytest.param([f"{FILLER} Quince harvest."], [f"Quince. {FILLER} Harvest."], id="proximity"),
         pytest.param([f"Quince harvest. {FILLER}"], ["Quince harvest"], id="substance"),

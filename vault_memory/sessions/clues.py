@@ -3,11 +3,11 @@
 import math
 import sqlite3
 from bisect import bisect_left, bisect_right
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 
-from vault_memory.search import analysis, spelling, vocabulary
+from vault_memory.search import analysis, languages, spelling, vocabulary
 from vault_memory.search.dates import Period, named_period, readings
 from vault_memory.search.query import Phrase, Query, Word
 from vault_memory.sessions import words
@@ -22,6 +22,7 @@ ASIDE = 0.3  # a word that says when or how something was said, and not what
 
 _MOST_CORRECTIONS = 4
 _MOST_RELATIVES = 8
+_MOST_SYMBOLS = 4  # each costs a reading of every message
 _ABOUT_TALKING = frozenset(analysis.words("discuss talk say tell mention conversation remember"))
 
 
@@ -58,22 +59,28 @@ class Clues:
 def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int]) -> Clues:
     """A word that only the `ignored` messages have counts as being nowhere."""
     total = value(db, "SELECT count(*) FROM messages")
+    if query.symbols:
+        return Clues(_symbol_clues(db, query.symbols, total, ignored), set())
     period = named_period(query.text, now)
     asides = _ABOUT_TALKING.union(analysis.terms(period.wording) if period else ())
     sequence = analysis.words(query.text)
+    spoken = words.spoken_languages(db)
     clues: list[Clue] = []
     corrections_left = _MOST_CORRECTIONS
     for word in query.words[:MOST_WORDS]:
-        in_order = words.holding_all(db, word.all_parts or (word.term,))
+        in_order = _holders(db, word, languages.sure_forms(word.typed, spoken))
         in_order = [message for message in in_order if message not in ignored] if ignored else in_order
         holders = set(in_order)
         relatives = (
-            set() if word.all_parts else _forms(db, word.term) | vocabulary.fellows(word.term, sequence)
+            set()
+            if word.all_parts
+            else _longer_and_shorter(db, word.term) | vocabulary.fellows(word.term, sequence)
         )
         if not holders and corrections_left and spelling.worth_guessing(word):
             corrections_left -= 1
             relatives |= _corrections(db, word)
-        others = words.holding(db, relatives) - holders - ignored
+        loose = languages.loose_forms(word.typed, query.text, is_found=bool(holders))
+        others = words.holding(db, [*relatives, *zip(loose)]) - holders - ignored
         rarity = _rarity(len(holders or others), total)
         # A rare word must not lend its weight to a common relative.
         worth = RELATIVE * min(1, _rarity(len(others), total) / rarity) if holders else STAND_IN
@@ -84,11 +91,28 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int
     return Clues(clues, _during(db, period) if period else set())
 
 
+def _holders(db: sqlite3.Connection, word: Word, forms: Set[str]) -> list[int]:
+    """The ids, in order, of the messages that have a word or one of its inflections."""
+    if word.all_parts:
+        return words.holding_all(db, word.all_parts)
+    return words.holding_any(db, zip({word.term, *forms}))
+
+
+def _symbol_clues(
+    db: sqlite3.Connection, symbols: Sequence[str], total: int, ignored: Set[int]
+) -> list[Clue]:
+    clues = []
+    for symbol in symbols[:_MOST_SYMBOLS]:
+        found = [message for message in words.holding_literally(db, symbol) if message not in ignored]
+        clues.append(Clue(Word(symbol, symbol), _rarity(len(found), total), set(found), (), set(), 0, found))
+    return clues
+
+
 def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def _forms(db: sqlite3.Connection, term: str) -> set[Phrase]:
+def _longer_and_shorter(db: sqlite3.Connection, term: str) -> set[Phrase]:
     """Stemming leaves `auth` and `authenticate` apart, and `music` and `musician`."""
     if len(term) < 4 or not term.isalpha():
         return set()

@@ -20,6 +20,7 @@ from vault_memory.sessions.words import Analysed
 
 SATURATION = 1.0  # BM25's k1
 REPETITION = 0.7  # a word's count is raised to this power
+INFLECTED = 0.8  # the count of a word that a message has only in another inflection
 ORDINARY_LENGTH = 50  # in terms; the counts of a longer message are scaled down to this length
 PROXIMITY = 3.0  # the factor for a word that stands near the one before it in the query
 CONTEXT = {-3: 0.1, -2: 0.25, -1: 0.25, 1: 0.2, 2: 0.15}  # what a word is worth so many turns away
@@ -127,7 +128,7 @@ def _counts(clues: Clues, texts: Mapping[int, Analysed]) -> list[dict[int, float
     """For each word of the query, its weighted count in each message that has it."""
     counts = [
         {
-            m: math.pow(texts[m].terms.count(f" {clue.term} ") or 1, REPETITION)
+            m: math.pow(texts[m].terms.count(f" {clue.term} ") or INFLECTED, REPETITION)
             for m in texts.keys() & clue.holders
         }
         | dict.fromkeys(texts.keys() & clue.relative_holders, clue.relative_worth)

@@ -9,6 +9,8 @@ from vault_memory.sessions.clues import Clues
 
 def weighted(query: Query, clues: Clues) -> Query:
     """The query with the weights that ranking gave its words, and with the words that stood in for them."""
+    if query.symbols:
+        return query
     relatives = [
         Word(phrase[0], phrase[0], clue.weight * clue.relative_worth)
         for clue in clues.words

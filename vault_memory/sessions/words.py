@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from vault_memory.scanner import RULES_VERSION
+from vault_memory.search import languages
 from vault_memory.search.analysis import ANALYSER_VERSION, terms
 from vault_memory.search.query import Phrase
 from vault_memory.sessions.database import remember, setting, value, writing
@@ -18,18 +19,21 @@ SIZE_MARKS = {"#long": 150, "#huge": 600}
 """Terms that no text yields, given to messages of more than so many terms."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
-_VERSION = f"layout 2, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+_VERSION = f"layout 3, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
 _REBUILD_MESSAGES = 500
 
 # The analyser has already made the terms, so FTS5 only has to split them at spaces.
+# `forms` has the stems of languages other than English, which no other term looks like.
 _TABLES = (
     "DROP TABLE IF EXISTS words",
     "DROP TABLE IF EXISTS vocabulary",
+    "DROP TABLE IF EXISTS languages",
     "DROP TABLE IF EXISTS unindexed",
     """CREATE VIRTUAL TABLE words USING fts5(
-        terms, asked UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
+        terms, forms, asked UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
     )""",
     "CREATE TABLE vocabulary (term TEXT PRIMARY KEY) WITHOUT ROWID",
+    "CREATE TABLE languages (name TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
     "INSERT INTO unindexed SELECT id FROM messages",
 )
@@ -78,14 +82,19 @@ def rebuild_some(db: sqlite3.Connection, policy: Policy) -> bool:
 def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
     """Index messages by id. FTS5 is far faster when they come together and in order."""
     seen: set[str] = set()
+    spoken: set[str] = set()
     rows = []
     for number, text in sorted(texts.items()):
         found = terms(text)
         seen.update(found)
+        detected = languages.detect(text)
+        spoken.update(detected or ())
+        forms = " ".join(dict.fromkeys(languages.forms(text, detected)))
         sizes = [mark for mark, size in SIZE_MARKS.items() if len(found) > size]
-        rows.append((number, " ".join(["", *found, *sizes, ""]), _only_asked(text, found)))
+        rows.append((number, " ".join(["", *found, *sizes, ""]), forms, _only_asked(text, found)))
     db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, seen)))
-    db.executemany("INSERT INTO words (rowid, terms, asked) VALUES (?, ?, ?)", rows)
+    db.executemany("INSERT OR IGNORE INTO languages VALUES (?)", zip(spoken))
+    db.executemany("INSERT INTO words (rowid, terms, forms, asked) VALUES (?, ?, ?, ?)", rows)
 
 
 def postpone(db: sqlite3.Connection, messages: Iterable[int]) -> None:
@@ -106,13 +115,27 @@ def scrub(db: sqlite3.Connection) -> None:
 
 
 def holding(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> set[int]:
-    """The ids of the messages that hold any of the phrases."""
-    return set(_matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)))
+    return set(holding_any(db, phrases))
+
+
+def holding_any(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> list[int]:
+    """The ids, in order, of the messages that hold any of the phrases."""
+    return _matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases))
 
 
 def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
     """The ids, in order, of the messages that hold every term."""
     return _matching(db, " AND ".join(f'"{term}"' for term in wanted))
+
+
+def holding_literally(db: sqlite3.Connection, symbols: str) -> list[int]:
+    """The ids, in order, of the messages with this very text. It reads them all, since no term is a symbol."""
+    return sorted(ids(db, "SELECT id FROM messages WHERE NOT copy AND instr(text, ?)", symbols))
+
+
+def spoken_languages(db: sqlite3.Connection) -> list[str]:
+    """The languages that were detected in any message."""
+    return [name for (name,) in db.execute("SELECT name FROM languages")]
 
 
 def ids(db: sqlite3.Connection, select: str, *parameters: object) -> list[int]:
