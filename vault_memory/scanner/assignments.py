@@ -135,7 +135,8 @@ def _is_lookup_key(value: str) -> bool:
 
 
 def _holds_password(text: Text, name: str, operator: str, value: Value) -> bool:
-    if not value.quoted and pattern(_VARIABLE).fullmatch(value.text):
+    in_a_list = "," in operator and name[-1].isdigit()  # ("password1", "password2")
+    if (in_a_list or not value.quoted) and pattern(_VARIABLE).fullmatch(value.text):
         return False
     if name in ("PASS", "Pass", "PWD") and value.text.lower().startswith("test"):
         return False  # a test runner's verdict

@@ -9,9 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .rules import Hit, Text
 
-_RULES_FOR_PASSWORDS = frozenset(
-    ("url-password", "command-password", "password-assignment", "table-credential", "stated-password")
+_RULES_FOR_PASSWORDS = words(
+    "url-password command-password password-assignment table-credential stated-password"
 )
+_RULES_FOR_TOKENS = words("labelled-token authorization-header secret-assignment secret-url")
 _INSTRUCTING_WORDS = words("use set put enter input value the from")
 _NEARBY = 200
 _SAME_TOPIC = 3000
@@ -34,7 +35,7 @@ _SAYS_EXAMPLE = r"@example\. | \b (?: examples? | sample ) \b (?! \.\w ) | \be\.
 def is_example(text: Text, hit: Hit) -> bool:
     rule, start, end = hit
     value = text.lower[start:end]
-    if rule in ("labelled-token", "authorization-header"):  # only the first characters are shown
+    if rule in _RULES_FOR_TOKENS:  # only the first characters are shown
         return text.lower.startswith(("...", "…"), end) and (len(value) <= 20 or value.startswith("eyj"))
     if rule not in _RULES_FOR_PASSWORDS:
         return False

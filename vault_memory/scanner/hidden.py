@@ -74,7 +74,7 @@ def _is_needed(text: str, start: int, end: int) -> bool:
         return bool(pattern(_UNSPACED_SCRIPT + r"| [\u1800-\u18aa]").search(before + after))
     if "\U000e0100" <= run <= "\U000e01ef":  # chooses a variant of a Chinese character
         return len(run) == 1 and before >= "\u3400"
-    run = pattern(r"^[\ufe00-\ufe0f]").sub("", run)  # chooses how a symbol is drawn
+    run = pattern(r"^ (?: \ufe0f+ | [\ufe00-\ufe0f] )").sub("", run)  # chooses how a symbol is drawn
     if not run.strip(_JOINERS):
         # Joiners shape emoji, Arabic and Indic letters. Latin, Greek and Cyrillic have no use for them.
         return not run or max(before, after) >= "\u0590"

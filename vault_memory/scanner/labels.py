@@ -54,7 +54,8 @@ _EVERYDAY_WORDS = words("build version request session job run event message con
 # Kinds of key and token that open nothing.
 _PUBLISHED_KINDS = words("public publishable gpg pgp")
 _HARMLESS_TOKENS = words(
-    "verification csrf xsrf idempotency lock page next continuation pagination cursor sync resume design"
+    "verification csrf xsrf idempotency lock page next continuation pagination cursor sync resume design "
+    "search"
 )
 _HARMLESS_KEYS = _HARMLESS_TOKENS | words(
     "pub site host ssh kms verify cache foreign partition sort row object lookup dedup dedupe deduplication "

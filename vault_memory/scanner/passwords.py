@@ -23,12 +23,12 @@ _TECHNICAL_TERM = r"""(?ix)
 _SOMETHING_ELSE = r"""(?x)
       [v~^<>=$]* \d [\d.,:/_+TZ%^*–-]* (?i: [a-z]{1,5} | [a-z]+s )? \+?      # a date or a measure
     | [$€£] \d [\d.,]* [KMBkm]? (?: [-–] [$€£]? \d [\d.,]* [KMBkm]? )? \+? (?: /[a-z]+ )?   # a price
-    | \{ [\#.:] [\w.-]+ \}                                                  # a heading's anchor
+    | \{ [\#.:] [\w.-]+ \} | <!-- .*                                        # an anchor, a comment
     | [\w.]+ @ (?: 0x [0-9a-f]+ | (?= \d*[a-f] ) [0-9a-f]{7,8} )            # an object's address
     | .* %20 .* %20 .*                                                      # words in a URL
-    | U\+ [0-9A-F]{4,6}                                                     # a code point
+    | U\+ [0-9A-F]{4,6} | \# (?: [0-9A-F]{6} | [0-9a-f]{6} )                # a code point, a colour
     | \d+ (?: -[a-z]+ )+                                                    # 12-character-minimum
-    | [\w.+-]+ @ [\w-]+ (?: \.[\w-]+ )+ | [@\#] [a-z_.-]+ \d*               # an address, a handle
+    | [\w.+-]* @ [\w-]+ (?: \.[\w-]+ )+ | [@\#] [a-z_.-]+ \d*               # an address, a handle
     | (?: [\w.-]+ / )* [\w-]+ (?: \.[\w-]+ )* \.[a-z]{1,8} (?: [:\#] [\w:-]+ )?   # a file, a host
     | [\w-]+ : \d+ | @? [a-z][a-z\d.-]+ : \d{2,5} / [\w/-]*                 # host:port
     | [A-Za-z_-]* [<>=~^]* \d+ (?: \.\d+ )+ [\w+-]* | [a-z/-]+ @ v?\d       # a version
@@ -91,8 +91,8 @@ def _mixture(value: str) -> int:
 
 def is_passphrase(value: str) -> bool:
     """Recognise unrelated words in a row, as a generator joins them."""
-    if not pattern(_PASSPHRASE).fullmatch(value):
-        return False
+    if not pattern(_PASSPHRASE).fullmatch(value) or value.lower() == value.upper():
+        return False  # generators' word lists are in alphabets that have capitals
     return _DESCRIBING_WORDS.isdisjoint(split_words(value)) and not is_placeholder(value)
 
 

@@ -21,7 +21,7 @@ _USERINFO = r"""
 _TOKEN_AS_USER = r":// ( [\w-]{20,300}+ ) (?: :(?:x-oauth-basic)? )? @ (?! [\w.-]{0,60} sentry )"
 # Oracle's user/password@host, and user:password@host with no scheme.
 _BARE_USERINFO = r"""
-    (?<![\w/.:-]) [\w.-]{1,40}+ [:/] ( [^\s:/@"'`]{6,100}+ ) @
+    (?<![\w/.:-]) (?! mailto: ) [\w.-]{1,40}+ [:/] ( [^\s:/@"'`]{6,100}+ ) @
     (?! sha\d | v?\d+\b | (?: main | master | latest ) (?! [\w:/-] ) ) [\w/]   # not a package's version
 """
 _GO_DSN = r": ( [^\s:@]{4,100}+ ) @ (?: tcp | unix ) \("
