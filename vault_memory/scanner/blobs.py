@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import subprocess
+from contextlib import contextmanager
 
 from vault_memory.errors import VaultError
 from vault_memory.scanner.contents import BLOCK
@@ -25,20 +25,42 @@ def read_blobs(
     names: Iterable[str], env: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Give each blob that exists, with its blocks. They can be read until the next blob is asked for."""
-    command = ["git", *_STREAMING, "--no-replace-objects", "cat-file", "--batch"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as git:
-        assert git.stdin
-        assert git.stdout
+    with running_git(*_STREAMING, "--no-replace-objects", "cat-file", "--batch", env=env) as (
+        requests,
+        output,
+    ):
         for name in names:
-            git.stdin.write(os.fsencode(name) + b"\n")
-            git.stdin.flush()
-            if not (header := git.stdout.readline().split()):
+            requests.write(os.fsencode(name) + b"\n")
+            if not (header := output.readline().split()):
                 raise _unreadable()
             if header[-1].isdigit():
-                blocks = _blocks(git.stdout, int(header[-1]))
+                blocks = _blocks(output, int(header[-1]))
                 yield name, blocks
                 for _unread in blocks:
                     pass
+
+
+@contextmanager
+def running_git(
+    *arguments: str, env: Mapping[str, str] | None = None
+) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Start git, and give its input and output. Importing `subprocess` would slow the hook by a fifth."""
+    (its_input, to_git), (from_git, its_output) = os.pipe(), os.pipe()
+    with os.fdopen(to_git, "wb", buffering=0) as requests, os.fdopen(from_git, "rb") as output:
+        pipes = [(os.POSIX_SPAWN_DUP2, its_input, 0), (os.POSIX_SPAWN_DUP2, its_output, 1)]
+        try:
+            process = os.posix_spawnp("git", ["git", *arguments], env or os.environ, file_actions=pipes)
+        finally:
+            os.close(its_input)
+            os.close(its_output)
+        try:
+            yield requests, output
+        finally:
+            requests.close()
+            output.close()
+            _, status = os.waitpid(process, 0)
+    if status:
+        raise _unreadable()
 
 
 def _blocks(output: IO[bytes], size: int) -> Iterator[bytes]:
@@ -49,4 +71,4 @@ def _blocks(output: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def _unreadable() -> VaultError:
-    return VaultError("git could not read a stored file, so it was not scanned. Run `vault-memory doctor`.")
+    return VaultError("git could not read the repository, so it was not scanned. Run `vault-memory doctor`.")

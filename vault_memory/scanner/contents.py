@@ -38,10 +38,14 @@ class Passage(namedtuple("Passage", "text form line")):
 
 
 def passages(blocks: Iterable[bytes]) -> Iterator[Passage]:
-    """Read a file that comes in blocks of BLOCK bytes. There is at least one passage, and a note has one."""
+    """Read a file that comes in blocks of BLOCK bytes. There is always at least one passage."""
     blocks = iter(blocks)
     head = next(blocks, b"")
     form, encoding = _form_of(_whole_characters(head))
+    is_guess = encoding.startswith("utf-16") and not head.startswith(BOM.encode(encoding))
+    if is_guess and head.count(0) < len(head) * _STRAY_SHARE:
+        # Nearly any bytes decode as UTF-16, and a wrong guess must not hide a secret that is there in ASCII.
+        yield Passage(head.translate(_ASCII_OR_SPACE).decode(), UNDECODABLE, 1)
     blocks = chain([head], blocks)
     if form == BINARY:
         texts: Iterator[str] = map(_strings, _recut(blocks))

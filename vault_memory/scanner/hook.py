@@ -1,16 +1,16 @@
 """What the vault's git hooks run. It starts on every commit, so it imports as little as it can."""
 
-import subprocess
 import sys
 from collections.abc import Sequence
 from itertools import takewhile
 
 from vault_memory.errors import VaultError
-from vault_memory.scanner.blobs import read_blobs
+from vault_memory.scanner.blobs import read_blobs, running_git
 from vault_memory.scanner.contents import TEXT, passages
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard
 from vault_memory.text import MARKDOWN_SUFFIXES, legible
 
+_LIST_STAGED = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--diff-filter=d")
 _SUBMODULE = "160000"
 _SCISSORS = b" ------------------------ >8 ------------------------"
 
@@ -56,10 +56,13 @@ def _refuse(flagged: list[str], unreadable: list[str]) -> int:
 
 def _pre_push(guard: Guard, refs: str) -> int:
     """Git gives a line for each ref: our name and commit, then the remote's. Zeros stand for none."""
+    import subprocess
+
     from vault_memory.scanner import history
 
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
-        return _git("--no-replace-objects", *arguments, stdin=stdin)
+        command = ["git", "--no-replace-objects", *arguments]
+        return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
     for line in filter(str.strip, refs.split("\n")):
         _, ours, _, theirs = line.rsplit(maxsplit=3)
@@ -86,11 +89,11 @@ def _message(guard: Guard, path: str) -> tuple[list[str], list[str]]:
 
 def _staged(guard: Guard) -> tuple[list[str], list[str]]:
     """List the findings in what is staged, and the notes that cannot be read. The work tree may differ."""
-    listing = _git("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--diff-filter=d")
-    fields = listing.decode(errors="replace").split("\0")
+    with running_git(*_LIST_STAGED) as (_, listing):
+        fields = listing.read().decode(errors="replace").split("\0")
     names: dict[str, list[str]] = {}
     for change, name in zip(fields[::2], fields[1::2], strict=False):
-        _, mode, _, blob, _ = change.split()
+        mode, blob = change.split()[1::2]
         if mode != _SUBMODULE:
             names.setdefault(blob, []).append(name)
     flagged, unreadable = [], []
@@ -108,7 +111,3 @@ def _staged(guard: Guard) -> tuple[list[str], list[str]]:
     if names:
         raise VaultError("A staged file is missing from the repository. Run `vault-memory doctor`.")
     return flagged, unreadable
-
-
-def _git(*arguments: str, stdin: bytes = b"") -> bytes:
-    return subprocess.run(["git", *arguments], input=stdin, stdout=subprocess.PIPE, check=True).stdout
