@@ -38,6 +38,21 @@ def test_the_passage_with_every_word_beats_one_that_repeats_a_word(vault):
     assert result["hits"][0]["text"] == text
 
 
+@pytest.mark.parametrize(
+    ("filler", "sentence", "query"),
+    [
+        ("Halaman ini disapu pada hari kerja dan tidak untuk umum. ", "Kami menyimpan kunci.", "disimpan"),
+        ("Двор подметают по будним дням. ", "Ключи лежат на серверах.", "сервер"),
+        ("The yard is swept on weekdays. ", "Ship it 🚀 today.", "🚀"),
+        ("The yard is swept on weekdays. ", "Write a ?? b instead.", "??"),
+    ],
+    ids=["indonesian", "russian", "emoji", "symbols"],
+)
+def test_a_passage_is_found_by_other_word_forms_and_by_symbols(vault, filler, sentence, query):
+    write(vault.path, "memory/n/a.md", f"{filler * 80}{sentence} {filler * 80}")
+    assert sentence in search(vault, query=query)["output"]
+
+
 def test_a_passage_is_named_by_its_note_and_section(vault):
     text = f"# Depot\n\n## Gates\n\n```sh\n# no heading\n```\n\n{FILLER}Wasps nest here. {FILLER}"
     write(vault.path, "memory/n/depot.md", text)

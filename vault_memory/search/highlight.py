@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from vault_memory.search import analysis, spelling, vocabulary
+from vault_memory.search import analysis, languages, spelling, vocabulary
 from vault_memory.search.query import Query, Word, parse
 
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
@@ -23,8 +24,11 @@ def marks(text: str, query: str | Query) -> list[Mark]:
 
     A text with none of the query's words is marked where it has something that may stand for one.
     """
-    words = (parse(query) if isinstance(query, str) else query).words
-    found = _marks(text, {word.term: word for word in words}) or _marks(text, dict(_stand_ins(words, text)))
+    parsed = parse(query) if isinstance(query, str) else query
+    spoken = languages.detect(text)
+    terms = dict(_forms(parsed, spoken)) | {word.term: word for word in parsed.words}
+    found = _marks(text, terms, spoken) + list(_symbol_marks(text, parsed))
+    found = found or _marks(text, dict(_stand_ins(parsed.words, text)), ())
     return sorted(found, key=lambda mark: (mark.start, mark.end))
 
 
@@ -47,15 +51,29 @@ def _stand_ins(words: Sequence[Word], text: str) -> Iterator[tuple[str, Word]]:
             yield from ((term, word) for term in spelling.guesses(word.spelling, known))
 
 
-def _marks(text: str, wanted: Mapping[str, Word]) -> list[Mark]:
+def _forms(query: Query, spoken: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
+    """The terms that other inflections of the query's words have, in a text in these languages."""
+    for word in query.words:
+        yield from ((form, word) for form in languages.sure_forms(word.typed, spoken or ()))
+        if spoken is None:
+            yield from ((form, word) for form in languages.loose_forms(word.typed, query.text, is_found=True))
+
+
+def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:
+    emoji = (word for word in query.words if not word.term.isascii() and re.match(analysis.EMOJI, word.term))
+    for word in (*emoji, *(Word(symbol, symbol) for symbol in query.symbols)):
+        yield from (Mark(*found.span(), word) for found in re.finditer(re.escape(word.term), text))
+
+
+def _marks(text: str, wanted: Mapping[str, Word], spoken: tuple[str, ...] | None) -> list[Mark]:
+    @cache
+    def matched(spelt: str) -> set[Word]:
+        terms = analysis.terms(spelt) + languages.forms(spelt, spoken)
+        return {wanted[term] for term in terms if term in wanted}
+
     runs = [] if text.isascii() else list(re.finditer(_UNSPACED, text))
     spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text) if runs else text
-    found = [
-        Mark(*word.span(), wanted[term])
-        for word in _WORD.finditer(spaced)
-        for term in analysis.terms(word[0])
-        if term in wanted
-    ]
+    found = [Mark(*spelt.span(), word) for spelt in _WORD.finditer(spaced) for word in matched(spelt[0])]
     return found + [mark for run in runs for mark in _unspaced_marks(run, wanted)]
 
 
