@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from vault_memory.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.git.ignoring import ignored
+from vault_memory.git.spelling import folded
 from vault_memory.importers.haul import Attachment, File
 from vault_memory.projects import folder_name
 from vault_memory.store import disk, layout
@@ -50,9 +51,9 @@ class Destinations:
         *folders, name = path.split("/")
         parent = folders[0]
         for part in folders[1:]:
-            if disk.folded(f"{parent}/{part}") in self._taken:
+            if folded(f"{parent}/{part}") in self._taken:
                 part = _fitted(part, "-folder")
-            parent = self._folders.get(disk.folded(f"{parent}/{part}"), f"{parent}/{part}")
+            parent = self._folders.get(folded(f"{parent}/{part}"), f"{parent}/{part}")
         return f"{parent}/{name}"
 
     def beside(self, path: str, label: str) -> str:
@@ -63,7 +64,7 @@ class Destinations:
         return next(filter(self.is_free, itertools.chain([path], others)))
 
     def is_free(self, path: str) -> bool:
-        key = disk.folded(path)
+        key = folded(path)
         return not (
             key in self._taken or key in self._folders or self._transaction.tree.locate(path).exists()
         )
@@ -81,9 +82,9 @@ class Destinations:
             raise VaultError(f"it would be in {repository}, which is a git repository of its own")
 
     def take(self, path: str) -> None:
-        self._taken.add(disk.folded(path))
-        while (path := path.rpartition("/")[0]) and disk.folded(path) not in self._folders:
-            self._folders[disk.folded(path)] = path
+        self._taken.add(folded(path))
+        while (path := path.rpartition("/")[0]) and folded(path) not in self._folders:
+            self._folders[folded(path)] = path
 
     def _ask_git(self, paths: list[str]) -> None:
         repository = self._transaction.repository

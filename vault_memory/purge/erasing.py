@@ -148,7 +148,7 @@ def _drop_unreachable(repository: Repository) -> None:
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
         shutil.rmtree(repository.git_dir / name, ignore_errors=True)
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
-    repository.run("gc", "--quiet", "--force", "--prune=now")
+    repository.run("gc", "--quiet", "--force", "--prune=now", settings=[housekeeping.FLUSH_FULLY])
     flush([repository.git_dir / "vault-memory"])
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from vault_memory import limits
 from vault_memory.errors import VaultError
 from vault_memory.history.versions import DELETED
-from vault_memory.memories.matching import by_name
+from vault_memory.memories.matching import by_any_name
 from vault_memory.purge import redaction
 from vault_memory.purge.holdings import Holdings
 from vault_memory.purge.redaction import KnownSecrets
@@ -44,7 +44,7 @@ def resolved(store: Store, holdings: Holdings, name: str) -> str:
     if name in known:
         return name
     try:
-        return store.read(lambda view: by_name(view.catalog, name, store.home.vault)).path
+        return store.read(lambda view: by_any_name(view.catalog, name, store.home.vault)).path
     except VaultError as error:
         if matches := error.details.get("matches"):
             raise VaultError("Several files have that name. Give the path of one.", matches=matches) from None
