@@ -97,7 +97,7 @@ def recall_at(k: int, outcomes: Iterable[Outcome]) -> float:
 
 
 def plain_fts5(texts: Mapping[str, str], limit: int = 10) -> Search:
-    """The baseline: SQLite's BM25 over Porter stems, with the question's words ORed, and pairs for Chinese."""
+    """The baseline: SQLite's BM25 over Porter stems or Chinese character pairs, with the words ORed."""
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE texts USING fts5(id UNINDEXED, text, tokenize='porter unicode61')")
     database.executemany(

@@ -17,11 +17,13 @@ class Notes:
         self.loaded = []
         self._last_key = 0
 
-    def add(self, *texts, labels="", date=None, session=None):
+    def add(self, *texts, labels="", names="", date=None, session=None):
         for text in texts:
             self._last_key += 1
             written = date or datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=self._last_key)
-            self.records[self._last_key] = Record(self._last_key, text, labels, written, written, session)
+            self.records[self._last_key] = Record(
+                self._last_key, text, labels, written, written, session, names
+            )
         return self._last_key
 
     def load(self, keys):

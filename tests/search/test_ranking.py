@@ -102,3 +102,65 @@ def test_related_finds_the_near_duplicate_of_a_long_text(notes):
     notes.reconcile()
     assert notes.index.related(f'NOT "{text}', among=None, limit=1)[0].key == twin
     assert notes.index.related("nothnig", among=None, limit=5) == []
+
+
+FILLER = " ".join(f"filler{number}" for number in range(300))
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        pytest.param(f"Backups run nightly. {FILLER}", f"{FILLER} Backups run nightly.", id="the lead"),
+        pytest.param(f"{FILLER} backups", f"{FILLER} backups {FILLER} {FILLER} backups", id="length"),
+        pytest.param(f"{FILLER} backups, backups", f"{FILLER} backups, tapes", id="repetition"),
+        pytest.param(f"{FILLER} backups", f"{FILLER} [[Backups]] [backups](backups.md)", id="links"),
+        pytest.param(f"backups {FILLER}", f"backup {FILLER}", id="spelling"),
+    ],
+)
+def test_what_counts_in_a_long_note(notes, better, worse):
+    notes.add(better, worse)
+    assert notes.find("backups") == [better, worse]
+
+
+def test_short_facts_do_not_bury_a_long_note_on_the_subject(notes):
+    guide = f"Backups and how to restore backups. {FILLER} Test the backups. Keep backups for a year."
+    notes.add(guide, *(f"Host h{number} is in rack r{number} and has no backups" for number in range(3)))
+    notes.add(*(f"Fact number {number}" for number in range(200)))
+    assert notes.find("restore backups")[0] == guide
+
+
+def test_a_title_finds_its_own_note_first(notes):
+    notes.add(FILLER, names="Daily notes\nJournal")
+    notes.add("Templates for them", names="Templates for daily notes and the journal")
+    notes.add("Daily notes: my daily notes go in the journal, a journal of daily notes")
+    assert notes.find("daily notes")[0] == notes.find("journal")[0] == FILLER
+    notes.add("Nulls break it", names="Avoid NOT IN")
+    notes.add("Avoid nulls")
+    assert notes.find("Avoid NOT IN")[0] == "Nulls break it"
+    assert notes.find("journal templates")[0] == "Templates for them"
+
+
+@pytest.mark.parametrize(
+    ("query", "answer", "newer"),
+    [
+        (
+            "rotate nginx logs",
+            "Rotate nginx logs: put a file in logrotate.d, then run the command by hand to check.",
+            "Run this command on each file. Now the photos are small. Errors go to the logs, beside nginx.",
+        ),
+        (
+            "Postgres backup",
+            "# Postgres backup\n\nRun pg_dump each night and copy the backup file to the second server.",
+            "# Printer setup\n\nCopy the driver file to the server instead. Keep a backup of the driver.",
+        ),
+        ("cancel a parcel", "Cancel a parcel on the order page", f"Cancel on the order page now. {FILLER}"),
+    ],
+)
+def test_a_newer_note_on_another_subject_is_no_correction(notes, query, answer, newer):
+    notes.add(answer, newer)
+    assert notes.find(query) == [answer, newer]
+
+
+def test_a_correction_in_indonesian_leads(notes):
+    notes.add("Log aplikasi disimpan di Splunk", "Log aplikasi sekarang pindah ke Loki karena biaya")
+    assert "Loki" in notes.find("log aplikasi disimpan di mana")[0]

@@ -41,6 +41,7 @@ def search(
     if query.symbols:
         found = Counter(key for symbol in query.symbols for key in snapshot.containing(symbol, among))
         return _best(snapshot, {key: float(count) for key, count in found.items()}, limit)
+    titled = _titled(snapshot, query, among)
     among = _allowed(snapshot, query, among)
     period = named_period(query.text, now)
     dating = set(analysis.terms(period.wording) if period else ())
@@ -57,13 +58,15 @@ def search(
     if within:
         _credit_period(snapshot, scores, within, among)
 
-    _credit_title(snapshot, scores, query)
+    if titled:
+        best = max(scores.values(), default=0.0)
+        scores |= {key: scores[key] + 2 * best + 1 for key in titled}
 
     shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
     notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
     scores = dict(shortlist)
     _credit_wording(snapshot, scores, notes, query)
-    if not period:
+    if not (period or titled):
         scores |= succession.promotions(notes, scores, query)
     return _best(snapshot, scores, limit)
 
@@ -122,12 +125,10 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
         scores[key] += together[sessions[key]]
 
 
-def _credit_title(snapshot: Snapshot, scores: Scores, query: Query) -> None:
-    """A note whose title, alias or file name is the whole query goes ahead of the rest."""
-    named = scores.keys() & snapshot.weights(weighting.whole_name(analysis.words(query.text)))
-    best = max(scores.values()) if named else 0.0
-    for key in named:
-        scores[key] += best
+def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int]:
+    """The records whose title, alias or file name is the whole query, operators and all."""
+    keys = snapshot.weights(weighting.whole_name(analysis.words(query.text)))
+    return {key for key in keys if among is None or key in among}
 
 
 def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
