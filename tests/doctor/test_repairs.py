@@ -8,7 +8,7 @@ import pytest
 from tests.doctor.damage import WAYS, World, damage, examine, loose, repaired, said
 from tests.history.support import files
 from tests.support import git, holds_anywhere, made_up_token, subjects
-from tests.sync.machines import Machine, pair
+from tests.sync.machines import Machine, pair, sync_all
 from vault_memory.caller import Caller
 from vault_memory.history import audit, undoing
 from vault_memory.store import kept
@@ -245,3 +245,20 @@ def test_a_damaged_pointer_to_the_repository_is_explained(laptop):
     laptop.write(".git", "")
     assert "gitdir: FOLDER" in laptop.cli("doctor").stdout
     assert files(laptop.vault) == before
+
+
+@pytest.mark.parametrize("their_edit", [None, "Port 6000"])
+def test_a_lost_unsynced_edit_neither_conflicts_with_itself_nor_hides_a_conflict(tmp_path, their_edit):
+    laptop, desktop = pair(tmp_path)
+    entry = laptop.vault.add("Port 5432").entry
+    sync_all(laptop, desktop)
+    if their_edit:
+        desktop.vault.replace(entry.id, their_edit)
+        desktop.sync()
+    laptop.vault.replace(entry.id, "Port 5433")
+    laptop.vault.add("kiwi")
+    damage(loose(laptop, "HEAD~1"), "empty")
+
+    repaired(laptop)
+    laptop.sync()
+    assert laptop.texts() == ["Port 5433", *filter(None, [their_edit]), "kiwi"]

@@ -87,7 +87,7 @@ def test_an_attachment_is_named_but_never_printed_and_comes_back(vault):
     commit_by_hand(vault, "Tidy", {"memory/plan.png": None, "Inbox/idea.md": None})
 
     shown = cli("log", "--diff").stdout + cli("why", "memory/plan.png").stdout
-    assert "(attachment)" in shown
+    assert "(not text)" in shown
     assert "IHDR" not in shown
     assert "quince" in cli("why", "Inbox/idea.md").stdout
     assert cli_json("undo")["paths"] == ["Inbox/idea.md", "memory/plan.png"]

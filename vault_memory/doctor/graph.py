@@ -14,6 +14,7 @@ from vault_memory.doctor.git_files import read
 from vault_memory.files import replace_file
 from vault_memory.git import environment
 from vault_memory.git.objects import Objects
+from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.history import read_objects
 
@@ -39,7 +40,8 @@ class RawCommit:
 class Graph:
     """Make it once the damaged objects are removed, and again after objects are added."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, fetched: Iterable[str] = ()) -> None:
+        """`fetched` are the objects that the repair itself took from the remote."""
         self._objects, self._algorithm = Objects(repository), environment.object_format(repository.work_tree)
         self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
         self.types = objects.present(repository)
@@ -54,6 +56,10 @@ class Graph:
             for name, data in self._read_all("tree")
         }
         self._gaps: dict[str, frozenset[str]] = {}
+        refs = self._objects.refs()
+        self._merged = [refs[MERGED]] if MERGED in refs else []
+        tracked = (tip for name, tip in refs.items() if name.startswith("refs/remotes/"))
+        self._from_remote = {*fetched, *self.ancestors(tracked)}
 
     def missing(self, tips: Iterable[str]) -> set[str]:
         """Give the objects that these tips need and the repository lacks."""
@@ -81,10 +87,21 @@ class Graph:
                     queue.append(parent)
 
     def closest(self, files: Mapping[str, str], *, before: str | None = None) -> str | None:
-        """Find the commit whose files differ least from these, or None if no commit is closer than none.
+        """Find the commit whose files differ least from these, or None if an empty history is closer.
 
-        With `before`, that commit and its descendants are left out.
+        With `before`, that commit and its descendants are left out. A tie goes against a commit that
+        may only have been fetched: building on it would revert another machine's change.
         """
+        fetched_only = self._from_remote.difference(self.ancestors(self._merged))
+
+        def distance(name: str | None) -> tuple[int, bool]:
+            theirs = self.files(self.commits[name].tree) if name else {}
+            return len(differing(files, theirs)), name in fetched_only
+
+        return min([*self._candidates(before), None], key=distance)
+
+    def _candidates(self, before: str | None) -> list[str]:
+        """Give the newest commits of each line of history, newest first."""
         children = defaultdict(list)
         for name, commit in self.commits.items():
             for parent in commit.parents:
@@ -94,14 +111,12 @@ class Graph:
         while later:
             unfit.add(name := later.pop())
             later += [child for child in children[name] if child not in unfit]
-        heads = (name for name in self.commits if name not in unfit and unfit.issuperset(children[name]))
-        near = (name for head in heads for name in islice(self.ancestors([head]), _CANDIDATES))
-        distances: dict[str | None, int] = {
-            name: len(files.items() ^ self.files(self.commits[name].tree).items())
-            for name in dict.fromkeys(near)
-            if name in self.commits
-        }
-        return min(distances | {None: len(files)}, key=lambda name: distances.get(name, len(files)))
+        heads = [name for name in self.commits if name not in unfit and unfit.issuperset(children[name])]
+        # Going back before the last sync would make the next one merge its changes a second time.
+        merged = [name for name in self._merged if name in self.commits and name not in unfit]
+        too_old = set(self.ancestors(merged)).difference(merged)
+        near = dict.fromkeys(name for head in heads for name in islice(self.ancestors([head]), _CANDIDATES))
+        return [name for name in (*near, *merged) if name in self.commits and name not in too_old]
 
     def files(self, tree: str, prefix: str = "") -> dict[str, str]:
         """Map each path that can be found under a tree to its blob."""
@@ -149,6 +164,10 @@ class Graph:
 
     def _may_lack(self, mode: bytes, child: str) -> bool:
         return mode == FOLDER or (mode != SUBMODULE and child not in self.types)
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    return {path for path, _ in one.items() ^ other.items()}
 
 
 def _parse_commit(data: bytes) -> RawCommit:

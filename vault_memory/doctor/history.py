@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from vault_memory.doctor import git_files, objects
 from vault_memory.doctor.findings import Findings, listed
-from vault_memory.doctor.graph import SUBMODULE, Graph
+from vault_memory.doctor.graph import SUBMODULE, Graph, differing
 from vault_memory.doctor.keeper import Keeper
 from vault_memory.doctor.rewriting import Rewriter
 from vault_memory.errors import VaultError
@@ -26,24 +26,25 @@ class HistoryRepair:
         self._store, self._keeper, self._may_be_behind = store, keeper, may_be_behind
         self._repository = Repository(store.home.vault)
         self._objects = Objects(self._repository)
+        self._fetched: set[str] = set()
 
     def run(self) -> Findings:
         with turn(self._store), housekeeping.paused(self._repository):
             with exclusive(self._store.home):
                 yield from objects.remove_damaged(self._repository, self._keeper)
-                graph = Graph(self._repository)
+                graph = Graph(self._repository, self._fetched)
                 if graph.missing(self._tips().values()):
                     yield from self._refill_from_files(graph)
-                    graph = Graph(self._repository)
+                    graph = Graph(self._repository, self._fetched)
             if graph.missing(self._tips().values()) or not self._tip():
                 yield from self._refill_from_remote(graph)
             with exclusive(self._store.home):
-                graph = Graph(self._repository)
+                graph = Graph(self._repository, self._fetched)
                 before = self._tree(graph)
                 yield from self._find_tip(graph)
                 if graph.missing(self._tips().values()):  # what came back may have led to more
                     yield from self._refill_from_files(graph)
-                    graph = Graph(self._repository)
+                    graph = Graph(self._repository, self._fetched)
                 yield from self._rewrite(graph)
                 self.lost_changes = self._tree(graph) != before or before is None or self._index_is_ahead()
                 if self.lost_changes or self._index_lacks_objects(graph):
@@ -65,7 +66,8 @@ class HistoryRepair:
             return
         tips = self._tips()
         try:
-            objects.refill_from_remote(self._repository, where, self._store.config.sync_timeout_ms / 1000)
+            seconds = self._store.config.sync_timeout_ms / 1000
+            self._fetched = objects.refill_from_remote(self._repository, where, seconds)
         except remote.RemoteError as error:
             # To rewrite commits that other machines have would split the history for good.
             if graph.missing(tip for name, tip in tips.items() if name.startswith("refs/remotes/")):
@@ -74,7 +76,7 @@ class HistoryRepair:
                     "Run `vault-memory doctor` again when it can be reached. If it is gone for good, first "
                     f"run `git remote remove {where.name}` in {self._store.home.vault}.\n{error}"
                 ) from error
-        if found := graph.missing(tips.values()).intersection(objects.present(self._repository)):
+        if found := graph.missing(tips.values()) & self._fetched:
             yield "repaired", f"restored {counted(len(found), 'object')} from the remote"
 
     def _find_tip(self, graph: Graph) -> Findings:
@@ -161,7 +163,7 @@ class HistoryRepair:
 
 def _files_have_reached(graph: Graph, on_disk: dict[str, str], tip: str, later: str) -> bool:
     """Tell whether the files show all that `later` changed. If it was only fetched, they would revert it."""
-    old, new = (graph.files(graph.commits[commit].tree).items() for commit in (tip, later))
-    changed, touched = ({path for path, _ in old ^ files} for files in (new, on_disk.items()))
-    is_closer = len(new ^ on_disk.items()) < len(old ^ on_disk.items())
-    return is_closer and changed <= touched and tip in graph.ancestors([later])
+    old, new = (graph.files(graph.commits[commit].tree) for commit in (tip, later))
+    touched = differing(old, on_disk)
+    is_closer = len(differing(new, on_disk)) < len(touched)
+    return is_closer and differing(old, new) <= touched and tip in graph.ancestors([later])

@@ -99,12 +99,14 @@ def refill_from_index(repository: Repository) -> None:
         repository.run("write-tree", "--missing-ok", env=copy)
 
 
-def refill_from_remote(repository: Repository, remote: Remote, seconds: float) -> None:
-    """Fetch into an empty repository, because this one would claim to have what it has lost."""
+def refill_from_remote(repository: Repository, remote: Remote, seconds: float) -> set[str]:
+    """Give the ids taken. An empty repository fetches, since this one would claim to have what it lost."""
     with scratch_repository(repository) as scratch:
         scratch.run("config", "include.path", str(repository.git_dir / "config"))  # it may say how to log in
         Network(scratch, seconds).fetch(remote)
-        _copy(scratch, repository, present(scratch).keys() - present(repository).keys())
+        absent = present(scratch).keys() - present(repository).keys()
+        _copy(scratch, repository, absent)
+    return absent
 
 
 def _mend_pack(repository: Repository, pack: Path, keeper: Keeper) -> Findings:

@@ -24,8 +24,8 @@ def masked_line(text: str, guard: Guard) -> str:
 
 def content(version: Version, guard: Guard) -> str:
     """Give what a file said, masked."""
-    if layout.is_attachment(version.path):
-        return "(attachment)"
+    if layout.is_attachment(version.path):  # never read
+        return "(not text)"
     if version.data is None:
         return "(too large to show)"
     return "(not text)" if is_binary(version.data) or "\0" in version.text else masked(version.text, guard)
