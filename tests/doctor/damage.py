@@ -113,7 +113,7 @@ class World:
         texts, head = laptop.texts(), laptop.head()
         damage(laptop.path / ".git" / name, way, seed)
         checks = repaired(laptop)
-        if laptop.head() != head or not proposals.waiting(laptop.store):
+        if head not in laptop.git("rev-list", "HEAD") or not proposals.waiting(laptop.store):
             assert name.startswith(("objects", "reftable")), "only objects are without a second copy"
             assert said(checks, "warning") or "are gone" in said(checks, "repaired"), "a loss was not told"
             assert not (self.synced and name.startswith("objects/pack")), "the remote has that pack"

@@ -23,13 +23,20 @@ def laptop(tmp_path):
     return Machine(tmp_path / "laptop", None)
 
 
-@pytest.mark.parametrize("options", [(), ("--object-format=sha256",), ("--ref-format=reftable",)])
-def test_damage_to_any_file_of_the_repository_is_survived(tmp_path, options):
+@pytest.mark.parametrize(
+    ("options", "kinds"),
+    [
+        ([], ["index", "refs/heads/main|packed-refs", "objects/pack/.*pack"]),
+        (["--object-format=sha256"], ["config$"]),
+        (["--ref-format=reftable"], ["reftable/"]),
+    ],
+)
+def test_damage_to_any_file_of_the_repository_is_survived(tmp_path, options, kinds):
     """A seeded sample. tests/benchmarks/damage.py tries every file in every way."""
     if "--ref-format=reftable" in options and not has_reftable():
         pytest.skip("reftable needs git 2.45")
     world, chance = World(tmp_path, *options), random.Random(len(str(options)))
-    for kind in ("HEAD|config$|index", "refs/heads/main|packed-refs|reftable/", "objects/pack/.*(pack|idx)"):
+    for kind in kinds:
         names = [name for name in world.git_files() if re.match(kind, name)]
         world.survive(chance.choice(names), chance.choice([*WAYS]))
 

@@ -35,9 +35,17 @@ def properties(version: Version, guard: Guard) -> str:
     """Give the front matter that says something about the entry, masked, one key on each line.
 
     The values are the parsed ones, because YAML's escapes can spell a secret that the raw text hides.
+    One that is not valid YAML is shown as it was typed.
     """
-    fields = version.document.fields if version.document else ()
-    lines = (f"{field.name}: {_flat(field.value)}" for field in fields if field.name not in _ROUTINE_KEYS)
+    if not (document := version.document):
+        return ""
+    lines = (
+        document.front[field.start : field.end].strip()
+        if field.slipped
+        else f"{field.name}: {_flat(field.value)}"
+        for field in document.fields
+        if field.slipped or field.name not in _ROUTINE_KEYS
+    )
     return masked("\n".join(lines), guard)
 
 

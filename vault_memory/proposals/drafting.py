@@ -120,4 +120,8 @@ def _drafted(transaction: Transaction, suggestion: Suggestion, number: int) -> C
         transaction.guard.check(shelf.trailer(change), "the reason")
     except VaultError:
         return None
-    return change
+    # A note with only properties is served with a text that its file lacks, so it could never be accepted.
+    is_as_served = all(
+        source.text == entry.text for source, entry in zip(change.sources, entries, strict=True)
+    )
+    return change if is_as_served else None
