@@ -193,15 +193,9 @@ class Journal:
         edits = {path: change for path, change in changes.items() if change.is_edit}
         old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
         new = [f"new/{path}" for path, change in edits.items() if change.new is not None]
-        copies = (self._folder / path for path in (*new, *old, *_all_folders(old)))
-        flush(
-            [
-                *(copy for copy in copies if not copy.is_symlink()),
-                self._record,
-                self._folder,
-                self._folder.parent,
-            ]
-        )
+        places = (self._folder / path for path in (*new, *old, *_all_folders(old)))
+        copies = [place for place in places if not place.is_symlink()]
+        flush([*copies, self._record, self._folder, self._folder.parent])
 
     def _swap_all(self, changes: Mapping[str, Change]) -> None:
         for path in _order(changes):
