@@ -1,13 +1,9 @@
-"""Recall gates. Each floor is about a point under the figure in docs/conversations.md."""
-
-from pathlib import Path
+"""Recall gates. Each floor is one or two points under the figure in docs/conversations.md."""
 
 import pytest
 
-from tests.benchmarks.corpus import recall_at
+from tests.benchmarks.corpus import SHARED, recall_at
 from tests.benchmarks.recall_turns import built_in_sets, load_folder, ours
-
-SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 
 
 def assert_recall(corpora, at_5, at_10):
@@ -25,6 +21,6 @@ def test_recall_on_the_coding_set(name, at_5, at_10):
 
 @pytest.mark.parametrize(("name", "at_5", "at_10"), [("locomo", 72.2, 78.2), ("beam", 46.5, 55.3)])
 def test_recall_on_public_sets(name, at_5, at_10):
-    if not (SHARED_DATA / name).is_dir():
+    if not (SHARED / name).is_dir():
         pytest.skip(f"../shared/data/{name} is not there")
-    assert_recall(load_folder(SHARED_DATA / name), at_5, at_10)
+    assert_recall(load_folder(SHARED / name), at_5, at_10)
