@@ -129,7 +129,7 @@ def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
 
 
 def holding_literally(db: sqlite3.Connection, symbols: str) -> list[int]:
-    """The ids, in order, of the messages with this very text. It reads them all, since no term is a symbol."""
+    """The ids, in order, of the messages with this very text. It reads them all: symbols are not terms."""
     return sorted(ids(db, "SELECT id FROM messages WHERE NOT copy AND instr(text, ?)", symbols))
 
 
