@@ -80,7 +80,7 @@ def test_a_confirmed_deletion_is_not_asked_about_again_and_can_be_undone(emptied
     third = Machine(tmp_path / "third", desktop.remote)
     assert third.sync().held_back
     screen = answering(b"y\n", desktop, "sync")
-    assert screen.index("memory/n0.md") < screen.index("Delete them here too?") < screen.index("Deleted 12")
+    assert screen.index("memory/n0.md") < screen.index("Delete them here too?") < screen.index("Deleted them")
     assert (third.sync().held_back, third.texts(), desktop.texts()) == (None, [], [])
 
     assert desktop.json("undo")["success"]
@@ -134,6 +134,15 @@ def test_what_was_meant_arrives_unasked(full, way):
         (laptop.path / "memory").rename(laptop.path / "archive")
     assert sync_all(laptop, desktop).held_back is None
     assert desktop.texts() == (NOTES if way == "moved" else [])
+
+
+def test_twins_that_another_machine_merged_are_no_deletions(machines):
+    laptop, desktop = machines
+    for number in range(12):
+        laptop.write(f"memory/extended/a{number}.md", note(f"a{number}", f"Note {number}"))
+        desktop.write(f"memory/b{number}.md", note(f"b{number}", f"Note {number}"))
+    assert sync_all(laptop, desktop, laptop).held_back is None
+    assert laptop.texts() == NOTES
 
 
 def test_files_evicted_here_are_not_deleted_there_and_stop_no_sync(full):

@@ -128,6 +128,13 @@ def test_renames_by_case_travel_both_ways_and_meet_edits(linux_and_mac):
     }
 
 
+def test_both_unicode_forms_of_a_name_arrive(linux_and_mac):
+    linux, mac = linux_and_mac
+    for name in (COMPOSED, DECOMPOSED, COMPOSED.upper()):
+        linux.write(f"memory/{name}/{name}.md", ascii(name))
+    assert len(agree(linux, mac)) == 3
+
+
 def test_dropping_a_second_spelling_keeps_the_file(linux_and_mac):
     linux, mac = linux_and_mac
     for name in ("Plan", "plan"):

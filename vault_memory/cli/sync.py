@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import click
 
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
 from vault_memory.sync import exchange
+from vault_memory.sync.deletions import HeldBack
 from vault_memory.sync.exchange import Synced
 from vault_memory.sync.summary import Changes
 from vault_memory.text import counted
@@ -41,26 +42,23 @@ def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
         synced = spreading.adopt(app.store, actor, url)
     else:
         synced = exchange.sync(app.store, actor, url, keep=keep)
-    held_back, shown = synced.held_back, [*lines(synced)]
-    if held_back and not (keep or yes or app.json) and sys.stdin.isatty() and terminal.is_interactive():
-        for line in shown:
+    held_back = synced.held_back
+    asking = not (keep or yes or app.json) and sys.stdin.isatty() and terminal.is_interactive()
+    if held_back and asking:
+        for line in _listing(held_back):
             terminal.say(line)
-        shown, yes = [], click.confirm("Delete them here too? `vault-memory undo` would bring them back.")
-    if not (held_back and (keep or yes)):
-        app.report(asdict(synced), shown)
-        return
+        yes = click.confirm("Delete them here too? `vault-memory undo` would bring them back.")
+    shown = [*_listing(held_back)] if held_back and not asking else []
+    if held_back and (keep or yes):
+        synced = exchange.decide(app.store, actor, synced, drop=yes)
+        shown.append("Deleted them here. `vault-memory undo` brings them back." if yes else "Sent them back.")
+    app.report(asdict(synced), [*lines(synced), *shown])
 
-    decided = exchange.decide(app.store, actor, held_back, drop=yes)
+
+def _listing(held_back: HeldBack) -> Iterator[str]:
     entries = counted(held_back.count, "entry", "entries")
-    outcome = f"Deleted {entries}. `vault-memory undo` brings them back." if yes else f"Sent {entries} back."
-    earlier = [warning for warning in synced.warnings if not warning.startswith(str(held_back))]
-    whole = replace(
-        decided,
-        received=synced.received + decided.received + Changes(removed=held_back.count if yes else 0),
-        sent=synced.sent + decided.sent,
-        warnings=[*dict.fromkeys(earlier + decided.warnings)],
-    )
-    app.report(asdict(whole), [*shown, outcome])
+    yield click.style(f"The remote no longer has {entries}:", fg="yellow")
+    yield from held_back.listing()
 
 
 def lines(synced: Synced) -> Iterator[str]:
@@ -74,8 +72,3 @@ def lines(synced: Synced) -> Iterator[str]:
     if synced.conflicts:
         count = counted(len(synced.conflicts), "conflict")
         yield click.style(f"{count}, with every version kept. Run `vault-memory resolve`.", fg="yellow")
-    if synced.held_back:
-        yield click.style(
-            f"The remote no longer has {counted(synced.held_back.count, 'entry', 'entries')}:", fg="yellow"
-        )
-        yield from synced.held_back.listing()

@@ -21,14 +21,13 @@ from vault_memory.scanner import history
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import checkout, losses, missing
 from vault_memory.store.transaction import Transaction
+from vault_memory.sync.contents import parsed
 from vault_memory.sync.pairing import follow, is_entry, stated_id
-from vault_memory.text import counted
+from vault_memory.text import canonical, counted
 
 HOLD, KEEP, DROP = "hold", "keep", "drop"
 ADOPTING = "Adopting"
 """The trailer of a hold whose first parent is a history that the remote has given up."""
-
-CHOICES = "`vault-memory sync --yes` deletes them here too, and `vault-memory sync --keep` sends them back."
 
 _LISTED = 20
 
@@ -44,7 +43,10 @@ class HeldBack:
 
     def __str__(self) -> str:
         entries = counted(self.count, "entry", "entries")
-        return f"Deletions held back: the remote no longer has {entries} that this machine keeps."
+        return (
+            f"Deletions held back: the remote no longer has {entries} that this machine keeps. "
+            "`vault-memory sync --yes` deletes them here too, and `vault-memory sync --keep` sends them back."
+        )
 
     def listing(self) -> list[str]:
         more = [f"and {self.files - len(self.paths):,} more"] if self.files > len(self.paths) else []
@@ -106,24 +108,32 @@ def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool)
     checkout.advance(transaction, objects, commit)
 
 
-def dropped(objects: Objects, base: Tree, local: Tree, merged: Tree, hold: Hold | None) -> dict[str, Blob]:
-    """Give the local files that a merge deletes, but not moves, or our additions that it joined to twins."""
+def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> dict[str, Blob]:
+    """Give the local files that a merge deletes, leaving out those whose text arrives in another file."""
     # The remote takes a held file's path for free, and may have put another entry there.
     gone = (local.keys() - merged.keys()) | (local.keys() & hold.files.keys() if hold else set())
     if not gone:
         return {}
-    arrived = {path: blob for path, blob in merged.items() if local.get(path) != blob}
-    synced = {blob.id for blob in base.values()} - {blob.id for blob in arrived.values()}
     went, new = follow(local, merged, objects)
-    names = Counter(map(_name, new))
-    found = {}
-    for path in sorted(path for path in gone if went.get(path, path) is None and local[path].id in synced):
+    gone = {path for path in gone if went.get(path, path) is None}
+    if gone and new:
+        arrived = [(path, blob) for path, blob in merged.items() if local.get(path) != blob]
+        wordings = {_wording(objects, *file) for file in arrived}
+        gone = {path for path in gone if _wording(objects, path, local[path]) not in wordings}
+    names, found = Counter(map(_name, new)), {}
+    for path in sorted(gone):
         # A file with no id that was moved and edited is known only by its name.
         if names[_name(path)] and not (is_entry(path, local[path]) and stated_id(objects.read(local[path]))):
             names[_name(path)] -= 1
         else:
             found[path] = local[path]
     return found
+
+
+def _wording(objects: Objects, path: str, blob: Blob) -> str:
+    """A merge makes one entry of two that were added with the same text."""
+    document = parsed(objects.read(blob)) if is_entry(path, blob) else None
+    return canonical(document.body) if document and document.body else blob.id
 
 
 def _deliberately_deleted(objects: Objects, *revisions: str) -> set[str]:

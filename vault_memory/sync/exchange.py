@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from vault_memory.errors import VaultError
@@ -66,11 +66,20 @@ def sync(
         return exchange(link, actor, partial(as_it_is, keep=keep))
 
 
-def decide(store: Store, actor: str, held_back: HeldBack, *, drop: bool) -> Synced:
-    """Delete the files that a sync held back, or keep them on every machine, and sync again."""
+def decide(store: Store, actor: str, first: Synced, *, drop: bool) -> Synced:
+    """Delete the files that a sync held back, or keep them on every machine. Sync again, and report both."""
+    held_back = first.held_back
+    assert held_back
     with linked(store) as link:
         store.write(lambda transaction: deletions.decide(transaction, held_back, actor, drop=drop))
-        return exchange(link, actor, as_it_is)
+        second = exchange(link, actor, as_it_is)
+    earlier = [warning for warning in first.warnings if warning != str(held_back)]
+    return replace(
+        second,
+        received=first.received + second.received + Changes(removed=held_back.count if drop else 0),
+        sent=first.sent + second.sent,
+        warnings=[*dict.fromkeys(earlier + second.warnings)],
+    )
 
 
 def exchange(link: Link, actor: str, planner: Planner) -> Synced:
@@ -201,6 +210,6 @@ def _report(link: Link, before: str, theirs: str | None, joined: Joined, warning
     hold = Hold.find(objects) if joined.after != joined.shared else None
     held_back = hold.report(guard) if hold else None
     if held_back:
-        warnings.append(f"{held_back} {deletions.CHOICES}")
+        warnings.append(str(held_back))
     paths = [entry.path for entry in conflicts]
     return Synced(link.remote.shown, joined.after, *changes, paths, warnings, held_back)

@@ -114,9 +114,8 @@ class _Joining:
         self._warnings: list[str] = []
 
     def commits(self, choices: Mapping[str, Keep]) -> Joined:
-        base: Tree
         if self.bases == [self.ours]:
-            base, merged = self._local, Merged(self._remote)
+            merged = Merged(self._remote)
         else:
             base = base_of(self.objects, self.bases, self._local, self._remote, self.hold)
             merged = merge(base, self._local, self._remote, self.objects, choices)
@@ -124,13 +123,13 @@ class _Joining:
             raise HeldError(merged.held, self.guard)
         self._warn(merged.restored, "was deleted on one machine and edited on another. It was kept.")
         self._warn(merged.copied, "was changed on two machines. The other version is beside it.")
-        held = self._to_hold(base, merged.tree)
+        held = self._to_hold(merged.tree)
         shared, tree = self._separated(self._shared(merged.tree, holding=bool(held)), merged.tree)
         after = self._holding(shared, tree, held) if held else shared
         return Joined(self.ours, after, shared, self._warnings)
 
-    def _to_hold(self, base: Tree, merged: Tree) -> dict[str, Blob]:
-        dropped = deletions.dropped(self.objects, base, self._local, merged, self.hold)
+    def _to_hold(self, merged: Tree) -> dict[str, Blob]:
+        dropped = deletions.dropped(self.objects, self._local, merged, self.hold)
         dropped = deletions.unconfirmed(self.objects, dropped, self.theirs, f"^{self.ours}")
         earlier = set(self.hold.files.values()) if self.hold else set()
         new = [path for path, blob in dropped.items() if blob not in earlier]
@@ -146,10 +145,10 @@ class _Joining:
         if tree == self._remote and (self.bases == [ours] or self.adopting or holding):
             return theirs
         if self.adopting:
-            return self._commit([theirs], self._remote, tree, "Replay unsynced work", "sync")
+            return self._commit([theirs], self._remote, tree, "Replay unsynced work")
         if tree == self._local and self.bases == [theirs]:
             return ours
-        return self._commit([ours, theirs], self._local, tree, "Merge from the remote", "sync")
+        return self._commit([ours, theirs], self._local, tree, "Merge from the remote")
 
     def _separated(self, commit: str, tree: Tree) -> tuple[str, Tree]:
         """Rename, for every machine, the paths that this disk cannot tell apart."""
@@ -174,19 +173,19 @@ class _Joining:
         for path, blob in held.items():
             files[names.numbered(path, {*files, *held}.__contains__) if path in tree else path] = blob
         whole = _renamed(files, names.renames(files, tree, self._confuses))
-        trailers = [f"{deletions.ADOPTING}: yes"] if self.adopting else []
-        parents = [self.ours, shared]
-        return self._commit(parents, self._local, whole, "Hold deletions back", deletions.HOLD, *trailers)
+        subject = f"Hold back the deletion of {counted(len(held), 'file')}"
+        trailers = (f"{deletions.ADOPTING}: yes",) if self.adopting else ()
+        message = Message(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
+        return self.objects.commit([self.ours, shared], _changes(self._local, whole), message)
 
-    def _commit(
-        self, parents: list[str], old: Tree, new: Tree, what: str, action: str, *trailers: str
-    ) -> str:
+    def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
         """`old` is the first parent's tree."""
         changes = _changes(old, new)
         summary = Changes.of({path: (old.get(path), blob) for path, blob in changes.items()}, self.guard)
         subject = what if summary == Changes() else f"{what}: {summary}"
-        message = Message(subject=subject, action=action, actor=self.actor, trailers=trailers)
-        return self.objects.commit(parents, changes, message)
+        return self.objects.commit(
+            parents, changes, Message(subject=subject, action="sync", actor=self.actor)
+        )
 
     def _warn(self, paths: list[str], what: str) -> None:
         self._warnings += [f"{self.guard.shown(path)} {what}" for path in paths[:_LISTED]]

@@ -17,7 +17,7 @@ from vault_memory.paths import Home
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import Store
 from vault_memory.store.reader import View
-from vault_memory.sync.deletions import CHOICES, HeldBack, Hold
+from vault_memory.sync.deletions import HeldBack, Hold
 from vault_memory.sync.lines import Keep
 from vault_memory.text import counted, printable
 
@@ -75,7 +75,7 @@ class State:
             lines.append(f"{counted(len(self.conflicts), 'conflict')}. Run `vault-memory resolve`.")
             lines += [f"  {printable(path)}" for path in self.conflicts]
         if self.held_back:
-            lines += [f"{self.held_back} {CHOICES}", *self.held_back.listing()]
+            lines += [str(self.held_back), *self.held_back.listing()]
         return lines + self.skipped
 
 
