@@ -118,7 +118,7 @@ def test_renames_by_case_travel_both_ways_and_meet_edits(linux_and_mac):
     linux.write("memory/Plan.md", "Renamed\nOne\n")
     mac.write("memory/plan.md", "memory/plan.md\nTwo\n")
     mac.write("memory/work/.DS_Store", "It keeps the folder alive")
-    (mac.path / "memory/mine.md").rename(mac.path / "memory/Mine.md")
+    (mac.path / "memory/mine.md").rename(mac.path / "x").rename(mac.path / "memory/Mine.md")
     assert mac.json("replace", "memory/Mine.md", "Replaced")["success"]
     assert agree(linux, mac) == {
         "memory/Plan.md": "Renamed\nTwo",

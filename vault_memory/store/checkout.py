@@ -3,6 +3,7 @@
 Its files are not vetted, since they are in history already. The loader withholds what is unfit.
 """
 
+import os
 import shutil
 from collections.abc import Collection, Set
 from itertools import groupby
@@ -114,7 +115,8 @@ def _respell_folders(root: Path, added: list[str]) -> None:
         spellings = {folded(name): name for name in names}
         for folder in children:
             if folder.name not in names and (name := spellings.get(folded(folder.name))):
-                (root / parent / name).rename(root / folder)
+                # Some disks ignore a rename between two spellings of one name.
+                (root / parent / name).rename(root / f"{folder}-{os.urandom(4).hex()}").rename(root / folder)
                 flush([root / parent])
 
 
