@@ -371,6 +371,17 @@ def test_a_stray_byte_garbles_no_other_text(home, agent):
     assert {entry.text for entry in Vault.open(home).entries()} == {"naïve 中文", "café"}
 
 
+def test_an_undecodable_entry_costs_only_itself(home, agent):
+    legacy = "Это старая заметка про сарай и про ворота".encode("cp1251")
+    write(
+        agent, "pi-hermes-memory/USER.md", "First\n§\n".encode() + legacy + "\n§\nLast".encode() + bytes(4001)
+    )
+    (skipped,) = run(home, agent).skipped
+    assert skipped.source.endswith("USER.md:3")
+    assert "save this file as UTF-8" in skipped.reason
+    assert {entry.text for entry in Vault.open(home).entries()} == {"First", "Last"}
+
+
 def test_folders_that_become_one_project_bring_a_text_once(home, agent):
     for name in ("a:b", "a|b"):
         write(agent, f"projects-memory/{name}/MEMORY.md", "Uses pnpm")

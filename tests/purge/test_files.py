@@ -154,6 +154,14 @@ def test_a_masked_note_is_purged_by_name_or_of_its_secret(alone):
     assert gone(alone, "Quokka", made_up_token(1), made_up_token(2))
 
 
+def test_what_a_killed_gc_left_neither_stops_a_purge_nor_survives_it(alone):
+    entry = alone.vault.add("The quokka fact").entry.id
+    for name in ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack/.tmp-1-pack-a.pack"):
+        alone.write(f".git/{name}", "quokka")
+    assert alone.json("purge", entry, "--yes")["success"]
+    assert gone(alone, "quokka")
+
+
 def test_a_long_preview_is_cut_and_says_so(alone):
     for number in range(120):
         alone.write(f"projects/acme/memory/notes/{number}.md", f"Note {number}")

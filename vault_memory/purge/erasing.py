@@ -34,6 +34,8 @@ _LEFTOVERS = (
     "REBASE_HEAD",
     "ADD_EDIT.patch",
 )
+# What a killed gc or repack leaves. The first two stop the next gc, and the last may hold the text.
+_KILLED_GC = ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack/.tmp-*")
 
 
 @dataclass(frozen=True)
@@ -143,8 +145,9 @@ def _with_tombstones(found: Survey, head: str, actor: str) -> str:
 
 def _drop_unreachable(repository: Repository) -> None:
     durability.flush(repository)  # or a power cut could leave a ref on history that is gone
-    for name in (*_LEFTOVERS, "index.damaged"):
-        (repository.git_dir / name).unlink(missing_ok=True)
+    for pattern in (*_LEFTOVERS, *_KILLED_GC, "index.damaged"):
+        for file in repository.git_dir.glob(pattern):
+            file.unlink()
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
         shutil.rmtree(repository.git_dir / name, ignore_errors=True)
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
