@@ -16,7 +16,7 @@ from vault_memory.store import disk, layout
 from vault_memory.store.layout import Folder
 from vault_memory.store.transaction import Transaction
 
-_NAME_BYTES = 255
+_NAME_BYTES = 240  # of the 255 that disks allow, since a draft's name is longer
 # Git itself refuses the last, which is how Windows may spell .git.
 _NEVER_ALLOWED = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\\]+|(?i:(?<=\Agit)~(?=1))")
 _NOT_ALWAYS_ALLOWED = re.compile(r'[:*?"<>|]+|[. ]+\Z')
