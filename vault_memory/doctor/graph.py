@@ -7,6 +7,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from vault_memory.doctor import objects
@@ -23,6 +24,7 @@ FOLDER, SUBMODULE = b"40000", b"160000"
 Entries = dict[bytes, tuple[bytes, str]]
 """A tree: each name, with its mode and id."""
 
+_PARSED_TREES = 512
 _CANDIDATES = 50  # how far back from each head to look for the closest commit
 
 
@@ -49,12 +51,8 @@ class Graph:
         for name in self.commits.keys() & set(os.fsdecode(read(repository.git_dir / "shallow")).split()):
             self.commits[name].parents = []  # a shallow clone never had them
         self._tagged = {name: data.split()[1].decode() for name, data in self._read_all("tag")}
-        self._entries: dict[str, Entries] = {}
-        # Of each tree only the children that can hide a gap are held, or a long history would not fit.
-        self._children = {
-            name: [child for mode, child in self._parse_tree(data).values() if self._may_lack(mode, child)]
-            for name, data in self._read_all("tree")
-        }
+        self._trees = dict(self._read_all("tree"))  # unparsed, which takes a tenth of the memory
+        self.entries = lru_cache(maxsize=_PARSED_TREES)(self._parse_tree)
         self._gaps: dict[str, frozenset[str]] = {}
         refs = self._objects.refs()
         self._merged = [refs[MERGED]] if MERGED in refs else []
@@ -72,7 +70,9 @@ class Graph:
         """Give the missing objects at or under a tree or a blob."""
         if name not in self._gaps:
             own = frozenset(() if name in self.types else (name,))
-            self._gaps[name] = own.union(*map(self.gaps, self._children.get(name, ())))
+            entries = self.entries(name).values() if name in self._trees else ()
+            suspects = (child for mode, child in entries if self._may_lack(mode, child))
+            self._gaps[name] = own.union(*map(self.gaps, suspects))
         return self._gaps[name]
 
     def ancestors(self, tips: Iterable[str]) -> Iterator[str]:
@@ -126,18 +126,13 @@ class Graph:
             found |= self.files(child, f"{path}/") if mode == FOLDER else {path: child}
         return found
 
-    def entries(self, tree: str) -> Entries:
-        if tree not in self._entries:
-            data = self._objects.git("cat-file", "tree", tree) if tree in self.types else b""
-            self._entries[tree] = self._parse_tree(data)
-        return self._entries[tree]
-
     def store_tree(self, entries: Entries) -> str:
         rows = sorted(entries.items(), key=lambda row: row[0] + b"/" * (row[1][0] == FOLDER))
         data = b"".join(b"%b %b\0%b" % (mode, name, bytes.fromhex(child)) for name, (mode, child) in rows)
         tree = self._store("tree", data)
-        self._entries[tree] = entries
-        self._gaps.pop(tree, None)
+        self._trees[tree] = data
+        if self._gaps.pop(tree, None):  # it was missing, and has turned out to be the same as a mended one
+            self.entries.cache_clear()
         return tree
 
     def store_commit(self, commit: RawCommit) -> str:
@@ -159,8 +154,9 @@ class Graph:
     def _read_all(self, kind: str) -> Iterator[tuple[str, bytes]]:
         return read_objects(self._objects.git, [name for name, found in self.types.items() if found == kind])
 
-    def _parse_tree(self, data: bytes) -> Entries:
-        return {name: (mode.lstrip(b"0"), child.hex()) for mode, name, child in self._entry.findall(data)}
+    def _parse_tree(self, tree: str) -> Entries:
+        rows = self._entry.findall(self._trees.get(tree, b""))
+        return {name: (mode.lstrip(b"0"), child.hex()) for mode, name, child in rows}
 
     def _may_lack(self, mode: bytes, child: str) -> bool:
         return mode == FOLDER or (mode != SUBMODULE and child not in self.types)

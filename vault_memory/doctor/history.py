@@ -114,7 +114,7 @@ class HistoryRepair:
             return
         self._objects.set_refs(moved)
         paths = [*map(guard.shown, sorted(rewriter.lost_paths))]
-        losses = [counted(len(rewriter.lost_commits), "commit")] if rewriter.lost_commits else []
+        losses = [f"{counted(lost, 'commit')} or more"] if (lost := len(rewriter.lost_commits)) else []
         losses += [f"a version of {listed(paths)}"] if paths else []
         if losses:
             yield "repaired", "rewrote history around what is lost, so later commits have new ids"
