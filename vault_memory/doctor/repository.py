@@ -10,7 +10,7 @@ from vault_memory.doctor.keeper import Keeper
 from vault_memory.doctor.objects import complaint, present
 from vault_memory.doctor.refs import RECOVERED, RefRepair, is_for_work
 from vault_memory.errors import VaultError
-from vault_memory.git import config_backup, filters, locks, remote, side_branch
+from vault_memory.git import config_backup, filters, housekeeping, locks, remote, side_branch
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.history import tombstones_in
@@ -66,8 +66,11 @@ class RepositoryCheck:
             return
         branch = store.write(lambda transaction: transaction.status.branch, hand_edits=self._lost_changes)
         yield from _merge_copies(store, branch)
-        if self._was_damaged and (said := complaint(repository)):
-            raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
+        if self._was_damaged:
+            # The write may have started a repack, and objects that move under the check look missing.
+            with housekeeping.paused(repository):
+                if said := complaint(repository):
+                    raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
         yield "ok", "history is sound, and writes are possible"
         if git_files.has_tracking_refs(repository) and not remote.configured(store.home.vault):
             yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
