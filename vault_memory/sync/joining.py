@@ -135,7 +135,7 @@ class _Joining:
         new = [path for path, blob in dropped.items() if blob not in earlier]
         if losses.is_many(new, self._local) or (self.holds_any and losses.count(new)):
             return dropped
-        if self.adopting:
+        if self.adopting and not (self.hold and self.hold.adopting):
             self._warn(new, "is gone from the remote, and now from here. `vault-memory undo` brings it back.")
         return {path: blob for path, blob in dropped.items() if blob in earlier}
 
