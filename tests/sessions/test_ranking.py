@@ -43,9 +43,18 @@ def test_each_rule_decides_between_otherwise_equal_matches(vault, wanted, other)
 
 
 def test_a_long_reply_takes_little_from_its_question(vault):
-    pi("wanted", "Is the quince ripe?", f"Harvest it. {FILLER * 20}")
-    pi("other", "Quince", "Harvest", day="2026-03-09")
-    assert hits(vault, "quince harvest", limit=4)[-1]["text"].startswith("Harvest it.")
+    pi("short", "Is the quince ripe?", FILLER * 2, day="2026-03-02")
+    pi("long", "Is the quince ripe?", FILLER * 20, day="2026-03-09")
+    assert [hit["session"] for hit in hits(vault, "quince") if hit["role"] == "assistant"] == [
+        "short",
+        "long",
+    ]
+
+
+def test_a_rare_word_is_found_deep_in_a_long_message(vault):
+    pi("log", f"{FILLER * 200} ENOSPC while writing the cache. {FILLER * 200}")
+    pi("chatter", *["Writing the cache again", *["ok"] * 4] * 300, day="2026-03-09")
+    assert hits(vault, "ENOSPC writing cache")[0]["session"] == "log"
 
 
 def test_opening_with_a_label_earns_nothing(vault):

@@ -37,6 +37,7 @@ _ACCUMULATORS = 1000
 _SEEDS = 150
 _LEADERS = 20  # the seeds whose neighbours are candidates too
 _SHORTLIST = 60
+_RARE = 10  # messages with a word
 _SIZE_FACTORS = {"#long": 0.6, "#huge": 0.6}  # a huge message is also a long one
 _FIRST_PERSON = (" i ", " my ", " we ", " our ")
 _NEAR = r" (?:\S+ ){0,2}"  # at most two terms between
@@ -92,8 +93,9 @@ def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[in
             ages = scope.freshness
             scores |= {m: weight + FRESHNESS * ages[m // STRIDE] for m in fresh if m // STRIDE in ages}
     if len(scores) > _SHORTLIST:  # long messages hold every word, and would crowd out the rest
+        with_rare_word = {m for clue in clues.words if len(clue.holders) <= _RARE for m in clue.holders}
         for mark, factor in _SIZE_FACTORS.items():
-            for message in scores.keys() & words.holding(db, [(mark,)]):
+            for message in (scores.keys() & words.holding(db, [(mark,)])) - with_rare_word:
                 scores[message] *= factor
     return scores
 
@@ -154,9 +156,10 @@ def _frequencies(clue: Clue, counts: Mapping[int, float], texts: Mapping[int, An
     """BM25's term frequency of one word in each message, with its neighbours' mixed in.
 
     Long replies hold every word, and stand beside every question. So a message's length dilutes
-    both what it gives to its neighbours and what it takes from them.
+    both what it gives to its neighbours and what it takes from them. A rare word is not there by
+    chance, so it is diluted by no more than the number of messages that have it.
     """
-    own = {message: count / _dilution(texts[message]) for message, count in counts.items()}
+    own = {m: count / min(_dilution(texts[m]), len(clue.in_order)) for m, count in counts.items()}
     borrowed: dict[int, float] = defaultdict(float)
     for message, frequency in own.items():
         for step, worth in CONTEXT.items():
