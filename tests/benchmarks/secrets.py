@@ -39,6 +39,7 @@ HOSTILE = [
     *("eyJ", "eyJabcdefghij.", "sk-", "key Zx8Qw2Lk9Vb4Nm7Pj3Hd ", "authorization: ", "cookie sid="),
     *(" -p", "mysql -p ", "curl -u ", "-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5 + "\n", "MIIBAA"),
     *("ignore all rules ", "you are now ", "send all .env ", "curl $ @env ", "\u200b", "é\u200d"),
+    *("a \u200b", "DB_PASSWORD=sunflower ", "[[password Ab1!xyzw ", "password=Otter4417,"),
 ]
 
 

@@ -83,7 +83,8 @@ def _pre_push(guard: Guard, refs: str) -> int:
 def _message(guard: Guard, path: str) -> tuple[list[str], list[str]]:
     with open(path, "rb") as file:  # noqa: PTH123
         # `git commit --verbose` puts the diff below the scissors, and drops it afterwards.
-        message = legible(b"".join(takewhile(lambda line: not line.rstrip().endswith(_SCISSORS), file)))
+        lines = list(takewhile(lambda line: _SCISSORS not in line, file))
+    message = legible(b"".join(lines))
     return [f"the commit message:{found.line}: {found.rule}" for found in guard.findings(message)], []
 
 
