@@ -33,7 +33,6 @@ _OTHER_SCRIPTS = {
     "[\u0b80-\u0bd7]+": ("tamil",),
 }
 
-_PUNCTUATION = ",.;:!?¿¡"
 _MIN_EVIDENCE = 3  # distinct stop words that show a text to be in a language
 _MIN_QUERY_EVIDENCE = 2
 _MIN_SHARE = 1 / 6  # of the main language's evidence, for a second language
@@ -45,14 +44,16 @@ _MAX_UNKNOWN_WORDS = 50  # a longer text with no stop words is code, a log or a 
 def detect(text: str) -> tuple[str, ...] | None:
     """Name the Latin-script languages of a text, English aside. None if it is too short to tell."""
     found = _stop_words_in(text)
+    english, only_english = len(found & _stop_words()["english"]), len(found & _only_english())
+    if len(found) - english < min(only_english, _MIN_EVIDENCE):  # most texts, and no need to look further
+        return ()
     evidence = _evidence(found)
-    english = len(found & _stop_words()["english"])
     needed = max(_MIN_EVIDENCE, _MIN_SHARE * max(english, *map(len, evidence.values())))
     languages = []
     while len(best := evidence[language := max(evidence, key=lambda one: len(evidence[one]))]) >= needed:
         languages.append(language)
         evidence = {other: its_words - best for other, its_words in evidence.items()}
-    if languages or len(text.split()) > _MAX_UNKNOWN_WORDS or len(found & _only_english()) > len(best):
+    if languages or len(text.split()) > _MAX_UNKNOWN_WORDS or only_english > len(best):
         return tuple(languages)
     return None
 
@@ -122,7 +123,7 @@ def from_bits(bits: int) -> list[str]:
 
 def _stop_words_in(text: str) -> frozenset[str]:
     """Only words that stand alone count, so `example.com` and `os.path` are not Portuguese."""
-    words = {word.strip(_PUNCTUATION) for word in set(text.casefold().split())}
+    words = text.casefold().replace(", ", " ").replace("?", " ").split()
     return _all_stop_words().intersection(words if text.isascii() else map(_folded, words))
 
 

@@ -11,8 +11,8 @@ from vault_memory.search.matching import Scores, rarity
 from vault_memory.search.query import Query
 from vault_memory.search.snapshot import Snapshot
 
-MEANING_WEIGHT = 6.5  # what the very same meaning is worth, in words that only one record has
-SESSION_SHARE = 0.25
+MEANING_WEIGHT = 5.5  # what the very same meaning is worth, in words that only one record has
+SESSION_SHARE = 0.3
 SMALL_WORD_WEIGHT = 0.2
 LEAST_COSINE = 0.22
 _MOST_BY_MEANING = 100

@@ -16,7 +16,7 @@ from vault_memory.search.query import Query, plain_words
 from vault_memory.search.record import CREATED, LANGUAGES, UPDATED, Match
 from vault_memory.search.snapshot import Snapshot
 
-SESSION_WEIGHT = 0.7
+SESSION_WEIGHT = 0.8
 PERIOD_FACTOR = 2.5
 PERIOD_WEIGHT = 2.5
 PERIOD_WORD_WEIGHT = 0.3

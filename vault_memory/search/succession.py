@@ -14,7 +14,8 @@ from vault_memory.search.query import Query
 
 LEADERS = 3
 SHORT_CHARS = 500
-RESTATED_SHARE = 0.5
+RESTATED_SHARE = 0.7
+VALUE_WORDS = 2
 CHANGED_SHARE = 0.3
 LEAST_RELEVANCE = 0.35
 
@@ -67,12 +68,12 @@ def _headed_differently(one: Note, other: Note) -> bool:
 
 
 def _restates(new: Note, old: Note) -> bool:
-    """Much the same words, and nothing in the query that only the older note has."""
-    return (
-        new.updated > old.updated
-        and new.matched.keys() >= old.matched.keys()
-        and _shared_share(new, old) >= RESTATED_SHARE
-    )
+    """The same statement with another value, and nothing in the query that only the older note has."""
+    if new.updated <= old.updated or not new.matched.keys() >= old.matched.keys():
+        return False
+    shared = len(set(new.words) & set(old.words))
+    rest = min(len(set(new.words)), len(set(old.words))) - shared  # of the shorter note
+    return shared > 0 and (rest <= min(shared, VALUE_WORDS) or shared >= RESTATED_SHARE * (shared + rest))
 
 
 def _announces_change(new: Note, old: Note, asked: set[str]) -> bool:
@@ -93,9 +94,3 @@ def _nearly_as_relevant(new: Note, old: Note) -> bool:
     """By score or by count: in a small vault, a word that both notes hold scores next to nothing."""
     by_score = sum(new.matched.values()) >= LEAST_RELEVANCE * sum(old.matched.values())
     return by_score or 2 * len(new.matched.keys() & old.matched.keys()) >= len(old.matched)
-
-
-def _shared_share(a: Note, b: Note) -> float:
-    """How much of the shorter note is also in the longer."""
-    ours, theirs = set(a.words), set(b.words)
-    return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
