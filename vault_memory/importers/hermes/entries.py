@@ -21,6 +21,7 @@ from vault_memory.text import NotTextError, canonical, decode, plain_newlines
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
 _SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
 _UTF8_SEPARATOR = re.compile(r"(?m)^§\r?$".encode())
+_WIDE_TEXT = re.compile(rb"\A(?:\xff\xfe|\xfe\xff)|(?:[^\0]\0{1,3}){2}")
 _COMMENT = re.compile(r"[^\S\n]?<!--\s{0,9}(created ?=[^<>\n]{0,2000})-->")
 # It closes an entry, but people type below it.
 _CLOSING_COMMENT = re.compile(rf"{_COMMENT.pattern}(?=[^\S\n]*$| <!--)", re.MULTILINE)
@@ -110,12 +111,12 @@ class Collection:
 
     def _text_of(self, label: str, data: bytes) -> str:
         """Decode each entry by itself, so that one which was pasted in another encoding costs no other."""
+        # A crash can leave a file padded with zero bytes. In UTF-16 and UTF-32, short runs of them are text.
+        data = re.sub(rb"\0{8}" if _WIDE_TEXT.search(data) else rb"\0", b"", data)
         texts, line = [], 1
-        parts = _UTF8_SEPARATOR.split(data)
-        for part in parts:
+        for part in _UTF8_SEPARATOR.split(data):
             try:
-                # A crash can leave a run of zero bytes, longer than any in UTF-16 or UTF-32 text.
-                texts.append(decode(re.sub(rb"(?:\0{4}){2,}", b"", part)))
+                texts.append(decode(part))
             except NotTextError:
                 texts.append("\n" * part.count(b"\n"))
                 self._haul.skip(f"{label}:{line + bool(texts[:-1])}", source.NOT_TEXT)
