@@ -182,6 +182,7 @@ def test_a_stale_reftable_lock_is_removed(tmp_path):
         pytest.skip("reftable needs git 2.45")
     git(tmp_path, "init", "-q", "-b", "main", "--ref-format=reftable", "laptop/vault")
     laptop = Machine(tmp_path / "laptop", None)
+    laptop.vault.add("kiwi")
     os.utime(laptop.write(".git/reftable/tables.list.lock", ""), (0, 0))
     assert "tables.list.lock" in said(repaired(laptop), "repaired")
 
