@@ -20,7 +20,7 @@ class Outline:
     headings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     title: str | None = None  # the heading that opens the note, or else its first of level 1
-    opens_with_title: bool = False
+    opens_with_title: bool = False  # of level 1; a lower heading names only its section
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def outline(body: str) -> Outline:
     found = [(opening, text) for opening, text in found if text]
     opens = bool(found) and found[0][0] is tokens[0]
     title = next((text for opening, text in found if opens or opening.tag == "h1"), None)
-    return Outline(tuple(text for _, text in found), tuple(tags), title, opens)
+    return Outline(tuple(text for _, text in found), tuple(tags), title, opens and tokens[0].tag == "h1")
 
 
 def headings(text: str) -> list[Heading]:

@@ -42,9 +42,8 @@ def main() -> None:
     print(f"{'':32}{'queries':>10}{'hit@1':>10}{'hit@5':>10}")
     for corpus in map(load, parser.parse_args().files):
         for (_, way), outcomes in measure([corpus], None, None).items():
-            print(
-                f"{corpus.name:20}{way:12}{len(outcomes):10}{hit_at(1, outcomes):10.1f}{hit_at(5, outcomes):10.1f}"
-            )
+            figures = (f"{hit_at(k, outcomes):9.1f}" for k in (1, 5))
+            print(f"{corpus.name:20}{way:12}{len(outcomes):10}", *figures)
 
 
 if __name__ == "__main__":

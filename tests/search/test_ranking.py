@@ -134,6 +134,8 @@ def test_a_title_finds_its_own_note_first(notes):
     notes.add("Templates for them", names="Templates for daily notes and the journal")
     notes.add("Daily notes: my daily notes go in the journal, a journal of daily notes")
     assert notes.find("daily notes")[0] == notes.find("journal")[0] == FILLER
+    notes.add("One daily note, and more daily notes", names="Daily note")
+    assert notes.find("Daily_Notes")[0] == FILLER
     notes.add("Nulls break it", names="Avoid NOT IN")
     notes.add("Avoid nulls")
     assert notes.find("Avoid NOT IN")[0] == "Nulls break it"

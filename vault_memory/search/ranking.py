@@ -127,7 +127,7 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
 
 def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int]:
     """The records whose title, alias or file name is the whole query, operators and all."""
-    keys = snapshot.weights(weighting.whole_name(analysis.words(query.text)))
+    keys = snapshot.weights(weighting.whole_name(query.text))
     return {key for key in keys if among is None or key in among}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from vault_memory.search import analysis, stemmer
 
 # The checksums start from this, so an index from another version fails them like a damaged one.
-_FORMAT = zlib.crc32(f"5 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
+_FORMAT = zlib.crc32(f"6 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
 
 
 class Seal:

@@ -6,7 +6,7 @@ fixed one and not the vault's mean, so that a thousand one-line facts do not bur
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from vault_memory.search import analysis, languages
 from vault_memory.search.record import Record
@@ -43,7 +43,7 @@ def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, 
         weights[term] += count / (1 - B + B * length / TYPICAL_WORDS)
     for name in record.names.splitlines():
         if words := analysis.words(name):
-            weights[whole_name(words)] = 1.0
+            weights[whole_name(name)] = 1.0
             for term in map(in_name, terms(name)):
                 weights[term] = max(weights[term], 1 / len(words))
     return weights
@@ -54,9 +54,9 @@ def in_name(term: str) -> str:
     return f"^{term}"
 
 
-def whole_name(words: Iterable[str]) -> str:
-    """The term that finds a record by one of its names in full."""
-    return f"={' '.join(words)}"[: 4 * analysis.LONGEST_TERM]
+def whole_name(name: str) -> str:
+    """The term that finds a record by one of its names in full, whatever its case and punctuation."""
+    return f"={' '.join(analysis.spellings(analysis.fold(name).casefold()))}"[: 4 * analysis.LONGEST_TERM]
 
 
 def _chunks(text: str) -> Iterator[tuple[str, float]]:
