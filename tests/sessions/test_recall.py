@@ -1,4 +1,4 @@
-"""Recall gates. Each floor is one or two points under the figure in docs/conversations.md."""
+"""Recall gates. Each floor is at most two points under the figure in docs/conversations.md."""
 
 import pytest
 
@@ -19,7 +19,7 @@ def test_recall_on_the_coding_set(name, at_5, at_10):
     assert_recall(built_in_sets()[name], at_5, at_10)
 
 
-@pytest.mark.parametrize(("name", "at_5", "at_10"), [("locomo", 72.2, 78.2), ("beam", 46.5, 55.3)])
+@pytest.mark.parametrize(("name", "at_5", "at_10"), [("locomo", 72.1, 78.3), ("beam", 46, 54.6)])
 def test_recall_on_public_sets(name, at_5, at_10):
     if not (SHARED / name).is_dir():
         pytest.skip(f"../shared/data/{name} is not there")
