@@ -132,6 +132,11 @@ def test_emoji_and_symbols_find_their_notes(notes, query, found):
     assert notes.find(query) == [texts[found]]
 
 
+def test_a_symbol_may_be_quoted_and_is_best_alone(notes):
+    notes.add("Arrows use => here", "Sort with <=>")
+    assert notes.find('"=>"') == ["Arrows use => here", "Sort with <=>"]
+
+
 @given(st.text() | st.text("aé İßяΩ\u0301\u200c.-क\ud800"), st.sampled_from([None, (), languages.LATIN]))
 def test_forms_are_safe_to_join_with_spaces(text, spoken):
     for form in languages.forms(text, spoken):

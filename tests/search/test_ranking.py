@@ -34,6 +34,8 @@ def test_a_label_counts_for_more_than_a_mention(notes):
         ("indent", "Indent is 2 spaces", "Indent is 4 spaces in every file that we own"),
         ("indent", "Indent is 2 spaces", "From now on we indent with tabs, as the linter wants"),
         ("which database", "The database is MySQL", "Our database is PostgreSQL 16 on a managed host"),
+        ("what to use for installs npm", "Use npm for installs", "Use pnpm, not npm"),
+        ("用户住在哪里", "用户住在柏林", "用户现在住在巴黎"),
         ("where are logs kept", "Logs are kept in Splunk", "Logs moved from Splunk to Loki"),
     ],
 )

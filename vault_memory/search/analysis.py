@@ -11,16 +11,18 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from vault_memory.search.english import BASE_FORMS, STOP_WORDS
 from vault_memory.search.stemmer import stemmer
 
 # Raise this with any change to the terms of any text: indexes are then rebuilt.
-ANALYSER_VERSION = 3
+ANALYSER_VERSION = 4
 
 LONGEST_TERM = 80
+_LONGEST_CACHED = 40
 
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 HIRAGANA = "\u3041-\u3096"
@@ -28,7 +30,10 @@ KATAKANA = "\u30a1-\u30fa\u30fc"
 HANGUL = "\uac00-\ud7a3"
 SOUTHEAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 UNSPACED = HAN + HIRAGANA + KATAKANA + HANGUL + SOUTHEAST_ASIAN
-EMOJI = "[\U0001f1e6-\U0001f1ff]{2}|[\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
+EMOJI = (  # a flag or a pictograph, without its skin tone
+    "[\U0001f1e6-\U0001f1ff]{2}"
+    "|[\u23e9-\u23fa\u231a\u231b\u25b6\u25c0\u2600-\u27bf\u2b00-\u2b55\U0001f000-\U0001f3fa\U0001f400-\U0001faff]"
+)
 INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
 
 # Patterns over wide ranges take milliseconds to compile, so those that ASCII never needs stay strings.
@@ -59,21 +64,18 @@ class Analysis(NamedTuple):
     extras: tuple[str, ...]
 
 
+_WORDS, _EXTRAS = itemgetter(0), itemgetter(1)
+
+
 def terms(text: str) -> list[str]:
     """Every index term of a text: its words in order, then its extras."""
-    found: list[str] = []
-    extras: list[str] = []
-    for chunk in text.split():
-        own_words, own_extras = analyse(chunk)
-        found += own_words
-        if own_extras:
-            extras += own_extras
-    return found + extras
+    chunks = _analyse_each(text)
+    return [*chain.from_iterable(map(_WORDS, chunks)), *chain.from_iterable(map(_EXTRAS, chunks))]
 
 
 def words(text: str) -> list[str]:
     """The terms that keep their order. A text holds a phrase when it holds the phrase's words in a row."""
-    return [word for chunk in text.split() for word in analyse(chunk).words]
+    return list(chain.from_iterable(map(_WORDS, _analyse_each(text))))
 
 
 def content_words(text: str) -> list[str]:
@@ -83,7 +85,7 @@ def content_words(text: str) -> list[str]:
 
 def analyse(chunk: str) -> Analysis:
     """The terms of a piece of text that holds no white space."""
-    return _analyse_common(chunk) if len(chunk) <= 40 else _analyse(chunk)
+    return _analyse_common(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk)
 
 
 def fold(text: str) -> str:
@@ -147,6 +149,13 @@ def _releases(version: str) -> list[str]:
     """`3.11.7` is also found as `3.11`."""
     numbers = version[:LONGEST_TERM].split(".")
     return [".".join(numbers[:end]) for end in range(2, len(numbers) + 1)]
+
+
+def _analyse_each(text: str) -> list[Analysis]:
+    """Indexing spends its time here, so the usual text goes through without a Python call for each word."""
+    chunks = text.split()
+    all_cached = max(map(len, chunks), default=0) <= _LONGEST_CACHED
+    return list(map(_analyse_common if all_cached else analyse, chunks))
 
 
 def _analyse(chunk: str) -> Analysis:

@@ -45,15 +45,16 @@ def detect(text: str) -> tuple[str, ...] | None:
     """Name the Latin-script languages of a text, English aside. None if it is too short to tell."""
     found = _stop_words_in(text)
     english, only_english = len(found & _stop_words()["english"]), len(found & _only_english())
-    if len(found) - english < min(only_english, _MIN_EVIDENCE):  # most texts, and no need to look further
-        return ()
+    is_long = text.count(" ") + text.count("\n") > _MAX_UNKNOWN_WORDS
+    if len(found) - english < (_MIN_EVIDENCE if is_long else min(only_english, _MIN_EVIDENCE)):
+        return ()  # most texts, and no need to look further
     evidence = _evidence(found)
     needed = max(_MIN_EVIDENCE, _MIN_SHARE * max(english, *map(len, evidence.values())))
     languages = []
     while len(best := evidence[language := max(evidence, key=lambda one: len(evidence[one]))]) >= needed:
         languages.append(language)
         evidence = {other: its_words - best for other, its_words in evidence.items()}
-    if languages or len(text.split()) > _MAX_UNKNOWN_WORDS or only_english > len(best):
+    if languages or is_long or only_english > len(best):
         return tuple(languages)
     return None
 
@@ -138,12 +139,11 @@ def _forms(chunk: str, languages: tuple[str, ...] | None) -> tuple[str, ...]:
     found: list[str] = []
     for word, of_script in _words(chunk):
         if of_script:
-            found += {f".{stem}" for language in of_script for stem in _stems(word, language)}
+            found += (f".{stem}" for stem in _stems(word, of_script))
         elif languages is None:
-            stems = {stem for language in LATIN for stem in _stems(word, language)}
-            found += (f".{stem}" for stem in stems if len(stem) >= _MIN_LOOSE_LETTERS)
+            found += (f".{stem}" for stem in _stems(word, LATIN) if len(stem) >= _MIN_LOOSE_LETTERS)
         else:
-            found += (f"{language}.{stem}" for language in languages for stem in _stems(word, language))
+            found += (f"{language}.{stem}" for language in languages for stem in _stems(word, (language,)))
     return tuple(found)
 
 
@@ -155,11 +155,13 @@ def _words(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         yield from ((word, languages) for word in re.findall(pattern, text))
 
 
-def _stems(word: str, language: str) -> set[str]:
+def _stems(word: str, languages: tuple[str, ...]) -> set[str]:
     """The word counts as a stem too: Turkish `sunucularda` gives `sunucu`, but `sunucu` gives `sunuç`."""
-    readings = indonesian.readings(word) if language == "indonesian" else {word}
-    stems = map(_folded, readings.union(map(stemmer(language), readings)))
-    return {stem for stem in stems if len(stem) > 1}
+    stems = {word, *(stemmer(language)(word) for language in languages)}
+    if "indonesian" in languages:
+        readings = indonesian.readings(word)
+        stems.update(readings, map(stemmer("indonesian"), readings))
+    return {stem if stem.isascii() else _folded(stem) for stem in stems if len(stem) > 1}
 
 
 @lru_cache(maxsize=50_000)

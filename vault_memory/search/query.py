@@ -52,7 +52,8 @@ class Query:
     @property
     def symbols(self) -> tuple[str, ...]:
         """What to find literally, such as `??` or `→`, in a query that has no words."""
-        return () if self.words else tuple(dict.fromkeys(self.text.replace("\ufe0f", "").split()))
+        chunks = () if self.words else self.text.replace("\ufe0f", "").split()
+        return tuple(dict.fromkeys(chunk.strip('"“”`') or chunk for chunk in chunks))
 
     def plain(self) -> "Query":
         """The same text with its quotes and operators read as ordinary words."""

@@ -39,8 +39,7 @@ def search(
     near: meaning.Meaning | None,
 ) -> list[Match]:
     if query.symbols:
-        found = Counter(key for symbol in query.symbols for key in snapshot.containing(symbol, among))
-        return _best(snapshot, {key: float(count) for key, count in found.items()}, limit)
+        return _best(snapshot, _symbol_scores(snapshot, query.symbols, among), limit)
     titled = _titled(snapshot, query, among)
     among = _allowed(snapshot, query, among)
     period = named_period(query.text, now)
@@ -81,6 +80,20 @@ def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -
             rarest.append(word)
             postings += counts[word]
     return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, rarest)), limit)
+
+
+def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int] | None) -> Scores:
+    """Symbols are not indexed, so this reads every record. `=>` scores less as a part of `<=>`."""
+    standing_alone = {
+        symbol: re.compile(rf"(?<![^\w\s`]){re.escape(symbol)}(?![^\w\s`])") for symbol in symbols
+    }
+    scores: Scores = defaultdict(float)
+    for key in snapshot.keys if among is None else snapshot.keys & among:
+        text = "\n".join(snapshot.stored(key))
+        for symbol, pattern in standing_alone.items():
+            if symbol in text:
+                scores[key] += 1.0 if pattern.search(text) else 0.5
+    return scores
 
 
 def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:

@@ -74,11 +74,6 @@ class Snapshot:
         wanted = f" {' '.join(phrase)} "
         return {key for key in keys if len(phrase) == 1 or wanted in self._wording(key)}
 
-    def containing(self, literal: str, among: Set[int] | None) -> set[int]:
-        """The live records whose text or labels have these very characters. It reads every record."""
-        keys = self.keys if among is None else self.keys & among
-        return {key for key in keys if any(literal in part for part in self.stored(key))}
-
     def _wording(self, key: int) -> str:
         """A record's words between spaces, with a break that no phrase can cross before its labels."""
         if key not in self._wordings:

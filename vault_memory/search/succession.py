@@ -22,7 +22,8 @@ LEAST_RELEVANCE = 0.35
 _ANNOUNCES_CHANGE = re.compile(
     r"\b(?:now|no longer|any ?more|instead|moved|switched|migrated|replace[ds]|changed|renamed|upgraded"
     r"|downgraded|removed|dropped|deprecated|supersede[ds]|from \S+(?: \S+)? to"
-    r"|sekarang|kini|tidak lagi|(?:di|ber)?(?:pindah|ganti)|beralih|diubah)\b",
+    r"|sekarang|kini|tidak lagi|(?:di|ber)?(?:pindah|ganti)|beralih|diubah|correction|koreksi)\b"
+    r"|, (?:not|bukan) |现在|改为|改用|不再",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n")

@@ -33,19 +33,20 @@ def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, 
     length = 0
     for chunk, share in _chunks(record.text):
         lead = LEAD_WEIGHT * LEAD_HALF / (LEAD_HALF + length)
-        for term in terms(chunk):
+        words, extras = analysis.analyse(chunk)
+        for term in (*words, *extras, *languages.forms(chunk, spoken)):
             counts[term] += share
             weights[term] += share * lead
-        length += len(analysis.analyse(chunk).words)
+        length += len(words)
     for term in set(terms(f"{record.names}\n{record.labels}")):
         counts[term] += LABEL_WEIGHT
     for term, count in counts.items():
         weights[term] += count / (1 - B + B * length / TYPICAL_WORDS)
     for name in record.names.splitlines():
-        if words := analysis.words(name):
+        if size := len(analysis.words(name)):
             weights[whole_name(name)] = 1.0
             for term in map(in_name, terms(name)):
-                weights[term] = max(weights[term], 1 / len(words))
+                weights[term] = max(weights[term], 1 / size)
     return weights
 
 
