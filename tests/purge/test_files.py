@@ -154,6 +154,21 @@ def test_a_masked_note_is_purged_by_name_or_of_its_secret(alone):
     assert gone(alone, "Quokka", made_up_token(1), made_up_token(2))
 
 
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_edits_that_git_overlooks_are_searched_and_kept(alone, flag):
+    for name in ("a", "b"):
+        alone.write(f"{name}.md", "Rota" if name == "a" else f"Plan {WORD}")
+    alone.cli("commit")
+    alone.git("update-index", flag, "a.md", "b.md")
+    alone.write("a.md", f"Rota {made_up_token()}")
+    alone.write("b.md", f"Better plan {WORD}")
+
+    assert alone.json("purge", "--leaks", "--yes")["redacted"] == ["a.md"]
+    assert alone.json("purge", "--secret", "--yes", stdin=WORD)["redacted"] == ["b.md"]
+    assert alone.texts() == ["Better plan REDACTED", "Rota REDACTED"]
+    assert gone(alone, made_up_token(), WORD)
+
+
 def test_what_a_killed_gc_left_neither_stops_a_purge_nor_survives_it(alone):
     entry = alone.vault.add("The quokka fact").entry.id
     for name in ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack/.tmp-1-pack-a.pack"):

@@ -93,7 +93,7 @@ def unfinished(store: Store) -> list[Tombstone]:
 
 def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None], actor: str | None) -> None:
     """Move the files and every ref to the new history. With an `actor`, the tombstones are committed too."""
-    objects, status = found.holdings.objects, transaction.status
+    objects, status = found.holdings.objects, found.holdings.status
     head = refs.pop(f"refs/heads/{status.branch}", status.head)
     if head is None:
         raise VaultError("That would leave the vault with no commit at all. Delete its folder instead.")
@@ -101,7 +101,7 @@ def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None
     # Even the hash of a secret stays at home, unless other clones need it.
     if actor and found.rewritten and (found.is_published or not found.sieve.seeks_secrets):
         head = _with_tombstones(found, head, actor)
-    # A checkout holds in memory every file that it changes, so large ones are changed here.
+    # A checkout reads each file whole, so those that may be large are changed here.
     large = on_disk.attachments(found)
     on_disk.clean(found, [*found.holdings.loose, *large])
     leave = {*status.staged, *status.unstaged, *(version.path for version in large)}

@@ -1,16 +1,18 @@
 """Every version of every file that this machine's vault holds."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 
 from vault_memory.errors import VaultError
 from vault_memory.git import environment
+from vault_memory.git.blobs import BlobReader
 from vault_memory.git.objects import SUBMODULE, Objects
-from vault_memory.git.repository import Repository
+from vault_memory.git.repository import Repository, Status
 from vault_memory.paths import Home
-from vault_memory.purge.versions import BlobReader, Version
+from vault_memory.purge.versions import Version
 from vault_memory.scanner import history
-from vault_memory.store import kept
+from vault_memory.store import hand_edits, kept
 
 
 class Holdings:
@@ -27,7 +29,7 @@ class Holdings:
         self.repository = repository
         self.objects = Objects(repository)
         self.objects.require_whole_history()
-        self.status = repository.status()
+        self.status = _true_status(repository)
         self.refs = self.objects.refs()
         revisions = ("--all", "--reflog", *([f"^{spare}"] if spare else []))
         listing = self.objects.git("rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
@@ -100,3 +102,10 @@ class Holdings:
     def _version(self, path: str, blob: str) -> Version:
         """Give one object for each version, so that its facts are read once."""
         return self._stored.setdefault((path, blob), Version(path, blob, self._reader))
+
+
+def _true_status(repository: Repository) -> Status:
+    """Include the edits that git overlooks, as it does under `assume-unchanged`."""
+    status = repository.status()
+    hidden, _ = hand_edits.overlooked(repository, status, repository.index_entries())
+    return replace(status, unstaged={**status.unstaged, **hidden})

@@ -14,11 +14,12 @@ from typing import Any
 
 from vault_memory.errors import VaultError
 from vault_memory.files import flush
+from vault_memory.git.blobs import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.purge.sieve import Sieve
 from vault_memory.purge.survey import Survey
-from vault_memory.purge.versions import Version, isolated_environment
+from vault_memory.purge.versions import Version
 from vault_memory.scanner.tombstones import Tombstone
 
 

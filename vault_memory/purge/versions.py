@@ -1,6 +1,5 @@
 """One version of a file. Its bytes are read when needed, a block at a time, so that memory stays flat."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,10 +8,8 @@ from hashlib import sha1, sha256
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vault_memory.errors import VaultError
-from vault_memory.git import environment
-from vault_memory.scanner.blobs import read_blobs
-from vault_memory.scanner.contents import BLOCK, blocks_of
+from vault_memory.git.blobs import BlobReader
+from vault_memory.scanner.contents import blocks_of
 from vault_memory.scanner.tombstones import birth
 from vault_memory.store import layout
 from vault_memory.store.metadata import Metadata
@@ -28,33 +25,6 @@ class Facts(NamedTuple):
     wording: bytes = b""  # a hash of the body, or empty if there is none
     conflict_of: str | None = None
     session: str | None = None
-
-
-class BlobReader:
-    """Reads blobs in any order, through a git process that ends when the reader is discarded."""
-
-    def __init__(self, git_dir: Path) -> None:
-        self._environment = isolated_environment(git_dir)
-        self._idle: list[tuple[list[str], Iterator[tuple[str, Iterator[bytes]]]]] = []
-
-    def blocks(self, blob: str) -> Iterator[bytes]:
-        """A process that is left half way through a large blob is dropped, and is not read to the end."""
-        if self._idle:
-            requests, answers = self._idle.pop()
-        else:
-            requests = []
-            answers = read_blobs(iter(lambda: requests.pop() if requests else "", ""), self._environment)
-        requests.append(blob)
-        if not (answer := next(answers, None)):
-            raise VaultError(f"The vault's history lacks the object {blob}. Run `vault-memory doctor`.")
-        last = b""
-        for block in answer[1]:
-            if len(block) == BLOCK:
-                yield block
-            else:
-                last = block
-        self._idle.append((requests, answers))
-        yield last
 
 
 @dataclass(frozen=True)
@@ -94,11 +64,6 @@ class Version:
             return Facts(key("id"), birth(text), wording, key("conflict_of"), key("session"))
         found = re.search(r"""^id: *["']?([^\s"']+)""", text, re.MULTILINE)
         return Facts(found[1] if found else None, birth(text))
-
-
-def isolated_environment(git_dir: Path | str) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return inherited | environment.ISOLATION | {"GIT_DIR": str(git_dir)}
 
 
 def _blocks_of(file: Path) -> Iterator[bytes]:

@@ -12,9 +12,10 @@ from pathlib import Path
 from vault_memory.errors import VaultError
 from vault_memory.files import flush
 from vault_memory.git import skipped
+from vault_memory.git.blobs import BlobReader
 from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
 from vault_memory.git.spelling import folded
-from vault_memory.store import disk, layout
+from vault_memory.store import disk, layout, spool
 from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal, clashing, on_disk
 from vault_memory.store.transaction import Transaction
 
@@ -72,7 +73,8 @@ def _changes(
     transaction: Transaction, objects: Objects, commit: str, difference: Difference
 ) -> dict[str, Change]:
     """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
-    objects.load(blob for pair in difference.values() for blob in pair if blob)
+    repository = transaction.repository
+    reader = BlobReader(repository.git_dir)
     added = [path for path, (old, new) in difference.items() if new and not old]
     removed = {path for path, (old, new) in difference.items() if old and not new}
     vacated = set(clashing(added, removed))
@@ -81,14 +83,15 @@ def _changes(
     for path, (old, new) in difference.items():
         if not (old or new) or path in shadowed:
             continue
-        was, wanted = _content(objects, old), _content(objects, new)
+        was, wanted = _content(reader, old), _content(reader, new)
         if old is None and wanted is not None:
             _make_room(transaction, path, removed)
         present = None if path in vacated else on_disk(transaction.tree, path)
         # A missing file, such as one that a cloud folder has evicted, has no text to lose.
         if present not in (was, wanted, None):
             edited.append(path)
-        changes[path] = Change(present, wanted, new.mode if new and wanted is not None else None)
+        mode = new.mode if new and wanted is not None else None
+        changes[path] = Change(spool.hold(repository, present), spool.hold(repository, wanted), mode)
     if edited:
         # The next attempt merges those that can be committed.
         transaction.commit_hand_edits(staged=edited)
@@ -120,8 +123,8 @@ def _respell_folders(root: Path, added: list[str]) -> None:
                 flush([root / parent])
 
 
-def _content(objects: Objects, blob: Blob | None) -> bytes | None:
-    return objects.read(blob) if blob and blob.mode != SUBMODULE else None
+def _content(reader: BlobReader, blob: Blob | None) -> bytes | None:
+    return b"".join(reader.blocks(blob.id)) if blob and blob.mode != SUBMODULE else None
 
 
 def _make_room(transaction: Transaction, path: str, removed: Collection[str]) -> None:

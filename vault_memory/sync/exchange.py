@@ -204,7 +204,12 @@ def _report(link: Link, before: str, theirs: str | None, joined: Joined, warning
     problems, conflicts = store.reader.read(
         lambda view: (view.catalog.problems(), flagged(view)), guard, arrived
     )
-    if withheld := {problem.path for problem in problems if problem.withheld}:
+    if masked := {problem.path for problem in problems if problem.masked}:
+        warnings.append(
+            f"{counted(len(masked), 'note')} with a suspected secret, which models see masked. "
+            "No change to such a note is sent. See `vault-memory status`."
+        )
+    if withheld := {problem.path for problem in problems if problem.withheld} - masked:
         warnings.append(f"{counted(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
     changes = Changes.of(received, guard), Changes.of(sent, guard)
     hold = Hold.find(objects) if joined.after != joined.shared else None

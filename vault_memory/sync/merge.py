@@ -86,7 +86,7 @@ class _Merger:
             if local[path] == remote[path] or not differ_in_id(path, local[path], remote[path], self._blobs):
                 self._combine(None, _File(local.pop(path), path), _File(remote.pop(path), path))
         if local and remote:
-            self._blobs.load([*local.values(), *remote.values()])
+            self._blobs.load(blob for path, blob in (*local.items(), *remote.items()) if is_entry(path, blob))
             ours, theirs = self._by_wording(local), self._by_wording(remote)
             for wording in ours.keys() & theirs.keys():
                 if twin := self._as_one(ours[wording], theirs[wording]):
