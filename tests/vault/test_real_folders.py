@@ -177,3 +177,13 @@ def test_an_unreadable_folder_is_reported_until_it_can_be_read(vault, read, monk
         [problem] = read(lambda view: view.catalog.problems())
     assert (problem.path, problem.rule) == ("Archive/", "unreadable")
     assert (problems(), found(vault, "kiwi")) == ({}, ["Archive/a.md"])
+
+
+def test_the_committed_ignore_rules_stand_in_for_ones_that_a_crash_zeroed(vault):
+    write(vault.path, ".vaultignore", "drafts/\n")
+    write(vault.path, "drafts/a.md", "kiwi")
+    vault.add("lime")
+    write(vault.path, ".vaultignore", bytes(8))
+    assert vault.add("plum").commit
+    assert found(vault, "kiwi") == []
+    assert "drafts" not in git(vault.path, "ls-files")

@@ -11,7 +11,7 @@ from pathlib import Path
 from vault_memory.errors import VaultError
 from vault_memory.scanner import redact
 from vault_memory.store import layout
-from vault_memory.text import legible, one_line
+from vault_memory.text import is_binary, legible, one_line
 
 _DROPPING = re.compile(
     r"(?:\.|~\$).* | \#.*\# | __pycache__ | node_modules | Thumbs\.db | desktop\.ini"
@@ -102,11 +102,39 @@ class WorkTree:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def _ignore_rules(self) -> Callable[[str], bool] | None:
+    def has_lost_ignore_rules(self) -> bool:
+        """Tell whether .vaultignore or .gitignore is damaged, so that a new file may be one that it named."""
+        return self._rules_in(layout.IGNORE) is None or self._rules_in(".gitignore") is None
+
+    def _rules_in(self, path: str) -> bytes | None:
+        """Read a file of ignore rules. None if it cannot be opened, or holds zeros as after a crash."""
         try:
-            return _compiled(self.read(layout.IGNORE) or b"")
+            rules = self.read(path) or b""
+        except OSError:
+            return None
         except VaultError:
-            return None  # the loader reports a link or an oversized file like any other
+            return b""  # the loader reports a link or an oversized file like any other
+        return None if _is_binary(rules) else rules
+
+    def _ignore_rules(self) -> Callable[[str], bool] | None:
+        rules = self._rules_in(layout.IGNORE)
+        if rules is None:
+            rules = _committed_rules(self.root, (self.root / layout.IGNORE).stat().st_ctime_ns)
+        return _compiled(rules)
+
+
+_is_binary = lru_cache(maxsize=4)(is_binary)  # the same rules are read again for each path
+
+
+@lru_cache(maxsize=4)
+def _committed_rules(root: Path, _changed: int) -> bytes:
+    """Give the last committed .vaultignore. Git is asked once for each time at which the file changed."""
+    from vault_memory.git.repository import Repository
+
+    try:
+        return Repository(root).run("cat-file", "blob", f"HEAD:{layout.IGNORE}")
+    except VaultError:
+        return b""
 
 
 @contextmanager
