@@ -13,7 +13,7 @@ from vault_memory.store import Store
 from vault_memory.store.loader import load
 from vault_memory.store.standing_file import FILE, MOST_CHARS, MOST_RULES, cleaned, in_force, located, parse
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import BOM, counted, decode, encoding_of
+from vault_memory.text import BOM, counted, decode, encode, encoding_of
 
 __all__ = ["FILE", "Changed", "clear", "parse", "pin", "read", "unpin", "with_rules"]
 
@@ -82,7 +82,7 @@ def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
     lines = _lines(data)
     newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
     unfinished = "\n" if decode(data)[-1:] not in ("", "\n") else ""
-    return _joined([*lines, (unfinished + _listed(new)).replace("\n", newline)], data)
+    return _joined(data, lines, (unfinished + _listed(new)).replace("\n", newline))
 
 
 def _change(
@@ -113,7 +113,7 @@ def _without(data: bytes | None, rules: Collection[str]) -> bytes | None:
         return data
     unwanted = {rule.casefold() for rule in rules}
     gone = {number for number, rule in located(data) if rule.casefold() in unwanted}
-    return _joined([line for number, line in enumerate(_lines(data)) if number not in gone], data)
+    return _joined(data, [line for number, line in enumerate(_lines(data)) if number not in gone])
 
 
 def _as_rule(text: str) -> str:
@@ -128,8 +128,8 @@ def _lines(data: bytes) -> list[str]:
     return split_lines(data.decode(encoding_of(data)).lstrip(BOM))
 
 
-def _joined(lines: list[str], like: bytes) -> bytes:
-    """Save in the file's own encoding, if that is one that can hold any rule."""
-    encoding = encoding_of(like).replace("cp1252", "utf-8")
-    mark = BOM if like.startswith(BOM.encode(encoding)) else ""
-    return (mark + "".join(lines)).encode(encoding)
+def _joined(like: bytes, lines: list[str], added: str = "") -> bytes:
+    """Give the bytes of the `lines` that stay and the `added` text, saved as the file `like` was."""
+    encoding, kept = encoding_of(like), "".join(lines)
+    mark = BOM if like.decode(encoding).startswith(BOM) else ""
+    return encode(mark + kept + added, encoding, kept)

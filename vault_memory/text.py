@@ -13,8 +13,14 @@ from vault_memory.errors import VaultError
 BOM = "\ufeff"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
+# A UTF-8 file with a stray byte passes for Windows-1252 too, so that reading is always reported.
+WINDOWS_1252 = "cp1252"
+READ_AS_WINDOWS_1252 = (
+    "it is not valid UTF-8, and is read as Windows-1252. If letters look wrong, save it as UTF-8"
+)
+
 _WITHOUT_BOM = ["utf_16_le", "utf_16_be"]  # the last choice, because nearly any word passes for these
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", *_WITHOUT_BOM]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", WINDOWS_1252, *_WITHOUT_BOM]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|memory-policy|standing-instructions))"
 
@@ -46,6 +52,24 @@ def encoding_of(data: bytes, name: str = "this file") -> str:
 def decode(data: bytes, name: str = "this file") -> str:
     """Give a file's text, with plain newlines and no byte-order mark, or raise `NotTextError`."""
     return plain_newlines(data.decode(encoding_of(data, name)).lstrip(BOM))
+
+
+def encode(text: str, encoding: str, kept: str) -> bytes:
+    """Give an edited file's bytes in its old `encoding`, or in UTF-8 if they would not read back.
+
+    `kept` is the part that the edit leaves alone. Converting that from Windows-1252 would garble it for good
+    if the file was really in another encoding, so it is left to a person.
+    """
+    with suppress(UnicodeEncodeError, NotTextError):
+        data = text.encode(encoding)
+        if encoding_of(data) in (encoding, "utf-8"):  # the edit may have removed a stray byte
+            return data
+    if encoding == WINDOWS_1252 and not kept.isascii():
+        raise VaultError(
+            "This file is read as Windows-1252, which cannot hold the new text, so nothing was saved. "
+            "Save the file as UTF-8, then try again."
+        )
+    return text.encode()
 
 
 def legible(data: bytes) -> str:

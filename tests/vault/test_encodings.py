@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import cli_json, git, write
+from vault_memory import VaultError
 from vault_memory.text import BOM, NotTextError, decode, is_binary, legible
 
 WESTERN = ["Le café est fermé à Noël.\n", "Größe: 20 m², Preis 5 €\n", "naïve — “quoted”\n", "Zoë"]
@@ -53,3 +54,48 @@ def test_another_encoding_is_withheld_and_stops_nothing_else(vault, text, encodi
 @pytest.mark.parametrize("data", [b"%PDF-1.4\n%plain", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0"])
 def test_binary_files_are_told_from_text(data):
     assert is_binary(data)
+
+
+STRAY = (
+    "---\nid: a\ntitle: Größe\n---\nThe kiwi shelf by the door is too narrow for the boxes ".encode()
+    + b"\x97 all.\n"
+)
+
+
+def test_status_names_what_is_read_as_windows_1252(vault):
+    write(vault.path, "memory/a.md", STRAY)
+    [problem] = cli_json("status")["problems"]
+    assert (problem["path"], problem["rule"], problem["withheld"]) == ("memory/a.md", "windows-1252", False)
+    assert "warnings" not in vault.call("memory_search", {"query": "kiwi"})
+
+
+def test_an_edit_that_removes_a_stray_byte_mends_the_file(vault):
+    write(vault.path, "memory/a.md", STRAY)
+    vault.replace("a", "The kiwi shelf is wide.")
+    assert vault.get("a").title == "Größe"
+
+
+def test_no_tool_converts_text_that_may_have_been_misread(vault):
+    rules = "- Write Größe in every heading of the manual\n- Be brief ".encode() + b"\x97 always\n"
+    note, standing = write(vault.path, "memory/a.md", STRAY), write(vault.path, "STANDING.md", rules)
+    with pytest.raises(VaultError, match="Save the file as UTF-8"):
+        vault.replace("a", "The kiwi shelf → wide.")
+    assert "Save the file as UTF-8" in cli_json("pin", "数据库 first")["error"]
+    assert cli_json("pin", "Use tabs")["success"]
+    assert (note.read_bytes(), standing.read_bytes()) == (STRAY, rules + b"- Use tabs\n")
+
+
+@pytest.mark.parametrize(
+    ("tool", "files"),
+    [
+        ("markdown", {"bad.md": STRAY, "good.md": "Größe".encode()}),
+        ("hermes", {"pi-hermes-memory/USER.md": "Größe\n§\n".encode() + STRAY[-60:] + "§\nLast".encode()}),
+    ],
+)
+def test_an_import_names_what_it_read_as_windows_1252(home, tmp_path, tool, files):
+    for name, data in files.items():
+        write(tmp_path / "source", name, data)
+    imported = cli_json("import", tool, tmp_path / "source")["imported"]
+    [remarked] = [item for item in imported if item["remark"]]
+    assert remarked["source"] in ("bad.md", "pi-hermes-memory/USER.md:3")
+    assert "Windows-1252" in remarked["remark"]

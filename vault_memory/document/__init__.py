@@ -1,12 +1,11 @@
 """A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
 from vault_memory.document.parts import KEY_LINE, NEWLINE, RULE, DocumentError, Field, Slip, Value
-from vault_memory.text import BOM, NotTextError, encoding_of, plain_newlines, trimmed
+from vault_memory.text import BOM, NotTextError, encode, encoding_of, plain_newlines, trimmed
 
 __all__ = ["Document", "DocumentError", "Field", "Value", "render"]
 
@@ -82,13 +81,8 @@ class Document:
 
         for name, value in values.items():
             front = front_matter.patched(front, name, value, newline)
-        text = opening + front + closing + rest
-        # UTF-8 takes over if the encoding lacks a character, or the bytes would read back as something else.
-        with suppress(UnicodeEncodeError, NotTextError):
-            data = text.encode(self.encoding)
-            if encoding_of(data) == self.encoding:
-                return data
-        return text.encode()
+        kept = self.front + (self.rest if body is None else "")
+        return encode(opening + front + closing + rest, self.encoding, kept)
 
 
 def render(values: Mapping[str, Value | None], body: str) -> bytes:

@@ -120,6 +120,7 @@ class Haul:
     settings: list[Value] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    windows_1252: set[str] = field(default_factory=set)  # the files, or their lines, that were read as that
     # These tell one folder of files from another, when an import is run again.
     name: str = ""
     location: str = ""

@@ -24,7 +24,7 @@ from vault_memory.projects import Project
 from vault_memory.store import Store, standing_file
 from vault_memory.store.layout import Folder
 from vault_memory.store.transaction import Transaction
-from vault_memory.text import counted
+from vault_memory.text import READ_AS_WINDOWS_1252, counted
 
 _Item = Memory | File | Skill | Rule | Value
 _BAD_PATH = (errno.ENAMETOOLONG, errno.EACCES)
@@ -83,7 +83,7 @@ class _Landing:
                 report.unchanged += 1
                 continue
             try:
-                report.imported.append(imported := self._place(item))
+                report.imported.append(imported := self._with_encoding_remark(self._place(item)))
                 if not imported.masked and imported.kind != "attachment":
                     ids[item.id] = None
             except VaultError as error:
@@ -137,6 +137,12 @@ class _Landing:
         if project:
             projects.record(self._transaction, project)
         return imported
+
+    def _with_encoding_remark(self, imported: Imported) -> Imported:
+        """The vault's copy is UTF-8, so only this report can say that the source's encoding was a guess."""
+        if self._haul.windows_1252.isdisjoint((imported.source, imported.source.rpartition(":")[0])):
+            return imported
+        return replace(imported, remark="; ".join(filter(None, (imported.remark, READ_AS_WINDOWS_1252))))
 
     def _place_companions(self, skill: Skill, path: str) -> None:
         for name, file in skill.companions.items():

@@ -15,7 +15,7 @@ from vault_memory.projects import Project
 from vault_memory.store import layout
 from vault_memory.text import MARKDOWN_SUFFIXES
 
-NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".mdx", ".txt")
+NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 
 
 def read(given: Path, home: Home, project: Project | None = None) -> Haul:

@@ -12,7 +12,7 @@ from vault_memory.errors import VaultError
 from vault_memory.importers.haul import Haul
 from vault_memory.paths import expanded
 from vault_memory.store.worktree import is_dropping
-from vault_memory.text import NotTextError, decode
+from vault_memory.text import WINDOWS_1252, NotTextError, encoding_of
 
 NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"
 
@@ -85,7 +85,8 @@ class Source:
         """As `read`, but a file that cannot be decoded is skipped too."""
         data = self.read(path)
         try:
-            decode(data or b"")
+            if encoding_of(data or b"") == WINDOWS_1252:
+                self.haul.windows_1252.add(self.label(path))
         except NotTextError:
             self.skip(path, NOT_TEXT)
             return None

@@ -15,7 +15,7 @@ from vault_memory.store import layout, note_file, skill_file, standing_file
 from vault_memory.store.metadata import scalars
 from vault_memory.store.note_file import CREATED_KEYS, derived_id
 from vault_memory.store.skill_file import Skill
-from vault_memory.text import NotTextError, decode, legible
+from vault_memory.text import READ_AS_WINDOWS_1252, WINDOWS_1252, NotTextError, decode, encoding_of, legible
 
 __all__ = ["CREATED_KEYS", "Loaded", "derived_id", "load", "masked_error", "refuse_written_masks"]
 
@@ -60,10 +60,15 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
     if problems := _gate(path, text, guard):
         return _masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
     if path == standing_file.FILE:
-        return Loaded(standing_file.warnings(data))
-    if layout.in_skills(path):
-        return _skill(path, data, guard, fallback)
-    return _note(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
+        loaded = Loaded(standing_file.warnings(data))
+    elif layout.in_skills(path):
+        loaded = _skill(path, data, guard, fallback)
+    else:
+        loaded = _note(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
+    if encoding_of(data) == WINDOWS_1252:
+        guessed = Problem(path, 1, "windows-1252", f"{READ_AS_WINDOWS_1252}.", withheld=False)
+        return replace(loaded, problems=(*loaded.problems, guessed))
+    return loaded
 
 
 def masked_error(path: str) -> VaultError:
@@ -114,7 +119,7 @@ def _masked(
 ) -> Loaded:
     """Serve a flagged note if masking its secrets leaves nothing else to withhold it for."""
     masked = guard.redact(text)
-    # The scanner knows a password by the words around it, and the note may repeat it without them.
+    # `redact` masks the repeats of a value that is plainly no word. A note is served whole, so mask more.
     for found in guard.findings(text):
         if found.kind == "secret" and found.end - found.start >= _TELLING_CHARS:
             masked = masked.replace(text[found.start : found.end], f"{_MASK}{found.rule}]")

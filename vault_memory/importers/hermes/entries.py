@@ -16,7 +16,7 @@ from vault_memory.importers.hermes.database import Row
 from vault_memory.importers.hermes.layout import project_named
 from vault_memory.importers.source import Source
 from vault_memory.projects import Project
-from vault_memory.text import NotTextError, canonical, decode, plain_newlines
+from vault_memory.text import WINDOWS_1252, NotTextError, canonical, decode, encoding_of, plain_newlines
 
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
 _SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
@@ -116,6 +116,9 @@ class Collection:
         texts, line = [], 1
         for part in _UTF8_SEPARATOR.split(data):
             try:
+                if encoding_of(part) == WINDOWS_1252:
+                    lines = range(line, line + part.count(b"\n") + 1)
+                    self._haul.windows_1252.update(f"{label}:{number}" for number in lines)
                 texts.append(decode(part))
             except NotTextError:
                 texts.append("\n" * part.count(b"\n"))
