@@ -1,16 +1,19 @@
 """Finds where a text matches a query, for marking hits and choosing passages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from vault_memory.search import analysis, languages, spelling, vocabulary
 from vault_memory.search.query import Query, Word, parse
 
 _ACCENTS = "\u0300-\u036f\u3099\u309a"
-_UNSPACED = f"(?:[{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f][{_ACCENTS}]*)+"  # slow to compile
-_WORD = re.compile(rf"(?:[^\W_]|[{_ACCENTS}{analysis.INDIC}])+(?:\+\+|#)?")
+_UNSPACED_LETTERS = f"{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f"
+_UNSPACED = f"[{_UNSPACED_LETTERS}][{_UNSPACED_LETTERS}{_ACCENTS}]*"  # slow to compile
+_WORD = re.compile(rf"[\w{_ACCENTS}{analysis.INDIC}]+(?:\+\+|#)?")
+_LONG_CHARS = 500
 
 
 class Mark(NamedTuple):
@@ -19,16 +22,41 @@ class Mark(NamedTuple):
     word: Word  # of the query
 
 
+class _Text:
+    """What marking needs to know of a text, whatever the query."""
+
+    def __init__(self, text: str) -> None:
+        self.spoken = languages.detect(text)
+        runs = [] if text.isascii() else list(re.finditer(_UNSPACED, text))
+        folded = analysis.fold("\n".join(run[0] for run in runs)).split("\n")
+        self.runs = list(zip((run.span() for run in runs), folded, strict=False))  # of unspaced scripts
+        spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text) if runs else text
+        self.starts: dict[str, list[int]] = defaultdict(list)  # of each word, as it is spelt
+        for word in _WORD.finditer(spaced.replace("_", " ")):
+            self.starts[word[0]].append(word.start())
+        self.spellings: dict[str, list[str]] = defaultdict(list)  # by term
+        for spelt in self.starts:
+            for term in _terms(spelt, self.spoken):
+                self.spellings[term].append(spelt)
+
+    @cached_property
+    def word_list(self) -> str:
+        return spelling.word_list(spelling.known_words(" ".join(self.starts)))
+
+
+_long_text = lru_cache(maxsize=64)(_Text)  # a conversation's searches find the same notes again
+
+
 def marks(text: str, query: str | Query) -> list[Mark]:
     """Each place where `text` has a word of the query, in order. Marks may overlap.
 
     A text with none of the query's words is marked where it has something that may stand for one.
     """
     parsed = parse(query) if isinstance(query, str) else query
-    spoken = languages.detect(text)
-    terms = dict(_forms(parsed, spoken)) | {word.term: word for word in parsed.words}
-    found = _marks(text, terms, spoken) + list(_symbol_marks(text, parsed))
-    found = found or _marks(text, dict(_stand_ins(parsed.words, text)), ())
+    analysed = _long_text(text) if len(text) > _LONG_CHARS else _Text(text)
+    terms = dict(_forms(parsed, analysed.spoken)) | {word.term: word for word in parsed.words}
+    found = _marks(analysed, terms) + list(_symbol_marks(text, parsed))
+    found = found or _marks(analysed, dict(_stand_ins(parsed.words, analysed)))
     return sorted(found, key=lambda mark: (mark.start, mark.end))
 
 
@@ -43,12 +71,11 @@ def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
     return merged
 
 
-def _stand_ins(words: Sequence[Word], text: str) -> Iterator[tuple[str, Word]]:
-    known = [spelling.word_list(spelling.known_words(text))]
+def _stand_ins(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
     for word in words:
         yield from ((term, word) for phrase in vocabulary.fellows(word.term, ()) for term in phrase)
         if spelling.worth_guessing(word):
-            yield from ((term, word) for term in spelling.guesses(word.spelling, known))
+            yield from ((term, word) for term in spelling.guesses(word.spelling, [text.word_list]))
 
 
 def _forms(query: Query, spoken: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
@@ -65,25 +92,27 @@ def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:
         yield from (Mark(*found.span(), word) for found in re.finditer(re.escape(word.term), text))
 
 
-def _marks(text: str, wanted: Mapping[str, Word], spoken: tuple[str, ...] | None) -> list[Mark]:
-    @cache
-    def matched(spelt: str) -> set[Word]:
-        terms = analysis.terms(spelt) + languages.forms(spelt, spoken)
-        return {wanted[term] for term in terms if term in wanted}
-
-    runs = [] if text.isascii() else list(re.finditer(_UNSPACED, text))
-    spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text) if runs else text
-    found = [Mark(*spelt.span(), word) for spelt in _WORD.finditer(spaced) for word in matched(spelt[0])]
-    return found + [mark for run in runs for mark in _unspaced_marks(run, wanted)]
+def _marks(text: _Text, wanted: Mapping[str, Word]) -> list[Mark]:
+    return [*_spaced_marks(text, wanted), *_unspaced_marks(text, wanted)]
 
 
-def _unspaced_marks(run: re.Match[str], wanted: Mapping[str, Word]) -> Iterator[Mark]:
-    folded = analysis.fold(run[0])
-    for size in (1, 2):
-        for place in range(len(folded) - size + 1):
-            if word := wanted.get(folded[place : place + size]):
-                # Where folding changed the length, places no longer line up: mark the whole run.
-                start = run.start() + place
-                yield (
-                    Mark(start, start + size, word) if len(folded) == len(run[0]) else Mark(*run.span(), word)
-                )
+def _spaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    for spelt, word in {
+        (spelt, word) for term, word in wanted.items() for spelt in text.spellings.get(term, ())
+    }:
+        yield from (Mark(start, start + len(spelt), word) for start in text.starts[spelt])
+
+
+def _unspaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    for term in (term for term in wanted if len(term) <= 2 and not term.isascii()):
+        for (start, end), folded in (run for run in text.runs if term in run[1]):
+            if len(folded) != end - start:  # places no longer line up, so the whole run is marked
+                yield Mark(start, end, wanted[term])
+                continue
+            places = (start + found.start() for found in re.finditer(f"(?={re.escape(term)})", folded))
+            yield from (Mark(place, place + len(term), wanted[term]) for place in places)
+
+
+@lru_cache(maxsize=50_000)
+def _terms(spelt: str, spoken: tuple[str, ...] | None) -> tuple[str, ...]:
+    return (*analysis.terms(spelt), *languages.forms(spelt, spoken))

@@ -13,7 +13,8 @@ _SENTENCE_WEIGHT = 1.0  # of the words that stand together in a passage's best s
 _HEADING_WEIGHT = 1.5  # the same, where that sentence is a heading
 _MOST_CENTRES = 50  # sentences around which a passage is tried
 
-_SENTENCE_END = re.compile(r"\n+|(?<=[^\d\s][.!?]) +|(?<=[。！？])(?!\n)")
+# A pattern that opens with a set of characters is searched for several times faster than a look-behind.
+_SENTENCE_END = re.compile(r"[\n.!?。！？](?:(?<=\n)\n*|(?<=[^\d\s][.!?]) +|(?<=[。！？])(?!\n))")
 _HEADING = re.compile(r"#{1,6} ")
 
 
