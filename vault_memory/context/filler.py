@@ -1,5 +1,6 @@
 """The words that people use in any request, whatever it is about. They never recall a memory."""
 
+import re
 from functools import cache
 
 from vault_memory.search import languages
@@ -27,16 +28,26 @@ _LATIN_CODES = {
     "irish": "ga", "italian": "it", "lithuanian": "lt", "norwegian": "no", "polish": "pl", "portuguese": "pt",
     "romanian": "ro", "serbian": "hr", "sesotho": "st", "spanish": "es", "swedish": "sv", "turkish": "tr",
 }  # fmt: skip
-_OTHER_CODES = ("ar", "el", "fa", "hi", "hy", "ru", "uk")
+_OTHER_CODES = ("ar", "el", "fa", "hi", "hy", "ru", "uk", "zh")
+_PARTICLE = re.compile(r"(?<=...)(?:nya|kah|lah)$")
+# Please, thanks and go on, which the lists leave out.
+_COURTESY = """
+    terima kasih makasih oke halo iya sip mantap bagus lanjut lanjutkan coba bantu bantuan selesai bitte danke
+    merci plait favor favore gracias grazie obrigado obrigada alsjeblieft bedankt tack takk kiitos prosze
+    dziekuje lutfen tesekkurler пожалуйста спасибо
+"""
 
 
 def is_foreign(spelling: str, spoken: tuple[str, ...]) -> bool:
     """Tell whether a folded word is filler in one of these Latin-script languages, or in its own script."""
+    if spelling in _COURTESY.split():
+        return True
     if not spelling.isascii():
         return languages.is_stop_word(spelling) or spelling in _published(_OTHER_CODES)
     return any(
-        languages.is_stop_word(spelling, language) or spelling in _published((_LATIN_CODES[language],))
+        languages.is_stop_word(form, language) or form in _published((_LATIN_CODES[language],))
         for language in spoken
+        for form in ({spelling, _PARTICLE.sub("", spelling)} if language == "indonesian" else {spelling})
     )
 
 

@@ -13,7 +13,7 @@ from vault_memory import limits
 from vault_memory.context import filler
 from vault_memory.entry import Entry, Hit
 from vault_memory.search import languages
-from vault_memory.search.analysis import terms
+from vault_memory.search.analysis import fold, spellings, terms
 from vault_memory.search.english import STOP_WORDS
 from vault_memory.search.highlight import highlights
 from vault_memory.search.query import Query, Word, plain_words
@@ -77,12 +77,17 @@ class Subject:
         if len(shared) > 1:
             return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
         if len(sentence) == 1:
-            return len(self.sentences) == 1
+            return len(self.sentences) == 1 and not _only_resembles(shared[0], passage)
         if len(sentence) > 2:
             return False
         # One word of two will do if it is a name, or if the other is there misspelt or abbreviated.
         others = Query("", tuple(word for word in sentence if word not in shared))
         return shared[0].term in terms(" ".join(_NAME.findall(passage))) or bool(highlights(passage, others))
+
+
+def _only_resembles(word: Word, passage: str) -> bool:
+    """A stop word may be a name in another language, but not by its stem: "dan" is no form of "dans"."""
+    return languages.is_stop_word(word.spelling) and word.spelling not in spellings(fold(passage).casefold())
 
 
 def _telling(sentence: str) -> Sentence:
