@@ -1,110 +1,116 @@
-"""Telling a whole new text from one that was meant for only a part of the entry."""
+"""Telling a whole new text from one that was meant for only the quoted part of the entry."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from collections.abc import Iterator, Sequence
 
-from vault_memory.memories.excerpt import WIDTH, width_of
-from vault_memory.search.analysis import content_words, words
+from vault_memory.search import languages
+from vault_memory.search.analysis import INDIC, content_words, fold, words
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.\w\.)\s+|(?<=[。！？；])|\n")
-# What follows ", not" only rules out the alternative, so it is no fact of its own.
-_CLAUSE_END = re.compile(r",\s+(?!not\b)|[，、]|\s(?:and|but|plus|&|[-+–—])\s")
-_GAP = "\0"
+_GAP = "\0"  # stands for the quoted text
 _SHORT_ENTRY = 6  # words
 
-_END_WIDTH = 150  # of the start and the end of a note
-_NOTICEABLE_WIDTH = 100
-_PAGED_WIDTH = 20_000  # a text this wide may have been read in several pages
+_CONJUNCTIONS = """
+    and but plus because while unless dan serta tetapi tapi namun sedangkan karena und aber weil et mais y
+    pero e ma mas maar och og men ja mutta és ve ama și oraz ale ir eta agus kaj и но και և و और மற்றும்
+"""
+_JOINT = rf"\s(?:{'|'.join(_CONJUNCTIONS.split())}|[-+–—&/])\s"
+_CLAUSE_END = re.compile(rf",\s+|[，、]|{_JOINT}")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.\w\.)\s+|(?<=[。！？；])|\n")
+_WORD = re.compile(rf"[\w{INDIC}]+")
+_ITEM_BEFORE_GAP = re.compile(rf"\b(\w+){_JOINT}{_GAP}")
+_NAME_OR_FIGURE = re.compile(rf"(?<=[\w,{_GAP}] )[A-ZÀ-ÞА-Я]\w+|\b\d\w*")
+# A version, or the alternative that is ruled out, belongs to the quoted text and is no fact of its own.
+_APPENDAGE = re.compile(rf"(?<={_GAP}) v?\d+(?:\.\d+)+|, (?:not|bukan|nicht|pas|no|не) [\w.+#-]*\w")
+# Any entry is about the user or the project, and holds now and always.
+_NO_FACT = frozenset(words("user pengguna project proyek now currently always instead"))
 
 
-def drops_the_rest(text: str, quoted: Iterable[str], content: str) -> bool:
+def drops_the_rest(text: str, quoted: Sequence[str], content: str) -> bool:
     """Tell whether putting `content` in place of `text` would lose what the `quoted` lines don't touch."""
-    rest = text
-    for line in quoted:
-        rest = rest.replace(line, _GAP)
-    new = set(words(content))
-
-    # "8200" or "port 8200" for "8100", in an entry that says much more.
-    size, entry_size = len(words(content)), len(words(text))
-    room = entry_size - len(words(rest)) + (entry_size > _SHORT_ENTRY)
-    if size <= room and 2 * size < entry_size and _lost(set(content_words(rest)), new):
+    change = _Change(text, quoted, content)
+    if change.is_bare_value() or change.loses_a_part(_SENTENCE_END) or change.says_less():
         return True
-    if any(_loses_a_part(boundary, rest, new) for boundary in (_SENTENCE_END, _CLAUSE_END)):
-        return True
-    return _says_less(text, rest, content)
+    if all(line in content for line in quoted):
+        # The quote only finds the entry, so the new text may differ in any one of its clauses.
+        fewer_clauses = len(_CLAUSE_END.split(content)) < len(_CLAUSE_END.split(text))
+        return change.loses_a_part(_CLAUSE_END) > (0 if fewer_clauses else 1)
+    return bool(change.loses_a_part(_CLAUSE_END)) or change.loses_a_detail()
 
 
-def _loses_a_part(boundary: re.Pattern[str], rest: str, new: set[str]) -> bool:
-    """Parallel parts share most of their words, so each is judged by those that the touched ones lack."""
-    parts = boundary.split(rest)
-    touched = {word for part in parts if _GAP in part for word in words(part)}
-    return any(_lost(set(content_words(part)) - touched, new) for part in parts if _GAP not in part)
+class _Change:
+    """An entry's text and its replacement, compared by their words in the entry's language."""
 
+    def __init__(self, text: str, quoted: Sequence[str], content: str) -> None:
+        rest = text
+        for line in quoted:
+            rest = rest.replace(line, _GAP)
+        spoken = languages.likeliest(f"{text}\n{content}")
+        self._text, self._rest = text, _APPENDAGE.sub("", rest)
+        self._content = _inflected_like(text, content, spoken)
+        self._new = set(words(self._content))
+        self._small_words = _NO_FACT.union(_stop_terms(f"{text}\n{content}", spoken))
 
-def _says_less(text: str, rest: str, content: str) -> bool:
-    """Within one clause, a word or two may be reworded. Words that nothing takes the place of are lost."""
-    old, new, unquoted = map(_telling, (text, content, rest))
-    lost, shortfall = len(unquoted - new), len(old) - len(new)
-    ending = _telling(rest.rpartition(_GAP)[2])
-    return (
-        (lost > 2 and _lost(unquoted, new))
-        or (lost > 1 and shortfall > 1)
-        or (shortfall > 0 and bool(ending) and ending.isdisjoint(new))
-    )
+    def is_bare_value(self) -> bool:
+        """The new text is such as "8200" or "port 8200", for an entry that says much more."""
+        size, entry_size = len(words(self._content)), len(words(self._text))
+        room = entry_size - len(words(self._rest)) + (entry_size > _SHORT_ENTRY)
+        return size <= room and 2 * size < entry_size and self._is_lost(self._telling(self._rest))
 
+    def loses_a_part(self, boundary: re.Pattern[str]) -> int:
+        """Count the unquoted sentences or clauses that are lost.
 
-def _telling(text: str) -> set[str]:
-    """Content words, without the single letters of "e.g." and the like."""
-    return {word for word in content_words(text) if not re.fullmatch("[a-z]", word)}
+        Parallel parts share most of their words, so each is judged by those that the quoted ones lack.
+        """
+        parts = boundary.split(self._rest)
+        touched = {word for part in parts if _GAP in part for word in words(part)}
+        return sum(self._is_lost(self._telling(part) - touched) for part in parts if _GAP not in part)
 
-
-def _lost(said: set[str], new: set[str]) -> bool:
-    return 2 * len(said & new) < len(said)
-
-
-@dataclass(frozen=True)
-class Overlap:
-    """How much of a long text its replacement keeps. Shares are of runs of three words, from 0 to 1."""
-
-    kept: float
-    ends_kept: float  # of its start or its end, whichever lost more
-    copied: float  # of the replacement
-    is_shorter: bool
-    width: float  # of the text
-
-    @classmethod
-    def of(cls, text: str, content: str) -> "Overlap":
-        old, new = Counter(_triples(text)), Counter(_triples(content))
-
-        def kept(part: str) -> float:
-            shares = [min(1, new[run] / old[run]) for run in _triples(part) if run in old]
-            return fmean(shares) if shares else float(part in content)
-
-        end = int(_END_WIDTH * len(text) / width_of(text))
-        return cls(
-            kept=kept(text),
-            ends_kept=min(kept(text[:end]), kept(text[-end:])),
-            copied=(old & new).total() / max(1, new.total()),
-            is_shorter=width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH,
-            width=width_of(text),
+    def says_less(self) -> bool:
+        """A word or two may be reworded. Words that nothing takes the place of are lost."""
+        unquoted = self._telling(self._rest)
+        lost = len(unquoted - self._new)
+        shortfall = len(self._telling(self._text)) - len(self._telling(self._content))
+        ending = self._telling(self._rest.rpartition(_GAP)[2])
+        opening = [word for word in words(self._rest.partition(_GAP)[0]) if word in unquoted]
+        starts_late = len(opening) > 1 and opening[0] not in self._new and opening[1] in self._new
+        stops_early = bool(ending) and ending.isdisjoint(self._new)
+        return (
+            (lost > 2 and self._is_lost(unquoted))
+            or (lost > 1 and shortfall > 1)
+            or (shortfall > 0 and (starts_late or stops_early))
         )
 
-    @property
-    def is_excerpt(self) -> bool:
-        """The replacement was copied from a part of the text, and stops short of the rest."""
-        # Whoever keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
-        saw_it_all = self.kept * self.width > 1.5 * WIDTH and self.width < _PAGED_WIDTH
-        stops_short = self.kept < 0.5 or (self.ends_kept < 0.5 and not saw_it_all)
-        return self.is_shorter and self.copied >= 0.4 and stops_short
+    def loses_a_detail(self) -> bool:
+        """A name, a figure or an item that is listed beside the quoted one cannot have been reworded."""
+        unquoted, old, new = (
+            self._telling(" ".join(_NAME_OR_FIGURE.findall(text)))
+            for text in (self._rest, self._text, self._content)
+        )
+        items = self._telling(" ".join(_ITEM_BEFORE_GAP.findall(self._rest)))
+        # A text with as many names and figures as before has changed them, and dropped none.
+        return bool(items - self._new) or (bool(unquoted - self._new) and len(new) < len(old))
 
-    @property
-    def loses_much(self) -> bool:
-        return min(self.kept, self.ends_kept) < 0.5 or (self.is_shorter and self.kept < 0.85)
+    def _telling(self, text: str) -> set[str]:
+        """Content words, without the single letters of "e.g." and the like."""
+        return {word for word in content_words(text) if not re.fullmatch("[a-z]", word)} - self._small_words
+
+    def _is_lost(self, said: set[str]) -> bool:
+        return 2 * len(said & self._new) < len(said)
 
 
-def _triples(text: str) -> Sequence[tuple[str, str, str]]:
-    found = words(text)
-    return list(zip(found, found[1:], found[2:], strict=False))
+def _stop_terms(text: str, spoken: tuple[str, ...]) -> Iterator[str]:
+    for spelling in set(_WORD.findall(fold(text).casefold())):
+        if any(languages.is_stop_word(spelling, one) for one in (spoken if spelling.isascii() else [None])):
+            yield from words(spelling)
+
+
+def _inflected_like(text: str, content: str, spoken: tuple[str, ...]) -> str:
+    """Spell each word of `content` as `text` does, where that has it only in another inflection."""
+    known = dict.fromkeys(_WORD.findall(text))
+    by_form = {form: word for word in known for form in languages.forms(word, spoken)}
+
+    def respelt(word: re.Match[str]) -> str:
+        forms = () if word[0] in known else sorted(languages.forms(word[0], spoken))
+        return next((by_form[form] for form in forms if form in by_form), word[0])
+
+    return _WORD.sub(respelt, content)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from vault_memory.entry import Entry
 from vault_memory.errors import VaultError
 from vault_memory.memories import excerpt, matching
-from vault_memory.memories.fragments import Overlap, drops_the_rest
+from vault_memory.memories.fragments import drops_the_rest
 from vault_memory.memories.matching import Which
+from vault_memory.memories.overlap import Overlap
 from vault_memory.text import defused, plain_newlines
 
 _EDIT_A_PART = "To change one part, send it as old_text, with new_text in place of content."
