@@ -82,8 +82,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(vault, saved):
 def test_an_unclear_value_is_reported_by_line_and_the_entry_still_served(vault, line):
     write(vault.path, "memory/a.md", f"---\nid: a\n{line}\n---\nkiwi")
     result = vault.call("memory_search", {"query": "kiwi"})
-    assert result["count"] == 1
-    assert result["warning"].startswith("memory/a.md:3: warning")
+    assert (result["count"], result.get("warnings")) == (1, None)
+    assert "memory/a.md:3: warning" in cli("status").stdout
 
 
 def test_titles_headings_and_tags_are_read_as_obsidian_does(vault):
@@ -261,12 +261,11 @@ def test_a_long_lived_vault_sees_every_finished_edit(home, vault, history):
         assert {hit.entry.path: hit.entry.text for hit in vault.search("kiwi", limit=999)} == on_disk
 
 
-def test_a_fault_in_a_note_that_is_served_is_mentioned_only_with_that_note(vault):
+def test_a_fault_in_a_note_that_is_served_is_mentioned_by_status_and_when_it_is_changed(vault):
     write(vault.path, "memory/a.md", "---\ncategory: fruit\n---\napple")
     assert vault.add("kiwi").warnings == ()
     assert "warnings" not in vault.call("memory_search", {"query": "kiwi"})
-    (warning,) = vault.call("memory_search", {"query": "apple"})["warnings"]
-    assert warning.startswith("memory/a.md:2:")
+    assert "warnings" not in vault.call("memory_search", {"query": "apple"})
     assert "category must be" in vault.replace("memory/a.md", "apricot").warnings[0]
     assert "category must be" in cli("status").stdout
 

@@ -1,6 +1,5 @@
 """Searching and listing entries."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from vault_memory import projects
@@ -11,11 +10,10 @@ from vault_memory.memories import matching, nearness, validation
 from vault_memory.search.analysis import content_words
 from vault_memory.search.query import check_query, parse
 from vault_memory.store import Store
-from vault_memory.store.catalog import Catalog, Scope
+from vault_memory.store.catalog import Scope
 from vault_memory.store.reader import View
 from vault_memory.store.skill_file import Skill
 
-_PROBLEMS_SHOWN = 3
 _SKILLS_SHOWN = 3
 _DEPTH = 30  # hits that are taken before those of other projects are put last
 
@@ -108,7 +106,6 @@ def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, 
             else:
                 hits = nearness.with_nearby(hits, best, within, project, count)
         hits = nearness.near_first(hits, project, limit)[offset:count]
-        notices.extend(unclear_values(view.catalog, (hit.entry for hit in hits)))
         skills = [] if offset else _skills(view, query, within)
         return Found(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
 
@@ -142,13 +139,6 @@ def entries(store: Store, within: Scope) -> Listed:
 def get(store: Store, name: str) -> Entry:
     """Find an entry by its id, path, title, alias or [[wikilink]]."""
     return store.read(lambda view: matching.by_any_name(view.catalog, name, store.home.vault))
-
-
-def unclear_values(catalog: Catalog, shown: Iterable[Entry]) -> list[str]:
-    """Name the front matter that was ignored in these very entries. `status` reports every other problem."""
-    paths = {entry.path for entry in shown}
-    own = [p for p in catalog.problems() if p.path in paths and p.rule == "front-matter"] if paths else []
-    return [str(problem) for problem in own[:_PROBLEMS_SHOWN]]
 
 
 def _notices(store: Store, within: Scope) -> list[str]:

@@ -9,17 +9,18 @@ from vault_memory.caller import Caller
 from vault_memory.config import Config
 from vault_memory.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
 from vault_memory.errors import VaultError
-from vault_memory.memories import caps, filing, matching, reading, replacing, similarity, validation
+from vault_memory.memories import caps, filing, matching, replacing, similarity, validation
 from vault_memory.memories.matching import Which
 from vault_memory.memories.replacing import Replacement
 from vault_memory.memories.results import Similar, Written
 from vault_memory.projects import Project
 from vault_memory.store import Store
-from vault_memory.store.catalog import Scope
+from vault_memory.store.catalog import Catalog, Scope
 from vault_memory.store.layout import Folder
 from vault_memory.store.transaction import Transaction
 
 _CANDIDATES = 10
+_PROBLEMS_SHOWN = 3
 
 
 def add(
@@ -186,11 +187,17 @@ def _written(transaction: Transaction, config: Config, entry: Entry, commit: str
     usage, unclear = transaction.query(
         lambda view: (
             caps.usage(view.catalog, _folder_of(entry), config),
-            reading.unclear_values(view.catalog, [entry]),
+            _unclear_values(view.catalog, entry),
         )
     )
     warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *unclear)))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
+
+
+def _unclear_values(catalog: Catalog, entry: Entry) -> list[str]:
+    """Name the front matter that was ignored in the entry. `status` reports every other problem."""
+    own = [p for p in catalog.problems() if p.path == entry.path and p.rule == "front-matter"]
+    return [str(problem) for problem in own[:_PROBLEMS_SHOWN]]
 
 
 def _folder_of(entry: Entry) -> Folder:
