@@ -13,6 +13,7 @@ class Caller:
     session: str | None = None  # the conversation's id
     project: str | None = None  # overrides the project that `cwd` would give
     global_only: bool = False  # work outside any project, wherever `cwd` is
+    structured: bool = False  # is sent each result twice, as text and as structured content
 
     def message(
         self, action: str, subject: str, ids: tuple[str, ...] = (), details: tuple[str, ...] = ()

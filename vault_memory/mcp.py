@@ -51,11 +51,13 @@ def serve(store: Store, caller: Caller) -> None:
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = _client_name(request)
-        from_client = replace(caller, actor=client or caller.actor)
+        from_client = replace(
+            caller, actor=client or caller.actor, structured=not client.startswith(_TEXT_ONLY_CLIENTS)
+        )
         result = await anyio.to_thread.run_sync(
             _call, store, from_client, params.name, params.arguments or {}
         )
-        reply = bounds.reply(result, structured=not client.startswith(_TEXT_ONLY_CLIENTS))
+        reply = bounds.reply(result, structured=from_client.structured)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=reply.text)],
             structured_content=reply.fields,

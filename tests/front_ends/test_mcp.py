@@ -77,6 +77,26 @@ def test_no_result_passes_50_kb(vault, client_name):
     converse(conversation, client_info=Implementation(name=client_name, version="1"))
 
 
+def test_the_structured_content_alone_gives_every_page(vault):
+    steps = [f'Step {n}: restart pump "p{n}" and read the gauge twice.' for n in range(1500)]
+    properties = "".join(f"key{n}: value\n" for n in range(3000))
+    write(vault.path, "memory/runbook.md", f"---\n{properties}---\n" + "\n".join(steps))
+
+    async def conversation(client):
+        read, fields = [], {"next_offset": 0}
+        while "next_offset" in fields:
+            result = await client.call_tool(
+                "memory_search", {"id": "runbook", "offset": fields["next_offset"]}
+            )
+            assert len(result.model_dump_json().encode()) <= 50_000
+            fields = result.structured_content
+            read += (line for line in fields["output"].splitlines() if line.startswith("Step"))
+        assert read == steps
+        assert (await client.call_tool("memory_search", {"query": "gauge"})).structured_content["count"] == 1
+
+    converse(conversation)
+
+
 def test_a_host_that_would_show_both_gets_only_the_fenced_text(vault):
     async def conversation(client):
         await client.call_tool("memory_add", {"target": "memory", "content": "kiwi"})

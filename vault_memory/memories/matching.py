@@ -31,7 +31,7 @@ class Which:
     old_text: str | None = None
 
 
-def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
+def by_name(catalog: Catalog, name: str, vault: Path, tried: str = "id or path") -> Entry:
     """Find the one entry with this id or path. A change never goes by anything less exact."""
     found = _exactly(catalog, name, vault)
     if len(found) == 1:
@@ -41,7 +41,7 @@ def by_name(catalog: Catalog, name: str, vault: Path) -> Entry:
     if problem := _withheld(catalog, name, vault):
         raise VaultError(problem.with_remedy)
     hint = _completed(catalog, name) or "Search for the entry to see its id."
-    raise VaultError(f"No entry has that id or path. {hint}")
+    raise VaultError(f"No entry has that {tried}. {hint}")
 
 
 def by_any_name(catalog: Catalog, name: str, vault: Path) -> Entry:
@@ -49,7 +49,7 @@ def by_any_name(catalog: Catalog, name: str, vault: Path) -> Entry:
     titled = [] if _exactly(catalog, name, vault) else catalog.titled(name)
     if len(titled) > 1:
         raise _ambiguous(titled, "name")
-    return titled[0] if titled else by_name(catalog, name, vault)
+    return titled[0] if titled else by_name(catalog, name, vault, "id, path or title")
 
 
 def _exactly(catalog: Catalog, name: str, vault: Path) -> list[Entry]:

@@ -3,8 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
+from vault_memory.caller import Caller
 from vault_memory.errors import VaultError
 from vault_memory.text import defused
 from vault_memory.tools.definition import Result
@@ -12,6 +14,7 @@ from vault_memory.tools.definition import Result
 RESULT_BYTES = 50_000  # the text and the structured content together, as JSON in UTF-8
 OUTPUT_BYTES = 40_000  # a tool that pages its output keeps to this, which leaves room for the fields
 
+_STRUCTURED_PAGE_BYTES = 22_000
 _ROOM = RESULT_BYTES - 1_000  # the rest is for the protocol's envelope
 _NOTES_BYTES = 2_000
 _FENCE_END = "\n</memory-context>"
@@ -19,12 +22,10 @@ _CUT = (
     "This result was cut to fit 50 KB. For the rest, ask for less at a time, "
     "or read one memory whole with memory_search and its id."
 )
-_FIELDS_CUT = (
-    "Long fields of the structured result were cut to fit 50 KB, and the text was not. "
-    "memory_search with an id reads one memory whole."
-)
+_FIELDS_CUT = "Long fields of the structured content were cut to fit 50 KB. The text of the result is whole."
 # The most characters of a text and items of a list, from the mildest cut to the hardest.
 _CUTS = ((8_000, 200), (2_000, 100), (800, 100), (300, 100), (100, 100))
+_CUT_BESIDE_A_PAGE = (100, 20)
 _LAST_CUTS = ((2_000, 20), (800, 20), (300, 20), (100, 20), (100, 5), (50, 1))
 _NEVER_CUT = ("id", "path", "skillId", "commit", "session")
 
@@ -38,6 +39,11 @@ class Reply:
 def size(value: object) -> int:
     """The bytes that a value takes on its way to a host."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def page_bytes(caller: Caller) -> int:
+    """A client may show only the text or only the structured content, so a page must fit into both."""
+    return _STRUCTURED_PAGE_BYTES if caller.structured else OUTPUT_BYTES
 
 
 def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | None]:
@@ -103,6 +109,7 @@ def _replies(result: Result, structured: bool) -> Iterator[Reply]:
     kept = {name: result[name] for name in ("warning", "warnings")}
     for chars, items in _CUTS:
         yield Reply(text, _shortened(result, chars, items) | kept | {"output": output})
+    yield Reply(text, _shortened(result, *_CUT_BESIDE_A_PAGE) | kept | {"output": output})
     for chars, items in _LAST_CUTS:
         yield Reply(text, _shortened(result, chars, items) | kept)
 
@@ -128,5 +135,7 @@ def _shortened(value: Any, chars: int, items: int) -> Any:
         return type(value)(_shortened(item, chars, items) for item in value[:items])
     if isinstance(value, dict):
         cut = {k: v if k in _NEVER_CUT else _shortened(v, chars, items) for k, v in value.items()}
+        if isinstance(cut.get("properties"), dict):  # a note's own keys, of which there may be any number
+            cut["properties"] = dict(islice(cut["properties"].items(), items))
         return cut if cut == value else cut | {"truncated": True}
     return value

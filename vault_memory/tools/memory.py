@@ -7,7 +7,7 @@ from vault_memory.memories import reading, validation
 from vault_memory.memories.matching import Which
 from vault_memory.store import Store
 from vault_memory.store.catalog import EVERYTHING, Scope
-from vault_memory.tools import memory_results
+from vault_memory.tools import bounds, memory_results
 from vault_memory.tools.definition import Arguments, Result, Tool, flag, number, one_of, text, texts
 
 _MOST_HITS = 20
@@ -68,7 +68,8 @@ def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
 def _read(store: Store, caller: Caller, name: str, offset: int) -> Result:
     entry = reading.get(store, name)
-    return memory_results.read(entry, offset, entry.project and reading.current_project(store, caller))
+    project = entry.project and reading.current_project(store, caller)
+    return memory_results.read(entry, project, offset, bounds.page_bytes(caller))
 
 
 def _scope(store: Store, caller: Caller, arguments: Arguments) -> Scope:

@@ -69,6 +69,8 @@ def found(outcome: Found, query: str, offset: int = 0) -> Result:
             result["skills"] = [{"skillId": s.id, "description": s.description} for s in outcome.skills]
             parts.append(f"Related skills, for skill_manage view: {', '.join(s.id for s in outcome.skills)}")
         result |= {"output": fenced("\n\n".join(parts))} | ({"message": " ".join(notes)} if notes else {})
+    elif offset:
+        result["message"] = "There are no more matches. Leave out offset for the best ones."
     else:
         result["message"] = "No memory matches. Try other words or fewer filters, or list with the query *."
     return with_warnings(result, outcome.warnings)
@@ -100,12 +102,12 @@ def listed(page: Page, offset: int) -> Result:
     return with_warnings(result, page.warnings)
 
 
-def read(entry: Entry, offset: int, project: str | None) -> Result:
+def read(entry: Entry, project: str | None, offset: int, room: int) -> Result:
     """Report one entry. `output` holds all of its text, or one page of a very long one."""
     properties = [one_line(": ".join(pair), 200) for pair in excerpt.properties(entry)[:_PROPERTIES_SHOWN]]
     head = _heading(entry, excerpt.caption(entry, Excerpt(entry.text, 0, 0)), project)
     foot = _footer(entry, properties)
-    part, following = bounds.page(entry.text, offset, bounds.OUTPUT_BYTES - bounds.size(head + foot))
+    part, following = bounds.page(entry.text, offset, max(room - bounds.size(head + foot), room // 4))
     return {
         "success": True,
         "count": 1,

@@ -45,13 +45,15 @@ def listing(skills: Sequence[Skill], offset: int = 0) -> Result:
     return result | {"output": fenced("\n".join(lines))}
 
 
-def viewed(skill: Skill, companions: Sequence[str], vault: Path, offset: int = 0) -> Result:
+def viewed(
+    skill: Skill, companions: Sequence[str], vault: Path, offset: int = 0, room: int = bounds.OUTPUT_BYTES
+) -> Result:
     """Report one skill. `output` holds its body, or one page of a very long one."""
     lines = [f"{skill.id} (version {skill.version}, updated {day(skill.updated)})", skill.description]
     if companions:
         lines.append(f"Files in {vault / skill.folder}: {', '.join(companions[:_FILES_SHOWN])}")
     head = "\n".join(one_line(line, _LINE_CHARS) for line in lines)
-    part, following = bounds.page(skill.body, offset, bounds.OUTPUT_BYTES - bounds.size(head))
+    part, following = bounds.page(skill.body, offset, max(room - bounds.size(head), room // 4))
     return {
         "success": True,
         **_described(skill),
@@ -98,7 +100,7 @@ def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
 def _view(store: Store, caller: Caller, name: str | None, query: str | None, offset: int) -> Result:
     if name:
-        return viewed(*reading.get(store, caller, name), store.home.vault, offset)
+        return viewed(*reading.get(store, caller, name), store.home.vault, offset, bounds.page_bytes(caller))
     scopes = reading.scopes_of(store, caller)
     found = reading.search(store, query, scopes, _MOST_HITS) if query else reading.listed(store, scopes)
     return listing(found, offset)
