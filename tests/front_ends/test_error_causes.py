@@ -28,3 +28,10 @@ def test_a_removed_installation_asks_for_a_restart(tmp_path, monkeypatch):
     with pytest.raises(VaultError, match="restart"), explaining_os_errors():
         (tmp_path / "removed/template.md").read_text()
     assert "was removed" in str(VaultError.unexpected(ModuleNotFoundError("No module named 'git'")))
+
+
+def test_a_folder_in_the_place_of_the_database_is_not_blamed_on_free_space(home, vault):
+    (home / "data/sessions.db").mkdir(parents=True)
+    error = vault.call("session_search", {"query": "kiwi"})["error"]
+    assert "Check that it is a file" in error
+    assert "space" not in error.replace(str(home), "")

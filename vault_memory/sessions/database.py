@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from vault_memory.errors import VaultError
+from vault_memory.errors import VaultError, explaining_os_errors
 from vault_memory.locking import BusyError, locked
 
 T = TypeVar("T")
@@ -72,7 +72,15 @@ PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
 
+_REMEDIES = {
+    sqlite3.SQLITE_FULL: "Free some space on that disk, then try again.",
+    sqlite3.SQLITE_IOERR: "Check that its disk is connected and has free space.",
+    sqlite3.SQLITE_READONLY: "Make it and its folder writable, then try again.",
+    sqlite3.SQLITE_CANTOPEN: "Check that it is a file, and that you may write to it and to its folder.",
+}
 
+
+@explaining_os_errors()
 def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
     """Do some work on a connection of its own. A corrupt file is set aside, and the work begun afresh."""
     try:
@@ -84,10 +92,11 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
                 raise
         _set_aside(path, identity)
         return _attempt(path, work)
-    except (sqlite3.DatabaseError, OSError) as error:
+    except sqlite3.DatabaseError as error:
         if _code(error) == sqlite3.SQLITE_BUSY:
             raise BusyError(f"Another process is writing to {path}. Try again in a moment.") from error
-        raise VaultError(f"Cannot use {path}: {error}. Check its permissions and the free space.") from error
+        remedy = _REMEDIES.get(_code(error), "Run `vault-memory doctor`.")
+        raise VaultError(f"Cannot use {path}: {error}. {remedy}") from error
 
 
 @contextmanager
