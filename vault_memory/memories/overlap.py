@@ -10,7 +10,7 @@ from vault_memory.search.analysis import words
 
 _END_WIDTH = 150  # of the start and the end of a note
 _NOTICEABLE_WIDTH = 100
-_PAGED_WIDTH = 12_000  # a text this wide may have been read in several pages
+_PAGED_BYTES = 18_000  # a longer text may have been read in several pages
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Overlap:
     copied: float  # of the replacement
     is_shorter: bool
     width: float  # of the text
+    is_paged: bool
 
     @classmethod
     def of(cls, text: str, content: str) -> "Overlap":
@@ -38,13 +39,14 @@ class Overlap:
             copied=(old & new).total() / max(1, new.total()),
             is_shorter=width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH,
             width=width_of(text),
+            is_paged=len(text.encode(errors="replace")) > _PAGED_BYTES,
         )
 
     @property
     def is_excerpt(self) -> bool:
         """The replacement was copied from a part of the text, and stops short of the rest."""
         # Whoever keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
-        saw_it_all = self.kept * self.width > 1.5 * WIDTH and self.width < _PAGED_WIDTH
+        saw_it_all = self.kept * self.width > 1.5 * WIDTH and not self.is_paged
         stops_short = self.kept < 0.5 or (self.ends_kept < 0.5 and not saw_it_all)
         return self.is_shorter and self.copied >= 0.4 and stops_short
 
