@@ -8,6 +8,8 @@ import pytest
 from tests.support import git, made_up_token
 from tests.sync.machines import sync_all
 from vault_memory.errors import VaultError
+from vault_memory.git.objects import Blob
+from vault_memory.sync.deletions import Hold
 
 MASKED = f"Rota\nThe key is {made_up_token()}\n"
 
@@ -68,3 +70,8 @@ def test_memory_does_not_grow_with_the_attachments_that_arrive(machines):
         tracemalloc.stop()
     assert peak < size * count * 0.75
     assert all((desktop.path / path).read_bytes() == data for path, data in pictures.items())
+
+
+def test_held_deletions_list_notes_before_hidden_files(machines):
+    hold = Hold("commit", "shared", dict.fromkeys([".purged/a", "b.md"], Blob("id")), adopting=True)
+    assert hold.report(machines[0].store.guard).paths == ["b.md", ".purged/a"]

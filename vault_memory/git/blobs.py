@@ -9,6 +9,9 @@ from vault_memory.git import environment
 from vault_memory.scanner.blobs import read_blobs
 from vault_memory.scanner.contents import BLOCK
 
+STREAM_ATTACHMENTS = "core.bigFileThreshold=512k"
+"""For a git that packs. It would spend most of its time and memory seeking deltas between pictures."""
+
 
 class BlobReader:
     """Reads blobs in any order, through a git process that ends when the reader is discarded."""

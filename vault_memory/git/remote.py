@@ -13,6 +13,7 @@ from pathlib import Path
 from vault_memory.errors import VaultError
 from vault_memory.files import replace_file
 from vault_memory.git import config_backup, durability, environment, failures
+from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.paths import expanded
 from vault_memory.scanner import redact
@@ -28,7 +29,12 @@ _MISLEADING = re.compile(
 )
 # A password may hold any character, and a token may come as a query.
 _CREDENTIALS = re.compile(r"(?<=://)(?!git@)(?:[^/:\s]*:.*|[^/\s]*)@|\?[\w-]+=[^\s']*")
-_FSYNC = "core.fsync=objects,reference,derived-metadata"
+_AT_BOTH_ENDS = (
+    "core.fsync=objects,reference,derived-metadata",
+    STREAM_ATTACHMENTS,
+    "core.packedGitWindowSize=16m",
+    "core.packedGitLimit=64m",
+)
 _NOISE = re.compile(r"\r|^.*core\.fsyncObjectFiles.*\n", re.MULTILINE)
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 _SSH_ADDRESS = re.compile(r"(?:git\+)?ssh(?:\+git)?://|[^/\\:]{2,}:(?!//|:)")
@@ -115,10 +121,10 @@ class Network:
     def fetch(self, remote: Remote, into: str | None = None) -> None:
         """Bring a ref, by default the tracking ref, level with the branch. If that is gone, so is the ref."""
         into = into or remote.tracking
-        options = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--refmap=")
-        arguments = ("--quiet", *options, "--no-recurse-submodules", remote.name, f"+{remote.ref}:{into}")
+        options = ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--refmap="]
+        options += ["--no-recurse-submodules", *_far_end(remote, "upload-pack")]
         try:
-            self._run(remote.url, "fetch", *arguments)
+            self._run(remote.url, "fetch", *options, remote.name, f"+{remote.ref}:{into}")
         except RemoteError as error:
             if remote.ref not in str(error) or remote.ref in self.refs(remote)[0]:
                 raise
@@ -129,8 +135,7 @@ class Network:
         """Push a commit that has been scanned. `replacing` forces it, if the remote is still there."""
         lease = [f"--force-with-lease={remote.ref}:{replacing}"] if replacing else []
         options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no", *lease]
-        if Path(remote.url).is_absolute():  # a folder on this machine shares our power cuts
-            options.append(f"--receive-pack=git -c {_FSYNC} receive-pack")
+        options += _far_end(remote, "receive-pack")
         self._run(remote.url, "push", *options, remote.name, f"{commit}:{remote.ref}")
 
     def _run(self, url: str, *arguments: str) -> str:
@@ -138,7 +143,7 @@ class Network:
             f"core.hooksPath={self.repository.git_dir / 'hooks'}",
             "core.fsmonitor=false",
             "fetch.fsckObjects=true",
-            _FSYNC,
+            *_AT_BOTH_ENDS,
             "core.fsyncObjectFiles=true",  # all that git before 2.36 understands
             # These end a git that outlives us on a dead connection.
             "http.lowSpeedLimit=1",
@@ -190,6 +195,12 @@ class Network:
                 replace_file(askpass, failures.ASKPASS, 0o700)
             ours |= {"SSH_ASKPASS": str(askpass), "SSH_ASKPASS_REQUIRE": "force"}
         return inherited | _NO_PROMPTS | ours | ({} if self.attended else {"GIT_ASKPASS": ""})
+
+
+def _far_end(remote: Remote, program: str) -> list[str]:
+    """Give our settings to a remote that is a folder, since it shares our memory and our power cuts."""
+    settings = " ".join(f"-c {setting}" for setting in _AT_BOTH_ENDS)
+    return [f"--{program}=git {settings} {program}"] if Path(remote.url).is_absolute() else []
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from vault_memory.errors import VaultError
 from vault_memory.files import flush, replace_file
 from vault_memory.git import durability, housekeeping
+from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.commit import copy_of_index
 from vault_memory.git.message import Message
 from vault_memory.git.objects import Blob, Objects, stage
@@ -151,7 +152,8 @@ def _drop_unreachable(repository: Repository) -> None:
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
         shutil.rmtree(repository.git_dir / name, ignore_errors=True)
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
-    repository.run("gc", "--quiet", "--force", "--prune=now", settings=[housekeeping.FLUSH_FULLY])
+    settings = housekeeping.FLUSH_FULLY, STREAM_ATTACHMENTS
+    repository.run("gc", "--quiet", "--force", "--prune=now", settings=settings)
     flush([repository.git_dir / "vault-memory"])
 
 

@@ -75,7 +75,8 @@ class Hold:
         return None
 
     def report(self, guard: Guard) -> HeldBack:
-        shown = [guard.shown(path) for path in sorted(self.files)[:_LISTED]]
+        hidden_last = sorted(self.files, key=lambda path: (path.startswith("."), path))
+        shown = [guard.shown(path) for path in hidden_last[:_LISTED]]
         return HeldBack(self.commit, losses.count(self.files) or len(self.files), shown, len(self.files))
 
 
