@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
 
 from vault_memory.document import Document
-from vault_memory.entry import now
+from vault_memory.entry import day, now
 from vault_memory.search.analysis import fold
 from vault_memory.store import layout, skill_file
 from vault_memory.store.skill_file import DESCRIPTION_CHARS, NAME_CHARS, Skill, quoted
@@ -34,8 +33,8 @@ def render(name: str, description: str, body: str, *, title: str | None = None) 
         "name": quoted(name),
         "description": quoted(description),
         "version": "1",
-        "created": quoted(_day(now())),
-        "updated": quoted(_day(now())),
+        "created": quoted(day(now())),
+        "updated": quoted(day(now())),
     } | ({"display_name": quoted(title)} if title else {})
     lines = "".join(f"{key}: {value}\n" for key, value in front.items())
     return f"---\n{lines}---\n{body}\n".encode()
@@ -61,8 +60,8 @@ def revised(document: Document, skill: Skill, description: str | None = None) ->
     if description is not None:
         document = _with_text(document, "description", description)
     if not document.field("created"):
-        document = _with_text(document, "created", _day(skill.created))
-    document = _with_text(document, "updated", _day(now()))
+        document = _with_text(document, "created", day(skill.created))
+    document = _with_text(document, "updated", day(now()))
     return document.edited({"version": skill.version + 1} if isinstance(skill.version, int) else {})
 
 
@@ -80,7 +79,3 @@ def _with_text(document: Document, key: str, text: str) -> Document:
 def _summary(body: str) -> str:
     prose = (line for line in body.split("\n") if re.match(r"\s*(?:[-*] )?\w", line))
     return one_line(next(prose, "").lstrip(" -*"), DESCRIPTION_CHARS // 4)
-
-
-def _day(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d}"
