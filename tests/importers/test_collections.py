@@ -79,6 +79,7 @@ def test_one_bad_file_costs_only_itself(home, vault, notes):
     for name in ("draft.md", "private/a.md", "cloned/a.md", "book.pdf", "good.md", "GIT~1/b.md"):
         write(notes, name, f"Text of {name}")
     write(notes, "film.mp4", bytes(limits.ATTACHMENT_BYTES + 1))
+    write(notes, "zeroed.png", bytes(64))
     write(notes, "keys.png", PNG + b"\0" + made_up_token().encode())
     report = run(home, notes)
 
@@ -93,6 +94,7 @@ def test_one_bad_file_costs_only_itself(home, vault, notes):
         "keys.png": "matches the rule",
     }.items():
         assert cause in reasons[source]
+    assert reasons["zeroed.png"] == "it holds only zero bytes, as after a crash"
 
 
 def test_names_that_some_disks_confuse_lose_nothing(home, notes):

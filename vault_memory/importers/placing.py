@@ -115,6 +115,8 @@ def vetted(transaction: Transaction, path: str, data: bytes, *, allow_masked: bo
             raise
     if problem.masked and allow_masked:
         return loaded
+    if problem.rule == "empty":  # the loader's advice is for a file that the vault once had
+        raise VaultError("it holds only zero bytes, as after a crash" if b"\0" in data else "it is empty")
     where = f"line {problem.line}" if problem.line > 1 else "it"
     raise VaultError(f"{where} matches the rule {problem.rule}. {problem.message}")
 
