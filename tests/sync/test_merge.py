@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.sync.histories import MemoryBlobs
 from tests.sync.machines import note
 from vault_memory.document import Document
-from vault_memory.sync import lines
+from vault_memory.sync import contents, lines
 from vault_memory.sync.merge import merge
 
 A = "memory/a.md"
@@ -201,3 +201,10 @@ def test_line_merges_are_symmetric_and_keep_every_new_line(base, one, other, joi
     assert lines.merge(base, one, base, join=join) == lines.merge(base, one, one, join=join) == one
     if result is not None:
         assert {*one, *other} - {*base} <= {*result} <= {*one, *other}
+
+
+def test_a_stray_byte_on_one_side_never_garbles_the_other():
+    base = note("a", "One\nTwo\nThree").encode()
+    stray = base.replace(b"One", "Café au lait".encode() + b" and th\xe9")
+    assert contents.merge_entry(base, stray, base.replace(b"Three", b"Four")) is not None
+    assert contents.merge_entry(base, stray, base.replace(b"Three", "日本".encode())) is None

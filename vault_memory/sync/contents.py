@@ -14,7 +14,7 @@ from vault_memory.store.loader import CREATED_KEYS
 from vault_memory.store.metadata import Metadata
 from vault_memory.sync import lines
 from vault_memory.sync.lines import Keep
-from vault_memory.text import BOM, NotTextError, decode, encoding_of, is_binary
+from vault_memory.text import BOM, NotTextError, decode, encode, encoding_of, is_binary
 
 T = TypeVar("T")
 
@@ -60,6 +60,8 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     if front and not opening:
         opening = closing = "---\n"
     merged = _saved_like(base, one, other, opening + front + closing + body)
+    if merged is None:
+        return None
     tags = [Metadata("", document).tags() for document in (was, first, second)]
     if tags[0] not in tags[1:] and tags[1] != tags[2] and (field := first.field("tags", "tag")):
         merged = with_keys(merged, {field.name: _merge_lists(*tags)})
@@ -80,7 +82,8 @@ def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep:
         merged = _merge_tables(*texts)
     if merged is None or (layout.is_markdown(path) and _is_sound(local) and not _is_sound(merged.encode())):
         return whole
-    return _saved_like(base, min(local, remote), max(local, remote), merged)
+    saved = _saved_like(base, min(local, remote), max(local, remote), merged)
+    return whole if saved is None else saved
 
 
 def _is_sound(data: bytes) -> bool:
@@ -203,10 +206,11 @@ class _Style:
         return cls(encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n")
 
 
-def _saved_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes:
+def _saved_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes | None:
+    """Encode merged text, or give None if that would convert what may be a misread file for good."""
     style = changed(*map(_Style.of, (base or b"", one, other)))
     styled = style.mark + text.replace("\n", style.newline)
     try:
-        return styled.encode(style.encoding)
-    except UnicodeEncodeError:  # the other side wrote a character that Windows-1252 lacks
-        return styled.encode()
+        return encode(styled, style.encoding, kept=styled)
+    except VaultError:
+        return None

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from vault_memory.errors import VaultError
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
 from vault_memory.history.versions import DELETED, path_id
 from vault_memory.scanner import scan
@@ -192,7 +193,10 @@ class _Merger:
             if key == "id" or document.field(key)
         }
         twin = parsed(with_keys(other, own))
-        merged = twin and contents.merge_entry(None, data, twin.edited({}, document.body))
+        try:
+            merged = twin and contents.merge_entry(None, data, twin.edited({}, document.body))
+        except VaultError:  # the twin's encoding cannot hold this spelling of the text
+            return None
         if not merged:
             return None
         return kept if merged == data else _File(self._blobs.store(merged, kept.blob.mode), kept.path)
