@@ -206,7 +206,9 @@ def test_what_arrives_unfit_is_withheld_and_blocks_nothing(machines, tmp_path):
     laptop.commit_past_the_hooks(A, note("a", f"Token {made_up_token()}"))
     laptop.git("push", "--no-verify")
     desktop.write(A, note("a", "Mine"))
-    assert "withheld" in desktop.sync().warnings[0]
+    masked, withheld = desktop.sync().warnings
+    assert masked.startswith("1 note with a suspected secret")
+    assert withheld.startswith("1 file withheld")
     assert desktop.texts() == ["Mine", "Text", "Token [REDACTED:github-token]"]
     assert desktop.git("status", "--porcelain") == ""
 
