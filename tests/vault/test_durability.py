@@ -2,15 +2,19 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
+import time
 from hashlib import sha256
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from tests.support import cli_json, git, subjects, write
+from tests.support import COMMAND, cli_json, git, subjects, write
 from vault_memory import Vault
+from vault_memory.git import locks
 from vault_memory.paths import Home
 from vault_memory.store import kept
 
@@ -160,3 +164,25 @@ def test_a_syncs_ref_that_the_cut_left_blank_is_dropped(vault):
     write(vault.path, ".git/refs/remotes/origin/main", "")
     vault.add("kiwi")
     git(vault.path, "fsck")
+
+
+def test_a_read_waits_for_no_git_command_to_settle_a_killed_write(vault, monkeypatch):
+    entry = vault.add("kiwi").entry
+    kill_while_committing(vault, "add('half done')")
+    write(vault.path, ".git/index.lock", "")
+    command = ["git", "update-ref", "--stdin"]
+    with subprocess.Popen(command, cwd=vault.path, stdin=subprocess.PIPE), monkeypatch.context() as patch:
+        patch.setattr(locks, "time", SimpleNamespace(time=time.time, monotonic=time.monotonic, sleep=None))
+        assert vault.get(entry.id) == entry
+        assert (vault.path / ".git/index.lock").exists()
+    assert vault.entries() == [entry]
+
+
+def test_a_read_leaves_a_write_in_progress_alone(vault, tmp_path):
+    entry = vault.add("kiwi").entry
+    search = f"VAULT_MEMORY_HOME='{vault.path.parent}' {shlex.join(COMMAND)} search kiwi > '{tmp_path}/found'"
+    write(vault.path, ".git/hooks/prepare-commit-msg", f"#!/bin/sh\n{search}\n").chmod(0o755)
+    added = vault.add("lime")
+    assert entry.id in (tmp_path / "found").read_text()
+    assert (added.warnings, vault.get(added.entry.id).text) == ((), "lime")
+    assert git(vault.path, "status", "--porcelain") == ""

@@ -27,11 +27,11 @@ _LOCKLESS = {
 
 
 @contextmanager
-def holding_index(repository: Repository) -> Iterator[None]:
+def holding_index(repository: Repository, patience: float = _PATIENCE) -> Iterator[None]:
     """Keep other git commands from staging or committing, as `git commit` itself does."""
     lock = repository.git_dir / "index.lock"
     while True:
-        clear_leftovers(repository)
+        clear_leftovers(repository, patience)
         with suppress(FileExistsError):
             file = lock.open("xb")
             break
@@ -43,28 +43,28 @@ def holding_index(repository: Repository) -> Iterator[None]:
         lock.unlink(missing_ok=True)
 
 
-def clear_leftovers(repository: Repository) -> list[Path]:
+def clear_leftovers(repository: Repository, patience: float = _PATIENCE) -> list[Path]:
     """Wait for locks in use and remove abandoned ones. Call it only under the vault's write lock."""
     git_dir = repository.git_dir
     cleared = []
     for lock in (*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock"), *git_dir.glob("reftable/*.lock")):
         with suppress(FileNotFoundError):
-            _wait_until_abandoned(lock, repository.work_tree)
+            _wait_until_abandoned(lock, repository.work_tree, patience)
             lock.unlink()
             cleared.append(lock)
     return cleared
 
 
-def _wait_until_abandoned(lock: Path, work_tree: Path) -> None:
+def _wait_until_abandoned(lock: Path, work_tree: Path, patience: float) -> None:
     """Return once nobody owns `lock`. Raise FileNotFoundError if its owner removes it."""
     started = time.monotonic()
     while lock.read_bytes() != _OURS:
         waited = time.monotonic() - started
         written = lock.stat().st_mtime_ns
-        settled = abs(time.time() - written / 1e9) > _GRACE
-        if settled and not _git_is_working_in(work_tree) and lock.stat().st_mtime_ns == written:
+        settled, in_use = abs(time.time() - written / 1e9) > _GRACE, _git_is_working_in(work_tree)
+        if settled and not in_use and lock.stat().st_mtime_ns == written:
             return
-        if waited > _PATIENCE:
+        if waited >= (patience if in_use else max(patience, 2 * _GRACE)):
             raise BusyError(
                 f"A git command is running in {work_tree} and holds {lock.name}. Nothing was saved. "
                 "Finish it, or close its editor, then try again."

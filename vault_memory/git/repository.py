@@ -97,6 +97,11 @@ class Repository:
         self.unflushed = False  # whether git has run since the last flush
         self._lock = None if sys.platform == "win32" else lock
 
+    @property
+    def lock_file(self) -> Path:
+        """The vault's write lock. It is in the repository, because two homes may link to one vault."""
+        return self.git_dir / "vault-memory" / "lock"
+
     def run(
         self,
         *arguments: str,

@@ -11,8 +11,8 @@ from vault_memory.config import Config
 from vault_memory.errors import VaultError, explaining_os_errors
 from vault_memory.files import flush
 from vault_memory.git import hooks
-from vault_memory.git.environment import git_dir
 from vault_memory.git.repository import GitError, Repository
+from vault_memory.locking import locked
 from vault_memory.paths import Home
 from vault_memory.progress import Progress, silent
 from vault_memory.scanner.guard import Guard
@@ -73,11 +73,16 @@ class Store:
 
     def _settle(self) -> None:
         """Settle a write that was killed, whose files would otherwise pass for hand edits."""
-        if (git_dir(self.home.vault) / "vault-memory" / "journal" / "record.json").exists():
-            from vault_memory.store.writer import settle
+        repository = Repository(self.home.vault)
+        record = repository.git_dir / "vault-memory" / "journal" / "record.json"
+        if not record.exists():
+            return
+        # If the writer is still at work, or settling fails, reading goes on. A write would say why.
+        with suppress(OSError, VaultError), locked(repository.lock_file, 0) as lock:
+            if record.exists():
+                from vault_memory.store.writer import settle
 
-            with suppress(OSError, VaultError):  # reading goes on; a write would insist, and say why
-                settle(self.home)
+                settle(self.home, Repository(self.home.vault, lock))
 
     def write(self, plan: Callable[[Transaction], T], *, hand_edits: bool = True) -> T:
         """Run `plan` in a transaction, after committing the owner's edits.

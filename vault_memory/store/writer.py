@@ -20,14 +20,13 @@ _PATIENCE = 120.0
 
 
 @contextmanager
-def exclusive(home: Home, patience: float = _PATIENCE) -> Iterator[Repository]:
+def exclusive(home: Home) -> Iterator[Repository]:
     """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
     home.create()
     repository = Repository(home.vault)
     if not repository.git_dir.exists():
         repository.create()
-    # The lock is in the repository, because two homes may link to one vault.
-    with locked(repository.git_dir / "vault-memory" / "lock", patience) as lock:
+    with locked(repository.lock_file, _PATIENCE) as lock:
         repository = Repository(home.vault, lock)
         yield repository
         if repository.unflushed:
@@ -59,9 +58,9 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
             spool.clear(repository)
 
 
-def settle(home: Home) -> None:
-    """Settle an interrupted write, unless its writer is still at work."""
-    with exclusive(home, patience=0) as repository, holding_index(repository):
+def settle(home: Home, repository: Repository) -> None:
+    """Settle an interrupted write for a reader, which holds the write lock and waits for no git command."""
+    with holding_index(repository, patience=0):
         Journal(repository).recover(home)
 
 
