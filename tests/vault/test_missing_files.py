@@ -161,3 +161,19 @@ def test_commit_asks_on_a_terminal(vault):
         os.close(ours)
         os.close(theirs)
         assert committed_notes(vault) == left
+
+
+@pytest.mark.parametrize("name", [".gitignore", ".vaultignore"])
+@pytest.mark.parametrize("lose", [evict, lambda vault, name: write(vault.path, name, bytes(40))])
+def test_what_a_lost_ignore_file_hid_is_not_committed(vault, name, lose):
+    write(vault.path, name, "diary.md\n")
+    write(vault.path, "memory/diary.md", "Private")
+    vault.add("lime")
+    lose(vault, name)
+    write(vault.path, "memory/mine.md", "By hand")
+    assert any(warning.startswith(f"{name} is damaged") for warning in vault.add("mango").warnings)
+
+    assert cli_json("doctor", "--restore")["success"]
+    assert vault.add("nectarine").warnings == ()
+    ever = git(vault.path, "log", "--name-only", "--format=").split()
+    assert ("memory/mine.md" in ever, "memory/diary.md" in ever) == (True, False)

@@ -41,6 +41,8 @@ def collect(
     if any(status.staged.get(path) == "A" for path in wanted):
         wanted = wanted | {path for path, letter in status.staged.items() if letter == "D"}
     wanted = (wanted & changed.keys()) - missing.paths - set(status.respelled.values())
+    if lost_ignore_file(tree, missing):
+        wanted = {path for path in wanted if status.unstaged.get(path) != "A"}
     edits = []
     for path in sorted(wanted - filters.filtered(repository, wanted).keys()):
         if not layout.belongs(path) or tree.skips(path) or path != path.encode(errors="replace").decode():
@@ -59,6 +61,15 @@ def collect(
                 edits.append(HandEdit(status.respelled[path], "delete", None, None))
     taken = {edit.path for edit in edits}
     return [edit for edit in edits if missing.moved.get(edit.path, edit.path) in taken]
+
+
+def lost_ignore_file(tree: WorkTree, missing: Missing) -> str | None:
+    """Name an ignore file that is zero-filled or held back as missing. What it hid now looks new."""
+    for name in (".gitignore", layout.IGNORE):
+        with suppress(OSError, VaultError):
+            if name in missing.paths or ((data := tree.read(name)) and not data.strip(b"\0")):
+                return name
+    return None
 
 
 def overlooked(
