@@ -177,3 +177,10 @@ def test_what_a_lost_ignore_file_hid_is_not_committed(vault, name, lose):
     assert vault.add("nectarine").warnings == ()
     ever = git(vault.path, "log", "--name-only", "--format=").split()
     assert ("memory/mine.md" in ever, "memory/diary.md" in ever) == (True, False)
+
+
+def test_undo_does_not_pass_over_a_change_whose_file_is_missing(vault):
+    evict(vault, vault.add("lime").entry.path)
+    head = git(vault.path, "rev-parse", "HEAD")
+    assert "evicted" in cli_json("undo")["error"]
+    assert git(vault.path, "rev-parse", "HEAD") == head

@@ -63,6 +63,9 @@ class Reversal:
                 why = "is too large for undo" if side.data is None else "is hidden or ignored"
                 raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
         path = self._find(commit, edit.latest)
+        missing = self._transaction.missing
+        if path is None and edit.latest.path in missing.paths and (warning := missing.warning()):
+            raise VaultError(f"Nothing was undone. {warning}")
         present = self._read(path) if path else None
         if before and after and before.data == after.data:
             # It only moved. Later edits move back with it, and a later move or removal stands.
