@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.history.support import commit_by_hand, files
-from tests.support import cli, cli_json, git
+from tests.support import cli, cli_json, git, write
 from tests.sync.machines import Machine, pair, sync_all
 from vault_memory import VaultError, proposals
 from vault_memory.caller import Caller
@@ -72,6 +72,16 @@ def test_an_undo_that_deletes_many_entries_needs_a_yes_and_can_be_undone(vault):
     assert list(vault.entries()) == []
     assert cli_json("undo", commit)["success"]
     assert files(vault) == before
+
+
+def test_a_script_can_undo_a_large_import_or_a_commit_that_it_names(vault, tmp_path):
+    for number in range(12):
+        write(tmp_path, f"notes/{number}.md", f"Note {number}")
+    cli("import", "markdown", tmp_path / "notes")
+    assert len(cli_json("undo")["paths"]) >= 12
+    commit_by_hand(vault, "Bring notes in", {f"memory/notes/{n}.md": f"Note {n}" for n in range(12)})
+    assert len(cli_json("undo", "HEAD")["paths"]) == 12
+    assert list(vault.entries()) == []
 
 
 def test_moving_many_entries_back_is_no_deletion(vault):

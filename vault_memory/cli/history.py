@@ -1,6 +1,7 @@
 """Commands that show the vault's past, and take it back."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 
@@ -10,6 +11,7 @@ from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.entry import timestamp
 from vault_memory.errors import VaultError
+from vault_memory.git.log import Commit
 from vault_memory.history import audit, display, undoing
 from vault_memory.history.events import Event
 from vault_memory.text import counted, printable
@@ -68,13 +70,20 @@ def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
     if commit is not None and session is not None:
         raise click.UsageError("Give a commit or --session, not both.")
     attempt = partial(undoing.undo, app.store, app.caller(), commit=commit, session=session)
+    can_ask = not app.json and terminal.is_interactive() and sys.stdin.isatty()
+
+    def is_meant(targets: Sequence[Commit]) -> bool:
+        """Any write commits hand edits along the way, so those can be the last change unexpectedly."""
+        is_named = commit is not None or session is not None
+        return is_named or targets[0].action not in (None, "hand-edit")
+
     try:
-        undone = attempt(may_drop_many=lambda _: yes)
+        undone = attempt(may_drop_many=lambda targets: yes or (not can_ask and is_meant(targets)))
     except undoing.ManyEntriesError as error:
-        if app.json or not (terminal.is_interactive() and sys.stdin.isatty()):
+        if not can_ask:
             raise
         agreed = _confirmed(error)
-        undone = attempt(may_drop_many=lambda commits: commits == agreed)
+        undone = attempt(may_drop_many=lambda targets: tuple(target.id for target in targets) == agreed)
     result = {
         "commit": undone.commit,
         "undone": [_fields(event, False) for event in undone.reversed],

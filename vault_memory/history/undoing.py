@@ -51,12 +51,12 @@ def undo(
     *,
     commit: str | None = None,
     session: str | None = None,
-    may_drop_many: Callable[[tuple[str, ...]], bool] = lambda _: True,
+    may_drop_many: Callable[[Sequence[Commit]], bool] = lambda _: True,
 ) -> Undone:
     """Reverse a commit, all that a conversation wrote, or else this machine's last change that stands.
 
     Either everything is reversed or, if that would overwrite a later edit, nothing is.
-    `may_drop_many` is given the commits' ids if reversing them would delete many entries. It runs
+    `may_drop_many` is given the commits if reversing them would delete many entries. It runs
     under the write lock, so it must not wait for a person.
     """
 
@@ -67,7 +67,7 @@ def undo(
             if not reversal.files:
                 continue
             is_many = losses.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
-            if is_many and not may_drop_many(tuple(target.id for target in targets)):
+            if is_many and not may_drop_many(targets):
                 raise ManyEntriesError(targets, reversal.dropped, transaction.guard)
             return _commit(transaction, caller, targets, reversal)
         if commit is not None or session is not None:
