@@ -7,7 +7,7 @@ import pytest
 
 from tests.doctor.damage import WAYS, World, damage, examine, loose, repaired, said
 from tests.history.support import files
-from tests.support import git, holds_anywhere, made_up_token, subjects
+from tests.support import cli_json, git, holds_anywhere, made_up_token, subjects, write
 from tests.sync.machines import Machine, pair, sync_all
 from vault_memory.caller import Caller
 from vault_memory.history import audit, undoing
@@ -270,3 +270,14 @@ def test_a_lost_unsynced_edit_neither_conflicts_with_itself_nor_hides_a_conflict
     repaired(laptop)
     laptop.sync()
     assert laptop.texts() == ["Port 5433", *filter(None, [their_edit]), "kiwi"]
+
+
+def test_restored_settings_are_no_problem_any_more(vault):
+    write(vault.path, "vault.toml", bytes(80))
+    assert cli_json("doctor", "--restore")["success"]
+
+
+def test_an_emptied_git_folder_sends_the_owner_to_doctor(vault):
+    shutil.rmtree(vault.path / ".git")
+    (vault.path / ".git").mkdir()
+    assert "vault-memory doctor" in cli_json("add", "kiwi")["error"]

@@ -220,3 +220,14 @@ def test_renames_by_case_are_committed_as_renames(home, caseless_folder):  # noq
     assert git(vault.path, *listing).split() == ["memory/Plan.md", "memory/work/über.md"]
     assert sorted(entry.path for entry in vault.entries()) == ["memory/Plan.md", "memory/work/über.md"]
     assert git(vault.path, "status", "--porcelain") == ""
+
+
+def test_status_says_that_head_is_detached(vault):
+    git(vault.path, "switch", "--detach")
+    assert ["on no branch" in warning for warning in cli_json("status")["warnings"]] == [True]
+
+
+def test_a_zero_filled_hook_is_replaced_and_not_chained(vault):
+    write(vault.path, ".git/hooks/pre-commit", bytes(200)).chmod(0o755)
+    assert vault.add("kiwi").commit
+    assert not (vault.path / ".git/hooks/pre-commit.chained").exists()

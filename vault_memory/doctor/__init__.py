@@ -35,11 +35,11 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
     steps: list[tuple[str, Callable[[], Findings]]] = [
         ("git", _git),
         ("home", partial(_home, store)),
-        ("settings", partial(_settings, store)),
         ("repository", repository.repair),
         ("hooks", lambda: _hooks(store) if repository.is_repaired else iter(())),
         ("repository", repository.verify),
         *([("restore", partial(restoring.restore, store, keeper))] if restore else []),
+        ("settings", partial(_settings, store)),
         ("index", partial(_index, store)),
         ("files", partial(_files, store)),
         ("conversations", partial(_conversations, store)),

@@ -39,7 +39,8 @@ def install(repository: Repository, allowed: Path) -> bool:
         script, present = _script(name, allowed), _read(hook)
         if present == script and os.access(hook, os.X_OK):
             continue
-        if hook.is_symlink() or (present and _MARK not in present):
+        # A crash can leave a hook full of zeros, which would fail every commit if it were chained.
+        if hook.is_symlink() or (present.strip(b"\0") and _MARK not in present):
             _chain(hook)
         replace_file(hook, script, 0o700)
         changed = True

@@ -57,7 +57,7 @@ _UNFINISHED = {
 _DEPRECATION = re.compile(r".*core\.fsyncObjectFiles.*\n?")
 _DAMAGE = re.compile(
     r"^(?:fatal|error): .*(?: corrupt | is\ empty | bad\ (?:object|signature|index|config|tree) | broken"
-    r"| not\ a\ git\ repository | (?:unable\ to|could\ not)\ (?:read|unpack|parse) | packed-refs"
+    r"| (?:not|inside)\ a\ git\ repository | (?:unable\ to|could\ not)\ (?:read|unpack|parse) | packed-refs"
     r"| invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
     re.MULTILINE | re.VERBOSE,
 )

@@ -12,8 +12,11 @@ def warning(work_tree: Path, branch: str | None) -> str | None:
     """Say that `branch`, the one that is checked out, is a side branch. Give None if it is the vault's own.
 
     That is the one that tracks a remote, or else main, or else master, or else the only one.
+    A `branch` of None is a detached HEAD.
     """
-    if branch in (None, BRANCH):
+    if branch is None:
+        return detached(work_tree)
+    if branch == BRANCH:
         return None
     fields = "--format=%(refname:lstrip=2) %(upstream)"
     listing = ask(work_tree, "--git-dir=.git", "for-each-ref", fields, "refs/heads") or ""
@@ -28,8 +31,12 @@ def warning(work_tree: Path, branch: str | None) -> str | None:
     )
     if branch == own or branch not in upstreams:
         return None
-    side, main = (one_line(redact(name or ""), 80) for name in (branch, own))
+    side, main = (one_line(redact(name), 80) for name in (branch, own))
     return (
         f"The vault is on the branch {side}, so what is saved now is not on {main}, and disappears when you "
         f"switch back. To keep it, run `git switch {main}` and `git merge {side}` in {work_tree}."
     )
+
+
+def detached(work_tree: Path) -> str:
+    return f"{work_tree} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."

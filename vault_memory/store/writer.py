@@ -9,7 +9,7 @@ from vault_memory.errors import VaultError
 from vault_memory.git import attributes, durability, hooks, side_branch
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import Message
-from vault_memory.git.repository import BRANCH, DAMAGED, DamagedError, Repository
+from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.locking import locked
 from vault_memory.paths import Home
 from vault_memory.store import layout, missing, spool
@@ -68,9 +68,7 @@ def begin(transaction: Transaction) -> None:
     """Check that a commit would land on a branch, warn of what is amiss, and start a new vault."""
     root, repository, status = transaction.tree.root, transaction.repository, transaction.status
     if status.branch is None:
-        raise VaultError(
-            f"{root} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."
-        )
+        raise VaultError(side_branch.detached(root))
     missing.remember(repository, transaction.missing)
     warnings = (
         side_branch.warning(root, status.branch),
