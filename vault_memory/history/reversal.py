@@ -57,11 +57,7 @@ class Reversal:
         if commit.replaces and before and not self._can_be_written(before):
             self.left_out.append(before.path)  # one such file must not keep all the memories away
             return
-        for side in edit.sides:
-            if side.data is None or self._transaction.tree.skips(side.path):
-                shown = self._transaction.guard.shown(side.path)
-                why = "is too large for undo" if side.data is None else "is hidden or ignored"
-                raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
+        self._require_reversible(commit, edit)
         path = self._find(commit, edit.latest)
         missing = self._transaction.missing
         if path is None and edit.latest.path in missing.paths and (warning := missing.warning()):
@@ -83,6 +79,13 @@ class Reversal:
             self._put(replace(before, path=path if path and stays else before.path), instead_of=path)
         if path != edit.latest.path:
             self.vacated.add(edit.latest.path)
+
+    def _require_reversible(self, commit: Commit, edit: Edit) -> None:
+        for side in edit.sides:
+            if side.data is None or self._transaction.tree.skips(side.path):
+                shown = self._transaction.guard.shown(side.path)
+                why = "is too large for undo" if side.data is None else "is hidden or ignored"
+                raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
 
     def _can_be_written(self, version: Version) -> bool:
         if version.data is None or self._transaction.tree.skips(version.path):

@@ -20,13 +20,13 @@ _PATIENCE = 120.0
 
 
 @contextmanager
-def exclusive(home: Home) -> Iterator[Repository]:
+def exclusive(home: Home, patience: float = _PATIENCE) -> Iterator[Repository]:
     """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
     home.create()
     repository = Repository(home.vault)
     if not repository.git_dir.exists():
         repository.create()
-    with locked(repository.lock_file, _PATIENCE) as lock:
+    with locked(repository.lock_file, patience) as lock:
         repository = Repository(home.vault, lock)
         yield repository
         if repository.unflushed:
