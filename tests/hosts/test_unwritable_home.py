@@ -87,3 +87,13 @@ def test_a_damaged_repository_does_not_cost_the_context(vault, home, user_home):
 
     assert "Ask before deleting" in answer["hookSpecificOutput"]["additionalContext"]
     assert "vault-memory doctor" in answer["systemMessage"]
+
+
+@pytest.mark.parametrize("confined", ["read-only"], indirect=True)
+def test_commands_read_a_copy_of_the_vault_alone(confined, home):
+    for folder in ("data", "vault/.git"):
+        shutil.rmtree(f"{home}.saved/{folder}")
+    for arguments, wanted in ((["context"], "Ask before deleting"), (["search", "pears"], "Pears ripen")):
+        assert (
+            wanted in subprocess.run([*confined, *COMMAND, *arguments], capture_output=True, text=True).stdout
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
@@ -50,6 +51,8 @@ class Store:
     def prepare(self) -> None:
         """Create the home on first use. Later, put back missing hooks, as after a clone."""
         repository = Repository(self.home.vault)
+        if self.home.vault.is_dir() and not os.access(self.home.vault, os.W_OK):
+            return  # a read-only vault is read as it is, and a write would say why it fails
         with explaining_os_errors():
             self.home.create()
             if not repository.git_dir.exists():
