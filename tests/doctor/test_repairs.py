@@ -281,3 +281,13 @@ def test_an_emptied_git_folder_sends_the_owner_to_doctor(vault):
     shutil.rmtree(vault.path / ".git")
     (vault.path / ".git").mkdir()
     assert "vault-memory doctor" in cli_json("add", "kiwi")["error"]
+
+
+@pytest.mark.skipif(not has_reftable(), reason="reftable needs git 2.45")
+def test_a_reftable_without_tables_sends_the_owner_to_doctor(home, tmp_path):
+    git(tmp_path, "init", "-q", "-b", "main", "--ref-format=reftable", home / "vault")
+    cli_json("add", "kiwi")
+    write(home, "vault/.git/reftable/tables.list", "")
+    assert "vault-memory doctor" in cli_json("add", "lime")["error"]
+    assert cli_json("doctor")["success"]
+    assert cli_json("add", "lime")["success"]

@@ -253,6 +253,8 @@ class Repository:
                     if letter != ".":
                         changes[path] = letter
         head, branch = headers["branch.oid"], headers["branch.head"]
+        if (head, branch) == ("(initial)", "(detached)"):  # as when a reftable has lost its tables
+            raise DamagedError(f"HEAD names neither a branch nor a commit. {DAMAGED}")
         return Status(
             None if head == "(initial)" else head,
             None if branch == "(detached)" else branch,
