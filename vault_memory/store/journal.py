@@ -23,28 +23,17 @@ from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
 from vault_memory.git.message import Message
 from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects, stage
 from vault_memory.git.repository import GitError, Repository, Status, nul_separated
-from vault_memory.git.spelling import folded
 from vault_memory.paths import Home
-from vault_memory.store import kept, layout
+from vault_memory.store import kept, swaps
 from vault_memory.store.spool import Content, digest
+from vault_memory.store.swaps import Change, clashing, on_disk
 from vault_memory.store.worktree import WorkTree
+
+__all__ = ["Change", "ChangedMeanwhileError", "Journal", "clashing", "on_disk"]
 
 
 class ChangedMeanwhileError(VaultError):
     """Someone saved a file between our reading it and our writing it."""
-
-
-@dataclass(frozen=True)
-class Change:
-    """A file's bytes on disk now, and in the commit. None means that there is no file."""
-
-    old: Content | None
-    new: Content | None
-    mode: str | None = None  # as git spells it; None keeps the file's permissions
-
-    @property
-    def is_edit(self) -> bool:
-        return self.old != self.new or self.mode is not None
 
 
 @dataclass(frozen=True)
@@ -81,7 +70,7 @@ class Journal:
         `meanwhile` runs while git and its hooks do, with the new files in place.
         `flagged` are the paths that git has been told not to look at.
         """
-        added, removed = _added_and_removed(changes)
+        added, removed = swaps.added_and_removed(changes)
         misjudged = {*clashing(removed, added), *(path for path in flagged if path in changes)}
 
         def before_the_commit() -> None:
@@ -174,7 +163,7 @@ class Journal:
             self._discard()
 
     def _prepare(self, path: str, change: Change) -> None:
-        place = _place(self._tree, path) if change.old is not None else None
+        place = swaps.locate(self._tree, path) if change.old is not None else None
         was_link = bool(place and place.is_symlink())
         mode = place.stat().st_mode & 0o777 if place and not was_link and place.is_file() else 0o600
         new_mode = {None: mode, EXECUTABLE: mode | 0o100}.get(change.mode, mode & ~0o111)
@@ -185,7 +174,9 @@ class Journal:
 
     def _open(self, changes: Mapping[str, Change], head: str | None, commit: str | None = None) -> None:
         """Write the record, and flush it with all that a recovery would need."""
-        files = {path: [digest(changes[path].old), digest(changes[path].new)] for path in _order(changes)}
+        files = {
+            path: [digest(changes[path].old), digest(changes[path].new)] for path in swaps.in_order(changes)
+        }
         draft = self._record.with_suffix(".draft")
         draft.write_text(json.dumps(vars(_Record(head, files, commit))))
         draft.replace(self._record)
@@ -193,12 +184,12 @@ class Journal:
         edits = {path: change for path, change in changes.items() if change.is_edit}
         old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
         new = [f"new/{path}" for path, change in edits.items() if change.new is not None]
-        places = (self._folder / path for path in (*new, *old, *_all_folders(old)))
+        places = (self._folder / path for path in (*new, *old, *swaps.folders_above(old)))
         copies = [place for place in places if not place.is_symlink()]
         flush([*copies, self._record, self._folder, self._folder.parent])
 
     def _swap_all(self, changes: Mapping[str, Change]) -> None:
-        for path in _order(changes):
+        for path in swaps.in_order(changes):
             if changes[path].is_edit:
                 self._swap(path, changes[path])
 
@@ -207,11 +198,11 @@ class Journal:
             raise ChangedMeanwhileError(
                 f"{path} keeps changing. Close whatever is writing it, then try again."
             )
-        self._put(path, None if change.new is None else self._folder / "new" / path)
+        swaps.put(self._tree, path, None if change.new is None else self._folder / "new" / path)
 
     def _flush_work_tree(self, changed: Collection[str], files: Collection[str] = ()) -> None:
         """Flush the folders above the `changed` paths, and the bytes of `files`."""
-        flush(self._tree.root / path for path in (*files, *_all_folders(changed), ""))
+        flush(self._tree.root / path for path in (*files, *swaps.folders_above(changed), ""))
 
     def _read_record(self) -> _Record | None:
         with suppress(ValueError, TypeError, KeyError, AttributeError):
@@ -240,7 +231,7 @@ class Journal:
             # A file that no longer holds what we wrote has been edited since, and is the owner's.
             with suppress(VaultError):
                 if digest(on_disk(self._tree, path)) == new:
-                    self._put(path, None if old is None else self._folder / "old" / path)
+                    swaps.put(self._tree, path, None if old is None else self._folder / "old" / path)
         self._flush_work_tree(record.edits)
         if home and record.edits:
             self._reset_index(record.edits)  # a released version's power cut could leave it ahead of HEAD
@@ -258,19 +249,6 @@ class Journal:
         if home and items:
             folder = kept.keep(home, "interrupted-write", items)
             replace_file(self._unannounced, os.fsencode(folder))
-
-    def _put(self, path: str, source: Path | None) -> None:
-        place = _place(self._tree, path)
-        if source:
-            place.parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileNotFoundError):  # an earlier recovery has already put it back
-                source.replace(place)
-            return
-        place.unlink(missing_ok=True)
-        with suppress(OSError):  # the first folder that is not empty ends the tidying
-            for folder in Path(path).parents:
-                if folder.name and folder.as_posix() not in layout.TOP_FOLDERS:
-                    (self._tree.root / folder).rmdir()
 
     def _reset_index(self, paths: list[str]) -> None:
         copy = copy_of_index(self._repository, self._folder / "recovered-index")
@@ -292,53 +270,6 @@ class Journal:
     def _discard(self) -> None:
         self._record.unlink(missing_ok=True)
         shutil.rmtree(self._folder, ignore_errors=True)
-
-
-def on_disk(tree: WorkTree, path: str) -> bytes | None:
-    """Give what git would store for a path: a file of any size, or where a link points."""
-    place = _place(tree, path)
-    if place.is_symlink():
-        return os.readlink(os.fsencode(place))  # noqa: PTH115  (pathlib would tidy the target)
-    try:
-        return place.read_bytes() if place.is_file() else None
-    except FileNotFoundError:
-        return None  # for a moment, a FUSE disk remembers another spelling of a removed file
-
-
-def clashing(paths: Collection[str], others: Collection[str]) -> list[str]:
-    """Give the `paths` that cannot be on disk beside `others`: file against folder, or spelled alike."""
-    if not paths or not others:
-        return []
-    files = {folded(other) for other in others}
-    taken = files | {folder for file in files for folder in _folders(file)}
-    return [p for p in paths if folded(p) in taken or not files.isdisjoint(_folders(folded(p)))]
-
-
-def _added_and_removed(changes: Mapping[str, Change]) -> tuple[list[str], list[str]]:
-    added = [path for path, change in changes.items() if change.new is not None]
-    return added, [path for path, change in changes.items() if change.new is None]
-
-
-def _order(changes: Mapping[str, Change]) -> list[str]:
-    """Additions go first where they can, so that a moved entry is never in neither place."""
-    added, removed = _added_and_removed(changes)
-    return [*dict.fromkeys([*clashing(removed, added), *added, *removed])]
-
-
-def _all_folders(paths: Collection[str]) -> set[str]:
-    return {folder for path in paths for folder in _folders(path)}
-
-
-def _folders(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
-def _place(tree: WorkTree, path: str) -> Path:
-    """Like `locate`, except that the last part may be a link, which is then the thing meant."""
-    folder, _, name = path.rpartition("/")
-    place = (tree.locate(folder) if folder else tree.root) / name
-    return place if place.is_symlink() and name.lower() != ".git" else tree.locate(path)
 
 
 def _write(path: Path, content: Content, mode: int | None) -> None:

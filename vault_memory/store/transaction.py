@@ -17,9 +17,10 @@ from vault_memory.git.spelling import folded
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import hand_edits, layout, missing, spool
 from vault_memory.store.hand_edits import HandEdit
-from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal
+from vault_memory.store.journal import ChangedMeanwhileError, Journal
 from vault_memory.store.loader import Loaded, load, masked_error, refuse_written_masks
 from vault_memory.store.reader import Reader, View
+from vault_memory.store.swaps import Change
 from vault_memory.store.worktree import WorkTree
 from vault_memory.text import legible
 
