@@ -171,7 +171,7 @@ def test_what_a_lost_ignore_file_hid_is_not_committed(vault, name, lose):
     vault.add("lime")
     lose(vault, name)
     write(vault.path, "memory/mine.md", "By hand")
-    assert any(warning.startswith(f"{name} is damaged") for warning in vault.add("mango").warnings)
+    assert any(name in warning and "is damaged" in warning for warning in vault.add("mango").warnings)
 
     assert cli_json("doctor", "--restore")["success"]
     assert vault.add("nectarine").warnings == ()

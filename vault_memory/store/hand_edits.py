@@ -41,7 +41,7 @@ def collect(
     if any(status.staged.get(path) == "A" for path in wanted):
         wanted = wanted | {path for path, letter in status.staged.items() if letter == "D"}
     wanted = (wanted & changed.keys()) - missing.paths - set(status.respelled.values())
-    if lost_ignore_file(tree, missing):
+    if lacks_ignore_rules(tree, missing):
         wanted = {path for path in wanted if status.unstaged.get(path) != "A"}
     edits = []
     for path in sorted(wanted - filters.filtered(repository, wanted).keys()):
@@ -63,13 +63,9 @@ def collect(
     return [edit for edit in edits if missing.moved.get(edit.path, edit.path) in taken]
 
 
-def lost_ignore_file(tree: WorkTree, missing: Missing) -> str | None:
-    """Name an ignore file that is zero-filled or held back as missing. What it hid now looks new."""
-    for name in (".gitignore", layout.IGNORE):
-        with suppress(OSError, VaultError):
-            if name in missing.paths or ((data := tree.read(name)) and not data.strip(b"\0")):
-                return name
-    return None
+def lacks_ignore_rules(tree: WorkTree, missing: Missing) -> bool:
+    """Tell whether an ignore file is damaged or held back as missing. What it hid now looks new."""
+    return tree.has_lost_ignore_rules() or not missing.paths.isdisjoint((".gitignore", layout.IGNORE))
 
 
 def overlooked(

@@ -132,10 +132,10 @@ class Transaction:
         self._notice_hidden_edits(staged)
         wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
         self._warn(filters.warning(self.repository, [*filter(layout.belongs, wanted)]))
-        if lost := hand_edits.lost_ignore_file(self.tree, self.missing):
+        if hand_edits.lacks_ignore_rules(self.tree, self.missing):
             self._warn(
-                f"{lost} is damaged or missing, so files that were added by hand are not committed. "
-                "`vault-memory doctor --restore` brings it back."
+                f".gitignore or {layout.IGNORE} is damaged or missing, so files that were added by hand "
+                "are not committed. `vault-memory doctor --restore` brings it back."
             )
         edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
         return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()) if edits else None, edits
