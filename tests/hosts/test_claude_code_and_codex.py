@@ -89,9 +89,9 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     configure(
         home, 'memoryMode = "recall"\nflushMinTurns = 1\nrecallCharLimit = 50000\nrecallMaxEntries = 50'
     )
-    for number in range(25):  # more than the host takes, so it would cut the text unless we did
+    for number in range(40):  # more than the host takes, so it would cut the text unless we did
         write(
-            home, f"vault/memory/{number}.md", f"Staging database {number} will reset. " + "每周二部署🚀" * 60
+            home, f"vault/memory/{number}.md", f"Staging database {number} will reset. " + "每周二部署🚀" * 45
         )
     agent.reviews = operations(add("The user runs staging on Postgres"))
     agent.may_review.clear()
@@ -103,7 +103,7 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     settle(user_home)
 
     recalled = re.search("(?s)Memories that may bear.*Left out: ", text_of(agent.seen[0]))[0]
-    assert recalled.count("每周二部署🚀" * 60) == recalled.count("will reset") > 3
+    assert recalled.count("每周二部署🚀" * 45) == recalled.count("will reset") > 3
     assert "truncated" not in recalled
     assert subjects(home / "vault")[0].endswith("The user runs staging on Postgres")
     (review,) = agent.tasks

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vault_memory.detach import detach
 from vault_memory.errors import VaultError
+from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.repository import Repository
 from vault_memory.locking import locked
 
@@ -38,7 +39,7 @@ def pack(work_tree: Path) -> None:
     """Gather loose objects and small packs. It drops nothing and locks no ref, so writes carry on."""
     with paused(Repository(work_tree), timeout=0) as lock:
         options = ("-d", "-q", "--geometric=2", "--threads=1")
-        Repository(work_tree, lock).run("repack", *options, settings=[FLUSH_FULLY])
+        Repository(work_tree, lock).run("repack", *options, settings=[FLUSH_FULLY, STREAM_ATTACHMENTS])
 
 
 if __name__ == "__main__":

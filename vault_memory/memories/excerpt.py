@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import PurePosixPath
 
 from vault_memory.entry import Entry
 from vault_memory.search.highlight import highlights
 from vault_memory.search.passage import best_passage
-from vault_memory.store.layout import slug
+from vault_memory.store.layout import chosen_name, slug
 from vault_memory.text import defused, one_line
 
 WIDTH = 800  # of an excerpt in a tool's result
@@ -85,16 +84,10 @@ def previews(entries: Iterable[Entry]) -> Iterator[str]:
         yield text
 
 
-def chosen_name(entry: Entry) -> str | None:
-    """The file's name, if a person chose it. One that we made only repeats the first words."""
-    name = PurePosixPath(entry.path).stem
-    return None if entry.id in name else name
-
-
 def caption(entry: Entry, shown: Excerpt) -> str:
     """Name the note and the section that an excerpt is from, leaving out what its first line says."""
     first_line = str(shown).partition("\n")[0].strip("…# ")
-    name, title = chosen_name(entry), entry.title
+    name, title = chosen_name(entry.path, entry.id), entry.title
     # A title that no key states is the first heading, which may be only that of some later section.
     if name and f"# {title}\n" in entry.text and not entry.text.startswith("#"):
         title = None

@@ -16,7 +16,8 @@ from vault_memory.git.blobs import BlobReader
 from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
 from vault_memory.git.spelling import folded
 from vault_memory.store import disk, layout, spool
-from vault_memory.store.journal import Change, ChangedMeanwhileError, Journal, clashing, on_disk
+from vault_memory.store.journal import ChangedMeanwhileError, Journal
+from vault_memory.store.swaps import Change, clashing, on_disk
 from vault_memory.store.transaction import Transaction
 
 _UNTOUCHED = Change(None, None)

@@ -29,8 +29,6 @@ from vault_memory.store.spool import Content, digest
 from vault_memory.store.swaps import Change, clashing, on_disk
 from vault_memory.store.worktree import WorkTree
 
-__all__ = ["Change", "ChangedMeanwhileError", "Journal", "clashing", "on_disk"]
-
 
 class ChangedMeanwhileError(VaultError):
     """Someone saved a file between our reading it and our writing it."""

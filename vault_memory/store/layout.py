@@ -104,9 +104,11 @@ def project_file(project: str) -> str:
 
 
 def chosen_name(path: str, entry_id: str) -> str | None:
-    """Give the file name that a person chose. One of ours repeats the first words, and goes stale."""
+    """Give the file name that a person chose. Ours repeat the first words, and a serial says nothing."""
     name = path.rpartition("/")[2].rpartition(".")[0]
-    return None if _OUR_ID.fullmatch(entry_id) and f"-{entry_id}" in name else name
+    is_ours = _OUR_ID.fullmatch(entry_id) and f"-{entry_id}" in name
+    is_serial = name == entry_id and re.search(r"\d{3}", name)
+    return None if is_ours or is_serial else name
 
 
 def slug(text: str) -> str:

@@ -26,7 +26,7 @@ from vault_memory.store.worktree import WorkTree
 T = TypeVar("T")
 
 # Raise this when the loader would make something else of an unchanged file.
-LOADER_VERSION = 7
+LOADER_VERSION = 8
 _PATIENCE = 60.0
 
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from vault_memory.git.objects import Tree
 from vault_memory.git.spelling import folded
 from vault_memory.store import layout, skill_file
+from vault_memory.store.swaps import folders_above
 
 Confuses = Callable[[str, str], bool]
 """Tells whether the disk takes two names for one."""
@@ -96,9 +97,4 @@ class _Renamer:
 
 
 def _with_folders(paths: Collection[str]) -> set[str]:
-    found = set(paths)
-    for path in paths:
-        folder = path
-        while (folder := folder.rpartition("/")[0]) and folder not in found:
-            found.add(folder)
-    return found
+    return {*paths, *folders_above(paths)}

@@ -10,6 +10,7 @@ from vault_memory.memories.excerpt import Excerpt
 from vault_memory.memories.nearness import is_elsewhere
 from vault_memory.memories.reading import Found, Page
 from vault_memory.memories.results import Written
+from vault_memory.store.layout import chosen_name
 from vault_memory.text import counted, defused, fenced, one_line
 from vault_memory.tools import bounds
 from vault_memory.tools.definition import Result, with_warnings
@@ -210,7 +211,7 @@ def _footer(entry: Entry, properties: Sequence[str]) -> str:
     lines = [*properties, excerpt.reason_note(entry), _MASKED if entry.masked else ""]
     if entry.conflict_of:
         lines.append(f"Conflict: another machine has a different version, {one_line(entry.conflict_of, 80)}")
-    path = f" path={one_line(entry.path, 200)}" if excerpt.chosen_name(entry) else ""
+    path = f" path={one_line(entry.path, 200)}" if chosen_name(entry.path, entry.id) else ""
     dates = f"created={day(entry.created)} updated={day(entry.updated)} ({age(entry.updated)})"
     lines.append(f"id={one_line(entry.id, 200)}{path} {dates}")
     return "\n".join(f"   {line}" for line in lines if line)
