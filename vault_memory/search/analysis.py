@@ -39,6 +39,7 @@ INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
 # Patterns over wide ranges take milliseconds to compile, so those that ASCII never needs stay strings.
 _UNSPACED_RUN = f"([{UNSPACED}]+)"
 _WORD = re.compile(rf"(?:[^\W_]|[{INDIC}])+(?:(?<=[A-Za-z])(?:\+\+|(?<!\w\w)#)(?![A-Za-z]))?")
+_PLAIN_WORD = re.compile(r"([A-Z]?[a-z]+)[.,?]?")
 _COMPOUND = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:[-./\\@]|_++|::?)[^\W_]++)+")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][A-Za-z0-9-]*")
 _NAME = re.compile(r"(?<![^\W_])[^\W_]++(?:(?:-|_++)[^\W_]++)+")
@@ -159,6 +160,8 @@ def _analyse_each(text: str) -> list[Analysis]:
 
 
 def _analyse(chunk: str) -> Analysis:
+    if plain := _PLAIN_WORD.fullmatch(chunk):  # most chunks, and several times faster
+        return Analysis((stem(plain[1]),), ())
     found: list[str] = []
     extras: list[str] = []
     for run, unspaced in split_scripts(fold(chunk)):
