@@ -112,7 +112,8 @@ FILLER = " ".join(f"filler{number}" for number in range(300))
 @pytest.mark.parametrize(
     ("better", "worse"),
     [
-        pytest.param(f"Backups run nightly. {FILLER}", f"{FILLER} Backups run nightly.", id="the lead"),
+        pytest.param(f"Backups run {FILLER[:900]}", f"{FILLER[:900]} Backups run", id="the lead"),
+        pytest.param(f"backup backup backup {FILLER}", f"backups {FILLER}", id="saturation"),
         pytest.param(f"{FILLER} backups", f"{FILLER} backups {FILLER} {FILLER} backups", id="length"),
         pytest.param(f"{FILLER} backups, backups", f"{FILLER} backups, tapes", id="repetition"),
         pytest.param(f"{FILLER} backups", f"{FILLER} [[Backups]] [backups](backups.md)", id="links"),
