@@ -6,6 +6,7 @@ postings at a time and score them elsewhere.
 
 import errno
 import os
+import re
 import struct
 import sys
 import threading
@@ -30,6 +31,7 @@ with importing_whoosh():
 
 _MERGE_AT = 4  # segments of one size class
 _FULL = 4096  # records; larger segments are left alone, which bounds the pause of a merge
+_TAG = re.compile(r"[=^]|[a-z]*\.")  # starts the term of a name, or of a word form
 _ROW = struct.Struct("<qddII")
 
 
@@ -71,8 +73,11 @@ class Segment:
         packed = column._dbfile.get(column._basepos, column._count * _ROW.size)
         self.rows: list[Row] = list(_ROW.iter_unpack(packed))
         self.keys = [row[KEY] for row in self.rows]
+        self._tags: dict[str, bool] = {}
 
     def count(self, term: str) -> int:
+        if (tag := _TAG.match(term)) and not self._has_terms_tagged(tag[0]):
+            return 0
         with self._lock, _reading():
             return int(self._reader.doc_frequency("terms", term.encode(errors="replace")))
 
@@ -93,6 +98,13 @@ class Segment:
         with self._lock, _reading():
             values = self._reader.stored_fields(self.numbers[key])
             return values["text"], values["labels"]
+
+    def _has_terms_tagged(self, tag: str) -> bool:
+        """Most small segments have no names and no foreign words, and a look-up costs about 60 µs."""
+        if tag not in self._tags:
+            with self._lock, _reading():
+                self._tags[tag] = any(self._reader.expand_prefix("terms", tag.encode()))
+        return self._tags[tag]
 
     @cached_property
     def numbers(self) -> dict[int, int]:
