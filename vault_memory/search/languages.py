@@ -62,9 +62,7 @@ def detect(text: str) -> tuple[str, ...] | None:
 def likeliest(text: str) -> tuple[str, ...]:
     """Guess at a text's Latin-script language from however little it shows. Nothing stands for English."""
     found = _stop_words_in(text)
-    counts = {language: len(words) for language, words in _evidence(found).items()}
-    needed = max(1 + len(found & _only_english()), *counts.values())
-    return tuple(language for language, count in counts.items() if count == needed)
+    return _leading(found, at_least=1 + len(found & _only_english()))
 
 
 def forms(text: str, languages: tuple[str, ...] | None) -> list[str]:
@@ -74,7 +72,7 @@ def forms(text: str, languages: tuple[str, ...] | None) -> list[str]:
     return [form for chunk in text.split() for form in _forms(chunk[:LONGEST_TERM], languages)]
 
 
-def sure_forms(word: str, languages: Iterable[str] = LATIN) -> set[str]:
+def sure_forms(word: str, languages: Iterable[str]) -> set[str]:
     """The forms that find a typed word in texts that are known to be in one of these languages."""
     return set(_forms(word, tuple(languages)))
 
@@ -97,9 +95,7 @@ def stop_words_of(spellings: Set[str]) -> Set[str]:
     One Latin word proves no language: "jest" is Polish for "is", and "bin" German for "am".
     """
     found = _all_stop_words().intersection(spellings) - _stop_words()["english"]
-    counts = {language: len(words) for language, words in _evidence(found).items()}
-    needed = max(_MIN_QUERY_EVIDENCE, len(_only_english().intersection(spellings)), *counts.values())
-    spoken = [language for language, count in counts.items() if count == needed]
+    spoken = _leading(found, at_least=max(_MIN_QUERY_EVIDENCE, len(_only_english().intersection(spellings))))
     return {word for word in found if not word.isascii() or any(is_stop_word(word, one) for one in spoken)}
 
 
@@ -126,6 +122,13 @@ def _stop_words_in(text: str) -> frozenset[str]:
     """Only words that stand alone count, so `example.com` and `os.path` are not Portuguese."""
     words = text.casefold().replace(", ", " ").replace("?", " ").split()
     return _all_stop_words().intersection(words if text.isascii() else map(_folded, words))
+
+
+def _leading(found: Set[str], at_least: int) -> tuple[str, ...]:
+    """The languages for which most of these stop words speak, if enough do."""
+    counts = {language: len(words) for language, words in _evidence(found).items()}
+    needed = max(at_least, *counts.values())
+    return tuple(language for language, count in counts.items() if count == needed)
 
 
 def _evidence(found: Set[str]) -> dict[str, set[str]]:

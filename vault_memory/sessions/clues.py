@@ -1,6 +1,5 @@
 """Turns a query into clues: the things to look for, each with the messages that have it."""
 
-import math
 import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence, Set
@@ -9,6 +8,7 @@ from datetime import datetime
 
 from vault_memory.search import analysis, languages, spelling, vocabulary
 from vault_memory.search.dates import Period, named_period, readings
+from vault_memory.search.matching import rarity
 from vault_memory.search.query import Phrase, Query, Word
 from vault_memory.sessions import words
 from vault_memory.sessions.database import span, value
@@ -81,10 +81,10 @@ def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int
             relatives |= _corrections(db, word)
         loose = languages.loose_forms(word.typed, query.text, is_found=bool(holders))
         others = words.holding(db, [*relatives, *zip(loose)]) - holders - ignored
-        rarity = _rarity(len(holders or others), total)
+        idf = rarity(len(holders or others), total)
         # A rare word must not lend its weight to a common relative.
-        worth = RELATIVE * min(1, _rarity(len(others), total) / rarity) if holders else STAND_IN
-        weight = word.weight * rarity * (ASIDE if word.term in asides else 1)
+        worth = RELATIVE * min(1, rarity(len(others), total) / idf) if holders else STAND_IN
+        weight = word.weight * idf * (ASIDE if word.term in asides else 1)
         if holders or others:
             in_order = in_order or sorted(others)
             clues.append(Clue(word, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
@@ -104,12 +104,8 @@ def _symbol_clues(
     clues = []
     for symbol in symbols[:_MOST_SYMBOLS]:
         found = [message for message in words.holding_literally(db, symbol) if message not in ignored]
-        clues.append(Clue(Word(symbol, symbol), _rarity(len(found), total), set(found), (), set(), 0, found))
+        clues.append(Clue(Word(symbol, symbol), rarity(len(found), total), set(found), (), set(), 0, found))
     return clues
-
-
-def _rarity(holders: int, total: int) -> float:
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
 def _longer_and_shorter(db: sqlite3.Connection, term: str) -> set[Phrase]:
