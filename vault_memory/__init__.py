@@ -6,23 +6,23 @@ The names in `__all__` are the public API. Every module is internal.
 # The git hooks import this file on every commit, so each name is loaded when it is first used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from vault_memory.entry import Entry, Hit
-    from vault_memory.errors import VaultError
-    from vault_memory.learning.detection import is_correction
-    from vault_memory.memories.results import Written
+    from vault_memory.api.vault import Vault
+    from vault_memory.base.errors import VaultError
+    from vault_memory.learning.corrections.detection import is_correction
+    from vault_memory.memory.entries.results import Written
     from vault_memory.scanner import Finding, scan
-    from vault_memory.vault import Vault
+    from vault_memory.store.format.entry import Entry, Hit
 
 __all__ = ["Entry", "Finding", "Hit", "Vault", "VaultError", "Written", "is_correction", "scan"]
 
 _MODULES = {
-    "Entry": "entry",
+    "Entry": "store.format.entry",
     "Finding": "scanner",
-    "Hit": "entry",
-    "Vault": "vault",
-    "VaultError": "errors",
-    "Written": "memories.results",
-    "is_correction": "learning.detection",
+    "Hit": "store.format.entry",
+    "Vault": "api.vault",
+    "VaultError": "base.errors",
+    "Written": "memory.entries.results",
+    "is_correction": "learning.corrections.detection",
     "scan": "scanner",
 }
 

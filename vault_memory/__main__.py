@@ -6,7 +6,7 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from vault_memory.hosts.hook import run
+        from vault_memory.hosts.hook.main import run
 
         run(arguments[1:])
     else:

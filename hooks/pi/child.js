@@ -1,4 +1,4 @@
-// The Python process behind one conversation. vault_memory/hosts/pi/channel.py describes the messages.
+// The Python process behind one conversation. vault_memory/hosts/pi/rpc.py describes the messages.
 
 import { spawn } from "node:child_process";
 

@@ -11,7 +11,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from tests.doctor.damage import WAYS, World, said
+from tests.maintenance.repair.damage import WAYS, World, said
 
 
 def main():

@@ -14,16 +14,17 @@ import atheris
 from tests.data.secret_cases import cases
 
 with atheris.instrument_imports(include=["vault_memory"]):
-    from vault_memory.document import Document
-    from vault_memory.entry import now
-    from vault_memory.errors import VaultError
-    from vault_memory.learning import operations
+    from vault_memory.base.errors import VaultError
+    from vault_memory.conversations.search import anchor_request
+    from vault_memory.conversations.transcripts import reader
+    from vault_memory.learning.model import operations
     from vault_memory.scanner import redact, scan
     from vault_memory.scanner.guard import Guard
-    from vault_memory.search.highlight import highlights
     from vault_memory.search.index import Record, SearchIndex
-    from vault_memory.sessions import anchor_request, transcript
-    from vault_memory.store.loader import load
+    from vault_memory.search.language.highlight import highlights
+    from vault_memory.store.format.document import Document
+    from vault_memory.store.format.entry import now
+    from vault_memory.store.format.loader import load
 
 NOTE = "Deploy mergeGuestCart with --force in C++ 3.11, not 数据库迁移 or café"
 INDEX = SearchIndex(None)
@@ -41,8 +42,8 @@ def entry(data):
 
 def read_transcript(data):
     file = io.BytesIO(data)
-    transcript.opening(file, "a.jsonl")
-    for batch in transcript.batches(file, transcript.Cursor()):
+    reader.opening(file, "a.jsonl")
+    for batch in reader.batches(file, reader.Cursor()):
         assert batch.cursor.offset <= len(data)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.support import cli_json, git
 from vault_memory import Vault, history
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
 from vault_memory.store import Store
 
 START = 1_700_000_000

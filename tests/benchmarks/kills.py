@@ -14,10 +14,11 @@ from itertools import count
 
 from tests.benchmarks import workload
 from tests.support import COMMAND, cli_json, git, write
-from vault_memory import Vault, proposals
-from vault_memory.caller import Caller
-from vault_memory.paths import Home
+from vault_memory import Vault
+from vault_memory.base.paths import Home
+from vault_memory.learning import proposals
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 
 class Trial:

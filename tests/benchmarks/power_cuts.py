@@ -22,10 +22,11 @@ import psutil
 
 from tests.benchmarks import workload
 from tests.support import cli_json, git, holds_anywhere, write
-from vault_memory import Vault, proposals
-from vault_memory.caller import Caller
-from vault_memory.paths import Home
+from vault_memory import Vault
+from vault_memory.base.paths import Home
+from vault_memory.learning import proposals
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 # Without these options ext4 would save some unflushed files for us, which other systems don't.
 MOUNT_OPTIONS = {"ext4": "loop,noauto_da_alloc,commit=600", "xfs": "loop"}

@@ -22,9 +22,10 @@ from tests.benchmarks.corpus import (
     plain_fts5,
     recall_at,
 )
-from vault_memory import Vault, semantic
+from vault_memory import Vault
+from vault_memory.base.paths import Home
 from vault_memory.config import Config
-from vault_memory.paths import Home
+from vault_memory.memory import vectors
 from vault_memory.store import Store
 
 SIBLING = CODING.with_name("coding_sibling.json")
@@ -40,7 +41,7 @@ def memory_search(corpus: Corpus, home: Path, model: str | None = None) -> Searc
         (folder / f"{fact.id}.md").write_text(entry, encoding="utf-8")
     if model:
         (home / "config.toml").write_text(f"semanticSearch = true\nsemanticModel = '{model}'\n")
-        semantic.prepare(Store(Home(home)))
+        vectors.prepare(Store(Home(home)))
     return lambda question: [hit["id"] for hit in vault.call("memory_search", {"query": question})["hits"]]
 
 

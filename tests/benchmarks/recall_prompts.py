@@ -16,10 +16,10 @@ from statistics import fmean
 
 from tests.benchmarks.corpus import CODING, Corpus, Search, load_sets
 from tests.benchmarks.recall_memories import memory_search
-from vault_memory import context
-from vault_memory.caller import Caller
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
+from vault_memory.memory import context
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 UNRELATED = json.loads(CODING.with_name("unrelated_prompts.json").read_text(encoding="utf-8"))
 

@@ -16,9 +16,9 @@ from tests.benchmarks.workload import Prose, compare, milliseconds
 from tests.hosts.pi_support import child
 from tests.hosts.scripted_hosts import settle, until
 from tests.support import configure
+from vault_memory.base.paths import Home
 from vault_memory.hosts import launch
-from vault_memory.learning import ledger
-from vault_memory.paths import Home
+from vault_memory.learning import usage
 
 HOOK = [*launch.PYTHON, "-m", "vault_memory", "hook", "claude-code"]  # as `install` writes it
 CASES = (
@@ -73,7 +73,7 @@ def weigh_child(home, scratch, mode):
             ask("tool", name="memory_add", arguments={"target": "memory", "content": prose.note()})
             ask("turn_ended", tool_calls=2)
         # Asking also answers the child's calls to the model.
-        until(lambda: ask("skills") or (ledger.read(Home(home)).consolidated and not process.children()))
+        until(lambda: ask("skills") or (usage.read(Home(home)).consolidated and not process.children()))
     settle(scratch)
     print(f"  {f'The Pi child, {mode}':<34}{median(sizes):>9,.0f} MB resident, and {max(sizes):.0f} at most")
 

@@ -2,7 +2,7 @@
 
 from tests.support import git, write
 from vault_memory import Vault
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
 from vault_memory.store import Store
 
 

@@ -3,7 +3,8 @@ import pytest
 from tests.history.support import commit_by_hand, files, move, speaking, store_of, sync_merge
 from tests.support import cli, cli_json, configure, git, made_up_token, write
 from vault_memory import VaultError
-from vault_memory.history import audit, display
+from vault_memory.api.render import history
+from vault_memory.history import audit
 
 
 def logged(vault, **wanted):
@@ -186,7 +187,7 @@ def test_odd_files_and_messages_are_listed(vault):
     commit_by_hand(vault, "Odd\n\ncommit 1234\nActor: somebody\n\nThe end", odd)
 
     [event] = audit.log(store_of(vault), audit.Filter(), 1, diffs=True)
-    shown = display.log_text([event], colour=False)
+    shown = history.log_text([event], colour=False)
     assert event.actor == "Owner"
     assert all(part in shown for part in ("(not text)", "(too large to show)", "id: [", "new\\nline.md"))
 

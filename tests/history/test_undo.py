@@ -5,8 +5,8 @@ import pytest
 from tests.history.support import commit_by_hand, files, move, speaking, store_of, sync_merge
 from tests.support import cli, cli_json, configure, git, made_up_token, subjects, write
 from vault_memory import VaultError
-from vault_memory.caller import Caller
-from vault_memory.history import undoing
+from vault_memory.history import undo as undoing
+from vault_memory.store.caller import Caller
 
 
 def undo(vault, commit=None, session=None):

@@ -7,11 +7,13 @@ import pytest
 from tests.history.support import commit_by_hand, files
 from tests.support import cli, cli_json, git, write
 from tests.sync.machines import Machine, pair, sync_all
-from vault_memory import VaultError, proposals
-from vault_memory.caller import Caller
+from vault_memory import VaultError
 from vault_memory.git.repository import Repository
-from vault_memory.history import audit, origin, removed_texts, undoing
-from vault_memory.proposals import deciding
+from vault_memory.history import audit, origin, removed_texts
+from vault_memory.history import undo as undoing
+from vault_memory.learning import proposals
+from vault_memory.learning.proposals import decide
+from vault_memory.store.caller import Caller
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)) * 8000  # 2 MB
 
@@ -116,7 +118,7 @@ def test_a_hand_edit_that_git_hides_survives_undo_and_accept(tmp_path, flag):
 
     with pytest.raises(VaultError, match="changed again later"):
         undo(laptop)
-    assert deciding.accept(laptop.store, caller(laptop), proposal.id).accepted
+    assert decide.accept(laptop.store, caller(laptop), proposal.id).accepted
     assert "owner: Sam" in laptop.git("log", "--patch")
 
 
@@ -127,7 +129,7 @@ def test_history_and_proposals_work_in_other_repository_formats(tmp_path, option
     laptop = Machine(tmp_path / "laptop", None)
     entry = laptop.vault.add("Port 5432").entry
     rewrite = proposals.Suggestion((entry,), "Port 5433", "It moved")
-    deciding.accept(
+    decide.accept(
         laptop.store, caller(laptop), proposals.propose(laptop.store, caller(laptop), "Fix", [rewrite]).id
     )
 

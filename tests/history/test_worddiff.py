@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.history import worddiff
+from vault_memory.api.render import worddiff
 
 TEXTS = st.lists(st.sampled_from(["a", "b", "1.10", "é", "部", ",", " ", "  ", "\t", "\n"]), max_size=12).map(
     "".join

@@ -11,8 +11,8 @@ import pytest
 
 from tests.scripted_model import operations
 from tests.support import cli, write
+from vault_memory.conversations import TASK_MARKER
 from vault_memory.hosts import launch
-from vault_memory.sessions import TASK_MARKER
 
 VERSIONS = ("pi", "pi-old")
 BOTH_PIS = pytest.mark.parametrize("pi", VERSIONS, indirect=True)

@@ -10,10 +10,11 @@ import pytest
 from tests.hosts.scripted_hosts import running, settle, until
 from tests.scripted_model import HANG, ScriptedModel, add, operations
 from tests.support import COMMAND, cli, configure, git, holds_anywhere, made_up_token, subjects, write
-from vault_memory import queue
-from vault_memory.hosts import dialects, skill_links
-from vault_memory.llm import TASK_VARIABLE
-from vault_memory.paths import Home
+from vault_memory.base import job_queue
+from vault_memory.base.paths import Home
+from vault_memory.hosts import profiles
+from vault_memory.hosts.install import skill_links
+from vault_memory.learning.model import TASK_VARIABLE
 from vault_memory.store import Store
 
 
@@ -87,7 +88,7 @@ def test_a_prompt_in_the_default_mode_loads_next_to_nothing(vault, home):
         [sys.executable, "-X", "importtime", *COMMAND, "hook"], input=event, capture_output=True, text=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "vault_memory.hosts.afterwards" in loaded
+    assert "vault_memory.hosts.hook.fork" in loaded
     assert not loaded & {"click", "tomllib", "subprocess", "vault_memory.store", "vault_memory.config"}
 
 
@@ -141,7 +142,7 @@ def test_a_flush_is_queued_and_the_host_does_not_wait_for_the_model(vault, home,
         until(lambda: model.requests)
         assert running(user_home)
     settle(user_home)
-    assert [job.kind for job in queue.waiting(Home(home))] == ["flush"]
+    assert [job.kind for job in job_queue.waiting(Home(home))] == ["flush"]
 
 
 def test_a_conversation_syncs_and_announces_proposals_as_it_starts(vault, home, user_home, tmp_path):
@@ -157,7 +158,7 @@ def test_a_conversation_syncs_and_announces_proposals_as_it_starts(vault, home, 
 
 
 def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, user_home):
-    store, claude = Store(Home(home)), dialects.of("claude-code")
+    store, claude = Store(Home(home)), profiles.of("claude-code")
     theirs = write(claude.skills, "taken/SKILL.md", "theirs")
     for name in ("taken", "deleted", "leaky"):
         skill(home, f"skills/{name}")
@@ -183,7 +184,7 @@ def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, us
 
 
 def test_a_projects_skills_are_named_in_that_project_only(vault, home, tmp_path):
-    skill_links.begin(Store(Home(home)), codex := dialects.of("codex"))
+    skill_links.begin(Store(Home(home)), codex := profiles.of("codex"))
     for number in range(30):
         skill(home, f"projects/orchard/skills/prune-{number}", "Cut back the apple trees. " * 20)
     for name in ("orchard", "harbour"):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from tests.support import cli, cli_json, write
 from vault_memory import VaultError
-from vault_memory.hosts import registry
-from vault_memory.hosts.changes import Draft, File, Item, Setting
-from vault_memory.hosts.installing import Plan
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
+from vault_memory.hosts.install import registry
+from vault_memory.hosts.install.edits import Draft, File, Item, Setting
+from vault_memory.hosts.install.plan import Plan
 from vault_memory.store import Store
 
 THEIR_HOOK = {"type": "command", "command": "say done"}

@@ -6,16 +6,17 @@ from datetime import UTC, datetime, timedelta
 import psutil
 import pytest
 
+from tests.conversations import hosts as transcripts
 from tests.hosts.pi_support import BOTH_PIS, SKILL, TOOLS
 from tests.hosts.scripted_hosts import settle, until
 from tests.scripted_model import HANG, Http, ToolCall, add, operations
-from tests.sessions import hosts as transcripts
 from tests.support import cli_json, configure, git, made_up_token, write
-from vault_memory import Vault, queue
-from vault_memory.hosts import registry
-from vault_memory.learning import ledger
-from vault_memory.paths import Home
-from vault_memory.sessions import archive_of
+from vault_memory import Vault
+from vault_memory.base import job_queue
+from vault_memory.base.paths import Home
+from vault_memory.conversations import archive_of
+from vault_memory.hosts.install import registry
+from vault_memory.learning import usage
 from vault_memory.store import Store
 
 
@@ -104,14 +105,14 @@ def test_a_slow_model_holds_up_nobody_and_loses_no_review(pi, home, user_home):
         until(lambda: len(pi.tasks) == 1)
         rpc.request("new_session")
         until(lambda: len(pi.tasks) == 2)  # the next conversation takes it up
-        assert [job.kind for job in queue.waiting(Home(home))] == ["review"]
+        assert [job.kind for job in job_queue.waiting(Home(home))] == ["review"]
         pi.task = operations(add("The barn is red"))
 
     settle(user_home)
     assert texts(home) == ["The barn is red"]
     assert pi.tasks[-1].body["messages"][0]["role"] in ("system", "developer")  # print mode answered
     assert "<memory-policy>" not in pi.tasks[-1].prompt
-    assert ledger.read(Home(home)).error == ""
+    assert usage.read(Home(home)).error == ""
 
 
 @BOTH_PIS

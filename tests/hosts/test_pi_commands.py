@@ -2,10 +2,10 @@
 
 import json
 
+from tests.conversations import hosts as transcripts
 from tests.hosts.pi_support import BOTH_PIS, SKILL
-from tests.proposals.support import added, suggest, texts
+from tests.learning.proposals.support import added, suggest, texts
 from tests.scripted_model import operations
-from tests.sessions import hosts as transcripts
 from tests.support import git, made_up_token, subjects, write
 from vault_memory import Vault
 

@@ -11,9 +11,9 @@ from tests.hosts.pi_support import STAND_IN, TOOLS, VERSIONS, Pi
 from tests.scripted_model import ScriptedModel, ToolCall
 from tests.support import cli, cli_json, write
 from vault_memory import Vault
-from vault_memory.hosts import registry
-from vault_memory.hosts.pi.naming import Naming
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
+from vault_memory.hosts.install import registry
+from vault_memory.hosts.pi.tool_names import Naming
 from vault_memory.store import Store
 
 OLD_DATA = Path(__file__).parents[1] / "data" / "hermes-agent-dir"

@@ -9,11 +9,12 @@ import pytest
 from tests.support import cli, cli_json, git, made_up_token, subjects, write
 from tests.sync.conftest import machines
 from tests.sync.machines import sync_all
-from vault_memory import Vault, limits
-from vault_memory.caller import Caller
-from vault_memory.importers.running import from_claude_code, from_markdown
-from vault_memory.paths import Home
+from vault_memory import Vault
+from vault_memory.base import limits
+from vault_memory.base.paths import Home
+from vault_memory.importers.run import from_claude_code, from_markdown
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 __all__ = ["machines"]
 

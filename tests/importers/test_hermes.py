@@ -10,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import cli, cli_json, configure, git, holds_anywhere, made_up_token, subjects, write
-from vault_memory import Vault, standing
-from vault_memory.caller import Caller
+from vault_memory import Vault
+from vault_memory.base.paths import Home
 from vault_memory.importers.hermes import entries
 from vault_memory.importers.hermes.layout import holds_data
-from vault_memory.importers.running import from_hermes
-from vault_memory.paths import Home
+from vault_memory.importers.run import from_hermes
+from vault_memory.memory import standing
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 SAMPLE = Path(__file__).parents[1] / "data" / "hermes-agent-dir"
 DATED = " <!-- created=2025-01-02, last=2025-03-04 -->"

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import cli_json, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory import Vault
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
 from vault_memory.store import Store
 
 

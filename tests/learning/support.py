@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import psutil
 
-from vault_memory import proposals, queue
-from vault_memory.learning import ledger, worker
-from vault_memory.learning.events import Conversation
-from vault_memory.learning.state import state
-from vault_memory.paths import Home
+from vault_memory.base import job_queue
+from vault_memory.base.paths import Home
+from vault_memory.learning import proposals, usage, worker
+from vault_memory.learning.status import state
+from vault_memory.learning.triggers import Conversation
 from vault_memory.store import Store
 
 
@@ -72,10 +72,10 @@ def texts(vault):
 
 
 def let_pauses_pass(home):
-    with ledger.editing(Home(home)) as spent:
+    with usage.editing(Home(home)) as spent:
         spent.paused_until = 0.0
-    for job in queue.waiting(Home(home)):
-        queue.settle(Home(home), job, replace(job, not_before=0.0))
+    for job in job_queue.waiting(Home(home)):
+        job_queue.settle(Home(home), job, replace(job, not_before=0.0))
 
 
 def python(code):

@@ -5,8 +5,8 @@ import pytest
 from tests.learning.support import learning, let_pauses_pass, waiting
 from tests.scripted_model import Http, add, operations
 from tests.support import cli, cli_json, configure, git, made_up_token, write
+from vault_memory.base.paths import Home
 from vault_memory.learning import worker
-from vault_memory.paths import Home
 
 
 def note(vault, entry_id, text, folder="memory", more=""):

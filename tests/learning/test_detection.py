@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tests.benchmarks.corrections import DATA, measure
 from vault_memory import is_correction
 from vault_memory.config import Config
-from vault_memory.learning import detection
-from vault_memory.learning.detection import lesson
+from vault_memory.learning.corrections import detection
+from vault_memory.learning.corrections.detection import lesson
 
 STRONG = "You edited the wrong branch."
 WEAK = "No, use pnpm."

@@ -5,8 +5,8 @@ import pytest
 from tests.learning.support import Chat, learning, python, texts
 from tests.scripted_model import add, operations
 from tests.support import configure, holds_anywhere, made_up_token, write
+from vault_memory.conversations import TASK_MARKER
 from vault_memory.learning import worker
-from vault_memory.sessions import TASK_MARKER
 
 
 def test_the_tenth_turn_queues_a_review_and_calls_no_model(chat, home, model):
@@ -155,7 +155,7 @@ def test_damaged_records_start_afresh(chat, home, model, damage):
 def test_a_hook_imports_nothing_heavy(home):
     configure(home, "")
     code = (
-        "import sys, vault_memory.learning.events, vault_memory.learning.background;"
+        "import sys, vault_memory.learning.triggers, vault_memory.learning.background;"
         "print(*{'git', 'whoosh', 'psutil', 'urllib.request', 'vault_memory.store'} & set(sys.modules))"
     )
     assert subprocess.check_output(python(code), text=True).strip() == ""

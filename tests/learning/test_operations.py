@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.scripted_model import add, operations
-from vault_memory.learning.operations import UnusableAnswerError, parse
+from vault_memory.learning.model.operations import UnusableAnswerError, parse
 
 ANSWER = operations(add('Write {"a": [1,]} as it is'))
 VALUES = st.recursive(

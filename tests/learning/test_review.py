@@ -4,9 +4,9 @@ from tests.learning.support import Chat, learning, let_pauses_pass, texts, waiti
 from tests.scripted_model import Http, add, operations
 from tests.support import cli, git, holds_anywhere, made_up_token, subjects
 from vault_memory import Vault
+from vault_memory.base.paths import Home
+from vault_memory.conversations import TASK_MARKER
 from vault_memory.learning import worker
-from vault_memory.paths import Home
-from vault_memory.sessions import TASK_MARKER
 
 
 def test_additions_are_committed_with_their_source(chat, home, vault, model):

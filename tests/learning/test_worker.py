@@ -9,10 +9,10 @@ import pytest
 from tests.learning.support import Chat, eventually, is_gone, learning, let_pauses_pass, python, texts
 from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
-from vault_memory.learning import background, ledger, worker
-from vault_memory.llm import Reply
-from vault_memory.llm.command import pi_options
-from vault_memory.sessions import TASK_MARKER
+from vault_memory.conversations import TASK_MARKER
+from vault_memory.learning import background, usage, worker
+from vault_memory.learning.model import Reply
+from vault_memory.learning.model.command import pi_options
 
 FACT = "Pears ripen in autumn"
 ANSWER = operations(add(FACT))
@@ -57,7 +57,7 @@ def test_back_off_covers_other_conversations_and_obeys_retry_after(chat, home, m
     chat.review()
     Chat(home, tmp_path / "orchard", session="s2").review()
     assert len(model.requests) == 1
-    assert ledger.read(chat.home).paused_until > time.time() + 600
+    assert usage.read(chat.home).paused_until > time.time() + 600
 
 
 def test_unusable_answers_are_given_up_on_without_moving_the_bookmark(chat, home, model):
@@ -78,7 +78,7 @@ def test_the_daily_cap_holds_work_until_tomorrow(chat, home, settings, model, tm
     Chat(home, tmp_path / "orchard", session="s2").review()
     assert (len(model.requests), learning(home).queued) == (1, {"flush": 1})
     assert "llmDailyCallLimit" in learning(home).warnings[0]
-    with ledger.editing(chat.home) as spent:
+    with usage.editing(chat.home) as spent:
         spent.day = "2020-01-01"
     worker.drain(chat.home)
     assert (learning(home).calls, learning(home).calls_today, learning(home).queued) == (2, 1, {})

@@ -10,8 +10,8 @@ import pytest
 
 from tests.scanner import notes
 from tests.support import cli, cli_json, git, made_up_token, subjects, write
-from vault_memory import limits
-from vault_memory.scanner import contents, history, hook, scan
+from vault_memory.base import limits
+from vault_memory.scanner import commits, contents, hook, scan
 from vault_memory.scanner.guard import Guard
 
 TOKEN = made_up_token()
@@ -114,7 +114,7 @@ def test_the_hook_and_the_history_scan_never_hold_a_large_file_whole(vault, monk
     try:
         assert hook.main(["pre-commit", "allowed.txt"]) == 1
         git(vault.path, "commit", "--no-verify", "-m", "By hand")
-        leaks = history.leaks(run, history.commits_in(run, "HEAD"), Guard())
+        leaks = commits.leaks(run, commits.commits_in(run, "HEAD"), Guard())
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search.analysis import LONGEST_TERM, terms, words
-from vault_memory.search.highlight import highlights
+from vault_memory.search.language.analysis import LONGEST_TERM, terms, words
+from vault_memory.search.language.highlight import highlights
 
 TEXTS = st.text() | st.text("aB1_-./+#' é\u0301数한ｶﾞ\ud800")
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search import seal
 from vault_memory.search.index import DamagedIndexError, SearchIndex
+from vault_memory.search.storage import checksums
 
 
 def files(notes):
@@ -98,7 +98,7 @@ def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
     key = stored.add("red apple")
     stored.reconcile()
     stored.reopen()
-    monkeypatch.setattr(seal, "_FORMAT", 0)
+    monkeypatch.setattr(checksums, "_FORMAT", 0)
     assert stored.find("apple") == ["red apple"]
     assert stored.loaded == [key]
 
@@ -108,7 +108,7 @@ def test_unreadable_segments_are_reported_and_clearing_heals_them(stored):
     stored.reconcile()
     [path] = files(stored)
     path.write_bytes(b"another format")
-    seal.Seal(stored.directory).renew()
+    checksums.Seal(stored.directory).renew()
     stored.reopen()
     with pytest.raises(DamagedIndexError):
         stored.find("apple")
@@ -159,7 +159,7 @@ def test_whoosh_is_imported_late_and_quietly(tmp_path):
         "import sys, vault_memory.search.index\n"
         "assert 'whoosh' not in sys.modules\n"
         "sys.pycache_prefix = sys.argv[1]\n"
-        "import vault_memory.search.engine"
+        "import vault_memory.search.storage.whoosh_index"
     )
     done = subprocess.run(
         [sys.executable, "-Walways", "-c", script, tmp_path], capture_output=True, text=True

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search import languages, stop_words
+from vault_memory.search.language import stop_words, word_forms
 
 # For each language a short note, and another form of one of its words.
 INFLECTED = {
@@ -104,7 +104,7 @@ def test_a_word_is_a_stop_word_only_in_its_own_language(notes):
 
 def test_a_note_may_be_in_two_languages():
     text = "Kami tidak bisa menyimpan data yang lama. Das ist aber nicht schlimm. It is the plan."
-    assert set(languages.detect(text)) == {"indonesian", "german"}
+    assert set(word_forms.detect(text)) == {"indonesian", "german"}
 
 
 @pytest.mark.parametrize(
@@ -137,9 +137,9 @@ def test_a_symbol_may_be_quoted_and_is_best_alone(notes):
     assert notes.find('"=>"') == ["Arrows use => here", "Sort with <=>"]
 
 
-@given(st.text() | st.text("aé İßяΩ\u0301\u200c.-क\ud800"), st.sampled_from([None, (), languages.LATIN]))
+@given(st.text() | st.text("aé İßяΩ\u0301\u200c.-क\ud800"), st.sampled_from([None, (), word_forms.LATIN]))
 def test_forms_are_safe_to_join_with_spaces(text, spoken):
-    for form in languages.forms(text, spoken):
+    for form in word_forms.forms(text, spoken):
         assert form.encode()
         assert form.split() == [form]
         assert '"' not in form

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search.query import parse
+from vault_memory.search.language.query import parse
 
 
 def spellings(text):

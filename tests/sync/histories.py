@@ -9,12 +9,12 @@ from collections import defaultdict
 from pathlib import Path
 
 from tests.support import git, write
-from vault_memory.git.dates import blob_id
+from vault_memory.base.paths import Home
+from vault_memory.git.first_seen import blob_id
 from vault_memory.git.objects import FILE, Blob
-from vault_memory.paths import Home
 from vault_memory.store import Store
-from vault_memory.sync.exchange import sync
-from vault_memory.sync.merge import merge
+from vault_memory.sync.merge.trees import merge
+from vault_memory.sync.run import sync
 
 LINE = re.compile(r"Entry (\d+) says that the build needs step (\d+)\.")
 FOLDERS = ("memory", "user", "failures", "memory/extended/2026-01", "memory/extended/2026-02")

@@ -2,9 +2,9 @@
 
 from tests.support import cli, cli_json, git, write
 from vault_memory import Vault
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
 from vault_memory.store import Store
-from vault_memory.sync.exchange import sync
+from vault_memory.sync.run import sync
 
 
 class Machine:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import git, made_up_token
 from tests.sync.machines import sync_all
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 from vault_memory.git.objects import Blob
 from vault_memory.sync.deletions import Hold
 

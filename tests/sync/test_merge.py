@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 
 from tests.sync.histories import MemoryBlobs
 from tests.sync.machines import note
-from vault_memory.document import Document
-from vault_memory.sync import contents, lines
-from vault_memory.sync.merge import merge
+from vault_memory.store.format.document import Document
+from vault_memory.sync.merge import files as contents
+from vault_memory.sync.merge import lines
+from vault_memory.sync.merge.trees import merge
 
 A = "memory/a.md"
 

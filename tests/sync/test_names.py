@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from tests.support import git
 from tests.sync.machines import Machine, bare, note, sync_all
+from vault_memory.git.file_names import folded
 from vault_memory.git.objects import Blob
-from vault_memory.git.spelling import folded
-from vault_memory.sync import names
+from vault_memory.sync.merge import name_clashes
 from vault_memory.sync.state import state
 
 COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC", "NFD"))
@@ -20,7 +20,7 @@ COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC",
 
 def renames(files, here=(), fold=folded):
     tree = {path: Blob(text) for path, text in files.items()}
-    return names.renames(tree, here, lambda one, other: fold(one) == fold(other))
+    return name_clashes.renames(tree, here, lambda one, other: fold(one) == fold(other))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from vault_memory import VaultError
 from vault_memory.git import hooks
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
-from vault_memory.store.journal import Journal
+from vault_memory.store.write.journal import Journal
 from vault_memory.sync import background
 from vault_memory.sync.state import state
 

@@ -10,27 +10,27 @@ from typing import NoReturn
 
 import click
 
+from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.cli import parsing
 from vault_memory.cli.app import App
-from vault_memory.errors import VaultError, explaining_os_errors
 
 # Heading in --help -> command -> where it is defined.
 _COMMANDS = {
     "Remember and recall": {
-        "add": "writing:add",
-        "search": "reading:search",
-        "list": "reading:list_entries",
-        "show": "reading:show",
-        "edit": "writing:edit",
-        "replace": "writing:replace",
-        "remove": "writing:remove",
-        "sessions": "sessions:sessions",
+        "add": "write:add",
+        "search": "read:search",
+        "list": "read:list_entries",
+        "show": "read:show",
+        "edit": "write:edit",
+        "replace": "write:replace",
+        "remove": "write:remove",
+        "sessions": "conversations:sessions",
     },
     "Teach": {
         "skills": "skills:skills",
-        "pin": "standing:pin",
+        "pin": "pin:pin",
         "interview": "interview:interview",
-        "consolidate": "learning:consolidate",
+        "consolidate": "consolidate:consolidate",
         "review": "review:review",
     },
     "Sync and audit": {
@@ -44,24 +44,24 @@ _COMMANDS = {
     "Look after the vault": {
         "status": "status:status",
         "projects": "status:projects",
-        "commit": "writing:commit",
+        "commit": "write:commit",
         "scan": "scan:scan",
-        "doctor": "upkeep:doctor",
-        "reindex": "upkeep:reindex",
+        "doctor": "doctor:doctor",
+        "reindex": "doctor:reindex",
     },
     "Set up": {
         "init": "setup:init",
         "install": "hosts:install",
         "uninstall": "hosts:uninstall",
-        "import": "importing:import_from",
+        "import": "imports:import_from",
         "guide": "guide:guide",
         "config": "config:config",
         "path": "setup:path",
         "completion": "setup:completion",
     },
     "Serve agents": {
-        "mcp": "agents:mcp",
-        "tool": "agents:tool",
+        "mcp": "serve:mcp",
+        "tool": "serve:tool",
         "context": "context:context",
         "hook": "hosts:hook",
     },
@@ -78,7 +78,7 @@ class _Commands(parsing.Group):
         if cmd_name not in _DEFINED_IN:
             return None
         module, _, name = _DEFINED_IN[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"{__name__}.{module}"), name)
+        command: click.Command = getattr(import_module(f"{__name__}.commands.{module}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

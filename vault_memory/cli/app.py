@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vault_memory import limits
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import decode, printable
 from vault_memory.cli import parsing, terminal
-from vault_memory.errors import VaultError
-from vault_memory.text import decode, printable
 
 if TYPE_CHECKING:
-    from vault_memory.caller import Caller
     from vault_memory.store import Store
+    from vault_memory.store.caller import Caller
 
 Result = dict[str, Any]
 
@@ -33,7 +33,7 @@ class App:
     @cached_property
     def unprepared_store(self) -> "Store":
         """The store, without creating or mending anything."""
-        from vault_memory.paths import Home
+        from vault_memory.base.paths import Home
         from vault_memory.store import Store
 
         return Store(Home.locate(), terminal.progress)
@@ -46,7 +46,7 @@ class App:
     def caller(
         self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
     ) -> "Caller":
-        from vault_memory.caller import Caller
+        from vault_memory.store.caller import Caller
 
         try:
             cwd = Path.cwd()
@@ -68,7 +68,7 @@ class App:
             raise click.exceptions.Exit(1)
 
     def fail(self, error: VaultError) -> None:
-        from vault_memory.tools.definition import failure
+        from vault_memory.api.tools.definition import failure
 
         self._print(failure(error), ())
 

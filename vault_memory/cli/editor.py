@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 
 
 def open_in_editor(path: Path) -> None:

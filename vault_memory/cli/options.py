@@ -5,11 +5,11 @@ from contextlib import suppress
 import click
 from click.shell_completion import CompletionItem
 
-from vault_memory import projects
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import one_line
 from vault_memory.cli.app import App
-from vault_memory.entry import CATEGORIES, TARGETS
-from vault_memory.errors import VaultError
-from vault_memory.text import one_line
+from vault_memory.store import projects
+from vault_memory.store.format.entry import CATEGORIES, TARGETS
 
 TARGET = click.Choice(TARGETS, case_sensitive=False)
 CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import click
 
+from vault_memory.base.errors import suggestion
 from vault_memory.cli import terminal
-from vault_memory.errors import suggestion
 
 # Words that people bring from other tools. They earn a hint, and are not commands.
 _SYNONYMS = (

@@ -9,7 +9,7 @@ from typing import TextIO, TypeVar
 
 import click
 
-from vault_memory.text import one_line, printable
+from vault_memory.base.text import one_line, printable
 
 T = TypeVar("T")
 

@@ -1,6 +1,6 @@
 """Keeping git from converting the vault's files."""
 
-from vault_memory.files import replace_file
+from vault_memory.base.files import replace_file
 from vault_memory.git.repository import Repository
 
 _NO_CONVERSION = b"* -text -ident !working-tree-encoding"

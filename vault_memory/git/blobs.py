@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 from vault_memory.git import environment
 from vault_memory.scanner.blobs import read_blobs
 from vault_memory.scanner.contents import BLOCK

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.files import replace_file
+from vault_memory.base.files import replace_file
 from vault_memory.git.repository import Repository
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory import files
+from vault_memory.base import files
 from vault_memory.git.repository import Repository
 
 # Our own folder, and what git can do without.

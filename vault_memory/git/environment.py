@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 
 ISOLATION = {
     "GIT_CONFIG_GLOBAL": os.devnull,

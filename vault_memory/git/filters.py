@@ -10,11 +10,11 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted, one_line
 from vault_memory.git.environment import ask_as_user
 from vault_memory.git.repository import Repository, nul_separated
 from vault_memory.scanner import redact
-from vault_memory.text import counted, one_line
 
 # These count even in a fresh clone, where their programs are not set up yet.
 _ENCRYPTS_OR_OFFLOADS = re.compile(

@@ -7,8 +7,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from vault_memory import resources
-from vault_memory.files import replace_file
+from vault_memory.base import resources
+from vault_memory.base.files import replace_file
 from vault_memory.git.repository import HOOKS, Repository
 
 NAMES = HOOKS

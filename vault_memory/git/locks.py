@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 
+from vault_memory.base.locking import BusyError
 from vault_memory.git.repository import Repository
-from vault_memory.locking import BusyError
 
 _OURS = b"vault-memory\n"
 _PATIENCE = 10.0

@@ -12,11 +12,11 @@ from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from vault_memory import limits
-from vault_memory.errors import VaultError
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
 from vault_memory.git.environment import ask
 from vault_memory.git.objects import Blob
-from vault_memory.scanner import history
+from vault_memory.scanner import commits as history
 
 _TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from vault_memory import limits
-from vault_memory.text import one_line
+from vault_memory.base import limits
+from vault_memory.base.text import one_line
 
 SUBJECT_WIDTH = 72
 

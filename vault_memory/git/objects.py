@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.errors import VaultError
-from vault_memory.git.dates import blob_id
+from vault_memory.base.errors import VaultError
 from vault_memory.git.environment import object_format
+from vault_memory.git.first_seen import blob_id
 from vault_memory.git.message import Message
 from vault_memory.git.repository import Repository
-from vault_memory.scanner.history import read_objects
+from vault_memory.scanner.commits import read_objects
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 

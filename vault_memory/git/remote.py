@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.paths import expanded
+from vault_memory.base.text import printable
 from vault_memory.git import config_backup, durability, environment, failures
 from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.repository import BRANCH, Repository
-from vault_memory.paths import expanded
 from vault_memory.scanner import redact
-from vault_memory.text import printable
 
 MERGED = "refs/vault-memory/merged"
 """The remote's tip as last merged or pushed. A plain `git fetch` moves the tracking ref, but not this."""

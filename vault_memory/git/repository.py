@@ -13,13 +13,13 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from vault_memory.errors import VaultError
-from vault_memory.files import flush
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import flush
+from vault_memory.base.text import printable
 from vault_memory.git import environment
+from vault_memory.git.file_names import Spelling, folded
 from vault_memory.git.process import behind_a_shell, communicate
-from vault_memory.git.spelling import Spelling, folded
 from vault_memory.scanner import redact
-from vault_memory.text import printable
 
 if TYPE_CHECKING:
     from git import Git

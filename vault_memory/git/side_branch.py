@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from vault_memory.base.text import one_line
 from vault_memory.git.environment import ask
 from vault_memory.git.repository import BRANCH
 from vault_memory.scanner import redact
-from vault_memory.text import one_line
 
 
 def warning(work_tree: Path, branch: str | None) -> str | None:

@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from vault_memory.files import flush, replace_file
+from vault_memory.base.files import flush, replace_file
 from vault_memory.git.commit import copy_of_index
 from vault_memory.git.repository import Repository, nul_separated
 

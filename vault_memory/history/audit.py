@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from vault_memory import limits, projects
-from vault_memory.entry import Entry, now
-from vault_memory.errors import VaultError
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
 from vault_memory.git import log as git_log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
 from vault_memory.history.events import Event, event
 from vault_memory.history.versions import Edit, edits
-from vault_memory.memories import matching
-from vault_memory.search.dates import Period, named_period
-from vault_memory.store import Store, layout
-from vault_memory.store.catalog import Catalog
+from vault_memory.memory.entries import lookup
+from vault_memory.search.language.periods import Period, named_period
+from vault_memory.store import Store, projects
+from vault_memory.store.format import layout
+from vault_memory.store.format.entry import Entry, now
+from vault_memory.store.read.catalog import Catalog
 
 _LONGEST_PATH = 4096
 
@@ -119,7 +120,7 @@ def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry |
 def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bool]:
     """Give the entry of that name if there is one now, and whether another file shares its id."""
     try:
-        entry = matching.by_any_name(catalog, name, vault)
+        entry = lookup.by_any_name(catalog, name, vault)
     except VaultError as error:
         if "matches" in error.details:
             raise

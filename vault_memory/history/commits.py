@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history.versions import Edit, Version, edits
-from vault_memory.store.loader import derived_id
-from vault_memory.text import legible
+from vault_memory.store.format.loader import derived_id
 
 UNDOES = "Undoes"
 

@@ -1,9 +1,9 @@
 """Making text from git safe to show. History holds whatever was committed past the hooks."""
 
+from vault_memory.base.text import is_binary, printable
 from vault_memory.history.versions import Version
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import layout
-from vault_memory.text import is_binary, printable
+from vault_memory.store.format import layout
 
 # Every write sets these, and the commit already says when and who.
 _ROUTINE_KEYS = ("id", "created", "updated", "source", "session")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from vault_memory.files import replace_file
+from vault_memory.base.files import replace_file
 from vault_memory.git import log
 from vault_memory.git.environment import git_dir
 from vault_memory.git.log import Commit

@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.files import replace_file
+from vault_memory.base.files import replace_file
+from vault_memory.base.hashing import fingerprint
 from vault_memory.git import log
 from vault_memory.history.versions import Version, edits
-from vault_memory.store import Store, layout
-from vault_memory.store.catalog import EVERYTHING, Catalog, fingerprint
+from vault_memory.store import Store
+from vault_memory.store.format import layout
+from vault_memory.store.read.catalog import EVERYTHING, Catalog
 
 # A blob, and a hash of the project that it was in. Hashes alone, so that a purge has nothing to erase here.
 _Removal = tuple[str, int]

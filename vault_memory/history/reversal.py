@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history.versions import Edit, Version, edits
-from vault_memory.store import layout
-from vault_memory.store.catalog import EVERYTHING, Catalog, Scope
-from vault_memory.store.loader import derived_id
-from vault_memory.store.transaction import Transaction
-from vault_memory.text import counted
+from vault_memory.store.format import layout
+from vault_memory.store.format.loader import derived_id
+from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.write.transaction import Transaction
 
 _NAMED = 10
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from vault_memory import limits
-from vault_memory.document import Document, DocumentError
+from vault_memory.base import limits
+from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.git.objects import EXECUTABLE, Blob
-from vault_memory.store import layout
-from vault_memory.store.loader import derived_id
-from vault_memory.store.metadata import Metadata
-from vault_memory.text import legible
+from vault_memory.store.format import layout
+from vault_memory.store.format.document import Document, DocumentError
+from vault_memory.store.format.loader import derived_id
+from vault_memory.store.format.metadata import Metadata
 
 MERGED_FROM = "merged_from"
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from vault_memory.paths import Home
+from vault_memory.base.paths import Home
 
 # -E and -P keep a project's PYTHONPATH and its own files from being imported in our place.
 PYTHON = (sys.executable, "-E", "-P")

@@ -9,16 +9,16 @@ from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
-from vault_memory import projects
-from vault_memory.errors import VaultError
-from vault_memory.importers import source
-from vault_memory.importers.haul import Haul, Note
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import claude_code_dir
+from vault_memory.base.text import decode
+from vault_memory.importers import source_folder
+from vault_memory.importers.items import Haul, Note
 from vault_memory.importers.markdown import NOTE_SUFFIXES
-from vault_memory.importers.source import Source
-from vault_memory.paths import claude_code_dir
-from vault_memory.projects import Project
-from vault_memory.store import Store, skill_file
-from vault_memory.text import decode
+from vault_memory.importers.source_folder import Source
+from vault_memory.store import Store, projects
+from vault_memory.store.format import skill_file
+from vault_memory.store.projects import Project
 
 _INDEX = "MEMORY.md"
 _POINTER = re.compile(r"\s*(?:[-*+] )?\[[^\]\n]{0,300}\]\(<?([^)>\n]{1,300})>?\).*")
@@ -32,11 +32,11 @@ _USUAL_PARENTS = re.compile(
 
 def read(directory: Path | None, store: Store) -> Haul:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
-    root = source.folder(directory or claude_code_dir())
+    root = source_folder.folder(directory or claude_code_dir())
     claude = Source(root, Haul("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
-    folders = [owner / "memory" for owner in owners if source.is_folder(owner / "memory")]
-    if root.name == "memory" or source.is_file(root / _INDEX):
+    folders = [owner / "memory" for owner in owners if source_folder.is_folder(owner / "memory")]
+    if root.name == "memory" or source_folder.is_file(root / _INDEX):
         folders = [root]
     if not folders:
         raise VaultError(
@@ -69,7 +69,7 @@ def _without_pointers(index: str, folder: Path) -> str:
     lines = [
         line
         for line in index.split("\n")
-        if not ((link := _POINTER.fullmatch(line)) and source.is_file(folder / unquote(link[1])))
+        if not ((link := _POINTER.fullmatch(line)) and source_folder.is_file(folder / unquote(link[1])))
     ]
     return "\n".join(lines) if any(line.strip() and not line.startswith("#") for line in lines) else ""
 
@@ -91,7 +91,7 @@ def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Projec
         place=("claude-code", *path.relative_to(folder).parts),
         target="user" if about_user else "project" if project else "memory",
         project=None if about_user else project,
-        saved=source.saved(path),
+        saved=source_folder.saved(path),
     )
 
 
@@ -99,7 +99,7 @@ def _project(claude: Source, owner: Path, store: Store) -> Project | None:
     """Dashing a path loses its slashes, so the real one is sought in the transcripts, then on disk."""
     candidates = chain(_recorded_directories(claude, owner), _directories_named(owner.name))
     if directory := next(candidates, None):
-        if Path(directory).is_absolute() and source.is_folder(Path(directory)):
+        if Path(directory).is_absolute() and source_folder.is_folder(Path(directory)):
             return projects.at(store, Path(directory))
         name = PureWindowsPath(directory).name if _guessed_name(owner.name) else ""
     elif name := _guessed_name(owner.name):
@@ -112,7 +112,7 @@ def _project(claude: Source, owner: Path, store: Store) -> Project | None:
 
 def _recorded_directories(claude: Source, owner: Path) -> Iterator[str]:
     for transcript in claude.children(owner):
-        if transcript.suffix != ".jsonl" or not source.is_file(transcript):
+        if transcript.suffix != ".jsonl" or not source_folder.is_file(transcript):
             continue
         with suppress(OSError), transcript.open("rb") as file:
             for line in islice(file, _OPENING_LINES):
@@ -127,7 +127,7 @@ def _directories_named(dashed: str, parent: Path = Path(os.sep)) -> Iterator[str
     with suppress(OSError):
         for child in sorted(parent.iterdir()):
             name = _dashed(str(child))
-            if f"{_dashed(dashed)}-".startswith(f"{name}-") and source.is_folder(child):
+            if f"{_dashed(dashed)}-".startswith(f"{name}-") and source_folder.is_folder(child):
                 yield from [str(child)] if name == _dashed(dashed) else _directories_named(dashed, child)
 
 

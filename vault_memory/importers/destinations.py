@@ -6,15 +6,16 @@ import unicodedata
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
-from vault_memory.git.ignoring import ignored
-from vault_memory.git.spelling import folded
-from vault_memory.importers.haul import Attachment, File
-from vault_memory.projects import folder_name
-from vault_memory.store import disk, layout
-from vault_memory.store.layout import Folder
-from vault_memory.store.transaction import Transaction
+from vault_memory.git.file_names import folded
+from vault_memory.git.ignore import ignored
+from vault_memory.importers.items import Attachment, File
+from vault_memory.store.format import layout
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.projects import folder_name
+from vault_memory.store.write import disk
+from vault_memory.store.write.transaction import Transaction
 
 _NAME_BYTES = 240  # of the 255 that disks allow, since a draft's name is longer
 # Git itself refuses the last, which is how Windows may spell .git.

@@ -5,15 +5,15 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
-from vault_memory import limits
-from vault_memory.errors import VaultError
-from vault_memory.importers import source
-from vault_memory.importers.haul import Attachment, File, Haul, Note
-from vault_memory.importers.source import Source
-from vault_memory.paths import Home, expanded
-from vault_memory.projects import Project
-from vault_memory.store import layout
-from vault_memory.text import MARKDOWN_SUFFIXES
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import Home, expanded
+from vault_memory.base.text import MARKDOWN_SUFFIXES
+from vault_memory.importers import source_folder
+from vault_memory.importers.items import Attachment, File, Haul, Note
+from vault_memory.importers.source_folder import Source
+from vault_memory.store.format import layout
+from vault_memory.store.projects import Project
 
 NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 
@@ -21,8 +21,8 @@ NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 def read(given: Path, home: Home, project: Project | None = None) -> Haul:
     """A single note comes in as it would with its folder."""
     given, own = expanded(given), (home.root.resolve(), home.vault.resolve())
-    is_note = source.is_file(given)
-    root = source.folder(given.parent if is_note else given)
+    is_note = source_folder.is_file(given)
+    root = source_folder.folder(given.parent if is_note else given)
     if any(map(root.is_relative_to, own)):
         raise VaultError(f"{root} is vault-memory's own. Notes in the vault are searched as they are.")
     owner = project.name.casefold() if project else ""
@@ -48,7 +48,7 @@ def read(given: Path, home: Home, project: Project | None = None) -> Haul:
                 place=(root.name, *path.relative_to(root).parts),
                 target="project" if project else "memory",
                 project=project,
-                saved=source.saved(path),
+                saved=source_folder.saved(path),
             )
         )
     if not any(isinstance(item, Note) for item in haul.items):

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from vault_memory.entry import Entry
-from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
-from vault_memory.importers import composing, source
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.text import canonical
+from vault_memory.importers import note_file, source_folder
+from vault_memory.importers.already_imported import Receipt, Record
 from vault_memory.importers.destinations import Destinations
-from vault_memory.importers.earlier import Earlier, content_key, key
-from vault_memory.importers.haul import File, Note
-from vault_memory.importers.placing import HereAlreadyError, vetted
-from vault_memory.importers.receipts import Receipt, Record
+from vault_memory.importers.earlier_notes import Earlier, content_key, key
+from vault_memory.importers.items import File, Note
 from vault_memory.importers.report import Change, Imported, Kind
-from vault_memory.memories.filing import id_from
-from vault_memory.store import layout
-from vault_memory.store.layout import Folder
-from vault_memory.store.transaction import Transaction
-from vault_memory.text import canonical
+from vault_memory.importers.writer import HereAlreadyError, vetted
+from vault_memory.memory.entries.files import id_from
+from vault_memory.store.format import layout
+from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.write.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -119,13 +119,13 @@ class NotePlacer:
 
     def _twins(self, note: Note, folder: Folder) -> list[Entry]:
         """Give the entries of a folder that had a note's text before this import."""
-        alike = self._wordings.get(canonical(composing.parsed(note)[0].body), []) if self._wordings else []
+        alike = self._wordings.get(canonical(note_file.parsed(note)[0].body), []) if self._wordings else []
         return [e for e in alike if Folder(e.target, e.project) == folder and e.path not in self._moved]
 
     def _content(self, file: File, plan: _Plan, *, masked: bool = False) -> tuple[bytes, str | None]:
         if not isinstance(file, Note):
-            return source.contents(file.path, layout.size_limit(plan.path)), None
-        parsed, remark = composing.parsed(file)
+            return source_folder.contents(file.path, layout.size_limit(plan.path)), None
+        parsed, remark = note_file.parsed(file)
         if not (parsed.body or parsed.fields):
             raise VaultError("it is empty")
         earlier = self._entries.get(plan.follows or "")
@@ -136,7 +136,7 @@ class NotePlacer:
             conflict_of = earlier.id
         elif earlier:
             entry_id, conflict_of = earlier.id, earlier.conflict_of
-        return composing.composed(file, parsed, self._tool, entry_id, earlier, conflict_of), remark
+        return note_file.composed(file, parsed, self._tool, entry_id, earlier, conflict_of), remark
 
     def _write(self, plan: _Plan, data: bytes, *, masked: bool) -> list[Receipt]:
         """Give the list to which the file's receipt belongs."""

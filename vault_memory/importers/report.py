@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vault_memory.importers.haul import Skipped
+from vault_memory.importers.items import Skipped
 
 Kind = Literal["entry", "attachment", "skill", "standing", "setting"]
 Change = Literal["added", "updated", "conflict"]

@@ -5,15 +5,17 @@ from contextlib import suppress
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from vault_memory import config, config_edit
-from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
-from vault_memory.importers.haul import Skipped, Value
-from vault_memory.importers.placing import HereAlreadyError
+from vault_memory import config
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.text import decode, legible
+from vault_memory.config import edit
+from vault_memory.importers.items import Skipped, Value
 from vault_memory.importers.report import Imported, Report
-from vault_memory.store import Store, layout
-from vault_memory.store.transaction import Transaction
-from vault_memory.text import decode, legible
+from vault_memory.importers.writer import HereAlreadyError
+from vault_memory.store import Store
+from vault_memory.store.format import layout
+from vault_memory.store.write.transaction import Transaction
 
 
 def place_cap(transaction: Transaction, cap: Value) -> Imported:
@@ -51,7 +53,7 @@ def _set(store: Store, value: Value, *, dry_run: bool) -> None:
         raise VaultError("it is not valid Unicode")
     if not dry_run:
         typed = tomlkit.item(list(texts)).as_string() if isinstance(value.value, tuple) else texts[0]
-        config_edit.set_value(path, config.setting_named(value.key), typed)
+        edit.set_value(path, config.setting_named(value.key), typed)
 
 
 def _without(key: str, data: bytes, name: str) -> tomlkit.TOMLDocument:

@@ -2,7 +2,7 @@
 
 import sys
 
+from vault_memory.base.paths import Home
 from vault_memory.learning.worker import drain
-from vault_memory.paths import Home
 
 drain(Home.locate(sys.argv[1]))

@@ -4,23 +4,23 @@ import os
 import time
 from pathlib import Path
 
-from vault_memory import queue
+from vault_memory.base import job_queue
+from vault_memory.base.background import detach
+from vault_memory.base.job_queue import Job
+from vault_memory.base.locking import BusyError, locked
+from vault_memory.base.paths import Home
 from vault_memory.config import Config
-from vault_memory.detach import detach
-from vault_memory.learning import ledger
-from vault_memory.llm import TASK_VARIABLE
-from vault_memory.locking import BusyError, locked
-from vault_memory.paths import Home
-from vault_memory.queue import Job
+from vault_memory.learning import usage
+from vault_memory.learning.model import TASK_VARIABLE
 
 
 def due(home: Home, config: Config) -> list[Job]:
     """The jobs that need not wait any longer."""
-    jobs = queue.waiting(home)
+    jobs = job_queue.waiting(home)
     # Settings that cannot be read may be the ones that forbid a model call.
     if not jobs or config.unreadable or os.environ.get(TASK_VARIABLE):
         return []
-    spent, now = ledger.read(home), time.time()
+    spent, now = usage.read(home), time.time()
 
     def is_due(job: Job) -> bool:
         if job.kind == "consolidate":  # it has something to propose without a model
@@ -32,7 +32,7 @@ def due(home: Home, config: Config) -> list[Job]:
 
 def start(home: Home, config: Config) -> bool:
     """Start a detached worker if there is work for one, and return at once. Never raises."""
-    with ledger.noting_errors(home, "worker"):
+    with usage.noting_errors(home, "worker"):
         if due(home, config) and not is_running(home):
             detach("vault_memory.learning", home.root)
             return True

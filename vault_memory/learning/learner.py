@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from vault_memory import projects
-from vault_memory.caller import Caller
-from vault_memory.errors import VaultError
-from vault_memory.learning import ledger
-from vault_memory.learning.operations import Operation
-from vault_memory.memories import writing
-from vault_memory.memories.results import Written
-from vault_memory.queue import Job
-from vault_memory.sessions.privacy import Origin, Policy
-from vault_memory.store import Store
+from vault_memory.base.errors import VaultError
+from vault_memory.base.job_queue import Job
+from vault_memory.conversations.privacy import Origin, Policy
+from vault_memory.learning import usage
+from vault_memory.learning.model.operations import Operation
+from vault_memory.memory.entries import write
+from vault_memory.memory.entries.results import Written
+from vault_memory.store import Store, projects
+from vault_memory.store.caller import Caller
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Learner:
             if "usage" not in error.details:
                 raise
         written = self._add(addition, "extended")
-        ledger.note_error(
+        usage.note_error(
             self.store.home,
             self.job.kind,
             f"The core tier of {written.entry.target} is full, so {written.entry.id} went to the extended "
@@ -62,7 +61,7 @@ class Learner:
 
     def _add(self, addition: Operation, tier: str) -> Written:
         target = addition.target or "memory"
-        return writing.add(
+        return write.add(
             self.store,
             self.caller,
             addition.content,

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 
-from vault_memory.memories import similarity
-from vault_memory.search.analysis import content_words, words
-from vault_memory.text import canonical
+from vault_memory.base.text import canonical
+from vault_memory.memory.entries import similarity
+from vault_memory.search.language.analysis import content_words, words
 
 _PHRASE = 3
 _COPIED = 0.6

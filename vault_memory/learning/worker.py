@@ -5,17 +5,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from vault_memory import proposals, queue
-from vault_memory.caller import Caller
-from vault_memory.learning import background, consolidation, ledger, review
+from vault_memory.base import job_queue, json_records
+from vault_memory.base.job_queue import Job
+from vault_memory.base.locking import BusyError, locked
+from vault_memory.base.paths import Home
+from vault_memory.learning import background, proposals, usage
+from vault_memory.learning.consolidation import run
 from vault_memory.learning.learner import Learner
-from vault_memory.learning.model import DailyLimitError, Model
-from vault_memory.learning.operations import UnusableAnswerError
-from vault_memory.llm import Route
-from vault_memory.locking import BusyError, locked
-from vault_memory.paths import Home
-from vault_memory.queue import Job, records
+from vault_memory.learning.model import Route
+from vault_memory.learning.model.client import DailyLimitError, Model
+from vault_memory.learning.model.operations import UnusableAnswerError
+from vault_memory.learning.review import run as review
 from vault_memory.store import Store
+from vault_memory.store.caller import Caller
 
 _PATIENCE = 1.0  # outlasts a process that only looks whether a worker runs
 _CONSOLIDATION_CALLS = 3
@@ -33,12 +35,12 @@ def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
     def next_job() -> Job | None:
         return next((job for job in background.due(home, store.config) if job not in tried), None)
 
-    with ledger.noting_errors(home, "worker"), suppress(BusyError):
+    with usage.noting_errors(home, "worker"), suppress(BusyError):
         # Looking again after the lock is released catches a job whose own worker found us still here.
         while next_job():
             with locked(background.worker_lock(home), _PATIENCE):
                 store.prepare()
-                records.prune(home.data / "learning", _IDLE_DAYS)
+                json_records.prune(home.data / "learning", _IDLE_DAYS)
                 while job := next_job():
                     tried.append(job)
                     _attempt(store, job, direct or {})
@@ -49,15 +51,15 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
     own = direct.get(job.host) if job.host else next(iter(direct.values()), None)
     try:
         if _run(store, job, Model.find(home, config, own, job.command)):
-            queue.settle(home, job)
+            job_queue.settle(home, job)
     except DailyLimitError as error:
-        ledger.note_error(home, job.kind, str(error))
+        usage.note_error(home, job.kind, str(error))
     except Exception as error:  # noqa: BLE001  (one job's trouble must not stop the others)
         failures = job.failures + 1
         hopeless = isinstance(error, UnusableAnswerError | FileNotFoundError) and failures >= _TRIES
-        retry = replace(job, failures=failures, not_before=time.time() + ledger.pause(failures))
-        queue.settle(home, job, None if hopeless else retry)
-        ledger.note_error(home, job.kind, ("Gave up. " if hopeless else "") + ledger.explained(error))
+        retry = replace(job, failures=failures, not_before=time.time() + usage.pause(failures))
+        job_queue.settle(home, job, None if hopeless else retry)
+        usage.note_error(home, job.kind, ("Gave up. " if hopeless else "") + usage.explained(error))
 
 
 def _run(store: Store, job: Job, model: Model | None) -> bool:
@@ -76,12 +78,12 @@ def _consolidate(store: Store, job: Job, model: Model | None) -> None:
     home = store.home
     folders = (tally.folder for tally in store.read(lambda view: view.catalog.tallies()))
     folder = next((folder for folder in folders if folder.path == job.subject), None)
-    if folder is None or any(p.title == consolidation.title(folder) for p in proposals.waiting(store)):
+    if folder is None or any(p.title == run.title(folder) for p in proposals.waiting(store)):
         return
-    with ledger.editing(home) as spent:
+    with usage.editing(home) as spent:
         spent.consolidated[job.name] = time.time()
     caller = Caller(actor="consolidation", cwd=home.root, global_only=True)
     ready = spent.allows_call(store.config.llm_daily_call_limit)
-    outcome = consolidation.consolidate(store, caller, folder, model if ready else None, _CONSOLIDATION_CALLS)
+    outcome = run.consolidate(store, caller, folder, model if ready else None, _CONSOLIDATION_CALLS)
     if outcome.error:
         raise outcome.error

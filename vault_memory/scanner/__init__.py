@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from .engine import Finding, fingerprint, redact, scan
+from vault_memory.scanner.engine import Finding, fingerprint, redact, scan
 
 __all__ = ["RULES_VERSION", "Finding", "fingerprint", "redact", "scan"]
 
@@ -23,5 +23,5 @@ def __getattr__(name: str) -> str:
     import hashlib
     from pathlib import Path
 
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]

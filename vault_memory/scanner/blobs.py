@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import contextmanager
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
 from vault_memory.scanner.contents import BLOCK
 
 TYPE_CHECKING = False

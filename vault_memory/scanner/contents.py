@@ -8,8 +8,8 @@ from collections import namedtuple
 from contextlib import suppress
 from itertools import chain
 
+from vault_memory.base.text import BOM, NotTextError, encoding_of, is_binary
 from vault_memory.scanner.engine import scan, unmistakable_secrets
-from vault_memory.text import BOM, NotTextError, encoding_of, is_binary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

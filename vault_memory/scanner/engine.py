@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections import namedtuple
 
-from . import assignments, codes, commands, hidden, injection, keys, layouts, prose, tokens, web
-from .examples import is_example
-from .redaction import whole_values
-from .rules import RuleSet, Text, pattern
+from vault_memory.scanner.injection import hidden_characters, phrases
+from vault_memory.scanner.redaction import whole_values
+from vault_memory.scanner.rule import RuleSet, Text, pattern
+from vault_memory.scanner.secrets import assignments, codes, commands, keys, prose, tables, tokens, web
+from vault_memory.scanner.secrets.examples import is_example
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container
     from typing import Literal, NamedTuple
 
-    from .rules import Hit
+    from vault_memory.scanner.rule import Hit
 
     class Finding(NamedTuple):
         rule: str
@@ -36,12 +37,12 @@ _SECRETS = RuleSet(
     *web.RULES,
     *commands.RULES,
     *assignments.RULES,
-    *layouts.RULES,
+    *tables.RULES,
     *prose.RULES,
     *codes.RULES,
 )
 _UNMISTAKABLE = RuleSet(*keys.RULES, tokens.STANDING_ALONE)
-_INJECTIONS = RuleSet(*injection.RULES, *hidden.RULES)
+_INJECTIONS = RuleSet(*phrases.RULES, *hidden_characters.RULES)
 
 _CONTROL = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]"  # white space and a terminal's escape aside
 _LEGIBLE = 16  # printable characters in a row, which random bytes give about once in 10 MB
@@ -107,8 +108,8 @@ def _secrets(text: Text, allowed: Container[str]) -> list[Hit]:
 def _injections(text: Text, secrets: list[Hit], allowed: Container[str]) -> list[Hit]:
     hits = _INJECTIONS.hits(text)
     # A stray invisible character is harmless, unless it keeps a rule from matching.
-    if strays := hidden.strays(text):
-        visible = Text(hidden.without(text.original, strays))
+    if strays := hidden_characters.strays(text):
+        visible = Text(hidden_characters.without(text.original, strays))
         if len(_INJECTIONS.hits(visible)) > len(hits) or len(_secrets(visible, allowed)) > len(secrets):
             hits += strays
     return _unless_allowed(text.original, _merged(hits), allowed)

@@ -4,10 +4,10 @@ import io
 import os
 from collections.abc import Iterable
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import legible, printable
 from vault_memory.scanner import Finding, redact, scan
 from vault_memory.scanner.contents import blocks_of, passages
-from vault_memory.text import legible, printable
 
 HOW_TO_ALLOW = "If it is a false alarm, the owner can allow it with `vault-memory scan --allow`."
 _ADVICE = {

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 from itertools import takewhile
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import MARKDOWN_SUFFIXES, legible
 from vault_memory.scanner.blobs import read_blobs, running_git
 from vault_memory.scanner.contents import TEXT, passages
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard
-from vault_memory.text import MARKDOWN_SUFFIXES, legible
 
 _LIST_STAGED = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--diff-filter=d")
 _SUBMODULE = "160000"
@@ -58,7 +58,7 @@ def _pre_push(guard: Guard, refs: str) -> int:
     """Git gives a line for each ref: our name and commit, then the remote's. Zeros stand for none."""
     import subprocess
 
-    from vault_memory.scanner import history
+    from vault_memory.scanner import commits
 
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         command = ["git", "--no-replace-objects", *arguments]
@@ -69,11 +69,11 @@ def _pre_push(guard: Guard, refs: str) -> int:
         published = theirs if theirs.strip("0") else None
         if not ours.strip("0"):
             continue
-        if published and not any(history.read_objects(git, [published])):
+        if published and not any(commits.read_objects(git, [published])):
             # Forcing this would lose those commits, and could undo a purge.
             reason = "The remote has commits that are not here. Run `vault-memory sync` or `git pull` first."
         else:
-            reason = history.refusal(git, ours, published, guard) or ""
+            reason = commits.refusal(git, ours, published, guard) or ""
         if reason:
             print(f"vault-memory refused this push. {reason}", file=sys.stderr)
             return 1

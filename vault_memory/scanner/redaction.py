@@ -6,14 +6,14 @@ on the other side: it is better to hide the word next to a secret than to serve 
 
 from __future__ import annotations
 
-from .rules import pattern, trimmed
-from .shapes import is_random
+from vault_memory.scanner.rule import pattern, trimmed
+from vault_memory.scanner.secrets.shapes import is_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .rules import Hit
+    from vault_memory.scanner.rule import Hit
 
 _REPEATED_VALUES = 100  # each costs a pass over the text
 _REACH = 400

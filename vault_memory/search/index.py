@@ -9,15 +9,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_memory.search import ranking
-from vault_memory.search.meaning import Meaning
-from vault_memory.search.query import parse
-from vault_memory.search.record import DamagedIndexError, Match, Record
-from vault_memory.search.seal import Seal
-from vault_memory.search.snapshot import Snapshot
+from vault_memory.search.language.query import parse
+from vault_memory.search.ranking import rank
+from vault_memory.search.ranking.meaning import Meaning
+from vault_memory.search.storage.checksums import Seal
+from vault_memory.search.storage.record import DamagedIndexError, Match, Record
+from vault_memory.search.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from vault_memory.search.engine import Engine
+    from vault_memory.search.storage.whoosh_index import Engine
 
 __all__ = ["DamagedIndexError", "Match", "Meaning", "Record", "SearchIndex"]
 
@@ -48,14 +48,14 @@ class SearchIndex:
     ) -> list[Match]:
         """The best matches first. `among` names the keys that may match; None means all."""
         parsed, snapshot = parse(query), self._snapshot
-        matches = ranking.search(snapshot, parsed, among, limit, now, near)
+        matches = rank.search(snapshot, parsed, among, limit, now, near)
         if not matches and parsed.has_operators:
-            return ranking.search(snapshot, parsed.plain(), among, limit, now, near)
+            return rank.search(snapshot, parsed.plain(), among, limit, now, near)
         return matches
 
     def related(self, text: str, *, among: Set[int] | None, limit: int) -> list[Match]:
         """The records that share most with a text of any length, read as plain words."""
-        return ranking.related(self._snapshot, text, among, limit)
+        return rank.related(self._snapshot, text, among, limit)
 
     def clear(self) -> None:
         """Erase the index, with the text of every record that was ever in it."""
@@ -65,7 +65,7 @@ class SearchIndex:
 
     def _current(self) -> "Engine":
         """Catch up with other processes, and start afresh if the files are missing, damaged or outdated."""
-        from vault_memory.search.engine import Engine
+        from vault_memory.search.storage.whoosh_index import Engine
 
         if not (self._directory and self._seal):
             self._engine = self._engine or Engine(None, create=True)

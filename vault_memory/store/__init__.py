@@ -7,23 +7,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from vault_memory import config, resources
+from vault_memory import config
+from vault_memory.base import resources
+from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.files import flush
+from vault_memory.base.locking import locked
+from vault_memory.base.paths import Home
+from vault_memory.base.progress import Progress, silent
 from vault_memory.config import Config
-from vault_memory.errors import VaultError, explaining_os_errors
-from vault_memory.files import flush
 from vault_memory.git import hooks
 from vault_memory.git.repository import GitError, Repository
-from vault_memory.locking import locked
-from vault_memory.paths import Home
-from vault_memory.progress import Progress, silent
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import layout
-from vault_memory.store.changes import Changes
-from vault_memory.store.reader import Reader, View
+from vault_memory.store.format import layout
+from vault_memory.store.read.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
+from vault_memory.store.write.status_cache import Changes
 
 if TYPE_CHECKING:
-    from vault_memory.store.transaction import Transaction
+    from vault_memory.store.write.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -62,7 +63,7 @@ class Store:
                 self.write(lambda _: None, hand_edits=False)
             self._settle()
             if not hooks.in_place(repository):
-                from vault_memory.store.writer import exclusive
+                from vault_memory.store.write.prepare import exclusive
 
                 # Reading goes on without them; a write would insist, and say why.
                 with suppress(OSError, VaultError), exclusive(self.home) as locked_repository:
@@ -83,7 +84,7 @@ class Store:
         # If the writer is still at work, or settling fails, reading goes on. A write would say why.
         with suppress(OSError, VaultError), locked(repository.lock_file, 0) as lock:
             if record.exists():
-                from vault_memory.store.writer import settle
+                from vault_memory.store.write.prepare import settle
 
                 settle(self.home, Repository(self.home.vault, lock))
 
@@ -92,21 +93,21 @@ class Store:
 
         If the owner saves a file that the plan is changing, the plan runs again on the new text.
         """
-        from vault_memory.git import housekeeping
-        from vault_memory.store.journal import ChangedMeanwhileError
-        from vault_memory.store.writer import writable
+        from vault_memory.git import repack
+        from vault_memory.store.write.journal import ChangedMeanwhileError
+        from vault_memory.store.write.prepare import writable
 
         with explaining_os_errors(), writable(self.home, self.config) as repository:
-            housekeeping.start_if_due(repository)
+            repack.start_if_due(repository)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
                     return self._attempt(repository, plan, hand_edits)
             return self._attempt(repository, plan, hand_edits)
 
     def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
-        from vault_memory.store.journal import Journal
-        from vault_memory.store.transaction import Transaction
-        from vault_memory.store.writer import begin
+        from vault_memory.store.write.journal import Journal
+        from vault_memory.store.write.prepare import begin
+        from vault_memory.store.write.transaction import Transaction
 
         transaction = Transaction(repository, self._changes.status(repository), self.reader, self.guard)
         begin(transaction)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from vault_memory.store import layout
+from vault_memory.store.format import layout
 
 # On network and shared-folder file systems, another machine's edits raise no event.
 _LOCAL = {"bcachefs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}

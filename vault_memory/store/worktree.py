@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import is_binary, legible, one_line
 from vault_memory.scanner import redact
-from vault_memory.store import layout
-from vault_memory.text import is_binary, legible, one_line
+from vault_memory.store.format import layout
 
 _DROPPING = re.compile(
     r"(?:\.|~\$).* | \#.*\# | __pycache__ | node_modules | Thumbs\.db | desktop\.ini"

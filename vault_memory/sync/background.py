@@ -3,10 +3,10 @@
 import sys
 from contextlib import suppress
 
-from vault_memory.detach import detach
-from vault_memory.errors import VaultError
+from vault_memory.base.background import detach
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import Home
 from vault_memory.git import remote
-from vault_memory.paths import Home
 from vault_memory.store import Store
 
 
@@ -23,7 +23,7 @@ def start(store: Store) -> bool:
 
 
 if __name__ == "__main__":
-    from vault_memory.sync.exchange import sync
+    from vault_memory.sync.run import sync
 
     with suppress(VaultError):  # it has been noted for `status`
         sync(Store(Home.locate(sys.argv[1])), "auto-sync", attended=False)

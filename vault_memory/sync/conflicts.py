@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass
 
-from vault_memory.caller import Caller
-from vault_memory.entry import Entry, now, timestamp
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import legible, one_line
 from vault_memory.git import remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
 from vault_memory.history.versions import DELETED
 from vault_memory.store import Store
-from vault_memory.store.reader import View
-from vault_memory.store.transaction import Transaction
+from vault_memory.store.caller import Caller
+from vault_memory.store.format.entry import Entry, now, timestamp
+from vault_memory.store.read.reader import View
+from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.deletions import Hold
-from vault_memory.sync.joining import base_of
-from vault_memory.sync.lines import Keep
-from vault_memory.sync.merge import Held, merge
+from vault_memory.sync.integrate import base_of
+from vault_memory.sync.merge.lines import Keep
+from vault_memory.sync.merge.trees import Held, merge
 from vault_memory.sync.state import Notes, flagged, noting
-from vault_memory.text import legible, one_line
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,20 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import canonical, counted
 from vault_memory.git import log
+from vault_memory.git.file_names import folded
 from vault_memory.git.message import Message
 from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.git.remote import MERGED
-from vault_memory.git.spelling import folded
 from vault_memory.history import origin
-from vault_memory.scanner import history
+from vault_memory.scanner import commits as history
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import checkout, losses, missing
-from vault_memory.store.transaction import Transaction
-from vault_memory.sync.contents import parsed
-from vault_memory.sync.pairing import follow, is_entry, stated_id
-from vault_memory.text import canonical, counted
+from vault_memory.store.write import fast_forward, losses, missing
+from vault_memory.store.write.transaction import Transaction
+from vault_memory.sync.merge.files import parsed
+from vault_memory.sync.merge.pairing import follow, is_entry, stated_id
 
 HOLD, KEEP, DROP = "hold", "keep", "drop"
 ADOPTING = "Adopting"
@@ -106,7 +106,7 @@ def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool)
     else:
         subject = f"Keep {entries} that the remote no longer had"
         commit = objects.commit([head], {}, Message(subject=subject, action=KEEP, actor=actor))
-    checkout.advance(transaction, objects, commit)
+    fast_forward.advance(transaction, objects, commit)
 
 
 def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> dict[str, Blob]:

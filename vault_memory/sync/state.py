@@ -6,20 +6,20 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from vault_memory.entry import Entry
-from vault_memory.errors import VaultError
-from vault_memory.files import replace_file
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.paths import Home
+from vault_memory.base.text import counted, printable
 from vault_memory.git import remote, skipped
 from vault_memory.git.environment import ask
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
-from vault_memory.paths import Home
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import Store
-from vault_memory.store.reader import View
+from vault_memory.store.format.entry import Entry
+from vault_memory.store.read.reader import View
 from vault_memory.sync.deletions import HeldBack, Hold
-from vault_memory.sync.lines import Keep
-from vault_memory.text import counted, printable
+from vault_memory.sync.merge.lines import Keep
 
 CUT_SHORT = "A purge was cut short. Run `vault-memory purge --finish`."
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import astuple, dataclass
 
+from vault_memory.base.text import counted
 from vault_memory.git.objects import Difference
 from vault_memory.scanner import tombstones
 from vault_memory.scanner.guard import Guard
-from vault_memory.store import layout
-from vault_memory.sync.pairing import is_entry
-from vault_memory.text import counted
+from vault_memory.store.format import layout
+from vault_memory.sync.merge.pairing import is_entry
 
 
 @dataclass(frozen=True)

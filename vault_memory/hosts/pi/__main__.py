@@ -5,12 +5,12 @@ import os
 import sys
 from contextlib import suppress
 
-from vault_memory.errors import VaultError
-from vault_memory.hosts.pi import shell
-from vault_memory.hosts.pi.channel import Channel
-from vault_memory.hosts.pi.chat import Chat
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import Home
+from vault_memory.hosts.pi import run_cli
+from vault_memory.hosts.pi.conversation import Chat
 from vault_memory.hosts.pi.events import Events
-from vault_memory.paths import Home
+from vault_memory.hosts.pi.rpc import Channel
 from vault_memory.store import Store
 
 _GRACE = 3.0
@@ -37,7 +37,7 @@ def _private_channel() -> Channel:
 def _exit_between_writes(home: Home) -> None:
     """Threads may be waiting for a model or a person, so we don't wait for them, only for a write."""
     with suppress(VaultError, OSError, ImportError):  # the installation may have been removed
-        from vault_memory.store.writer import exclusive
+        from vault_memory.store.write.prepare import exclusive
 
         if (home.vault / ".git").exists():
             with exclusive(home):
@@ -53,7 +53,7 @@ def main() -> None:
     events = Events(Chat(store=store, channel=channel, **conversation), taken)
     channel.serve(events.handlers, grace)
     try:
-        shell.stop_all()
+        run_cli.stop_all()
         events.close()
     finally:
         _exit_between_writes(store.home)

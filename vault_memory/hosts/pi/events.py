@@ -7,16 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Timer
 
-from vault_memory import context, sessions, standing, tools
-from vault_memory.detach import detach
-from vault_memory.errors import VaultError
-from vault_memory.hosts.pi import aside, commands, shell, warming
-from vault_memory.hosts.pi.channel import Handlers
-from vault_memory.hosts.pi.chat import Chat
-from vault_memory.hosts.pi.naming import PREFIX, Naming
-from vault_memory.learning import background, ledger
-from vault_memory.learning.events import Conversation
-from vault_memory.skills import reading as skills
+from vault_memory import conversations
+from vault_memory.api import tools
+from vault_memory.base.background import detach
+from vault_memory.base.errors import VaultError
+from vault_memory.hosts.pi import build_index, helper_process, run_cli, slash_commands
+from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.rpc import Handlers
+from vault_memory.hosts.pi.tool_names import PREFIX, Naming
+from vault_memory.learning import background, usage
+from vault_memory.learning.triggers import Conversation
+from vault_memory.memory import context, standing
+from vault_memory.memory.skills import read as skills
 from vault_memory.sync import background as auto_sync
 
 _BACKFILL_DELAY = 1.0  # seconds, so that the host's start has the interpreter to itself
@@ -51,7 +53,9 @@ class Events:
         return {
             "tools": json.loads(self._naming.applied(json.dumps(described))),
             "displaced": self._naming.displaced,
-            "commands": [{"name": name, "description": one.summary} for name, one in commands.ALL.items()],
+            "commands": [
+                {"name": name, "description": one.summary} for name, one in slash_commands.ALL.items()
+            ],
         }
 
     def start(self) -> None:
@@ -63,7 +67,7 @@ class Events:
             self._warming = _later(self._warm)
         if self._keeps_house:
             auto_sync.start(self._store)
-            _later(lambda: sessions.backfill(self._store), _BACKFILL_DELAY)
+            _later(lambda: conversations.backfill(self._store), _BACKFILL_DELAY)
             _later(self._learn)
 
     def skills(self) -> list[str]:
@@ -94,7 +98,7 @@ class Events:
     def command(self, name: str, text: str, model: str) -> str:
         self._chat.model = model
         self._store.prepare()
-        return commands.ALL[name].run(commands.Request(self._chat, text.strip(), self.context))
+        return slash_commands.ALL[name].run(slash_commands.Request(self._chat, text.strip(), self.context))
 
     def turn_ended(self, tool_calls: int) -> None:
         self._conversation().turn_ended(tool_calls)
@@ -156,7 +160,7 @@ class Events:
 
     def _warm(self) -> None:
         with suppress(VaultError, OSError):  # the first search meets the same trouble, and says so
-            shell.run(self._chat, module=warming.__name__)
+            run_cli.run(self._chat, module=build_index.__name__)
 
     def _await_index(self) -> None:
         if self._warming:
@@ -165,16 +169,16 @@ class Events:
     def _index(self) -> None:
         if self._chat.transcript and self._store.config.session_search_variant == "legacy":
             with suppress(VaultError, OSError):  # the next search catches up, or has someone to tell
-                sessions.archive_of(self._store).index([Path(self._chat.transcript)], _INDEXING_SECONDS)
+                conversations.archive_of(self._store).index([Path(self._chat.transcript)], _INDEXING_SECONDS)
 
     def _learn(self) -> None:
         """Print mode would leave in the middle of the model's answer, so there it waits for `close`."""
         chat, home = self._chat, self._store.home
         if not (chat.has_dialogs and self._keeps_house):
             return
-        with self._learning, ledger.noting_errors(home, "worker"):
+        with self._learning, usage.noting_errors(home, "worker"):
             if background.due(home, self._store.config):
-                aside.ask(chat, "drain")
+                helper_process.ask(chat, "drain")
         self._announce_proposals()
 
     def _announce_proposals(self) -> None:

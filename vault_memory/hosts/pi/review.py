@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from vault_memory import projects
-from vault_memory.entry import TARGETS
-from vault_memory.errors import VaultError
+from vault_memory.api.render import proposals
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import printable
 from vault_memory.history import masking
-from vault_memory.hosts.pi import shell
-from vault_memory.hosts.pi.chat import Chat
-from vault_memory.memories import validation
-from vault_memory.proposals import Change, deciding, display, shelf
-from vault_memory.proposals.assessment import Assessment, assess
-from vault_memory.store import Store
-from vault_memory.store.catalog import Scope
-from vault_memory.text import printable
+from vault_memory.hosts.pi import run_cli
+from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.learning.proposals import Change, branches, decide
+from vault_memory.learning.proposals.assessment import Assessment, assess
+from vault_memory.memory.entries import validation
+from vault_memory.store import Store, projects
+from vault_memory.store.format.entry import TARGETS
+from vault_memory.store.read.catalog import Scope
 
 _ACCEPT, _REJECT, _EDIT, _SKIP = "Accept", "Reject", "Edit", "Skip"
 _ACCEPT_REST, _REJECT_REST = "Accept all the rest", "Reject all the rest"
@@ -21,14 +21,15 @@ _ACCEPT_REST, _REJECT_REST = "Accept all the rest", "Reject all the rest"
 
 def news(store: Store) -> tuple[set[str], str]:
     """The ids of the proposals that wait, and a line that says so."""
-    line = (shelf.announcement(store) or "").replace("`vault-memory review`", "/memory-review")
-    return {proposal.id for proposal in shelf.waiting(store)}, line
+    line = (branches.announcement(store) or "").replace("`vault-memory review`", "/memory-review")
+    return {proposal.id for proposal in branches.waiting(store)}, line
 
 
 def consolidate(chat: Chat, target: str) -> str:
     """Other projects' memory is kept from this conversation's model."""
-    from vault_memory.learning import consolidation, ledger
-    from vault_memory.learning.model import Model
+    from vault_memory.learning import usage
+    from vault_memory.learning.consolidation import run
+    from vault_memory.learning.model.client import Model
 
     store, project = chat.store, projects.current(chat.store, chat.caller)
     scope = Scope(
@@ -37,28 +38,28 @@ def consolidate(chat: Chat, target: str) -> str:
     )
     folders = [tally.folder for tally in store.read(lambda view: view.catalog.tallies(scope))]
     model = Model.find(store.home, store.config, chat.ask_model, chat.print_mode())
-    outcomes = consolidation.on_request(store, chat.caller, folders, model)
+    outcomes = run.on_request(store, chat.caller, folders, model)
 
     made = [assess(store, outcome.proposal) for outcome in outcomes if outcome.proposal]
     lines = [
-        display.list_text(made, store.guard, colour=chat.is_terminal) if made else "Nothing new to propose."
+        proposals.list_text(made, store.guard, colour=chat.is_terminal) if made else "Nothing new to propose."
     ]
     if skipped := [reason for outcome in outcomes for reason in outcome.skipped]:
-        lines.append(printable(ledger.skipped(skipped)))
+        lines.append(printable(usage.skipped(skipped)))
     lines += (printable(f"{one.error} Only duplicates were looked for.") for one in outcomes if one.error)
     return "\n".join(filter(None, [*lines, news(store)[1]]))
 
 
 def review(chat: Chat, text: str) -> str:
     if text:
-        return shell.run(chat, "review", *shell.words(text))
+        return run_cli.run(chat, "review", *run_cli.words(text))
     store = chat.store
-    waiting = [assess(store, proposal) for proposal in shelf.waiting(store)]
+    waiting = [assess(store, proposal) for proposal in branches.waiting(store)]
     if not waiting:
         return "No proposal is waiting."
     if chat.has_dialogs:
         return "\n".join(_walk(chat, waiting)) or "Nothing was decided."
-    shown = (display.proposal_text(assessment, store.guard, colour=False) for assessment in waiting)
+    shown = (proposals.proposal_text(assessment, store.guard, colour=False) for assessment in waiting)
     return "\n\n".join([*shown, "Decide with /memory-review accept ID [CHANGE]... or reject ID [CHANGE]..."])
 
 
@@ -72,10 +73,10 @@ def _walk(chat: Chat, waiting: list[Assessment]) -> Iterator[str]:
                 answer = _ask_about(chat, assessment, change)
             answers[change.number] = answer
         if rejected := [number for number, said in answers.items() if said in (_REJECT, _REJECT_REST)]:
-            yield display.outcome_text(deciding.reject(chat.store, proposal.id, rejected)).split("\n")[0]
+            yield proposals.outcome_text(decide.reject(chat.store, proposal.id, rejected)).split("\n")[0]
         if accepted := [number for number, said in answers.items() if said in (_ACCEPT, _ACCEPT_REST)]:
-            outcome = deciding.accept(chat.store, chat.caller, proposal.id, accepted)
-            yield display.outcome_text(outcome).replace("vault-memory undo", "/memory-undo")
+            outcome = decide.accept(chat.store, chat.caller, proposal.id, accepted)
+            yield proposals.outcome_text(outcome).replace("vault-memory undo", "/memory-undo")
             yield from map(printable, outcome.warnings)
         if answer is None:
             return
@@ -92,8 +93,8 @@ def _ask_about(chat: Chat, assessment: Assessment, change: Change) -> str | None
         *([_ACCEPT_REST, _REJECT_REST] if place < len(changes) else []),
     ]
     while True:
-        heading = display.heading_text(assessment, guard, colour=chat.is_terminal)
-        shown = display.change_text(assessment, change, guard, colour=chat.is_terminal)
+        heading = proposals.heading_text(assessment, guard, colour=chat.is_terminal)
+        shown = proposals.change_text(assessment, change, guard, colour=chat.is_terminal)
         chat.say("\n\n".join(filter(None, (heading, shown, trouble))))
         answer = chat.select(f"Change {place} of {len(changes)}", options)
         if answer == _EDIT:
@@ -115,4 +116,4 @@ def _edited(chat: Chat, assessment: Assessment, change: Change) -> Assessment:
     text = (chat.edit(f"The text of change {change.number}", offered) or "").strip()
     if text in ("", offered):
         return assessment
-    return assess(chat.store, deciding.edit(chat.store, assessment.proposal.id, change.number, text))
+    return assess(chat.store, decide.edit(chat.store, assessment.proposal.id, change.number, text))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from vault_memory.errors import VaultError
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted, one_line, printable
 from vault_memory.hosts import launch
-from vault_memory.hosts.pi import shell
-from vault_memory.hosts.pi.chat import Chat
-from vault_memory.skills import reading, writing
-from vault_memory.store.skill_file import Skill
-from vault_memory.text import counted, one_line, printable
+from vault_memory.hosts.pi import run_cli
+from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.memory.skills import read, write
+from vault_memory.store.format.skill_file import Skill
 
 _SUBCOMMANDS = ("list", "search", "show", "move", "delete")
 _SEARCH, _DELETE, _DONE = "Search", "Delete marked", "Done"
@@ -19,14 +19,14 @@ _MOST_FOUND = 50
 
 def manage(chat: Chat, text: str) -> str:
     if text:
-        words = shell.words(text) if text.split()[0] in _SUBCOMMANDS else ["search", "--", text]
-        return shell.run(chat, "skills", *words) or "No skill was found."
-    before = reading.listed(chat.store)
+        words = run_cli.words(text) if text.split()[0] in _SUBCOMMANDS else ["search", "--", text]
+        return run_cli.run(chat, "skills", *words) or "No skill was found."
+    before = read.listed(chat.store)
     if not before:
         return "No skills yet. Ask your agent to save one."
     if not chat.has_dialogs:
         usage = "Also: /memory-skills QUERY, show ID, move ID... --to global|project, delete ID..."
-        return f"{shell.run(chat, 'skills', 'list')}\n{usage}"
+        return f"{run_cli.run(chat, 'skills', 'list')}\n{usage}"
     if not chat.is_terminal:
         notes = list(_menus(chat))
     elif complaint := chat.channel.ask(
@@ -35,14 +35,14 @@ def manage(chat: Chat, text: str) -> str:
         raise VaultError(complaint.strip())
     else:
         notes = []
-    return "\n".join([*notes, "No skill changed." if reading.listed(chat.store) == before else _RELOAD])
+    return "\n".join([*notes, "No skill changed." if read.listed(chat.store) == before else _RELOAD])
 
 
 def _menus(chat: Chat) -> Iterator[str]:
     """Choosing a skill marks it. Give a line for each thing done."""
     query, marked = "", dict[str, Skill]()
     while True:
-        shown = reading.search(chat.store, query, None, _MOST_FOUND) if query else reading.listed(chat.store)
+        shown = read.search(chat.store, query, None, _MOST_FOUND) if query else read.listed(chat.store)
         rows = {_row(skill, skill.path in marked): skill for skill in shown}
         title = f"Skills{f' that match {one_line(query, 40)}' if query else ''}: {len(marked)} marked"
         choice = chat.select(title, [*rows, _SEARCH, *([*_MOVES, _DELETE] if marked else []), _DONE])
@@ -73,7 +73,7 @@ def _changed(chat: Chat, skill: Skill, scope: str | None) -> str:
     """Move a skill to `scope`, or with none delete it. One that is refused doesn't stop the others."""
     try:
         if scope:
-            return printable(f"Moved to {writing.move(chat.store, chat.caller, skill.path, scope).skill.id}.")
-        return printable(f"Deleted {writing.delete(chat.store, chat.caller, skill.path).skill.id}.")
+            return printable(f"Moved to {write.move(chat.store, chat.caller, skill.path, scope).skill.id}.")
+        return printable(f"Deleted {write.delete(chat.store, chat.caller, skill.path).skill.id}.")
     except VaultError as error:
         return printable(f"{skill.id}: {error}")

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from vault_memory import limits
-from vault_memory.importers.haul import Haul, Rule
+from vault_memory.base import limits
 from vault_memory.importers.hermes import database, entries, settings, skills
 from vault_memory.importers.hermes.database import Database
 from vault_memory.importers.hermes.layout import CONFIG, STANDING, Layout, directories_with_data
-from vault_memory.importers.source import Source
-from vault_memory.store import Store, standing_file
+from vault_memory.importers.items import Haul, Rule
+from vault_memory.importers.source_folder import Source
+from vault_memory.store import Store
+from vault_memory.store.format import standing_file
 
 
 @contextmanager

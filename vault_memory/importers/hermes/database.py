@@ -9,10 +9,10 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from vault_memory.conversations.import_indexed import Orphan
+from vault_memory.conversations.transcripts.formats import Header, Message, message_in, timestamp_in
 from vault_memory.importers.hermes.layout import DATABASE
-from vault_memory.importers.source import Source, is_file
-from vault_memory.sessions.adoption import Orphan
-from vault_memory.sessions.formats import Header, Message, message_in, timestamp_in
+from vault_memory.importers.source_folder import Source, is_file
 
 
 @dataclass(frozen=True)

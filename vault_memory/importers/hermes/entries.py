@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vault_memory import limits
-from vault_memory.entry import CATEGORIES, Category, Target, now
-from vault_memory.importers import source
-from vault_memory.importers.haul import Haul, Memory
+from vault_memory.base import limits
+from vault_memory.base.text import WINDOWS_1252, NotTextError, canonical, decode, encoding_of, plain_newlines
+from vault_memory.importers import source_folder
 from vault_memory.importers.hermes.database import Row
 from vault_memory.importers.hermes.layout import project_named
-from vault_memory.importers.source import Source
-from vault_memory.projects import Project
-from vault_memory.text import WINDOWS_1252, NotTextError, canonical, decode, encoding_of, plain_newlines
+from vault_memory.importers.items import Haul, Memory
+from vault_memory.importers.source_folder import Source
+from vault_memory.store.format.entry import CATEGORIES, Category, Target, now
+from vault_memory.store.projects import Project
 
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.
 _SEPARATOR = re.compile(r"^§$|(?<=-->)\s*\n[ \t]*§[ \t]*$", re.MULTILINE)
@@ -82,7 +82,7 @@ class Collection:
     def add_file(
         self, agent: Source, path: Path, data: bytes, target: Target, project: Project | None
     ) -> None:
-        label, saved = agent.label(path), source.saved(path)
+        label, saved = agent.label(path), source_folder.saved(path)
         for line, raw in split(self._text_of(label, data)):
             entry = decoded(raw)
             memory = _memory(f"{label}:{line}", entry, target, project, saved)
@@ -122,7 +122,7 @@ class Collection:
                 texts.append(decode(part))
             except NotTextError:
                 texts.append("\n" * part.count(b"\n"))
-                self._haul.skip(f"{label}:{line + bool(texts[:-1])}", source.NOT_TEXT)
+                self._haul.skip(f"{label}:{line + bool(texts[:-1])}", source_folder.NOT_TEXT)
             line += part.count(b"\n")
         return "§".join(texts).replace("\0", "")
 

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from vault_memory import config
-from vault_memory.entry import Target
-from vault_memory.errors import VaultError
-from vault_memory.importers import source
-from vault_memory.importers.haul import Haul
-from vault_memory.importers.source import Source, is_file, is_folder
-from vault_memory.paths import Home, agent_dir, expanded, pi_dir
-from vault_memory.projects import Project, folder_name
-from vault_memory.store.layout import SETTINGS
-from vault_memory.text import legible
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import Home, agent_dir, expanded, pi_dir
+from vault_memory.base.text import legible
+from vault_memory.importers import source_folder
+from vault_memory.importers.items import Haul
+from vault_memory.importers.source_folder import Source, is_file, is_folder
+from vault_memory.store.format.entry import Target
+from vault_memory.store.format.layout import SETTINGS
+from vault_memory.store.projects import Project, folder_name
 
 CONFIG = "hermes-memory-config.json"
 STANDING = "STANDING.md"
@@ -53,7 +53,7 @@ class Layout:
     @classmethod
     def locate(cls, directory: Path | None, home: Home) -> Self:
         """The layout of a directory that someone named, or else of the first usual one that has data."""
-        candidates = [source.folder(directory)] if directory else _usual_directories()
+        candidates = [source_folder.folder(directory)] if directory else _usual_directories()
         for candidate in (*candidates, *(named / "agent" for named in candidates)):
             # People name the folder in which they saw MEMORY.md, whose projects lie beside it.
             inside = candidate.name in (_DEFAULTS.memory_dir, _DEFAULTS.projects_memory_dir)
@@ -92,7 +92,9 @@ class Layout:
         older = [
             path
             for path in agent.children(self.agent)
-            if path.name not in _HOST_FOLDERS and not source.is_leftover(path) and _has_any(path, _MEMORY)
+            if path.name not in _HOST_FOLDERS
+            and not source_folder.is_leftover(path)
+            and _has_any(path, _MEMORY)
         ]
         for path in dict.fromkeys((*current, *older)):
             if path not in self.global_roots and not path.name.startswith(".tmp-"):
@@ -112,7 +114,7 @@ class Layout:
         for folder, names in sorted(expected.items()):
             for path in agent.children(folder):
                 known = path.name in (*names, "skills") or path in self.project_roots
-                if not (known or source.is_leftover(path) or _BOOKKEEPING.search(path.name)):
+                if not (known or source_folder.is_leftover(path) or _BOOKKEEPING.search(path.name)):
                     agent.skip(path, "pi-hermes-memory does not read it. `import markdown` takes other notes")
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from vault_memory.base.errors import VaultError
 from vault_memory.config import setting_named
-from vault_memory.errors import VaultError
-from vault_memory.importers.haul import Haul, Value
 from vault_memory.importers.hermes.layout import CONFIG
+from vault_memory.importers.items import Haul, Value
 
 # A folder from elsewhere must not be able to set our own keys, some of which name commands and endpoints.
 _INHERITED = """

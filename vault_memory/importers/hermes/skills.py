@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_memory.importers.haul import Skill
-from vault_memory.importers.source import Source, is_file, is_folder, is_leftover
-from vault_memory.projects import Project
-from vault_memory.store.layout import is_markdown
-from vault_memory.store.skill_file import FILE
+from vault_memory.importers.items import Skill
+from vault_memory.importers.source_folder import Source, is_file, is_folder, is_leftover
+from vault_memory.store.format.layout import is_markdown
+from vault_memory.store.format.skill_file import FILE
+from vault_memory.store.projects import Project
 
 
 def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:

@@ -1,0 +1,168 @@
+"""Checking an installation, and repairing whatever can be repaired without touching anyone's text."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from vault_memory import conversations as sessions
+from vault_memory.api import status
+from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.text import counted
+from vault_memory.git import environment, hooks
+from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.maintenance.repair import restore as restoring
+from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.findings import Check, Findings, State
+from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
+from vault_memory.store import Store
+from vault_memory.store.read.reader import View
+from vault_memory.store.write import kept, missing
+from vault_memory.store.write.prepare import exclusive
+
+__all__ = ["Check", "Findings", "State", "examine", "reindex"]
+
+_OLDEST_GIT = (2, 32)
+_LISTED = 100
+
+
+def examine(store: Store, *, restore: bool = False) -> list[Check]:
+    """Run every check. With `restore`, emptied, zero-filled and missing files are brought back."""
+    keeper = Keeper(store.home)
+    repository = RepositoryCheck(store, keeper)
+    steps: list[tuple[str, Callable[[], Findings]]] = [
+        ("git", _git),
+        ("home", partial(_home, store)),
+        ("repository", repository.repair),
+        ("hooks", lambda: _hooks(store) if repository.is_repaired else iter(())),
+        ("repository", repository.verify),
+        *([("restore", partial(restoring.restore, store, keeper))] if restore else []),
+        ("settings", partial(_settings, store)),
+        ("index", partial(_index, store)),
+        ("files", partial(_files, store)),
+        ("conversations", partial(_conversations, store)),
+        ("kept", partial(_kept, store)),
+    ]
+    checks = []
+    for name, step in steps:
+        try:
+            with explaining_os_errors():
+                for state, detail in step():
+                    checks.append(Check(name, state, detail))
+        except DamagedError as error:  # its own advice is to run doctor
+            checks.append(Check(name, "problem", str(error).replace(DAMAGED, WAY_OUT)))
+        except VaultError as error:
+            checks.append(Check(name, "problem", str(error)))
+        except Exception as error:  # noqa: BLE001  (the other checks may still tell why)
+            checks.append(Check(name, "problem", store.guard.redact(f"{type(error).__name__}: {error}")))
+    return checks
+
+
+def _git() -> Findings:
+    version = re.search(r"(\d+)\.(\d+)", environment.ask(Path(os.sep), "version") or "")
+    if version and tuple(map(int, version.groups())) >= _OLDEST_GIT:
+        yield "ok", f"version {version[0]}"
+    else:
+        yield "problem", "git {}.{} or later is needed. Upgrade it.".format(*_OLDEST_GIT)
+
+
+def _home(store: Store) -> Findings:
+    root = store.home.root
+    store.home.create()
+    private = (store.home.vault, store.home.data, store.home.state)
+    exposed = [folder for folder in private if folder.exists() and folder.stat().st_mode & 0o077]
+    if exposed and root.stat().st_mode & 0o077 and sys.platform != "win32":
+        for folder in exposed:
+            folder.chmod(0o700)
+        yield "repaired", f"other users could read the memory in {root}; now only you can"
+    else:
+        yield "ok", str(root)
+
+
+def _settings(store: Store) -> Findings:
+    warnings = store.config.warnings
+    yield from (("problem", warning) for warning in warnings)
+    if not warnings:
+        yield "ok", str(store.home.config)
+
+
+def _hooks(store: Store) -> Findings:
+    """Run the installed hook both ways, since one that refuses everything would stop every write."""
+    with exclusive(store.home) as locked:
+        if hooks.install(locked, store.home.allowed):
+            yield "repaired", "installed them again"
+    # Put together here, so that this file does not itself look like a leak.
+    made_up = "ghp" + "_" + "Zq7Lm2Xv9Bn4Kd8Rt1Wy6Hc3Jf5Pg0Sa2Ue7"
+    vault = Repository(store.home.vault)
+    if not _hook_refuses(vault, made_up):
+        yield "problem", "a made-up token got through. Reinstall vault-memory, then run this again."
+    elif _hook_refuses(vault, "Add a note"):
+        yield (
+            "warning",
+            f"a harmless commit message is refused. See the hooks in {vault.git_dir / 'hooks'}",
+        )
+    else:
+        yield "ok", "a made-up token is refused"
+
+
+def _hook_refuses(vault: Repository, text: str) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        message = Path(folder, "message")
+        message.write_text(text)
+        command = ["sh", str(vault.git_dir / "hooks" / "commit-msg"), str(message)]
+        return bool(subprocess.run(command, cwd=vault.work_tree, capture_output=True, check=False).returncode)
+
+
+def _index(store: Store) -> Findings:
+    count = reindex(store, keep_vectors=True)
+    yield "ok", f"rebuilt from the files, with {counted(count, 'entry', 'entries')}"
+    if store.config.semantic_search:
+        from vault_memory.memory.vectors import loading
+
+        try:
+            loading.load(store)
+        except VaultError as error:
+            yield "warning", f"searching by words only. {error}"
+
+
+def _files(store: Store) -> Findings:
+    problems = store.read(lambda view: status.problems(view.catalog))
+    problems.sort(key=lambda problem: not problem.withheld)
+    shown, rest = problems[:_LISTED], problems[_LISTED:]
+    yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in shown)
+    if rest:
+        yield "problem" if rest[0].withheld else "warning", f"and {len(rest):,} more, once these are settled"
+    vault = Repository(store.home.vault)
+    if held_back := missing.find(vault, vault.status()).warning():
+        yield "problem", held_back
+    elif not problems:
+        yield "ok", "every file is served"
+
+
+def _kept(store: Store) -> Findings:
+    if notice := kept.notice(store.home):
+        yield "warning" if kept.contents(store.home) else "ok", notice
+
+
+def _conversations(store: Store) -> Findings:
+    archive = sessions.archive_of(store)
+    archive.check()
+    yield from (("warning", warning) for warning in archive.warnings())
+    conversations, messages = archive.counts()
+    yield "ok", f"{conversations:,} indexed, with {counted(messages, 'message')}"
+
+
+def reindex(store: Store, *, keep_vectors: bool = False) -> int:
+    """Rebuild the caches from the files, and count the entries."""
+
+    def rebuild(view: View) -> int:
+        view.update_index()
+        return len(view.catalog.keys())
+
+    with explaining_os_errors():
+        store.reader.erase(keep_vectors=keep_vectors)
+    return store.read(rebuild)

@@ -1,0 +1,107 @@
+"""History as text, with or without colour."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+
+import click
+
+from vault_memory.api.render import worddiff
+from vault_memory.base.text import one_line
+from vault_memory.history.audit import Story
+from vault_memory.history.events import Effect, Event, State
+
+_VERBS = {"add": "added", "edit": "edited", "move": "moved", "remove": "removed"}
+_LINE_WIDTH = 400
+_MOST_DETAILS = 10
+
+
+def log_text(events: Sequence[Event], *, colour: bool) -> str:
+    """One line for each commit, and under it whatever changes it was asked with."""
+    actor_width = min(20, max((len(event.actor) for event in events), default=0))
+    lines = []
+    for event in events:
+        subject = one_line(event.subject, _LINE_WIDTH)
+        lines.append(f"{_stamp(event)}  {event.actor:{actor_width}}  {subject}{_notes(event)}")
+        if event.changes:
+            lines += [*_changes(event), ""]
+    return joined(lines or ["No commit matches."], colour=colour)
+
+
+def story_text(story: Story, *, colour: bool) -> str:
+    """The entry as it is, then everything that led to it, oldest first."""
+    lines = []
+    if entry := story.entry:
+        origin = [
+            entry.source and f"source {entry.source}",
+            entry.session and f"conversation {entry.session}",
+        ]
+        about = " · ".join(filter(None, [entry.path, f"created {_local(entry.created)}", *origin]))
+        lines += [f"{click.style(one_line(entry.id, 200), fg='cyan')}  {dim(one_line(about, 1000))}"]
+        lines += [indented(one_line(entry.text, 400)), ""]
+    for event in story.events:
+        lines += [f"{_stamp(event)}  {click.style(event.actor, bold=True)}{_notes(event)}"]
+        lines += [indented(one_line(line, _LINE_WIDTH)) for line in _explanation(event)]
+        lines += [*_changes(event), ""]
+    if story.uncommitted:
+        lines.append("The file has hand edits that are not committed yet.")
+    elif not entry:
+        lines.append("It is not among the memories now.")
+    return joined(lines, colour=colour)
+
+
+def joined(lines: Iterable[str], *, colour: bool) -> str:
+    text = "\n".join(lines).rstrip("\n")
+    return text if colour else click.unstyle(text)
+
+
+def indented(text: str, depth: int = 1) -> str:
+    return textwrap.indent(text, "  " * depth)
+
+
+def dim(text: str) -> str:
+    return "\n".join(click.style(line, dim=True) for line in text.split("\n"))
+
+
+def _explanation(event: Event) -> list[str]:
+    """Give the lines of the message that say more about these entries than their changes do."""
+    if event.action in ("add", "replace", "remove"):
+        return []
+    ids = [effect.id for effect in event.changes if effect.id]
+    relevant = (
+        line
+        for line in event.details
+        if event.action is None or line.startswith("proposed by ") or any(name in line for name in ids)
+    )
+    return [event.subject, *(() if event.action == "hand-edit" else islice(relevant, _MOST_DETAILS))]
+
+
+def _stamp(event: Event) -> str:
+    return f"{click.style(event.commit[:8], fg='yellow')}  {dim(_local(event.time))}"
+
+
+def _local(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _notes(event: Event) -> str:
+    notes = [event.session and f"conversation {event.session}", event.undone and "undone"]
+    return "".join(dim(f" · {note}") for note in notes if note)
+
+
+def _changes(event: Event) -> Iterator[str]:
+    for effect in event.changes:
+        yield indented(_heading(effect))
+        before, after = (state or State("", "", "") for state in (effect.before, effect.after))
+        for old, new in ((before.text, after.text), (before.properties, after.properties)):
+            if old != new:
+                yield indented(worddiff.difference(old, new), 2)
+
+
+def _heading(effect: Effect) -> str:
+    paths = dict.fromkeys(state.path for state in (effect.before, effect.after) if state)
+    verb = _VERBS.get(effect.kind) or f"merged {' and '.join(effect.merged_from)} into"
+    into = effect.merged_into and f"(merged into {effect.merged_into})"
+    words = [verb, effect.id and click.style(effect.id, fg="cyan"), into]
+    return f"{' '.join(filter(None, words))}  {dim(' → '.join(paths))}"

@@ -1,0 +1,111 @@
+"""What a tool is, and checking a call against its schema."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory.base.errors import VaultError, suggestion
+from vault_memory.base.text import json_value, one_line
+from vault_memory.scanner import redact
+from vault_memory.store import Store
+from vault_memory.store.caller import Caller
+
+Result = dict[str, Any]
+Arguments = dict[str, Any]
+Schema = dict[str, Any]
+
+_WANTED = {
+    "string": "text",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "array": "a list of texts",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Schema]
+    required: tuple[str, ...] = ()
+    # Where null has a meaning. Schemas don't say so, because Gemini's API rejects a union of types.
+    nullable: tuple[str, ...] = ()
+    may_be_blank: tuple[str, ...] = ()
+    read_only: bool = False
+    run: Callable[[Store, Caller, Arguments], Result]
+
+    @property
+    def schema(self) -> Schema:
+        return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
+
+    def checked(self, arguments: object) -> Arguments:
+        """Give the arguments in their declared types. Blank and null mean absent, unless allowed."""
+        if not isinstance(arguments, Mapping):
+            raise VaultError(
+                f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
+            )
+        checked: Arguments = {}
+        for name, value in arguments.items():
+            if name not in self.parameters:
+                hint = suggestion(str(name), self.parameters) or f" It takes {', '.join(self.parameters)}."
+                raise VaultError(f"{self.name} has no parameter {one_line(redact(str(name)), 40)}.{hint}")
+            word = value.strip() if isinstance(value, str) else None
+            if word == "" and name not in (*self.required, *self.may_be_blank):
+                continue  # some models fill in every parameter
+            if name in self.nullable and (value is None or word == "null"):
+                checked[name] = None
+            elif value is not None:
+                checked[name] = _converted(name, value, self.parameters[name]["type"])
+        for name in self.required:
+            if name not in checked:
+                raise VaultError(f"{self.name} needs the parameter {name}.")
+        return checked
+
+
+def text(description: str = "") -> Schema:
+    return {"type": "string"} | ({"description": description} if description else {})
+
+
+def one_of(choices: tuple[str, ...], description: str = "") -> Schema:
+    return text(description) | {"enum": list(choices)}
+
+
+def texts(description: str = "") -> Schema:
+    return text(description) | {"type": "array", "items": text()}
+
+
+def number(description: str) -> Schema:
+    return {"type": "integer", "description": description}
+
+
+def flag(description: str) -> Schema:
+    return {"type": "boolean", "description": description}
+
+
+def failure(error: VaultError) -> Result:
+    # An error may quote what the caller sent.
+    return {"success": False, "error": redact(str(error)), **error.details}
+
+
+def with_warnings(result: Result, warnings: tuple[str, ...]) -> Result:
+    return result | {"warning": warnings[0], "warnings": list(warnings)} if warnings else result
+
+
+def _converted(name: str, value: object, kind: str) -> object:
+    """Models often send "5" for 5, a list as its JSON text, or one text for a list of one."""
+    match kind, value:
+        case "string", str():
+            return value
+        case "boolean", bool() | str() if str(value).lower() in ("true", "false"):
+            return str(value).lower() == "true"
+        case "integer", int() | float() | str() if not isinstance(value, bool):
+            try:
+                return int(float(value))
+            except (ValueError, OverflowError):
+                pass
+        case "array", str():
+            parsed = json_value(value)
+            return _converted(name, parsed if isinstance(parsed, list) else [value], kind)
+        case "array", list() | tuple() as items if all(isinstance(item, str) for item in items):
+            return list(items)
+    raise VaultError(f"{name} must be {_WANTED[kind]}.")

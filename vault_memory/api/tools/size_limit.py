@@ -1,0 +1,141 @@
+"""Keeping what a host is sent within the size that hosts take."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from vault_memory.api.tools.definition import Result
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import defused
+from vault_memory.store.caller import Caller
+
+RESULT_BYTES = 50_000  # the text and the structured content together, as JSON in UTF-8
+OUTPUT_BYTES = 40_000  # a tool that pages its output keeps to this, which leaves room for the fields
+
+_STRUCTURED_PAGE_BYTES = 22_000
+_ROOM = RESULT_BYTES - 1_000  # the rest is for the protocol's envelope
+_NOTES_BYTES = 2_000
+_FENCE_END = "\n</memory-context>"
+_CUT = (
+    "This result was cut to fit 50 KB. For the rest, ask for less at a time, "
+    "or read one memory whole with memory_search and its id."
+)
+_FIELDS_CUT = "Long fields of the structured content were cut to fit 50 KB. The text of the result is whole."
+# The most characters of a text and items of a list, from the mildest cut to the hardest.
+_CUTS = ((8_000, 200), (2_000, 100), (800, 100), (300, 100), (100, 100))
+_CUT_BESIDE_A_PAGE = (100, 20)
+_LAST_CUTS = ((2_000, 20), (800, 20), (300, 20), (100, 20), (100, 5), (50, 1))
+_NEVER_CUT = ("id", "path", "skillId", "commit", "session")
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    fields: Result | None = None
+
+
+def size(value: object) -> int:
+    """The bytes that a value takes on its way to a host."""
+    return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def page_bytes(caller: Caller) -> int:
+    """A client may show only the text or only the structured content, so a page must fit into both."""
+    return _STRUCTURED_PAGE_BYTES if caller.structured else OUTPUT_BYTES
+
+
+def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | None]:
+    """Give as much as fits from `offset` on, in whole lines if possible, and the next page's offset."""
+    if offset and offset >= len(text):
+        raise VaultError(f"offset is past the end: there are {len(text):,} characters. Leave it out.")
+    part = text[offset : offset + room]
+    while (taken := size(defused(part))) > room:
+        part = part[: len(part) * room // taken]
+    if offset + len(part) == len(text):
+        return part, None
+    part = part[: part.rfind("\n", len(part) // 2) + 1 or len(part)]
+    return part, offset + len(part)
+
+
+def page_fields(offset: int, following: int | None, length: int) -> Result:
+    """Say which part of a text a page is, unless it is all of it."""
+    if not (offset or following):
+        return {}
+    span = f"Cut to fit 50 KB: characters {offset:,} to {following or length:,} of {length:,}."
+    if following is None:
+        return {"message": f"{span} This is the last page."}
+    return {"message": f"{span} For the rest, pass offset {following}.", "next_offset": following}
+
+
+def fitting(parts: Iterable[str]) -> Iterator[str]:
+    """Give the first parts that fit into one output together, and always one."""
+    room = OUTPUT_BYTES
+    for number, part in enumerate(parts):
+        room -= size(defused(part)) + 2
+        if number and room < 0:
+            return
+        yield part
+
+
+def reply(result: Result, *, structured: bool) -> Reply:
+    """Give a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
+    return next(
+        (each for each in _replies(result, structured) if size(each.text) + size(each.fields) <= _ROOM),
+        Reply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT})),
+    )
+
+
+def _replies(result: Result, structured: bool) -> Iterator[Reply]:
+    """Ever smaller forms of a result. Fields are cut before the text that they repeat."""
+    yield Reply(_text(result), result if structured else None)
+    if "output" not in result:
+        for chars, items in (*_CUTS, *_LAST_CUTS):
+            fields = _marked(_shortened(result, chars, items), _CUT)
+            yield Reply(_text(fields), fields if structured else None)
+        return
+
+    output, more = page(result["output"], 0, OUTPUT_BYTES + _NOTES_BYTES)
+    if more:
+        output = f"{output.rstrip()}…{_FENCE_END}"
+    warnings = [_shortened(warning, 300, 0) for warning in result.get("warnings", ())[:5]]
+    notes = {"warnings": warnings} if warnings else {}
+    result = _marked(result | notes | {"output": output}, _FIELDS_CUT if structured and not more else _CUT)
+    text = _text(result)
+    if not structured:
+        yield Reply(text)
+        return
+    kept = {name: result[name] for name in ("warning", "warnings")}
+    for chars, items in _CUTS:
+        yield Reply(text, _shortened(result, chars, items) | kept | {"output": output})
+    yield Reply(text, _shortened(result, *_CUT_BESIDE_A_PAGE) | kept | {"output": output})
+    for chars, items in _LAST_CUTS:
+        yield Reply(text, _shortened(result, chars, items) | kept)
+
+
+def _text(result: Result) -> str:
+    """Recalled text is given once and fenced, and anything else as JSON."""
+    if "output" not in result:
+        return defused(json.dumps(result, ensure_ascii=False))
+    notes = [note for note in (result.get("message"), *result.get("warnings", ())) if note]
+    return "\n".join([result["output"], *map(defused, notes)])
+
+
+def _marked(result: Result, note: str) -> Result:
+    warnings = [*result.get("warnings", ()), note]
+    return result | {"truncated": True, "warning": warnings[0], "warnings": warnings}
+
+
+def _shortened(value: Any, chars: int, items: int) -> Any:
+    """Cut each text and list in a value. An object that lost anything gains `truncated`."""
+    if isinstance(value, str) and len(value) > chars:
+        return f"{value[:chars]}…{_FENCE_END if value.endswith(_FENCE_END) else ''}"
+    if isinstance(value, list | tuple):
+        return type(value)(_shortened(item, chars, items) for item in value[:items])
+    if isinstance(value, dict):
+        cut = {k: v if k in _NEVER_CUT else _shortened(v, chars, items) for k, v in value.items()}
+        if isinstance(cut.get("properties"), dict):  # a note's own keys, of which there may be any number
+            cut["properties"] = dict(islice(cut["properties"].items(), items))
+        return cut if cut == value else cut | {"truncated": True}
+    return value

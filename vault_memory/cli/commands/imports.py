@@ -1,0 +1,147 @@
+"""Moving in from other tools."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vault_memory.base.text import counted, printable
+from vault_memory.cli import terminal
+from vault_memory.cli.app import App, command, command_group
+from vault_memory.cli.long_lists import LINES, all_option, bounded, listed
+
+if TYPE_CHECKING:
+    from vault_memory.importers.report import Imported, Report
+
+_NOUNS = {
+    "entry": ("entry", "entries"),
+    "attachment": ("attachment",),
+    "skill": ("skill",),
+    "standing": ("standing instruction",),
+    "setting": ("setting",),
+    "conversation": ("conversation",),
+}
+_VERBS = {
+    "added": ("Imported {}.", "Would import {}."),
+    "updated": ("Updated {}.", "Would update {}."),
+    "conflict": (
+        "Kept both versions of {}, edited here too.",
+        "Would keep both versions of {}, edited here too.",
+    ),
+}
+_TELLING = 20  # the start of a reason, before any path
+
+_FOLDER = click.Path(path_type=Path, readable=False)
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what would be imported, and change nothing.")
+
+
+@command_group(
+    "import", examples=["vault-memory import hermes --dry-run", "vault-memory import markdown ~/notes"]
+)
+def import_from(app: App) -> None:
+    """Bring in memories from another tool, or a folder of notes.
+
+    The source is only read. An import is one commit, and running it again takes only what is new or edited.
+    """
+    raise click.UsageError("Name the source: hermes, claude-code or markdown.")
+
+
+@command(group=import_from, examples=["vault-memory import hermes", "vault-memory import hermes ~/.pi/agent"])
+@click.argument("directory", metavar="[DIR]", type=_FOLDER, required=False)
+@_dry_run
+@all_option
+def hermes(app: App, directory: Path | None, dry_run: bool, everything: bool) -> None:
+    """Import pi-hermes-memory's entries, skills, rules, settings and conversations.
+
+    DIR is the agent directory: by default Selesai's, or else Pi's.
+    """
+    from vault_memory.importers.run import from_hermes
+
+    report = from_hermes(app.unprepared_store, app.caller(), directory, dry_run=dry_run)
+    _show(app, report, dry_run, everything)
+
+
+@command("claude-code", group=import_from, examples=["vault-memory import claude-code --dry-run"])
+@click.argument("directory", metavar="[DIR]", type=_FOLDER, required=False)
+@_dry_run
+@all_option
+def claude_code(app: App, directory: Path | None, dry_run: bool, everything: bool) -> None:
+    """Import Claude Code's memory folders.
+
+    DIR is ~/.claude by default, and may also be one project's folder in it.
+    """
+    from vault_memory.importers.run import from_claude_code
+
+    report = from_claude_code(app.unprepared_store, app.caller(), directory, dry_run=dry_run)
+    _show(app, report, dry_run, everything)
+
+
+@command(
+    group=import_from,
+    examples=["vault-memory import markdown ~/notes", "vault-memory import markdown docs --project orchard"],
+)
+@click.argument("directory", metavar="DIR", type=_FOLDER)
+@click.option("--project", metavar="NAME", help="File the notes under this project, not globally.")
+@_dry_run
+@all_option
+def markdown(app: App, directory: Path, project: str | None, dry_run: bool, everything: bool) -> None:
+    """Import a folder of notes, or one, with their names, folders and attachments."""
+    from vault_memory.importers.run import from_markdown
+
+    report = from_markdown(app.unprepared_store, app.caller(project), directory, dry_run=dry_run)
+    _show(app, report, dry_run, everything)
+
+
+def _show(app: App, report: "Report", dry_run: bool, everything: bool) -> None:
+    if not everything:
+        report = _rarest_first(report)
+    app.report(
+        bounded({"dry_run": dry_run} | asdict(report), everything), _lines(report, dry_run, everything)
+    )
+
+
+def _rarest_first(report: "Report") -> "Report":
+    """Order long lists so that hundreds of files with one fate cannot crowd out the few with another."""
+    reasons = Counter(one.reason[:_TELLING] for one in report.skipped)
+    fates = Counter((one.change, one.masked, bool(one.remark)) for one in report.imported)
+    imported, skipped = report.imported, report.skipped
+    if len(imported) > LINES:
+        imported = sorted(imported, key=lambda one: fates[one.change, one.masked, bool(one.remark)])
+    if len(skipped) > LINES:
+        skipped = sorted(skipped, key=lambda one: reasons[one.reason[:_TELLING]])
+    return replace(report, imported=imported, skipped=skipped)
+
+
+def _lines(report: "Report", dry_run: bool, everything: bool) -> Iterator[str]:
+    notable = (one for one in report.imported if dry_run or everything or one.remark or one.change != "added")
+    yield from listed([*map(_line, notable)], everything)
+    label = click.style("Skipped", fg="yellow")
+    yield from listed([f"{label} {one.source}: {one.reason}." for one in report.skipped], everything)
+
+    summary = []
+    for change, verbs in _VERBS.items():
+        counts = Counter[str](one.kind for one in report.imported if one.change == change)
+        counts["conversation"] = report.conversations if change == "added" else 0
+        if what := ", ".join(counted(counts[kind], *nouns) for kind, nouns in _NOUNS.items() if counts[kind]):
+            summary.append(verbs[dry_run].format(what))
+    summary = summary or ["Nothing new to import."]
+    if report.unchanged:
+        summary.append(f"{report.unchanged:,} imported before.")
+    if report.skipped:
+        summary.append(f"{len(report.skipped):,} skipped.")
+    yield " ".join(summary)
+    if report.commit:
+        yield terminal.dim(f"`vault-memory undo {report.commit[:7]}` takes the commit back.")
+    if masked := sum(one.masked for one in report.imported):
+        yield (
+            f"A suspected secret keeps {counted(masked, 'note')} out of git, so out of sync and undo. "
+            "Such a note is searched with that value masked. `vault-memory status` says what to do."
+        )
+
+
+def _line(item: "Imported") -> str:
+    remarks = "; ".join(filter(None, ("updated" if item.change == "updated" else None, item.remark)))
+    return f"{item.source} → {printable(item.path)}{terminal.dim(f' ({remarks})') if remarks else ''}"

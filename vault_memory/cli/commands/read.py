@@ -1,0 +1,172 @@
+"""Commands that find and show memories."""
+
+import shutil
+from collections.abc import Iterator
+
+import click
+
+from vault_memory.api.tools import memory_results
+from vault_memory.base.text import one_line, printable
+from vault_memory.cli import options, terminal
+from vault_memory.cli.app import App, command
+from vault_memory.memory.entries import excerpt, read
+from vault_memory.memory.entries.project_boost import is_elsewhere
+from vault_memory.search.language.highlight import highlights
+from vault_memory.store.format.entry import Entry, age, day
+
+
+@command(
+    free_text=True,
+    examples=[
+        "vault-memory search how do we deploy?",
+        "vault-memory search '\"rate limit\" OR throttle' --project api",
+        "vault-memory search pnpm --category correction --json",
+    ],
+)
+@click.argument("query", nargs=-1, required=True)
+@options.target_filter
+@options.project_filter
+@options.global_filter
+@click.option("--current", is_flag=True, help="Only the current project and global memory.")
+@click.option("--category", type=options.CATEGORY, help="Only this category.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most hits to show."
+)
+def search(
+    app: App,
+    query: tuple[str, ...],
+    target: str | None,
+    project: str | None,
+    global_only: bool,
+    current: bool,
+    category: str | None,
+    limit: int,
+) -> None:
+    """Find memories, best match first.
+
+    Ask a plain question, or use "quoted phrases", AND, OR and NOT. Hits of other projects come last.
+    """
+    asked, caller = " ".join(query), app.caller()
+    within = read.scope(
+        app.store,
+        target=target,
+        project=project,
+        global_only=global_only,
+        category=category,
+        current_of=caller if current else None,
+    )
+    found = read.search(app.store, caller, asked, within, limit)
+    result = memory_results.found(found, asked)
+    if not terminal.is_interactive():
+        app.report(result, (_row(hit.entry) for hit in found.hits))
+    elif found.hits or found.skills or found.vault_is_empty:
+        cards = (line for hit in found.hits for line in _card(hit.entry, asked, found.project))
+        app.report(result, [*cards, *(terminal.dim(f"Related skill: {skill.id}") for skill in found.skills)])
+    else:
+        app.report(result, ["No memory matches. Try other words, or fewer filters."])
+
+
+@command("list", examples=["vault-memory list --target user", "vault-memory list --project api --json"])
+@options.target_filter
+@options.project_filter
+@options.global_filter
+def list_entries(app: App, target: str | None, project: str | None, global_only: bool) -> None:
+    """List memories, oldest first."""
+    found = read.entries(
+        app.store, read.scope(app.store, target=target, project=project, global_only=global_only)
+    )
+    result = {
+        "count": len(found.entries),
+        "entries": [memory_results.entry_fields(entry) for entry in found.entries],
+        "warnings": list(found.warnings),
+    }
+    app.report(result, _table(found.entries) if terminal.is_interactive() else map(_row, found.entries))
+
+
+@command(
+    examples=[
+        "vault-memory show k3f9x2m7qa",
+        "vault-memory show user/editor.md",
+        'vault-memory show "[[Release checklist]]"',
+    ]
+)
+@options.entry_id
+def show(app: App, entry_id: str) -> None:
+    """Print one memory, given its id, path, title or [[wikilink]]."""
+    entry = read.get(app.store, entry_id)
+    fields = memory_results.entry_fields(entry)
+    about = fields | {
+        "text": None,
+        "aliases": None,
+        "properties": None,
+        "created": day(entry.created),
+        "updated": day(entry.updated),
+        "masked": entry.masked and "a suspected secret; see `vault-memory status`",
+    }
+    rows = (
+        [terminal.dim(name), one_line(", ".join(value) if isinstance(value, list) else str(value), 1000)]
+        for name, value in (*about.items(), *excerpt.properties(entry))
+        if value
+    )
+    app.report(fields, [*terminal.table(rows), "", printable(entry.text)])
+
+
+def _place(entry: Entry) -> str:
+    kind = entry.category or entry.target if entry.target == "failure" else entry.target
+    return one_line(f"{kind}:{entry.project}" if entry.project else kind, 60)
+
+
+def _title(entry: Entry) -> list[str]:
+    """The entry's title or telling file name, if it has one that its first line does not give."""
+    caption = excerpt.caption(entry, excerpt.Excerpt(entry.text, 0, len(entry.text)))
+    return [caption] if caption else []
+
+
+def _row(entry: Entry) -> str:
+    """One line of tab-separated fields, for a pipe."""
+    text = printable(" ".join(entry.text.split()))
+    return "\t".join((one_line(entry.id, 200), _place(entry), age(entry.updated), text, *_title(entry)))
+
+
+def _card(entry: Entry, query: str, project: str | None) -> Iterator[str]:
+    import textwrap  # a pipe gets no cards, and need not wait for this
+
+    notes = [
+        _place(entry),
+        "other project" if is_elsewhere(entry, project) else "",
+        age(entry.updated),
+        "secret masked" if entry.masked else "",
+        " ".join(f"#{tag}" for tag in entry.tags),
+    ]
+    conflict = (
+        click.style(f"  conflicts with {printable(entry.conflict_of)}", fg="red") if entry.conflict_of else ""
+    )
+    about = terminal.dim(" · ".join(filter(None, notes)))
+    yield f"{click.style(one_line(entry.id, 200), fg='cyan')}  {about}{conflict}"
+    shown = excerpt.passage(entry.text, query, excerpt.NARROW)
+    if caption := excerpt.caption(entry, shown):
+        yield click.style(f"  {caption}", bold=True)
+    text = "\n".join(
+        filter(None, (str(shown), *excerpt.matching_properties(entry, query), excerpt.reason_note(entry)))
+    )
+    width = max(20, shutil.get_terminal_size().columns - 2)
+    text = "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n"))
+    yield textwrap.indent(terminal.highlighted(text, highlights(text, query)), "  ") + "\n"
+
+
+def _table(entries: list[Entry]) -> list[str]:
+    starts = terminal.table(
+        [
+            click.style(one_line(entry.id, 24), fg="cyan"),
+            terminal.dim(_place(entry)),
+            terminal.dim(age(entry.updated)),
+            "|",
+        ]
+        for entry in entries
+    )
+    room = max(20, shutil.get_terminal_size().columns - terminal.columns(starts[0])) if starts else 0
+    lines = [
+        start[:-1] + terminal.clipped(": ".join((*_title(entry), entry.text[:1000])), room)
+        for start, entry in zip(starts, entries, strict=True)
+    ]
+    return lines or ["Nothing here yet. Add a memory with `vault-memory add TEXT`."]

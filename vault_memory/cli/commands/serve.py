@@ -1,0 +1,48 @@
+"""Commands that agents and their hosts run."""
+
+import json
+
+import click
+
+from vault_memory.api import tools
+from vault_memory.base.errors import VaultError
+from vault_memory.cli import options
+from vault_memory.cli.app import App, command, text_argument
+
+
+@command(
+    examples=[
+        "claude mcp add --scope user vault -- vault-memory mcp",
+        "codex mcp add vault -- vault-memory mcp",
+    ]
+)
+@options.project_override
+def mcp(app: App, project: str | None) -> None:
+    """Serve the tools to an MCP client on standard input and output."""
+    from vault_memory.hosts.mcp import serve
+
+    serve(app.unprepared_store, app.caller(project, actor="mcp"))
+
+
+@command(
+    examples=[
+        """vault-memory tool memory_search '{"query": "auth", "limit": 3}'""",
+        "vault-memory tool memory_add - < arguments.json",
+    ]
+)
+@click.argument("name")
+@click.argument("arguments", metavar="JSON", default="{}")
+@options.project_override
+def tool(app: App, name: str, arguments: str, project: str | None) -> None:
+    """Call a tool as a model would, and print its result as JSON."""
+    app.json = True
+    try:
+        parsed = json.loads(text_argument(arguments))
+    except (ValueError, RecursionError) as error:
+        raise VaultError(
+            f'The arguments are not valid JSON: {error}. Write them like {{"query": "auth"}}.'
+        ) from error
+    result = tools.call(app.store, app.caller(project), name, parsed)
+    if result.get("commit"):
+        app.start_queued_work()
+    app.report(result)

@@ -1,0 +1,57 @@
+"""Commands for setting up."""
+
+from dataclasses import asdict
+
+import click
+from click.shell_completion import get_completion_class
+
+from vault_memory.base.text import printable
+from vault_memory.cli.app import App, command
+
+
+@command(
+    examples=[
+        "vault-memory init",
+        "vault-memory init --from git@example.com:me/memory.git",
+        "VAULT_MEMORY_HOME=~/memory vault-memory init",
+    ]
+)
+@click.option("--from", "url", metavar="URL", help="Join the vault at this git remote, keeping what is here.")
+def init(app: App, url: str | None) -> None:
+    """Create the vault, or join one that another machine syncs."""
+    app.store.write(lambda _: None, hand_edits=False)
+    home = app.store.home
+    result = {"home": str(home.root), "path": str(home.vault)}
+    ready = f"The vault is ready in {printable(str(home.vault))}"
+    if url is None:
+        app.report(result, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
+        return
+    from vault_memory.cli.commands.sync import lines
+    from vault_memory.sync.run import sync
+
+    synced = sync(app.store, app.caller().actor, url)
+    app.report(result | asdict(synced), [*lines(synced), ready])
+
+
+@command(examples=['cd "$(vault-memory path)"', 'git -C "$(vault-memory path)" log --oneline'])
+def path(app: App) -> None:
+    """Print the folder that holds the Markdown files."""
+    home = app.store.home
+    app.report({"home": str(home.root), "path": str(home.vault)}, [str(home.vault)])
+
+
+@command(
+    examples=[
+        "vault-memory completion bash >> ~/.bashrc",
+        "vault-memory completion zsh >> ~/.zshrc",
+        "vault-memory completion fish > ~/.config/fish/completions/vault-memory.fish",
+    ]
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(app: App, shell: str) -> None:
+    """Print the script that completes commands and ids in a shell."""
+    completer = get_completion_class(shell)
+    assert completer
+    root = click.get_current_context().find_root().command
+    script = completer(root, {}, "vault-memory", "_VAULT_MEMORY_COMPLETE").source()
+    app.report({"script": script}, [script])

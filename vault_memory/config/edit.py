@@ -1,0 +1,74 @@
+"""Changing one setting in config.toml while keeping the owner's comments and layout."""
+
+from collections.abc import MutableMapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.text import decode
+from vault_memory.config import Setting, setting_named
+
+
+def set_value(path: Path, setting: Setting, typed: str) -> None:
+    """Store what a person typed, which may be bare text or a TOML list."""
+    value: object = typed
+    if typed.lstrip().startswith("[") and setting.kind is not str:
+        try:
+            value = tomlkit.value(typed.strip()).unwrap()
+        except TOMLKitError as error:
+            raise VaultError(f'That is not a valid list. Write {setting.key} as ["a", "b"].') from error
+    value = setting.convert(value)
+    if value == (typed,) and "," in typed:
+        raise VaultError(f'That could be one item or several. Write {setting.key} as ["a", "b"].')
+
+    document = _read(path)
+    table, key = _find(document, setting) or _new_place(document, setting)
+    table[key] = value
+    replace_file(path, document.as_string().encode())
+
+
+def unset_value(path: Path, setting: Setting) -> None:
+    document = _read(path)
+    if found := _find(document, setting):
+        table, key = found
+        del table[key]
+        replace_file(path, document.as_string().encode())
+
+
+def _read(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(decode(path.read_bytes(), str(path)) if path.exists() else "")
+    except TOMLKitError as error:
+        raise VaultError(
+            f"{path} is not valid TOML: {error}. Fix it with `vault-memory config edit`."
+        ) from error
+
+
+Table = MutableMapping[str, Any]
+
+
+def _find(table: Table, setting: Setting, prefix: str = "") -> tuple[Table, str] | None:
+    """Locate the setting under whatever spelling the file uses."""
+    for key, value in table.items():
+        if isinstance(value, MutableMapping):
+            if found := _find(value, setting, f"{prefix}{key}."):
+                return found
+            continue
+        with suppress(VaultError):
+            if setting_named(prefix + key) == setting:
+                return table, key
+    return None
+
+
+def _new_place(document: Table, setting: Setting) -> tuple[Table, str]:
+    section, _, key = setting.key.rpartition(".")
+    if not section:
+        return document, key
+    if not isinstance(document.setdefault(section, tomlkit.table()), MutableMapping):
+        raise VaultError(f"{section} must be a table. Remove that line with `vault-memory config edit`.")
+    return document[section], key

@@ -1,0 +1,1 @@
+"""The file sessions.db, which holds the indexed conversations."""

@@ -1,0 +1,140 @@
+"""Erases conversations from the database, and sees to it that they are never read again."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from vault_memory.base.errors import VaultError
+from vault_memory.conversations.database import fts
+from vault_memory.conversations.database import writer as rows
+from vault_memory.conversations.database.schema import remember, setting, span, value
+from vault_memory.conversations.privacy import Forgotten, Origin, Policy
+from vault_memory.conversations.transcripts import reader
+from vault_memory.conversations.transcripts.discovery import Sweep
+from vault_memory.conversations.transcripts.formats import Header, stamp
+from vault_memory.conversations.transcripts.jsonl import opened
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to forget: one conversation by its id, or those with any of these labels (`Origin.labels`)."""
+
+    session: str | None = None
+    labels: frozenset[str] = frozenset()
+
+    def holds(self, header: Header, origin: Origin) -> bool:
+        return header.session == self.session or not self.labels.isdisjoint(origin.labels())
+
+
+@dataclass
+class Erasure:
+    sessions: set[str] = field(default_factory=set)
+    messages: int = 0  # erased from the database
+    warnings: list[str] = field(default_factory=list)
+
+
+def forget(
+    db: sqlite3.Connection, chosen: Selection, sweep: Sweep, policy: Policy, forgotten: Forgotten
+) -> Erasure:
+    erasure = Erasure()
+    # Transcripts count as well as rows: a fork may hold copies of messages that were never indexed.
+    fingerprints: set[int] = set()
+    for session, own in _on_disk(chosen, sweep, policy):
+        erasure.sessions.add(session)
+        fingerprints |= own
+    with rows.transaction(db) as writer:
+        stored = rows.conversations(db)
+        doomed = [found for found in stored if chosen.holds(found.header, found.origin)]
+        erasure.sessions.update(found.header.session for found in doomed)
+        if not erasure.sessions:
+            raise VaultError(
+                "No conversation matches. `vault-memory sessions show` lists those that are known."
+            )
+        for found in doomed:
+            fingerprints.update(_own_fingerprints(db, found))
+        forgotten.add(erasure.sessions, fingerprints, chosen.labels, stamp(datetime.now(UTC)))
+        erasure.messages = _erase(writer, forgotten)
+    erasure.warnings += _compact(db)
+    return erasure
+
+
+def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
+    """Complete a `forget` that was killed, or that came after this database was backed up."""
+    forgotten.refresh()
+    if forgotten.size and setting(db, "forgotten") != str(forgotten.size):
+        with rows.transaction(db) as writer:
+            forgotten.refresh()
+            if setting(db, "forgotten") == str(forgotten.size):
+                return
+            _erase(writer, forgotten)
+        _compact(db)
+
+
+def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> dict[int, str]:
+    """Give the new text of each message that `clean` changes."""
+    messages = db.execute("SELECT id, text FROM messages")
+    return {number: cleaned for number, text in messages if (cleaned := clean(text)) != text}
+
+
+def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
+    """Pass every message through `clean`, leaving no trace of what it removes. Gives warnings."""
+    fts.prepare(db)
+    cleaned = redactions(db, clean)
+    with rows.transaction(db) as writer:
+        for number, text in cleaned.items():
+            db.execute("UPDATE messages SET text = ? WHERE id = ?", (text, number))
+            writer.unindex(number, number)
+            if not value(db, "SELECT copy FROM messages WHERE id = ?", number):
+                writer.searchable[number] = text
+        fts.scrub(db)
+    return _compact(db)
+
+
+def _erase(writer: rows.Writer, forgotten: Forgotten) -> int:
+    """Delete whatever the list covers, and count the messages."""
+    db = writer.db
+    before = value(db, "SELECT count(*) FROM messages")
+    for found in rows.conversations(db):
+        if forgotten.covers(found.header, found.origin):
+            writer.remove(found.id)
+        elif found.header.forked:
+            held = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
+            for message in [number for number, fingerprint in held if forgotten.covers_copy(fingerprint)]:
+                writer.unindex(message, message)
+                db.execute("DELETE FROM messages WHERE id = ?", (message,))
+    fts.scrub(db)
+    remember(db, "forgotten", str(forgotten.size))
+    return int(before - value(db, "SELECT count(*) FROM messages"))
+
+
+def _compact(db: sqlite3.Connection) -> list[str]:
+    """Rewrite the file and empty its log, since both keep deleted bytes. Gives warnings."""
+    db.execute("VACUUM")
+    if value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+        return ["Another process is reading the database. Its log keeps old text until that process is done."]
+    return []
+
+
+def _own_fingerprints(db: sqlite3.Connection, conversation: rows.Conversation) -> list[int]:
+    sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
+    held = db.execute(sql, span(conversation.id))
+    return [fingerprint for timestamp, fingerprint in held if not _inherited(timestamp, conversation.header)]
+
+
+def _on_disk(chosen: Selection, sweep: Sweep, policy: Policy) -> Iterator[tuple[str, set[int]]]:
+    for found in sweep.files:
+        try:
+            with opened(found.path) as file:
+                opening = reader.opening(file, found.path)
+                if opening and chosen.holds(header := opening.header, policy.origin(header, found.path)):
+                    batches = reader.batches(file, reader.Cursor())
+                    said = (turn.message for batch in batches for turn in batch.turns)
+                    yield header.session, {m.fingerprint for m in said if not _inherited(m.timestamp, header)}
+        except OSError:
+            continue  # what cannot be read cannot be indexed either
+
+
+def _inherited(timestamp: str, header: Header) -> bool:
+    """A message older than its fork is the parent's, which forgetting the fork leaves alone."""
+    return header.forked and timestamp < header.started

@@ -1,0 +1,73 @@
+"""Lists stored conversations, and reads one whole."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import one_line
+from vault_memory.conversations.database.schema import STRIDE, span
+from vault_memory.conversations.search.run import Said
+
+_SHORTEST_PREFIX = 6
+_ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
+_SUMMARIES = f"""
+    SELECT id, session, host, project, cwd, path, started,
+        (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
+    FROM conversations WHERE excluded = 0
+"""
+
+
+@dataclass(frozen=True)
+class Summary:
+    session: str
+    host: str
+    project: str | None
+    cwd: str
+    path: str | None
+    started: str
+    message_count: int
+
+
+def counts(db: sqlite3.Connection) -> tuple[int, int]:
+    """Conversations, and their messages without the copies in forks."""
+    sql = f"""
+        SELECT count(DISTINCT session), count(*) FROM conversations CROSS JOIN messages ON {_ITS_MESSAGES}
+        WHERE excluded = 0 AND NOT copy
+    """
+    conversations, messages = db.execute(sql).fetchone()
+    return conversations, messages
+
+
+def recent(db: sqlite3.Connection, limit: int) -> list[Summary]:
+    sql = "SELECT session FROM conversations WHERE excluded = 0 GROUP BY session ORDER BY min(started) DESC"
+    rows = (_main_file(db, session) for (session,) in db.execute(sql).fetchmany(limit))
+    return [Summary(*row[1:]) for row in rows if row]
+
+
+def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[Said]]:
+    row = _main_file(db, full_id(db, session))
+    if row is None:
+        raise VaultError(
+            f"No conversation has the id {one_line(session, 60)}. "
+            "`vault-memory sessions show` lists the latest."
+        )
+    sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
+    return Summary(*row[1:]), [Said(*message) for message in db.execute(sql, span(row[0]))]
+
+
+def full_id(db: sqlite3.Connection, start: str) -> str:
+    """Complete the start of a conversation's id. What matches nothing is given back as it is."""
+    sql = "SELECT DISTINCT session FROM conversations WHERE session BETWEEN ? AND ? ORDER BY session LIMIT 10"
+    found: list[str] = [row[0] for row in db.execute(sql, (start, start + "\U0010ffff"))]
+    if start in found or not found or len(start) < _SHORTEST_PREFIX:
+        return start
+    if len(found) > 1:
+        raise VaultError("Several ids start that way. Give one in full.", matches=found)
+    return found[0]
+
+
+def _main_file(db: sqlite3.Connection, session: str) -> Any:
+    """Of the files that share an id, the first and fullest. The rest are its subagents, or copies."""
+    sql = f"{_SUMMARIES} AND session = ? ORDER BY started, size DESC, id DESC"
+    return db.execute(sql, (session,)).fetchone()

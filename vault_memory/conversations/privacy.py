@@ -1,0 +1,137 @@
+"""What must stay out of search: the user's exclusions, and everything they asked us to forget."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import expanded
+from vault_memory.base.text import legible
+from vault_memory.conversations.transcripts.formats import Header
+from vault_memory.scanner import redact
+
+MESSAGE_CHARS = 102_400
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a conversation was held and where its transcript lies."""
+
+    cwd: str
+    project: str | None
+    path: str | None
+
+    def labels(self) -> set[str]:
+        """The project and every folder that the conversation belongs to."""
+        places = [PurePath(place) for place in (self.cwd, self.path) if place]
+        folders = {f"folder {folder}" for place in places for folder in (place, *place.parents)}
+        return folders | ({project_label(self.project)} if self.project else set())
+
+
+def project_label(name: str) -> str:
+    return "project " + unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def folder_labels(folder: str) -> set[str]:
+    """Hosts record either the path as typed or the one that its links lead to."""
+    path = expanded(folder)
+    return {f"folder {os.path.abspath(path)}", f"folder {os.path.realpath(path)}"}  # noqa: PTH100
+
+
+@dataclass(frozen=True)
+class Policy:
+    """The settings that decide what is stored."""
+
+    project_of: Callable[[str], str | None]
+    exclusions: tuple[str, ...] | None = ()  # None when the settings could not be read
+    allowed: Container[str] = frozenset()
+
+    @cached_property
+    def excluded_labels(self) -> set[str]:
+        labels: set[str] = set()
+        for entry in filter(None, map(str.strip, self.exclusions or ())):
+            bare = entry.removesuffix("**").removesuffix("*").rstrip("/\\") or os.sep
+            if bare.startswith("~") or "/" in bare or os.sep in bare:
+                # A relative folder must not depend on where the command happens to run.
+                labels |= folder_labels(bare if bare.startswith("~") else str(Path.home() / bare))
+            else:
+                labels.add(project_label(bare))
+        return labels
+
+    def origin(self, header: Header, path: str | None) -> Origin:
+        return Origin(header.cwd, self.project_of(header.cwd) if header.cwd else None, path)
+
+    def excludes(self, origin: Origin) -> bool:
+        """A transcript that lost its header could be from anywhere, so any exclusion covers it."""
+        if not self.excluded_labels:
+            return False
+        labels = origin.labels() | {project_label(PurePath(origin.cwd).name)}
+        return not origin.cwd or not labels.isdisjoint(self.excluded_labels)
+
+    def stored(self, text: str) -> str:
+        """Text as it may be kept. It is cut after redaction, since half a secret might not be recognised."""
+        return redact(text[: 2 * MESSAGE_CHARS], self.allowed)[:MESSAGE_CHARS]
+
+
+class Forgotten:
+    """Hashes of what was forgotten, in a file of their own so that they outlive the database.
+
+    Each line is a hash, then for a project or folder the time at which it was forgotten.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.size = 0
+        self._times: dict[str, str] = {}
+
+    def refresh(self) -> None:
+        """Take in what other processes have forgotten."""
+        try:
+            if self.path.stat().st_size == self.size:
+                return
+            data = self.path.read_bytes()
+        except FileNotFoundError:
+            data = b""
+        except OSError as error:
+            raise VaultError(f"Cannot read {self.path}: {error.strerror}. Fix its permissions.") from error
+        self._times = {mark: time for mark, _, time in (s.partition(" ") for s in legible(data).splitlines())}
+        self.size = len(data)
+
+    def covers(self, header: Header, origin: Origin) -> bool:
+        """Forgetting a project or folder covers the conversations begun by then, not later ones."""
+        if not self._times:
+            return False
+        times = (self._times.get(_mark(label)) for label in origin.labels())
+        return _mark(f"session {header.session}") in self._times or any(
+            time and header.started <= time for time in times
+        )
+
+    def covers_copy(self, fingerprint: int) -> bool:
+        return bool(self._times) and _mark(f"message {fingerprint}") in self._times
+
+    def add(
+        self, sessions: Iterable[str], fingerprints: Iterable[int], labels: Iterable[str], now: str
+    ) -> None:
+        marks = [_mark(f"session {session}") for session in sessions]
+        marks += (_mark(f"message {fingerprint}") for fingerprint in fingerprints)
+        marks += (f"{_mark(label)} {now}" for label in labels)
+        with self.path.open("ab") as file:
+            self.path.chmod(0o600)
+            # The newline comes first so that a line torn by a crash cannot swallow the next.
+            file.write("".join(f"\n{mark}" for mark in marks).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        self.refresh()
+
+
+def digest(text: str) -> bytes:
+    """Stands for a name that must be recognised but not kept."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:12]
+
+
+def _mark(name: str) -> str:
+    return digest(name).hex()

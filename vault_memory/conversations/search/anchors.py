@@ -1,0 +1,182 @@
+"""The `anchors` variant: searches the transcripts themselves, and returns ranges of lines to read."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import canonical
+from vault_memory.conversations.privacy import Forgotten, Policy
+from vault_memory.conversations.search.anchor_request import AnchorRequest
+from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.conversations.transcripts.discovery import Found
+from vault_memory.conversations.transcripts.formats import (
+    Header,
+    calls_search,
+    is_noise,
+    message_in,
+    timestamp_in,
+)
+from vault_memory.conversations.transcripts.jsonl import Record
+from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.scanner import redact
+
+MOST_FILES = 5_000
+MOST_LINES = 500_000
+
+_CONTENT_HOLDERS = ("message", "payload", "summary", "content", "text", "data", "name", "label")
+_METADATA = frozenset(
+    {"type", "role", "id", "timestamp", "cwd", "api", "provider", "model", "usage", "signature", "source"}
+    | {"stopReason", "rawStopReason", "stop_reason", "thinkingSignature", "textSignature", "mimeType"}
+)
+
+
+@dataclass
+class Anchor:
+    path: str
+    session: str
+    cwd: str
+    start_line: int
+    end_line: int
+    start_time: str
+    end_time: str
+    score: int
+    reason: str
+    unwanted: bool  # one of its lines has an `exclude` term
+
+
+@dataclass
+class AnchorSearch:
+    """One search."""
+
+    request: AnchorRequest
+    policy: Policy
+    forgotten: Forgotten
+    skipped: Counter[str] = field(default_factory=Counter)
+    _files: int = 0
+    _lines: int = 0
+    _seen: set[tuple[int, str]] = field(default_factory=set)
+
+    def run(self, files: list[Found]) -> list[Anchor]:
+        if self.policy.exclusions is None:
+            raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix the file first.")
+        self.forgotten.refresh()
+        first = self.request.window.first
+        since = datetime.fromisoformat(first).timestamp() * 1e9 if first else 0
+        # Hosts put the time in the name, so in this order a conversation is read before its forks.
+        paths = sorted((found.path for found in files if found.modified >= since), key=lambda p: Path(p).name)
+        anchors = (anchor for path in paths for anchor in self._in_file(path) if not anchor.unwanted)
+        return heapq.nsmallest(
+            self.request.limit, anchors, key=lambda a: (-a.score, a.start_time or "~", a.path, a.start_line)
+        )
+
+    def _in_file(self, path: str) -> Iterator[Anchor]:
+        try:
+            with jsonl.opened(path) as file:
+                opening = reader.opening(file, path)
+                if opening and not opening.background and self._wanted(opening.header, path):
+                    yield from _merged(self._matches(file, path, opening.header))
+        except OSError:
+            self.skipped["unreadable_files"] += 1
+
+    def _wanted(self, header: Header, path: str) -> bool:
+        if self.request.cwd and PurePath(header.cwd) != PurePath(self.request.cwd):
+            return False
+        origin = self.policy.origin(header, path)
+        return not self.policy.excludes(origin) and not self.forgotten.covers(header, origin)
+
+    def _matches(self, file: BinaryIO, path: str, header: Header) -> Iterator[Anchor]:
+        window = self.request.window
+        for number, record in self._records(file, header):
+            timestamp = timestamp_in(record)
+            if not timestamp and (window or not (self.request.all or self.request.any)):
+                continue
+            text = _searchable(record) if timestamp in window else None
+            # Redaction is slow, so only lines that match are redacted and judged again.
+            if text is not None and self._judge(text):
+                text = redact(text, self.policy.allowed)
+                if verdict := self._judge(text):
+                    unwanted = bool(_among(self.request.exclude, _folded(text)))
+                    place = (number, number, timestamp, timestamp)
+                    yield Anchor(jsonl.storable(path), header.session, header.cwd, *place, *verdict, unwanted)
+
+    def _records(self, file: BinaryIO, header: Header) -> Iterator[tuple[int, Record]]:
+        """The records that may match. A copied or forgotten message takes the tool lines after it along."""
+        self._files += 1
+        hidden = False
+        file.seek(0)
+        for number, (record, fault, complete) in enumerate(jsonl.lines(file), 1):
+            self._lines += 1
+            if self._files > MOST_FILES or self._lines > MOST_LINES:
+                raise VaultError(
+                    f"Request too broad: it covers over {MOST_FILES:,} transcripts or {MOST_LINES:,} lines. "
+                    "Narrow it with 'from:' or 'cwd:'."
+                )
+            if fault and complete:
+                self.skipped[fault] += 1
+            if message := message_in(record):
+                identity = (message.fingerprint, message.entry)
+                hidden = header.forked and (identity in self._seen or self.forgotten.covers_copy(identity[0]))
+                self._seen.add(identity)
+            # A call of this very search holds every term that it asks for.
+            if record and not (hidden or is_noise(record) or calls_search(record)):
+                yield number, record
+
+    def _judge(self, text: str) -> tuple[int, str] | None:
+        """The score of a line and the reason for it; None when it does not match."""
+        request = self.request
+        if not request.all and not request.any:
+            return 1, "+".join(
+                name for name, given in (("cwd", request.cwd), ("time window", request.window)) if given
+            )
+        folded = _folded(text)
+        every, some = _among(request.all, folded), _among(request.any, folded)
+        if len(every) < len(request.all) or (request.any and not some):
+            return None
+        reasons = (
+            f"matched {name}: {', '.join(terms)}" for name, terms in (("all", every), ("any", some)) if terms
+        )
+        return 2 * len(every) + len(some), redact("; ".join(reasons), self.policy.allowed)
+
+
+def _merged(matches: Iterator[Anchor]) -> Iterator[Anchor]:
+    """Join adjacent lines that matched for the same reason."""
+    current = next(matches, None)
+    if current is None:
+        return
+    for match in matches:
+        if match.start_line == current.end_line + 1 and match.reason == current.reason:
+            current.end_line, current.end_time = match.end_line, match.end_time or current.end_time
+            current.score += match.score
+            current.unwanted |= match.unwanted
+        else:
+            yield current
+            current = match
+    yield current
+
+
+def _searchable(record: Record) -> str:
+    """A line's string values, without identifiers and the like."""
+    waiting: list[object] = [record.get(key) for key in _CONTENT_HOLDERS]
+    texts: list[str] = []
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            texts.append(spoken(item))
+        elif isinstance(item, list):
+            waiting += item
+        elif isinstance(item, dict) and item.get("type") != "image":
+            waiting += (v for k, v in item.items() if k not in _METADATA and not k.endswith(("Id", "_id")))
+    return "\n".join(texts)
+
+
+def _among(terms: tuple[str, ...], folded: str) -> list[str]:
+    return [term for term in terms if _folded(term) in folded]
+
+
+def _folded(text: str) -> str:
+    return " ".join(canonical(text).casefold().split())

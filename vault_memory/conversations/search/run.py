@@ -1,0 +1,140 @@
+"""The ranked search: from a query and filters to snippets with their neighbouring turns."""
+
+import math
+import sqlite3
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache
+from itertools import count
+from pathlib import PurePath
+
+from vault_memory.base.errors import suggestion
+from vault_memory.conversations.database import fts
+from vault_memory.conversations.database.schema import STRIDE
+from vault_memory.conversations.privacy import project_label
+from vault_memory.conversations.search import current_turn, query_terms, ranking
+from vault_memory.conversations.search.snippets import ending, opening, snippet, weighted
+from vault_memory.conversations.search.time_window import Window
+from vault_memory.search.language.query import Query, parse
+
+NEIGHBOUR_CHARS = 300
+
+_SELECT = "SELECT line, role, timestamp, text FROM messages WHERE id = ?"
+
+
+@dataclass(frozen=True)
+class Filters:
+    project: str | None = None
+    role: str | None = None
+    window: Window = field(default_factory=Window)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A stored message."""
+
+    line: int | None
+    role: str
+    timestamp: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    session: str
+    path: str | None
+    line: int | None
+    role: str
+    project: str | None
+    timestamp: str
+    text: str
+    score: float
+    truncated: bool
+    before: Said | None
+    after: Said | None
+
+
+def search(
+    db: sqlite3.Connection, text: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
+) -> list[Hit]:
+    """The best hits first, and last those from the turn that is searching, in the conversation `session`."""
+    query, now = parse(text), datetime.now().astimezone()
+
+    def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[Hit]:
+        found = query_terms.gather(db, asked, now, ignored)
+        ranked = ranking.rank(db, found, _scope(db, asked, filters, only, ignored), most)
+        shown = weighted(asked, found)
+        return [_hit(db, message, score, shown, snippet_chars) for message, score in ranked]
+
+    db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
+    with db:
+        own = current_turn.messages(db, session, now)
+        hits = best(query, limit, only=None, ignored=own)
+        if not hits and query.has_operators:  # they are then read as plain words
+            query = query.plain()
+            hits = best(query, limit, only=None, ignored=own)
+        echoes = best(query, limit - len(hits), only=own, ignored=set()) if own and len(hits) < limit else []
+    ceiling = hits[-1].score if hits else math.inf
+    return hits + [replace(echo, score=min(echo.score, ceiling)) for echo in echoes]
+
+
+def unknown_project(db: sqlite3.Connection, project: str | None) -> list[str]:
+    """Warn of a mistyped name, which would otherwise look like a project where nothing was said."""
+    if not project or _conversations(db, project):
+        return []
+    known = db.execute("SELECT DISTINCT project FROM conversations WHERE excluded = 0 AND project NOT NULL")
+    return [f"No conversation was held in that project.{suggestion(project, (name for (name,) in known))}"]
+
+
+def _scope(
+    db: sqlite3.Connection, query: Query, filters: Filters, only: set[int] | None, ignored: Set[int]
+) -> ranking.Scope:
+    wanted = [fts.holding(db, group) for group in query.required[: query_terms.MOST_WORDS]]
+    if only is not None:
+        wanted.append(only)
+    if filters.role or filters.window:
+        sql = "SELECT id FROM messages WHERE timestamp BETWEEN ? AND ? AND role = coalesce(?, role)"
+        ends = (filters.window.first or "", filters.window.last or "~")
+        wanted.append(set(fts.ids(db, sql, *ends, filters.role)))
+    oldest_first = _conversations(db, filters.project)
+    return ranking.Scope(
+        dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
+        only=set.intersection(*wanted) if wanted else None,
+        never=fts.holding(db, query.excluded) | ignored,
+        replies=not filters.role,
+    )
+
+
+def _conversations(db: sqlite3.Connection, project: str | None) -> list[int]:
+    select = "SELECT id FROM conversations WHERE excluded = 0 AND {} ORDER BY started"
+    if not project:
+        return fts.ids(db, select.format("1"))
+
+    @cache
+    def in_project(name: str | None, cwd: str) -> bool:
+        return project_label(project) in (project_label(name or ""), project_label(PurePath(cwd).name))
+
+    db.create_function("in_project", 2, in_project)
+    return fts.ids(db, select.format("in_project(project, cwd)"))
+
+
+def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size: int) -> Hit:
+    sql = "SELECT session, path, project FROM conversations WHERE id = ?"
+    session, path, project = db.execute(sql, (message // STRIDE,)).fetchone()
+    line, role, timestamp, text = db.execute(_SELECT, (message,)).fetchone()
+    before, after = (_neighbour(db, message, step, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
+    cut = snippet(text, query, size)
+    return Hit(
+        session, path, line, role, project, timestamp, cut, round(score, 4), cut != text, before, after
+    )
+
+
+def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> Said | None:
+    """The end of the turn before, or the start of the turn after."""
+    # A message that waits for a rebuild may hold a secret that only today's rules recognise.
+    row = db.execute(f"{_SELECT} AND id NOT IN unindexed", (message + step,)).fetchone()
+    if row is None:
+        return None
+    line, role, timestamp, text = row
+    return Said(line, role, timestamp, ending(text, size) if step < 0 else opening(text, size))

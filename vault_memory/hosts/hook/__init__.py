@@ -1,0 +1,1 @@
+"""The hook that a host runs for each event."""

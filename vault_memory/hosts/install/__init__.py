@@ -1,0 +1,1 @@
+"""Installing in a host, checking the installation, and uninstalling."""

@@ -1,0 +1,102 @@
+"""The MCP server: the tools, translated for the official SDK."""
+
+import os
+import threading
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from vault_memory import conversations
+from vault_memory.api import tools
+from vault_memory.api.tools import size_limit
+from vault_memory.api.tools.definition import Result, failure
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import one_line
+from vault_memory.learning import background
+from vault_memory.memory import context
+from vault_memory.store import Store
+from vault_memory.store.caller import Caller
+
+# These show a model the structured result in place of the text. It would read every hit twice, once unfenced.
+_TEXT_ONLY_CLIENTS = ("claude-code", "codex")
+
+_BACKFILL_DELAY = 1.0  # seconds, so that the handshake has the interpreter to itself
+
+Request = ServerRequestContext[Any]
+
+
+def serve(store: Store, caller: Caller) -> None:
+    """Answer on standard input and output until the client closes them."""
+    if project_dir := os.environ.get("CLAUDE_PROJECT_DIR"):
+        caller = replace(caller, cwd=Path(project_dir))
+
+    async def list_tools(
+        _request: Request, _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.schema,
+                    annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+                )
+                for tool in tools.available(store)
+            ]
+        )
+
+    async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
+        client = _client_name(request)
+        from_client = replace(
+            caller, actor=client or caller.actor, structured=not client.startswith(_TEXT_ONLY_CLIENTS)
+        )
+        result = await anyio.to_thread.run_sync(
+            _call, store, from_client, params.name, params.arguments or {}
+        )
+        reply = size_limit.reply(result, structured=from_client.structured)
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=reply.text)],
+            structured_content=reply.fields,
+            is_error=not result["success"],
+        )
+
+    async def run() -> None:
+        server: Server[Any] = Server(
+            "vault-memory",
+            version=version("vault-memory"),
+            instructions=context.policy(store.config) or None,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    backfill = threading.Timer(_BACKFILL_DELAY, conversations.backfill, [store])
+    backfill.daemon = True  # its transactions are short, and the next process carries on
+    backfill.start()
+    anyio.run(run)
+
+
+def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
+    """Whatever is wrong with the vault, the server stays up and the model is told."""
+    try:
+        store.prepare()
+        result = tools.call(store, caller, name, arguments)
+        if result.get("commit"):
+            background.start(store.home, store.config)
+        return result
+    except VaultError as error:
+        return failure(error)
+    except Exception as error:  # noqa: BLE001
+        return failure(VaultError.unexpected(error))
+
+
+def _client_name(request: Request) -> str:
+    params = request.session.client_params
+    return one_line(params.client_info.name, 60) if params else ""

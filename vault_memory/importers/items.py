@@ -1,0 +1,137 @@
+"""What a source holds, in terms that no longer depend on the source.
+
+Each item's `source` says where it was found, as `file` or `file:line`. Its `id` follows from its content
+alone, so that every run on every machine gives it the same one.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from vault_memory.base.text import canonical, decode
+from vault_memory.memory.entries.files import id_from
+from vault_memory.store.format.entry import Category, Target, Tier
+from vault_memory.store.projects import Project
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """An entry that has no file of its own yet."""
+
+    source: str
+    text: str
+    target: Target
+    project: Project | None
+    created: datetime
+    updated: datetime
+    tier: Tier = "core"
+    category: Category | None = None
+    failure_reason: str | None = None
+    remark: str | None = None
+
+    @property
+    def id(self) -> str:
+        return _id(self.target, self.project, self.text)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Placed:
+    """A file that keeps its name. `place` is its folders and name below its target's folder."""
+
+    source: str
+    owner: str  # tells apart folders of notes that hold the same file
+    place: tuple[str, ...]
+    target: Target
+    project: Project | None
+    saved: datetime
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Note(_Placed):
+    data: bytes
+
+    @cached_property
+    def id(self) -> str:
+        return _id("note", None, self.owner, self.source, decode(self.data))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Attachment(_Placed):
+    """Its bytes are read only when it is placed, so that memory does not grow with their number."""
+
+    path: Path
+    digest: str  # SHA-256, in hexadecimal
+
+    @cached_property
+    def id(self) -> str:
+        return _id("attachment", None, self.owner, self.source, self.digest)
+
+
+File = Note | Attachment
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skill:
+    source: str
+    name: str
+    data: bytes
+    project: Project | None
+    companions: dict[str, Path] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return _id("skill", self.project, self.name, decode(self.data))
+
+
+@dataclass(frozen=True)
+class Rule:
+    source: str
+    text: str
+
+    @property
+    def id(self) -> str:
+        return _id("rule", None, self.text.casefold())
+
+
+@dataclass(frozen=True)
+class Value:
+    """A setting, under its proper key, with a value that it accepts."""
+
+    source: str
+    key: str
+    value: object
+
+    @property
+    def id(self) -> str:
+        return _id("setting", None, self.key)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    source: str
+    reason: str
+
+
+@dataclass
+class Haul:
+    tool: str  # becomes each entry's `source`
+    items: list[Memory | File | Skill | Rule] = field(default_factory=list)
+    settings: list[Value] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    windows_1252: set[str] = field(default_factory=set)  # the files, or their lines, that were read as that
+    # These tell one folder of files from another, when an import is run again.
+    name: str = ""
+    location: str = ""
+    is_whole: bool = True  # false when only a part of the folder may have been asked for
+    is_per_machine: bool = False  # true when each machine has its own folder at this location
+
+    def skip(self, source: str, reason: str) -> None:
+        self.skipped.append(Skipped(source, reason))
+
+
+def _id(kind: str, project: Project | None, *texts: str) -> str:
+    # A project's folder may be named differently on each machine, so the source's name for it counts.
+    scope = next(iter(project.names), project.name) if project else ""
+    return id_from(kind, *map(canonical, (scope, *texts)))

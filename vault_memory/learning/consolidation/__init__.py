@@ -1,0 +1,1 @@
+"""Proposing a tidier set of entries."""

@@ -1,0 +1,1 @@
+"""Detecting and saving a user's corrections, with no model."""

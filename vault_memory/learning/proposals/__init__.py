@@ -1,0 +1,7 @@
+"""Changes that wait for a person. Nothing here is offered to a model as a tool."""
+
+from vault_memory.learning.proposals.branches import announcement, waiting
+from vault_memory.learning.proposals.create import Suggestion, propose
+from vault_memory.learning.proposals.proposal import Change, Proposal
+
+__all__ = ["Change", "Proposal", "Suggestion", "announcement", "propose", "waiting"]

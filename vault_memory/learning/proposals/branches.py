@@ -1,0 +1,112 @@
+"""Keeping each proposal as one commit on the branch `proposals/ID`.
+
+The commit's diff holds the texts. Its trailers group the files into changes:
+
+    Change: 2 ["memory/kept.md", "memory/merged-away.md"] Both say when deploys go out.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+
+from vault_memory.base.errors import VaultError, suggestion
+from vault_memory.base.text import counted
+from vault_memory.git import branches, log
+from vault_memory.git.log import Commit
+from vault_memory.git.message import Message
+from vault_memory.git.repository import Repository
+from vault_memory.history.versions import Edit, edits
+from vault_memory.learning.proposals.proposal import Change, Proposal
+from vault_memory.store import Store
+from vault_memory.store.format.entry import age
+
+_FOLDER = "proposals"
+_ID = re.compile(r"[a-z0-9]{1,20}")
+_CHANGE = re.compile(r'(?P<number>\d{1,9}) (?P<paths>\[(?:"(?:[^"\\]|\\.)*",? ?)+]) ?(?P<reason>.*)')
+
+
+def waiting(store: Store) -> list[Proposal]:
+    """Give the proposals that nobody has decided, oldest first."""
+    vault = store.home.vault
+    if not branches.any_under(vault, _FOLDER):
+        return []
+    tips = log.tips(vault, _FOLDER)
+    commits = log.commits(vault, "--no-walk", *tips.values(), "--") if tips else []
+    ours = {commit.id: commit for commit in commits if commit.action == "propose" and commit.parents}
+    made = edits(vault, ours.values())
+    found = (_read(name, ours[tip], made[tip]) for name, tip in tips.items() if tip in ours)
+    usable = (proposal for proposal in found if proposal.changes and _ID.fullmatch(proposal.id))
+    return sorted(usable, key=lambda proposal: proposal.created)
+
+
+def named(store: Store, name: str) -> Proposal:
+    """Find the proposal with this id or branch."""
+    proposals = {proposal.id: proposal for proposal in waiting(store)}
+    if found := proposals.get(name.strip().lower().removeprefix(f"{_FOLDER}/")):
+        return found
+    raise VaultError(
+        f"No proposal with that id is waiting.{suggestion(name, proposals)} See `vault-memory review list`."
+    )
+
+
+def announcement(store: Store) -> str | None:
+    """Say in one line what waits. When nothing does, this runs no git."""
+    proposals = waiting(store)
+    if not proposals:
+        return None
+    verb, which = ("waits", "made") if len(proposals) == 1 else ("wait", "the oldest made")
+    return (
+        f"{counted(len(proposals), 'memory proposal')} {verb} for review, "
+        f"{which} {age(proposals[0].created)}. Run `vault-memory review`."
+    )
+
+
+def save(repository: Repository, proposal: Proposal) -> None:
+    """Write the branch, or delete it if no change is left. Everything in it must have been scanned."""
+    branch = f"{_FOLDER}/{proposal.id}"
+    if not proposal.changes:
+        branches.delete(repository, branch)
+        return
+    files = {path: data for change in proposal.changes for path, data in change.files.items()}
+    branches.write(repository, branch, proposal.base, files, message(proposal), proposal.created)
+
+
+def message(proposal: Proposal) -> Message:
+    return Message(
+        subject=proposal.title,
+        action="propose",
+        actor=proposal.actor,
+        session=proposal.session,
+        trailers=tuple(map(trailer, proposal.changes)),
+    )
+
+
+def trailer(change: Change) -> str:
+    paths = json.dumps([source.path for source in change.sources], ensure_ascii=False)
+    return f"Change: {change.number} {paths} {change.reason}"
+
+
+def _read(name: str, commit: Commit, made: list[Edit]) -> Proposal:
+    by_path = {edit.before.path: edit for edit in made if edit.before and edit.before.is_entry}
+    return Proposal(
+        id=name,
+        title=commit.subject,
+        created=commit.time,
+        actor=commit.actor,
+        session=commit.session,
+        base=commit.parents[0],
+        changes=tuple(filter(None, (_change(line, by_path) for line in commit.trailers("Change")))),
+    )
+
+
+def _change(line: str, by_path: Mapping[str, Edit]) -> Change | None:
+    """Give None for a change that is no longer whole, as after a purge of one of its entries."""
+    parts = _CHANGE.fullmatch(line)
+    if not parts:
+        return None
+    try:
+        made = [by_path[path] for path in json.loads(parts["paths"])]
+    except (KeyError, ValueError):
+        return None
+    sources = tuple(edit.sides[0] for edit in made)
+    return Change(number=int(parts["number"]), sources=sources, result=made[0].after, reason=parts["reason"])

@@ -1,0 +1,1 @@
+"""The model's review of a conversation."""

@@ -1,0 +1,120 @@
+"""The parts of a conversation that a model is shown, and how far it has been shown."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from vault_memory.base import json_records
+from vault_memory.base.text import canonical
+from vault_memory.conversations import archive_of
+from vault_memory.conversations.privacy import MESSAGE_CHARS, Forgotten
+from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.conversations.transcripts.formats import Message
+from vault_memory.conversations.transcripts.reader import Cursor, Turn
+from vault_memory.learning.learner import Learner
+from vault_memory.learning.model import prompts
+
+_MESSAGE_BYTES = 2000
+_BEFORE_A_CORRECTION = 4
+
+
+@dataclass(frozen=True)
+class Said:
+    role: str
+    text: str  # redacted and shortened
+    line: int
+
+    def __str__(self) -> str:
+        return prompts.line(role=self.role, text=self.text)
+
+
+@dataclass(frozen=True)
+class _Bookmark:
+    reviewed: int = 0  # the line of the last message that a model has dealt with
+    offset: int = 0  # with `seal`, tells a transcript that grew from one that was rewritten
+    seal: str = ""
+
+
+class Excerpts:
+    """Reads one job's transcript for prompts that have `room` bytes for messages."""
+
+    def __init__(self, learner: Learner, room: int) -> None:
+        self._learner, self._room = learner, room
+        self._guard = learner.store.guard
+        self._forgotten = Forgotten(archive_of(learner.store).path.with_suffix(".forgotten"))
+        self._forgotten.refresh()
+        name = json_records.name_for(learner.job.host, learner.job.session)
+        self._bookmark_path = learner.store.home.data / "learning" / "bookmarks" / name
+
+    def unreviewed(self, most: int) -> Iterator[list[Said]]:
+        """The new messages, or the last `most` of them, in pieces that fit.
+
+        The bookmark passes a piece only when the next is asked for, so a failure or a crash loses none.
+        """
+        with self._opened() as file:
+            if file is None:
+                return
+            mark = json_records.load(self._bookmark_path, _Bookmark)
+            read_before = Cursor(offset=mark.offset, seal=mark.seal.encode("latin-1", "replace"))
+            reviewed = mark.reviewed if reader.continues(file, read_before) else 0
+            end, turns = Cursor(), list[Turn]()
+            for batch in reader.batches(file, Cursor()):
+                end = batch.cursor
+                turns += (turn for turn in batch.turns if (turn.line or 0) > reviewed)
+
+        # With no word from the user, there is only what was injected and what the agent made of it.
+        if any(turn.message.role == "user" for turn in turns):
+            shown = (self._said(turn) for turn in turns[-most:] if self._may_show(turn.message))
+            for piece in self._pieces(shown):
+                yield piece
+                mark = _Bookmark(piece[-1].line, end.offset, end.seal.decode("latin-1"))
+                json_records.save(self._bookmark_path, mark)
+
+    def around(self, correction: str) -> list[Said]:
+        """A correction with the messages before it and the answer to it, as far as they fit."""
+        recent: deque[Turn] = deque(maxlen=_BEFORE_A_CORRECTION + 1)
+        found: list[Turn] = []
+        opening = canonical(correction.partition("[REDACTED")[0])[:80]
+        with self._opened() as file:
+            if file is None:
+                return []
+            for turn in (turn for batch in reader.batches(file, Cursor()) for turn in batch.turns):
+                recent.append(turn)
+                if turn.message.role == "user" and opening in canonical(turn.message.text):
+                    found = list(recent)
+                elif found and found[-1].message.role == "user":
+                    found.append(turn)
+        latest_first = (
+            self._said(turn) for turn in reversed(found or recent) if self._may_show(turn.message)
+        )
+        return next(self._pieces(latest_first), [])[::-1]
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO | None]:
+        """Give None for a conversation that must not be shown."""
+        path = self._learner.job.transcript
+        with jsonl.opened(path) as file:
+            opening = reader.opening(file, path)
+            hidden = (
+                opening is None
+                or opening.background
+                or self._learner.is_excluded
+                or self._forgotten.covers(opening.header, self._learner.origin)
+            )
+            yield None if hidden else file
+
+    def _may_show(self, message: Message) -> bool:
+        return not self._forgotten.covers_copy(message.fingerprint)
+
+    def _said(self, turn: Turn) -> Said:
+        """Keep both ends of a long message. Redaction comes first: half a secret might not be recognised."""
+        data = self._guard.redact(turn.message.text[: 2 * MESSAGE_CHARS])[:MESSAGE_CHARS].encode()
+        half = min(_MESSAGE_BYTES, self._room // 2) // 2
+        if len(data) > 2 * half:
+            data = data[:half] + b" [...] " + data[-half:]
+        return Said(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
+
+    def _pieces(self, messages: Iterable[Said]) -> Iterator[list[Said]]:
+        return prompts.packed(messages, self._room, lambda said: prompts.size(str(said)))

@@ -1,0 +1,66 @@
+"""How learning is doing, for `status`."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from vault_memory.base import job_queue
+from vault_memory.base.paths import Home
+from vault_memory.base.text import counted
+from vault_memory.config import Config
+from vault_memory.learning import usage
+from vault_memory.store.format.entry import timestamp
+
+_WARNING_SECONDS = 86_400
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    queued: dict[str, int]  # by kind
+    calls_today: int
+    daily_limit: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    paused_until: str | None
+    last_error: str | None
+    last_error_at: str | None
+    warnings: list[str]  # what the owner should hear of now
+
+    def __str__(self) -> str:
+        return (
+            f"Learning: {counted(sum(self.queued.values()), 'job')} queued; "
+            f"{self.calls_today:,} of {self.daily_limit:,} model calls today; "
+            f"{counted(self.calls, 'call')} and {self.input_tokens + self.output_tokens:,} tokens in all"
+            + (f"; paused until {self.paused_until}" if self.paused_until else "")
+        )
+
+
+def state(home: Home, config: Config) -> State:
+    spent, jobs, now = usage.read(home), job_queue.waiting(home), time.time()
+    warnings = []
+    hushed = spent.error_kind == "consolidate" and not config.auto_consolidation_warn_on_failure
+    if now - spent.error_time < _WARNING_SECONDS and not hushed:
+        warnings.append(f"Learning ({spent.error_kind}, {_moment(spent.error_time)}): {spent.error}")
+    reviews = [job for job in jobs if job.kind in ("review", "flush")]
+    if not (config.llm_base_url or config.llm_command) and any(not job.command for job in reviews):
+        warnings.append("A review waits for a model. Set llmBaseUrl or llmCommand.")
+    if reviews and spent.calls_today >= config.llm_daily_call_limit:
+        warnings.append("Today's model calls are used up, so reviews wait. llmDailyCallLimit sets how many.")
+    return State(
+        queued=dict(Counter(job.kind for job in jobs)),
+        calls_today=spent.calls_today,
+        daily_limit=config.llm_daily_call_limit,
+        calls=spent.calls,
+        input_tokens=spent.input_tokens,
+        output_tokens=spent.output_tokens,
+        paused_until=_moment(spent.paused_until) if spent.paused_until > now else None,
+        last_error=spent.error or None,
+        last_error_at=_moment(spent.error_time) if spent.error else None,
+        warnings=warnings,
+    )
+
+
+def _moment(seconds: float) -> str:
+    return timestamp(datetime.fromtimestamp(int(seconds), UTC))

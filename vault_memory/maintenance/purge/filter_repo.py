@@ -1,0 +1,138 @@
+"""Writing the cleaned history, with git-filter-repo.
+
+It works in a scratch repository that borrows the vault's objects, so the vault is untouched until
+its refs move. It runs as a process of its own, because it keeps global state and prints.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import flush
+from vault_memory.git.blobs import isolated_environment
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
+from vault_memory.maintenance.purge.plan import Survey
+from vault_memory.maintenance.purge.redactor import Sieve
+from vault_memory.maintenance.purge.versions import Version
+from vault_memory.scanner.tombstones import Tombstone
+
+
+def rewrite(found: Survey) -> dict[str, str | None]:
+    """Add the new commits to the vault's objects, and give where each ref is to point."""
+    refs = {ref: target for ref, target in found.refs.items() if ref not in found.proposals}
+    if not refs:
+        return dict.fromkeys(found.proposals)
+    repository = found.holdings.repository
+    folder = repository.git_dir / "vault-memory" / "rewrite"
+    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir(parents=True)
+        scratch = Repository(folder)
+        scratch.create()
+        (scratch.git_dir / "objects/info/alternates").write_text(
+            f"{(repository.git_dir / 'objects').resolve()}\n"
+        )
+        Objects(scratch).set_refs(refs)
+        scratch.run("config", "core.bare", "true")
+        scratch.run("config", "fastimport.unpackLimit", "0")  # so that all new objects are in packs
+        _run(scratch, _orders(found, [*refs], folder / "redacted"), found.sieve)
+        moved = Objects(scratch).refs()
+        _move_packs(scratch, repository)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    return {ref: moved.get(ref) for ref in found.refs}
+
+
+def _move_packs(scratch: Repository, repository: Repository) -> None:
+    """A fetch would copy every file that the new commits name, and hold the largest in memory."""
+    folder = repository.git_dir / "objects" / "pack"
+    folder.mkdir(exist_ok=True)
+    for index in (scratch.git_dir / "objects" / "pack").glob("pack-*.idx"):
+        for file in (index.with_suffix(".pack"), index):  # git uses a pack once it has an index
+            flush([file])
+            file.replace(folder / file.name)
+            flush([folder])
+
+
+def _stored(found: Survey, version: Version, draft: Path) -> str:
+    """Add a file to the vault's objects without its secrets, and give the blob."""
+    if not found.sieve.redactor.changes(version):
+        return version.blob
+    with draft.open("wb") as file:
+        file.writelines(found.sieve.redactor.redacted(version))
+    return found.holdings.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
+
+
+def _orders(found: Survey, refs: list[str], draft: Path) -> dict[str, Any]:
+    holdings = found.holdings
+    tips = {holdings.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
+    boundary = {parent for commit in found.rewritten for parent in holdings.parents[commit]} | tips
+    committed = set(holdings.committed)
+    files = {version: result for version, result in found.files.items() if version in committed}
+    return {
+        "revisions": [*refs, *(f"^{commit}" for commit in boundary - found.rewritten)],
+        "tombstones": {stone.name: bytes(stone).decode() for stone in found.sieve.tombstones},
+        "touched": found.touched,
+        "paths": {version.path: found.sieve.path(version.path) for version in files},
+        "blobs": {
+            f"{version.blob} {version.path}": result and _stored(found, version, draft)
+            for version, result in files.items()
+        },
+    }
+
+
+def _run(scratch: Repository, orders: dict[str, Any], sieve: Sieve) -> None:
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=json.dumps(orders).encode(),
+        capture_output=True,
+        cwd=scratch.git_dir,
+        env=isolated_environment("."),
+        check=False,
+    )
+    if done.returncode:
+        said = sieve.redactor.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
+        raise VaultError(
+            f"git-filter-repo failed, and history is unchanged: {said}. Run `vault-memory doctor`."
+        )
+
+
+def _filter(orders: dict[str, Any]) -> None:
+    import git_filter_repo
+
+    sieve = Sieve([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
+
+    def sifted(change: Any) -> Any:
+        path = os.fsdecode(change.filename)
+        if path not in orders["paths"]:
+            return change
+        new_path, old = os.fsencode(orders["paths"][path]), (change.blob_id or b"").decode()
+        if blob := orders["blobs"].get(f"{old} {path}", old):
+            return git_filter_repo.FileChange(b"M", new_path, blob.encode(), change.mode)
+        return git_filter_repo.FileChange(b"D", new_path)
+
+    def on_commit(commit: Any, _metadata: object) -> None:
+        message = commit.message.decode(errors="surrogateescape")
+        message = sieve.message(message, orders["touched"].get(commit.original_id.decode()))
+        commit.message = message.encode(errors="surrogateescape")
+        commit.file_changes = [*map(sifted, commit.file_changes)]
+
+    # Without --partial it would go on to repack and expire, which is for the vault to do.
+    arguments = ["--force", "--quiet", "--partial", "--refs", *orders["revisions"]]
+    git_filter_repo.RepoFilter(
+        git_filter_repo.FilteringOptions.parse_args(arguments),
+        commit_callback=on_commit,
+        message_callback=sieve.redactor.data,
+        name_callback=sieve.redactor.data,
+        email_callback=sieve.redactor.data,
+    ).run()
+
+
+if __name__ == "__main__":
+    _filter(json.load(sys.stdin))

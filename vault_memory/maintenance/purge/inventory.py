@@ -1,0 +1,111 @@
+"""Every version of every file that this machine's vault holds."""
+
+import os
+from dataclasses import replace
+from functools import cached_property
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import Home
+from vault_memory.git import environment
+from vault_memory.git.blobs import BlobReader
+from vault_memory.git.objects import SUBMODULE, Objects
+from vault_memory.git.repository import Repository, Status
+from vault_memory.maintenance.purge.versions import Version
+from vault_memory.scanner import commits
+from vault_memory.store.write import hand_edits, kept
+
+
+class Holdings:
+    """History under every ref and in the reflog, what is staged, and the files that are not committed."""
+
+    def __init__(self, repository: Repository, spare: str | None = None, home: Home | None = None) -> None:
+        """History that `spare` reaches is left out. With a `home`, what repairs kept there is included."""
+        if environment.object_format(repository.work_tree) != "sha1":
+            raise VaultError(
+                f"{repository.work_tree} is a SHA-256 repository, whose history git-filter-repo cannot "
+                "rewrite, so nothing was erased. To be rid of the text, remove it from the files, move "
+                ".git away so that the vault starts a new history, and delete that .git and the remote."
+            )
+        self.repository = repository
+        self.objects = Objects(repository)
+        self.objects.require_whole_history()
+        self.status = _true_status(repository)
+        self.refs = self.objects.refs()
+        revisions = ("--all", "--reflog", *([f"^{spare}"] if spare else []))
+        listing = self.objects.git("rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
+        rows = map(str.split, listing.decode().splitlines())
+        self.parents = {commit: parents for commit, *parents in rows}  # parents come first
+        self.changes = [*commits.versions(self.objects.git, [*self.parents])]
+        self._home = home
+        self._reader = BlobReader(repository.git_dir)
+        self._stored: dict[tuple[str, str], Version] = {}
+
+    @cached_property
+    def committed(self) -> list[Version]:
+        return [*dict.fromkeys(self._version(one.path, one.blob) for one in self.changes if one.blob)]
+
+    @cached_property
+    def staged(self) -> list[Version]:
+        listing = self.objects.git("ls-files", "--stage", "-z") if self.status.staged else b""
+        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0"))
+        return [
+            self._version(path, about.split()[1])
+            for about, _, path in rows
+            if path in self.status.staged and not about.startswith(SUBMODULE)
+        ]
+
+    @cached_property
+    def loose(self) -> list[Version]:
+        """Files that may differ from the head: edited, withheld, or ignored like an editor's backup."""
+        root = self.repository.work_tree
+        return [
+            Version.of_file(path, root / path)
+            for path in self._uncommitted
+            if (root / path).is_file() and not (root / path).is_symlink()
+        ]
+
+    @cached_property
+    def kept(self) -> list[Version]:
+        """What recovery rolled back, and what `doctor` replaced."""
+        return [Version.of_file(*item) for item in kept.contents(self._home)] if self._home else []
+
+    @cached_property
+    def clean(self) -> list[Version]:
+        """The files that are as the head has them."""
+        changed = {*self.status.staged, *self.status.unstaged}
+        return [
+            self._version(path, blob.id)
+            for path, blob in self.objects.tree("HEAD").items()
+            if path not in changed and blob.mode != SUBMODULE
+        ]
+
+    @cached_property
+    def living(self) -> list[Version]:
+        """The files as they are now, leaving out ignored ones."""
+        return [*self.clean, *(version for version in self.loose if version.path not in self.status.ignored)]
+
+    @cached_property
+    def everything(self) -> list[Version]:
+        return [*self.committed, *self.staged, *self.loose, *self.kept]
+
+    @cached_property
+    def nested_repositories(self) -> list[str]:
+        """Folders with a history of their own, which git does not look into."""
+        root = self.repository.work_tree
+        linked = {change.path for change in self.changes if change.mode == SUBMODULE}
+        return sorted(path for path in {*self._uncommitted, *linked} if (root / path / ".git").exists())
+
+    @property
+    def _uncommitted(self) -> list[str]:
+        return sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
+
+    def _version(self, path: str, blob: str) -> Version:
+        """Give one object for each version, so that its facts are read once."""
+        return self._stored.setdefault((path, blob), Version(path, blob, self._reader))
+
+
+def _true_status(repository: Repository) -> Status:
+    """Include the edits that git overlooks, as it does under `assume-unchanged`."""
+    status = repository.status()
+    hidden, _ = hand_edits.overlooked(repository, status, repository.index_entries())
+    return replace(status, unstaged={**status.unstaged, **hidden})

@@ -1,0 +1,207 @@
+"""Turning what a person wants erased into a tombstone. No error here repeats what was typed."""
+
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
+from vault_memory.history.versions import DELETED
+from vault_memory.maintenance.purge import secrets
+from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.redactor import Sieve, id_of, project_of
+from vault_memory.maintenance.purge.secrets import KnownSecrets
+from vault_memory.maintenance.purge.versions import Version
+from vault_memory.memory.entries.lookup import by_any_name
+from vault_memory.scanner import commits
+from vault_memory.scanner.contents import passages
+from vault_memory.scanner.guard import Guard
+from vault_memory.scanner.tombstones import FOLDER, Tombstone
+from vault_memory.store import Store
+from vault_memory.store.format import layout
+from vault_memory.sync.merge.projects import identity
+
+_SHORTEST_SECRET = 6
+# A shorter value that the scanner found may be an everyday word or number elsewhere.
+_UNMISTAKABLE = 12
+_STRUCTURE = (
+    "vault-memory@localhost failures skills SKILL.md projects extended project.toml vault.toml STANDING.md "
+    "README.md .gitignore .gitattributes .vaultignore format remotes created updated category pinned source "
+    "session conflict_of description Action Session Undoes REDACTED redacted"
+)
+
+
+def resolved(store: Store, holdings: Holdings, name: str) -> str:
+    """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
+    known = {known for version in holdings.everything for known in (version.path, id_of(version))}
+    with suppress(OSError, ValueError):
+        path = Path(os.path.realpath(name)).relative_to(store.home.vault.resolve()).as_posix()
+        if path in known and name not in known:
+            return path
+    if name in known:
+        return name
+    try:
+        return store.read(lambda view: by_any_name(view.catalog, name, store.home.vault)).path
+    except VaultError as error:
+        if matches := error.details.get("matches"):
+            raise VaultError("Several files have that name. Give the path of one.", matches=matches) from None
+    return name
+
+
+def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
+    """Mark entries and attachments, present or removed, by id or path. Also give files that quote them."""
+    tombstone, doomed, copies = Tombstone(), list[Version](), list[Version]()
+    for name in names:
+        named = [version for version in holdings.everything if name in (version.path, id_of(version))]
+        ids = set(map(id_of, named)) - {None}
+        living = [version for version in holdings.living if id_of(version) in ids]
+        if not ids:
+            copies += _other_file(name, named)
+        elif len({version.facts.wording or version.blob for version in living}) < 2:
+            doomed += _lineage(holdings, ids)  # with its exact copies, or the text would stay
+        elif any(version.path == name for version in living):
+            copies += _own_versions(holdings, name, living)
+        else:
+            paths = [guard.shown(version.path) for version in living]
+            raise VaultError("Several files have that id. Give the path of one.", matches=paths)
+    tombstone.add("file", (version.blob for version in copies if version.head().strip()))
+    _mark_entries(tombstone, doomed)
+    survivors = set(holdings.living).difference(doomed)
+    # Another entry may once have said the same, as the original of a conflict copy did.
+    nowhere_else = set(map(_wording, doomed)).difference([b""], map(_wording, survivors))
+    echoes = (
+        v for v in set(holdings.committed).difference(doomed) if _wording(v) in nowhere_else and id_of(v)
+    )
+    tombstone.add("file", (version.blob for version in echoes))
+    sieve = Sieve([tombstone])
+    quoting = _quoting((v for v in holdings.everything if not sieve.erases(v)), doomed)
+    return tombstone, sorted(map(guard.shown, quoting))
+
+
+def project(holdings: Holdings, name: str) -> Tombstone:
+    """Mark a project, under its earlier names too. Entries that have moved out of it stay."""
+    everything = holdings.everything
+    known = set(filter(None, (project_of(version.path) for version in everything)))
+    folders = {name} & known or {folder for folder in known if folder.casefold() == name.casefold()}
+    if not folders:
+        raise VaultError("No project has ever had that name. `vault-memory projects` lists them.")
+    settings = [
+        (folder, identity(version.head()))
+        for version in everything
+        if (folder := project_of(version.path)) and version.path == layout.project_file(folder)
+    ]
+    # A merge can hand a name from one repository to another, so only what it means now counts.
+    latest = dict(settings)
+    repository = {value for folder in folders for value in latest.get(folder, ())}
+    earlier = {folder for folder, values in latest.items() if repository.intersection(values)}
+    folders |= earlier - {project_of(version.path) for version in holdings.living}
+
+    moved_out = {id_of(version) for version in holdings.living if project_of(version.path) not in folders}
+    ids = {id_of(version) for version in everything if project_of(version.path) in folders} - moved_out
+    tombstone = Tombstone()
+    tombstone.add("project", folders)
+    _mark_entries(tombstone, [version for version in everything if id_of(version) in ids - {None}])
+    return tombstone
+
+
+def secret(value: str) -> Tombstone:
+    value = plain_newlines(value).strip()
+    if not _SHORTEST_SECRET <= len(value) <= limits.REASON_CHARS:
+        raise VaultError(
+            f"A secret to erase must have {_SHORTEST_SECRET} to {limits.REASON_CHARS:,} characters."
+        )
+    if value in _STRUCTURE:
+        raise VaultError(
+            "The vault's own folders or keys are spelt that way, so erasing it would break them. "
+            "Give more of the text around it, or purge the entry that holds it."
+        )
+    return KnownSecrets(_spellings(value))
+
+
+def leaks(holdings: Holdings, guard: Guard) -> Tombstone:
+    """Mark every secret that the scanner finds, in history or on disk."""
+    values = {leak.value for leak in commits.leaks(holdings.objects.git, [*holdings.parents], guard)}
+    for version in (*holdings.staged, *holdings.loose, *holdings.kept):
+        if version.path not in holdings.status.ignored:
+            values.update(_secrets_in(version, guard))
+    if not values:
+        raise VaultError("The scanner finds no secret. To erase one that it misses, use --secret.")
+    short = {value for value in values if len(value.strip()) < _UNMISTAKABLE}
+    return KnownSecrets({one for value in values - short for one in _spellings(value.strip())}, short)
+
+
+def _secrets_in(version: Version, guard: Guard) -> Iterator[str]:
+    for passage in chain(passages([os.fsencode(version.path)]), passages(version.blocks())):
+        findings = passage.findings(guard.allowed)
+        yield from (passage.text[found.start : found.end] for found in findings if found.kind == "secret")
+
+
+def _spellings(value: str) -> set[str]:
+    return {value, value.replace("\n", "\r\n"), json.dumps(value)[1:-1], " ".join(value.split())}
+
+
+def _mark_entries(tombstone: Tombstone, versions: Iterable[Version]) -> None:
+    written = [version for version in versions if version.head().strip()]
+    tombstone.add("id", filter(None, map(id_of, written)))
+    tombstone.add("file", (version.facts.birth or version.blob for version in written))
+
+
+def _other_file(path: str, versions: list[Version]) -> list[Version]:
+    """Check the versions of a file that has no id, such as an attachment."""
+    if not versions or layout.is_own_file(path) or path.startswith(f"{FOLDER}/"):
+        raise VaultError(
+            "No entry or attachment has ever had that id or path. `vault-memory log` lists past entries. "
+            "To erase a secret, run `vault-memory purge --secret`, which asks for it."
+        )
+    return versions
+
+
+def _own_versions(holdings: Holdings, path: str, namesakes: list[Version]) -> list[Version]:
+    """Give the versions of a file and its exact copies, when a different file has the same id."""
+    wordings = {version.facts.wording or version.blob for version in namesakes if version.path == path}
+    copies = [version for version in namesakes if (version.facts.wording or version.blob) in wordings]
+    names = {_name(version.path) for version in copies}
+    others = {version.blob for version in namesakes if version not in copies}
+    return [v for v in holdings.everything if _name(v.path) in names and v.blob not in others]
+
+
+def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
+    """Give every version of some entries: their conflict copies, and their text under ids now gone."""
+    alive = {id_of(version) for version in holdings.living}
+    versions = [version for version in holdings.everything if id_of(version)]
+    wordings = {version: _wording(version) for version in versions if id_of(version) not in alive - ids}
+    while True:
+        found = [version for version in versions if id_of(version) in ids]
+        texts = set(map(_wording, found)) - {b""}
+        copies = {id_of(v) for v in versions if v.facts.conflict_of in ids - {DELETED}}
+        more = copies | {id_of(version) for version, wording in wordings.items() if wording in texts}
+        if more <= ids:
+            return found
+        ids = ids | more
+
+
+def _quoting(versions: Iterable[Version], entries: Collection[Version]) -> set[str]:
+    """Give the paths of the versions that hold the whole text of one of the entries."""
+    bodies = set(filter(None, (entry.body().strip() for entry in entries)))
+    texts, spellings = set(map(canonical, bodies)), secrets.spellings(bodies)
+
+    def quotes(version: Version) -> bool:
+        head = version.head()
+        whole = "" if is_binary(head) else canonical(legible(head))
+        return any(text in whole for text in texts) or (
+            not secrets.is_plain_note(head) and bool(secrets.found_in(version.blocks(), spellings))
+        )
+
+    return {version.path for version in versions if quotes(version)} if bodies else set()
+
+
+def _wording(version: Version) -> bytes:
+    return version.facts.wording
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

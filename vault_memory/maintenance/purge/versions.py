@@ -1,0 +1,71 @@
+"""One version of a file. Its bytes are read when needed, a block at a time, so that memory stays flat."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha1, sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from vault_memory.base.text import canonical, legible
+from vault_memory.git.blobs import BlobReader
+from vault_memory.scanner.contents import blocks_of
+from vault_memory.scanner.tombstones import birth
+from vault_memory.store.format import layout
+from vault_memory.store.format.metadata import Metadata
+from vault_memory.sync.merge.files import parsed
+
+
+class Facts(NamedTuple):
+    """What identifies a file as an entry."""
+
+    id: str | None = None
+    birth: str | None = None
+    wording: bytes = b""  # a hash of the body, or empty if there is none
+    conflict_of: str | None = None
+    session: str | None = None
+
+
+@dataclass(frozen=True)
+class Version:
+    path: str
+    blob: str
+    origin: Path | BlobReader = field(compare=False)
+
+    @classmethod
+    def of_file(cls, path: str, file: Path) -> Self:
+        digest = sha1(b"blob %d\0" % file.stat().st_size, usedforsecurity=False)
+        for block in _blocks_of(file):
+            digest.update(block)
+        return cls(path, digest.hexdigest(), file)
+
+    def blocks(self) -> Iterator[bytes]:
+        return _blocks_of(self.origin) if isinstance(self.origin, Path) else self.origin.blocks(self.blob)
+
+    def head(self) -> bytes:
+        """Read the first block, which is the whole of any note that is within the size limit."""
+        return next(self.blocks(), b"")
+
+    def body(self) -> str:
+        document = parsed(self.head())
+        return document.body if document else ""
+
+    @cached_property
+    def facts(self) -> Facts:
+        """Read the file as an entry, making what we can of broken front matter."""
+        if layout.is_attachment(self.path):
+            return Facts()
+        data = self.head()
+        text = legible(data)
+        if document := parsed(data):
+            key, body = Metadata("", document).text, canonical(document.body)
+            wording = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
+            return Facts(key("id"), birth(text), wording, key("conflict_of"), key("session"))
+        found = re.search(r"""^id: *["']?([^\s"']+)""", text, re.MULTILINE)
+        return Facts(found[1] if found else None, birth(text))
+
+
+def _blocks_of(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as stream:
+        yield from blocks_of(stream)

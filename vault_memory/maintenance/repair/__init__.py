@@ -1,0 +1,1 @@
+"""Checking the vault's git repository, and repairing it without losing anyone's text."""

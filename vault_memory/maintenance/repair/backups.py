@@ -1,0 +1,40 @@
+"""Keeping whatever a repair replaces or removes."""
+
+import shutil
+from pathlib import Path
+
+from vault_memory.base import files
+from vault_memory.base.paths import Home
+from vault_memory.git.environment import git_dir
+from vault_memory.store.write import kept
+
+
+class Keeper:
+    """Copies files of the vault or its repository into one folder, which it makes when first needed."""
+
+    def __init__(self, home: Home) -> None:
+        self.folder: Path | None = None
+        self._home = home
+
+    def keep(self, file: Path) -> None:
+        """Copy `file`, if it exists. Of two copies the first stays, since it is the original."""
+        if not file.is_file():
+            return
+        self.folder = self.folder or kept.keep(self._home, "doctor", {})
+        repository = git_dir(self._home.vault)
+        if file.is_relative_to(repository):
+            copy = self.folder / kept.GIT / file.relative_to(repository)
+        else:
+            copy = self.folder / file.relative_to(self._home.vault)
+        if not copy.exists():
+            files.make_folder(copy.parent)
+            shutil.copyfile(file, copy)
+            files.flush([copy, copy.parent])
+
+    def remove(self, file: Path) -> None:
+        self.keep(file)
+        file.unlink(missing_ok=True)
+
+    def replace(self, file: Path, data: bytes) -> None:
+        self.keep(file)
+        files.replace_file(file, data)

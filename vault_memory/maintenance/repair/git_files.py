@@ -1,0 +1,142 @@
+"""Repairing the files that git needs before it can open the repository, and its index."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vault_memory.base.errors import VaultError
+from vault_memory.git import config_backup, environment, skipped
+from vault_memory.git.repository import GitError, Repository
+from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.findings import Findings, listed
+
+
+def read(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def uses_reftable(repository: Repository) -> bool:
+    """The config may be lost, so go by the layout: with a reftable, refs/heads is a file."""
+    heads = repository.git_dir / "refs" / "heads"
+    return heads.is_file() or ((repository.git_dir / "reftable").is_dir() and not heads.is_dir())
+
+
+@contextmanager
+def scratch_repository(
+    repository: Repository, *, reftable: bool = False, inside: Path | None = None
+) -> Iterator[Repository]:
+    """Give an empty repository with the same hash function."""
+    with tempfile.TemporaryDirectory(prefix="vault-memory-", dir=inside) as folder:
+        scratch = Repository(Path(folder))
+        formats = {
+            "GIT_DEFAULT_HASH": _hash_in_use(repository),
+            "GIT_DEFAULT_REF_FORMAT": "reftable" if reftable else "files",
+        }
+        scratch.run("init", "--quiet", "--template=", env=formats)
+        if reftable and not uses_reftable(scratch):
+            raise VaultError("The vault keeps its refs in a reftable. Install git 2.45 or later.")
+        yield scratch
+
+
+def mend_config(repository: Repository, keeper: Keeper) -> Findings:
+    """Replace a config that git cannot use with its backup, or else with a new repository's."""
+    file, backup = repository.git_dir / "config", config_backup.path(repository)
+    has_backup = _is_usable(backup, repository)
+    if _is_usable(file, repository) and not (has_backup and _is_worse(repository, read(backup))):
+        return
+    if has_backup:
+        keeper.replace(file, read(backup))
+        yield "repaired", "git's config was damaged, and is back as it was at the last sync or check"
+        return
+    # A new config records what its disk can do, such as telling names apart by case.
+    with scratch_repository(repository, reftable=uses_reftable(repository), inside=backup.parent) as scratch:
+        keeper.replace(file, read(scratch.git_dir / "config"))
+    yield "repaired", "git's config was damaged, and was written anew without any settings of your own"
+
+
+def remove_zero_filled(repository: Repository, keeper: Keeper) -> Findings:
+    """Remove hooks and other small files that hold only zeros. Whoever needs one writes it again."""
+    folders = (repository.git_dir / name for name in ("", "hooks", "info", "vault-memory"))
+    files = (file for folder in folders for file in folder.glob("*"))
+    zeroed = [file for file in files if (data := read(file)) and not data.strip(b"\0")]
+    for file in zeroed:
+        keeper.remove(file)
+    if zeroed:
+        yield "repaired", f"removed git's {listed([file.name for file in zeroed])}, which held only zeros"
+
+
+def mend_attributes(repository: Repository, keeper: Keeper) -> Findings:
+    """Drop the lines that are not text, of which every git command would complain."""
+    file = repository.git_dir / "info" / "attributes"
+    lines = read(file).splitlines(keepends=True)
+    if (good := [*filter(_is_text, lines)]) != lines:
+        keeper.replace(file, b"".join(good))
+        yield "repaired", "removed the unreadable lines of git's info/attributes"
+
+
+def index_is_sound(repository: Repository) -> bool:
+    """Git itself skips the index's checksum, and would commit whatever a damaged one lists."""
+    index = repository.git_dir / "index"
+    if not index.exists():
+        return True  # it is made again once HEAD is known to be whole
+    data, checksum = read(index), hashlib.new(environment.object_format(repository.work_tree))
+    checksum.update(data[: -checksum.digest_size])
+    unchecked = bytes(checksum.digest_size)  # what the setting index.skipHash writes
+    if data[-checksum.digest_size :] not in (checksum.digest(), unchecked):
+        return False
+    try:
+        repository.run("ls-files", "--unmerged")
+    except GitError:
+        return False
+    return True
+
+
+def rebuild_index(repository: Repository, keeper: Keeper) -> Findings:
+    """Make the index match HEAD. No file changes, so whatever differs from HEAD is now a hand edit."""
+    keeper.remove(repository.git_dir / "index")
+    if repository.head():
+        repository.run("read-tree", "HEAD")
+        skipped.mark(repository)
+        yield "repaired", "rebuilt git's index"
+
+
+def _is_usable(config: Path, repository: Repository) -> bool:
+    listing = environment.ask(Path(os.sep), "config", "--file", str(config), "--list", "-z") or ""
+    settings = dict(item.partition("\n")[::2] for item in listing.split("\0"))
+    return (
+        settings.get("core.repositoryformatversion", "").isdigit()
+        and settings.get("extensions.objectformat", "sha1") == _hash_in_use(repository)
+        and ("extensions.refstorage" in settings or not uses_reftable(repository))
+        and b"\0" not in read(config)
+    )
+
+
+def _is_worse(repository: Repository, backup: bytes) -> bool:
+    """Tell whether the config is cut short or garbled, or has lost a remote that it still has refs of."""
+    config = read(repository.git_dir / "config")
+    if backup.startswith(config) and backup != config and not config.endswith(b"\n"):
+        return True
+    if _is_text(backup) and not _is_text(config):
+        return True
+    has_lost_remote = b"url = " in backup and b"url = " not in config
+    return has_lost_remote and has_tracking_refs(repository)
+
+
+def _is_text(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
+
+
+def has_tracking_refs(repository: Repository) -> bool:
+    return bool(environment.ask(repository.work_tree, "--git-dir=.git", "rev-parse", "--remotes"))
+
+
+def _hash_in_use(repository: Repository) -> str:
+    """The names of the object files tell, even when the config is lost."""
+    for file in (repository.git_dir / "objects").glob("*/*"):
+        if name := re.fullmatch(r"(?:pack-)?([0-9a-f]{38,64})(?:\.pack)?", file.name):
+            return "sha256" if len(name[1]) > 40 else "sha1"
+    return environment.object_format(repository.work_tree)

@@ -1,0 +1,169 @@
+"""Making history whole again: from the files, then from the remote, and last by rewriting it."""
+
+from contextlib import suppress
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted
+from vault_memory.git import remote, repack
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import GitError, Repository
+from vault_memory.history import origin
+from vault_memory.maintenance.repair import git_files, objects
+from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.findings import Findings, listed
+from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
+from vault_memory.maintenance.repair.rewrite import Rewriter
+from vault_memory.store import Store
+from vault_memory.store.write.prepare import exclusive
+from vault_memory.sync.remote_session import turn
+
+
+class HistoryRepair:
+    """It takes the locks itself, and lets go of the write lock while it talks to the remote."""
+
+    def __init__(self, store: Store, keeper: Keeper, *, may_be_behind: bool) -> None:
+        self.lost_changes = False  # whether the files may hold changes that HEAD no longer has
+        self._store, self._keeper, self._may_be_behind = store, keeper, may_be_behind
+        self._repository = Repository(store.home.vault)
+        self._objects = Objects(self._repository)
+        self._fetched: set[str] = set()
+
+    def run(self) -> Findings:
+        with turn(self._store), repack.paused(self._repository):
+            with exclusive(self._store.home):
+                yield from objects.remove_damaged(self._repository, self._keeper)
+                graph = Graph(self._repository, self._fetched)
+                if graph.missing(self._tips().values()):
+                    yield from self._refill_from_files(graph)
+                    graph = Graph(self._repository, self._fetched)
+            if graph.missing(self._tips().values()) or not self._tip():
+                yield from self._refill_from_remote(graph)
+            with exclusive(self._store.home):
+                graph = Graph(self._repository, self._fetched)
+                before = self._tree(graph)
+                yield from self._find_tip(graph)
+                if graph.missing(self._tips().values()):  # what came back may have led to more
+                    yield from self._refill_from_files(graph)
+                    graph = Graph(self._repository, self._fetched)
+                yield from self._rewrite(graph)
+                self.lost_changes = self._tree(graph) != before or before is None or self._index_is_ahead()
+                if self.lost_changes or self._index_lacks_objects(graph):
+                    yield from git_files.rebuild_index(self._repository, self._keeper)
+                if objects.complaint(self._repository):
+                    self._tidy_reflogs()
+
+    def _refill_from_files(self, graph: Graph) -> Findings:
+        tips = self._tips().values()
+        before = graph.missing(tips)
+        objects.refill_from_index(self._repository)
+        on_disk = objects.files_on_disk(self._repository)
+        objects.refill_from_files(self._repository, on_disk, before)
+        if found := before.intersection(objects.present(self._repository)):
+            yield "repaired", f"restored {counted(len(found), 'object')} from the files"
+
+    def _refill_from_remote(self, graph: Graph) -> Findings:
+        if not (where := remote.configured(self._store.home.vault)):
+            return
+        tips = self._tips()
+        try:
+            seconds = self._store.config.sync_timeout_ms / 1000
+            self._fetched = objects.refill_from_remote(self._repository, where, seconds)
+        except remote.RemoteError as error:
+            # To rewrite commits that other machines have would split the history for good.
+            if graph.missing(tip for name, tip in tips.items() if name.startswith("refs/remotes/")):
+                raise VaultError(
+                    "History is damaged, and the remote has what is missing. Your files are intact. "
+                    "Run `vault-memory doctor` again when it can be reached. If it is gone for good, first "
+                    f"run `git remote remove {where.name}` in {self._store.home.vault}.\n{error}"
+                ) from error
+        if found := graph.missing(tips.values()) & self._fetched:
+            yield "repaired", f"restored {counted(len(found), 'object')} from the remote"
+
+    def _find_tip(self, graph: Graph) -> Findings:
+        """Point a branch that is lost, or may be behind, at the commit that is closest to the files."""
+        tip, branch = self._tip(), self._branch()
+        if tip in graph.commits and not self._may_be_behind:
+            return
+        on_disk = objects.files_on_disk(self._repository)
+        found = graph.closest(on_disk)
+        if tip in graph.commits and not (found and _files_have_reached(graph, on_disk, tip, found)):
+            return
+        if found or tip:
+            self._objects.set_refs({branch: found})
+        if found:
+            yield "repaired", f"{branch} points at {found[:8]} now, the commit that is closest to your files"
+        if not found:
+            for name in ("HEAD", branch):  # a write takes a reflog without a branch for damage
+                self._keeper.remove(self._repository.git_dir / "logs" / name)
+            yield "warning", "no commit could be brought back, so history starts anew from your files"
+        elif tip and tip not in graph.commits:
+            yield "warning", f"the last commit, {tip[:8]}, is lost. Your files still have what it changed"
+
+    def _rewrite(self, graph: Graph) -> Findings:
+        rewriter, guard, moved = Rewriter(graph), self._store.guard, dict[str, str | None]()
+        for name, tip in self._tips().items():
+            if graph.missing([tip]):
+                is_branch = name == "HEAD" or name.startswith("refs/heads/")
+                moved[name] = None
+                if is_branch and tip in graph.commits:
+                    moved[name] = tip
+                elif not name.startswith(("refs/remotes/", "refs/vault-memory/")):  # a sync sets those again
+                    yield "warning", f"{guard.shown(name)} could not be brought back. It pointed at {tip[:8]}"
+        moved |= {name: rewriter.rewrite(tip) for name, tip in moved.items() if tip}
+        if not moved:
+            return
+        self._objects.set_refs(moved)
+        paths = [*map(guard.shown, sorted(rewriter.lost_paths))]
+        losses = [f"{counted(lost, 'commit')} or more"] if (lost := len(rewriter.lost_commits)) else []
+        losses += [f"a version of {listed(paths)}"] if paths else []
+        if losses:
+            yield "repaired", "rewrote history around what is lost, so later commits have new ids"
+            yield "warning", f"could not bring back {' and '.join(losses)}. No file was changed"
+
+    def _tidy_reflogs(self) -> None:
+        """Drop the entries that lead to missing objects, which would fail every later check."""
+        with suppress(VaultError):  # what git cannot read is lost anyway
+            origin.remember(self._repository)
+        for log in (self._repository.git_dir / "logs").rglob("*"):
+            self._keeper.keep(log)
+        never = ("--expire=never", "--expire-unreachable=never")
+        self._repository.run("reflog", "expire", "--stale-fix", *never, "--all")
+
+    def _index_is_ahead(self) -> bool:
+        """If the branch has fallen behind, its lost changes look staged, and no write would commit them."""
+        if not (self._may_be_behind and (self._repository.git_dir / "index").exists()):
+            return False
+        return bool(self._repository.run("diff-index", "--cached", "--name-only", "HEAD", "--"))
+
+    def _index_lacks_objects(self, graph: Graph) -> bool:
+        try:
+            rows = self._repository.run("ls-files", "--stage").splitlines()
+        except GitError:
+            return True
+        blobs = (row.split()[1].decode() for row in rows if not row.startswith(SUBMODULE))
+        return any(blob not in graph.types for blob in blobs)
+
+    def _branch(self) -> str:
+        answer = self._repository.run("symbolic-ref", "--quiet", "HEAD", success=(0, 1))
+        return answer.decode().strip() or "HEAD"
+
+    def _tip(self) -> str | None:
+        """Give the id that HEAD names, whether or not that commit exists."""
+        answer = self._repository.run("rev-parse", "--verify", "--quiet", "HEAD", success=(0, 1))
+        return answer.decode().strip() or None
+
+    def _tips(self) -> dict[str, str]:
+        tip = self._tip()
+        return self._objects.refs() | ({self._branch(): tip} if tip else {})
+
+    def _tree(self, graph: Graph) -> str | None:
+        commit = graph.commits.get(self._tip() or "")
+        return commit.tree if commit else None
+
+
+def _files_have_reached(graph: Graph, on_disk: dict[str, str], tip: str, later: str) -> bool:
+    """Tell whether the files show all that `later` changed. If it was only fetched, they would revert it."""
+    old, new = (graph.files(graph.commits[commit].tree) for commit in (tip, later))
+    touched = differing(old, on_disk)
+    is_closer = len(differing(new, on_disk)) < len(touched)
+    return is_closer and differing(old, new) <= touched and tip in graph.ancestors([later])

@@ -1,0 +1,137 @@
+"""Repairing HEAD, the refs and their reflogs. Git will not touch damaged ones, so this edits the files."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from vault_memory.git import environment
+from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.findings import Findings, listed
+from vault_memory.maintenance.repair.git_files import read
+
+RECOVERED = "refs/heads/recovered/"
+"""A cloud folder's copy of the branch NAME waits here, as `NAME-ID`, until it is merged."""
+
+_BRANCHES = "refs/heads/"
+# What git allows in no ref's name, and Syncthing's mark for a conflicting copy.
+_STRAY = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
+
+
+class RefRepair:
+    """Use it under the write lock, once the config is sound."""
+
+    def __init__(self, repository: Repository, keeper: Keeper) -> None:
+        self._keeper, self._root = keeper, repository.git_dir
+        digits = 64 if environment.object_format(repository.work_tree) == "sha256" else 40
+        self._id = f"[0-9a-f]{{{digits}}}"
+
+    def run(self) -> Findings:
+        yield from self._mend_reflogs()
+        yield from self._mend_packed_refs()
+        yield from self._mend_loose_refs()
+        yield from self._mend_head()
+        yield from self._rename_copies()
+
+    def _mend_reflogs(self) -> Findings:
+        entry = re.compile(f"{self._id} {self._id} [^\\0]*> \\d+ [-+]\\d{{4}}(\t[^\\0]*)?\n".encode())
+        damaged = [name for name, file in self._files("logs") if self._drop_bad_lines(file, entry)]
+        if damaged:
+            yield "repaired", f"removed the unreadable lines of git's {listed(damaged)}"
+
+    def disagrees_with_reflog(self) -> bool:
+        """Tell whether the branch is not where its reflog last saw it, as when its newest value was lost."""
+        branch = (self._value(self._root / "HEAD") or "").removeprefix("ref: ")
+        tip = self._value(self._root / branch) or self._packed().get(branch)
+        return self._last_logged(branch) not in (None, tip)
+
+    def _mend_packed_refs(self) -> Findings:
+        line = re.compile(f"(# pack-refs with:[a-z -]*|\\^{self._id}|{self._id} refs/[^\\0- ]+)\n".encode())
+        file = self._root / "packed-refs"
+        if self._drop_bad_lines(file, line) or (file.exists() and not read(file)):
+            if not read(file):
+                file.unlink()  # newer gits call an empty one damaged
+            yield "repaired", "removed the unreadable part of git's packed-refs, which may have held tags"
+
+    def _mend_loose_refs(self) -> Findings:
+        """Give each unreadable or missing ref the value that its reflog ends with."""
+        loose = {name: self._value(file) for name, file in self._files("refs") if not _STRAY.search(name)}
+        logged = {
+            name.removeprefix("logs/") for name, _ in self._files("logs/refs") if not _STRAY.search(name)
+        }
+        damaged = {name for name, value in loose.items() if value is None}
+        for name in sorted(damaged | (logged - loose.keys() - self._packed().keys())):
+            if not name.endswith("/HEAD") and (last := self._last_logged(name)):
+                self._keeper.replace(self._root / name, f"{last}\n".encode())
+                yield "repaired", f"{name} was damaged or missing, and was restored from its reflog"
+            elif name in damaged:
+                self._keeper.remove(self._root / name)
+                yield "repaired", f"removed {name}, which was damaged"
+
+    def _mend_head(self) -> Findings:
+        file, branches = self._root / "HEAD", self._branches()
+        head = self._value(file) or ""
+        # A branch without commits is no damage, but a name that is cut short or garbled is.
+        is_well_formed = head.isprintable() and not _STRAY.search(head[5:]) and read(file).endswith(b"\n")
+        if head and (is_well_formed or head.removeprefix("ref: ") in branches):
+            return
+        switches = re.findall(
+            r"\tcheckout: moving from \S+ to (\S+)", os.fsdecode(read(self._root / "logs/HEAD"))
+        )
+        last_chosen = [name for name in branches if switches and name == _BRANCHES + switches[-1]]
+        at_head = [name for name in branches if self._last_logged(name) == self._last_logged("HEAD")]
+        name = likeliest_branch(last_chosen or at_head or branches)
+        self._keeper.replace(file, os.fsencode(f"ref: {name}\n"))
+        yield "repaired", f"HEAD was damaged, and points at {name} again"
+
+    def _rename_copies(self) -> Findings:
+        """Remove the files that are no ref, but keep the commit that a copy of a branch points at."""
+        branches = sorted(name.removeprefix(_BRANCHES) for name in self._branches() or [_BRANCHES + BRANCH])
+        for name, file in [*self._files("refs"), *self._files("logs/refs")]:
+            if not _STRAY.search(name):
+                continue
+            value, path = self._value(file) or "", name.split("/", 2)[-1]
+            originals = [branch for branch in branches if path.startswith(branch)]
+            if name.startswith("refs/heads") and originals and re.fullmatch(self._id, value):
+                self._keeper.replace(self._root / f"{RECOVERED}{originals[-1]}-{value[:8]}", read(file))
+            self._keeper.remove(file)
+            yield "repaired", f"removed {name} from git's folder. Cloud folders leave such copies"
+
+    def _drop_bad_lines(self, file: Path, pattern: re.Pattern[bytes]) -> bool:
+        data = read(file)
+        good = b"".join(filter(pattern.fullmatch, re.findall(rb"[^\n\0]*\n", data)))
+        if good != data:
+            self._keeper.replace(file, good)
+        return good != data
+
+    def _files(self, folder: str) -> list[tuple[str, Path]]:
+        files = sorted(file for file in (self._root / folder).rglob("*") if file.is_file())
+        return [(file.relative_to(self._root).as_posix(), file) for file in files if file.suffix != ".lock"]
+
+    def _value(self, file: Path) -> str | None:
+        text = os.fsdecode(read(file)).strip()
+        return text if re.fullmatch(f"(?!0+$){self._id}|ref: refs/[^\\0- ]+", text) else None
+
+    def _packed(self) -> dict[str, str]:
+        rows = re.findall(f"(?m)^({self._id}) (.*)", os.fsdecode(read(self._root / "packed-refs")))
+        return {name: value for value, name in rows}
+
+    def _branches(self) -> list[str]:
+        return [*filter(is_for_work, {*self._packed(), *dict(self._files("refs/heads"))})]
+
+    def _last_logged(self, name: str) -> str | None:
+        entries = read(self._root / "logs" / name).split(b"\n")[:-1]
+        value = entries[-1].split()[1].decode() if entries else ""
+        return value if value.strip("0") else None
+
+
+def likeliest_branch(refs: Iterable[str]) -> str:
+    branches, usual = [*filter(is_for_work, refs)], (_BRANCHES + BRANCH, f"{_BRANCHES}master")
+    return next((name for name in usual if name in branches), min(branches, default=usual[0]))
+
+
+def is_for_work(name: str) -> bool:
+    """Tell whether a ref is a branch that a person may be on, and not a proposal or a copy."""
+    is_ours = name.startswith((RECOVERED, f"{_BRANCHES}proposals/"))
+    return name.startswith(_BRANCHES) and not is_ours and not _STRAY.search(name)

@@ -1,0 +1,147 @@
+"""Checking the vault's git repository, and running its repairs in order."""
+
+import re
+from collections.abc import Generator
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted
+from vault_memory.git import config_backup, filters, locks, remote, repack, side_branch
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import Repository
+from vault_memory.maintenance.repair import git_files, reftable
+from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.findings import Findings, State
+from vault_memory.maintenance.repair.history import HistoryRepair
+from vault_memory.maintenance.repair.objects import complaint, present
+from vault_memory.maintenance.repair.refs import RECOVERED, RefRepair, is_for_work
+from vault_memory.scanner.commits import tombstones_in
+from vault_memory.store import Store
+from vault_memory.store.write.journal import Journal
+from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.transaction import Transaction
+from vault_memory.sync.integrate import join
+from vault_memory.sync.run import violated
+
+WAY_OUT = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
+
+
+class RepositoryCheck:
+    def __init__(self, store: Store, keeper: Keeper) -> None:
+        self._store, self._keeper = store, keeper
+        self._repository = Repository(store.home.vault)
+        self.is_repaired = self._was_damaged = self._lost_changes = False
+
+    def repair(self) -> Findings:
+        """Repair from the bottom up. Each step can be repeated, so one that is cut short is run again."""
+        store, keeper, repository = self._store, self._keeper, self._repository
+        _require_own_folder(repository)
+        if not repository.git_dir.exists():
+            store.prepare()
+        with exclusive(store.home) as locked:
+            for lock in locks.clear_leftovers(locked):
+                yield "repaired", f"removed {lock.name}, which a stopped git left behind"
+            # A linked work tree shares these with a repository that is not ours to repair.
+            if (locked.git_dir / "commondir").exists():
+                self._was_damaged = self.is_repaired = True
+                return
+            may_be_behind = yield from _mend_files(locked, keeper)
+
+        self._was_damaged = may_be_behind or bool(complaint(repository)) or _lacks_tip(repository)
+        if self._was_damaged:
+            history = HistoryRepair(store, keeper, may_be_behind=may_be_behind)
+            yield from history.run()
+            self._lost_changes = history.lost_changes
+        with exclusive(store.home) as locked:
+            if not (locked.git_dir / "index").exists() and locked.head():
+                yield from git_files.rebuild_index(locked, keeper)
+            with locks.holding_index(locked):
+                if Journal(locked).recover(store.home):
+                    yield "repaired", "settled a write that was cut short"
+        self.is_repaired = True
+
+    def verify(self) -> Findings:
+        """Only git's own full check, after the last repair, can call the repository sound."""
+        store, repository = self._store, self._repository
+        if not self.is_repaired:
+            return
+        branch = store.write(lambda transaction: transaction.status.branch, hand_edits=self._lost_changes)
+        yield from _merge_copies(store, branch)
+        if self._was_damaged:
+            # The write may have started a repack, and objects that move under the check look missing.
+            with repack.paused(repository):
+                if said := complaint(repository):
+                    raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
+        yield "ok", "history is sound, and writes are possible"
+        if git_files.has_tracking_refs(repository) and not remote.configured(store.home.vault):
+            yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
+        else:
+            config_backup.save(repository)
+        warnings = (side_branch.warning(store.home.vault, branch), filters.warning(repository))
+        yield from (("warning", warning) for warning in warnings if warning)
+
+
+def _require_own_folder(repository: Repository) -> None:
+    pointer = repository.work_tree / ".git"
+    if pointer.is_file() and not re.match(rb"gitdir: [^\0]+\Z", pointer.read_bytes()):
+        raise VaultError(
+            f"{pointer} should say `gitdir: FOLDER`, and is damaged. Write that again, or delete it."
+        )
+
+
+def _mend_files(repository: Repository, keeper: Keeper) -> Generator[tuple[State, str], None, bool]:
+    """Repair all but the objects. Return whether the branch may now be at an older commit than it was."""
+    for folder in ("objects", "refs"):
+        (repository.git_dir / folder).mkdir(exist_ok=True)
+    yield from git_files.mend_config(repository, keeper)
+    refs, has_tables = RefRepair(repository, keeper), git_files.uses_reftable(repository)
+    mended = [*(reftable.mend(repository, keeper) if has_tables else refs.run())]
+    yield from mended
+    yield from git_files.remove_zero_filled(repository, keeper)
+    yield from git_files.mend_attributes(repository, keeper)
+    repository.run("rev-parse", "--git-dir")  # if git still cannot open it, we know too little to go on
+    if not git_files.index_is_sound(repository):
+        keeper.remove(repository.git_dir / "index")
+    return bool(mended) or (not has_tables and refs.disagrees_with_reflog())
+
+
+def _lacks_tip(repository: Repository) -> bool:
+    """Tell a branch that has lost its commits from a new vault's, or one made with `git switch --orphan`."""
+    if repository.head() or any(map(is_for_work, Objects(repository).refs())):
+        return False
+    return (repository.git_dir / "logs").exists() or "commit" in present(repository).values()
+
+
+def _merge_copies(store: Store, branch: str | None) -> Findings:
+    """Merge the commits that only a cloud folder's copy of the branch has, as a sync would."""
+    objects = Objects(Repository(store.home.vault))
+    for name, tip in objects.refs().items():
+        if not name.startswith(RECOVERED):
+            continue
+        shown = store.guard.shown(name.removeprefix("refs/heads/"))
+        original = name.removeprefix(RECOVERED).rpartition("-")[0]
+        new = objects.commits(tip, f"^refs/heads/{original}")
+        if new and original != branch:
+            yield (
+                "warning",
+                f"a copy of another branch had commits of its own. They are on {shown}",
+            )
+            continue
+        if violated(objects, tombstones_in(objects.git, ["HEAD"]), tip, "^HEAD"):
+            yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"
+        elif new:
+            try:
+                _merge(store, tip)
+            except VaultError as error:
+                remedy = f"They are on the branch {shown}. Merge or delete it with git."
+                yield "warning", f"a copy of the branch has commits that cannot be merged. {remedy}\n{error}"
+                continue
+            yield "repaired", f"merged {counted(len(new), 'commit')} that only a copy of the branch had"
+        with exclusive(store.home):
+            objects.set_refs({name: None})
+
+
+def _merge(store: Store, commit: str) -> None:
+    def plan(transaction: Transaction) -> None:
+        join(transaction, commit, "cli", {})
+
+    store.write(plan)

@@ -1,0 +1,1 @@
+"""What is remembered: entries, skills, standing instructions and the profile."""

@@ -1,0 +1,97 @@
+"""Telling the memories that bear on a prompt from those that merely share a word with it.
+
+A search always has a best hit, and its scores compare only with each other. So a hit is judged by
+how much of what one sentence of the prompt is about it also speaks of.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from vault_memory.base import limits
+from vault_memory.memory.context import filler
+from vault_memory.search.language import word_forms
+from vault_memory.search.language.analysis import fold, spellings, terms
+from vault_memory.search.language.english import STOP_WORDS
+from vault_memory.search.language.highlight import highlights
+from vault_memory.search.language.query import Query, Word, plain_words
+from vault_memory.store.format.entry import Entry, Hit
+
+Sentence = tuple[Word, ...]  # only the words that tell its subject
+
+LEAST_SHARE = 0.25
+LEAST_SCORE = 0.5  # of the best hit's
+ENOUGH_WORDS = 4
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
+# A capital that no sentence's start explains.
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
+# Small numbers and the pieces of larger ones turn up everywhere; 429 or 8100 names something.
+_FIGURE = re.compile(r"\d\d?|0+")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a prompt is about."""
+
+    query: str
+    sentences: tuple[Sentence, ...]
+
+    @classmethod
+    def of(cls, prompt: str) -> Self:
+        half = limits.QUERY_CHARS // 2
+        if len(prompt) > 2 * half:  # around a long paste, the request comes first or last
+            prompt = f"{prompt[:half]}\n{prompt[-half:]}"
+        sentences = tuple(dict.fromkeys(filter(None, map(_telling, _SENTENCE_END.split(prompt)))))
+        # A prompt is not a query: its quotes and its NOT are no operators.
+        query = re.sub(r'["“”„]|\b(?:AND|OR|NOT)\b', " ", prompt)
+        return cls(query, sentences)
+
+    def bearing(self, hits: Sequence[Hit]) -> list[Entry]:
+        """The hits that are worth a model's attention, in their order."""
+        return [
+            hit.entry for hit in hits if hit.score >= LEAST_SCORE * hits[0].score and self._covers(hit.entry)
+        ]
+
+    def _covers(self, entry: Entry) -> bool:
+        """A long note holds many words by chance, so they must stand in one paragraph."""
+        labels = " ".join(filter(None, (entry.title, *entry.tags, entry.failure_reason)))
+        for paragraph in re.split(r"\n\s*\n", entry.text):
+            passage = f"{paragraph}\n{labels}"
+            spoken = word_forms.likeliest(f"{self.query}\n{passage}")
+            held = {*terms(passage), *word_forms.forms(passage, spoken)}
+            if any(self._speaks_of(sentence, passage, held, spoken) for sentence in self.sentences):
+                return True
+        return False
+
+    def _speaks_of(self, sentence: Sentence, passage: str, held: set[str], spoken: tuple[str, ...]) -> bool:
+        sentence = tuple(word for word in sentence if not filler.is_foreign(word.spelling, spoken))
+        shared = [
+            word
+            for word in sentence
+            if not held.isdisjoint([word.term, *word_forms.forms(word.typed, spoken)])
+        ]
+        if not shared:
+            return False
+        if len(shared) > 1:
+            return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
+        if len(sentence) == 1:
+            return len(self.sentences) == 1 and not _only_resembles(shared[0], passage)
+        if len(sentence) > 2:
+            return False
+        # One word of two will do if it is a name, or if the other is there misspelt or abbreviated.
+        others = Query("", tuple(word for word in sentence if word not in shared))
+        return shared[0].term in terms(" ".join(_NAME.findall(passage))) or bool(highlights(passage, others))
+
+
+def _only_resembles(word: Word, passage: str) -> bool:
+    """A stop word may be a name in another language, but not by its stem: "dan" is no form of "dans"."""
+    return word_forms.is_stop_word(word.spelling) and word.spelling not in spellings(fold(passage).casefold())
+
+
+def _telling(sentence: str) -> Sentence:
+    found = (word for word in plain_words(sentence) if word.weight == 1 and word.spelling not in STOP_WORDS)
+    return tuple(
+        word for word in found if word.term not in filler.ENGLISH and not _FIGURE.fullmatch(word.term)
+    )

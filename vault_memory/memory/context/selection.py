@@ -1,0 +1,122 @@
+"""Choosing the memories that fit, so that an old claim never goes without its correction."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from itertools import takewhile
+
+from vault_memory.base.text import fenced, one_line
+from vault_memory.config import Config
+from vault_memory.memory.context import relevance
+from vault_memory.memory.context.supersession import Corrections
+from vault_memory.memory.entries.excerpt import category_prefix, excerpt, reason_note
+from vault_memory.store.format.entry import Entry, Target, day, now
+from vault_memory.store.read.catalog import Scope
+from vault_memory.store.read.reader import View
+
+_HEADINGS: dict[Target, str] = {
+    "memory": "Notes",
+    "user": "About the user",
+    "failure": "Failures and corrections",
+    "project": "About this project",
+}
+_CANDIDATES = 30
+_EXCERPT_CHARS = 500
+_MOST_MISSES = 20  # entries passed over for their size, before the room counts as full
+
+
+@dataclass(frozen=True)
+class Selection:
+    text: str = ""
+    ids: tuple[str, ...] = ()
+    left_out: int = 0
+
+
+def core(view: View, scope: Scope, config: Config, room: int) -> Selection:
+    """The core tier and the recent failures. Pinned entries and the profile go first, then the newest."""
+    everything = _newest_first(view.catalog.entries(scope))
+    notes = [entry for entry in everything if entry.tier == "core" and entry.target != "failure"]
+    wanted = sorted(
+        [*notes, *_recent_failures(everything, config)],
+        key=lambda entry: (entry.pinned, entry.target == "user", entry.updated),
+        reverse=True,
+    )
+    corrections, contested = Corrections(view, scope), {entry.conflict_of for entry in everything}
+    line = cache(lambda entry: _line(entry, entry.text))
+
+    def render(entries: Sequence[Entry]) -> str:
+        newest_first = _newest_first(entries)
+        groups = {title: [line(e) for e in newest_first if e.target == t] for t, title in _HEADINGS.items()}
+        return "\n\n".join(_block(title, lines) for title, lines in groups.items() if lines)
+
+    def missing_corrections(entry: Entry, chosen: Container[str]) -> list[Entry]:
+        """A look-up is a search, and is needless once every later entry has been chosen."""
+        later = takewhile(lambda other: other.updated >= entry.updated, everything)
+        settled = all(other.path in chosen or other.path == entry.path for other in later)
+        return [] if settled and not (entry.conflict_of or entry.id in contested) else corrections.of(entry)
+
+    chosen = _fitting(wanted, missing_corrections, lambda entries: len(render(entries)) <= room)
+    return Selection(render(chosen), tuple(entry.id for entry in chosen), len(everything) - len(chosen))
+
+
+def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Selection:
+    """The best few memories for a prompt, or none."""
+    subject = relevance.Subject.of(prompt)
+    if not subject.sentences:
+        return Selection()
+    wanted = subject.bearing(view.search(subject.query, scope, max(most, _CANDIDATES)))
+    line = cache(lambda entry: _line(entry, excerpt(entry.text, subject.query, _EXCERPT_CHARS)))
+
+    def render(entries: Sequence[Entry]) -> str:
+        return _block("Memories that may bear on this prompt", map(line, entries)) if entries else ""
+
+    corrections = Corrections(view, scope)
+    chosen = _fitting(
+        wanted,
+        lambda entry, _chosen: corrections.of(entry),
+        lambda entries: len(entries) <= most and len(render(entries)) <= room,
+    )
+    return Selection(render(chosen), tuple(entry.id for entry in chosen), len(set(wanted) - set(chosen)))
+
+
+def _newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.updated, reverse=True)
+
+
+def _recent_failures(newest_first: list[Entry], config: Config) -> list[Entry]:
+    if not config.failure_injection_enabled:
+        return []
+    age = timedelta(days=min(config.failure_injection_max_age_days, timedelta.max.days))
+    failures = [entry for entry in newest_first if entry.target == "failure" and now() - entry.updated <= age]
+    return failures[: config.failure_injection_max_entries]
+
+
+def _fitting(
+    wanted: Iterable[Entry],
+    corrections: Callable[[Entry, Container[str]], list[Entry]],
+    fit: Callable[[Sequence[Entry]], bool],
+) -> list[Entry]:
+    """Take each entry together with its corrections, or not at all."""
+    chosen: dict[str, Entry] = {}  # by path
+    misses = 0
+    for entry in wanted:
+        if entry.path in chosen:
+            continue
+        more = chosen | {each.path: each for each in (*corrections(entry, chosen), entry)}
+        if fit(list(more.values())):
+            chosen = more
+        elif (misses := misses + 1) == _MOST_MISSES:
+            break
+    return list(chosen.values())
+
+
+def _block(title: str, lines: Iterable[str]) -> str:
+    return fenced("\n".join([f"{title} (where two disagree, the newer holds):", *lines]))
+
+
+def _line(entry: Entry, text: str) -> str:
+    said = " ".join(filter(None, (category_prefix(entry) + text, reason_note(entry))))
+    conflict = f", conflicts with {one_line(entry.conflict_of, 80)}" if entry.conflict_of else ""
+    about = f"{day(entry.updated)}, id {one_line(entry.id, 80)}{conflict}"
+    return f"- {said} ({about})".replace("\n", "\n  ")

@@ -1,0 +1,80 @@
+"""The core tier's caps, and making room under them."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+from vault_memory.base.errors import VaultError
+from vault_memory.config import Config
+from vault_memory.memory.entries.excerpt import previews
+from vault_memory.memory.entries.results import Usage
+from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.read.catalog import Catalog, Scope
+
+_FULL_AFTER_MOVING = 0.7
+_FAR_OVER = 1.5
+_MOVED_LAST = ("correction", "preference")
+
+
+def cap(folder: Folder, config: Config) -> tuple[int, str]:
+    """Give a folder's cap, and the setting that it comes from."""
+    return {
+        "memory": (config.memory_char_limit, "memoryCharLimit"),
+        "user": (config.user_char_limit, "userCharLimit"),
+        "project": (config.project_char_limit, "projectCharLimit"),
+        "failure": (2 * config.memory_char_limit, "memoryCharLimit"),
+    }[folder.target]
+
+
+def usage(catalog: Catalog, folder: Folder, config: Config) -> Usage:
+    tallies = catalog.tallies(Scope.of(folder))
+    chars = sum(tally.core_chars for tally in tallies)
+    return Usage(chars, cap(folder, config)[0], sum(tally.core + tally.extended for tally in tallies))
+
+
+def to_move(
+    core: Sequence[Entry], adding: int, folder: Folder, config: Config, growing: Sequence[Entry] = ()
+) -> list[Entry]:
+    """Choose which of `core`, given oldest first, leave for the extended tier so that more text fits.
+
+    The `growing` entries, whose text that is, stay.
+    """
+    limit, _ = cap(folder, config)
+    before = sum(len(entry.text) for entry in core)
+    chars, strategy = before + adding, config.memory_overflow_strategy
+    if chars <= limit:
+        return []
+
+    may_move = strategy != "reject" and folder.target != "user"
+    movable = [e for e in core if may_move and not (e.pinned or e.masked or e in growing)]
+    goal = most = limit
+    if strategy == "auto-consolidate":
+        movable.sort(key=lambda entry: entry.category in _MOVED_LAST)
+        goal = int(limit * _FULL_AFTER_MOVING)
+    if before > limit * _FAR_OVER and adding <= limit:
+        goal = most = before  # a person filled this folder, so it is only kept from growing
+    moved = []
+    for entry in movable:
+        if chars <= goal:
+            break
+        moved.append(entry)
+        chars -= len(entry.text)
+    if chars > most:
+        _refuse(core, adding, folder, config, growing)
+    return moved
+
+
+def _refuse(
+    core: Sequence[Entry], growth: int, folder: Folder, config: Config, growing: Sequence[Entry]
+) -> NoReturn:
+    limit, setting = cap(folder, config)
+    now = Usage(sum(len(entry.text) for entry in core), limit, len(core))
+    extended = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
+    raise VaultError(
+        f"The core tier of {folder.path}/ is at {now} and has no room for {growth:,} more, so nothing was "
+        f"saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
+        target=folder.target,
+        usage=str(now),
+        entry_count=len(core),
+        entries=list(previews(core)),
+    )

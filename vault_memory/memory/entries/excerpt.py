@@ -1,0 +1,121 @@
+"""Showing an entry briefly: the part that a query found, and nothing twice."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from vault_memory.base.text import defused, one_line
+from vault_memory.search.language.highlight import highlights
+from vault_memory.search.language.passage import best_passage
+from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.layout import chosen_name, slug
+
+WIDTH = 800  # of an excerpt in a tool's result
+NARROW = 500  # in a prompt or on a terminal
+OPENING = 200  # in a list
+
+_SLACK = 1.25  # a text this much wider than an excerpt is not worth cutting
+_REASON_CHARS = 500
+_MATCHING_PROPERTIES = 2
+_MOST_PREVIEWS = 50
+_PREVIEW_BYTES = 6_000  # of a list's texts together
+# Importing a Markdown parser would take longer than the search.
+_CODE_OR_HEADING = re.compile(r"(?ms)^ {0,3}(```++|~~~++)[^`\n]*\n.*?(?:^ {0,3}\1|\Z)|^#{1,6} +([^\n]+)")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    source: str
+    start: int
+    end: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.source)
+
+    @property
+    def heading(self) -> str | None:
+        """The heading of the section that the excerpt begins in, unless it begins with that."""
+        if self.source.startswith(("# ", "##"), self.start):
+            return None
+        titles = [title for _, title in _CODE_OR_HEADING.findall(self.source, 0, self.start) if title]
+        return titles[-1] if titles else None
+
+    def __str__(self) -> str:
+        opening, closing = "…" if self.start else "", "…" if self.end < len(self.source) else ""
+        return opening + self.source[self.start : self.end].rstrip() + closing
+
+
+def width_of(text: str) -> float:
+    """Measure a text by about how much it says: a Chinese character counts as two Latin letters."""
+    return (len(text) + len(text.encode(errors="replace"))) / 2
+
+
+def is_long(text: str, width: int = WIDTH) -> bool:
+    """Tell whether `text` is cut where excerpts have this width."""
+    return width_of(text) > width * _SLACK
+
+
+def passage(text: str, query: str, width: int = WIDTH) -> Excerpt:
+    """Give `text` whole if it is short, and otherwise its best match for the query."""
+    if not is_long(text, width):
+        return Excerpt(text, 0, len(text))
+    return Excerpt(text, *best_passage(text, query, int(width * len(text) / width_of(text))))
+
+
+def excerpt(text: str, query: str, width: int) -> str:
+    return str(passage(text, query, width))
+
+
+def opening(text: str) -> Excerpt:
+    """Give `text` whole if a search would, and otherwise its first few lines."""
+    return passage(text, "", OPENING if is_long(text) else WIDTH)
+
+
+def previews(entries: Iterable[Entry]) -> Iterator[str]:
+    """Give the texts of as many entries as a list in a result has room for."""
+    room = _PREVIEW_BYTES
+    for entry in islice(entries, _MOST_PREVIEWS):
+        text = defused(str(opening(entry.text)))
+        room -= len(text.encode(errors="replace"))
+        if room < 0:
+            return
+        yield text
+
+
+def caption(entry: Entry, shown: Excerpt) -> str:
+    """Name the note and the section that an excerpt is from, leaving out what its first line says."""
+    first_line = str(shown).partition("\n")[0].strip("…# ")
+    name, title = chosen_name(entry.path, entry.id), entry.title
+    # A title that no key states is the first heading, which may be only that of some later section.
+    if name and f"# {title}\n" in entry.text and not entry.text.startswith("#"):
+        title = None
+    if name and title and slug(name) in slug(title):
+        name = None
+    parts = dict.fromkeys(part for part in (name, title, shown.heading) if part and part != first_line)
+    return " > ".join(one_line(part, 100) for part in parts)
+
+
+def category_prefix(entry: Entry) -> str:
+    """Empty where the text opens with it, as an imported failure's does."""
+    label = f"[{entry.category}]"
+    return f"{label} " if entry.category and not entry.text.startswith(label) else ""
+
+
+def reason_note(entry: Entry) -> str:
+    """Empty where the text gives the reason itself."""
+    reason = entry.failure_reason
+    return f"Failed: {one_line(reason, _REASON_CHARS)}" if reason and reason not in entry.text else ""
+
+
+def properties(entry: Entry) -> list[tuple[str, str]]:
+    """The aliases and other properties, except where the text repeats them."""
+    pairs = (("aliases", ", ".join(entry.aliases)), *entry.properties)
+    return [(name, value) for name, value in pairs if value and f"{name}: {value}" not in entry.text]
+
+
+def matching_properties(entry: Entry, query: str) -> list[str]:
+    """The first properties that hold a word of the query, which may be all that found the entry."""
+    lines = (f"{name}: {value}" for name, value in properties(entry) if highlights(value, query))
+    return [one_line(line, 200) for line in islice(lines, _MATCHING_PROPERTIES)]

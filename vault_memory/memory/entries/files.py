@@ -1,0 +1,98 @@
+"""Putting entries into files, as steps of a transaction."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from hashlib import sha256
+from pathlib import PurePosixPath
+
+from vault_memory.config import Config
+from vault_memory.git.file_names import folded
+from vault_memory.memory.entries import caps
+from vault_memory.store.format import document, layout
+from vault_memory.store.format.entry import Entry, Tier, now, timestamp
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.format.loader import CREATED_KEYS, derived_id
+from vault_memory.store.read.catalog import Scope
+from vault_memory.store.write.transaction import Transaction
+
+_ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
+
+
+def id_from(*parts: str) -> str:
+    """The id that these parts give. Imports are recognised by theirs, so it must never change."""
+    digest = sha256("\0".join(parts).encode(errors="surrogatepass")).digest()
+    # A letter first keeps every YAML reader from taking an id for a number.
+    alphabets = (_ID_LETTERS, *[_ID_LETTERS + "23456789"] * 9)
+    return "".join(letters[byte % len(letters)] for letters, byte in zip(alphabets, digest, strict=False))
+
+
+def new_entry(
+    transaction: Transaction,
+    folder: Folder,
+    tier: Tier,
+    body: str,
+    values: dict[str, document.Value | None],
+    created: datetime | None = None,
+    entry_id: str | None = None,
+) -> tuple[Entry, bytes]:
+    """Compose an entry and its file, without writing it. `values` is its further front matter."""
+    created = created or now()
+    entry_id = entry_id or id_from(secrets.token_hex())
+    directory = folder.directory(tier, created)
+    path = f"{directory}/{layout.slug(body) or 'note'}-{entry_id}.md"
+    if transaction.guard.findings(path) or transaction.tree.skips(path):
+        path = f"{directory}/note-{entry_id}.md"
+    dates = {"created": timestamp(created), "updated": timestamp(created)}
+    data = document.render({"id": entry_id, **dates, **values}, body)
+    return _entry(transaction, path, data), data
+
+
+def rewrite(transaction: Transaction, entry: Entry, body: str) -> Entry:
+    """Give an entry another body."""
+    if body == entry.text:
+        return entry
+    old = transaction.document(entry)
+    values: dict[str, document.Value | None] = {}
+    if not old.field("id"):
+        values["id"] = entry.id
+    if not old.field(*CREATED_KEYS):
+        values["created"] = timestamp(entry.created)
+    data = old.edited(values | {"updated": timestamp(now())}, body)
+    transaction.write(entry.path, data)
+    return _entry(transaction, entry.path, data)
+
+
+def make_room(
+    transaction: Transaction, folder: Folder, adding: int, config: Config, growing: Sequence[Entry] = ()
+) -> list[Entry]:
+    """Move core entries byte for byte to the extended tier, and give them as they will be there."""
+    moved: list[Entry] = []
+    for entry in caps.to_move(_core(transaction, folder), adding, folder, config, growing):
+        path = _free_path(transaction, folder.directory("extended", entry.created), entry, moved)
+        transaction.move(entry.path, path)
+        entry_id = derived_id(path) if entry.id == derived_id(entry.path) else entry.id
+        moved.append(replace(entry, id=entry_id, path=path, tier="extended"))
+    return moved
+
+
+def _free_path(transaction: Transaction, directory: str, entry: Entry, moved: Sequence[Entry]) -> str:
+    """Names that differ only in case or Unicode form are one file on some disks, so they count as taken."""
+    there = transaction.query(lambda view: view.catalog.files_in(directory))
+    taken = {folded(path) for path in (*there, *(other.path for other in moved))}
+    name = PurePosixPath(entry.path)
+    path = f"{directory}/{name.name}"
+    while folded(path) in taken or transaction.read(path) is not None:
+        path = f"{directory}/{name.stem}-{secrets.token_hex(2)}{name.suffix}"
+    return path
+
+
+def _core(transaction: Transaction, folder: Folder) -> list[Entry]:
+    return transaction.query(lambda view: view.catalog.entries(Scope.of(folder, "core")))
+
+
+def _entry(transaction: Transaction, path: str, data: bytes) -> Entry:
+    entry = transaction.vet(path, data).entry
+    assert entry
+    return entry

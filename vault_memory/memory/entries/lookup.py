@@ -1,0 +1,162 @@
+"""Finding the entry that a caller means, by its id, by its title or by some of its text."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import canonical, defused, one_line
+from vault_memory.git.file_names import folded
+from vault_memory.memory.entries import excerpt
+from vault_memory.store.format import layout
+from vault_memory.store.format.entry import CATEGORIES, TARGETS, Entry, Problem
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.read.catalog import Catalog, Scope
+
+_HIT_PREFIX = re.compile(
+    rf"(?:[^\w\s]{{1,3}} )?(?:scope=\S+ )?(?:\[target=(?:{'|'.join(TARGETS)})] )?"
+    rf"(?:\[other project] )?(?:\[title=[^]]*] )?(?:\[(?:{'|'.join(CATEGORIES)})] )?…?"
+)
+_SHOWN = 10
+_SHORTEST_START = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Which:
+    """Names an entry: by its id or path, or by a target and some of its text."""
+
+    id: str | None = None
+    target: str | None = None
+    old_text: str | None = None
+
+
+def by_name(catalog: Catalog, name: str, vault: Path, tried: str = "id or path") -> Entry:
+    """Find the one entry with this id or path. A change never goes by anything less exact."""
+    found = _exactly(catalog, name, vault)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise _ambiguous(found, "id")
+    if problem := _withheld(catalog, name, vault):
+        raise VaultError(problem.with_remedy)
+    hint = _completed(catalog, name) or "Search for the entry to see its id."
+    raise VaultError(f"No entry has that {tried}. {hint}")
+
+
+def by_any_name(catalog: Catalog, name: str, vault: Path) -> Entry:
+    """Find the one entry with this id or path, or else this title, alias or [[wikilink]]."""
+    titled = [] if _exactly(catalog, name, vault) else catalog.titled(name)
+    if len(titled) > 1:
+        raise _ambiguous(titled, "name")
+    return titled[0] if titled else by_name(catalog, name, vault, "id, path or title")
+
+
+def _exactly(catalog: Catalog, name: str, vault: Path) -> list[Entry]:
+    path = _relative(name, vault)
+    if found := catalog.named(name) or catalog.named(path):
+        return found
+    # Some disks give one file for every case and Unicode form of its name.
+    with suppress(OSError, ValueError):
+        if (vault / path).is_file():
+            return [entry for entry in catalog.titled(path) if folded(entry.path) == folded(path)]
+    return []
+
+
+def _ambiguous(found: list[Entry], what: str) -> VaultError:
+    return VaultError(
+        f"{len(found):,} files have that {what}. Give one of their paths instead.",
+        matches=[entry.path for entry in found[:_SHOWN]],
+    )
+
+
+def _completed(catalog: Catalog, name: str) -> str | None:
+    """People give a title, or the start of an id as in git, or copy an id with something around it."""
+    if titled := catalog.titled(name):
+        return f"Did you mean {' or '.join(one_line(entry.path, 200) for entry in titled[:_SHOWN])}?"
+    entries = catalog.entries() if len(name) >= _SHORTEST_START else []
+    words = set(re.findall(r"\w+", name))
+    near = [entry.id for entry in entries if entry.id.startswith(name) or entry.id in words]
+    return f"Did you mean {one_line(near[0], 200)}?" if len(near) == 1 else None
+
+
+def file_named(catalog: Catalog, name: str, vault: Path) -> str:
+    """Give the path of the entry with this id, or of any file of the vault, also one that is withheld."""
+    if not _exactly(catalog, name, vault):
+        problem = _withheld(catalog, name, vault)
+        path = problem.path if problem else _relative(name, vault)
+        with suppress(OSError, ValueError):
+            if layout.belongs(path) and not layout.is_attachment(path) and (vault / path).is_file():
+                return path
+    return by_any_name(catalog, name, vault).path
+
+
+def _withheld(catalog: Catalog, name: str, vault: Path) -> Problem | None:
+    path = _relative(name, vault)
+    problems = catalog.problems()
+    by_path = (p for p in problems if p.path == path or Path(p.path).stem.endswith(f"-{name}"))
+    by_file_name = (
+        p for p in problems if p.withheld and folded(Path(p.path).stem) == folded(name.strip("[]"))
+    )
+    return next(by_path, None) or (None if catalog.titled(name) else next(by_file_name, None))
+
+
+def _relative(name: str, vault: Path) -> str:
+    """Read a path as the shell gave it, absolute or from the current folder, else as one in the vault."""
+    with suppress(OSError, ValueError):
+        if Path(name).is_file():
+            return Path(name).resolve().relative_to(vault.resolve()).as_posix()
+    return name
+
+
+def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None) -> list[Entry]:
+    """Find the entry that holds `old_text`. Identical failures of several projects are found together."""
+    line, unprefixed = _quoted(old_text)
+    scope = Scope(targets=("failure",)) if folder.target == "failure" else Scope.of(folder)
+    found = catalog.entries(scope, containing=line) or catalog.entries(scope, containing=unprefixed)
+
+    if not found:
+        elsewhere = catalog.entries(Scope(projects=(None, project)), containing=unprefixed)
+        if targets := sorted({entry.target for entry in elsewhere}):
+            raise VaultError(
+                f"No {folder.target} entry holds that text. Try again with target {' or '.join(targets)}.",
+                matching_targets=targets,
+            )
+        raise VaultError(
+            f"No {folder.target} entry holds that text, with that case. Search, then pass the id."
+        )
+    twins = len({canonical(entry.text) for entry in found}) == 1
+    if len(found) > 1 and not (twins and folder.target == "failure"):
+        raise VaultError(
+            f"{len(found)} entries hold that text. Give more of it, or pass one's id or path as id.",
+            matches=[defused(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
+            ids=[entry.id for entry in found[:_SHOWN]],
+            paths=[entry.path for entry in found[:_SHOWN]],
+        )
+    return sorted(found, key=lambda entry: entry.project != project)
+
+
+def check_holds(entry: Entry, old_text: str) -> None:
+    """Refuse an id and an `old_text` that disagree, since one of them is a mistake."""
+    if not any(quoted in entry.text for quoted in _quoted(old_text)):
+        raise VaultError(
+            "The entry with that id does not hold old_text. Give only the one that you mean. "
+            f"The entry reads:\n{defused(str(excerpt.opening(entry.text)))}"
+        )
+
+
+def _quoted(old_text: str) -> tuple[str, str]:
+    """The line that counts, with and without the prefix of a search result."""
+    line = next((line.strip() for line in old_text.splitlines() if line.strip()), "")
+    if not line:
+        raise VaultError("old_text is blank. Give some of the entry's text, or its id.")
+    return line, _unmarked(line) or line
+
+
+def quoted_lines(old_text: str) -> list[str]:
+    return [line for line in map(_unmarked, old_text.splitlines()) if line]
+
+
+def _unmarked(line: str) -> str:
+    """A line without what a search result puts around an entry's text."""
+    return _HIT_PREFIX.sub("", line.strip(), count=1).removesuffix("…").strip()

@@ -1,0 +1,164 @@
+"""Searching and listing entries."""
+
+from dataclasses import dataclass, replace
+
+from vault_memory.base.errors import VaultError, suggestion
+from vault_memory.memory.entries import lookup, project_boost, validation
+from vault_memory.search.language.analysis import content_words
+from vault_memory.search.language.query import check_query, parse
+from vault_memory.store import Store, projects
+from vault_memory.store.caller import Caller
+from vault_memory.store.format.entry import CATEGORIES, TARGETS, Entry, Hit, Target
+from vault_memory.store.format.skill_file import Skill
+from vault_memory.store.read.catalog import Scope
+from vault_memory.store.read.reader import View
+
+_SKILLS_SHOWN = 3
+_DEPTH = 30  # hits that are taken before those of other projects are put last
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    warnings: tuple[str, ...]
+    vault_is_empty: bool
+    skills: list[Skill]  # mentioned in passing
+    project: str | None = None  # the current one, if hits may be of others
+
+
+@dataclass(frozen=True)
+class Listed:
+    entries: list[Entry]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Page(Listed):
+    total: int
+    vault_is_empty: bool
+    project: str | None  # the current one, if entries may be of others
+
+
+def scope(
+    store: Store,
+    *,
+    target: str | None = None,
+    project: str | None = None,
+    global_only: bool = False,
+    category: str | None = None,
+    current_of: Caller | None = None,
+) -> Scope:
+    """Turn a caller's filters into a scope. With no project, every project is included.
+
+    `current_of` asks for global entries and those of that caller's project, or of `project` if it is given.
+    """
+    if global_only and (project or current_of):
+        raise VaultError("Ask for one project or for global entries only, not both.")
+    targets: tuple[Target, ...] | None = (validation.choice(target, "target", TARGETS),) if target else None
+    if project and targets == ("memory",) and not current_of:
+        targets = ("project",)  # a project's memory folder
+    names: tuple[str | None, ...] | None = (None,) if global_only else None
+    if project:
+        names = (projects.named(store, project).name,)
+    if current_of:
+        names = (None, *(names or (current_project(store, current_of),)))
+    return Scope(
+        targets=targets,
+        projects=names,
+        category=validation.choice(category, "category", CATEGORIES) if category else None,
+    )
+
+
+def current_project(store: Store, caller: Caller) -> str | None:
+    project = projects.current(store, caller)
+    return project.name if project else None
+
+
+def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, offset: int = 0) -> Found:
+    """Give the best matches. Those of the caller's project and of global memory come before the others."""
+    check_query(query)
+    if limit < 1:
+        raise VaultError("limit must be 1 or more.")
+    by_meaning, notices = None, _notices(store, within)
+    if store.config.semantic_search:
+        from vault_memory.memory import vectors
+
+        by_meaning = vectors.searcher(store)
+
+    def question(view: View) -> Found:
+        def best(scope: Scope, count: int) -> list[Hit]:
+            if not by_meaning:
+                return view.search(query, scope, count)
+            hits, remarks = by_meaning(view, query, scope, count)
+            notices.extend(remarks)
+            return hits
+
+        count, project = offset + limit, None
+        depth = max(count, _DEPTH) if within.projects is None else count
+        hits = best(within, depth)
+        if within.projects is None and any(hit.entry.project for hit in hits):
+            project = current_project(store, caller)
+        if project and len(hits) == depth:
+            # A scope in which a phrase finds nothing is searched for its words, which are no match here.
+            if parse(query).has_operators:
+                hits = best(within, view.catalog.count(within))
+            else:
+                hits = project_boost.with_nearby(hits, best, within, project, count)
+        hits = project_boost.near_first(hits, project, limit)[offset:count]
+        skills = [] if offset else _skills(view, query, within)
+        return Found(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
+
+    return store.read(question)
+
+
+def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -> Page:
+    """List entries: the profile and the rest of the caller's project and global memory, then the others."""
+    project = current_project(store, caller) if within.projects is None else None
+    parts = [within]
+    if project:
+        others = tuple(other.name for other in projects.known(store) if other.name != project)
+        parts = [replace(within, projects=(None, project)), replace(within, projects=others)]
+    notices = tuple(_notices(store, within))
+
+    def question(view: View) -> Page:
+        found: list[Entry] = []
+        total = 0
+        for part in parts:
+            found += view.catalog.page(part, max(0, offset - total), limit - len(found))
+            total += view.catalog.count(part)
+        return Page(found, notices, total, view.catalog.is_empty(), project)
+
+    return store.read(question)
+
+
+def entries(store: Store, within: Scope) -> Listed:
+    return Listed(store.read(lambda view: view.catalog.entries(within)), tuple(_notices(store, within)))
+
+
+def get(store: Store, name: str) -> Entry:
+    """Find an entry by its id, path, title, alias or [[wikilink]]."""
+    return store.read(lambda view: lookup.by_any_name(view.catalog, name, store.home.vault))
+
+
+def _notices(store: Store, within: Scope) -> list[str]:
+    """Bad settings, and a mistyped name, which would otherwise look like a project that knows nothing."""
+    # Beside global memory, a project that has none of its own yet is nothing unusual.
+    asked = [] if None in (within.projects or ()) else [name for name in within.projects or () if name]
+    known = [project.name for project in projects.known(store)] if asked else []
+    unknown = (
+        f"No project named {store.guard.shown(name)} has memory yet.{suggestion(name, known)}"
+        for name in asked
+        if name not in known
+    )
+    return [*unknown, *store.config.warnings]
+
+
+def _skills(view: View, query: str, within: Scope) -> list[Skill]:
+    """The skills that are about the query. A long body holds some word of almost any."""
+    if within.targets or within.category:
+        return []
+    asked = set(content_words(query))
+    found = view.search_skills(query, within.projects, _SKILLS_SHOWN)
+    return [
+        skill for skill in found if 3 * len(asked.intersection(content_words(skill.labels))) >= len(asked) > 0
+    ]

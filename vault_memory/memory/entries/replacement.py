@@ -1,0 +1,73 @@
+"""Working out an entry's new text, so that nothing is dropped by mistake."""
+
+from dataclasses import dataclass
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import defused, plain_newlines
+from vault_memory.memory.entries import excerpt, lookup
+from vault_memory.memory.entries.fragments import drops_the_rest
+from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.overlap import Overlap
+from vault_memory.store.format.entry import Entry
+
+_EDIT_A_PART = "To change one part, send it as old_text, with new_text in place of content."
+_UNDO = "If that was not meant, `vault-memory undo` restores it."
+
+
+@dataclass(frozen=True)
+class Replacement:
+    text: str
+    warnings: tuple[str, ...] = ()
+
+
+def whole(entry: Entry, which: Which, content: str, *, deliberate: bool) -> Replacement:
+    """Take `content` as all of the new text. Unless it is `deliberate`, refuse what looks like a part."""
+    is_long = excerpt.is_long(entry.text)
+    is_fragment = bool(which.old_text) and drops_the_rest(
+        entry.text, lookup.quoted_lines(which.old_text or ""), content
+    )
+    overlap = Overlap.of(entry.text, content) if excerpt.is_long(entry.text, excerpt.NARROW) else None
+    if is_long and overlap and not deliberate and (is_fragment or overlap.is_excerpt):
+        raise VaultError(
+            f"content replaces the whole entry, and this would drop the rest of its {len(entry.text):,} "
+            f"characters, so nothing was changed. {_EDIT_A_PART} To rewrite it all, read it with "
+            f"memory_search and id {entry.id}. If the rest is to go, send content again with whole true.",
+            id=entry.id,
+        )
+    if is_fragment and not (deliberate or which.id):
+        raise VaultError(
+            "content replaces the whole entry, and this would drop the rest of it. Send the full new text, "
+            f"or pass id {entry.id} to replace it as given. {_EDIT_A_PART} "
+            f"The entry reads:\n{defused(entry.text)}",
+            id=entry.id,
+        )
+    if overlap and overlap.loses_much:
+        share = f"{max(1 - overlap.kept, 0.01):.0%} of the entry's {len(entry.text):,} characters"
+        return Replacement(content, (f"The new text drops or rewords {share}. {_UNDO}",))
+    if is_fragment:
+        was = excerpt.opening(entry.text)
+        return Replacement(content, (f'The whole entry was replaced. It read: "{was}". {_UNDO}',))
+    return Replacement(content)
+
+
+def spliced(entry: Entry, old_text: str, new_text: str) -> str:
+    """Put `new_text` in place of the one passage that reads `old_text`."""
+    old, new = plain_newlines(old_text), plain_newlines(new_text)
+    if old not in entry.text:  # it may have been copied with an excerpt's ellipses
+        old, new = old.strip().strip("…"), new.strip().strip("…")
+    start = entry.text.find(old) if old.strip() else -1
+    if start < 0:
+        raise VaultError(
+            "The entry does not hold all of old_text, with that case and spacing. "
+            f"Copy it exactly. memory_search with id {entry.id} reads the entry.",
+            id=entry.id,
+        )
+    if entry.text.find(old, start + 1) > 0:
+        raise VaultError(
+            "The entry holds old_text more than once. Add some of the text around the place that you mean.",
+            id=entry.id,
+        )
+    text = entry.text[:start] + new + entry.text[start + len(old) :]
+    if not text.strip():
+        raise VaultError("That would leave the entry blank. Use memory_remove to delete it.", id=entry.id)
+    return text

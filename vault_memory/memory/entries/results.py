@@ -1,0 +1,37 @@
+"""What a write reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from vault_memory.store.format.entry import Entry
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How full one folder's core tier is."""
+
+    chars: int
+    cap: int
+    entries: int  # of both tiers
+
+    def __str__(self) -> str:
+        percent = self.chars * 100 // self.cap if self.cap else 100
+        return f"{percent}% — {self.chars}/{self.cap} chars"
+
+
+@dataclass(frozen=True)
+class Similar:
+    entry: Entry
+    relation: Literal["near-duplicate", "contradiction"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written:
+    """The outcome of an add, a replace or a remove."""
+
+    entry: Entry  # as it is now, or as it was before its removal
+    commit: str | None  # None when there was nothing to change
+    usage: Usage
+    similar: tuple[Similar, ...] = ()
+    moved: tuple[Entry, ...] = ()  # to the extended tier, to make room
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,225 @@
+"""Adding, replacing and removing entries."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from vault_memory.base import job_queue, limits
+from vault_memory.base.errors import VaultError
+from vault_memory.config import Config
+from vault_memory.memory.entries import caps, files, lookup, similarity, validation
+from vault_memory.memory.entries import replacement as replacing
+from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.replacement import Replacement
+from vault_memory.memory.entries.results import Similar, Written
+from vault_memory.store import Store, projects
+from vault_memory.store.caller import Caller
+from vault_memory.store.format import document
+from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
+from vault_memory.store.format.layout import Folder
+from vault_memory.store.projects import Project
+from vault_memory.store.read.catalog import Catalog, Scope
+from vault_memory.store.write.transaction import Transaction
+
+_CANDIDATES = 10
+_PROBLEMS_SHOWN = 3
+
+
+def add(
+    store: Store,
+    caller: Caller,
+    content: str,
+    *,
+    target: str = "memory",
+    category: str | None = None,
+    failure_reason: str | None = None,
+    tags: Iterable[str] = (),
+    tier: str = "core",
+) -> Written:
+    """Save a new entry. A failure is filed under the caller's project, if there is one."""
+    guard, config = store.guard, store.config
+    kind = validation.choice(target, "target", TARGETS)
+    chosen_tier = validation.choice(tier, "tier", TIERS)
+    body = validation.body(content, guard)
+    category = category or ("failure" if kind == "failure" else None)
+    reason = (failure_reason or "").strip()
+    values: dict[str, document.Value | None] = {
+        "category": category and validation.choice(category, "category", CATEGORIES),
+        "tags": validation.tags(tags, guard) or None,
+        "source": caller.actor,
+        "session": caller.session,
+        "failure_reason": validation.text(reason, "failure_reason", guard, limits.REASON_CHARS)
+        if reason
+        else None,
+    }
+
+    def plan(transaction: Transaction) -> Written:
+        folder, project = _folder(store, caller, kind)
+        entry, data = files.new_entry(transaction, folder, chosen_tier, body, values)
+        for twin in transaction.query(lambda view: view.catalog.worded_like(body, Scope.of(folder))):
+            if kind != "failure" or _adds_nothing(entry, twin):
+                transaction.commit_own_bytes([twin.path])
+                return _written(transaction, config, twin, None)
+
+        similar = cache(lambda: _similar(store, config, transaction, entry))
+        moved = files.make_room(transaction, folder, len(body), config) if chosen_tier == "core" else []
+        if project:
+            projects.record(transaction, project)
+        transaction.write(entry.path, data)
+        message = caller.message("add", _subject("Add", entry), (entry.id,), _moves(moved))
+        commit = transaction.commit(message, meanwhile=similar)
+        _request_consolidation(store, config, moved)
+        return replace(_written(transaction, config, entry, commit), similar=similar(), moved=tuple(moved))
+
+    return store.write(plan)
+
+
+def replace_text(
+    store: Store, caller: Caller, which: Which, content: str, *, deliberate: bool = True
+) -> Written:
+    """Replace an entry's whole text. Unless that is `deliberate`, what looks like a part is refused."""
+    body = validation.body(content, store.guard)
+    return _replace(
+        store, caller, which, lambda entry: replacing.whole(entry, which, body, deliberate=deliberate)
+    )
+
+
+def replace_passage(store: Store, caller: Caller, which: Which, new_text: str) -> Written:
+    """Put `new_text` in place of `which.old_text`, and keep the rest of the entry."""
+    old_text, guard = which.old_text, store.guard
+    if not old_text:
+        raise VaultError("new_text takes the place of old_text, which is missing. Give both, or content.")
+    if new_text.strip():
+        validation.text(new_text, "new_text", guard)
+
+    def edited(entry: Entry) -> Replacement:
+        text = replacing.spliced(entry, old_text, new_text)
+        return Replacement(validation.body(text, guard, "the edited entry"))
+
+    return _replace(store, caller, which, edited)
+
+
+def _replace(store: Store, caller: Caller, which: Which, new: Callable[[Entry], Replacement]) -> Written:
+    config = store.config
+
+    def plan(transaction: Transaction) -> Written:
+        entries = _find(store, caller, transaction, which)
+        if entries[0].masked:
+            transaction.document(entries[0])  # refuses, whatever the new text is
+        replacement = new(entries[0])
+        changed = [files.rewrite(transaction, entry, replacement.text) for entry in entries]
+        moved = _room_to_grow(transaction, entries, len(replacement.text), config)
+        similar = _similar(store, config, transaction, changed[0])
+        message = caller.message("replace", _subject("Replace", changed[0]), _ids(entries), _moves(moved))
+        commit = transaction.commit(message)
+        _request_consolidation(store, config, moved)
+        written = _written(transaction, config, changed[0], commit)
+        warnings = (*(replacement.warnings if commit else ()), *written.warnings)
+        return replace(written, similar=similar, moved=tuple(moved), warnings=warnings)
+
+    return store.write(plan)
+
+
+def _room_to_grow(
+    transaction: Transaction, entries: Sequence[Entry], chars: int, config: Config
+) -> list[Entry]:
+    """Make room for each of `entries` to have `chars` characters. Only growth is held to a cap."""
+    moved = []
+    core = [entry for entry in entries if entry.tier == "core"]
+    for folder in dict.fromkeys(map(_folder_of, core)):
+        growing = [entry for entry in core if _folder_of(entry) == folder]
+        if (growth := sum(chars - len(entry.text) for entry in growing)) > 0:
+            moved += files.make_room(transaction, folder, growth, config, growing)
+    return moved
+
+
+def remove(store: Store, caller: Caller, which: Which) -> Written:
+    config = store.config
+
+    def plan(transaction: Transaction) -> Written:
+        entries = _find(store, caller, transaction, which)
+        for entry in entries:
+            transaction.document(entry)
+            transaction.write(entry.path, None)
+        commit = transaction.commit(caller.message("remove", _subject("Remove", entries[0]), _ids(entries)))
+        return _written(transaction, config, entries[0], commit)
+
+    return store.write(plan)
+
+
+def _folder(store: Store, caller: Caller, target: Target) -> tuple[Folder, Project | None]:
+    project = projects.current(store, caller) if target in ("project", "failure") else None
+    if target == "project" and project is None:
+        raise VaultError("There is no project here. Work inside a project's folder, or use target memory.")
+    return Folder(target, project.name if project else None), project
+
+
+def _find(store: Store, caller: Caller, transaction: Transaction, which: Which) -> list[Entry]:
+    if name := which.id:
+        entry = transaction.query(lambda view: lookup.by_name(view.catalog, name, store.home.vault))
+        if which.old_text:
+            lookup.check_holds(entry, which.old_text)
+        return [entry]
+    if which.target is None or which.old_text is None:
+        raise VaultError("Name the entry by its id, or by both target and old_text. Neither may be blank.")
+    old_text = which.old_text
+    folder, _ = _folder(store, caller, validation.choice(which.target, "target", TARGETS))
+    project = projects.current(store, caller)
+    return transaction.query(
+        lambda view: lookup.by_text(view.catalog, old_text, folder, project.name if project else None)
+    )
+
+
+def _adds_nothing(failure: Entry, twin: Entry) -> bool:
+    return failure.category == twin.category and failure.failure_reason in (None, twin.failure_reason)
+
+
+def _similar(store: Store, config: Config, transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
+    scope = Scope(projects=(None, entry.project))
+    related = transaction.query(lambda view: view.related(entry.text, scope, _CANDIDATES))
+    reworded = []
+    if config.semantic_search:
+        from vault_memory.memory.vectors import rewordings
+
+        reworded = transaction.query(lambda view: rewordings(store, view, entry.text, scope, _CANDIDATES))
+    return similarity.among(entry, related, reworded)
+
+
+def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
+    usage, unclear = transaction.query(
+        lambda view: (
+            caps.usage(view.catalog, _folder_of(entry), config),
+            _unclear_values(view.catalog, entry),
+        )
+    )
+    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *unclear)))
+    return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
+
+
+def _unclear_values(catalog: Catalog, entry: Entry) -> list[str]:
+    """Name the front matter that was ignored in the entry. `status` reports every other problem."""
+    own = [p for p in catalog.problems() if p.path == entry.path and p.rule == "front-matter"]
+    return [str(problem) for problem in own[:_PROBLEMS_SHOWN]]
+
+
+def _folder_of(entry: Entry) -> Folder:
+    return Folder(entry.target, entry.project)
+
+
+def _moves(moved: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(f"move {entry.id} to {entry.path}" for entry in moved)
+
+
+def _request_consolidation(store: Store, config: Config, moved: Sequence[Entry]) -> None:
+    if config.memory_overflow_strategy == "auto-consolidate":
+        for folder in dict.fromkeys(map(_folder_of, moved)):
+            job_queue.request_consolidation(store.home, folder.path)
+
+
+def _subject(verb: str, entry: Entry) -> str:
+    kind = entry.category or "failure" if entry.target == "failure" else entry.target
+    return f"{verb} {kind}{f' ({entry.project})' if entry.project else ''}: {entry.text[:200].lstrip()}"
+
+
+def _ids(entries: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(entry.id for entry in entries))

@@ -1,0 +1,80 @@
+"""Refusing a skill that repeats another, or takes a name that is in use."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.paths import agent_dir
+from vault_memory.memory.skills.files import folder, slug
+from vault_memory.memory.skills.read import shipped
+from vault_memory.search.language.analysis import content_words
+from vault_memory.store.format.skill_file import FILE, Skill, id_of
+from vault_memory.store.read.catalog import Catalog
+
+_ALIKE_NAMES = 0.7
+_ALIKE_DESCRIPTIONS = 0.75
+_HOSTS_OWN = ("~/.pi/agent/skills", "~/.claude/skills", "~/.agents/skills")
+
+
+def check_new(catalog: Catalog, vault: Path, name: str, description: str, project: str | None) -> None:
+    if holder := _holder(catalog, name, project):
+        raise _conflict(f"{holder} already exists. Patch or update it.", "duplicate", [holder], "patch")
+    place = folder(name, project)
+    if ids := [skill.id for skill in _skills(catalog, project) if skill.folder.startswith(f"{place}/")]:
+        # Below a SKILL.md they would become its companion files, and be deleted with it.
+        raise _conflict(f"{place} groups other skills. Choose another name.", "name-collision", ids, "rename")
+    if project:
+        return
+    # Every word of a name counts: scale-up is not scale-down.
+    namesakes = [
+        s for s in _skills(catalog, None) if _overlap(name.split("-"), slug(s.name).split("-")) > _ALIKE_NAMES
+    ]
+    about = content_words(description)
+    if ids := [
+        s.id for s in namesakes if _overlap(about, content_words(s.description)) > _ALIKE_DESCRIPTIONS
+    ]:
+        raise _conflict(f"{ids[0]} is much the same. Patch or update it.", "similar", ids, "patch")
+    if ids := [skill.id for skill in namesakes]:
+        message = f"{ids[0]} has nearly the same name. Choose one that tells them apart."
+        raise _conflict(message, "name-collision", ids, "rename")
+    _check_hosts(vault, name)
+
+
+def check_move(catalog: Catalog, vault: Path, skill: Skill, project: str | None) -> None:
+    holder = _holder(catalog, skill.name, project)
+    if holder or catalog.files_in(folder(skill.name, project)):
+        message = f"{holder or folder(skill.name, project)} already exists. Rename or delete one of the two."
+        raise _conflict(message, "scope-conflict", [holder] if holder else [], "rename")
+    if project is None:
+        _check_hosts(vault, skill.name)
+
+
+def _holder(catalog: Catalog, name: str, project: str | None) -> str | None:
+    """The id of the skill that has this name in a scope, even if it is withheld."""
+    for skill in _skills(catalog, project):
+        if (slug(skill.name) or skill.name) == (slug(name) or name):
+            return skill.id
+    place = folder(name, project)
+    return id_of(name, project) if f"{place}/{FILE}" in catalog.files_in(place) else None
+
+
+def _skills(catalog: Catalog, project: str | None) -> Iterator[Skill]:
+    return (skill for skill in catalog.skills() if skill.project == project)
+
+
+def _check_hosts(vault: Path, name: str) -> None:
+    """A host that has a skill of this name would load only one of the two."""
+    roots = (agent_dir() / "skills", *(Path(root).expanduser() for root in _HOSTS_OWN))
+    for place in (*shipped(), *(root / name for root in roots)):
+        ours = place.resolve().is_relative_to(vault.resolve())
+        if place.name == name and (place / FILE).is_file() and not ours:
+            raise _conflict(f"{place} has that name. Choose another.", "name-collision", [], "rename")
+
+
+def _overlap(one: Iterable[str], other: Iterable[str]) -> float:
+    first, second = set(one), set(other)
+    return len(first & second) / max(1, len(first | second))
+
+
+def _conflict(message: str, kind: str, ids: Iterable[str], action: str) -> VaultError:
+    return VaultError(message, conflictType=kind, similarSkillIds=list(ids), suggestedAction=action)

@@ -1,0 +1,198 @@
+"""Creating, changing, moving and deleting skills. Each is one commit."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.memory.entries import validation
+from vault_memory.memory.skills import files, name_clashes, read, sections
+from vault_memory.memory.skills.sections import Body
+from vault_memory.scanner.guard import Guard
+from vault_memory.store import Store, projects
+from vault_memory.store.caller import Caller
+from vault_memory.store.format import skill_file
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.skill_file import DESCRIPTION_CHARS, FILE, Skill
+from vault_memory.store.write.journal import ChangedMeanwhileError
+from vault_memory.store.write.transaction import Transaction
+
+SCOPES = ("global", "project")
+
+_PATH_LIKE = re.compile(r"\A(?:[/~]|\./|[A-Za-z]:/)|\.\./|/\.\.|[\\\x00-\x1f]")
+
+
+@dataclass(frozen=True)
+class Saved:
+    skill: Skill  # as it is now, or as it was before its deletion
+    commit: str | None  # None when there was nothing to change
+    warnings: tuple[str, ...]
+
+
+def create(store: Store, caller: Caller, name: str, description: str, scope: str, body: Body) -> Saved:
+    guard = store.guard
+    name = validation.text(name, "name", guard, limits.LABEL_CHARS)
+    slug = files.slug(name)
+    if not slug or _PATH_LIKE.search(name):
+        raise VaultError("name must be a few words in Latin letters, such as cut-release, and not a path.")
+    description = _description(description, guard)
+    text = _body(body, guard)
+    if text is None:
+        raise VaultError("A skill needs content, or when_to_use, procedure_steps and verification_steps.")
+    data = files.render(slug, description, text, title=None if name == slug else name)
+
+    def plan(transaction: Transaction) -> Saved:
+        project = _destination(store, caller, transaction, scope)
+        transaction.query(
+            lambda view: name_clashes.check_new(view.catalog, store.home.vault, slug, description, project)
+        )
+        path = f"{files.folder(slug, project)}/{FILE}"
+        if transaction.read(path) is not None and not store.tree.skips(path):
+            raise ChangedMeanwhileError(f"{path} already exists. Choose another name.")
+        return _save(transaction, caller, "create", path, data)
+
+    return store.write(plan)
+
+
+def update(store: Store, caller: Caller, name: str, description: str | None, body: Body) -> Saved:
+    new_description = _description(description, store.guard) if description else None
+    text = _body(body, store.guard)
+    if new_description is None and text is None:
+        raise VaultError("An update needs a description, a body, or both.")
+
+    def edit(document: Document) -> Document:
+        return document if text in (None, document.body) else Document.parse(document.edited({}, text))
+
+    return _revise(store, caller, name, "update", edit, new_description)
+
+
+def patch(store: Store, caller: Caller, name: str, section: str, body: Body) -> Saved:
+    title = validation.text(section, "section", store.guard, limits.LABEL_CHARS)
+    content = validation.text(body.section(title), "content", store.guard)
+
+    def edit(document: Document) -> Document:
+        return replace(document, rest=sections.patched(document.rest, title, content))
+
+    return _revise(store, caller, name, "patch", edit, None)
+
+
+def delete(store: Store, caller: Caller, name: str) -> Saved:
+    def plan(transaction: Transaction) -> Saved:
+        skill = _find(store, caller, transaction, name)
+        for path in _files(transaction, skill):
+            transaction.write(path, None)
+        return _left(transaction, skill, _commit(transaction, caller, "delete", skill))
+
+    return store.write(plan)
+
+
+def move(store: Store, caller: Caller, name: str, scope: str) -> Saved:
+    """Move a skill and its companion files, byte for byte, to global or to the caller's project."""
+
+    def plan(transaction: Transaction) -> Saved:
+        skill = _find(store, caller, transaction, name)
+        project = _destination(store, caller, transaction, scope)
+        if project == skill.project:
+            return Saved(skill, None, tuple(transaction.warnings))
+        transaction.query(
+            lambda view: name_clashes.check_move(view.catalog, store.home.vault, skill, project)
+        )
+        moved = replace(skill, path=f"{files.folder(skill.name, project)}/{FILE}")
+        for path in _files(transaction, skill):
+            transaction.move(path, moved.folder + path.removeprefix(skill.folder))
+        saved = _commit(transaction, caller, "move", moved, was=skill)
+        return _left(transaction, skill, saved)
+
+    return store.write(plan)
+
+
+def _revise(
+    store: Store,
+    caller: Caller,
+    name: str,
+    action: str,
+    edit: Callable[[Document], Document],
+    description: str | None,
+) -> Saved:
+    def plan(transaction: Transaction) -> Saved:
+        path = _find(store, caller, transaction, name).path
+        data = transaction.read(path)
+        if data is None:
+            raise ChangedMeanwhileError(f"{path} has just been deleted.")
+        skill, (old, _) = _vetted(transaction, path, data), skill_file.parse(data)
+        new = edit(old)
+        if new == old and description in (None, skill.description):
+            return Saved(skill, None, tuple(transaction.warnings))
+        return _save(transaction, caller, action, path, files.revised(new, skill, description))
+
+    return store.write(plan)
+
+
+def _find(store: Store, caller: Caller, transaction: Transaction, name: str) -> Skill:
+    scopes = read.scopes_of(store, caller)
+    return transaction.query(lambda view: read.named(view.catalog, name, scopes))
+
+
+def _files(transaction: Transaction, skill: Skill) -> list[str]:
+    """A withheld file is not in git, so it could be neither moved in a commit nor brought back."""
+    paths = transaction.query(lambda view: view.catalog.files_in(skill.folder))
+    if any(paths.values()):
+        problems = transaction.query(lambda view: view.catalog.problems())
+        if problem := next(
+            (p for p in problems if p.withheld and p.path.startswith(f"{skill.folder}/")), None
+        ):
+            raise VaultError(f"{problem} Nothing was changed: mend or remove that file first.")
+    return list(paths)
+
+
+def _destination(store: Store, caller: Caller, transaction: Transaction, scope: str) -> str | None:
+    if validation.choice(scope, "scope", SCOPES) == "global":
+        return None
+    project = projects.current(store, caller)
+    if project is None:
+        raise VaultError("There is no active project here. Work in a project's folder, or use scope global.")
+    projects.record(transaction, project)
+    return project.name
+
+
+def _save(transaction: Transaction, caller: Caller, action: str, path: str, data: bytes) -> Saved:
+    transaction.write(path, data)
+    transaction.warnings += map(str, transaction.vet(path, data).problems)
+    return _commit(transaction, caller, action, _vetted(transaction, path, data))
+
+
+def _commit(
+    transaction: Transaction, caller: Caller, action: str, skill: Skill, was: Skill | None = None
+) -> Saved:
+    ids = (was.id, skill.id) if was else (skill.id,)
+    subject = f"{action.capitalize()} skill {' to '.join(ids)}"
+    commit = transaction.commit(caller.message(f"skill-{action}", subject, ids))
+    return Saved(skill, commit, tuple(transaction.warnings))
+
+
+def _left(transaction: Transaction, skill: Skill, saved: Saved) -> Saved:
+    """Say so if the folder is still there. Hidden and ignored files are not ours to move or delete."""
+    if not transaction.tree.locate(skill.folder).exists():
+        return saved
+    return replace(saved, warnings=(*saved.warnings, f"Hidden or ignored files remain in {skill.folder}."))
+
+
+def _vetted(transaction: Transaction, path: str, data: bytes) -> Skill:
+    skill = transaction.vet(path, data).skill
+    assert skill
+    return skill
+
+
+def _description(text: str, guard: Guard) -> str:
+    return skill_file.unwrapped(validation.text(text, "description", guard, DESCRIPTION_CHARS))
+
+
+def _body(body: Body, guard: Guard) -> str | None:
+    text = body.whole()
+    if text is None:
+        return None
+    text = validation.text(text, "the body", guard)
+    if re.match(r"---\n(?:.+\n)*?(?:name|description):", text):
+        raise VaultError("The body starts with front matter. Leave that out; the description goes apart.")
+    return text

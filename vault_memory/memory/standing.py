@@ -1,0 +1,143 @@
+"""Standing instructions: the owner's rules, which every conversation is given. No tool writes them."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from vault_memory.base import resources
+from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.text import BOM, counted, decode, encode, encoding_of
+from vault_memory.memory.entries import validation
+from vault_memory.store import Store
+from vault_memory.store.caller import Caller
+from vault_memory.store.format.entry import now
+from vault_memory.store.format.loader import load
+from vault_memory.store.format.outline import split_lines
+from vault_memory.store.format.standing_file import (
+    FILE,
+    MOST_CHARS,
+    MOST_RULES,
+    cleaned,
+    in_force,
+    located,
+    parse,
+)
+from vault_memory.store.write.transaction import Transaction
+
+__all__ = ["FILE", "Changed", "clear", "parse", "pin", "read", "unpin", "with_rules"]
+
+
+@dataclass(frozen=True)
+class Changed:
+    rules: list[str]  # as they stand now
+    affected: list[str]  # those that were added or removed
+    commit: str | None
+    warnings: tuple[str, ...]
+
+
+def read(store: Store) -> list[str]:
+    """Every rule, or a refusal if the file is withheld. It reads one file, however large the vault."""
+    with explaining_os_errors():
+        return _vetted(store, None if store.tree.skips(FILE) else store.tree.read(FILE))
+
+
+def pin(store: Store, caller: Caller, text: str) -> Changed:
+    rule = _as_rule(validation.text(text, "the rule", store.guard, MOST_CHARS))
+    if not rule:
+        raise VaultError("The rule has no words. Give some text.")
+
+    def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
+        if rule.casefold() in map(str.casefold, rules):
+            return data, []
+        if len(in_force([*rules, rule])) <= len(rules):
+            raise VaultError(
+                f"That would make {counted(len(rules) + 1, 'rule')} of {len(''.join(rules) + rule):,} "
+                f"characters, and the limits are {MOST_RULES} and {MOST_CHARS:,}. "
+                "Shorten it, or make room with `vault-memory pin remove N`."
+            )
+        pinned = with_rules(data, [rule])
+        if rule not in parse(pinned):
+            raise VaultError(f"{FILE} ends inside a comment. Close it with -->, then try again.")
+        return pinned, [rule]
+
+    return _change(store, caller, "pin", edit)
+
+
+def unpin(store: Store, caller: Caller, number: int) -> Changed:
+    """Remove one rule. They are numbered from 1."""
+
+    def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
+        if not 1 <= number <= len(rules):
+            raise VaultError(
+                f"There is no rule of that number among {counted(len(rules), 'rule')}. "
+                "`vault-memory pin list` numbers them."
+            )
+        return _without(data, [rules[number - 1]]), [rules[number - 1]]
+
+    return _change(store, caller, "unpin", edit)
+
+
+def clear(store: Store, caller: Caller) -> Changed:
+    return _change(store, caller, "unpin", lambda data, rules: (_without(data, rules), rules))
+
+
+def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
+    """Give the file with those of `rules` that it lacks at its end. No limit is applied."""
+    data = resources.template(f"vault/{FILE}").encode() if data is None else data
+    known = {rule.casefold() for rule in parse(data)}
+    new = [rule for rule in parse(_listed(map(_as_rule, rules)).encode()) if rule.casefold() not in known]
+    if not new:
+        return data
+    lines = _lines(data)
+    newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    unfinished = "\n" if decode(data)[-1:] not in ("", "\n") else ""
+    return _joined(data, lines, (unfinished + _listed(new)).replace("\n", newline))
+
+
+def _change(
+    store: Store,
+    caller: Caller,
+    action: str,
+    edit: Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]],
+) -> Changed:
+    def plan(transaction: Transaction) -> Changed:
+        old = transaction.read(FILE)
+        new, affected = edit(old, _vetted(store, old))
+        transaction.write(FILE, new)
+        what = affected[0] if len(affected) == 1 else counted(len(affected), "rule")
+        commit = transaction.commit(caller.message(action, f"{action.capitalize()}: {what}"))
+        return Changed(parse(new), affected, commit, tuple(transaction.warnings))
+
+    return store.write(plan)
+
+
+def _vetted(store: Store, data: bytes | None) -> list[str]:
+    if data and (problem := load(FILE, data, store.guard, fallback=(now(), now())).withheld):
+        raise VaultError(problem.with_remedy)
+    return parse(data)
+
+
+def _without(data: bytes | None, rules: Collection[str]) -> bytes | None:
+    if data is None or not rules:
+        return data
+    unwanted = {rule.casefold() for rule in rules}
+    gone = {number for number, rule in located(data) if rule.casefold() in unwanted}
+    return _joined(data, [line for number, line in enumerate(_lines(data)) if number not in gone])
+
+
+def _as_rule(text: str) -> str:
+    return cleaned(" ".join(text.split()))
+
+
+def _listed(rules: Iterable[str]) -> str:
+    return "".join(f"- {rule}\n" for rule in rules)
+
+
+def _lines(data: bytes) -> list[str]:
+    return split_lines(data.decode(encoding_of(data)).lstrip(BOM))
+
+
+def _joined(like: bytes, lines: list[str], added: str = "") -> bytes:
+    """Give the bytes of the `lines` that stay and the `added` text, saved as the file `like` was."""
+    encoding, kept = encoding_of(like), "".join(lines)
+    mark = BOM if like.decode(encoding).startswith(BOM) else ""
+    return encode(mark + kept + added, encoding, kept)

@@ -1,0 +1,77 @@
+"""The entries' vectors on disk. They are found by content, so a move or a new date computes nothing."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from vault_memory.base.hashing import fingerprint
+from vault_memory.store.read.catalog import Catalog
+from vault_memory.store.read.reader import View
+
+_VERSION = 1  # raise this when the same text and model would give other vectors
+_SCHEMA = """
+    CREATE TABLE vectors (key INTEGER PRIMARY KEY, digest INTEGER, vector BLOB);
+    CREATE INDEX by_digest ON vectors (digest);
+    CREATE INDEX waiting ON vectors (key) WHERE vector IS NULL;
+"""
+
+
+class Cache:
+    def __init__(self, db: sqlite3.Connection, stamp: int) -> None:
+        self._db = db
+        self._stamp = f"{_VERSION} {stamp}".encode()
+
+    def follow(self, view: View) -> None:
+        """Hold a row for each entry and no other. A row has no vector until `save` gives it one."""
+        version = fingerprint(self._stamp) % 2**31
+        if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
+            self._db.executescript(
+                f"BEGIN; DROP TABLE IF EXISTS vectors; {_SCHEMA} PRAGMA user_version = {version}; COMMIT"
+            )
+        held = {key for (key,) in self._db.execute("SELECT key FROM vectors INDEXED BY by_digest")}
+        self._db.executemany(
+            "INSERT INTO vectors VALUES (?1, ?2, (SELECT vector FROM vectors WHERE digest = ?2))",
+            ((key, self._digest(text)) for key, text in _texts(view.catalog, view.keys() - held)),
+        )
+        self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in held - view.keys()))
+
+    def waiting(self, catalog: Catalog, among: Set[int]) -> Iterator[str]:
+        """The texts of those of these entries that have no vector yet."""
+        keys = {key for (key,) in self._db.execute("SELECT key FROM vectors WHERE vector IS NULL")}
+        return (text for _, text in _texts(catalog, keys & among))
+
+    def save(self, vectors: Mapping[str, bytes]) -> None:
+        """Only rows that exist are filled, so a text that was purged meanwhile leaves nothing here."""
+        if self._db.execute("PRAGMA user_version").fetchone()[0]:
+            rows = ((vector, self._digest(text)) for text, vector in vectors.items())
+            self._db.executemany("UPDATE vectors SET vector = ? WHERE digest = ?", rows)
+
+    def vectors(self, keys: Iterable[int]) -> dict[int, bytes]:
+        query = "SELECT key, vector FROM vectors WHERE key = ? AND vector IS NOT NULL"
+        return dict(row for key in keys for row in self._db.execute(query, (key,)))
+
+    def _digest(self, text: str) -> int:
+        return fingerprint(self._stamp, text.encode())
+
+
+@contextmanager
+def opened(folder: Path, stamp: int) -> Iterator[Cache]:
+    """One transaction on the vectors of the model with this stamp. A damaged file is deleted."""
+    path = folder / "vectors.db"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path)) as db, db:
+            db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            yield Cache(db, stamp)
+    except sqlite3.DatabaseError as error:
+        if not isinstance(error, sqlite3.OperationalError):
+            with suppress(OSError):
+                path.unlink()
+        raise OSError(None, f"Cannot keep the vectors ({error})", str(path)) from error
+
+
+def _texts(catalog: Catalog, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """What the model reads of each entry."""
+    for key, entry, _ in catalog.by_keys(keys):
+        yield key, " ".join(filter(None, (entry.title, entry.text, entry.failure_reason)))

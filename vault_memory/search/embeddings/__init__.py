@@ -1,0 +1,1 @@
+"""The sentence model behind search by meaning."""

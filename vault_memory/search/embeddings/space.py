@@ -1,0 +1,82 @@
+"""The entries' vectors in memory, and what lies near what."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+import numpy as np
+
+from vault_memory.search.embeddings.model import PASSAGE_CHARS, Model, Vectors, unit
+from vault_memory.search.ranking.meaning import LEAST_COSINE, Nearness
+
+_STORED = np.dtype("<f2")
+_PRIOR = 30  # keeps the centre of a few entries from being those entries
+_BLOCK = 256
+
+
+class Space:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.keys: Set[int] = frozenset()
+        self._rows: Vectors = np.zeros((0, model.width), np.float32)  # one for each passage
+        self._owners = np.zeros(0, np.int64)  # the key of each row
+        self._centre: Vectors = np.zeros(model.width, np.float32)
+        self._from_centre: Vectors = np.zeros(0, np.float32)
+
+    def embed(self, text: str) -> bytes:
+        """A text's vectors, in the form that `update` takes."""
+        return self.model.passages(text).astype(_STORED).tobytes()
+
+    def update(self, live: Set[int], added: Mapping[int, bytes]) -> None:
+        """Drop the entries that are not `live`, and take in new ones."""
+        if not added and self.keys <= live:
+            return
+        kept = np.isin(self._owners, list(self.keys - live), invert=True)
+        rows = np.frombuffer(b"".join(added.values()), _STORED).reshape(-1, self.model.width)
+        counts = [len(vectors) // (self.model.width * _STORED.itemsize) for vectors in added.values()]
+        self._rows = np.concatenate([self._rows[kept], rows], dtype=np.float32)
+        self._owners = np.concatenate([self._owners[kept], np.array(list(added), np.int64).repeat(counts)])
+        self.keys = frozenset(self._owners.tolist())
+        # What all entries have in common tells none from another, so closeness is seen from their centre.
+        self._centre = centre = self._rows.sum(axis=0) / (len(self._rows) + _PRIOR)
+        self._from_centre = np.sqrt(np.maximum(1 - 2 * self._cosines(centre) + centre @ centre, 1e-6))
+
+    def near_query(self, words: Sequence[tuple[str, float]]) -> Nearness:
+        plain, weighted = self.model.query(words)
+        closeness = self._closeness(weighted).clip(0, 1)
+        understood = self.model.understands(" ".join(word for word, _ in words))
+        nearest = self._ranked(self._cosines(plain), LEAST_COSINE) if understood else {}
+        return Nearness(self._ranked(closeness, 0), nearest.items())
+
+    def near_text(self, text: str, least: float) -> list[int]:
+        """The keys of the entries that are at least so near the start of a text, nearest first."""
+        if not self.model.understands(text):
+            return []
+        return list(self._ranked(self._closeness(self.model.passages(text[:PASSAGE_CHARS])[0]), least))
+
+    def neighbours(self, keys: Sequence[int], least: float, most: int) -> Iterator[tuple[int, list[int]]]:
+        """Each of these entries with those of the others whose first passage is near its own."""
+        owners, firsts = np.unique(self._owners, return_index=True)
+        chosen = np.isin(owners, keys)
+        owners, rows = owners[chosen], unit(self._rows[firsts[chosen]] - self._centre)
+        for start in range(0, len(rows), _BLOCK):
+            for own, cosines in enumerate(rows[start : start + _BLOCK] @ rows.T, start):
+                cosines[own] = -1
+                near = np.flatnonzero(cosines >= least)
+                yield int(owners[own]), owners[near[np.argsort(-cosines[near])[:most]]].tolist()
+
+    def _cosines(self, vector: Vectors) -> Vectors:
+        """Not `@`, which wakes a pool of threads that then spin."""
+        cosines: Vectors = np.einsum("ij,j->i", self._rows, vector)
+        return cosines
+
+    def _closeness(self, vector: Vectors) -> Vectors:
+        """The cosine of a vector with each row, as seen from the centre."""
+        direction = unit(vector - self._centre)
+        cosines = (self._cosines(direction) - self._centre @ direction) / self._from_centre
+        return np.asarray(cosines, np.float32)
+
+    def _ranked(self, values: Vectors, least: float) -> dict[int, float]:
+        """Each entry with the value of its best row, highest first."""
+        rows = np.flatnonzero(values >= least)
+        rows = rows[np.argsort(-values[rows])]
+        rows = rows[np.sort(np.unique(self._owners[rows], return_index=True)[1])]
+        return dict(zip(self._owners[rows].tolist(), values[rows].tolist(), strict=True))

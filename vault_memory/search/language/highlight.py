@@ -1,0 +1,120 @@
+"""Finds where a text matches a query, for marking hits and choosing passages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from vault_memory.search.language import analysis, spelling, synonyms, word_forms
+from vault_memory.search.language.query import Query, Word, parse
+
+_ACCENTS = "\u0300-\u036f\u3099\u309a"
+_UNSPACED_LETTERS = f"{analysis.UNSPACED}\u1100-\u11ff\uff66-\uff9f"
+_UNSPACED = f"[{_UNSPACED_LETTERS}][{_UNSPACED_LETTERS}{_ACCENTS}]*"  # slow to compile
+_WORD = re.compile(rf"[\w{_ACCENTS}{analysis.INDIC}]+(?:\+\+|#)?")
+_LONG_CHARS = 500
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    word: Word  # of the query
+
+
+class _Text:
+    """What marking needs to know of a text, whatever the query."""
+
+    def __init__(self, text: str) -> None:
+        self.spoken = word_forms.detect(text)
+        runs = [] if text.isascii() else list(re.finditer(_UNSPACED, text))
+        folded = analysis.fold("\n".join(run[0] for run in runs)).split("\n")
+        self.runs = list(zip((run.span() for run in runs), folded, strict=False))  # of unspaced scripts
+        spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text) if runs else text
+        self.starts: dict[str, list[int]] = defaultdict(list)  # of each word, as it is spelt
+        for word in _WORD.finditer(spaced.replace("_", " ")):
+            self.starts[word[0]].append(word.start())
+        self.spellings: dict[str, list[str]] = defaultdict(list)  # by term
+        for spelt in self.starts:
+            for term in _terms(spelt, self.spoken):
+                self.spellings[term].append(spelt)
+
+    @cached_property
+    def word_list(self) -> str:
+        return spelling.word_list(spelling.known_words(" ".join(self.starts)))
+
+
+_long_text = lru_cache(maxsize=64)(_Text)  # a conversation's searches find the same notes again
+
+
+def marks(text: str, query: str | Query) -> list[Mark]:
+    """Each place where `text` has a word of the query, in order. Marks may overlap.
+
+    A text with none of the query's words is marked where it has something that may stand for one.
+    """
+    parsed = parse(query) if isinstance(query, str) else query
+    analysed = _long_text(text) if len(text) > _LONG_CHARS else _Text(text)
+    terms = dict(_forms(parsed, analysed.spoken)) | {word.term: word for word in parsed.words}
+    found = _marks(analysed, terms) + list(_symbol_marks(text, parsed))
+    found = found or _marks(analysed, dict(_stand_ins(parsed.words, analysed)))
+    return sorted(found, key=lambda mark: (mark.start, mark.end))
+
+
+def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
+    """The (start, end) of each match in `text`, in order and without overlaps."""
+    merged: list[tuple[int, int]] = []
+    for start, end, _ in marks(text, query):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _stand_ins(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
+    for word in words:
+        yield from ((term, word) for phrase in synonyms.fellows(word.term, ()) for term in phrase)
+        if spelling.worth_guessing(word):
+            yield from ((term, word) for term in spelling.guesses(word.spelling, [text.word_list]))
+
+
+def _forms(query: Query, spoken: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
+    """The terms that other inflections of the query's words have, in a text in these languages."""
+    for word in query.words:
+        yield from ((form, word) for form in word_forms.sure_forms(word.typed, spoken or ()))
+        if spoken is None:
+            yield from (
+                (form, word) for form in word_forms.loose_forms(word.typed, query.text, is_found=True)
+            )
+
+
+def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:
+    emoji = (word for word in query.words if not word.term.isascii() and re.match(analysis.EMOJI, word.term))
+    for word in (*emoji, *(Word(symbol, symbol) for symbol in query.symbols)):
+        yield from (Mark(*found.span(), word) for found in re.finditer(re.escape(word.term), text))
+
+
+def _marks(text: _Text, wanted: Mapping[str, Word]) -> list[Mark]:
+    return [*_spaced_marks(text, wanted), *_unspaced_marks(text, wanted)]
+
+
+def _spaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    for spelt, word in {
+        (spelt, word) for term, word in wanted.items() for spelt in text.spellings.get(term, ())
+    }:
+        yield from (Mark(start, start + len(spelt), word) for start in text.starts[spelt])
+
+
+def _unspaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    for term in (term for term in wanted if len(term) <= 2 and not term.isascii()):
+        for (start, end), folded in (run for run in text.runs if term in run[1]):
+            if len(folded) != end - start:  # places no longer line up, so the whole run is marked
+                yield Mark(start, end, wanted[term])
+                continue
+            places = (start + found.start() for found in re.finditer(f"(?={re.escape(term)})", folded))
+            yield from (Mark(place, place + len(term), wanted[term]) for place in places)
+
+
+@lru_cache(maxsize=50_000)
+def _terms(spelt: str, spoken: tuple[str, ...] | None) -> tuple[str, ...]:
+    return (*analysis.terms(spelt), *word_forms.forms(spelt, spoken))

@@ -1,0 +1,84 @@
+"""Chooses the passage of a long text that best answers a query."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from vault_memory.search.language.highlight import marks
+from vault_memory.search.language.query import Query, Word
+
+_SENTENCE_WEIGHT = 1.0  # of the words that stand together in a passage's best sentence
+_HEADING_WEIGHT = 1.5  # the same, where that sentence is a heading
+_MOST_CENTRES = 50  # sentences around which a passage is tried
+
+# A pattern that opens with a set of characters is searched for several times faster than a look-behind.
+_SENTENCE_END = re.compile(r"[\n.!?。！？](?:(?<=\n)\n*|(?<=[^\d\s][.!?]) +|(?<=[。！？])(?!\n))")
+_HEADING = re.compile(r"#{1,6} ")
+
+
+def best_passage(text: str, query: str | Query, width: int) -> tuple[int, int]:
+    """Give the start and end of at most `width` characters that hold most of the query's words.
+
+    Each word counts once, and for more the fewer sentences of the text have it. The passage is cut
+    between sentences or lines. Without a match it is the text's opening.
+    """
+    if len(text) <= width:
+        return 0, len(text)
+    cuts = [0, *_sentence_ends(text, max(1, width // 2))]
+    words: dict[int, set[Word]] = defaultdict(set)  # by the sentence's number
+    for mark in marks(text, query) if query else ():
+        words[bisect_right(cuts, mark.start) - 1].add(mark.word)
+    first, last = _best_sentences(text, cuts, words, width) if words else (0, 0)
+    start = _lead_in(text, cuts[bisect_left(cuts, cuts[last + 1] - width) : first + 1], width)
+    if len(text) - start < width // 2:  # near the end, the spare room goes to what comes before
+        start = cuts[bisect_left(cuts, len(text) - width)]
+    end = bisect_right(cuts, start + width) - 1
+    while end > last + 1 and cuts[end] < len(text) and _HEADING.match(text, cuts[end - 1]):
+        end -= 1  # a heading without its section says nothing
+    return start, cuts[end]
+
+
+def _sentence_ends(text: str, longest: int) -> Iterator[int]:
+    """A sentence of more than `longest` characters is cut at a space, or anywhere if it has none."""
+    start = 0
+    for end in (*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)):
+        while end - start > longest:
+            start = text.rfind(" ", start, start + longest) + 1 or start + longest
+            yield start
+        if end > start:
+            yield (start := end)
+
+
+def _best_sentences(
+    text: str, cuts: Sequence[int], words: Mapping[int, set[Word]], width: int
+) -> tuple[int, int]:
+    """The first and last sentence of the best match: a sentence, with the nearby ones that add words."""
+    counts = Counter(word for held in words.values() for word in held)
+    weights = {word: word.weight * math.log(1 + len(cuts) / count) for word, count in counts.items()}
+    matching = sorted(words)
+
+    def worth(held: set[Word]) -> float:
+        return math.fsum(weights[word] for word in held)
+
+    def around(centre: int) -> tuple[float, int, int]:
+        first, last, held = centre, centre, set(words[centre])
+        low = bisect_left(matching, cuts[centre + 1] - width, key=cuts.__getitem__)
+        high = bisect_left(matching, cuts[centre] + width, key=cuts.__getitem__)
+        for other in sorted(matching[low:high], key=lambda other: abs(other - centre)):
+            if not words[other] <= held and cuts[max(last, other) + 1] - cuts[min(first, other)] <= width:
+                first, last, held = min(first, other), max(last, other), held | words[other]
+        weight = _HEADING_WEIGHT if _HEADING.match(text, cuts[centre]) else _SENTENCE_WEIGHT
+        return worth(held) + weight * worth(words[centre]), first, last
+
+    centres = sorted(matching, key=lambda number: -worth(words[number]))[:_MOST_CENTRES]
+    return max(map(around, sorted(centres)), key=lambda found: found[0])[1:]
+
+
+def _lead_in(text: str, starts: Sequence[int], width: int) -> int:
+    """Start at the nearest heading, or else paragraph, that leaves room for what follows the match."""
+    near = [start for start in reversed(starts) if starts[-1] - start <= width // 2]
+    sections = (start for start in near if start == 0 or _HEADING.match(text, start))
+    paragraphs = (start for start in near if text.endswith("\n\n", 0, start))
+    return next(sections, next(paragraphs, near[min(1, len(near) - 1)]))

@@ -1,0 +1,1 @@
+"""Scoring and ordering the records that match a query."""

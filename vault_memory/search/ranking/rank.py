@@ -1,0 +1,203 @@
+"""Orders the records that match a query. docs/search.md describes each step."""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from itertools import pairwise
+
+from vault_memory.search.language import analysis, word_forms
+from vault_memory.search.language.periods import Period, named_period, readings
+from vault_memory.search.language.query import Query, plain_words
+from vault_memory.search.ranking import meaning, supersession, term_weights
+from vault_memory.search.ranking.bm25 import Matcher, Scores, rarity
+from vault_memory.search.storage.record import CREATED, LANGUAGES, UPDATED, Match
+from vault_memory.search.storage.snapshot import Snapshot
+
+SESSION_WEIGHT = 0.8
+PERIOD_FACTOR = 2.5
+PERIOD_WEIGHT = 2.5
+PERIOD_WORD_WEIGHT = 0.3
+NEIGHBOUR_WEIGHT = 0.25
+SPELLING_WEIGHT = 0.1
+
+_SHORTLIST = 30  # records whose text is read, if the limit is no higher
+_READ_CHARS = 2_000  # of each
+_RELATED_WORDS = 48
+_RELATED_POSTINGS = 1_500
+_SPELLING = re.compile(r"[a-z\xdf-\u052f]+")  # Latin, Greek and Cyrillic
+
+
+def search(
+    snapshot: Snapshot,
+    query: Query,
+    among: Set[int] | None,
+    limit: int,
+    now: datetime,
+    near: meaning.Meaning | None,
+) -> list[Match]:
+    if query.symbols:
+        return _best(snapshot, _symbol_scores(snapshot, query.symbols, among), limit)
+    titled = _titled(snapshot, query, among)
+    among = _allowed(snapshot, query, among)
+    period = named_period(query.text, now)
+    dating = set(analysis.terms(period.wording) if period else ())
+    by_word = _word_scores(Matcher(snapshot, among), query, dating)
+    scores = _sum(by_word)
+    _credit_sessions(snapshot, scores, by_word)
+    within = _dated(snapshot, period) if period and query.words else set()
+    if near and query.words:
+        nearness = near(meaning.weighted_words(snapshot, query, dating))
+        nearest = meaning.found(nearness, among, alone=not scores)
+        meaning.credit(
+            snapshot, scores, by_word, nearness, nearest | (within if among is None else within & among)
+        )
+    if within:
+        _credit_period(snapshot, scores, within, among)
+
+    if titled:
+        best = max(scores.values(), default=0.0)
+        scores |= {key: scores[key] + 2 * best + 1 for key in titled}
+
+    shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
+    notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
+    scores = dict(shortlist)
+    _credit_wording(snapshot, scores, notes, query)
+    if not (period or titled):
+        scores |= supersession.promotions(notes, scores, query)
+    return _best(snapshot, scores, limit)
+
+
+def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -> list[Match]:
+    """Plain BM25 over the rarest words of the text, which say most and cost least."""
+    words = plain_words(text)
+    counts = {word: snapshot.count(word.term) for word in words[:: 1 + len(words) // _RELATED_WORDS]}
+    rarest, postings = [], 0
+    for word in sorted(counts, key=counts.__getitem__):
+        if postings < _RELATED_POSTINGS and counts[word]:
+            rarest.append(word)
+            postings += counts[word]
+    return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, rarest)), limit)
+
+
+def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int] | None) -> Scores:
+    """Symbols are not indexed, so this reads every record. `=>` scores less as a part of `<=>`."""
+    standing_alone = {
+        symbol: re.compile(rf"(?<![^\w\s`]){re.escape(symbol)}(?![^\w\s`])") for symbol in symbols
+    }
+    scores: Scores = defaultdict(float)
+    for key in snapshot.keys if among is None else snapshot.keys & among:
+        text = "\n".join(snapshot.stored(key))
+        for symbol, pattern in standing_alone.items():
+            if symbol in text:
+                scores[key] += 1.0 if pattern.search(text) else 0.5
+    return scores
+
+
+def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:
+    """`among`, narrowed by the query's phrases and operators."""
+    if not query.has_operators:
+        return among
+    keys = set(snapshot.keys if among is None else among)
+    for group in set(query.required):
+        keys = set().union(*(snapshot.holding(phrase, keys) for phrase in set(group)))
+    for phrase in set(query.excluded):
+        keys -= snapshot.holding(phrase, keys)
+    return keys
+
+
+def _word_scores(matcher: Matcher, query: Query, dating: Set[str]) -> list[Scores]:
+    """Words that name the period count for little: a note from March seldom says "March"."""
+    subject = replace(query, words=tuple(word for word in query.words if word.term not in dating))
+    dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in dating)
+    return [*matcher.each_word(subject), *map(matcher.exactly, dates)]
+
+
+def _sum(by_word: Iterable[Scores]) -> Scores:
+    total: Scores = defaultdict(float)
+    for scores in by_word:
+        for key, score in scores.items():
+            total[key] += score
+    return total
+
+
+def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
+    """Notes from one conversation share a subject, so each gains from how well the others match."""
+    sessions = snapshot.sessions
+    together: dict[int, float] = defaultdict(float)
+    for holders in by_word:
+        counts = Counter(map(sessions.__getitem__, holders))
+        weight = SESSION_WEIGHT * rarity(len(counts), snapshot.session_count)
+        for session, count in counts.items():
+            together[session] += weight * 2 * count / (count + 1)
+        for key in holders:
+            scores[key] -= weight  # its own share, which is all there is for a note with no conversation
+    for key in scores:
+        scores[key] += together[sessions[key]]
+
+
+def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int]:
+    """The records whose title, alias or file name is the whole query, operators and all."""
+    keys = snapshot.weights(term_weights.whole_name(query.text))
+    return {key for key in keys if among is None or key in among}
+
+
+def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
+    """Being written in the period is a match of its own, and strengthens any other."""
+    bonus = PERIOD_WEIGHT * rarity(len(within), len(snapshot.rows))
+    for key in scores.keys() & within:
+        scores[key] = scores[key] * PERIOD_FACTOR + bonus
+    # The date alone never beats the best match of words.
+    alone = min(bonus, 0.99 * max(scores.values(), default=bonus))
+    for key in within:
+        if among is None or key in among:
+            scores.setdefault(key, alone)
+
+
+def _dated(snapshot: Snapshot, period: Period) -> set[int]:
+    """The records of a period. With no year, "in March" is the latest March that has any."""
+    for reading in readings(period):
+        start, end = reading.start.timestamp(), reading.end.timestamp()
+        rows = snapshot.rows.items()
+        if keys := {key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end}:
+            return keys
+    return set()
+
+
+def _credit_wording(snapshot: Snapshot, scores: Scores, notes: list[supersession.Note], query: Query) -> None:
+    """Reward what stems lose: words spelt as in the query, stop words included, and words side by side."""
+
+    @cache
+    def idf(term: str) -> float:
+        return rarity(min(snapshot.count(term), len(snapshot.rows)), len(snapshot.rows))
+
+    typed = set(_SPELLING.findall(query.text.casefold()))
+    neighbours = set(pairwise(analysis.content_words(query.text)))
+    for note in notes:
+        spelt = typed.intersection(_SPELLING.findall(f"{note.text} {note.labels}".casefold()))
+        scores[note.key] += SPELLING_WEIGHT * sum(
+            sorted(idf(analysis.stem(analysis.fold(one))) for one in spelt)
+        )
+        together = neighbours.intersection(pairwise(note.words))
+        scores[note.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(idf, pair)) for pair in together))
+
+
+def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.Note:
+    row = snapshot.rows[key]
+    text, labels = (part[:_READ_CHARS] for part in snapshot.stored(key))
+    words = analysis.content_words(text)
+    for language in word_forms.from_bits(row[LANGUAGES]):
+        words = [word for word in words if not word_forms.is_stop_word(word, language)]
+    matched = {place: scores[key] for place, scores in enumerate(by_word) if key in scores}
+    return supersession.Note(key, text, labels, words, row[UPDATED], matched)
+
+
+def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:
+    """Of equals, the newer first."""
+    best = heapq.nlargest(limit, scores.values())
+    keys = [key for key, score in scores.items() if score >= best[-1]] if best else []
+    keys.sort(key=lambda key: (-scores[key], -snapshot.rows[key][UPDATED], key))
+    return [Match(key, scores[key]) for key in keys[:limit]]

@@ -1,0 +1,66 @@
+"""Turns a record into the weighted terms that the index holds.
+
+A weight is BM25's term frequency, already divided by the note's length. That length is measured against a
+fixed one and not the vault's mean, so that a thousand one-line facts do not bury the long notes beside them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vault_memory.search.language import analysis, word_forms
+from vault_memory.search.storage.record import Record
+
+TYPICAL_WORDS = 200
+B = 0.75  # BM25's b: how far length discounts a count
+LEAD_WEIGHT = 2.5  # a note names its subject at the start, so its first word counts this much more
+LEAD_HALF = 25  # words after which half of that bonus is left
+LINK_WEIGHT = 0.15  # the words of a link to another note say what that note is about
+LABEL_WEIGHT = 2.0
+
+_LINK_TO_NOTE = re.compile(r"(\[\[[^\[\]\n]*+]]|\[[^\[\]\n]*+]\((?!\w+://)[^()\s]*+\))")
+_CHUNK = re.compile(r"[^\s，。、：；]+")
+
+
+def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, float]:
+    """`spoken` is what `languages.detect` says of the record."""
+
+    def terms(text: str) -> list[str]:
+        return analysis.terms(text) + word_forms.forms(text, spoken)
+
+    weights: dict[str, float] = defaultdict(float)
+    counts: dict[str, float] = defaultdict(float)
+    length = 0
+    for chunk, share in _chunks(record.text):
+        lead = LEAD_WEIGHT * LEAD_HALF / (LEAD_HALF + length)
+        words, extras = analysis.analyse(chunk)
+        for term in (*words, *extras, *word_forms.forms(chunk, spoken)):
+            counts[term] += share
+            weights[term] += share * lead
+        length += len(words)
+    for term in set(terms(f"{record.names}\n{record.labels}")):
+        counts[term] += LABEL_WEIGHT
+    for term, count in counts.items():
+        weights[term] += count / (1 - B + B * length / TYPICAL_WORDS)
+    for name in record.names.splitlines():
+        if size := len(analysis.words(name)):
+            weights[whole_name(name)] = 1.0
+            for term in map(in_name, terms(name)):
+                weights[term] = max(weights[term], 1 / size)
+    return weights
+
+
+def in_name(term: str) -> str:
+    """The term under which a word of a name is indexed. Its weight is the word's share of that name."""
+    return f"^{term}"
+
+
+def whole_name(name: str) -> str:
+    """The term that finds a record by one of its names in full, whatever its case and punctuation."""
+    return f"={' '.join(analysis.spellings(analysis.fold(name).casefold()))}"[: 4 * analysis.LONGEST_TERM]
+
+
+def _chunks(text: str) -> Iterator[tuple[str, float]]:
+    """Each run of text between spaces, with how much its words count."""
+    for place, span in enumerate(_LINK_TO_NOTE.split(text)):
+        yield from ((chunk, LINK_WEIGHT if place % 2 else 1.0) for chunk in _CHUNK.findall(span))

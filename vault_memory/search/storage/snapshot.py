@@ -1,0 +1,83 @@
+"""The live records of several segments, seen as one collection."""
+
+from collections.abc import Set
+from functools import cached_property
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from vault_memory.search.language import analysis
+from vault_memory.search.language import word_forms as languages
+from vault_memory.search.language.query import Phrase
+from vault_memory.search.storage.record import LANGUAGES, SESSION, Row
+
+if TYPE_CHECKING:
+    from vault_memory.search.storage.whoosh_index import Segment
+
+
+class Snapshot:
+    def __init__(self, segments: "list[Segment]", keys: Set[int]) -> None:
+        self.segments = segments
+        self.rows: dict[int, Row] = {}
+        for segment in segments:
+            self.rows.update(zip(segment.keys, segment.rows, strict=True))
+        self._dead = self.rows.keys() - keys
+        for key in self._dead:
+            del self.rows[key]
+        self.keys = self.rows.keys()
+        self._wordings: dict[int, str] = {}
+
+    @cached_property
+    def sessions(self) -> dict[int, int]:
+        """The conversation of each record. One that came from none is a conversation of its own."""
+        return {key: row[SESSION] or key for key, row in self.rows.items()}
+
+    @cached_property
+    def session_count(self) -> int:
+        return len(set(self.sessions.values()))
+
+    @cached_property
+    def languages(self) -> dict[str, list[int]]:
+        """The records in each Latin-script language other than English."""
+        found: dict[str, list[int]] = {}
+        for bits in set(map(itemgetter(LANGUAGES), self.rows.values())) - {0}:
+            keys = [key for key, row in self.rows.items() if row[LANGUAGES] == bits]
+            for language in languages.from_bits(bits):
+                found.setdefault(language, []).extend(keys)
+        return found
+
+    @property
+    def spellings(self) -> list[str]:
+        return [segment.spellings for segment in self.segments]
+
+    def stored(self, key: int) -> tuple[str, str]:
+        """A record's text and labels."""
+        return next(segment for segment in self.segments if key in segment.numbers).stored(key)
+
+    def count(self, term: str) -> int:
+        """About how many records hold the term, without reading its postings. Dead records count too."""
+        return sum(segment.count(term) for segment in self.segments)
+
+    def weights(self, term: str) -> dict[int, float]:
+        """The term's weight in each live record that holds it."""
+        found: dict[int, float] = {}
+        for segment in self.segments:
+            found.update(segment.weights(term))
+        for key in self._dead.intersection(found) if self._dead else ():
+            del found[key]
+        return found
+
+    def holding(self, phrase: Phrase, among: Set[int] | None = None) -> set[int]:
+        """The live records that hold these terms in a row."""
+        keys = self.keys if among is None else among
+        for term in set(phrase):
+            if keys:
+                keys = self.weights(term).keys() & keys
+        wanted = f" {' '.join(phrase)} "
+        return {key for key in keys if len(phrase) == 1 or wanted in self._wording(key)}
+
+    def _wording(self, key: int) -> str:
+        """A record's words between spaces, with a break that no phrase can cross before its labels."""
+        if key not in self._wordings:
+            text, labels = self.stored(key)
+            self._wordings[key] = " ".join(["", *analysis.words(text), "|", *analysis.words(labels), ""])
+        return self._wordings[key]

@@ -1,5 +1,0 @@
-"""Skills: procedures kept as SKILL.md folders that every host can load."""
-
-from vault_memory.skills.files import folder, normalised, render, slug
-
-__all__ = ["folder", "normalised", "render", "slug"]

@@ -1,0 +1,1 @@
+"""The vault's format: what each path and each file means."""

@@ -1,0 +1,103 @@
+"""A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from vault_memory.base.text import BOM, NotTextError, encode, encoding_of, plain_newlines, trimmed
+from vault_memory.store.format.document_types import (
+    KEY_LINE,
+    NEWLINE,
+    RULE,
+    DocumentError,
+    Field,
+    Slip,
+    Value,
+)
+
+__all__ = ["Document", "DocumentError", "Field", "Value", "render"]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The parts of a file, which joined give back its exact text."""
+
+    opening: str
+    front: str
+    closing: str
+    rest: str
+    fields: tuple[Field, ...]
+    encoding: str
+    slip: Slip | None = None
+
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        from vault_memory.store.format import front_matter, invalid_yaml
+
+        try:
+            encoding = encoding_of(data)
+        except NotTextError as error:
+            raise DocumentError(str(error), 1) from None
+        whole = data.decode(encoding)
+        text = whole.lstrip(BOM)
+        mark = whole[: len(whole) - len(text)]
+        plain = cls(mark, "", "", text, (), encoding)
+
+        opening = RULE.match(text)
+        if not opening or "-" not in opening[0]:
+            return plain
+        first_line = len(NEWLINE.findall(opening[0])) + 1
+        unclosed = None
+        try:
+            front, rest = front_matter.split(text)
+        except ValueError:
+            if not KEY_LINE.match(text, opening.end()):
+                return plain
+            front = invalid_yaml.unclosed(text[opening.end() :])
+            rest = text[opening.end() + len(front) :]
+            unclosed = Slip("the front matter never ends. Close it with a line of ---.", 1)
+        found = front_matter.read(front, first_line)
+        if found is None:
+            return plain
+        fields, slip = found
+        closing = text[opening.end() + len(front) : len(text) - len(rest)]
+        return cls(mark + opening[0], front, closing, rest, fields, encoding, unclosed or slip)
+
+    @property
+    def body(self) -> str:
+        return trimmed(plain_newlines(self.rest))
+
+    def field(self, *names: str) -> Field | None:
+        """Find the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
+        return next((field for name in names for field in reversed(self.fields) if field.name == name), None)
+
+    def edited(self, values: Mapping[str, Value | None], body: str | None = None) -> bytes:
+        """Give the file with these keys set (None removes one) and, if given, another body."""
+        from vault_memory.store.format import front_matter
+
+        newline = found[0] if (found := NEWLINE.search(self.opening + self.rest)) else "\n"
+        opening, front, closing, rest = self.opening, self.front, self.closing, self.rest
+        if self.slip and not closing and (values or body is not None):
+            front, closing = front.rstrip("\r\n") + newline, f"---{newline}"
+        elif values and not closing:
+            opening, closing = f"{opening}---{newline}", f"---{newline}"
+        if body is not None:
+            gap = rest[: len(rest) - len(rest.lstrip("\r\n"))]
+            rest = gap + f"{body}\n".replace("\n", newline)
+            if closing and not closing.endswith(("\r", "\n")):
+                closing += newline
+
+        for name, value in values.items():
+            front = front_matter.patched(front, name, value, newline)
+        kept = self.front + (self.rest if body is None else "")
+        return encode(opening + front + closing + rest, self.encoding, kept)
+
+
+def render(values: Mapping[str, Value | None], body: str) -> bytes:
+    """Write a new file. Keys whose value is None are left out."""
+    from vault_memory.store.format import front_matter
+
+    front = "".join(
+        f"{name}: {front_matter.spelt(value)}\n" for name, value in values.items() if value is not None
+    )
+    return f"---\n{front}---\n{body}\n".encode()

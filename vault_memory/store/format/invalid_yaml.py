@@ -1,0 +1,59 @@
+"""Reading front matter that is not valid YAML, one key at a time, so that a slip costs only its own value."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from vault_memory.store.format.document_types import NEWLINE, Field, field_name
+
+_LINE = r"[^\r\n]*"
+_END = r"(?>\r\n?|\n)"
+# The lines that continue a key's value: indented further, or items of a list.
+_CONTINUED = rf"(?:{_END}(?:[ \t]*(?:#{_LINE})?{_END})*(?P=indent)(?:[ \t]+[^\s#]|- ){_LINE})*"
+_KEY = re.compile(
+    rf"""(?<![^\r\n])(?P<indent>[ \t]*)(?P<key>["']?\w[\w ./-]{{0,60}}["']?(?<! ))[ \t]*:(?!//)"""
+    rf"(?P<value>{_LINE}{_CONTINUED})"
+)
+_ITEM = re.compile(r"-(?:\s+|\Z)")
+
+
+def fields(front: str, first_line: int, as_yaml: Callable[[str], Field | None]) -> Iterator[Field]:
+    """Give each key, with its value as `as_yaml` reads it alone, or else as it was typed."""
+    line, counted = first_line, 0
+    for found in _KEY.finditer(front):
+        offset = found.start()
+        line, counted = line + len(NEWLINE.findall(front, counted, offset)), offset
+        start, key_end = found.span("key")
+        if field := as_yaml(f"{found[0]}\n"):
+            yield replace(field, line=line, start=start, key_end=key_end, end=offset + field.end)
+        else:
+            name, end = field_name(_unquoted(found["key"])), offset + len(found[0].rstrip())
+            yield Field(name, _as_typed(found["value"]), line, start, key_end, end, slipped=True)
+
+
+def unclosed(text: str) -> str:
+    """Give the lines of keys that `text` starts with, which are front matter that lacks its closing rule."""
+    end = 0
+    while found := _KEY.match(text, end):
+        newline = NEWLINE.match(text, found.end())
+        end = newline.end() if newline else found.end()
+    return text[:end]
+
+
+def _as_typed(value: str) -> str | list[str]:
+    first, *more = (line.strip() for line in NEWLINE.split(value))
+    lines = [line for line in more if line and not line.startswith("#")]
+    if not first and lines and all(map(_ITEM.match, lines)):
+        return [_unquoted(line[1:].strip()) for line in lines]
+    text = " ".join([first, *lines]).strip()
+    if items := re.fullmatch(r"\[([^][]*)\]?", text):
+        return [_unquoted(item.strip()) for item in items[1].split(",")]
+    return _unquoted(text)
+
+
+def _unquoted(text: str) -> str:
+    """Take off the quotes around a text, or an opening one that was never closed."""
+    quote = text[:1]
+    if quote in ('"', "'") and (text.endswith(quote) or text.count(quote) == 1):
+        return text[1:].removesuffix(quote)
+    return text

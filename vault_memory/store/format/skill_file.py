@@ -1,0 +1,162 @@
+"""Reading a SKILL.md, and noticing what would make a host drop or misread it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from vault_memory.base.text import canonical
+from vault_memory.store.format import layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.document_types import Slip
+from vault_memory.store.format.entry import Problem
+from vault_memory.store.format.metadata import Metadata
+
+FILE = "SKILL.md"
+NAME_CHARS = 64
+DESCRIPTION_CHARS = 1024
+
+_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skill:
+    """One procedure. `path` is its SKILL.md, relative to the vault, and alone gives its name and scope."""
+
+    path: str
+    title: str | None
+    description: str
+    body: str
+    version: int | str  # text only when a person numbers it their own way, such as 1.2.0
+    created: datetime
+    updated: datetime
+
+    @property
+    def folder(self) -> str:
+        return self.path.removesuffix(f"/{FILE}")
+
+    @property
+    def name(self) -> str:
+        return self.path.split("/")[-2]
+
+    @property
+    def project(self) -> str | None:
+        return project_of(self.path)
+
+    @property
+    def id(self) -> str:
+        return id_of(self.name, self.project)
+
+    @property
+    def labels(self) -> str:
+        """What says what the skill is for."""
+        return "\n".join(filter(None, (self.name, self.title, self.description)))
+
+
+def id_of(name: str, project: str | None) -> str:
+    return f"project:{project}:{name}" if project else f"global:{name}"
+
+
+def project_of(path: str) -> str | None:
+    top, name, *_ = path.split("/")
+    return name if top == layout.PROJECTS else None
+
+
+def is_skill(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return name == FILE and layout.in_skills(folder)
+
+
+def is_stray(path: str) -> bool:
+    """Tell whether a file in a skills folder was meant as a skill, and lies where no host looks."""
+    folder, _, name = path.rpartition("/")
+    loose = not layout.in_skills(folder) and layout.is_markdown(name) and name.lower() != "readme.md"
+    return loose or (name != FILE and name.upper() == FILE.upper())
+
+
+def parse(data: bytes) -> tuple[Document, Slip | None]:
+    """Read a SKILL.md, and give it with its slips put in quotes, since hosts insist on valid YAML."""
+    document = Document.parse(data)
+    if not document.slip:
+        return document, None
+    front = document.front
+    for field in reversed(document.fields):
+        if field.slipped:
+            value = field.value
+            spelt = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
+            front = f"{front[: field.key_end]}: {spelt}{front[field.end :]}"
+    mended = replace(document, front=front)
+    return Document.parse(mended.edited({}, None if document.closing else document.body)), document.slip
+
+
+def quoted(text: str) -> str:
+    """Spell text so that every YAML reader takes it for the same string."""
+    return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+def unwrapped(text: str) -> str:
+    """Give text on one line, as a description or a heading must be."""
+    return " ".join(canonical(text).split())
+
+
+def description(document: Document) -> str:
+    """The description, with any end that YAML takes for a comment, as in `fix ticket #41`."""
+    field = document.field("description")
+    if field is None or not isinstance(field.value, str):
+        return ""
+    return unwrapped(field.value + commented_out(document))
+
+
+def commented_out(document: Document) -> str:
+    """The end of an unquoted description, from a # that its author did not mean as a comment."""
+    field = document.field("description")
+    if field is None or document.front[field.key_end : field.end].lstrip(": \t\r\n").startswith(
+        tuple("\"'|>")
+    ):
+        return ""
+    found = re.match(r" #\w[^\r\n]*", document.front[field.end :])
+    return found[0] if found else ""
+
+
+def read(
+    path: str, document: Document, fault: Slip | None, fallback: tuple[datetime, datetime]
+) -> tuple[Skill, tuple[Problem, ...], bool]:
+    """Give the skill, the warnings about it, and whether it states its own dates."""
+    metadata = Metadata(path, document)
+    created, updated = metadata.date("created"), metadata.date("updated")
+    version = metadata.text("version") or "1"
+    skill = Skill(
+        path=path,
+        title=metadata.text("display_name"),
+        description=description(document),
+        body=document.body,
+        version=int(version) if version.isdecimal() else version,
+        created=created or updated or fallback[0],
+        updated=updated or created or fallback[1],
+    )
+    troubles = (
+        Problem(path, line, "skill", message, withheld=False)
+        for line, message in _troubles(skill, document, fault)
+    )
+    return skill, (*metadata.warnings, *troubles), bool(created or updated)
+
+
+def _troubles(skill: Skill, document: Document, fault: Slip | None) -> Iterator[tuple[int, str]]:
+    described, named = document.field("description"), document.field("name")
+    line = described.line if described else 1
+    if fault:
+        yield fault.line, f"{fault.message} Pi drops such a skill."
+    if not skill.description:
+        yield line, 'Pi and Codex drop a skill that has no description. Add description: "When to use it".'
+    if len(skill.description) > DESCRIPTION_CHARS:
+        yield line, f"hosts may cut a description of over {DESCRIPTION_CHARS:,} characters. Shorten it."
+    if commented_out(document):
+        yield line, "hosts read the description only as far as the #. Put it in quotes."
+    if len(skill.name) > NAME_CHARS or not _NAME.fullmatch(skill.name):
+        yield 1, f"name the folder with up to {NAME_CHARS} lower-case letters, digits and single hyphens."
+    elif named and named.value != skill.name:
+        yield named.line, f"hosts disagree on a name that is not the folder's. Write name: {skill.name}."
+    if document.encoding != "utf-8":
+        yield 1, "hosts read skills as UTF-8. Save the file in that encoding."

@@ -1,0 +1,65 @@
+"""Reading STANDING.md: one rule a line, of which only so many reach a model."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import accumulate
+
+from vault_memory.base.text import canonical, counted, decode
+from vault_memory.store.format.document import Document, DocumentError
+from vault_memory.store.format.entry import Problem
+
+FILE = "STANDING.md"
+MOST_RULES = 20
+MOST_CHARS = 2000
+
+_BULLETS = re.compile(r"\A(?:(?:[-*+•]|\d\d?[.)])(?: |\Z))+")
+_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+
+
+def parse(data: bytes | None) -> list[str]:
+    """Every rule in the file, once each whatever its case, and whether or not it is within the limits."""
+    rules: dict[str, str] = {}
+    for _, rule in located(data):
+        rules.setdefault(rule.casefold(), rule)
+    return list(rules.values())
+
+
+def located(data: bytes | None) -> Iterator[tuple[int, str]]:
+    """Each rule with its line, counted from 0. Headings, comments and front matter are no rules."""
+    text, skipped = decode(data or b""), 0
+    with suppress(DocumentError):
+        document = Document.parse(text.encode())
+        if document.fields:
+            skipped, text = text.count("\n") - document.rest.count("\n"), document.rest
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    for number, line in enumerate(text.split("\n"), start=skipped):
+        if not line.lstrip().startswith("#") and (rule := cleaned(line)):
+            yield number, rule
+
+
+def cleaned(text: str) -> str:
+    """Give text as a rule: one line with no bullet. A ruled line gives nothing."""
+    rule = _BULLETS.sub("", " ".join(canonical(text).split()))
+    return rule if rule.strip("-*_= ") else ""
+
+
+def in_force(rules: Sequence[str]) -> list[str]:
+    """The first rules, as far as the limits allow."""
+    first = rules[:MOST_RULES]
+    return [
+        rule for rule, chars in zip(first, accumulate(map(len, first)), strict=True) if chars <= MOST_CHARS
+    ]
+
+
+def warnings(data: bytes) -> tuple[Problem, ...]:
+    rules = parse(data)
+    over = rules[len(in_force(rules)) :]
+    if not over:
+        return ()
+    line = next(number for number, rule in located(data) if rule == over[0]) + 1
+    message = (
+        f"models are given {MOST_RULES} rules and {MOST_CHARS:,} characters at most, which leaves out "
+        f"{counted(len(over), 'rule')} from here on. Shorten or remove some."
+    )
+    return (Problem(FILE, line, "too-long", message, withheld=False),)

@@ -1,0 +1,197 @@
+"""Which project a working directory belongs to."""
+
+import itertools
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
+from vault_memory.base.paths import expanded
+from vault_memory.base.text import NotTextError, decode
+from vault_memory.git.environment import git_dir
+from vault_memory.git.project_identity import Checkout, checkout_at, normalised
+from vault_memory.scanner import redact
+from vault_memory.store import Store
+from vault_memory.store.caller import Caller
+from vault_memory.store.format import layout
+
+if TYPE_CHECKING:
+    from vault_memory.store.write.transaction import Transaction
+
+_NAME_BYTES = 100
+_PATH = re.compile(r"(?:\.\.?|~)(?:[/\\]|\Z)|/|[A-Za-z]:[/\\]")
+
+
+@dataclass(frozen=True)
+class Project:
+    """`name` is its folder in the vault. The rest is its project.toml, by which a checkout finds it."""
+
+    name: str
+    names: tuple[str, ...] = ()  # of the folders that it is checked out or cloned from
+    remotes: tuple[str, ...] = ()
+    root_commit: str | None = None  # recorded only for a repository without a remote
+    checkout: Checkout | None = field(default=None, compare=False)  # the one that it was found from
+
+    def answers_to(self, name: str) -> bool:
+        return _folded(name) in map(_folded, (self.name, *self.names))
+
+
+def known(store: Store) -> list[Project]:
+    folder = store.home.vault / layout.PROJECTS
+    names = sorted(path.name for path in folder.glob("[!.]*") if path.is_dir() and not path.is_symlink())
+    guard = store.guard
+    return [_load(store, name) for name in names if guard.shown(name) == name]
+
+
+def current(store: Store, caller: Caller) -> Project | None:
+    """The caller's project, which need not be in the vault yet."""
+    if caller.global_only:
+        return None
+    if override := caller.project or os.environ.get("VAULT_MEMORY_PROJECT"):
+        return named(store, override)
+    return at(store, caller.cwd)
+
+
+def named(store: Store, name: str) -> Project:
+    """The project that someone named, in whatever case, or by the path of a folder in it."""
+    if len(name) > limits.LABEL_CHARS or not name.strip():
+        raise VaultError(f"A project's name must have 1 to {limits.LABEL_CHARS} characters.")
+    if _PATH.match(name) and os.path.isdir(folder := expanded(name)):  # noqa: PTH112  (pathlib may raise)
+        if project := at(store, folder):
+            return project
+        raise VaultError(f"{folder.resolve()} belongs to no project. Give a project's name.")
+    projects = known(store)
+    exact = (project for project in projects if project.name == name)
+    loose = (project for project in projects if _folded(project.name) == _folded(name))
+    return next(itertools.chain(exact, loose), Project(folder_name(name)))
+
+
+def at(store: Store, cwd: Path) -> Project | None:
+    """The project of a working directory. Home, the root and the vault itself have none."""
+    cwd, home = cwd.resolve(), Path.home().resolve()
+    if cwd in (home, cwd.parent) or cwd.is_relative_to(store.home.vault.resolve()):
+        return None
+    projects = known(store)
+    checkout = checkout_at(cwd)
+    if checkout is None or checkout.root == home:
+        return next((p for p in projects if p.answers_to(cwd.name)), Project(folder_name(cwd.name)))
+
+    if found := next((p for p in projects if checkout.remote in p.remotes), None):
+        return replace(found, checkout=checkout)
+    # An import may bring memory under a subfolder's name. It serves until the repository has its own.
+    unclaimed = (p for p in projects if p.answers_to(cwd.name) and not p.remotes and not p.root_commit)
+    if found := _as_before(store, checkout, projects) or next(
+        (p for p in projects if _could_be(p, checkout)), None
+    ):
+        return _identified(found, checkout)
+    return next(unclaimed, None) or _identified(Project(_free_name(checkout, projects)), checkout)
+
+
+def record(transaction: "Transaction", project: Project) -> None:
+    """Write down what identifies a project, keeping whatever else its project.toml holds."""
+    if project.checkout:
+        _note(transaction.repository.git_dir, project.checkout, project.name)
+    path = layout.project_file(project.name)
+    data = transaction.read(path)
+    wanted = {"names": [*project.names], "remotes": [*project.remotes], "root_commit": project.root_commit}
+    stored = _table(data)
+    if stored is None or (data is not None and all(stored.get(key) == v for key, v in wanted.items() if v)):
+        return  # a file that does not parse is someone's unfinished edit
+    import tomlkit
+
+    document = tomlkit.parse(decode(data) if data else "# How a working directory finds this project.\n")
+    document.update({key: value for key, value in wanted.items() if value})
+    transaction.write(path, document.as_string().encode())
+
+
+def folder_name(name: str) -> str:
+    """Make any name into one that is a single, visible folder on every system."""
+    safe = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]+', "-", unicodedata.normalize("NFC", name))
+    safe = safe.encode()[:_NAME_BYTES].decode(errors="ignore").strip(" .-#~")
+    return re.sub(r"\.(?=(?:sw[a-p]|tmp|bak|orig)\Z)", "-", safe) or "project"
+
+
+def _could_be(project: Project, checkout: Checkout) -> bool:
+    """Match by name, unless the project is known to be another repository."""
+    by_name = project.answers_to(checkout.root.name)
+    if project.remotes or not (
+        by_name or (checkout.cloned_from and project.answers_to(checkout.cloned_from))
+    ):
+        return False
+    if project.root_commit:
+        return project.root_commit == checkout.root_commit
+    return by_name
+
+
+def _identified(project: Project, checkout: Checkout) -> Project:
+    names = tuple(dict.fromkeys(filter(None, (*project.names, checkout.root.name, checkout.cloned_from))))
+    project = replace(project, names=names, checkout=checkout)
+    if checkout.remote:
+        return replace(project, remotes=(*project.remotes, checkout.remote))
+    return replace(project, root_commit=project.root_commit or checkout.root_commit)
+
+
+def _as_before(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
+    """A checkout that has saved memory keeps its project when its remote or its folder is renamed."""
+    with suppress(OSError, ValueError):
+        root_commit, name = _note_on(git_dir(store.home.vault), checkout).read_text("utf-8").split(" ", 1)
+        if root_commit == checkout.root_commit:
+            return next((project for project in projects if project.name == name), None)
+    return None
+
+
+def _note(vault_git_dir: Path, checkout: Checkout, name: str) -> None:
+    with suppress(OSError):
+        note = _note_on(vault_git_dir, checkout)
+        if not (note.exists() and note.read_bytes().endswith(f" {name}".encode())) and checkout.root_commit:
+            replace_file(note, f"{checkout.root_commit} {name}".encode())
+
+
+def _note_on(vault_git_dir: Path, checkout: Checkout) -> Path:
+    """Notes stay on this machine. They go by inode, which a folder keeps when it is renamed."""
+    return vault_git_dir / "vault-memory" / "checkouts" / str(checkout.root.stat().st_ino)
+
+
+def _free_name(checkout: Checkout, projects: list[Project]) -> str:
+    def candidates() -> Iterator[str]:
+        name = folder_name(checkout.root.name)
+        yield name
+        if checkout.remote:
+            yield folder_name(f"{name}-{checkout.remote.split('/')[-2]}")
+        yield from (f"{name}-{number}" for number in itertools.count(2))
+
+    taken = {_folded(project.name) for project in projects}
+    return next(name for name in candidates() if _folded(name) not in taken)
+
+
+def _load(store: Store, name: str) -> Project:
+    table: dict[str, Any] = {}
+    with suppress(OSError, VaultError):
+        table = _table(store.tree.read(layout.project_file(name))) or {}
+    root_commit = _texts(table.get("root_commit"))
+    # People paste a whole URL here, and it may hold a password.
+    remotes = tuple(redact(normalised(remote) or remote) for remote in _texts(table.get("remotes")))
+    return Project(name, _texts(table.get("names")), remotes, next(iter(root_commit), None))
+
+
+def _table(data: bytes | None) -> dict[str, Any] | None:
+    try:
+        return tomllib.loads(decode(data or b""))
+    except (ValueError, RecursionError, NotTextError):
+        return None
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+
+
+def _folded(name: str) -> str:
+    return folder_name(name).casefold()

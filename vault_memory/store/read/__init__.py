@@ -1,0 +1,1 @@
+"""Reading the vault through its caches."""

@@ -1,0 +1,297 @@
+"""What the loader made of each file, cached in SQLite so that unchanged files are not read again."""
+
+import json
+import os
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from vault_memory.base.hashing import fingerprint
+from vault_memory.base.text import canonical
+from vault_memory.store.format.entry import Category, Entry, Problem, Target, Tier
+from vault_memory.store.format.layout import Folder, chosen_name, is_markdown
+from vault_memory.store.format.loader import Loaded
+from vault_memory.store.format.skill_file import FILE, Skill
+
+_FIELDS = [field.name for field in fields(Entry)]
+_COLUMNS = ", ".join(_FIELDS)
+_TABLES = ("files", "entries", "names", "skills")
+_SCHEMA = f"""
+    CREATE TABLE files (path BLOB PRIMARY KEY, signature INT, digest INT, problems TEXT) WITHOUT ROWID;
+    CREATE INDEX troubled ON files (path) WHERE problems IS NOT NULL;
+    CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, names, {_COLUMNS});
+    CREATE UNIQUE INDEX by_path ON entries (path);
+    CREATE INDEX by_id ON entries (id);
+    CREATE INDEX by_wording ON entries (wording);
+    CREATE INDEX by_place ON entries (target, project, tier, category);
+    CREATE TABLE names (name TEXT, path TEXT, rank INT, PRIMARY KEY (name, path)) WITHOUT ROWID;
+    CREATE INDEX names_by_path ON names (path);
+    CREATE TABLE skills (path TEXT PRIMARY KEY, key INTEGER, skill TEXT);
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Which entries a question is about. None leaves that part open; in `projects` it stands for global."""
+
+    targets: tuple[Target, ...] | None = None
+    projects: tuple[str | None, ...] | None = None
+    tier: Tier | None = None
+    category: Category | None = None
+
+    @classmethod
+    def of(cls, folder: Folder, tier: Tier | None = None) -> "Scope":
+        return cls(targets=(folder.target,), projects=(folder.project,), tier=tier)
+
+
+EVERYTHING = Scope()
+
+
+@dataclass(frozen=True)
+class Tally:
+    folder: Folder
+    core: int
+    extended: int
+    core_chars: int
+
+
+class Catalog:
+    def __init__(self, path: Path | None, stamp: str) -> None:
+        """Open the catalog, in memory if `path` is None. One made under another `stamp` is emptied."""
+        self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)
+        version = fingerprint(stamp.encode(), _SCHEMA.encode()) % 2**31
+        try:
+            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
+            if self.is_new:
+                drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in _TABLES)
+                # The first sweep commits this, so that nobody takes an unfilled catalog for a filled one.
+                self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version};")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def signatures(self) -> dict[bytes, int | None]:
+        return dict(self._db.execute("SELECT path, signature FROM files"))
+
+    def confirm(self, path: str, signature: int | None, digest: int) -> bool:
+        """Note a file's new signature, if its content is what we already have."""
+        update = "UPDATE files SET signature = ? WHERE path = ? AND digest = ?"
+        return self._db.execute(update, (signature, os.fsencode(path), digest)).rowcount == 1
+
+    def record(self, path: str, signature: int | None, digest: int, loaded: Loaded) -> None:
+        self.forget(path)
+        problems = json.dumps([astuple(problem) for problem in loaded.problems]) if loaded.problems else None
+        self._db.execute(
+            "INSERT INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), signature, digest, problems)
+        )
+        if entry := loaded.entry:
+            values = _row(entry)
+            key = fingerprint(repr((values, loaded.labels, loaded.names)).encode())
+            row = (key, _wording(entry.text), loaded.labels, loaded.names, *values)
+            self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
+            self._db.executemany(
+                "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
+                ((_folded(name), path, rank) for rank, name in _link_names(entry)),
+            )
+        if skill := loaded.skill:
+            stored = json.dumps(vars(skill), default=datetime.isoformat)
+            self._db.execute(
+                "INSERT INTO skills VALUES (?, ?, ?)", (path, fingerprint(stored.encode()), stored)
+            )
+
+    def forget(self, path: str) -> None:
+        self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
+        for table in ("entries", "names", "skills"):
+            self._db.execute(f"DELETE FROM {table} WHERE path = ?", (_storable(path),))
+
+    def problems(self) -> list[Problem]:
+        rows = self._db.execute("SELECT problems FROM files WHERE problems IS NOT NULL ORDER BY path")
+        return [Problem(*values) for (problems,) in rows for values in json.loads(problems)]
+
+    def entries(self, scope: Scope = EVERYTHING, *, containing: str = "") -> list[Entry]:
+        """The entries in a scope, oldest first."""
+        condition, values = _condition(scope)
+        return self._select(f"{condition} AND instr(text, ?)", (*values, _storable(containing)))
+
+    def named(self, name: str) -> list[Entry]:
+        """The entries that have this id or this path."""
+        return self._select("id = ?1 OR path = ?1", (_storable(name),))
+
+    def titled(self, name: str) -> list[Entry]:
+        """The entries that a title, an alias, a file name or a [[wikilink]] names, in any case.
+
+        As in Obsidian, a file's name or the end of its path comes first, then a title, then an alias.
+        """
+        name = name.strip()
+        link = re.fullmatch(r"!?\[\[(.*)\]\]", name)
+        whole = link[1] if link else name
+        # A title may itself hold the characters that start a link's heading, block or display text.
+        for wanted in (whole, re.split(r"\\?\||[#^]", whole)[0]) if link else (whole,):
+            best = "SELECT min(rank) FROM names WHERE name = ?1"
+            paths = f"SELECT path FROM names WHERE name = ?1 AND rank = ({best})"
+            if found := self._select(f"path IN ({paths})", (_folded(wanted),)):
+                return found
+        return []
+
+    def page(self, scope: Scope, offset: int, limit: int) -> list[Entry]:
+        """Part of a listing: the profile, pinned and core entries first, and then the newest."""
+        condition, values = _condition(scope)
+        order = "target = 'user' DESC, pinned DESC, tier = 'core' DESC, updated DESC, path"
+        query = f"SELECT {_COLUMNS} FROM entries WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
+        return [_entry(row) for row in self._db.execute(query, (*values, limit, offset))]
+
+    def count(self, scope: Scope = EVERYTHING) -> int:
+        condition, values = _condition(scope)
+        return int(self._db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
+
+    def worded_like(self, text: str, scope: Scope) -> list[Entry]:
+        """The entries whose text is the same as `text`, spacing aside."""
+        condition, values = _condition(scope)
+        return self._select(
+            f"wording = ? AND {condition}", (_wording(text), *values), "INDEXED BY by_wording"
+        )
+
+    def repeated_ids(self) -> list[str]:
+        return [row[0] for row in self._db.execute("SELECT id FROM entries GROUP BY id HAVING count(*) > 1")]
+
+    def is_empty(self) -> bool:
+        return self._db.execute("SELECT 1 FROM entries LIMIT 1").fetchone() is None
+
+    def tallies(self, scope: Scope = EVERYTHING) -> list[Tally]:
+        condition, values = _condition(scope)
+        rows = self._db.execute(
+            "SELECT target, project, sum(tier = 'core'), sum(tier = 'extended'), "
+            "sum(iif(tier = 'core', length(text), 0)) "
+            f"FROM entries WHERE {condition} GROUP BY target, project ORDER BY project, target",
+            values,
+        )
+        return [Tally(Folder(target, project), *counts) for target, project, *counts in rows]
+
+    def keys(self, scope: Scope = EVERYTHING) -> set[int]:
+        """Fingerprints of the entries in a scope, by which the search index knows them."""
+        condition, values = _condition(scope)
+        # One JSON array crosses into Python faster than rows.
+        (array,) = self._db.execute(f"SELECT json_group_array(key) FROM entries WHERE {condition}", values)
+        return set(json.loads(array[0]))
+
+    def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
+        """Give each key with its entry and its labels."""
+        return ((key, entry, labels) for key, entry, labels, _ in self.for_index(keys))
+
+    def for_index(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str, str]]:
+        """Give each key with its entry, its labels and its names."""
+        for key in keys:
+            labels, names, *row = self._db.execute(
+                f"SELECT labels, names, {_COLUMNS} FROM entries WHERE key = ?", (key,)
+            ).fetchone()
+            yield key, _entry(row), labels, names
+
+    def skill_keys(self) -> dict[int, str]:
+        """The path of each skill, by its key. A SKILL.md inside another skill is only its companion."""
+        keys = dict(self._db.execute("SELECT path, key FROM skills ORDER BY path"))
+        return {key: path for path, key in keys.items() if keys.keys().isdisjoint(_enclosing_skills(path))}
+
+    def skills(self, keys: Iterable[int] | None = None) -> list[Skill]:
+        """The skills with these keys, or all of them in the order of their paths."""
+        paths = self.skill_keys()
+        query = "SELECT skill FROM skills WHERE path = ?"
+        rows = (
+            self._db.execute(query, (paths[key],)).fetchone() for key in (paths if keys is None else keys)
+        )
+        return [_skill(stored) for (stored,) in rows]
+
+    def files_in(self, folder: str) -> dict[str, bool]:
+        """Every file below a folder, and whether it is withheld."""
+        bounds = (os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0"))  # "0" follows "/"
+        rows = self._db.execute("SELECT path, problems FROM files WHERE path > ? AND path < ?", bounds)
+        return {
+            os.fsdecode(path): any(Problem(*values).withheld for values in json.loads(problems or "[]"))
+            for path, problems in rows
+        }
+
+    def _select(self, condition: str, values: Collection[object], hint: str = "") -> list[Entry]:
+        query = f"SELECT {_COLUMNS} FROM entries {hint} WHERE {condition} ORDER BY created, path"
+        return [_entry(row) for row in self._db.execute(query, tuple(values))]
+
+
+def _wording(text: str) -> int:
+    return fingerprint(_storable(canonical(text)).encode())
+
+
+def _link_names(entry: Entry) -> Iterator[tuple[int, str]]:
+    """Give what a link may call an entry, each with its rank. The lowest rank that matches wins."""
+    parts = entry.path.rpartition(".")[0].split("/")
+    # Nobody links to a file that we named, and most entries are such files.
+    if chosen_name(entry.path, entry.id):
+        yield from ((0, "/".join(parts[start:])) for start in range(len(parts)))
+    if entry.title:
+        yield 1, entry.title
+    yield from ((2, alias) for alias in entry.aliases)
+
+
+def _folded(name: str) -> str:
+    """Give the form in which names are compared: case, Unicode form, spacing and `.md` aside."""
+    folded = " ".join(unicodedata.normalize("NFKC", _storable(name)).casefold().split()).removeprefix("/")
+    return folded.rpartition(".")[0] if is_markdown(folded) else folded
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _condition(scope: Scope) -> tuple[str, list[object]]:
+    choices: dict[str, tuple[object, ...] | None] = {
+        "target": scope.targets,
+        "project": scope.projects,
+        "tier": (scope.tier,) if scope.tier else None,
+        "category": (scope.category,) if scope.category else None,
+    }
+    given = {column: values for column, values in choices.items() if values is not None}
+    tests = (" OR ".join([f"{column} IS ?"] * len(values)) or "0" for column, values in given.items())
+    return " AND ".join(f"({test})" for test in tests) or "1", [
+        v for values in given.values() for v in values
+    ]
+
+
+def _enclosing_skills(path: str) -> Iterator[str]:
+    parts = path.split("/")
+    return ("/".join([*parts[:end], FILE]) for end in range(2, len(parts) - 1))
+
+
+def _skill(stored: str) -> Skill:
+    values = json.loads(stored)
+    return Skill(**values | {name: datetime.fromisoformat(values[name]) for name in ("created", "updated")})
+
+
+def _row(entry: Entry) -> tuple[object, ...]:
+    values = vars(entry) | {
+        "created": entry.created.isoformat(timespec="microseconds"),
+        "updated": entry.updated.isoformat(timespec="microseconds"),
+        "tags": json.dumps(entry.tags),
+        "aliases": json.dumps(entry.aliases) if entry.aliases else None,
+        "properties": json.dumps(entry.properties) if entry.properties else None,
+    }
+    return tuple(values[name] for name in _FIELDS)
+
+
+def _entry(row: Iterable[Any]) -> Entry:
+    values = dict(zip(_FIELDS, row, strict=True))
+    values["created"] = datetime.fromisoformat(values["created"])
+    values["updated"] = datetime.fromisoformat(values["updated"])
+    values["tags"] = tuple(json.loads(values["tags"]))
+    values["aliases"] = tuple(json.loads(values["aliases"])) if values["aliases"] else ()
+    values["properties"] = tuple(map(tuple, json.loads(values["properties"]))) if values["properties"] else ()
+    values["pinned"], values["masked"] = bool(values["pinned"]), bool(values["masked"])
+    return Entry(**values)

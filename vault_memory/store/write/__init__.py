@@ -1,0 +1,1 @@
+"""Changing the vault: locks, transactions and the journal."""

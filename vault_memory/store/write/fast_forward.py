@@ -1,0 +1,157 @@
+"""Bringing the work tree to a commit that was made elsewhere: fetched, merged or rewritten.
+
+Its files are not vetted, since they are in history already. The loader withholds what is unfit.
+"""
+
+import os
+import shutil
+from collections.abc import Collection, Set
+from itertools import groupby
+from pathlib import Path
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import flush
+from vault_memory.git import skipped
+from vault_memory.git.blobs import BlobReader
+from vault_memory.git.file_names import folded
+from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
+from vault_memory.store.format import layout
+from vault_memory.store.write import disk, spool
+from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
+from vault_memory.store.write.swaps import Change, clashing, on_disk
+from vault_memory.store.write.transaction import Transaction
+
+_UNTOUCHED = Change(None, None)
+
+
+def advance(transaction: Transaction, objects: Objects, commit: str, leave: Collection[str] = ()) -> None:
+    """Make `commit` the head, as safely as any write. Files in `leave` stay as they are on disk.
+
+    A path that this disk cannot hold is skipped, and stays in the commit. This ends the transaction.
+    """
+    status, tree = transaction.status, transaction.tree
+    head = status.head
+    assert head
+    if commit == head:
+        return
+    difference = objects.difference(head, commit)
+    transaction.commit_own_bytes(
+        difference.keys() & status.staged.keys() - {*leave, *transaction.missing.paths}
+    )
+    if transaction.status.head != head:
+        raise ChangedMeanwhileError("Files keep being staged in git. Try again.")
+
+    blobs = {path: new for path, (_, new) in difference.items()}
+    git_dir = transaction.repository.git_dir
+    was_skipped = skipped.read(git_dir)
+    # A skipped path is tried again each time, since the vault may have moved to another disk.
+    retried = was_skipped.keys() - difference.keys()
+    if retried:
+        kept = objects.tree(commit)
+        difference |= {path: (kept[path], kept[path]) for path in retried & kept.keys()}
+    wanted = {path: pair for path, pair in difference.items() if path not in leave}
+    now_skipped = disk.refusals(
+        transaction.repository,
+        {path: objects.read(new) if new.mode == LINK else None for path, (_, new) in wanted.items() if new},
+    )
+    possible: Difference = {
+        path: (None if path in was_skipped else old, None if path in now_skipped else new)
+        for path, (old, new) in wanted.items()
+    }
+    changes = dict.fromkeys(difference, _UNTOUCHED) | _changes(transaction, objects, commit, possible)
+    blobs |= {path: new for path, (_, new) in possible.items() if new}
+
+    skipped.write(git_dir, was_skipped | now_skipped)
+    Journal(transaction.repository).advance(changes, blobs, head, commit)
+    skipped.write(git_dir, now_skipped)
+    skipped.mark(transaction.repository)
+    for path, (_, new) in possible.items():
+        if new and new.mode == SUBMODULE:  # git takes a missing folder for a deletion
+            tree.locate(path).mkdir(parents=True, exist_ok=True)
+    _respell_folders(tree.root, [path for path, (old, new) in possible.items() if new and not old])
+
+
+def _changes(
+    transaction: Transaction, objects: Objects, commit: str, difference: Difference
+) -> dict[str, Change]:
+    """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
+    repository = transaction.repository
+    reader = BlobReader(repository.git_dir)
+    added = [path for path, (old, new) in difference.items() if new and not old]
+    removed = {path for path, (old, new) in difference.items() if old and not new}
+    vacated = set(clashing(added, removed))
+    shadowed = _shadowed(transaction, objects, commit, removed, added)
+    changes, edited = {}, []
+    for path, (old, new) in difference.items():
+        if not (old or new) or path in shadowed:
+            continue
+        was, wanted = _content(reader, old), _content(reader, new)
+        if old is None and wanted is not None:
+            _make_room(transaction, path, removed)
+        present = None if path in vacated else on_disk(transaction.tree, path)
+        # A missing file, such as one that a cloud folder has evicted, has no text to lose.
+        if present not in (was, wanted, None):
+            edited.append(path)
+        mode = new.mode if new and wanted is not None else None
+        changes[path] = Change(spool.hold(repository, present), spool.hold(repository, wanted), mode)
+    if edited:
+        # The next attempt merges those that can be committed.
+        transaction.commit_hand_edits(staged=edited)
+        raise _in_the_way(transaction, edited[0])
+    return changes
+
+
+def _shadowed(
+    transaction: Transaction, objects: Objects, commit: str, removed: Set[str], added: list[str]
+) -> set[str]:
+    """Give the removed paths that are, on this disk, only another spelling of a file that stays."""
+    if not removed:
+        return set()
+    staying = {folded(path): path for path in objects.tree(commit).keys() - added}
+    twins = {path: staying[folded(path)] for path in removed if folded(path) in staying}
+    return {path for path, twin in twins.items() if disk.confuses(transaction.repository, path, twin)}
+
+
+def _respell_folders(root: Path, added: list[str]) -> None:
+    """Finish renaming a folder by case. One that an untracked file kept alive still has its old name."""
+    folders = {folder for path in added for folder in Path(path).parents if folder.name}
+    for parent, children in groupby(sorted(folders, key=lambda f: f.parent), key=lambda f: f.parent):
+        names = {item.name for item in (root / parent).iterdir()}
+        spellings = {folded(name): name for name in names}
+        for folder in children:
+            if folder.name not in names and (name := spellings.get(folded(folder.name))):
+                # Some disks ignore a rename between two spellings of one name.
+                (root / parent / name).rename(root / f"{folder}-{os.urandom(4).hex()}").rename(root / folder)
+                flush([root / parent])
+
+
+def _content(reader: BlobReader, blob: Blob | None) -> bytes | None:
+    return b"".join(reader.blocks(blob.id)) if blob and blob.mode != SUBMODULE else None
+
+
+def _make_room(transaction: Transaction, path: str, removed: Collection[str]) -> None:
+    """See to a folder that is where a file or a link is to go."""
+    if not (transaction.tree.root / path).is_dir():
+        return
+    root = transaction.tree.root.resolve()
+    folder = root / path
+    if folder.resolve() != folder:
+        return  # it only leads to one
+    files = [item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir()]
+    if not files:
+        shutil.rmtree(folder)
+    elif path in layout.TOP_FOLDERS or {file.relative_to(root).as_posix() for file in files}.difference(
+        removed
+    ):
+        raise VaultError(
+            f"{transaction.guard.shown(path)} is a folder here, and a file or a link on the remote. "
+            "Nothing was overwritten. Move the folder away, then try again."
+        )
+
+
+def _in_the_way(transaction: Transaction, path: str) -> VaultError:
+    return ChangedMeanwhileError(
+        f"{transaction.guard.shown(path)} has edits here that are withheld or ignored, so not committed, "
+        "and the remote changed it too. Nothing was overwritten. Fix the file (see `vault-memory status`) "
+        "or move it away, then try again."
+    )

@@ -1,0 +1,281 @@
+"""Changing files and committing them as one step, whatever stops us half way.
+
+Everything that needs disk space is written to a private folder first. The work tree then changes
+by renames alone, and is put back by renames alone. The commit is the point of no return: whoever
+finds the folder later rolls the change back if HEAD lacks it, and finishes it if not.
+
+For a power cut, each step is on the disk before the next begins: the folder, the work tree, the
+commit, the index. Only then is the folder removed.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import flush, replace_file
+from vault_memory.base.paths import Home
+from vault_memory.git import durability, skipped
+from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
+from vault_memory.git.message import Message
+from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects, stage
+from vault_memory.git.repository import GitError, Repository, Status, nul_separated
+from vault_memory.store.worktree import WorkTree
+from vault_memory.store.write import kept, swaps
+from vault_memory.store.write.spool import Content, digest
+from vault_memory.store.write.swaps import Change, clashing, on_disk
+
+
+class ChangedMeanwhileError(VaultError):
+    """Someone saved a file between our reading it and our writing it."""
+
+
+@dataclass(frozen=True)
+class _Record:
+    head: str | None  # before the change
+    files: dict[str, list[str | None]]  # the old and new digests, in the order of the swaps
+    commit: str | None = None  # if the new bytes are in one already
+
+    @property
+    def edits(self) -> list[str]:
+        return [path for path, (old, new) in self.files.items() if old != new]
+
+
+class Journal:
+    """Use it only under the vault's write lock."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._tree = WorkTree(repository.work_tree)
+        self._folder = repository.git_dir / "vault-memory" / "journal"
+        self._record = self._folder / "record.json"
+        self._unannounced = self._folder.with_name("unannounced")
+
+    def apply(
+        self,
+        changes: Mapping[str, Change],
+        message: Message,
+        status: Status,
+        meanwhile: Callable[[], object],
+        flagged: Collection[str] = (),
+    ) -> str:
+        """Make the changes durably and give the commit, or leave the old bytes. Hold the index's lock.
+
+        `meanwhile` runs while git and its hooks do, with the new files in place.
+        `flagged` are the paths that git has been told not to look at.
+        """
+        added, removed = swaps.added_and_removed(changes)
+        misjudged = {*clashing(removed, added), *(path for path in flagged if path in changes)}
+
+        def before_the_commit() -> None:
+            self._flush_work_tree(changes, [path for path in added if not changes[path].is_edit])
+            meanwhile()
+
+        with self._attempt(changes):
+            pending = PendingCommit(self._repository, self._folder, staged=bool(status.staged))
+            pending.forget(misjudged)
+            taken = [*(path for path in removed if path not in misjudged), *added]
+            pending.take(self._folder / "new", taken, lambda: self._open(changes, status.head))
+            self._swap_all(changes)
+            pending.commit(message, before_the_commit)
+        self._finish(pending.next_index)
+        return just_committed(self._repository)
+
+    def advance(
+        self, changes: Mapping[str, Change], blobs: Mapping[str, Blob | None], head: str, commit: str
+    ) -> None:
+        """Move from `head` to a commit that exists already and has these `blobs`. Hold the index's lock."""
+        with self._attempt(changes):
+            index = copy_of_index(self._repository, self._folder / "next-index")
+            stage(self._repository, index, blobs)
+            durability.flush(self._repository)
+            self._open(changes, head, commit)
+            self._swap_all(changes)
+            self._flush_work_tree([path for path, change in changes.items() if change.is_edit])
+            # Without the new files' times, every later status would read them again.
+            self._repository.run("update-index", "-q", "--refresh", env={"GIT_INDEX_FILE": str(index)})
+            self._repository.run("update-ref", "-m", "vault-memory: advance", "HEAD", commit, head)
+        self._finish(index)
+
+    def recover(self, home: Home | None = None) -> bool:
+        """Finish or roll back a change that was cut short, and say whether there was one.
+
+        Text that is rolled back is kept in `home`. Only a writer that reports its own failure has none.
+        """
+        if not self._record.exists():
+            self._discard()
+            return False
+        record = self._read_record()
+        if record is None:
+            # Which files were swapped is unknown, so they stay, and both of their versions are kept.
+            self._keep(home, {side: self._folder / side for side in ("old", "new")})
+        else:
+            durability.mend_tip(self._repository, record.head)
+            if self._was_committed(record):
+                self._reset_index([*record.files])
+            else:
+                self._roll_back(record, home)
+        durability.flush(self._repository)
+        self._discard()
+        flush([self._folder.parent])
+        return True
+
+    def pending_paths(self) -> Collection[str]:
+        """Give the files of a change that is not settled yet, which are no hand edits. This needs no lock."""
+        with suppress(OSError):
+            if record := self._read_record():
+                return record.edits
+        return ()
+
+    def announcement(self) -> str | None:
+        """Name what the last recovery kept, unless a write has said so already."""
+        with suppress(FileNotFoundError):
+            folder = Path(os.fsdecode(self._unannounced.read_bytes()))
+            if folder.exists():
+                return f"An interrupted write has been rolled back. Its text is kept in {folder}."
+        return None
+
+    def mark_announced(self) -> None:
+        self._unannounced.unlink(missing_ok=True)
+
+    @contextmanager
+    def _attempt(self, changes: Mapping[str, Change]) -> Iterator[None]:
+        try:
+            (self._folder / "new").mkdir(parents=True)
+            for path, change in changes.items():
+                self._prepare(path, change)
+            yield
+        except BaseException:
+            self.recover()
+            raise
+
+    def _finish(self, index: Path) -> None:
+        durability.flush(self._repository)
+        # The commit is safe. If tidying up fails, the next writer does it.
+        with suppress(OSError):
+            self._install_index(index)
+            self._discard()
+
+    def _prepare(self, path: str, change: Change) -> None:
+        place = swaps.locate(self._tree, path) if change.old is not None else None
+        was_link = bool(place and place.is_symlink())
+        mode = place.stat().st_mode & 0o777 if place and not was_link and place.is_file() else 0o600
+        new_mode = {None: mode, EXECUTABLE: mode | 0o100}.get(change.mode, mode & ~0o111)
+        if change.new is not None:
+            _write(self._folder / "new" / path, change.new, None if change.mode == LINK else new_mode)
+        if change.old is not None and change.is_edit:
+            _write(self._folder / "old" / path, change.old, None if was_link else mode)
+
+    def _open(self, changes: Mapping[str, Change], head: str | None, commit: str | None = None) -> None:
+        """Write the record, and flush it with all that a recovery would need."""
+        files = {
+            path: [digest(changes[path].old), digest(changes[path].new)] for path in swaps.in_order(changes)
+        }
+        draft = self._record.with_suffix(".draft")
+        draft.write_text(json.dumps(vars(_Record(head, files, commit))))
+        draft.replace(self._record)
+        # Bytes that are only being committed are flushed in the work tree.
+        edits = {path: change for path, change in changes.items() if change.is_edit}
+        old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
+        new = [f"new/{path}" for path, change in edits.items() if change.new is not None]
+        places = (self._folder / path for path in (*new, *old, *swaps.folders_above(old)))
+        copies = [place for place in places if not place.is_symlink()]
+        flush([*copies, self._record, self._folder, self._folder.parent])
+
+    def _swap_all(self, changes: Mapping[str, Change]) -> None:
+        for path in swaps.in_order(changes):
+            if changes[path].is_edit:
+                self._swap(path, changes[path])
+
+    def _swap(self, path: str, change: Change) -> None:
+        if digest(on_disk(self._tree, path)) != digest(change.old):
+            raise ChangedMeanwhileError(
+                f"{path} keeps changing. Close whatever is writing it, then try again."
+            )
+        swaps.put(self._tree, path, None if change.new is None else self._folder / "new" / path)
+
+    def _flush_work_tree(self, changed: Collection[str], files: Collection[str] = ()) -> None:
+        """Flush the folders above the `changed` paths, and the bytes of `files`."""
+        flush(self._tree.root / path for path in (*files, *swaps.folders_above(changed), ""))
+
+    def _read_record(self) -> _Record | None:
+        with suppress(ValueError, TypeError, KeyError, AttributeError):
+            saved = json.loads(self._record.read_bytes())
+            files = {path: [old, new] for path, (old, new) in saved["files"].items()}
+            return _Record(saved["head"], files, saved.get("commit"))
+        return None
+
+    def _was_committed(self, record: _Record) -> bool:
+        head = self._repository.head()
+        if head == record.head:
+            return False
+        # The owner may have committed something else since.
+        if head and record.head and record.edits:
+            with suppress(GitError):
+                changed = Objects(self._repository).difference(record.head, head)
+                return not changed.keys().isdisjoint(map(self._repository.spelling().for_git, record.edits))
+        return True
+
+    def _roll_back(self, record: _Record, home: Home | None) -> None:
+        # A new vault's starter files, and what a sync brought in, are not lost by being rolled back.
+        if record.head and not record.commit:
+            self._keep(home, {path: text for path in record.edits if (text := self._new_text(path, record))})
+        for path in reversed(record.edits):
+            old, new = record.files[path]
+            # A file that no longer holds what we wrote has been edited since, and is the owner's.
+            with suppress(VaultError):
+                if digest(on_disk(self._tree, path)) == new:
+                    swaps.put(self._tree, path, None if old is None else self._folder / "old" / path)
+        self._flush_work_tree(record.edits)
+        if home and record.edits:
+            self._reset_index(record.edits)  # a released version's power cut could leave it ahead of HEAD
+
+    def _new_text(self, path: str, record: _Record) -> Path | None:
+        """Find the bytes that the change was to write, whether or not they were swapped in."""
+        for tree in (self._tree, WorkTree(self._folder / "new")):
+            with suppress(VaultError):
+                if (data := on_disk(tree, path)) is not None and digest(data) == record.files[path][1]:
+                    return tree.root / path
+        return None
+
+    def _keep(self, home: Home | None, items: Mapping[str, Path]) -> None:
+        items = {name: place for name, place in items.items() if os.path.lexists(place)}
+        if home and items:
+            folder = kept.keep(home, "interrupted-write", items)
+            replace_file(self._unannounced, os.fsencode(folder))
+
+    def _reset_index(self, paths: list[str]) -> None:
+        copy = copy_of_index(self._repository, self._folder / "recovered-index")
+        copy.with_suffix(".lock").unlink(missing_ok=True)
+        self._repository.run(
+            *("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"),
+            stdin=nul_separated([*map(self._repository.spelling().for_git, paths)]),
+            env={"GIT_INDEX_FILE": str(copy)},
+        )
+        if copy.exists():
+            self._install_index(copy)
+            skipped.mark(self._repository)
+
+    def _install_index(self, index: Path) -> None:
+        flush([index])
+        index.replace(self._repository.git_dir / "index")
+        flush([self._repository.git_dir])
+
+    def _discard(self) -> None:
+        self._record.unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _write(path: Path, content: Content, mode: int | None) -> None:
+    """With no mode, make a link."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    data = content.read_bytes() if isinstance(content, Path) else content
+    if mode is None:
+        path.symlink_to(os.fsdecode(data))
+    else:
+        path.write_bytes(data)
+        path.chmod(mode)

@@ -1,0 +1,172 @@
+"""Telling files that have gone missing from files that the owner deleted.
+
+A cloud folder evicts files, a disk comes unmounted, a script goes wrong. Committed as deletions,
+those would be synced to every machine, so they are held back until a person says otherwise.
+"""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.files import flush, replace_file
+from vault_memory.base.text import counted, legible
+from vault_memory.git import skipped
+from vault_memory.git.environment import object_format
+from vault_memory.git.file_names import folded
+from vault_memory.git.first_seen import blob_id
+from vault_memory.git.objects import Objects
+from vault_memory.git.repository import MOST_PATHS, Repository, Status, nul_separated
+from vault_memory.store.format import layout
+from vault_memory.store.worktree import WorkTree
+from vault_memory.store.write import losses
+
+CONFIRMED = "Confirmed: yes"
+"""The trailer of a commit whose deletions a person has agreed to."""
+
+# What iCloud, Nextcloud, ownCloud and odrive leave in place of a file or a folder.
+_PLACEHOLDERS = (".{}.icloud", "{}.nextcloud", "{}.owncloud", "{}.cloud", "{}.cloudf")
+# The front matter is not parsed, since a file that is half edited must be recognised too.
+_ID = re.compile(r"^id: *[\"']?([^\s\"']+)", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Missing:
+    """Files that the last commit has and the disk lacks, whose deletion is not to be committed."""
+
+    unconfirmed: frozenset[str] = frozenset()  # until a person agrees
+    evicted: frozenset[str] = frozenset()  # ever, since a placeholder shows that they exist
+    skipped: frozenset[str] = frozenset()  # ever, since this disk cannot hold them
+    moved: Mapping[str, str] = field(default_factory=dict)  # old path -> new; only together with the new
+
+    @property
+    def paths(self) -> frozenset[str]:
+        return self.unconfirmed | self.evicted | self.skipped
+
+    def warning(self) -> str | None:
+        if not (number := len(self.unconfirmed | self.evicted)):
+            return None
+        files = f"{counted(number, 'file')} of the vault {'is' if number == 1 else 'are'}"
+        restore = "`vault-memory doctor --restore` brings back what is missing"
+        if self.unconfirmed:
+            return (
+                f"{files} missing, and the deletions are held back. {restore}, "
+                "and `vault-memory commit` deletes it on every machine."
+            )
+        return (
+            f"{files} missing, evicted by a cloud folder, and held back from deletion. "
+            f"Set the vault's folder to stay downloaded. Otherwise {restore}."
+        )
+
+
+def find(repository: Repository, status: Status) -> Missing:
+    """Sort the uncommitted deletions. Moves, and a few files deleted on purpose, are left out."""
+    tree = WorkTree(repository.work_tree)
+    gone = {path for path in _with_letter("D", status, tree) if not os.path.lexists(tree.root / path)}
+    if not gone or not status.head:
+        return Missing()
+    unmade = gone & skipped.read(repository.git_dir).keys()
+    gone -= unmade
+    evicted = {path for path in gone if _has_placeholder(tree.root, path)}
+    # While files come back one by one, the last few are no more deleted than the first were.
+    lost, noted = gone - evicted, _noted(repository)
+    remembered = {path for path in lost if _digest(path) in noted}
+    moved = _moved(repository, status, lost)
+    lost -= moved.keys()
+    if not losses.is_many(lost | evicted, _committed(repository, status.head)):
+        lost &= remembered
+    return Missing(frozenset(lost), frozenset(evicted), frozenset(unmade), moved)
+
+
+def remember(repository: Repository, missing: Missing) -> None:
+    """Note what is held back, under the write lock."""
+    if not missing.unconfirmed:
+        _note(repository).unlink(missing_ok=True)
+    elif (digests := set(map(_digest, missing.unconfirmed))) != _noted(repository):
+        replace_file(_note(repository), "\n".join(sorted(digests)).encode())
+
+
+def restore(repository: Repository, paths: Collection[str]) -> None:
+    """Bring missing files back from the last commit. Hold the write lock, but not the index's."""
+    if absent := [path for path in paths if not os.path.lexists(repository.work_tree / path)]:
+        options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
+        repository.run("checkout", *options, "HEAD", stdin=nul_separated(absent))
+        places = map(PurePosixPath, absent)
+        flush(repository.work_tree / part for place in places for part in (place, *place.parents))
+
+
+def _with_letter(letter: str, status: Status, tree: WorkTree) -> list[str]:
+    changes = (*status.staged.items(), *status.unstaged.items())
+    paths = {path for path, change in changes if change == letter}
+    if letter == "D":
+        paths -= {path for path, change in status.staged.items() if change == "A"}  # never committed
+    return sorted(path for path in paths if layout.belongs(path) and not tree.skips(path))
+
+
+def _has_placeholder(root: Path, path: str) -> bool:
+    place = root
+    for name in path.split("/"):
+        if not os.path.lexists(place / name):
+            return any(os.path.lexists(place / form.format(name)) for form in _PLACEHOLDERS)
+        place /= name
+    return False
+
+
+def _committed(repository: Repository, head: str) -> Iterator[str]:
+    yield from Objects(repository).tree(head)
+
+
+def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, str]:
+    """Pair each new file with at most one that is gone: by its bytes, else its id, else its name."""
+    tree, objects = WorkTree(repository.work_tree), Objects(repository)
+    added = {}
+    for path in _with_letter("A", status, tree) if gone else ():
+        with suppress(OSError, VaultError):
+            if (data := tree.read(path)) is not None:
+                added[path] = _marks(path, blob_id(data, object_format(tree.root)), data)
+    if not added:
+        return {}
+    assert status.head
+    committed = objects.tree(status.head, *(gone if len(gone) <= MOST_PATHS else ()))
+    blobs = {path: blob for path, blob in committed.items() if path in gone}
+    objects.load(blob for path, blob in blobs.items() if layout.is_entry(path))
+    unpaired = {
+        path: _marks(path, blob.id, objects.read(blob) if layout.is_entry(path) else b"")
+        for path, blob in blobs.items()
+    }
+    moved = {}
+    for kind in range(3):
+        candidates = defaultdict(list)
+        for path, marks in added.items():
+            candidates[marks[kind]].append(path)
+        for path, marks in [*unpaired.items()]:
+            if marks[kind] and candidates[marks[kind]]:
+                moved[path] = candidates[marks[kind]].pop()
+                del unpaired[path], added[moved[path]]
+    return moved
+
+
+def _marks(path: str, blob: str, data: bytes) -> tuple[str, str | None, str]:
+    """What a file may still be known by after a move."""
+    stated = _ID.search(legible(data)) if layout.is_entry(path) else None
+    return blob, stated[1] if stated else None, folded(PurePosixPath(path).name)
+
+
+def _note(repository: Repository) -> Path:
+    return repository.git_dir / "vault-memory" / "held-back"
+
+
+def _noted(repository: Repository) -> set[str]:
+    with suppress(FileNotFoundError):
+        return set(_note(repository).read_text("ascii", errors="replace").split())
+    return set()
+
+
+def _digest(path: str) -> str:
+    """The note holds no names, which a purge would have to erase."""
+    return sha256(os.fsencode(path)).hexdigest()[:16]

@@ -1,0 +1,90 @@
+"""Getting the vault ready for a transaction: created, locked, recovered and guarded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vault_memory.base import resources
+from vault_memory.base.errors import VaultError
+from vault_memory.base.locking import locked
+from vault_memory.base.paths import Home
+from vault_memory.config import FORMAT_VERSION, Config
+from vault_memory.git import attributes, durability, hooks, side_branch
+from vault_memory.git.locks import holding_index
+from vault_memory.git.message import Message
+from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.store.format import layout
+from vault_memory.store.write import missing, spool
+from vault_memory.store.write.journal import Journal
+from vault_memory.store.write.transaction import Transaction
+
+_PATIENCE = 120.0
+
+
+@contextmanager
+def exclusive(home: Home, patience: float = _PATIENCE) -> Iterator[Repository]:
+    """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
+    home.create()
+    repository = Repository(home.vault)
+    if not repository.git_dir.exists():
+        repository.create()
+    with locked(repository.lock_file, patience) as lock:
+        repository = Repository(home.vault, lock)
+        yield repository
+        if repository.unflushed:
+            durability.flush(repository)
+
+
+@contextmanager
+def writable(home: Home, config: Config) -> Iterator[Repository]:
+    """Hold every lock that a commit needs, with any interrupted write settled."""
+    if config.format_version > FORMAT_VERSION:
+        raise VaultError(
+            f"{layout.SETTINGS} names a newer format than this release can write. "
+            "Upgrade vault-memory. Searching still works."
+        )
+    with exclusive(home) as repository, holding_index(repository):
+        Journal(repository).recover(home)
+        durability.drop_blank_refs(repository)
+        hooks.install(repository, home.allowed)
+        attributes.keep_bytes(repository)
+        if operation := repository.unfinished():
+            raise VaultError(
+                f"A git {operation} is unfinished in {home.vault}, so nothing was saved. "
+                f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
+            )
+        spool.clear(repository)
+        try:
+            yield repository
+        finally:
+            spool.clear(repository)
+
+
+def settle(home: Home, repository: Repository) -> None:
+    """Settle an interrupted write for a reader, which holds the write lock and waits for no git command."""
+    with holding_index(repository, patience=0):
+        Journal(repository).recover(home)
+
+
+def begin(transaction: Transaction) -> None:
+    """Check that a commit would land on a branch, warn of what is amiss, and start a new vault."""
+    root, repository, status = transaction.tree.root, transaction.repository, transaction.status
+    if status.branch is None:
+        raise VaultError(side_branch.detached(root))
+    missing.remember(repository, transaction.missing)
+    warnings = (
+        side_branch.warning(root, status.branch),
+        transaction.missing.warning(),
+        Journal(repository).announcement(),
+    )
+    transaction.warnings += filter(None, warnings)
+    if status.head is not None:
+        return
+    if status.branch == "(unknown)" or (repository.git_dir / "logs/refs/heads" / status.branch).exists():
+        raise DamagedError(f"Nothing was saved, because the branch has lost its last commit. {DAMAGED}")
+    for folder in layout.TOP_FOLDERS:
+        (root / folder).mkdir(exist_ok=True)
+    for starter in sorted((resources.TEMPLATES / "vault").iterdir()):
+        path = starter.name.replace("dot-", ".")
+        if transaction.read(path) is None:
+            transaction.write(path, starter.read_bytes())
+    transaction.commit(Message(subject="Create the vault", action="init", actor="vault-memory"))

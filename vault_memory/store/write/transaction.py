@@ -1,0 +1,268 @@
+"""The one way in: gather changes, scan them, then write and commit them together."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import legible
+from vault_memory.git import filters
+from vault_memory.git.file_names import folded
+from vault_memory.git.ignore import ignored
+from vault_memory.git.message import Message
+from vault_memory.git.objects import EXECUTABLE
+from vault_memory.git.repository import DamagedError, GitError, Repository, Status
+from vault_memory.scanner.guard import Guard
+from vault_memory.store.format import layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.entry import Entry, now
+from vault_memory.store.format.loader import Loaded, load, masked_error, refuse_written_masks
+from vault_memory.store.read.reader import Reader, View
+from vault_memory.store.worktree import WorkTree
+from vault_memory.store.write import hand_edits, missing, spool
+from vault_memory.store.write.hand_edits import HandEdit
+from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
+from vault_memory.store.write.swaps import Change
+
+T = TypeVar("T")
+
+
+class Transaction:
+    """`Store.write` makes these, holding the locks. Nothing reaches the disk before `commit`."""
+
+    def __init__(self, repository: Repository, status: Status, reader: Reader, guard: Guard) -> None:
+        self.repository = repository
+        self.guard = guard
+        self.tree = WorkTree(repository.work_tree)
+        self.status = status
+        self.warnings: list[str] = []
+        self.committed: dict[str, str | None] = {}  # the digest of each file that we have committed
+        self._reader = reader
+        self._seen: dict[str, spool.Content | None] = {}
+        self._wanted: dict[str, spool.Content | None] = {}
+        self._executable: set[str] = set()
+        self._vetted: dict[str, str | None] = {}  # digests
+        self._flagged: set[str] = set()  # paths whose edits git overlooks
+        self._spelling = repository.spelling()
+        self.missing = missing.find(repository, status)
+
+    def query(self, question: Callable[[View], T]) -> T:
+        """Ask about the vault as it was when the transaction began, or last committed."""
+        return self._reader.read(question, self.guard, only=())
+
+    def read(self, path: str) -> bytes | None:
+        """Give a file's bytes, our own changes included. `commit` checks that nobody changed it since."""
+        if path not in self._seen:
+            self._seen[path] = spool.hold(self.repository, self.tree.read(path))
+        return spool.read(self._wanted.get(path, self._seen[path]))
+
+    def document(self, entry: Entry) -> Document:
+        """Give an entry's file, making sure that it still says what the caller decided on."""
+        if entry.masked:
+            raise masked_error(entry.path)
+        data = self.read(entry.path)
+        dates = (entry.created, entry.updated)
+        if data is None or load(entry.path, data, self.guard, fallback=dates).entry != entry:
+            raise ChangedMeanwhileError(
+                f"{entry.path} keeps changing. Close whatever is writing it, then try again."
+            )
+        return Document.parse(data)
+
+    def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
+        """Set a file's bytes. None deletes it. A file that is executable already stays so."""
+        self.read(path)
+        self._wanted[path] = spool.hold(self.repository, data)
+        if executable:
+            self._executable.add(path)
+
+    def move(self, source: str, destination: str) -> None:
+        if self.read(destination) is not None:
+            raise VaultError(f"{destination} already exists. Rename one of the two, then try again.")
+        self.write(destination, self.read(source), executable=os.access(self.tree.locate(source), os.X_OK))
+        self.write(source, None)
+
+    def commit(self, message: Message, meanwhile: Callable[[], object] = lambda: None) -> str | None:
+        """Scan, write, commit and index. Give the commit, or None if nothing differs.
+
+        `meanwhile` is a last `query` of the vault as it was, which costs no time while git is busy.
+        """
+        changes = self._take_changes()
+        if not changes:
+            return None
+        refuse_written_masks(
+            {
+                path: (spool.read(change.old), spool.read(change.new))
+                for path, change in changes.items()
+                if layout.is_markdown(path)
+            },
+            self.guard,
+        )
+        # A vault gets its first files whatever the folder's rules say.
+        added = [path for path, change in changes.items() if change.old is None and self.status.head]
+        unwanted = self.status.ignored.union(ignored(self.repository, added))
+        for path, change in changes.items():
+            self._check(path, change, unwanted)
+        self.guard.check(message.actor, "the actor's name")
+        self.guard.check(message.session or "", "the session's id")
+        self._check_filters(changes)
+        # A new entry is the usual change, and git has no earlier version of it to misjudge.
+        self._notice_hidden_edits(
+            [p for p, c in changes.items() if c.old is not None or not layout.is_entry(p)]
+        )
+        self._commit_visible_edits(changes)
+
+        def while_git_commits() -> None:
+            meanwhile()
+            self._index(changes)
+
+        return self._apply(changes, message, while_git_commits)
+
+    def commit_hand_edits(
+        self, *, staged: Collection[str] = (), confirmed: Collection[str] = ()
+    ) -> tuple[str | None, list[HandEdit]]:
+        """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`.
+
+        Missing files are held back, except for those whose deletion a person has `confirmed`.
+        """
+        agreed = self.missing.unconfirmed.intersection(confirmed)
+        if agreed:
+            self.warnings = [warning for warning in self.warnings if warning != self.missing.warning()]
+            self.missing = replace(self.missing, unconfirmed=self.missing.unconfirmed - agreed)
+            self._warn(self.missing.warning())
+        self._notice_hidden_edits(staged)
+        wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
+        self._warn(filters.warning(self.repository, [*filter(layout.belongs, wanted)]))
+        if hand_edits.lacks_ignore_rules(self.tree, self.missing):
+            self._warn(
+                f".gitignore or {layout.IGNORE} is damaged or missing, so files that were added by hand "
+                "are not committed. `vault-memory doctor --restore` brings it back."
+            )
+        edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
+        return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()) if edits else None, edits
+
+    def commit_own_bytes(self, paths: Collection[str]) -> None:
+        """Make sure that history has the owner's version of these files, whatever `git status` says."""
+        self._notice_hidden_edits(paths)
+        self._commit_visible_edits(paths)
+
+    def vet(self, path: str, data: bytes) -> Loaded:
+        """Refuse a file that the loader would withhold, and otherwise give what it makes of it."""
+        shown = self.guard.shown(path)
+        if len(data) > (limit := layout.size_limit(path)):
+            raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
+        loaded = load(path, data, self.guard, fallback=(now(), now()))
+        if problem := loaded.withheld:
+            raise VaultError(
+                f"Blocked: line {problem.line} of the file would match the rule {problem.rule}. "
+                f"Nothing was saved. {problem.message}",
+                rule=problem.rule,
+            )
+        self._vetted[path] = spool.digest(data)
+        return loaded
+
+    def _take_changes(self) -> dict[str, Change]:
+        """Give what differs from the disk, under the names that the disk has, and start afresh."""
+        spelling, changes = self._spelling, {}
+        removed = {path for path, data in self._wanted.items() if data is None and spelling.is_exact(path)}
+        vacated = set(map(folded, removed)) if spelling.is_loose else set()
+        for path, data in self._wanted.items():
+            name, seen = path, self._seen[path]
+            if path not in removed and folded(path) in vacated:
+                seen = None  # it is a rename by case, and what we read was the file under its old name
+            else:
+                name = spelling.of(path)
+            # A project's file is written whenever it is absent, and would replace the missing one.
+            stands_in = name in self.missing.paths and name.endswith(f"/{layout.PROJECT_FILE}")
+            if data != seen and not stands_in:
+                changes[name] = Change(seen, data, EXECUTABLE if path in self._executable else None)
+        self._seen, self._wanted, self._executable = {}, {}, set()
+        return changes
+
+    def _check(self, path: str, change: Change, unwanted: Collection[str]) -> None:
+        if path in unwanted or self.tree.skips(path):
+            raise VaultError(
+                f"{self.guard.shown(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
+                "Edit it by hand, or remove the pattern."
+            )
+        if repository := self.tree.repository_around(path):
+            raise VaultError(
+                f"{self.guard.shown(repository)} is a git repository of its own, which the vault's history "
+                "cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
+            )
+        if change.new is not None and spool.digest(change.new) != self._vetted.get(path):
+            self.vet(path, spool.read(change.new) or b"")
+
+    def _check_filters(self, paths: Collection[str]) -> None:
+        filters.refuse(self.repository, paths)
+        self._warn(filters.warning(self.repository, paths))
+
+    def _warn(self, warning: str | None) -> None:
+        if warning and warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def _notice_hidden_edits(self, paths: Collection[str]) -> None:
+        if paths and self.status.head:
+            names = [*map(self._spelling.for_git, paths)]
+            changes, flagged = hand_edits.overlooked(self.repository, self.status, names)
+            self.status = replace(self.status, unstaged={**self.status.unstaged, **changes})
+            self._flagged |= flagged
+
+    def _commit_visible_edits(self, paths: Collection[str]) -> None:
+        staged, unstaged = self.status.staged, self.status.unstaged
+        dirty = set(map(self._spelling.for_git, paths)) & {*staged, *unstaged}
+        for path in dirty & self.missing.paths - self.missing.skipped:
+            raise VaultError(
+                f"Nothing was saved, because of {self.guard.shown(path)}. {self.missing.warning()}"
+            )
+        for path in dirty & staged.keys() & unstaged.keys():
+            raise VaultError(
+                f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
+            )
+        self._check_filters(dirty)
+        # Half of a move is not committed, so the old place of a file brings the new one along.
+        wanted = dirty | {self.missing.moved[path] for path in dirty & self.missing.moved.keys()}
+        edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
+        for path in dirty - {edit.path for edit in edits}:
+            if legible(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
+                raise VaultError(
+                    f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
+                )
+        if edits:
+            self._commit_edits(edits)
+
+    def _index(self, paths: Collection[str]) -> None:
+        try:
+            self._reader.read(View.update_index, self.guard, only=paths)
+        except Exception as error:  # noqa: BLE001  (the index is derived, so no fault of it may cost a write)
+            self.warnings.append(
+                f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
+            )
+
+    def _commit_edits(self, edits: list[HandEdit], trailers: tuple[str, ...] = ()) -> str:
+        changes = {edit.path: Change(edit.data, edit.data) for edit in edits}
+        return self._apply(changes, replace(hand_edits.message(edits, self.guard), trailers=trailers))
+
+    def _apply(
+        self, changes: Mapping[str, Change], message: Message, meanwhile: Callable[[], object] = lambda: None
+    ) -> str:
+        if self.guard.findings(str(message)):
+            # Cutting or joining clean texts can make something that looks like a secret.
+            message = replace(message, subject=message.action.replace("-", " ").capitalize(), details=())
+            self.guard.check(str(message), "the commit message")
+        try:
+            commit = Journal(self.repository).apply(changes, message, self.status, meanwhile, self._flagged)
+        except DamagedError as error:
+            raise DamagedError(f"{error}\nThe change was not saved.") from error
+        except GitError as error:
+            raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
+        self._spelling = self.repository.spelling()
+        self.committed |= {path: spool.digest(change.new) for path, change in changes.items()}
+        self.status = replace(
+            self.status,
+            head=commit,
+            staged={path: letter for path, letter in self.status.staged.items() if path not in changes},
+            unstaged={path: letter for path, letter in self.status.unstaged.items() if path not in changes},
+            respelled={new: old for new, old in self.status.respelled.items() if new not in changes},
+        )
+        return commit

@@ -1,0 +1,241 @@
+"""Joining the remote's history to ours. It runs under the write lock, and never uses the network."""
+
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from vault_memory.base import resources
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import counted, legible
+from vault_memory.config import FORMAT_VERSION
+from vault_memory.git import filters
+from vault_memory.git.environment import object_format
+from vault_memory.git.first_seen import blob_id
+from vault_memory.git.message import Message
+from vault_memory.git.objects import Blob, Objects, Tree
+from vault_memory.history import origin
+from vault_memory.scanner.guard import Guard
+from vault_memory.store.format import layout
+from vault_memory.store.write import disk, fast_forward, losses
+from vault_memory.store.write.transaction import Transaction
+from vault_memory.sync import deletions
+from vault_memory.sync.deletions import Hold
+from vault_memory.sync.merge import name_clashes
+from vault_memory.sync.merge.lines import Keep
+from vault_memory.sync.merge.trees import Held, Merged, merge
+from vault_memory.sync.summary import Changes
+
+_LISTED = 10
+
+
+class HeldError(VaultError):
+    def __init__(self, held: list[Held], guard: Guard) -> None:
+        self.paths = [guard.shown(item.path) for item in held]
+        super().__init__(
+            f"This machine and the remote changed the same lines of {', '.join(self.paths)}. "
+            "Your files are untouched and memory still works. Run `vault-memory resolve` to pick a side.",
+            conflicts=self.paths,
+        )
+
+
+@dataclass(frozen=True)
+class Joined:
+    before: str
+    after: str
+    shared: str  # what the remote is to get, which is `after` unless deletions are held back
+    warnings: list[str] = field(default_factory=list)
+
+
+def join(
+    transaction: Transaction,
+    theirs: str,
+    actor: str,
+    choices: Mapping[str, Keep],
+    replay_from: str | None = None,
+    *,
+    rejoining: bool = False,
+) -> Joined:
+    """Fast-forward or merge, holding back deletions if they are many.
+
+    With `replay_from`, only our changes since then are put on top of `theirs`. `rejoining` merges a
+    rewritten remote instead, and holds back every deletion. `undo` can reverse either.
+    """
+    objects, ours = Objects(transaction.repository), transaction.status.head
+    assert ours
+    bases = [replay_from] if replay_from else objects.merge_bases(ours, theirs)
+    hold = Hold.find(objects)
+    if bases == [theirs] and not hold:
+        return Joined(ours, ours, ours)
+    settings = objects.tree(theirs, layout.SETTINGS).get(layout.SETTINGS)
+    if settings:
+        _check_format(objects.read(settings))
+    filters.refuse(transaction.repository, objects.difference(ours, theirs))
+    if settings and not bases and _is_unused(objects, ours):
+        bases = [ours]
+    adopting = bool(replay_from or (hold and hold.adopting))
+    # A remote that shares no commit with us never chose to delete anything.
+    holds_any = rejoining or bool(replay_from and not objects.merge_bases(ours, theirs))
+    joining = _Joining(objects, transaction.guard, actor, ours, theirs, bases, hold, adopting, holds_any)
+    joined = joining.commits(choices)
+    if replay_from or rejoining:
+        joined = _made_undoable(objects, joined, actor)
+    fast_forward.advance(transaction, objects, joined.after)
+    return joined
+
+
+def _made_undoable(objects: Objects, joined: Joined, actor: str) -> Joined:
+    """Add an empty commit that names the old head, from which `undo` restores what was changed."""
+    if not any(old for old, _ in objects.difference(joined.before, joined.after).values()):
+        return joined
+    subject, trailers = "Adopt the remote's history", (f"Replaces: {joined.before}",)
+    message = Message(subject=subject, action="adopt", actor=actor, trailers=trailers)
+    commit = objects.commit([joined.after], {}, message)
+    origin.remember(objects.repository, commit)
+    return replace(joined, after=commit, shared=commit if joined.shared == joined.after else joined.shared)
+
+
+@dataclass
+class _Joining:
+    """Makes the commits of one join. No ref or file changes."""
+
+    objects: Objects
+    guard: Guard
+    actor: str
+    ours: str
+    theirs: str
+    bases: list[str]
+    hold: Hold | None
+    adopting: bool  # our history must not reach the remote, which has given it up
+    holds_any: bool  # even one deletion is held back
+
+    def __post_init__(self) -> None:
+        self._local, self._remote = self.objects.tree(self.ours), self.objects.tree(self.theirs)
+        self._confuses = partial(disk.confuses, self.objects.repository)
+        self._warnings: list[str] = []
+
+    def commits(self, choices: Mapping[str, Keep]) -> Joined:
+        if self.bases == [self.ours]:
+            merged = Merged(self._remote)
+        else:
+            base = base_of(self.objects, self.bases, self._local, self._remote, self.hold)
+            merged = merge(base, self._local, self._remote, self.objects, choices)
+        if merged.held:
+            raise HeldError(merged.held, self.guard)
+        self._warn(merged.restored, "was deleted on one machine and edited on another. It was kept.")
+        self._warn(merged.copied, "was changed on two machines. The other version is beside it.")
+        held = self._to_hold(merged.tree)
+        shared, tree = self._separated(self._shared(merged.tree, holding=bool(held)), merged.tree)
+        after = self._holding(shared, tree, held) if held else shared
+        return Joined(self.ours, after, shared, self._warnings)
+
+    def _to_hold(self, merged: Tree) -> dict[str, Blob]:
+        dropped = deletions.dropped(self.objects, self._local, merged, self.hold)
+        dropped = deletions.unconfirmed(self.objects, dropped, self.theirs, f"^{self.ours}")
+        earlier = set(self.hold.files.values()) if self.hold else set()
+        new = [path for path, blob in dropped.items() if blob not in earlier]
+        if losses.is_many(new, self._local) or (self.holds_any and losses.count(new)):
+            return dropped
+        if self.adopting and not (self.hold and self.hold.adopting):
+            self._warn(new, "is gone from the remote, and now from here. `vault-memory undo` brings it back.")
+        return {path: blob for path, blob in dropped.items() if blob in earlier}
+
+    def _shared(self, tree: Tree, *, holding: bool) -> str:
+        """Give a commit of the merged tree that descends from the remote's tip."""
+        ours, theirs = self.ours, self.theirs
+        if tree == self._remote and (self.bases == [ours] or self.adopting or holding):
+            return theirs
+        if self.adopting:
+            return self._commit([theirs], self._remote, tree, "Replay unsynced work")
+        if tree == self._local and self.bases == [theirs]:
+            return ours
+        return self._commit([ours, theirs], self._local, tree, "Merge from the remote")
+
+    def _separated(self, commit: str, tree: Tree) -> tuple[str, Tree]:
+        """Rename, for every machine, the paths that this disk cannot tell apart."""
+        here = map(self.objects.repository.spelling().of, self._local)
+        renames = name_clashes.renames(tree, here, self._confuses)
+        if not renames:
+            return commit, tree
+        self._warn(
+            [f"{path} is now {new}" if new else f"{path} was a copy" for path, new in renames.items()],
+            "(this disk cannot tell its name from another).",
+        )
+        renamed = _renamed(tree, renames)
+        subject = "Rename paths that differ only in case or Unicode form"
+        message = Message(subject=subject, action="rename", actor=self.actor)
+        return self.objects.commit([commit], _changes(tree, renamed), message), renamed
+
+    def _holding(self, shared: str, tree: Tree, held: Tree) -> str:
+        """Give the hold: a commit that has the held files as well as the shared ones."""
+        if self.hold and (self.hold.shared, self.hold.files) == (shared, held):
+            return self.ours
+        files = dict(tree)
+        for path, blob in held.items():
+            files[name_clashes.numbered(path, {*files, *held}.__contains__) if path in tree else path] = blob
+        whole = _renamed(files, name_clashes.renames(files, tree, self._confuses))
+        subject = f"Hold back the deletion of {counted(len(held), 'file')}"
+        trailers = (f"{deletions.ADOPTING}: yes",) if self.adopting else ()
+        message = Message(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
+        return self.objects.commit([self.ours, shared], _changes(self._local, whole), message)
+
+    def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
+        """`old` is the first parent's tree."""
+        changes = _changes(old, new)
+        summary = Changes.of({path: (old.get(path), blob) for path, blob in changes.items()}, self.guard)
+        subject = what if summary == Changes() else f"{what}: {summary}"
+        return self.objects.commit(
+            parents, changes, Message(subject=subject, action="sync", actor=self.actor)
+        )
+
+    def _warn(self, paths: list[str], what: str) -> None:
+        self._warnings += [f"{self.guard.shown(path)} {what}" for path in paths[:_LISTED]]
+        if len(paths) > _LISTED:
+            self._warnings.append(f"The same goes for {counted(len(paths) - _LISTED, 'more file')}.")
+
+
+def base_of(objects: Objects, bases: list[str], local: Tree, remote: Tree, hold: Hold | None) -> Tree:
+    """Give the files that both sides began with. Held files count, since the remote deleted them."""
+    if not bases:
+        return _starter(objects, local, remote)
+    # After criss-cross merges only what every base agrees on is safe to call unchanged.
+    first, *others = map(objects.tree, bases)
+    base = dict(set(first.items()).intersection(*(other.items() for other in others))) if others else first
+    return hold.files | base if hold else base
+
+
+def _changes(old: Tree, new: Tree) -> dict[str, Blob | None]:
+    return {path: new.get(path) for path, _ in old.items() ^ new.items()}
+
+
+def _renamed(tree: Tree, renames: Mapping[str, str | None]) -> Tree:
+    return {new: blob for path, blob in tree.items() if (new := renames.get(path, path))}
+
+
+def _starter(objects: Objects, local: Tree, remote: Tree) -> dict[str, Blob]:
+    """Two vaults that were created apart still began with the same files."""
+    return {
+        path: objects.store(data)
+        for path, data in _starter_files().items()
+        if path in local and path in remote
+    }
+
+
+def _starter_files() -> dict[str, bytes]:
+    return {
+        file.name.replace("dot-", "."): file.read_bytes()
+        for file in (resources.TEMPLATES / "vault").iterdir()
+    }
+
+
+def _is_unused(objects: Objects, commit: str) -> bool:
+    algorithm = object_format(objects.repository.work_tree)
+    starter = {path: Blob(blob_id(data, algorithm)) for path, data in _starter_files().items()}
+    return len(objects.commits("-2", commit)) == 1 and objects.tree(commit) == starter
+
+
+def _check_format(settings: bytes) -> None:
+    with suppress(ValueError, TypeError, RecursionError):
+        if tomllib.loads(legible(settings)).get("format", 0) > FORMAT_VERSION:
+            raise VaultError("The remote's vault has a newer format. Upgrade vault-memory, then sync again.")

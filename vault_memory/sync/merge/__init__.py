@@ -1,0 +1,1 @@
+"""Merging two machines' changes: trees, files and lines."""

@@ -1,0 +1,216 @@
+"""Merging two versions of one file: an entry key by key and line by line, any other file by lines."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import BOM, NotTextError, decode, encode, encoding_of, is_binary
+from vault_memory.store.format import layout
+from vault_memory.store.format.document import Document, Value
+from vault_memory.store.format.loader import CREATED_KEYS
+from vault_memory.store.format.metadata import Metadata
+from vault_memory.sync.merge import lines
+from vault_memory.sync.merge.lines import Keep
+
+T = TypeVar("T")
+
+_UPDATED_KEYS = ("updated", "modified", "updated_at")
+
+
+def changed(base: T, one: T, other: T) -> T:
+    """Give the value of whichever side changed it, and `one` if both did."""
+    return other if one == base else one
+
+
+def parsed(data: bytes) -> Document | None:
+    try:
+        return Document.parse(data)
+    except VaultError:
+        return None
+
+
+def with_keys(data: bytes, values: Mapping[str, Value | None]) -> bytes:
+    """Set keys, unless the front matter is too broken to take them."""
+    try:
+        return Document.parse(data).edited(values)
+    except VaultError:
+        return data
+
+
+def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
+    """Give the entry with both sides' changes, or None if they changed the same key or lines."""
+    texts = _texts(base, one, other)
+    if texts is None:
+        return None
+    was, first, second = (parsed(text.encode()) for text in texts)
+    if not (was and first and second):
+        return None
+    if base is None:
+        body = first.rest if first.body == second.body else None
+    else:
+        body = _merge_text(was.rest, first.rest, second.rest, join=True)
+    front = _merge_front(was, first, second)
+    if body is None or front is None:
+        return None
+    opening, closing = changed(*((d.opening, d.closing) for d in (was, first, second)))
+    if front and not opening:
+        opening = closing = "---\n"
+    merged = _saved_like(base, one, other, opening + front + closing + body)
+    if merged is None:
+        return None
+    tags = [Metadata("", document).tags() for document in (was, first, second)]
+    if tags[0] not in tags[1:] and tags[1] != tags[2] and (field := first.field("tags", "tag")):
+        merged = with_keys(merged, {field.name: _merge_lists(*tags)})
+    document = parsed(merged)
+    return merged if document and (document.body or document.fields) else None
+
+
+def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep: Keep | None) -> bytes | None:
+    """Give a file that is no entry with both sides' changes, or None if a person must choose."""
+    whole = {"local": local, "remote": remote}.get(keep or "")
+    texts = _texts(base, local, remote)
+    if texts is None:
+        return whole
+    # Two new steps at one place in a procedure may well be alternatives.
+    join = not layout.in_skills(path)
+    merged = _merge_text(*texts, join=join, keep=keep)
+    if path.endswith(".toml") and _table(merged) is None:
+        merged = _merge_tables(*texts)
+    if merged is None or (layout.is_markdown(path) and _is_sound(local) and not _is_sound(merged.encode())):
+        return whole
+    saved = _saved_like(base, min(local, remote), max(local, remote), merged)
+    return whole if saved is None else saved
+
+
+def _is_sound(data: bytes) -> bool:
+    document = parsed(data)
+    return document is not None and not document.slip
+
+
+def _texts(*versions: bytes | None) -> list[str] | None:
+    """Decode every version, or give None if one is not text."""
+    if any(is_binary(data or b"") for data in versions):
+        return None
+    try:
+        return [decode(data or b"") for data in versions]
+    except NotTextError:
+        return None
+
+
+def _merge_text(*texts: str, join: bool, keep: Keep | None = None) -> str | None:
+    base, one, other = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
+    merged = lines.merge(base, one, other, join=join, keep=keep)
+    return None if merged is None else "".join(f"{line}\n" for line in merged)
+
+
+def _merge_front(base: Document, one: Document, other: Document) -> str | None:
+    if base.front in (one.front, other.front) or one.front == other.front:
+        return changed(base.front, one.front, other.front)
+    if base.slip or one.slip or other.slip:  # where each key's lines begin and end is then a guess
+        return None
+    was, first, second = map(_pieces, (base, one, other))
+    merged = []
+    for key in first | second:
+        old, ours, theirs = (pieces.get(key, "") for pieces in (was, first, second))
+        if old in (ours, theirs) or ours == theirs:
+            merged.append(changed(old, ours, theirs))
+        elif key.startswith("#"):
+            merged.append(_merge_text(old, ours, theirs, join=True, keep="both") or "")
+        elif key in ("tags", "tag"):
+            merged.append(ours or theirs)  # `merge_entry` then writes the value
+        elif key in (*CREATED_KEYS, *_UPDATED_KEYS) and (dates := _dates(key, one, other)):
+            merged.append(ours if (dates[0] > dates[1]) == (key in _UPDATED_KEYS) else theirs)
+        elif ours and theirs and _value(one, key) == _value(other, key):
+            merged.append(ours)
+        else:
+            return None
+    return "".join(merged)
+
+
+def _pieces(document: Document) -> dict[str, str]:
+    """Cut front matter into the lines of each key, and the comments above each key."""
+    front, pieces, copied = document.front, dict[str, str](), 0
+    if front.lstrip().startswith("{"):
+        return {"": front}
+    for field in document.fields:
+        start = max(copied, front.rfind("\n", 0, field.start) + 1)
+        end = front.find("\n", field.end) + 1 or len(front)
+        for key, text in ((f"#{field.name}", front[copied:start]), (field.name, front[start:end])):
+            pieces[key] = pieces.get(key, "") + text
+        copied = end
+    return pieces | {"#": front[copied:]}
+
+
+def _value(document: Document, key: str) -> object:
+    return field.value if (field := document.field(key)) else document.front
+
+
+def _dates(key: str, *documents: Document) -> list[datetime]:
+    dates = [date for document in documents if (date := Metadata("", document).date(key))]
+    return dates if len(dates) == len(documents) else []
+
+
+def _merge_lists(base: Sequence[T], one: Sequence[T], other: Sequence[T]) -> list[T]:
+    both = [*one, *(item for item in other if item not in one)]
+    return [item for item in both if item not in base or (item in one and item in other)]
+
+
+def _merge_tables(base: str, local: str, remote: str) -> str | None:
+    """Merge settings key by key, as when two machines each add a name to one project."""
+    import tomlkit
+
+    one, other = sorted((local, remote))
+    was, first, second = map(_table, (base, one, other))
+    if was is None or first is None or second is None:
+        return None
+    document = tomlkit.parse(one)
+    for key in first | second:
+        old, ours, theirs = (table.get(key) for table in (was, first, second))
+        if theirs in (old, ours):
+            continue
+        if ours == old and theirs is None:
+            del document[key]
+        elif ours == old:
+            document[key] = theirs
+        elif isinstance(ours, list) and isinstance(theirs, list):
+            document[key] = _merge_lists(old if isinstance(old, list) else [], ours, theirs)
+        else:
+            return None
+    comments = [line for line in other.split("\n") if line.lstrip().startswith("#")]
+    new_comments = (line for line in comments if line not in (*base.split("\n"), *one.split("\n")))
+    return "".join(f"{line}\n" for line in new_comments) + document.as_string()
+
+
+def _table(text: str | None) -> dict[str, Any] | None:
+    with suppress(ValueError, RecursionError):
+        return None if text is None else tomllib.loads(text)
+    return None
+
+
+@dataclass(frozen=True)
+class _Style:
+    """How an editor saved a file."""
+
+    encoding: str
+    mark: str
+    newline: str
+
+    @classmethod
+    def of(cls, data: bytes) -> "_Style":
+        encoding = encoding_of(data)
+        text = data.decode(encoding)
+        return cls(encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n")
+
+
+def _saved_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes | None:
+    """Encode merged text, or give None if that would convert what may be a misread file for good."""
+    style = changed(*map(_Style.of, (base or b"", one, other)))
+    styled = style.mark + text.replace("\n", style.newline)
+    try:
+        return encode(styled, style.encoding, kept=styled)
+    except VaultError:
+        return None
