@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 
-const MOST_STARTS = 3;
+const MAX_STARTS = 3;
 const EXIT_MS = 500;
 
 export class Child {
@@ -75,12 +75,12 @@ export class Child {
 
   /** End a process that never came up, and so may not be reading its input. */
   abandon() {
-    this.#starts = MOST_STARTS;
+    this.#starts = MAX_STARTS;
     this.#process?.kill("SIGKILL");
   }
 
   #start() {
-    if (this.closed || ++this.#starts > MOST_STARTS) throw new Error(this.#cause);
+    if (this.closed || ++this.#starts > MAX_STARTS) throw new Error(this.#cause);
     const [python, ...options] = this.#launch.python;
     const child = spawn(
       python,

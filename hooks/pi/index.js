@@ -8,7 +8,7 @@ import { Tools } from "./tools.js";
 
 /** @typedef {import("./types").Context} Context */
 
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 /**
  * The host calls this for every conversation, and also when none follows, so nothing starts here.
@@ -48,7 +48,7 @@ export default function (pi, launch) {
    */
   async function tell(ctx, event, params = {}) {
     try {
-      return await child?.request(event, params, AbortSignal.timeout(PATIENCE_MS));
+      return await child?.request(event, params, AbortSignal.timeout(TIMEOUT_MS));
     } catch (error) {
       warn(ctx, /** @type {Error} */ (error).message);
       return undefined;

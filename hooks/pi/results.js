@@ -2,7 +2,7 @@
 
 import { stripVTControlCharacters } from "node:util";
 
-const MOST_LINES = 10;
+const MAX_LINES = 10;
 const FENCE = /^<memory-context>\n.*\n+|\n<\/memory-context>/g;
 
 /** Give a tool's `renderResult`, or nothing in a host that lacks the parts, and then draws its own. */
@@ -26,6 +26,6 @@ function brief(text) {
     // It is not JSON.
   }
   const lines = text.replace(FENCE, "").split("\n");
-  const more = lines.length > MOST_LINES ? [`… ${lines.length - MOST_LINES} more lines`] : [];
-  return [...lines.slice(0, MOST_LINES), ...more].join("\n");
+  const more = lines.length > MAX_LINES ? [`… ${lines.length - MAX_LINES} more lines`] : [];
+  return [...lines.slice(0, MAX_LINES), ...more].join("\n");
 }

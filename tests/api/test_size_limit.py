@@ -31,7 +31,7 @@ def test_a_result_that_is_too_large_is_cut_and_says_so(fields, structured):
 
 def test_a_small_result_is_untouched():
     result = {"success": True, "output": fenced("kiwi"), "hits": [{"text": "kiwi " * 3000}]}
-    assert size_limit.reply(result, structured=True) == size_limit.Reply(fenced("kiwi"), result)
+    assert size_limit.reply(result, structured=True) == size_limit.ToolReply(fenced("kiwi"), result)
 
 
 def test_a_long_skill_is_read_in_pages(vault):

@@ -86,7 +86,7 @@ def test_a_secret_can_be_neither_guessed_nor_echoed(vault):
 
 
 def test_too_broad_a_request_can_be_narrowed(vault, monkeypatch):
-    monkeypatch.setattr(anchors, "MOST_LINES", 3)
+    monkeypatch.setattr(anchors, "MAX_LINES", 3)
     pi("one", "quince")
     pi("two", "quince", cwd="/srv/tides")
     assert "too broad" in vault.call("session_search", {"markdown": "any:\n- quince"})["error"]

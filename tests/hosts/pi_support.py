@@ -19,7 +19,7 @@ BOTH_PIS = pytest.mark.parametrize("pi", VERSIONS, indirect=True)
 TOOLS = {"memory_add", "memory_replace", "memory_remove", "memory_search", "session_search", "skill_manage"}
 SKILL = '---\nname: {0}\ndescription: "How to {0}"\n---\nDo it with care.\n'
 STAND_IN = Path(__file__).with_name("selesai_stand_in.js")
-_PATIENCE = 90
+_TIMEOUT_S = 90
 
 
 class Pi:
@@ -69,7 +69,7 @@ class Pi:
             try:
                 yield Rpc(process)
                 process.stdin.close()
-                process.wait(_PATIENCE)
+                process.wait(_TIMEOUT_S)
             finally:
                 process.kill()
 
@@ -117,7 +117,7 @@ class Rpc:
         self.process.stdin.flush()
 
     def _next(self):
-        event = self._unread.get(timeout=_PATIENCE)
+        event = self._unread.get(timeout=_TIMEOUT_S)
         assert event, "The host stopped."
         assert event["type"] != "extension_error", event
         self.events.append(event)

@@ -158,7 +158,7 @@ def test_a_conversation_syncs_and_announces_proposals_as_it_starts(vault, home, 
 
 
 def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, user_home):
-    store, claude = Store(Home(home)), profiles.of("claude-code")
+    store, claude = Store(Home(home)), profiles.profile_for("claude-code")
     theirs = write(claude.skills, "taken/SKILL.md", "theirs")
     for name in ("taken", "deleted", "leaky"):
         skill(home, f"skills/{name}")
@@ -184,7 +184,7 @@ def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, us
 
 
 def test_a_projects_skills_are_named_in_that_project_only(vault, home, tmp_path):
-    skill_links.begin(Store(Home(home)), codex := profiles.of("codex"))
+    skill_links.begin(Store(Home(home)), codex := profiles.profile_for("codex"))
     for number in range(30):
         skill(home, f"projects/orchard/skills/prune-{number}", "Cut back the apple trees. " * 20)
     for name in ("orchard", "harbour"):

@@ -13,7 +13,7 @@ from vault_memory import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.hosts.install import registry
 from vault_memory.hosts.install.edits import Draft, File, Item, Setting
-from vault_memory.hosts.install.plan import Plan
+from vault_memory.hosts.install.plan import InstallPlan
 from vault_memory.store import Store
 
 THEIR_HOOK = {"type": "command", "command": "say done"}
@@ -25,13 +25,13 @@ THEIR_TOML = '# mine\nmodel = "m"  # the quick one\n\n[mcp_servers.docs]\ncomman
 
 def install(name):
     host = registry.named(name)
-    plan = Plan(host, host.changes(Store(Home.locate())))
+    plan = InstallPlan(host, host.changes(Store(Home.locate())))
     plan.apply()
     return plan.steps
 
 
 def uninstall(name):
-    plan = Plan(registry.named(name), ())
+    plan = InstallPlan(registry.named(name), ())
     plan.apply()
     return plan.steps
 
@@ -185,7 +185,7 @@ def test_a_file_that_was_moved_behind_a_link_is_emptied_in_place(home, user_home
 def test_a_file_of_ours_is_removed_unless_it_was_edited(user_home):
     host = registry.named("codex")
     plain, edited = (host.directory / "extensions" / name / "index.js" for name in ("plain", "edited"))
-    Plan(host, [File(plain, "ours"), File(edited, "ours")]).apply()
+    InstallPlan(host, [File(plain, "ours"), File(edited, "ours")]).apply()
     edited.write_text("theirs")
     uninstall("codex")
     assert files(user_home) == {edited: b"theirs"}

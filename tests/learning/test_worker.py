@@ -11,7 +11,7 @@ from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
 from vault_memory.conversations import TASK_MARKER
 from vault_memory.learning import background, usage, worker
-from vault_memory.learning.model import Reply
+from vault_memory.learning.model import ModelReply
 from vault_memory.learning.model.command import pi_options
 
 FACT = "Pears ripen in autumn"
@@ -148,7 +148,7 @@ def test_a_hosts_own_model_sees_only_that_hosts_conversations(home, vault, tmp_p
 
     def direct(prompt, _seconds):
         asked.append(prompt)
-        return Reply(ANSWER)
+        return ModelReply(ANSWER)
 
     for host in ("pi", "codex"):
         chat = Chat(home, tmp_path / "orchard", session=host, host=host)

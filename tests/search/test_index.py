@@ -108,7 +108,7 @@ def test_unreadable_segments_are_reported_and_clearing_heals_them(stored):
     stored.reconcile()
     [path] = files(stored)
     path.write_bytes(b"another format")
-    checksums.Seal(stored.directory).renew()
+    checksums.Checksums(stored.directory).renew()
     stored.reopen()
     with pytest.raises(DamagedIndexError):
         stored.find("apple")

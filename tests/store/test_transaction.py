@@ -15,7 +15,7 @@ from tests.support import cli, cli_json, configure, git, made_up_token, subjects
 from vault_memory import Vault, VaultError
 from vault_memory.base.paths import Home
 from vault_memory.git import locks
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.store import Store
 from vault_memory.store.worktree import WorkTree
 
@@ -201,7 +201,7 @@ def test_a_leftover_git_lock_is_cleared(vault, lock):
 
 
 def test_the_lock_of_a_running_git_is_respected(home, vault, monkeypatch):
-    monkeypatch.setattr(locks, "_PATIENCE", 1.5)
+    monkeypatch.setattr(locks, "_LOCK_TIMEOUT_S", 1.5)
     write(vault.path, "README.md", "Mine")
     command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qa"]
     editor = {"GIT_EDITOR": "touch ../editing; read line; echo Mine >"}
@@ -351,7 +351,7 @@ def test_an_interrupt_while_git_is_committing_saves_nothing(home, vault):
 
     def plan(transaction):
         transaction.write("memory/a.md", b"apple")
-        transaction.commit(Message(subject="Add", action="add", actor="test"), meanwhile=interrupt)
+        transaction.commit(CommitMessage(subject="Add", action="add", actor="test"), meanwhile=interrupt)
 
     with pytest.raises(KeyboardInterrupt):
         Store(Home(home)).write(plan)

@@ -12,11 +12,11 @@ from pathlib import Path
 from vault_memory import conversations as sessions
 from vault_memory.api import status
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import environment, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair import restore as restoring
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Check, Findings, State
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
 from vault_memory.store import Store
@@ -32,7 +32,7 @@ _LISTED = 100
 
 def examine(store: Store, *, restore: bool = False) -> list[Check]:
     """Run every check. With `restore`, emptied, zero-filled and missing files are brought back."""
-    keeper = Keeper(store.home)
+    keeper = Backups(store.home)
     repository = RepositoryCheck(store, keeper)
     steps: list[tuple[str, Callable[[], Findings]]] = [
         ("git", _git),
@@ -119,7 +119,7 @@ def _hook_refuses(vault: Repository, text: str) -> bool:
 
 def _index(store: Store) -> Findings:
     count = reindex(store, keep_vectors=True)
-    yield "ok", f"rebuilt from the files, with {counted(count, 'entry', 'entries')}"
+    yield "ok", f"rebuilt from the files, with {plural(count, 'entry', 'entries')}"
     if store.config.semantic_search:
         from vault_memory.memory.vectors import loading
 
@@ -153,7 +153,7 @@ def _conversations(store: Store) -> Findings:
     archive.check()
     yield from (("warning", warning) for warning in archive.warnings())
     conversations, messages = archive.counts()
-    yield "ok", f"{conversations:,} indexed, with {counted(messages, 'message')}"
+    yield "ok", f"{conversations:,} indexed, with {plural(messages, 'message')}"
 
 
 def reindex(store: Store, *, keep_vectors: bool = False) -> int:

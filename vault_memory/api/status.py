@@ -10,7 +10,7 @@ from vault_memory.git import filters, side_branch
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning import proposals
-from vault_memory.learning.status import State as LearningState
+from vault_memory.learning.status import LearningStatus as LearningState
 from vault_memory.learning.status import state as learning_state
 from vault_memory.memory import standing
 from vault_memory.memory.entries import caps
@@ -20,10 +20,10 @@ from vault_memory.store.caller import Caller
 from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Problem
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.read.catalog import Catalog, Tally
+from vault_memory.store.read.catalog import Catalog, FolderCounts
 from vault_memory.store.write import kept, left_out, missing
 from vault_memory.store.write.journal import Journal
-from vault_memory.sync.state import State as SyncState
+from vault_memory.sync.state import SyncStatus as SyncState
 from vault_memory.sync.state import state as sync_state
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class ProjectSummary:
 
 @dataclass(frozen=True)
 class Overview:
-    folders: list[tuple[Tally, Usage]]
+    folders: list[tuple[FolderCounts, Usage]]
     projects: list[ProjectSummary]
     problems: list[Problem]
     uncommitted: list[str]
@@ -58,7 +58,9 @@ def overview(store: Store, caller: Caller) -> Overview:
     tallies, troubled, skills = store.read(
         lambda view: (view.catalog.tallies(), problems(view.catalog), len(view.catalog.skill_keys()))
     )
-    always = {Folder(target): Tally(Folder(target), 0, 0, 0) for target in ("user", "memory", "failure")}
+    always = {
+        Folder(target): FolderCounts(Folder(target), 0, 0, 0) for target in ("user", "memory", "failure")
+    }
     learning = learning_state(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
     repository = Repository(store.home.vault)
@@ -90,7 +92,9 @@ def overview(store: Store, caller: Caller) -> Overview:
         ],
         projects=project_summaries(store, caller, tallies),
         problems=troubled,
-        uncommitted=[store.guard.shown(p) for p in changed if layout.belongs(p) and not store.tree.skips(p)],
+        uncommitted=[
+            store.guard.safe_name(p) for p in changed if layout.belongs(p) and not store.tree.skips(p)
+        ],
         conversations=unless_broken(lambda: archive.counts()[0], 0),
         skills=skills,
         standing=unless_broken(lambda: len(standing.read(store)), 0),
@@ -116,7 +120,7 @@ def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
     return changed, list(left_out.problems(store.tree, changed, guard)), notices
 
 
-def project_summaries(store: Store, caller: Caller, tallies: list[Tally]) -> list[ProjectSummary]:
+def project_summaries(store: Store, caller: Caller, tallies: list[FolderCounts]) -> list[ProjectSummary]:
     current = projects.current(store, caller)
     return [
         ProjectSummary(

@@ -9,7 +9,7 @@ from vault_memory.api import tools
 from vault_memory.base.errors import explaining_os_errors
 from vault_memory.base.paths import Home, expanded
 from vault_memory.memory.entries import read
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.results import Written
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -86,13 +86,13 @@ class Vault:
         """Replace the whole text of the entry with this id or path."""
         from vault_memory.memory.entries import write
 
-        return write.replace_text(self._store, self._caller, Which(id=os.fspath(entry_id)), content)
+        return write.replace_text(self._store, self._caller, EntrySelector(id=os.fspath(entry_id)), content)
 
     def remove(self, entry_id: Place) -> Written:
         """Delete the entry with this id or path. Git history keeps its text."""
         from vault_memory.memory.entries import write
 
-        return write.remove(self._store, self._caller, Which(id=os.fspath(entry_id)))
+        return write.remove(self._store, self._caller, EntrySelector(id=os.fspath(entry_id)))
 
     def get(self, entry_id: Place) -> Entry:
         """Give the entry with this id, path, title, alias or [[wikilink]]."""

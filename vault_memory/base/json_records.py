@@ -13,7 +13,7 @@ from vault_memory.base.locking import locked
 
 R = TypeVar("R")
 
-_PATIENCE = 2.0
+_LOCK_TIMEOUT_S = 2.0
 
 
 def name_for(*parts: str) -> str:
@@ -38,7 +38,7 @@ def save(path: Path, record: object) -> None:
 @contextmanager
 def guarded(path: Path) -> Iterator[None]:
     """Keep other processes off the records in this one's folder."""
-    with locked(path.with_name("lock"), _PATIENCE):
+    with locked(path.with_name("lock"), _LOCK_TIMEOUT_S):
         yield
 
 

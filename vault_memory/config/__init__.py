@@ -90,7 +90,7 @@ class Config:
 
 
 @dataclass(frozen=True)
-class Setting:
+class SettingSpec:
     key: str
     attribute: str
     kind: Any
@@ -123,13 +123,13 @@ class Setting:
 TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 SETTINGS = tuple(
-    Setting(key, spec.name, spec.type)
+    SettingSpec(key, spec.name, spec.type)
     for spec in fields(Config)
     if (key := spec.metadata.get("key", re.sub("_(.)", lambda found: found[1].upper(), spec.name)))
 )
 
 
-def setting_named(key: str) -> Setting:
+def setting_named(key: str) -> SettingSpec:
     """Find a setting, whatever the case and whether in camel, snake or kebab style."""
     for setting in SETTINGS:
         if _folded(setting.key) == _folded(key):

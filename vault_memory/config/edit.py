@@ -11,10 +11,10 @@ from tomlkit.exceptions import TOMLKitError
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.text import decode
-from vault_memory.config import Setting, setting_named
+from vault_memory.config import SettingSpec, setting_named
 
 
-def set_value(path: Path, setting: Setting, typed: str) -> None:
+def set_value(path: Path, setting: SettingSpec, typed: str) -> None:
     """Store what a person typed, which may be bare text or a TOML list."""
     value: object = typed
     if typed.lstrip().startswith("[") and setting.kind is not str:
@@ -32,7 +32,7 @@ def set_value(path: Path, setting: Setting, typed: str) -> None:
     replace_file(path, document.as_string().encode())
 
 
-def unset_value(path: Path, setting: Setting) -> None:
+def unset_value(path: Path, setting: SettingSpec) -> None:
     document = _read(path)
     if found := _find(document, setting):
         table, key = found
@@ -52,7 +52,7 @@ def _read(path: Path) -> tomlkit.TOMLDocument:
 Table = MutableMapping[str, Any]
 
 
-def _find(table: Table, setting: Setting, prefix: str = "") -> tuple[Table, str] | None:
+def _find(table: Table, setting: SettingSpec, prefix: str = "") -> tuple[Table, str] | None:
     """Locate the setting under whatever spelling the file uses."""
     for key, value in table.items():
         if isinstance(value, MutableMapping):
@@ -65,7 +65,7 @@ def _find(table: Table, setting: Setting, prefix: str = "") -> tuple[Table, str]
     return None
 
 
-def _new_place(document: Table, setting: Setting) -> tuple[Table, str]:
+def _new_place(document: Table, setting: SettingSpec) -> tuple[Table, str]:
     section, _, key = setting.key.rpartition(".")
     if not section:
         return document, key

@@ -12,16 +12,16 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.locking import BusyError
 from vault_memory.base.paths import expanded
 from vault_memory.base.progress import Progress, silent
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.conversations import listing
 from vault_memory.conversations.database import forget as forgetting
 from vault_memory.conversations.database import fts, schema, writer
-from vault_memory.conversations.database.indexer import Indexer, Report
+from vault_memory.conversations.database.indexer import Indexer, IndexReport
 from vault_memory.conversations.privacy import Forgotten, Policy, folder_labels, project_label
 from vault_memory.conversations.search.anchor_request import parse_request
 from vault_memory.conversations.search.anchors import Anchor, AnchorSearch
-from vault_memory.conversations.search.run import Filters, Hit, Said, search, unknown_project
-from vault_memory.conversations.transcripts.discovery import Sweep, usual_folders
+from vault_memory.conversations.search.run import Filters, MessageHit, StoredMessage, search, unknown_project
+from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
 from vault_memory.conversations.transcripts.jsonl import storable
 from vault_memory.search.language.query import check_query
 
@@ -34,7 +34,7 @@ _UNREADABLE_SETTINGS = "config.toml cannot be read, so its exclusions are unknow
 
 @dataclass(frozen=True)
 class Results:
-    hits: list[Hit]
+    hits: list[MessageHit]
     warnings: list[str]
 
 
@@ -48,11 +48,14 @@ class Archive:
         self.path = path
         self._policy = policy
         self._forgotten = Forgotten(path.with_suffix(".forgotten"))
-        self._caught_up: tuple[Sweep, object] = (Sweep(), None)  # and the state that it holds for
+        self._caught_up: tuple[TranscriptScan, object] = (
+            TranscriptScan(),
+            None,
+        )  # and the state that it holds for
 
     def index(
         self, paths: Iterable[Path] = (), seconds: float = math.inf, progress: Progress = silent
-    ) -> Report:
+    ) -> IndexReport:
         """Read what is new in these files and folders, or else in the hosts' usual ones."""
         policy, deadline = self._policy(), time.monotonic() + seconds
         if policy.exclusions is None:
@@ -60,7 +63,7 @@ class Archive:
         roots = [expanded(path).absolute() for path in paths]
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
-        sweep = Sweep.of(roots or usual_folders())
+        sweep = TranscriptScan.of(roots or usual_folders())
         return self._using(
             policy, lambda db: Indexer(db, policy, self._forgotten).run(sweep, deadline, progress)
         )
@@ -89,7 +92,7 @@ class Archive:
     def anchors(self, markdown: str) -> tuple[list[Anchor], dict[str, int]]:
         """Search the transcripts themselves. Gives ranges of lines, and counts of what was skipped."""
         scan = AnchorSearch(parse_request(markdown), self._policy(), self._forgotten)
-        sweep = Sweep.of(usual_folders())
+        sweep = TranscriptScan.of(usual_folders())
         if not sweep.folders:
             raise VaultError(
                 f"No folder of transcripts exists. Looked for {', '.join(map(str, usual_folders()))}."
@@ -99,7 +102,7 @@ class Archive:
     def recent(self, limit: int) -> list[listing.Summary]:
         return self._caught_up_with(lambda db: listing.recent(db, limit))
 
-    def show(self, session: str) -> tuple[listing.Summary, list[Said]]:
+    def show(self, session: str) -> tuple[listing.Summary, list[StoredMessage]]:
         """A whole conversation, by its id or the start of it."""
         summary, messages = self._caught_up_with(lambda db: listing.read(db, storable(session)))
         policy = self._policy()
@@ -110,10 +113,10 @@ class Archive:
     ) -> forgetting.Erasure:
         """Erase a conversation, or all those so far of a project or a folder. Transcripts are left alone."""
         labels = {project_label(project)} if project else folder_labels(folder) if folder else set()
-        policy, sweep = self._policy(), Sweep.of(usual_folders())
+        policy, sweep = self._policy(), TranscriptScan.of(usual_folders())
 
         def work(db: sqlite3.Connection) -> forgetting.Erasure:
-            chosen = forgetting.Selection(
+            chosen = forgetting.ForgetRequest(
                 session and listing.full_id(db, storable(session)), frozenset(labels)
             )
             return forgetting.forget(db, chosen, sweep, policy, self._forgotten)
@@ -167,7 +170,7 @@ class Archive:
         earlier, earlier_state = self._caught_up
         if state == earlier_state and earlier.is_current():
             return warnings
-        sweep, advice = Sweep.of(folders), "Run `vault-memory sessions index` to import everything."
+        sweep, advice = TranscriptScan.of(folders), "Run `vault-memory sessions index` to import everything."
         news = sweep.since(earlier) if state == earlier_state else sweep
         try:
             with schema.impatient(db, CATCH_UP_SECONDS):
@@ -175,13 +178,13 @@ class Archive:
         except BusyError:
             return [*warnings, "Another process is indexing, so the latest messages may be missing."]
         if report.remaining:
-            warnings.append(f"Not indexed yet: {counted(report.remaining, 'more transcript')}. {advice}")
+            warnings.append(f"Not indexed yet: {plural(report.remaining, 'more transcript')}. {advice}")
         elif report.backlog:
             warnings.append(
-                f"The index is being rebuilt: {counted(report.backlog, 'message')} to go. {advice}"
+                f"The index is being rebuilt: {plural(report.backlog, 'message')} to go. {advice}"
             )
         elif report.skipped["unreadable_files"]:
-            warnings.append(f"{counted(report.skipped['unreadable_files'], 'transcript')} could not be read.")
+            warnings.append(f"{plural(report.skipped['unreadable_files'], 'transcript')} could not be read.")
         else:
             self._caught_up = (sweep, state)
         return warnings

@@ -16,7 +16,7 @@ from vault_memory.conversations.transcripts.reader import Turn
 
 
 @dataclass(frozen=True)
-class Orphan:
+class IndexedConversation:
     header: Header
     messages: list[Message]
     transcript: Path | None  # the better source, where it still exists
@@ -29,7 +29,7 @@ class Adoption(Archive):
     def into(cls, archive: Archive) -> "Adoption":
         return cls(archive.path, archive._policy)
 
-    def adopt(self, orphans: Iterable[Orphan], *, dry_run: bool) -> Counter[str]:
+    def adopt(self, orphans: Iterable[IndexedConversation], *, dry_run: bool) -> Counter[str]:
         """Count each conversation as `new`, `known`, `background`, `excluded` or `forgotten`."""
         policy = self._policy()
         if policy.exclusions is None:
@@ -45,7 +45,7 @@ class Adoption(Archive):
                 self._take(orphan, policy)
         return outcomes
 
-    def _objection(self, orphan: Orphan, policy: Policy) -> str | None:
+    def _objection(self, orphan: IndexedConversation, policy: Policy) -> str | None:
         origin = policy.origin(orphan.header, str(orphan.transcript) if orphan.transcript else None)
         if is_background_task(orphan.messages[0].text):
             return "background"
@@ -53,7 +53,7 @@ class Adoption(Archive):
             return "excluded"
         return "forgotten" if self._forgotten.covers(orphan.header, origin) else None
 
-    def _take(self, orphan: Orphan, policy: Policy) -> None:
+    def _take(self, orphan: IndexedConversation, policy: Policy) -> None:
         if orphan.transcript and self.index([orphan.transcript]).conversations:
             return
         turns = [(Turn(message, None), policy.stored(message.text)) for message in orphan.messages]

@@ -7,7 +7,7 @@ from typing import Any
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
 from vault_memory.conversations.database.schema import STRIDE, span
-from vault_memory.conversations.search.run import Said
+from vault_memory.conversations.search.run import StoredMessage
 
 _SHORTEST_PREFIX = 6
 _ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
@@ -45,7 +45,7 @@ def recent(db: sqlite3.Connection, limit: int) -> list[Summary]:
     return [Summary(*row[1:]) for row in rows if row]
 
 
-def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[Said]]:
+def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[StoredMessage]]:
     row = _main_file(db, full_id(db, session))
     if row is None:
         raise VaultError(
@@ -53,7 +53,7 @@ def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[Said]]:
             "`vault-memory sessions show` lists the latest."
         )
     sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
-    return Summary(*row[1:]), [Said(*message) for message in db.execute(sql, span(row[0]))]
+    return Summary(*row[1:]), [StoredMessage(*message) for message in db.execute(sql, span(row[0]))]
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:

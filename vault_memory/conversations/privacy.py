@@ -18,7 +18,7 @@ MESSAGE_CHARS = 102_400
 
 
 @dataclass(frozen=True)
-class Origin:
+class ConversationOrigin:
     """Where a conversation was held and where its transcript lies."""
 
     cwd: str
@@ -62,10 +62,10 @@ class Policy:
                 labels.add(project_label(bare))
         return labels
 
-    def origin(self, header: Header, path: str | None) -> Origin:
-        return Origin(header.cwd, self.project_of(header.cwd) if header.cwd else None, path)
+    def origin(self, header: Header, path: str | None) -> ConversationOrigin:
+        return ConversationOrigin(header.cwd, self.project_of(header.cwd) if header.cwd else None, path)
 
-    def excludes(self, origin: Origin) -> bool:
+    def excludes(self, origin: ConversationOrigin) -> bool:
         """A transcript that lost its header could be from anywhere, so any exclusion covers it."""
         if not self.excluded_labels:
             return False
@@ -101,7 +101,7 @@ class Forgotten:
         self._times = {mark: time for mark, _, time in (s.partition(" ") for s in legible(data).splitlines())}
         self.size = len(data)
 
-    def covers(self, header: Header, origin: Origin) -> bool:
+    def covers(self, header: Header, origin: ConversationOrigin) -> bool:
         """Forgetting a project or folder covers the conversations begun by then, not later ones."""
         if not self._times:
             return False

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vault_memory.git import filters
 from vault_memory.git.environment import git_dir
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
 
 
@@ -30,7 +30,7 @@ def write(
     branch: str,
     parent: str,
     files: Mapping[str, bytes | None],
-    message: Message,
+    message: CommitMessage,
     time: datetime,
 ) -> None:
     """Point `branch` at one new commit on `parent`. No hook runs, so scan everything first."""

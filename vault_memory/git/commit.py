@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository, nul_separated
 
 
@@ -33,7 +33,7 @@ class PendingCommit:
         """
         self._update("--add", "--remove", "--replace", paths=paths, source=source, alongside=meanwhile)
 
-    def commit(self, message: Message, meanwhile: Callable[[], object]) -> None:
+    def commit(self, message: CommitMessage, meanwhile: Callable[[], object]) -> None:
         """Run the real `git commit`, hooks included. If `meanwhile` fails, git has no message and aborts."""
         variables = {"GIT_INDEX_FILE": str(self._commit_index), "VAULT_MEMORY_MESSAGE_SCANNED": "1"}
         self._repository.run(

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line
+from vault_memory.base.text import one_line, plural
 from vault_memory.git.environment import ask_as_user
 from vault_memory.git.repository import Repository, nul_separated
 from vault_memory.scanner import redact
@@ -59,7 +59,7 @@ def explanation(found: Mapping[str, str]) -> str:
 
 def _unsupported(found: Mapping[str, str]) -> str:
     path, name = (one_line(redact(text), 100) for text in min(found.items()))
-    others = f" and {counted(len(found) - 1, 'other file')}" if len(found) > 1 else ""
+    others = f" and {plural(len(found) - 1, 'other file')}" if len(found) > 1 else ""
     return (
         f"Git's attributes set the filter {name} for {path}{others}. "
         "Filters such as git-crypt and LFS are unsupported"

@@ -10,7 +10,7 @@ from vault_memory.base.locking import BusyError
 from vault_memory.git.repository import Repository
 
 _OURS = b"vault-memory\n"
-_PATIENCE = 10.0
+_LOCK_TIMEOUT_S = 10.0
 # Editors with a built-in git run no process that we could find, but hold a lock only briefly.
 _GRACE = 1.0
 _LOCKLESS = {
@@ -27,7 +27,7 @@ _LOCKLESS = {
 
 
 @contextmanager
-def holding_index(repository: Repository, patience: float = _PATIENCE) -> Iterator[None]:
+def holding_index(repository: Repository, patience: float = _LOCK_TIMEOUT_S) -> Iterator[None]:
     """Keep other git commands from staging or committing, as `git commit` itself does."""
     lock = repository.git_dir / "index.lock"
     while True:
@@ -43,7 +43,7 @@ def holding_index(repository: Repository, patience: float = _PATIENCE) -> Iterat
         lock.unlink(missing_ok=True)
 
 
-def clear_leftovers(repository: Repository, patience: float = _PATIENCE) -> list[Path]:
+def clear_leftovers(repository: Repository, patience: float = _LOCK_TIMEOUT_S) -> list[Path]:
     """Wait for locks in use and remove abandoned ones. Call it only under the vault's write lock."""
     git_dir = repository.git_dir
     cleared = []

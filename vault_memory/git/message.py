@@ -9,7 +9,7 @@ SUBJECT_WIDTH = 72
 
 
 @dataclass(frozen=True, kw_only=True)
-class Message:
+class CommitMessage:
     subject: str
     action: str
     actor: str

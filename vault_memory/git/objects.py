@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vault_memory.base.errors import VaultError
 from vault_memory.git.environment import object_format
 from vault_memory.git.first_seen import blob_id
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.commits import read_objects
 
@@ -102,7 +102,7 @@ class Objects:
         self._read[blob.id] = data
         return blob
 
-    def commit(self, parents: list[str], changes: Mapping[str, Blob | None], message: Message) -> str:
+    def commit(self, parents: list[str], changes: Mapping[str, Blob | None], message: CommitMessage) -> str:
         """Make a commit that is its first parent with `changes`. No ref moves, and no hook runs."""
         with tempfile.TemporaryDirectory() as scratch:
             index = Path(scratch, "index")

@@ -62,7 +62,7 @@ _DAMAGE = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
-MOST_PATHS = 50  # for one command line
+MAX_PATHS = 50  # for one command line
 
 
 class GitError(VaultError):
@@ -206,7 +206,7 @@ class Repository:
     def index_entries(self, paths: Collection[str] = ()) -> dict[str, IndexEntry]:
         """Give the index's entries for at least these paths. With none, give them all."""
         listing = self.run(
-            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= MOST_PATHS else ())
+            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= MAX_PATHS else ())
         )
         rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
         return {path: IndexEntry(about.split()[2], about[0] != "H") for about, _, path in rows}

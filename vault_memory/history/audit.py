@@ -12,7 +12,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.git import log as git_log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
-from vault_memory.history.events import Event, event
+from vault_memory.history.events import HistoryEvent, event
 from vault_memory.history.versions import Edit, edits
 from vault_memory.memory.entries import lookup
 from vault_memory.search.language.periods import Period, named_period
@@ -39,11 +39,11 @@ class Filter:
 @dataclass(frozen=True)
 class Story:
     entry: Entry | None  # None when it is gone, or withheld
-    events: tuple[Event, ...]  # oldest first
+    events: tuple[HistoryEvent, ...]  # oldest first
     uncommitted: bool  # the file on disk is not what the last commit has
 
 
-def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> list[Event]:
+def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
     """Give the newest commits that match."""
     vault, guard = store.home.vault, store.guard
     history = commits.everything(vault)

@@ -14,7 +14,7 @@ Kind = Literal["add", "edit", "move", "merge", "remove"]
 
 
 @dataclass(frozen=True)
-class State:
+class FileState:
     """A file on one side of a commit."""
 
     path: str
@@ -28,14 +28,14 @@ class Effect:
 
     kind: Kind
     id: str | None  # None for a file that is not an entry
-    before: State | None
-    after: State | None
+    before: FileState | None
+    after: FileState | None
     merged_from: tuple[str, ...]
     merged_into: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event:
+class HistoryEvent:
     commit: str
     time: datetime
     actor: str
@@ -47,12 +47,12 @@ class Event:
     changes: tuple[Effect, ...]
 
 
-def event(commit: Commit, made: Sequence[Edit], guard: Guard, *, undone: bool = False) -> Event:
+def event(commit: Commit, made: Sequence[Edit], guard: Guard, *, undone: bool = False) -> HistoryEvent:
     # An entry can only have been merged away by a commit that deletes something.
     merges = made if any(not edit.after for edit in made) else ()
     absorbers = {name: edit.latest.id for edit in merges for name in edit.absorbed}
     subject, *details = masking.masked(commit.prose, guard).split("\n")
-    return Event(
+    return HistoryEvent(
         commit=commit.id,
         time=commit.time,
         actor=masking.masked_line(commit.actor, guard),
@@ -86,7 +86,7 @@ def _kind(edit: Edit) -> Kind:
     return "move" if edit.before.path != edit.after.path and edit.before.blob == edit.after.blob else "edit"
 
 
-def _state(version: Version, guard: Guard) -> State:
-    return State(
-        guard.shown(version.path), masking.content(version, guard), masking.properties(version, guard)
+def _state(version: Version, guard: Guard) -> FileState:
+    return FileState(
+        guard.safe_name(version.path), masking.content(version, guard), masking.properties(version, guard)
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history.versions import Edit, Version, edits
@@ -83,7 +83,7 @@ class Reversal:
     def _require_reversible(self, commit: Commit, edit: Edit) -> None:
         for side in edit.sides:
             if side.data is None or self._transaction.tree.skips(side.path):
-                shown = self._transaction.guard.shown(side.path)
+                shown = self._transaction.guard.safe_name(side.path)
                 why = "is too large for undo" if side.data is None else "is hidden or ignored"
                 raise VaultError(f"{shown} {why}. Use `git revert {commit.id[:8]}` in the vault.")
 
@@ -140,9 +140,9 @@ class Reversal:
         return self._read(project_file.path) != project_file.data or any(is_left)
 
     def _refusal(self) -> VaultError:
-        paths = [self._transaction.guard.shown(path) for path in dict.fromkeys(self._in_the_way)]
+        paths = [self._transaction.guard.safe_name(path) for path in dict.fromkeys(self._in_the_way)]
         return VaultError(
-            f"Nothing was undone, because {counted(len(paths), 'file')} changed again later. "
+            f"Nothing was undone, because {plural(len(paths), 'file')} changed again later. "
             "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
             matches=paths[:_NAMED],
         )

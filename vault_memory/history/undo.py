@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line
+from vault_memory.base.text import one_line, plural
 from vault_memory.git import log
 from vault_memory.git.log import Commit
-from vault_memory.git.message import SUBJECT_WIDTH, Message
+from vault_memory.git.message import SUBJECT_WIDTH, CommitMessage
 from vault_memory.history import commits, origin
-from vault_memory.history.events import Event, event
+from vault_memory.history.events import HistoryEvent, event
 from vault_memory.history.masking import masked_line
 from vault_memory.history.reversal import Reversal
 from vault_memory.scanner.guard import Guard
@@ -27,7 +27,7 @@ _SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's own bookkeeping, 
 @dataclass(frozen=True)
 class Undone:
     commit: str
-    reversed: tuple[Event, ...]  # newest first
+    reversed: tuple[HistoryEvent, ...]  # newest first
     paths: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -38,9 +38,9 @@ class ManyEntriesError(VaultError):
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
         self.commits = tuple(target.id for target in targets)
         self.number = losses.count(dropped)
-        self.paths = [guard.shown(path) for path in dropped[:_NAMED]]
+        self.paths = [guard.safe_name(path) for path in dropped[:_NAMED]]
         self.summary = (
-            f"Undoing {_described(targets, guard)} would delete {counted(self.number, 'entry', 'entries')}."
+            f"Undoing {_described(targets, guard)} would delete {plural(self.number, 'entry', 'entries')}."
         )
         remedy = "Nothing was undone. If that is meant, run it again with --yes."
         super().__init__(f"{self.summary} {remedy}", count=self.number, matches=self.paths)
@@ -134,23 +134,23 @@ def _commit(
     assert commit
     if left_out := reversal.left_out:
         transaction.warnings.append(
-            f"{counted(len(left_out), 'hidden, oversized or withheld file')}, such as "
-            f"{guard.shown(left_out[0])}, stayed as the remote has it. "
+            f"{plural(len(left_out), 'hidden, oversized or withheld file')}, such as "
+            f"{guard.safe_name(left_out[0])}, stayed as the remote has it. "
             f"The old version is in the commit {(targets[0].replaces or '')[:8]}."
         )
-    return Undone(commit, events, tuple(map(guard.shown, reversal.files)), tuple(transaction.warnings))
+    return Undone(commit, events, tuple(map(guard.safe_name, reversal.files)), tuple(transaction.warnings))
 
 
 def _described(targets: Sequence[Commit], guard: Guard) -> str:
     if len(targets) > 1:
-        return counted(len(targets), "change")
+        return plural(len(targets), "change")
     return f'{targets[0].id[:8]} ("{one_line(masked_line(targets[0].subject, guard), SUBJECT_WIDTH)}")'
 
 
-def _message(caller: Caller, events: Sequence[Event], ids: tuple[str, ...]) -> Message:
+def _message(caller: Caller, events: Sequence[HistoryEvent], ids: tuple[str, ...]) -> CommitMessage:
     subject, details = f"Undo: {events[0].subject}", tuple[str, ...]()
     if len(events) > 1:
-        subject = f"Undo {counted(len(events), 'change')} of conversation {events[0].session}"
+        subject = f"Undo {plural(len(events), 'change')} of conversation {events[0].session}"
         details = tuple(undone.subject for undone in events[:_LISTED])
     trailers = tuple(f"{commits.UNDOES}: {undone.commit}" for undone in events)
     return replace(caller.message("undo", subject, ids, details), trailers=trailers)

@@ -14,7 +14,7 @@ from vault_memory.config import Config
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dialect:
+class HostProfile:
     directory: Path  # of its settings
     skills: Path
     size: Callable[[str], int]  # of a hook's text, as the host counts it
@@ -23,9 +23,9 @@ class Dialect:
     start_options: dict[str, object]  # for the answer to SessionStart
 
 
-def of(host: str) -> Dialect:
+def profile_for(host: str) -> HostProfile:
     if host == "codex":
-        return Dialect(
+        return HostProfile(
             directory=codex_dir(),
             skills=Path.home() / ".agents" / "skills",
             size=lambda text: len(text.encode(errors="replace")),
@@ -34,7 +34,7 @@ def of(host: str) -> Dialect:
             start_options={},
         )
     directory = claude_code_dir()
-    return Dialect(
+    return HostProfile(
         directory=directory,
         skills=directory / "skills",
         size=lambda text: len(text.encode("utf-16-le", errors="replace")) // 2,

@@ -24,7 +24,7 @@ from vault_memory.store.write.transaction import Transaction
 ACTION = "import"
 
 
-class Origin(NamedTuple):
+class ImportOrigin(NamedTuple):
     """Where one import read its files."""
 
     name: str  # the folder's name, and the project that it went to
@@ -44,13 +44,13 @@ class Receipt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch:
+class PastImport:
     time: datetime
-    origin: Origin
+    origin: ImportOrigin
     receipts: list[Receipt]
 
 
-class Record:
+class ImportHistory:
     """Every earlier import. One that was undone does not count, so that it can be run again."""
 
     def __init__(self, transaction: Transaction, home: Home) -> None:
@@ -75,12 +75,12 @@ class Record:
         return any(purge.marks("id", item_id) for purge in self._purges)
 
 
-def trailers(origin: Origin, receipts: Iterable[Receipt]) -> tuple[str, ...]:
+def trailers(origin: ImportOrigin, receipts: Iterable[Receipt]) -> tuple[str, ...]:
     lines = [f"Imported: {' '.join(receipt)}" for receipt in receipts]
     return (f"Folder: {' '.join(origin)}", *lines) if lines else ()
 
 
-def keep_locally(home: Home, origin: Origin, receipts: Iterable[Receipt]) -> None:
+def keep_locally(home: Home, origin: ImportOrigin, receipts: Iterable[Receipt]) -> None:
     if lines := trailers(origin, receipts):
         file = _local_file(home)
         paragraph = "\n".join([str(int(now().timestamp())), *lines, "", ""])
@@ -96,15 +96,15 @@ def _local_records(home: Home) -> Iterator[Commit]:
             yield Commit("", (), "", datetime.fromtimestamp(int(seconds), UTC), f"\n\n{lines}")
 
 
-def _batches(imports: Iterable[Commit]) -> Iterator[Batch]:
+def _batches(imports: Iterable[Commit]) -> Iterator[PastImport]:
     for commit in imports:
         origin, rows = (commit.trailer("Folder") or "").split(), map(str.split, commit.trailers("Imported"))
-        if len(origin) == len(Origin._fields):
+        if len(origin) == len(ImportOrigin._fields):
             receipts = [Receipt(*row) for row in rows if len(row) == len(Receipt._fields)]
-            yield Batch(commit.time, Origin(*origin), receipts)
+            yield PastImport(commit.time, ImportOrigin(*origin), receipts)
 
 
-def _merged(committed: list[Batch], local: list[Batch]) -> list[Batch]:
+def _merged(committed: list[PastImport], local: list[PastImport]) -> list[PastImport]:
     """Order by time, except that commits keep their order whatever the machines' clocks said."""
     return [*heapq.merge(committed, local, key=lambda batch: batch.time)]
 

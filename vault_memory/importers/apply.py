@@ -10,15 +10,23 @@ from pathlib import Path, PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.base.text import READ_AS_WINDOWS_1252, counted
+from vault_memory.base.text import READ_AS_WINDOWS_1252, plural
 from vault_memory.config import CAP_KEYS
 from vault_memory.importers import already_imported, settings
 from vault_memory.importers.destinations import Destinations
 from vault_memory.importers.earlier_notes import Earlier
-from vault_memory.importers.items import File, Haul, Memory, Rule, Skill, Skipped, Value
-from vault_memory.importers.notes import NotePlacer
-from vault_memory.importers.report import Imported, Report
-from vault_memory.importers.writer import HereAlreadyError, Placer
+from vault_memory.importers.items import (
+    EntryItem,
+    File,
+    ImportBatch,
+    RuleItem,
+    SettingItem,
+    SkillItem,
+    Skipped,
+)
+from vault_memory.importers.notes import NoteWriter
+from vault_memory.importers.report import Imported, ImportReport
+from vault_memory.importers.writer import HereAlreadyError, ItemWriter
 from vault_memory.memory import standing
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
@@ -27,11 +35,11 @@ from vault_memory.store.format.layout import Folder
 from vault_memory.store.projects import Project
 from vault_memory.store.write.transaction import Transaction
 
-_Item = Memory | File | Skill | Rule | Value
+_Item = EntryItem | File | SkillItem | RuleItem | SettingItem
 _BAD_PATH = (errno.ENAMETOOLONG, errno.EACCES)
 
 
-def land(store: Store, caller: Caller, haul: Haul, *, dry_run: bool) -> Report:
+def apply_import(store: Store, caller: Caller, haul: ImportBatch, *, dry_run: bool) -> ImportReport:
     with _destination(store, dry_run) as destination:
         report = destination.write(
             lambda transaction: _Landing(destination, transaction, haul).run(caller, dry_run),
@@ -54,12 +62,12 @@ def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
 
 
 class _Landing:
-    def __init__(self, store: Store, transaction: Transaction, haul: Haul) -> None:
+    def __init__(self, store: Store, transaction: Transaction, haul: ImportBatch) -> None:
         self._store, self._transaction, self._haul = store, transaction, haul
-        self._report = Report()
+        self._report = ImportReport()
         self._projects = projects.known(store)
         self._homes: dict[Project, Project] = {}
-        self._record = already_imported.Record(transaction, store.home)
+        self._record = already_imported.ImportHistory(transaction, store.home)
 
         files: dict[File, Folder] = {}
         for item in haul.items:
@@ -71,10 +79,10 @@ class _Landing:
         destinations = Destinations(transaction)
         destinations.prepare(files.items())
         self._earlier = Earlier(transaction, store.home, self._record, haul, files)
-        self._placer = Placer(transaction, destinations, haul.tool)
-        self._notes = NotePlacer(transaction, destinations, self._record, self._earlier, haul.tool)
+        self._placer = ItemWriter(transaction, destinations, haul.tool)
+        self._notes = NoteWriter(transaction, destinations, self._record, self._earlier, haul.tool)
 
-    def run(self, caller: Caller, dry_run: bool) -> Report:
+    def run(self, caller: Caller, dry_run: bool) -> ImportReport:
         report = self._report
         ids: dict[str, None] = {}
         caps = [value for value in self._haul.settings if value.key in CAP_KEYS]
@@ -106,7 +114,7 @@ class _Landing:
     def _commit(self, caller: Caller, ids: tuple[str, ...]) -> str | None:
         count = sum(not imported.masked for imported in self._report.imported)
         message = caller.message(
-            already_imported.ACTION, f"Import {counted(count, 'item')} from {self._haul.tool}", ids
+            already_imported.ACTION, f"Import {plural(count, 'item')} from {self._haul.tool}", ids
         )
         origin = self._earlier.origin
         commit = self._transaction.commit(
@@ -122,15 +130,15 @@ class _Landing:
         return self._record.has(item.id)
 
     def _place(self, item: _Item) -> Imported:
-        if isinstance(item, Value):
+        if isinstance(item, SettingItem):
             return settings.place_cap(self._transaction, item)
-        if isinstance(item, Rule):
+        if isinstance(item, RuleItem):
             return self._placer.rule(item)
         project = self._home_of(item.project) if item.project else None
         name = project.name if project else None
-        if isinstance(item, Memory):
+        if isinstance(item, EntryItem):
             imported = self._placer.memory(item, name)
-        elif isinstance(item, Skill):
+        elif isinstance(item, SkillItem):
             imported = self._placer.skill(item, name)
             self._place_companions(item, imported.path)
         else:
@@ -145,7 +153,7 @@ class _Landing:
             return imported
         return replace(imported, remark="; ".join(filter(None, (imported.remark, READ_AS_WINDOWS_1252))))
 
-    def _place_companions(self, skill: Skill, path: str) -> None:
+    def _place_companions(self, skill: SkillItem, path: str) -> None:
         for name, file in skill.companions.items():
             try:
                 self._placer.companion(f"{PurePosixPath(path).parent}/{name}", file)

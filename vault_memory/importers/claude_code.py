@@ -13,7 +13,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import claude_code_dir
 from vault_memory.base.text import decode
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import Haul, Note
+from vault_memory.importers.items import ImportBatch, NoteItem
 from vault_memory.importers.markdown import NOTE_SUFFIXES
 from vault_memory.importers.source_folder import Source
 from vault_memory.store import Store, projects
@@ -30,10 +30,10 @@ _USUAL_PARENTS = re.compile(
 )
 
 
-def read(directory: Path | None, store: Store) -> Haul:
+def read(directory: Path | None, store: Store) -> ImportBatch:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
     root = source_folder.folder(directory or claude_code_dir())
-    claude = Source(root, Haul("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
+    claude = Source(root, ImportBatch("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
     folders = [owner / "memory" for owner in owners if source_folder.is_folder(owner / "memory")]
     if root.name == "memory" or source_folder.is_file(root / _INDEX):
@@ -74,7 +74,7 @@ def _without_pointers(index: str, folder: Path) -> str:
     return "\n".join(lines) if any(line.strip() and not line.startswith("#") for line in lines) else ""
 
 
-def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Project | None) -> Note:
+def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Project | None) -> NoteItem:
     about_user = False
     with suppress(VaultError):
         # A model wrote this front matter, and as in skills its descriptions hold unquoted colons.
@@ -84,7 +84,7 @@ def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Projec
         about_user = (kind.value if kind else nested) == "user"
         title = None if document.field("title") else skill_file.description(document)[:1000]
         data = document.edited({"title": title} if title else {})
-    return Note(
+    return NoteItem(
         source=Source(folder.parent.parent, claude.haul).label(path),
         owner=claude.haul.tool,
         data=data,

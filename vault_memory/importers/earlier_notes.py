@@ -18,8 +18,8 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import legible
 from vault_memory.git import log
-from vault_memory.importers.already_imported import Batch, Origin, Receipt, Record
-from vault_memory.importers.items import File, Haul, Note
+from vault_memory.importers.already_imported import ImportHistory, ImportOrigin, PastImport, Receipt
+from vault_memory.importers.items import File, ImportBatch, NoteItem
 from vault_memory.memory.entries.files import id_from
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store.format import layout
@@ -39,7 +39,7 @@ class Past:
     """The imports of one file."""
 
     receipt: Receipt  # the latest
-    batch: Batch
+    batch: PastImport
     versions: set[str] = field(default_factory=set)
 
 
@@ -59,7 +59,12 @@ class Earlier:
     """What is known of the files of one haul. `origin` is what this import's receipts are to name."""
 
     def __init__(
-        self, transaction: Transaction, home: Home, record: Record, haul: Haul, files: Mapping[File, Folder]
+        self,
+        transaction: Transaction,
+        home: Home,
+        record: ImportHistory,
+        haul: ImportBatch,
+        files: Mapping[File, Folder],
     ) -> None:
         self._transaction, self._record, self._haul, self._files = transaction, record, haul, files
         self._paths = {key(path): path for path, _ in transaction.tree.walk()}
@@ -67,9 +72,9 @@ class Earlier:
         self.sources = _source_keys(files)
         name, machine = key(haul.name), key(f"{platform.node()}\0{home.root}")
         location = key(f"{machine if haul.is_per_machine else ''}\0{haul.location}")
-        self.origin = Origin(name, id_from(name, location), machine, location)
+        self.origin = ImportOrigin(name, id_from(name, location), machine, location)
 
-        collections: dict[str, list[Batch]] = defaultdict(list)
+        collections: dict[str, list[PastImport]] = defaultdict(list)
         for batch in (*self._without_receipts(), *record.batches):
             if batch.origin.name == name:
                 collections[batch.origin.collection].append(batch)
@@ -113,10 +118,10 @@ class Earlier:
         counts = Counter(entry.id for entry in self._record.entries)
         return {key(entry.id): entry.path for entry in self._record.entries if counts[entry.id] == 1}
 
-    def _is_here(self, batch: Batch) -> bool:
+    def _is_here(self, batch: PastImport) -> bool:
         return (batch.origin.machine, batch.origin.location) == (self.origin.machine, self.origin.location)
 
-    def _share(self, batches: list[Batch]) -> float:
+    def _share(self, batches: list[PastImport]) -> float:
         """Measure how much of an earlier collection is in this folder. The same location settles it."""
         if any(batch.origin.location == self.origin.location for batch in batches):
             return 2
@@ -135,16 +140,16 @@ class Earlier:
             return True
         return _likeness(file, self._entries.get(self.place_of(past.receipt) or "")) > 0.5
 
-    def _without_receipts(self) -> Iterator[Batch]:
+    def _without_receipts(self) -> Iterator[PastImport]:
         """Work out the receipts of imports that were made before commits held any, from their files."""
         root, ending = self._transaction.tree.root, f" from {self._haul.tool}"
         imports = [c for c in self._record.commits if not c.trailer("Folder") and c.subject.endswith(ending)]
         if not imports:
             return
-        origin = Origin(self.origin.name, key("without receipts"), "", "")
+        origin = ImportOrigin(self.origin.name, key("without receipts"), "", "")
         stems: dict[str, list[File]] = defaultdict(list)
         for file, folder in self._files.items():
-            if isinstance(file, Note):
+            if isinstance(file, NoteItem):
                 names = map(folder_name, (*file.place[:-1], PurePosixPath(file.place[-1]).stem))
                 stems["/".join((folder.path, *names))].append(file)
         tops = tuple({f"{one.path}/{folder_name(file.place[0])}/" for file, one in self._files.items()})
@@ -166,7 +171,7 @@ class Earlier:
                 receipts.append(
                     Receipt(source, key(version), key(path), content_key(path, data), key(entry_id))
                 )
-            yield Batch(commit.time, origin, receipts)
+            yield PastImport(commit.time, origin, receipts)
 
 
 def _source_keys(files: Mapping[File, Folder]) -> dict[File, str]:
@@ -178,7 +183,7 @@ def _source_keys(files: Mapping[File, Folder]) -> dict[File, str]:
     return keys
 
 
-def _pasts(batches: list[Batch]) -> dict[str, Past]:
+def _pasts(batches: list[PastImport]) -> dict[str, Past]:
     pasts: dict[str, Past] = {}
     for batch in batches:
         for receipt in batch.receipts:
@@ -189,7 +194,7 @@ def _pasts(batches: list[Batch]) -> dict[str, Past]:
 
 def _likeness(file: File, entry: Entry | None) -> float:
     """Give the share of the shorter text's words that the other text has too."""
-    if not (entry and isinstance(file, Note)):
+    if not (entry and isinstance(file, NoteItem)):
         return 0
     words = [set(content_words(text)) for text in (_FRONT_MATTER.sub("", legible(file.data)), entry.text)]
     return len(words[0] & words[1]) / max(1, min(map(len, words)))

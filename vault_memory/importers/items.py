@@ -16,7 +16,7 @@ from vault_memory.store.projects import Project
 
 
 @dataclass(frozen=True, kw_only=True)
-class Memory:
+class EntryItem:
     """An entry that has no file of its own yet."""
 
     source: str
@@ -48,7 +48,7 @@ class _Placed:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Note(_Placed):
+class NoteItem(_Placed):
     data: bytes
 
     @cached_property
@@ -57,7 +57,7 @@ class Note(_Placed):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Attachment(_Placed):
+class AttachmentItem(_Placed):
     """Its bytes are read only when it is placed, so that memory does not grow with their number."""
 
     path: Path
@@ -68,11 +68,11 @@ class Attachment(_Placed):
         return _id("attachment", None, self.owner, self.source, self.digest)
 
 
-File = Note | Attachment
+File = NoteItem | AttachmentItem
 
 
 @dataclass(frozen=True, kw_only=True)
-class Skill:
+class SkillItem:
     source: str
     name: str
     data: bytes
@@ -85,7 +85,7 @@ class Skill:
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleItem:
     source: str
     text: str
 
@@ -95,7 +95,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Value:
+class SettingItem:
     """A setting, under its proper key, with a value that it accepts."""
 
     source: str
@@ -114,10 +114,10 @@ class Skipped:
 
 
 @dataclass
-class Haul:
+class ImportBatch:
     tool: str  # becomes each entry's `source`
-    items: list[Memory | File | Skill | Rule] = field(default_factory=list)
-    settings: list[Value] = field(default_factory=list)
+    items: list[EntryItem | File | SkillItem | RuleItem] = field(default_factory=list)
+    settings: list[SettingItem] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     windows_1252: set[str] = field(default_factory=set)  # the files, or their lines, that were read as that

@@ -10,7 +10,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home, expanded
 from vault_memory.base.text import MARKDOWN_SUFFIXES
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import Attachment, File, Haul, Note
+from vault_memory.importers.items import AttachmentItem, File, ImportBatch, NoteItem
 from vault_memory.importers.source_folder import Source
 from vault_memory.store.format import layout
 from vault_memory.store.projects import Project
@@ -18,7 +18,7 @@ from vault_memory.store.projects import Project
 NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 
 
-def read(given: Path, home: Home, project: Project | None = None) -> Haul:
+def read(given: Path, home: Home, project: Project | None = None) -> ImportBatch:
     """A single note comes in as it would with its folder."""
     given, own = expanded(given), (home.root.resolve(), home.vault.resolve())
     is_note = source_folder.is_file(given)
@@ -26,7 +26,9 @@ def read(given: Path, home: Home, project: Project | None = None) -> Haul:
     if any(map(root.is_relative_to, own)):
         raise VaultError(f"{root} is vault-memory's own. Notes in the vault are searched as they are.")
     owner = project.name.casefold() if project else ""
-    haul = Haul("markdown", name=f"{owner}/{root.name.casefold()}", location=str(root), is_whole=not is_note)
+    haul = ImportBatch(
+        "markdown", name=f"{owner}/{root.name.casefold()}", location=str(root), is_whole=not is_note
+    )
     folder = Source(root, haul)
     for path in [root / given.name] if is_note else folder.files(root, but=own):
         is_attachment = layout.is_attachment(path.name)
@@ -37,9 +39,9 @@ def read(given: Path, home: Home, project: Project | None = None) -> Haul:
         if data is None:
             continue
         kind: Callable[..., File] = (
-            partial(Attachment, path=path, digest=sha256(data).hexdigest())
+            partial(AttachmentItem, path=path, digest=sha256(data).hexdigest())
             if is_attachment
-            else partial(Note, data=data)
+            else partial(NoteItem, data=data)
         )
         haul.items.append(
             kind(
@@ -51,6 +53,6 @@ def read(given: Path, home: Home, project: Project | None = None) -> Haul:
                 saved=source_folder.saved(path),
             )
         )
-    if not any(isinstance(item, Note) for item in haul.items):
+    if not any(isinstance(item, NoteItem) for item in haul.items):
         haul.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
     return haul

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode, trimmed
-from vault_memory.importers.items import Note
+from vault_memory.importers.items import NoteItem
 from vault_memory.store.format import document
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry, now, timestamp
@@ -17,7 +17,7 @@ _UPDATED_KEYS = ("updated", "modified", "updated_at")
 _PLACEHOLDER = re.compile(r"\{\{|<%")
 
 
-def parsed(note: Note) -> tuple[Document, str | None]:
+def parsed(note: NoteItem) -> tuple[Document, str | None]:
     """Read a note, with a remark if its front matter had to be taken as text."""
     text = decode(note.data)
     try:
@@ -28,7 +28,7 @@ def parsed(note: Note) -> tuple[Document, str | None]:
 
 
 def composed(
-    note: Note, source: Document, tool: str, entry_id: str, earlier: Entry | None, conflict_of: str | None
+    note: NoteItem, source: Document, tool: str, entry_id: str, earlier: Entry | None, conflict_of: str | None
 ) -> bytes:
     """`earlier` is the version that this one follows. A conflict copy takes `entry_id` even over its own."""
     missing: dict[str, str] = {}
@@ -60,7 +60,7 @@ def _with_keys(source: Document, values: Mapping[str, str]) -> bytes:
     return f"---\n{source.front}{lines}---\n{source.rest}".encode()
 
 
-def _is_template(note: Note, source: Document) -> bool:
+def _is_template(note: NoteItem, source: Document) -> bool:
     folders = (name.casefold().strip("0123456789 ._-") for name in note.place[1:-1])
     return "templates" in folders or bool(_PLACEHOLDER.search(source.front))
 

@@ -9,10 +9,10 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.text import canonical
 from vault_memory.importers import note_file, source_folder
-from vault_memory.importers.already_imported import Receipt, Record
+from vault_memory.importers.already_imported import ImportHistory, Receipt
 from vault_memory.importers.destinations import Destinations
 from vault_memory.importers.earlier_notes import Earlier, content_key, key
-from vault_memory.importers.items import File, Note
+from vault_memory.importers.items import File, NoteItem
 from vault_memory.importers.report import Change, Imported, Kind
 from vault_memory.importers.writer import HereAlreadyError, vetted
 from vault_memory.memory.entries.files import id_from
@@ -30,12 +30,12 @@ class _Plan:
     remark: str | None = None
 
 
-class NotePlacer:
+class NoteWriter:
     def __init__(
         self,
         transaction: Transaction,
         destinations: Destinations,
-        record: Record,
+        record: ImportHistory,
         earlier: Earlier,
         tool: str,
     ) -> None:
@@ -78,7 +78,7 @@ class NotePlacer:
         source_key, content = self._earlier.sources[file], content_key(plan.path, data)
         receipts.append(Receipt(source_key, key(file.id), key(plan.path), content, key(found_by)))
         remarks = "; ".join(filter(None, (plan.remark, remark))) or None
-        kind: Kind = "entry" if isinstance(file, Note) else "attachment"
+        kind: Kind = "entry" if isinstance(file, NoteItem) else "attachment"
         return Imported(kind, file.source, plan.path, remarks, plan.change, bool(masking))
 
     def write_outside_commit(self) -> None:
@@ -104,7 +104,7 @@ class NotePlacer:
     def _plan_new(self, file: File, folder: Folder) -> _Plan:
         wanted = self._destinations.choose(file, folder)
         path = self._destinations.beside(wanted, self._earlier.sources[file])
-        if isinstance(file, Note):
+        if isinstance(file, NoteItem):
             for twin in self._twins(file, folder):
                 orphan = self._earlier.orphans.get(twin.path)
                 if orphan and not twin.masked and self._holds(twin.path, orphan.content):
@@ -117,13 +117,13 @@ class NotePlacer:
         reason = "its name was taken" if path != wanted else "its name could not be kept"
         return _Plan("added", path, remark=f"{reason}, so links to it need changing" if is_renamed else None)
 
-    def _twins(self, note: Note, folder: Folder) -> list[Entry]:
+    def _twins(self, note: NoteItem, folder: Folder) -> list[Entry]:
         """Give the entries of a folder that had a note's text before this import."""
         alike = self._wordings.get(canonical(note_file.parsed(note)[0].body), []) if self._wordings else []
         return [e for e in alike if Folder(e.target, e.project) == folder and e.path not in self._moved]
 
     def _content(self, file: File, plan: _Plan, *, masked: bool = False) -> tuple[bytes, str | None]:
-        if not isinstance(file, Note):
+        if not isinstance(file, NoteItem):
             return source_folder.contents(file.path, layout.size_limit(plan.path)), None
         parsed, remark = note_file.parsed(file)
         if not (parsed.body or parsed.fields):
@@ -158,7 +158,7 @@ class NotePlacer:
         return False
 
 
-def _is_same_note(note: Note, twin: Entry, folder: Folder) -> bool:
+def _is_same_note(note: NoteItem, twin: Entry, folder: Folder) -> bool:
     """Notes with one text are all kept, since links name them, unless the twin is plainly this note.
 
     It is if it came with a folder above or below this one, or if it has a name that we made.

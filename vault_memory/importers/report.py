@@ -20,7 +20,7 @@ class Imported:
 
 
 @dataclass
-class Report:
+class ImportReport:
     imported: list[Imported] = field(default_factory=list)
     conversations: int = 0
     unchanged: int = 0  # items that an earlier import took, whatever has become of them since

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.conversations import archive_of
 from vault_memory.conversations.import_indexed import Adoption
 from vault_memory.importers import claude_code, hermes, markdown
-from vault_memory.importers.apply import land
-from vault_memory.importers.items import Haul, Skipped
-from vault_memory.importers.report import Report
+from vault_memory.importers.apply import apply_import
+from vault_memory.importers.items import ImportBatch, Skipped
+from vault_memory.importers.report import ImportReport
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
 
@@ -21,9 +21,9 @@ _LEFT_OUT = {
 }
 
 
-def from_hermes(store: Store, caller: Caller, directory: Path | None, *, dry_run: bool) -> Report:
+def from_hermes(store: Store, caller: Caller, directory: Path | None, *, dry_run: bool) -> ImportReport:
     with hermes.opened(directory, store) as (haul, databases):
-        report = land(store, caller, haul, dry_run=dry_run)
+        report = apply_import(store, caller, haul, dry_run=dry_run)
         orphans = (orphan for database in databases for orphan in database.conversations())
         try:
             outcomes = Adoption.into(archive_of(store)).adopt(orphans, dry_run=dry_run)
@@ -33,25 +33,25 @@ def from_hermes(store: Store, caller: Caller, directory: Path | None, *, dry_run
             report.conversations = outcomes["new"]
             report.unchanged += outcomes["known"]
             for outcome in filter(outcomes.__getitem__, _LEFT_OUT):
-                haul.skip(counted(outcomes[outcome], "conversation"), _LEFT_OUT[outcome])
+                haul.skip(plural(outcomes[outcome], "conversation"), _LEFT_OUT[outcome])
     return _finished(report, haul, store)
 
 
-def from_claude_code(store: Store, caller: Caller, directory: Path | None, *, dry_run: bool) -> Report:
+def from_claude_code(store: Store, caller: Caller, directory: Path | None, *, dry_run: bool) -> ImportReport:
     haul = claude_code.read(directory, store)
-    return _finished(land(store, caller, haul, dry_run=dry_run), haul, store)
+    return _finished(apply_import(store, caller, haul, dry_run=dry_run), haul, store)
 
 
-def from_markdown(store: Store, caller: Caller, directory: Path, *, dry_run: bool) -> Report:
+def from_markdown(store: Store, caller: Caller, directory: Path, *, dry_run: bool) -> ImportReport:
     haul = markdown.read(
         directory, store.home, projects.named(store, caller.project) if caller.project else None
     )
-    return _finished(land(store, caller, haul, dry_run=dry_run), haul, store)
+    return _finished(apply_import(store, caller, haul, dry_run=dry_run), haul, store)
 
 
-def _finished(report: Report, haul: Haul, store: Store) -> Report:
+def _finished(report: ImportReport, haul: ImportBatch, store: Store) -> ImportReport:
     """Add what reading found, and mask the names: a file can be called after a secret."""
-    shown = store.guard.shown
+    shown = store.guard.safe_name
     skipped = dict.fromkeys((*haul.skipped, *report.skipped))
     return replace(
         report,

@@ -10,22 +10,22 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.text import decode, legible
 from vault_memory.config import edit
-from vault_memory.importers.items import Skipped, Value
-from vault_memory.importers.report import Imported, Report
+from vault_memory.importers.items import SettingItem, Skipped
+from vault_memory.importers.report import Imported, ImportReport
 from vault_memory.importers.writer import HereAlreadyError
 from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.write.transaction import Transaction
 
 
-def place_cap(transaction: Transaction, cap: Value) -> Imported:
+def place_cap(transaction: Transaction, cap: SettingItem) -> Imported:
     table = _without(cap.key, transaction.read(layout.SETTINGS) or b"", layout.SETTINGS)
     table[cap.key] = cap.value
     transaction.write(layout.SETTINGS, table.as_string().encode())
     return Imported("setting", cap.source, layout.SETTINGS)
 
 
-def apply_local(store: Store, values: list[Value], report: Report, *, dry_run: bool) -> None:
+def apply_local(store: Store, values: list[SettingItem], report: ImportReport, *, dry_run: bool) -> None:
     """Each key is imported once on a machine, so that a setting which was unset since stays unset."""
     record = store.home.data / "imported-settings.txt"
     done = legible(record.read_bytes()).split() if record.exists() else []
@@ -43,7 +43,7 @@ def apply_local(store: Store, values: list[Value], report: Report, *, dry_run: b
             replace_file(record, "".join(f"{key}\n" for key in done).encode())
 
 
-def _set(store: Store, value: Value, *, dry_run: bool) -> None:
+def _set(store: Store, value: SettingItem, *, dry_run: bool) -> None:
     path = store.home.config
     _without(value.key, path.read_bytes() if path.exists() else b"", path.name)
     texts = value.value if isinstance(value.value, tuple) else (str(value.value),)

@@ -10,9 +10,9 @@ from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import expanded
 from vault_memory.base.text import WINDOWS_1252, NotTextError, encoding_of
-from vault_memory.importers.items import Haul
+from vault_memory.importers.items import ImportBatch
 from vault_memory.store.format.entry import now
-from vault_memory.store.worktree import is_dropping
+from vault_memory.store.worktree import is_editor_junk
 
 NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"
 
@@ -39,7 +39,7 @@ def is_folder(path: Path) -> bool:
 
 def is_leftover(path: Path) -> bool:
     """Tell whether this is hidden, or an editor's backup, or a tool's cache."""
-    return is_dropping(path.name)
+    return is_editor_junk(path.name)
 
 
 def saved(path: Path) -> datetime:
@@ -63,7 +63,7 @@ def contents(path: Path, limit: int) -> bytes:
 @dataclass(frozen=True)
 class Source:
     root: Path
-    haul: Haul
+    haul: ImportBatch
 
     def label(self, path: Path) -> str:
         shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path

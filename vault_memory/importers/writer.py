@@ -7,7 +7,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, decode, legible, trimmed
 from vault_memory.importers import source_folder
 from vault_memory.importers.destinations import Destinations
-from vault_memory.importers.items import Memory, Rule, Skill
+from vault_memory.importers.items import EntryItem, RuleItem, SkillItem
 from vault_memory.importers.report import Imported
 from vault_memory.memory import skills, standing
 from vault_memory.memory.entries import files
@@ -24,7 +24,7 @@ class HereAlreadyError(VaultError):
         super().__init__(f"you have it already, in {path}")
 
 
-class Placer:
+class ItemWriter:
     """Each method places one item, or raises a `VaultError` that says why not."""
 
     def __init__(self, transaction: Transaction, destinations: Destinations, tool: str) -> None:
@@ -33,7 +33,7 @@ class Placer:
         self._tool = tool
         self._wordings: dict[Folder, dict[str, str]] = {}
 
-    def memory(self, memory: Memory, project: str | None) -> Imported:
+    def memory(self, memory: EntryItem, project: str | None) -> Imported:
         folder = Folder(memory.target, project)
         self._refuse_twin(memory.text, folder)
         vetted(self._transaction, f"{folder.path}/note.md", document.render({}, memory.text))
@@ -49,7 +49,7 @@ class Placer:
         self._wordings[folder][canonical(memory.text)] = self._write(entry.path, data)
         return Imported("entry", memory.source, entry.path, memory.remark)
 
-    def skill(self, skill: Skill, project: str | None) -> Imported:
+    def skill(self, skill: SkillItem, project: str | None) -> Imported:
         """Place SKILL.md. A different skill with the same name is kept too, under a numbered one."""
         slug = skills.slug(skill.name) or f"skill-{skill.id}"
         numbered = (f"{slug[: skill_file.NAME_CHARS - 4].rstrip('-')}-{n}" for n in itertools.count(2))
@@ -78,7 +78,7 @@ class Placer:
         vetted(self._transaction, path, data)
         self._write(path, data, executable=data.startswith(b"#!"))
 
-    def rule(self, rule: Rule) -> Imported:
+    def rule(self, rule: RuleItem) -> Imported:
         before = self._transaction.read(standing.FILE)
         after = standing.with_rules(before, [rule.text])
         if after == before:

@@ -6,7 +6,7 @@ from typing import Self
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.job_queue import Job
-from vault_memory.conversations.privacy import Origin, Policy
+from vault_memory.conversations.privacy import ConversationOrigin, Policy
 from vault_memory.learning import usage
 from vault_memory.learning.model.operations import Operation
 from vault_memory.memory.entries import write
@@ -35,8 +35,8 @@ class Learner:
         return cls(store, job, caller, name)
 
     @property
-    def origin(self) -> Origin:
-        return Origin(self.job.cwd, self.project, self.job.transcript or None)
+    def origin(self) -> ConversationOrigin:
+        return ConversationOrigin(self.job.cwd, self.project, self.job.transcript or None)
 
     @property
     def is_excluded(self) -> bool:

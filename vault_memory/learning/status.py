@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.config import Config
 from vault_memory.learning import usage
 from vault_memory.store.format.entry import timestamp
@@ -16,7 +16,7 @@ _WARNING_SECONDS = 86_400
 
 
 @dataclass(frozen=True, kw_only=True)
-class State:
+class LearningStatus:
     queued: dict[str, int]  # by kind
     calls_today: int
     daily_limit: int
@@ -30,14 +30,14 @@ class State:
 
     def __str__(self) -> str:
         return (
-            f"Learning: {counted(sum(self.queued.values()), 'job')} queued; "
+            f"Learning: {plural(sum(self.queued.values()), 'job')} queued; "
             f"{self.calls_today:,} of {self.daily_limit:,} model calls today; "
-            f"{counted(self.calls, 'call')} and {self.input_tokens + self.output_tokens:,} tokens in all"
+            f"{plural(self.calls, 'call')} and {self.input_tokens + self.output_tokens:,} tokens in all"
             + (f"; paused until {self.paused_until}" if self.paused_until else "")
         )
 
 
-def state(home: Home, config: Config) -> State:
+def state(home: Home, config: Config) -> LearningStatus:
     spent, jobs, now = usage.read(home), job_queue.waiting(home), time.time()
     warnings = []
     hushed = spent.error_kind == "consolidate" and not config.auto_consolidation_warn_on_failure
@@ -48,7 +48,7 @@ def state(home: Home, config: Config) -> State:
         warnings.append("A review waits for a model. Set llmBaseUrl or llmCommand.")
     if reviews and spent.calls_today >= config.llm_daily_call_limit:
         warnings.append("Today's model calls are used up, so reviews wait. llmDailyCallLimit sets how many.")
-    return State(
+    return LearningStatus(
         queued=dict(Counter(job.kind for job in jobs)),
         calls_today=spent.calls_today,
         daily_limit=config.llm_daily_call_limit,

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from vault_memory.base import json_records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted, one_line
+from vault_memory.base.text import one_line, plural
 
 _FIRST_PAUSE = 60.0
 _LONGEST_PAUSE = 3600.0
 
 
 @dataclass
-class Ledger:
+class LearningUsage:
     day: str = ""
     calls_that_day: int = 0
     calls: int = 0
@@ -49,12 +49,12 @@ def pause(failures: int) -> float:
     return min(_FIRST_PAUSE * 2.0 ** min(failures - 1, 20), _LONGEST_PAUSE)
 
 
-def read(home: Home) -> Ledger:
-    return json_records.load(home.data / "learning" / "ledger.json", Ledger)
+def read(home: Home) -> LearningUsage:
+    return json_records.load(home.data / "learning" / "ledger.json", LearningUsage)
 
 
-def editing(home: Home) -> AbstractContextManager[Ledger]:
-    return json_records.editing(home.data / "learning" / "ledger.json", Ledger)
+def editing(home: Home) -> AbstractContextManager[LearningUsage]:
+    return json_records.editing(home.data / "learning" / "ledger.json", LearningUsage)
 
 
 def note_error(home: Home, kind: str, message: str) -> None:
@@ -77,9 +77,7 @@ def note_skipped(home: Home, kind: str, reasons: Collection[str]) -> None:
 
 
 def skipped(reasons: Collection[str]) -> str:
-    return (
-        f"Skipped {counted(len(reasons), 'operation')} of the model's: {'; '.join(dict.fromkeys(reasons))}."
-    )
+    return f"Skipped {plural(len(reasons), 'operation')} of the model's: {'; '.join(dict.fromkeys(reasons))}."
 
 
 @contextmanager

@@ -13,13 +13,13 @@ from vault_memory.learning import background, proposals, usage
 from vault_memory.learning.consolidation import run
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import Route
-from vault_memory.learning.model.client import DailyLimitError, Model
+from vault_memory.learning.model.client import DailyLimitError, ModelClient
 from vault_memory.learning.model.operations import UnusableAnswerError
 from vault_memory.learning.review import run as review
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
-_PATIENCE = 1.0  # outlasts a process that only looks whether a worker runs
+_LOCK_TIMEOUT_S = 1.0  # outlasts a process that only looks whether a worker runs
 _CONSOLIDATION_CALLS = 3
 _IDLE_DAYS = 180  # then a conversation's counters and bookmark go
 _TRIES = 4  # with unusable answers or a missing transcript; a model that is down is waited for
@@ -38,7 +38,7 @@ def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
     with usage.noting_errors(home, "worker"), suppress(BusyError):
         # Looking again after the lock is released catches a job whose own worker found us still here.
         while next_job():
-            with locked(background.worker_lock(home), _PATIENCE):
+            with locked(background.worker_lock(home), _LOCK_TIMEOUT_S):
                 store.prepare()
                 json_records.prune(home.data / "learning", _IDLE_DAYS)
                 while job := next_job():
@@ -50,7 +50,7 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
     home, config = store.home, store.config
     own = direct.get(job.host) if job.host else next(iter(direct.values()), None)
     try:
-        if _run(store, job, Model.find(home, config, own, job.command)):
+        if _run(store, job, ModelClient.find(home, config, own, job.command)):
             job_queue.settle(home, job)
     except DailyLimitError as error:
         usage.note_error(home, job.kind, str(error))
@@ -62,7 +62,7 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
         usage.note_error(home, job.kind, ("Gave up. " if hopeless else "") + usage.explained(error))
 
 
-def _run(store: Store, job: Job, model: Model | None) -> bool:
+def _run(store: Store, job: Job, model: ModelClient | None) -> bool:
     """Tell whether the job is done with. One that was switched off while it waited is."""
     config = store.config
     if job.kind == "consolidate":
@@ -74,7 +74,7 @@ def _run(store: Store, job: Job, model: Model | None) -> bool:
     return True
 
 
-def _consolidate(store: Store, job: Job, model: Model | None) -> None:
+def _consolidate(store: Store, job: Job, model: ModelClient | None) -> None:
     home = store.home
     folders = (tally.folder for tally in store.read(lambda view: view.catalog.tallies()))
     folder = next((folder for folder in folders if folder.path == job.subject), None)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vault_memory.memory.entries import validation, write
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.results import Written
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -46,7 +46,7 @@ def save(store: Store, caller: Caller, question: Question, answer: str) -> Writt
     """An answer is one line. What a person has written below it stays."""
     text = " ".join([f"{question.label}:", *validation.text(answer, "the answer", store.guard).split()])
     if earlier := _entries(store).get(question):
-        return write.replace_text(store, caller, Which(id=earlier.path), text + _parts(earlier)[1])
+        return write.replace_text(store, caller, EntrySelector(id=earlier.path), text + _parts(earlier)[1])
     return write.add(store, caller, text, target="user", tags=[question.tag])
 
 

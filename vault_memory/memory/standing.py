@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.text import BOM, counted, decode, encode, encoding_of
+from vault_memory.base.text import BOM, decode, encode, encoding_of, plural
 from vault_memory.memory.entries import validation
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -14,8 +14,8 @@ from vault_memory.store.format.loader import load
 from vault_memory.store.format.outline import split_lines
 from vault_memory.store.format.standing_file import (
     FILE,
-    MOST_CHARS,
-    MOST_RULES,
+    MAX_CHARS,
+    MAX_RULES,
     cleaned,
     in_force,
     located,
@@ -41,7 +41,7 @@ def read(store: Store) -> list[str]:
 
 
 def pin(store: Store, caller: Caller, text: str) -> Changed:
-    rule = _as_rule(validation.text(text, "the rule", store.guard, MOST_CHARS))
+    rule = _as_rule(validation.text(text, "the rule", store.guard, MAX_CHARS))
     if not rule:
         raise VaultError("The rule has no words. Give some text.")
 
@@ -50,8 +50,8 @@ def pin(store: Store, caller: Caller, text: str) -> Changed:
             return data, []
         if len(in_force([*rules, rule])) <= len(rules):
             raise VaultError(
-                f"That would make {counted(len(rules) + 1, 'rule')} of {len(''.join(rules) + rule):,} "
-                f"characters, and the limits are {MOST_RULES} and {MOST_CHARS:,}. "
+                f"That would make {plural(len(rules) + 1, 'rule')} of {len(''.join(rules) + rule):,} "
+                f"characters, and the limits are {MAX_RULES} and {MAX_CHARS:,}. "
                 "Shorten it, or make room with `vault-memory pin remove N`."
             )
         pinned = with_rules(data, [rule])
@@ -68,7 +68,7 @@ def unpin(store: Store, caller: Caller, number: int) -> Changed:
     def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
         if not 1 <= number <= len(rules):
             raise VaultError(
-                f"There is no rule of that number among {counted(len(rules), 'rule')}. "
+                f"There is no rule of that number among {plural(len(rules), 'rule')}. "
                 "`vault-memory pin list` numbers them."
             )
         return _without(data, [rules[number - 1]]), [rules[number - 1]]
@@ -103,7 +103,7 @@ def _change(
         old = transaction.read(FILE)
         new, affected = edit(old, _vetted(store, old))
         transaction.write(FILE, new)
-        what = affected[0] if len(affected) == 1 else counted(len(affected), "rule")
+        what = affected[0] if len(affected) == 1 else plural(len(affected), "rule")
         commit = transaction.commit(caller.message(action, f"{action.capitalize()}: {what}"))
         return Changed(parse(new), affected, commit, tuple(transaction.warnings))
 

@@ -125,7 +125,7 @@ def refusal(git: Git, tip: str, published: str | None, guard: Guard) -> str | No
 
 def place(leak: Leak, guard: Guard) -> str:
     # The name of a purged file may spell what it held.
-    path = "(a file)" if leak.rule == PURGED and leak.path else leak.path and guard.shown(leak.path)
+    path = "(a file)" if leak.rule == PURGED and leak.path else leak.path and guard.safe_name(leak.path)
     where = f"{path}:{leak.line or 'name'}" if path else "message"
     return f"{leak.commit[:10]} {where}"
 

@@ -51,7 +51,7 @@ class Guard:
         """Remove the secrets from `text`."""
         return redact(text, self.allowed)
 
-    def shown(self, name: str) -> str:
+    def safe_name(self, name: str) -> str:
         """Make a name safe to put in a message, even when the name itself is what was flagged."""
         for finding in reversed(self.findings(name)):
             name = f"{name[: finding.start]}[REDACTED]{name[finding.end :]}"

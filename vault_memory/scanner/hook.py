@@ -104,7 +104,7 @@ def _staged(guard: Guard) -> tuple[list[str], list[str]]:
             findings += passage.findings(guard.allowed)
             is_text = passage.form == TEXT
         for name in names.pop(blob):
-            shown = guard.shown(name)
+            shown = guard.safe_name(name)
             flagged += [f"the name {shown}:{found.line}: {found.rule}" for found in guard.findings(name)]
             flagged += [f"{shown}:{found.line}: {found.rule}" for found in findings]
             if not is_text and name.lower().endswith(MARKDOWN_SUFFIXES):

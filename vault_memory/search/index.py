@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from vault_memory.search.language.query import parse
 from vault_memory.search.ranking import rank
 from vault_memory.search.ranking.meaning import Meaning
-from vault_memory.search.storage.checksums import Seal
+from vault_memory.search.storage.checksums import Checksums
 from vault_memory.search.storage.record import DamagedIndexError, Match, Record
 from vault_memory.search.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from vault_memory.search.storage.whoosh_index import Engine
+    from vault_memory.search.storage.whoosh_index import WhooshIndex
 
 __all__ = ["DamagedIndexError", "Match", "Meaning", "Record", "SearchIndex"]
 
@@ -28,9 +28,9 @@ class SearchIndex:
     def __init__(self, directory: Path | None) -> None:
         """With no directory, the index lives in memory."""
         self._directory = directory
-        self._seal = Seal(directory) if directory else None
+        self._seal = Checksums(directory) if directory else None
         self._state: str | None = None
-        self._engine: Engine | None = None
+        self._engine: WhooshIndex | None = None
         self._snapshot = Snapshot([], frozenset())
 
     def reconcile(self, keys: Set[int], load: Callable[[Collection[int]], Iterable[Record]]) -> None:
@@ -63,21 +63,21 @@ class SearchIndex:
         if self._directory:
             shutil.rmtree(self._directory, ignore_errors=True)
 
-    def _current(self) -> "Engine":
+    def _current(self) -> "WhooshIndex":
         """Catch up with other processes, and start afresh if the files are missing, damaged or outdated."""
-        from vault_memory.search.storage.whoosh_index import Engine
+        from vault_memory.search.storage.whoosh_index import WhooshIndex
 
         if not (self._directory and self._seal):
-            self._engine = self._engine or Engine(None, create=True)
+            self._engine = self._engine or WhooshIndex(None, create=True)
             return self._engine
         state = self._seal.intact()
         if state is None:
             self.clear()
             self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._engine = Engine(self._directory, create=True)
+            self._engine = WhooshIndex(self._directory, create=True)
             state = self._seal.renew()
         elif self._engine is None:
-            self._engine = Engine(self._directory, create=False)
+            self._engine = WhooshIndex(self._directory, create=False)
         elif state != self._state:
             self._engine.refresh()
         self._state = state

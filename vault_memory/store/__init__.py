@@ -21,7 +21,7 @@ from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.read.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write.status_cache import Changes
+from vault_memory.store.write.status_cache import StatusCache
 
 if TYPE_CHECKING:
     from vault_memory.store.write.transaction import Transaction
@@ -39,7 +39,7 @@ class Store:
         self.progress = progress
         self.tree = WorkTree(home.vault)
         self.reader = Reader(home, progress)
-        self._changes = Changes(self.tree)
+        self._changes = StatusCache(self.tree)
 
     @property
     def config(self) -> Config:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,7 @@ class Caller:
 
     def message(
         self, action: str, subject: str, ids: tuple[str, ...] = (), details: tuple[str, ...] = ()
-    ) -> Message:
-        return Message(
+    ) -> CommitMessage:
+        return CommitMessage(
             subject=subject, action=action, actor=self.actor, session=self.session, ids=ids, details=details
         )

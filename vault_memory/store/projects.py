@@ -48,7 +48,7 @@ def known(store: Store) -> list[Project]:
     folder = store.home.vault / layout.PROJECTS
     names = sorted(path.name for path in folder.glob("[!.]*") if path.is_dir() and not path.is_symlink())
     guard = store.guard
-    return [_load(store, name) for name in names if guard.shown(name) == name]
+    return [_load(store, name) for name in names if guard.safe_name(name) == name]
 
 
 def current(store: Store, caller: Caller) -> Project | None:

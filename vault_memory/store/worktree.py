@@ -20,7 +20,7 @@ _DROPPING = re.compile(
 )
 
 
-def is_dropping(name: str) -> bool:
+def is_editor_junk(name: str) -> bool:
     """Tell whether a file or folder is hidden, or left behind by an editor or a system."""
     if name[-3:] == ".md" and name[0] not in ".~":  # nearly every name in a sweep
         return False
@@ -46,7 +46,7 @@ class WorkTree:
             with suppress(FileNotFoundError, NotADirectoryError), _listing(self.root / prefix) as listing:
                 for item in listing:
                     path = prefix + item.name
-                    if is_dropping(item.name) and path not in layout.OWN_FILES:
+                    if is_editor_junk(item.name) and path not in layout.OWN_FILES:
                         continue
                     if item.is_dir(follow_symlinks=False):
                         path += "/"
@@ -61,7 +61,7 @@ class WorkTree:
 
     def skips(self, path: str) -> bool:
         """Tell whether `walk` would pass over `path`."""
-        if path not in layout.OWN_FILES and any(map(is_dropping, path.split("/"))):
+        if path not in layout.OWN_FILES and any(map(is_editor_junk, path.split("/"))):
             return True
         return self.ignores(path)
 

@@ -17,8 +17,8 @@ from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.deletions import Hold
 from vault_memory.sync.integrate import base_of
 from vault_memory.sync.merge.lines import Keep
-from vault_memory.sync.merge.trees import Held, merge
-from vault_memory.sync.state import Notes, flagged, noting
+from vault_memory.sync.merge.trees import FileConflict, merge
+from vault_memory.sync.state import SyncRecord, flagged, noting
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Conflict:
     path: str
     names: tuple[str, ...]  # the ids and paths that mean it
     options: dict[str, str | None]
-    subject: Held | tuple[Entry, Entry | None]  # a held file, or the flagged entry and the one that it rivals
+    subject: (
+        FileConflict | tuple[Entry, Entry | None]
+    )  # a held file, or the flagged entry and the one that it rivals
 
     @property
     def choices(self) -> list[str]:
@@ -54,7 +56,7 @@ def settle(store: Store, caller: Caller, conflict: Conflict, choice: str) -> str
     if choice not in conflict.choices:
         raise VaultError(f"For {conflict.path}, keep one of: {', '.join(conflict.choices)}.")
     subject = conflict.subject
-    if isinstance(subject, Held):
+    if isinstance(subject, FileConflict):
         keep: Keep = "local" if choice == "local" else "remote" if choice == "remote" else "both"
         with noting(store.home) as notes:
             notes.choices[subject.key] = keep
@@ -99,7 +101,7 @@ def _with_keys(entry: Entry) -> str:
 
 
 def _held(store: Store) -> list[Conflict]:
-    notes, where = Notes.load(store.home), remote.configured(store.home.vault)
+    notes, where = SyncRecord.load(store.home), remote.configured(store.home.vault)
     objects, guard = Objects(Repository(store.home.vault)), store.guard
     theirs = objects.resolve(where.tracking) if where and notes.held else None
     if theirs is None:
@@ -113,7 +115,7 @@ def _held(store: Store) -> list[Conflict]:
     for held in merge(
         base_of(objects, bases, *trees, Hold.find(objects)), *trees, objects, notes.choices
     ).held:
-        path = guard.shown(held.path)
+        path = guard.safe_name(held.path)
         local, other = (guard.redact(legible(objects.read(blob))) for blob in (held.local, held.remote))
         conflicts.append(Conflict(path, (path, held.path), {"local": local, "remote": other}, held))
     return conflicts

@@ -11,10 +11,10 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import canonical, counted
+from vault_memory.base.text import canonical, plural
 from vault_memory.git import log
 from vault_memory.git.file_names import folded
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.git.remote import MERGED
 from vault_memory.history import origin
@@ -42,7 +42,7 @@ class HeldBack:
     files: int
 
     def __str__(self) -> str:
-        entries = counted(self.count, "entry", "entries")
+        entries = plural(self.count, "entry", "entries")
         return (
             f"Deletions held back: the remote no longer has {entries} that this machine keeps. "
             "`vault-memory sync --yes` deletes them here too, and `vault-memory sync --keep` sends them back."
@@ -76,7 +76,7 @@ class Hold:
 
     def report(self, guard: Guard) -> HeldBack:
         hidden_last = sorted(self.files, key=lambda path: (path.startswith("."), path))
-        shown = [guard.shown(path) for path in hidden_last[:_LISTED]]
+        shown = [guard.safe_name(path) for path in hidden_last[:_LISTED]]
         return HeldBack(self.commit, losses.count(self.files) or len(self.files), shown, len(self.files))
 
 
@@ -93,19 +93,19 @@ def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool)
     assert head
     if hold is None or hold.files != _added(objects, f"{shown.commit}^2", shown.commit):
         raise VaultError("Another sync has changed what is held back. Run `vault-memory sync` again.")
-    entries = counted(shown.count, "entry", "entries")
+    entries = plural(shown.count, "entry", "entries")
     if drop:
         parent = hold.shared if hold.adopting else head
         changes = {path: new for path, (_, new) in objects.difference(parent, head).items()}
         present = objects.tree(head)
         changes |= {path: None for path, blob in hold.files.items() if present.get(path) == blob}
         subject, trailers = f"Delete {entries} that the remote no longer has", (f"Replaces: {head}",)
-        message = Message(subject=subject, action=DROP, actor=actor, trailers=trailers)
+        message = CommitMessage(subject=subject, action=DROP, actor=actor, trailers=trailers)
         commit = objects.commit([parent], changes, message)
         origin.remember(transaction.repository, commit)
     else:
         subject = f"Keep {entries} that the remote no longer had"
-        commit = objects.commit([head], {}, Message(subject=subject, action=KEEP, actor=actor))
+        commit = objects.commit([head], {}, CommitMessage(subject=subject, action=KEEP, actor=actor))
     fast_forward.advance(transaction, objects, commit)
 
 

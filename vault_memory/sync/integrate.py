@@ -8,12 +8,12 @@ from functools import partial
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, legible
+from vault_memory.base.text import legible, plural
 from vault_memory.config import FORMAT_VERSION
 from vault_memory.git import filters
 from vault_memory.git.environment import object_format
 from vault_memory.git.first_seen import blob_id
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.history import origin
 from vault_memory.scanner.guard import Guard
@@ -24,15 +24,15 @@ from vault_memory.sync import deletions
 from vault_memory.sync.deletions import Hold
 from vault_memory.sync.merge import name_clashes
 from vault_memory.sync.merge.lines import Keep
-from vault_memory.sync.merge.trees import Held, Merged, merge
-from vault_memory.sync.summary import Changes
+from vault_memory.sync.merge.trees import FileConflict, Merged, merge
+from vault_memory.sync.summary import ChangeSummary
 
 _LISTED = 10
 
 
 class HeldError(VaultError):
-    def __init__(self, held: list[Held], guard: Guard) -> None:
-        self.paths = [guard.shown(item.path) for item in held]
+    def __init__(self, held: list[FileConflict], guard: Guard) -> None:
+        self.paths = [guard.safe_name(item.path) for item in held]
         super().__init__(
             f"This machine and the remote changed the same lines of {', '.join(self.paths)}. "
             "Your files are untouched and memory still works. Run `vault-memory resolve` to pick a side.",
@@ -90,7 +90,7 @@ def _made_undoable(objects: Objects, joined: Joined, actor: str) -> Joined:
     if not any(old for old, _ in objects.difference(joined.before, joined.after).values()):
         return joined
     subject, trailers = "Adopt the remote's history", (f"Replaces: {joined.before}",)
-    message = Message(subject=subject, action="adopt", actor=actor, trailers=trailers)
+    message = CommitMessage(subject=subject, action="adopt", actor=actor, trailers=trailers)
     commit = objects.commit([joined.after], {}, message)
     origin.remember(objects.repository, commit)
     return replace(joined, after=commit, shared=commit if joined.shared == joined.after else joined.shared)
@@ -164,7 +164,7 @@ class _Joining:
         )
         renamed = _renamed(tree, renames)
         subject = "Rename paths that differ only in case or Unicode form"
-        message = Message(subject=subject, action="rename", actor=self.actor)
+        message = CommitMessage(subject=subject, action="rename", actor=self.actor)
         return self.objects.commit([commit], _changes(tree, renamed), message), renamed
 
     def _holding(self, shared: str, tree: Tree, held: Tree) -> str:
@@ -175,24 +175,26 @@ class _Joining:
         for path, blob in held.items():
             files[name_clashes.numbered(path, {*files, *held}.__contains__) if path in tree else path] = blob
         whole = _renamed(files, name_clashes.renames(files, tree, self._confuses))
-        subject = f"Hold back the deletion of {counted(len(held), 'file')}"
+        subject = f"Hold back the deletion of {plural(len(held), 'file')}"
         trailers = (f"{deletions.ADOPTING}: yes",) if self.adopting else ()
-        message = Message(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
+        message = CommitMessage(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
         return self.objects.commit([self.ours, shared], _changes(self._local, whole), message)
 
     def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
         """`old` is the first parent's tree."""
         changes = _changes(old, new)
-        summary = Changes.of({path: (old.get(path), blob) for path, blob in changes.items()}, self.guard)
-        subject = what if summary == Changes() else f"{what}: {summary}"
+        summary = ChangeSummary.of(
+            {path: (old.get(path), blob) for path, blob in changes.items()}, self.guard
+        )
+        subject = what if summary == ChangeSummary() else f"{what}: {summary}"
         return self.objects.commit(
-            parents, changes, Message(subject=subject, action="sync", actor=self.actor)
+            parents, changes, CommitMessage(subject=subject, action="sync", actor=self.actor)
         )
 
     def _warn(self, paths: list[str], what: str) -> None:
-        self._warnings += [f"{self.guard.shown(path)} {what}" for path in paths[:_LISTED]]
+        self._warnings += [f"{self.guard.safe_name(path)} {what}" for path in paths[:_LISTED]]
         if len(paths) > _LISTED:
-            self._warnings.append(f"The same goes for {counted(len(paths) - _LISTED, 'more file')}.")
+            self._warnings.append(f"The same goes for {plural(len(paths) - _LISTED, 'more file')}.")
 
 
 def base_of(objects: Objects, bases: list[str], local: Tree, remote: Tree, hold: Hold | None) -> Tree:

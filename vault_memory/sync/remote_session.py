@@ -24,7 +24,7 @@ _TRIAL = "refs/vault-memory/trial"
 
 
 @dataclass(frozen=True)
-class Link:
+class RemoteSession:
     store: Store
     objects: Objects
     network: Network
@@ -57,7 +57,7 @@ def turn(store: Store) -> Iterator[Repository]:
 
 
 @contextmanager
-def linked(store: Store, url: str | None = None, *, attended: bool = True) -> Iterator[Link]:
+def linked(store: Store, url: str | None = None, *, attended: bool = True) -> Iterator[RemoteSession]:
     """Take a turn with the remote, which `url` changes for good. How it ends is noted for `status`."""
     with turn(store) as repository:
         network, objects = _network(store, repository, attended), Objects(repository)
@@ -77,7 +77,7 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
             with explaining_os_errors():
                 if not is_new and not objects.resolve(MERGED):  # it may have been added with plain git
                     where = _connect(network, where, where.url)
-                yield Link(store, objects, network, where)
+                yield RemoteSession(store, objects, network, where)
                 durability.flush(repository)
         except Exception as error:
             with noting(store.home) as notes:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import skipped
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED, RemoteError, RemoteTimeoutError
@@ -21,9 +21,9 @@ from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync import deletions
 from vault_memory.sync.deletions import HeldBack, Hold
 from vault_memory.sync.integrate import Joined, join
-from vault_memory.sync.remote_session import USUAL_BRANCHES, Link, linked, require_vault
-from vault_memory.sync.state import CUT_SHORT, Notes, flagged, skipped_lines, unfinished_purges
-from vault_memory.sync.summary import Changes
+from vault_memory.sync.remote_session import USUAL_BRANCHES, RemoteSession, linked, require_vault
+from vault_memory.sync.state import CUT_SHORT, SyncRecord, flagged, skipped_lines, unfinished_purges
+from vault_memory.sync.summary import ChangeSummary
 
 STILL_ON_THE_REMOTE = (
     "The remote still holds text that was purged, so nothing was synced. "
@@ -37,15 +37,15 @@ _ATTEMPTS = 8
 class Synced:
     remote: str
     commit: str
-    received: Changes
-    sent: Changes
+    received: ChangeSummary
+    sent: ChangeSummary
     conflicts: list[str]  # paths of flagged entries
     warnings: list[str]
     held_back: HeldBack | None = None  # deletions that wait for a person's word
 
 
 @dataclass(frozen=True)
-class Plan:
+class SyncPlan:
     """How to meet the remote's tip."""
 
     theirs: str | None  # what to join; a purge puts a cleaned copy of the tip here, to be forced
@@ -53,7 +53,7 @@ class Plan:
     rejoining: bool = False
 
 
-Planner = Callable[[Link, str | None], Plan]
+Planner = Callable[[RemoteSession, str | None], SyncPlan]
 
 
 def sync(
@@ -77,13 +77,13 @@ def decide(store: Store, actor: str, first: Synced, *, drop: bool) -> Synced:
     earlier = [warning for warning in first.warnings if warning != str(held_back)]
     return replace(
         second,
-        received=first.received + second.received + Changes(removed=held_back.count if drop else 0),
+        received=first.received + second.received + ChangeSummary(removed=held_back.count if drop else 0),
         sent=first.sent + second.sent,
         warnings=[*dict.fromkeys(earlier + second.warnings)],
     )
 
 
-def exchange(link: Link, actor: str, planner: Planner) -> Synced:
+def exchange(link: RemoteSession, actor: str, planner: Planner) -> Synced:
     """Merge and push until a push wins its race."""
     if any(marker.stat().st_size for marker in unfinished_purges(link.store.home)):
         # What it was to erase may not have left this machine yet.
@@ -121,11 +121,11 @@ def violated(objects: Objects, tombstones: list[Tombstone], *revisions: str) -> 
     return [stone for stone in tombstones if any(stone.marks("commit", commit) for commit in commits)]
 
 
-def as_it_is(link: Link, tip: str | None, *, keep: bool = False) -> Plan:
+def as_it_is(link: RemoteSession, tip: str | None, *, keep: bool = False) -> SyncPlan:
     """Take the remote's tip, unless either history has been rewritten."""
     objects, merged = link.objects, link.objects.resolve(MERGED)
     if tip and tip == merged:
-        return Plan(tip)
+        return SyncPlan(tip)
     tombstones = history.tombstones_in(objects.git, ["HEAD", tip]) if tip else []
     if tip and violated(objects, tombstones, tip):
         raise VaultError(STILL_ON_THE_REMOTE)
@@ -142,15 +142,15 @@ def as_it_is(link: Link, tip: str | None, *, keep: bool = False) -> Plan:
             "The remote's history was rewritten or lost since the last sync, so nothing was synced. "
             + _advice(objects, tip, merged)
         )
-    return Plan(tip)
+    return SyncPlan(tip)
 
 
-def rejoin(link: Link, tip: str | None) -> Plan:
+def rejoin(link: RemoteSession, tip: str | None) -> SyncPlan:
     """Forget what the remote once held, and meet it as a new one."""
     if tip:
         require_vault(link.objects, link.remote, tip)
     link.objects.set_refs({MERGED: None})
-    return Plan(tip, rejoining=True)
+    return SyncPlan(tip, rejoining=True)
 
 
 def holds_a_vault(objects: Objects, commit: str) -> bool:
@@ -170,7 +170,7 @@ def _advice(objects: Objects, tip: str | None, merged: str) -> str:
     return f"{keep} If the rewrite was meant, run {adopt}"
 
 
-def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
+def _merge(link: RemoteSession, actor: str, plan: SyncPlan, warnings: list[str]) -> Joined:
     def step(transaction: Transaction) -> Joined:
         head, branch = transaction.status.head, transaction.status.branch
         assert head
@@ -179,14 +179,14 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
         warnings.extend(transaction.warnings)
         joined = Joined(head, head, head)
         if plan.theirs:
-            choices = Notes.load(link.store.home).choices
+            choices = SyncRecord.load(link.store.home).choices
             joined = join(
                 transaction, plan.theirs, actor, choices, plan.replay_from, rejoining=plan.rejoining
             )
             Objects(transaction.repository).set_refs({MERGED: plan.theirs})
         if staged := transaction.status.staged:
             warnings.append(
-                f"Not sent: {counted(len(staged), 'file')} staged in git. Run `vault-memory commit` first."
+                f"Not sent: {plural(len(staged), 'file')} staged in git. Run `vault-memory commit` first."
             )
         warnings.extend(joined.warnings)
         return joined
@@ -194,7 +194,9 @@ def _merge(link: Link, actor: str, plan: Plan, warnings: list[str]) -> Joined:
     return link.store.write(step)
 
 
-def _report(link: Link, before: str, theirs: str | None, joined: Joined, warnings: list[str]) -> Synced:
+def _report(
+    link: RemoteSession, before: str, theirs: str | None, joined: Joined, warnings: list[str]
+) -> Synced:
     store, objects, guard = link.store, link.objects, link.store.guard
     ends = (before, joined.after), (theirs, joined.shared)
     received, sent = (objects.difference(old, new) if old != new else {} for old, new in ends)
@@ -207,12 +209,12 @@ def _report(link: Link, before: str, theirs: str | None, joined: Joined, warning
     )
     if masked := {problem.path for problem in problems if problem.masked}:
         warnings.append(
-            f"{counted(len(masked), 'note')} with a suspected secret, which models see masked. "
+            f"{plural(len(masked), 'note')} with a suspected secret, which models see masked. "
             "No change to such a note is sent. See `vault-memory status`."
         )
     if withheld := {problem.path for problem in problems if problem.withheld} - masked:
-        warnings.append(f"{counted(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
-    changes = Changes.of(received, guard), Changes.of(sent, guard)
+        warnings.append(f"{plural(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
+    changes = ChangeSummary.of(received, guard), ChangeSummary.of(sent, guard)
     hold = Hold.find(objects) if joined.after != joined.shared else None
     held_back = hold.report(guard) if hold else None
     if held_back:

@@ -9,7 +9,7 @@ from pathlib import Path
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.git import remote, skipped
 from vault_memory.git.environment import ask
 from vault_memory.git.objects import Objects
@@ -28,7 +28,7 @@ _LISTED = 10
 
 
 @dataclass
-class Notes:
+class SyncRecord:
     """What one sync leaves for the next, and for `status`. Losing it loses no memory."""
 
     last_sync: str | None = None
@@ -37,7 +37,7 @@ class Notes:
     choices: dict[str, Keep] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, home: Home) -> "Notes":
+    def load(cls, home: Home) -> "SyncRecord":
         try:
             return cls(**json.loads((home.state / "sync.json").read_bytes()))
         except (OSError, ValueError, TypeError):
@@ -45,15 +45,15 @@ class Notes:
 
 
 @contextmanager
-def noting(home: Home) -> Iterator[Notes]:
-    notes = Notes.load(home)
+def noting(home: Home) -> Iterator[SyncRecord]:
+    notes = SyncRecord.load(home)
     yield notes
     with suppress(OSError):
         replace_file(home.state / "sync.json", json.dumps(asdict(notes)).encode())
 
 
 @dataclass(frozen=True)
-class State:
+class SyncStatus:
     remote: str | None  # without credentials
     last_sync: str | None
     ahead: int  # commits, against the remote as last fetched
@@ -72,20 +72,20 @@ class State:
         if self.failure:
             lines.append(f"Sync needs attention: {printable(self.failure)}")
         if self.conflicts:
-            lines.append(f"{counted(len(self.conflicts), 'conflict')}. Run `vault-memory resolve`.")
+            lines.append(f"{plural(len(self.conflicts), 'conflict')}. Run `vault-memory resolve`.")
             lines += [f"  {printable(path)}" for path in self.conflicts]
         if self.held_back:
             lines += [str(self.held_back), *self.held_back.listing()]
         return lines + self.skipped
 
 
-def state(store: Store) -> State:
-    vault, notes = store.home.vault, Notes.load(store.home)
+def state(store: Store) -> SyncStatus:
+    vault, notes = store.home.vault, SyncRecord.load(store.home)
     conflicts = [entry.path for entry in store.read(flagged)]
     failure = CUT_SHORT if unfinished_purges(store.home) else notes.failure
     where = remote.configured(vault)
     if where is None:
-        return State(None, None, 0, 0, conflicts, failure)
+        return SyncStatus(None, None, 0, 0, conflicts, failure)
     objects, hold = Objects(Repository(vault)), None
     with suppress(VaultError):  # damage is for `doctor` to report
         hold = Hold.find(objects)
@@ -96,14 +96,16 @@ def state(store: Store) -> State:
     held = notes.held if behind else []  # plain git may have settled them
     held_back = hold.report(store.guard) if hold else None
     not_here = skipped_lines(skipped.read(objects.repository.git_dir), store.guard)
-    return State(where.shown, notes.last_sync, ahead, behind, conflicts + held, failure, held_back, not_here)
+    return SyncStatus(
+        where.shown, notes.last_sync, ahead, behind, conflicts + held, failure, held_back, not_here
+    )
 
 
 def skipped_lines(reasons: Mapping[str, str], guard: Guard) -> list[str]:
     """Name the first few paths that this disk cannot hold."""
-    lines = [f"Skipped {guard.shown(path)}: {reasons[path]}." for path in sorted(reasons)[:_LISTED]]
+    lines = [f"Skipped {guard.safe_name(path)}: {reasons[path]}." for path in sorted(reasons)[:_LISTED]]
     if len(reasons) > _LISTED:
-        lines.append(f"Skipped {counted(len(reasons) - _LISTED, 'more path')}.")
+        lines.append(f"Skipped {plural(len(reasons) - _LISTED, 'more path')}.")
     if lines:
         lines[-1] += " What is skipped stays on the remote. Rename it on another machine to get it here."
     return lines

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import astuple, dataclass
 
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git.objects import Difference
 from vault_memory.scanner import tombstones
 from vault_memory.scanner.guard import Guard
@@ -12,7 +12,7 @@ from vault_memory.sync.merge.pairing import is_entry
 
 
 @dataclass(frozen=True)
-class Changes:
+class ChangeSummary:
     """Counts of entries, and the other files by name."""
 
     added: int = 0
@@ -23,7 +23,7 @@ class Changes:
     other_files: int = 0
 
     @classmethod
-    def of(cls, difference: Difference, guard: Guard) -> "Changes":
+    def of(cls, difference: Difference, guard: Guard) -> "ChangeSummary":
         names: dict[str, Counter[str]] = {"added": Counter(), "edited": Counter(), "removed": Counter()}
         instructions, others = [], 0
         for path, (old, new) in difference.items():
@@ -31,19 +31,19 @@ class Changes:
             if (blob := new or old) and is_entry(path, blob):
                 names[verb][path.rpartition("/")[2]] += 1
             elif layout.in_skills(path) or path == "STANDING.md":
-                instructions.append(f"{guard.shown(path)} ({verb})")
+                instructions.append(f"{guard.safe_name(path)} ({verb})")
             elif not path.startswith(tombstones.FOLDER):
                 others += 1
         moved = (names["added"] & names["removed"]).total()
         added, edited, removed = (found.total() for found in names.values())
         return cls(added - moved, edited, moved, removed - moved, tuple(instructions), others)
 
-    def __add__(self, other: "Changes") -> "Changes":
-        return Changes(*(one + two for one, two in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: "ChangeSummary") -> "ChangeSummary":
+        return ChangeSummary(*(one + two for one, two in zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
         counts = {"added": self.added, "edited": self.edited, "moved": self.moved, "removed": self.removed}
-        parts = [f"{counted(count, 'entry', 'entries')} {verb}" for verb, count in counts.items() if count]
+        parts = [f"{plural(count, 'entry', 'entries')} {verb}" for verb, count in counts.items() if count]
         if files := len(self.instructions) + self.other_files:
-            parts.append(counted(files, "other file" if parts else "file"))
+            parts.append(plural(files, "other file" if parts else "file"))
         return ", ".join(parts) or "nothing"

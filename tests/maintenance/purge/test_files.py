@@ -13,7 +13,7 @@ from tests.support import git, made_up_token
 from tests.sync.machines import Machine, note, sync_all
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import run, secrets, targets
-from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.store.write import kept
 
@@ -113,7 +113,7 @@ def test_memory_stays_flat_beside_a_large_file(alone, committed):
         alone.git("commit", "--no-verify", "-m", "Attach")
     tracemalloc.start()
     try:
-        tombstone, _ = targets.entries(Holdings(Repository(alone.path)), [entry], alone.store.guard)
+        tombstone, _ = targets.entries(Inventory(Repository(alone.path)), [entry], alone.store.guard)
         run.purge(alone.store, "test", tombstone)
         run.purge(alone.store, "test", targets.secret(WORD))
         peak = tracemalloc.get_traced_memory()[1]

@@ -4,7 +4,7 @@ from tests.support import git, holds_anywhere
 from tests.sync.histories import History, RealClone
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import run, targets
-from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.inventory import Inventory
 
 
 @pytest.mark.parametrize("seed", [0])
@@ -15,7 +15,7 @@ def test_a_purge_amid_a_random_history_erases_one_entry_and_no_other(seed, tmp_p
     history.sync(purger)
     entry = min(history.ids)
 
-    holdings = Holdings(Repository(purger.store.home.vault))
+    holdings = Inventory(Repository(purger.store.home.vault))
     tombstone, _ = targets.entries(holdings, [history.ids[entry]], purger.store.guard)
     run.purge(purger.store, "test", tombstone)
     for clone in others:

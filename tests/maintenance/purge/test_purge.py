@@ -11,7 +11,7 @@ from vault_memory.base.locking import BusyError
 from vault_memory.git import repack
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import blocklist, local, run, targets
-from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.sync.state import state
 
 WORD = "Zanzibar7Quokka"  # a password that no scanner would know for one
@@ -345,7 +345,7 @@ def test_purging_a_conflict_copy_also_erases_the_version_that_it_came_from(machi
 
 
 def tombstone_for(machine, entry):
-    return targets.entries(Holdings(Repository(machine.path)), [entry], machine.store.guard)[0]
+    return targets.entries(Inventory(Repository(machine.path)), [entry], machine.store.guard)[0]
 
 
 def test_a_secret_that_reached_the_remote_unnoticed_is_erased_there(machines):

@@ -10,14 +10,14 @@ import click
 from vault_memory.api.render import worddiff
 from vault_memory.base.text import one_line
 from vault_memory.history.audit import Story
-from vault_memory.history.events import Effect, Event, State
+from vault_memory.history.events import Effect, FileState, HistoryEvent
 
 _VERBS = {"add": "added", "edit": "edited", "move": "moved", "remove": "removed"}
 _LINE_WIDTH = 400
-_MOST_DETAILS = 10
+_MAX_DETAILS = 10
 
 
-def log_text(events: Sequence[Event], *, colour: bool) -> str:
+def log_text(events: Sequence[HistoryEvent], *, colour: bool) -> str:
     """One line for each commit, and under it whatever changes it was asked with."""
     actor_width = min(20, max((len(event.actor) for event in events), default=0))
     lines = []
@@ -64,7 +64,7 @@ def dim(text: str) -> str:
     return "\n".join(click.style(line, dim=True) for line in text.split("\n"))
 
 
-def _explanation(event: Event) -> list[str]:
+def _explanation(event: HistoryEvent) -> list[str]:
     """Give the lines of the message that say more about these entries than their changes do."""
     if event.action in ("add", "replace", "remove"):
         return []
@@ -74,10 +74,10 @@ def _explanation(event: Event) -> list[str]:
         for line in event.details
         if event.action is None or line.startswith("proposed by ") or any(name in line for name in ids)
     )
-    return [event.subject, *(() if event.action == "hand-edit" else islice(relevant, _MOST_DETAILS))]
+    return [event.subject, *(() if event.action == "hand-edit" else islice(relevant, _MAX_DETAILS))]
 
 
-def _stamp(event: Event) -> str:
+def _stamp(event: HistoryEvent) -> str:
     return f"{click.style(event.commit[:8], fg='yellow')}  {dim(_local(event.time))}"
 
 
@@ -85,15 +85,15 @@ def _local(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _notes(event: Event) -> str:
+def _notes(event: HistoryEvent) -> str:
     notes = [event.session and f"conversation {event.session}", event.undone and "undone"]
     return "".join(dim(f" · {note}") for note in notes if note)
 
 
-def _changes(event: Event) -> Iterator[str]:
+def _changes(event: HistoryEvent) -> Iterator[str]:
     for effect in event.changes:
         yield indented(_heading(effect))
-        before, after = (state or State("", "", "") for state in (effect.before, effect.after))
+        before, after = (state or FileState("", "", "") for state in (effect.before, effect.after))
         for old, new in ((before.text, after.text), (before.properties, after.properties)):
             if old != new:
                 yield indented(worddiff.difference(old, new), 2)

@@ -7,11 +7,11 @@ import click
 
 from vault_memory.api.render import worddiff
 from vault_memory.api.render.history import dim, indented, joined
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.history import masking
 from vault_memory.history.versions import Version
 from vault_memory.learning.proposals.assessment import Assessment
-from vault_memory.learning.proposals.decide import Outcome
+from vault_memory.learning.proposals.decide import Decision
 from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.language.analysis import content_words, words
@@ -56,13 +56,13 @@ def change_text(assessment: Assessment, change: Change, guard: Guard, *, colour:
     )
 
 
-def outcome_text(outcome: Outcome) -> str:
+def outcome_text(outcome: Decision) -> str:
     lines = []
     if outcome.accepted:
         undo = f" To take it back: vault-memory undo {outcome.commit[:8]}" if outcome.commit else ""
-        lines.append(f"Accepted {counted(len(outcome.accepted), 'change')}.{undo}")
+        lines.append(f"Accepted {plural(len(outcome.accepted), 'change')}.{undo}")
     if outcome.rejected:
-        lines.append(f"Rejected {counted(len(outcome.rejected), 'change')}, not to be proposed again.")
+        lines.append(f"Rejected {plural(len(outcome.rejected), 'change')}, not to be proposed again.")
     lines += [f"Change {number} is held back. {printable(why)}" for number, why in outcome.held_back]
     if outcome.waiting:
         lines.append(f"Still waiting in {outcome.id}: {', '.join(map(str, outcome.waiting))}.")
@@ -115,12 +115,12 @@ def _label(source: Version, guard: Guard) -> str:
     is_pinned = source.document and Metadata(source.path, source.document).flag("pinned")
     pinned = click.style("  pinned", fg="yellow") if is_pinned else ""
     name = click.style(masking.masked_line(source.id, guard), fg="cyan")
-    return f"{name}  {dim(guard.shown(source.path))}{pinned}"
+    return f"{name}  {dim(guard.safe_name(source.path))}{pinned}"
 
 
 def _tally(proposal: Proposal) -> str:
     kinds = Counter(change.kind for change in proposal.changes)
-    return ", ".join(counted(count, _NOUNS[kind]) for kind, count in kinds.items())
+    return ", ".join(plural(count, _NOUNS[kind]) for kind, count in kinds.items())
 
 
 def _warning(text: str) -> str:

@@ -10,7 +10,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _LETTERS = rf"[^\W{_UNSPACED}]+"
 _TOKEN = re.compile(rf"(?:{_LETTERS}(?:[-./:'’@]{_LETTERS})*[+#]*|\S)[^\S\n]*|\n|[^\S\n]+")
 # Matching takes time in proportion to the product of the lengths. Past this a passage is replaced whole.
-_MOST_PAIRS = 1_000_000
+_MAX_PAIRS = 1_000_000
 _CONTEXT_LINES = 2
 
 Mark = Callable[[str], str]
@@ -70,7 +70,7 @@ def _runs(
     tail = _shared_start(a[head:][::-1], b[head:][::-1])
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
     spans = [(False, 0, len(a), 0, len(b))]
-    if len(a) * len(b) <= _MOST_PAIRS:
+    if len(a) * len(b) <= _MAX_PAIRS:
         opcodes = SequenceMatcher(None, a, b).get_opcodes()
         spans = [(tag == "equal", i, j, k, m) for tag, i, j, k, m in opcodes]
     ends = (True, len(a), len(a) + tail, len(b), len(b) + tail)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vault_memory.api.tools.definition import Arguments, Result, Tool, number, one_of, text, with_warnings
 from vault_memory.api.tools.size_limit import fitting
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, defused, fenced, one_line
+from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural
 from vault_memory.conversations import archive_of
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -16,12 +16,12 @@ from vault_memory.store.caller import Caller
 if TYPE_CHECKING:
     from vault_memory.conversations.archive import Results
     from vault_memory.conversations.search.anchors import Anchor
-    from vault_memory.conversations.search.run import Hit
+    from vault_memory.conversations.search.run import MessageHit
 
 SNIPPET_CHARS = 1200
 
 _ROLES = ("user", "assistant")
-_MOST_HITS = 20
+_MAX_HITS = 20
 
 
 def found(results: Results, snippet_chars: int) -> Result:
@@ -42,7 +42,7 @@ def found(results: Results, snippet_chars: int) -> Result:
         result["message"] = "No conversation matches. Try other words, or fewer filters."
     else:
         cut = f" There was room for {len(shown)}; lower snippetChars to see the rest." if is_cut else ""
-        result |= {"output": output, "message": f"Found {counted(len(results.hits), 'message')}.{cut}"}
+        result |= {"output": output, "message": f"Found {plural(len(results.hits), 'message')}.{cut}"}
     return with_warnings(result, tuple(results.warnings))
 
 
@@ -56,12 +56,12 @@ def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
     filters = Filters(
         arguments.get("project"), role, Window.between(arguments.get("from"), arguments.get("to"))
     )
-    limit = max(1, min(arguments.get("limit", 10), _MOST_HITS))
+    limit = max(1, min(arguments.get("limit", 10), _MAX_HITS))
     size = max(100, min(arguments.get("snippetChars", SNIPPET_CHARS), 4000))
     return found(archive_of(store).search(arguments["query"], filters, limit, size, caller.session), size)
 
 
-def _described(hit: Hit) -> str:
+def _described(hit: MessageHit) -> str:
     from vault_memory.conversations.search.time_window import local
 
     place = f"{hit.path}:{hit.line}" if hit.path else f"session {hit.session}"
@@ -72,7 +72,7 @@ def _described(hit: Hit) -> str:
     lines.append(f"{hit.role}: {hit.text}")
     if hit.after:
         lines.append(f"(after) {hit.after.role}: {' '.join(hit.after.text.split())}")
-    return defused("\n".join(lines))
+    return escape_fence_tags("\n".join(lines))
 
 
 def _anchors(store: Store, _caller: Caller, arguments: Arguments) -> Result:
@@ -84,7 +84,7 @@ def _anchors(store: Store, _caller: Caller, arguments: Arguments) -> Result:
     }
     if anchors:
         lines = (f"{a.path}:{a.start_line}-{a.end_line} — {one_line(a.reason, 200)}" for a in anchors)
-        result |= {"output": fenced("\n".join(lines)), "message": f"Found {counted(len(anchors), 'range')}."}
+        result |= {"output": fenced("\n".join(lines)), "message": f"Found {plural(len(anchors), 'range')}."}
     else:
         result["message"] = "No lines match. Try other terms, or a wider window."
     warnings = (f"Skipped {kind.replace('_', ' ')}: {count:,}." for kind, count in skipped.items())
@@ -118,7 +118,7 @@ VARIANTS = {
             "role": one_of(_ROLES),
             "from": text("Earliest day or time, as YYYY-MM-DD or ISO 8601"),
             "to": text("Latest day or time"),
-            "limit": number(f"Default 10, at most {_MOST_HITS}"),
+            "limit": number(f"Default 10, at most {_MAX_HITS}"),
             "snippetChars": number(f"For each hit: 100 to 4000, default {SNIPPET_CHARS}"),
         },
         required=("query",),

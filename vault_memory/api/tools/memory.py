@@ -4,14 +4,14 @@ from vault_memory.api.tools import memory_results, size_limit
 from vault_memory.api.tools.definition import Arguments, Result, Tool, flag, number, one_of, text, texts
 from vault_memory.base.errors import VaultError
 from vault_memory.memory.entries import read, validation
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS
 from vault_memory.store.read.catalog import EVERYTHING, Scope
 
-_MOST_HITS = 20
-_MOST_OFFSET = 10**9
+_MAX_HITS = 20
+_MAX_OFFSET = 10**9
 _SCOPES = ("all", "current", "global")
 _WHICH = {
     "id": text("The entry's id, in place of target and old_text"),
@@ -31,7 +31,7 @@ def _replace(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
     content, new_text = arguments.pop("content", None), arguments.pop("new_text", None)
     deliberate = arguments.pop("whole", False)
-    which = Which(**arguments)
+    which = EntrySelector(**arguments)
     if content and new_text and new_text.strip():
         raise VaultError("Give content to replace the whole entry, or new_text for one part, not both.")
     if content:
@@ -48,15 +48,15 @@ def _replace(store: Store, caller: Caller, arguments: Arguments) -> Result:
 def _remove(store: Store, caller: Caller, arguments: Arguments) -> Result:
     from vault_memory.memory.entries import write
 
-    return memory_results.removed(write.remove(store, caller, Which(**arguments)))
+    return memory_results.removed(write.remove(store, caller, EntrySelector(**arguments)))
 
 
 def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
-    query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MOST_OFFSET))
+    query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MAX_OFFSET))
     if name := arguments.get("id"):
         return _read(store, caller, name, offset)
     listing = query.strip() in ("", "*")
-    limit = max(1, min(arguments.get("limit", _MOST_HITS if listing else 10), _MOST_HITS))
+    limit = max(1, min(arguments.get("limit", _MAX_HITS if listing else 10), _MAX_HITS))
     within = _scope(store, caller, arguments)
     if listing:
         return memory_results.listed(read.page(store, caller, within, limit, offset), offset)
@@ -147,7 +147,7 @@ SEARCH = Tool(
         "project": text("Only this project"),
         "target": one_of(TARGETS),
         "category": one_of(CATEGORIES),
-        "limit": number(f"Default 10, at most {_MOST_HITS}"),
+        "limit": number(f"Default 10, at most {_MAX_HITS}"),
         "offset": number("Where to go on, as the last result said"),
     },
     nullable=("project",),

@@ -5,12 +5,12 @@ from urllib.parse import quote
 
 from vault_memory.api.tools import size_limit
 from vault_memory.api.tools.definition import Result, with_warnings
-from vault_memory.base.text import counted, defused, fenced, one_line
+from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural
 from vault_memory.config import Config
 from vault_memory.memory.entries import excerpt
 from vault_memory.memory.entries.excerpt import Excerpt
 from vault_memory.memory.entries.project_boost import is_elsewhere
-from vault_memory.memory.entries.read import Found, Page
+from vault_memory.memory.entries.read import Page, SearchResults
 from vault_memory.memory.entries.results import Written
 from vault_memory.store.format.entry import Entry, age, day, timestamp
 from vault_memory.store.format.layout import chosen_name
@@ -50,7 +50,7 @@ def entry_fields(entry: Entry) -> Result:
     } | {name: value for name, value in optional.items() if value}
 
 
-def found(outcome: Found, query: str, offset: int = 0) -> Result:
+def found(outcome: SearchResults, query: str, offset: int = 0) -> Result:
     """Report a search. Hits that `output` has no room for are still in `hits`."""
     result: Result = {
         "success": bool(outcome.skills) or not outcome.vault_is_empty,
@@ -92,7 +92,7 @@ def listed(page: Page, offset: int) -> Result:
         result["error"] = result["message"] = _NO_MEMORIES
     elif not shown:
         result["message"] = (
-            f"offset is past the end: the list has {counted(page.total, 'entry', 'entries')}."
+            f"offset is past the end: the list has {plural(page.total, 'entry', 'entries')}."
             if page.total
             else "No memory passes those filters."
         )
@@ -140,7 +140,7 @@ def _written(written: Written, message: str) -> Result:
     for similar in written.similar[:1]:
         verb = "may contradict" if similar.relation == "contradiction" else "is much like"
         message += (
-            f' It {verb} {similar.entry.id}: "{defused(one_line(similar.entry.text, 120))}". '
+            f' It {verb} {similar.entry.id}: "{escape_fence_tags(one_line(similar.entry.text, 120))}". '
             "If that one is out of date, replace or remove it."
         )
     result = {
@@ -154,7 +154,7 @@ def _written(written: Written, message: str) -> Result:
         "usage": str(written.usage),
         "entry_count": written.usage.entries,
         "similar": [
-            _brief(similar.entry, defused(str(excerpt.opening(similar.entry.text))))
+            _brief(similar.entry, escape_fence_tags(str(excerpt.opening(similar.entry.text))))
             | {"relation": similar.relation}
             for similar in written.similar
         ],
@@ -163,7 +163,7 @@ def _written(written: Written, message: str) -> Result:
 
 
 def _room_note(written: Written) -> str:
-    moved = counted(len(written.moved), "older entry", "older entries")
+    moved = plural(len(written.moved), "older entry", "older entries")
     return f" {moved} moved to the extended tier, where search still finds them." if written.moved else ""
 
 

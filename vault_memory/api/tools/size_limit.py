@@ -8,7 +8,7 @@ from typing import Any
 
 from vault_memory.api.tools.definition import Result
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import defused
+from vault_memory.base.text import escape_fence_tags
 from vault_memory.store.caller import Caller
 
 RESULT_BYTES = 50_000  # the text and the structured content together, as JSON in UTF-8
@@ -31,7 +31,7 @@ _NEVER_CUT = ("id", "path", "skillId", "commit", "session")
 
 
 @dataclass(frozen=True)
-class Reply:
+class ToolReply:
     text: str
     fields: Result | None = None
 
@@ -51,7 +51,7 @@ def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | N
     if offset and offset >= len(text):
         raise VaultError(f"offset is past the end: there are {len(text):,} characters. Leave it out.")
     part = text[offset : offset + room]
-    while (taken := size(defused(part))) > room:
+    while (taken := size(escape_fence_tags(part))) > room:
         part = part[: len(part) * room // taken]
     if offset + len(part) == len(text):
         return part, None
@@ -73,27 +73,27 @@ def fitting(parts: Iterable[str]) -> Iterator[str]:
     """Give the first parts that fit into one output together, and always one."""
     room = OUTPUT_BYTES
     for number, part in enumerate(parts):
-        room -= size(defused(part)) + 2
+        room -= size(escape_fence_tags(part)) + 2
         if number and room < 0:
             return
         yield part
 
 
-def reply(result: Result, *, structured: bool) -> Reply:
+def reply(result: Result, *, structured: bool) -> ToolReply:
     """Give a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
     return next(
         (each for each in _replies(result, structured) if size(each.text) + size(each.fields) <= _ROOM),
-        Reply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT})),
+        ToolReply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT})),
     )
 
 
-def _replies(result: Result, structured: bool) -> Iterator[Reply]:
+def _replies(result: Result, structured: bool) -> Iterator[ToolReply]:
     """Ever smaller forms of a result. Fields are cut before the text that they repeat."""
-    yield Reply(_text(result), result if structured else None)
+    yield ToolReply(_text(result), result if structured else None)
     if "output" not in result:
         for chars, items in (*_CUTS, *_LAST_CUTS):
             fields = _marked(_shortened(result, chars, items), _CUT)
-            yield Reply(_text(fields), fields if structured else None)
+            yield ToolReply(_text(fields), fields if structured else None)
         return
 
     output, more = page(result["output"], 0, OUTPUT_BYTES + _NOTES_BYTES)
@@ -104,22 +104,22 @@ def _replies(result: Result, structured: bool) -> Iterator[Reply]:
     result = _marked(result | notes | {"output": output}, _FIELDS_CUT if structured and not more else _CUT)
     text = _text(result)
     if not structured:
-        yield Reply(text)
+        yield ToolReply(text)
         return
     kept = {name: result[name] for name in ("warning", "warnings")}
     for chars, items in _CUTS:
-        yield Reply(text, _shortened(result, chars, items) | kept | {"output": output})
-    yield Reply(text, _shortened(result, *_CUT_BESIDE_A_PAGE) | kept | {"output": output})
+        yield ToolReply(text, _shortened(result, chars, items) | kept | {"output": output})
+    yield ToolReply(text, _shortened(result, *_CUT_BESIDE_A_PAGE) | kept | {"output": output})
     for chars, items in _LAST_CUTS:
-        yield Reply(text, _shortened(result, chars, items) | kept)
+        yield ToolReply(text, _shortened(result, chars, items) | kept)
 
 
 def _text(result: Result) -> str:
     """Recalled text is given once and fenced, and anything else as JSON."""
     if "output" not in result:
-        return defused(json.dumps(result, ensure_ascii=False))
+        return escape_fence_tags(json.dumps(result, ensure_ascii=False))
     notes = [note for note in (result.get("message"), *result.get("warnings", ())) if note]
-    return "\n".join([result["output"], *map(defused, notes)])
+    return "\n".join([result["output"], *map(escape_fence_tags, notes)])
 
 
 def _marked(result: Result, note: str) -> Result:

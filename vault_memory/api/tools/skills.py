@@ -36,7 +36,7 @@ _DONE = {
     "delete": "Deleted",
     "move": "Moved to",
 }
-_MOST_HITS = 10
+_MAX_HITS = 10
 _FILES_SHOWN = 50
 _LINE_CHARS = 3_000
 
@@ -111,7 +111,7 @@ def _view(store: Store, caller: Caller, name: str | None, query: str | None, off
     if name:
         return viewed(*read.get(store, caller, name), store.home.vault, offset, size_limit.page_bytes(caller))
     scopes = read.scopes_of(store, caller)
-    found = read.search(store, query, scopes, _MOST_HITS) if query else read.listed(store, scopes)
+    found = read.search(store, query, scopes, _MAX_HITS) if query else read.listed(store, scopes)
     return listing(found, offset)
 
 

@@ -8,7 +8,7 @@ from vault_memory.base.text import printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.cli.editor import open_in_editor
-from vault_memory.config import SETTINGS, Config, Setting, setting_named
+from vault_memory.config import SETTINGS, Config, SettingSpec, setting_named
 from vault_memory.config.edit import set_value, unset_value
 from vault_memory.scanner import redact
 
@@ -72,7 +72,7 @@ def edit(app: App) -> None:
     app.report({"path": str(app.store.home.config), "warnings": list(app.store.config.warnings)})
 
 
-def _report(app: App, setting: Setting, *, bare: bool = False) -> None:
+def _report(app: App, setting: SettingSpec, *, bare: bool = False) -> None:
     current = app.store.config
     value = _value(current, setting)
     line = (
@@ -83,7 +83,7 @@ def _report(app: App, setting: Setting, *, bare: bool = False) -> None:
     app.report({"key": setting.key, "value": value, "warnings": list(current.warnings)}, [line])
 
 
-def _value(current: Config, setting: Setting) -> object:
+def _value(current: Config, setting: SettingSpec) -> object:
     value = getattr(current, setting.attribute)
     if isinstance(value, tuple):
         return [redact(item) for item in value]

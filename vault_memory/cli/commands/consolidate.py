@@ -2,7 +2,7 @@
 
 import click
 
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import options
 from vault_memory.cli.app import App, Result, command
 from vault_memory.learning import proposals
@@ -27,13 +27,13 @@ def consolidate(app: App, target: str | None, project: str | None, global_only: 
     """
     from vault_memory.learning import usage
     from vault_memory.learning.consolidation import run
-    from vault_memory.learning.model.client import Model
+    from vault_memory.learning.model.client import ModelClient
     from vault_memory.memory.entries import read
 
     store = app.store
     scope = read.scope(store, target=target, project=project, global_only=global_only)
     folders = [tally.folder for tally in store.read(lambda view: view.catalog.tallies(scope))]
-    model = None if no_model else Model.find(store.home, store.config)
+    model = None if no_model else ModelClient.find(store.home, store.config)
     outcomes = run.on_request(store, app.caller(), folders, model)
 
     made = [outcome.proposal for outcome in outcomes if outcome.proposal]
@@ -42,7 +42,7 @@ def consolidate(app: App, target: str | None, project: str | None, global_only: 
         "proposals": [{"id": one.id, "title": one.title, "change_count": len(one.changes)} for one in made],
         "warnings": [*store.config.warnings, *([usage.skipped(skipped)] if skipped else [])],
     }
-    lines = [f"{one.id}  {printable(one.title)}: {counted(len(one.changes), 'change')}" for one in made]
+    lines = [f"{one.id}  {printable(one.title)}: {plural(len(one.changes), 'change')}" for one in made]
     if error := next((outcome.error for outcome in outcomes if outcome.error), None):
         result |= {"success": False, "error": f"{error} From there on, only duplicates were looked for."}
     elif not made:

@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 
 from vault_memory.api.tools import conversations as tool
-from vault_memory.base.text import counted, one_line, printable
+from vault_memory.base.text import one_line, plural, printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.conversations import archive_of
-from vault_memory.conversations.database.indexer import Report
+from vault_memory.conversations.database.indexer import IndexReport
 from vault_memory.conversations.listing import Summary
-from vault_memory.conversations.search.run import Filters, Hit, Said
+from vault_memory.conversations.search.run import Filters, MessageHit, StoredMessage
 from vault_memory.conversations.search.time_window import Window, local
 from vault_memory.conversations.transcripts.formats import ROLES
 from vault_memory.search.language.highlight import highlights
@@ -143,7 +143,7 @@ def forget(app: App, session: str | None, project: str | None, folder: str | Non
         click.confirm(f"Forget {what} {printable(chosen[0])}? This cannot be undone", abort=True)
     erasure = archive_of(app.store).forget(session=session, project=project, folder=folder)
     lines = [
-        f"Forgot {counted(len(erasure.sessions), 'conversation')}. The hosts' own files were not touched."
+        f"Forgot {plural(len(erasure.sessions), 'conversation')}. The hosts' own files were not touched."
     ]
     if not session:
         lines.append("To keep later ones out too, add it to the setting sessionSearch.exclude.")
@@ -167,13 +167,13 @@ def _summary_cells(summary: Summary) -> list[str]:
         click.style(one_line(summary.session, 200), fg="cyan"),
         local(summary.started),
         one_line(summary.project or "-", 40),
-        terminal.dim(f"{summary.host}, {counted(summary.message_count, 'message')}"),
+        terminal.dim(f"{summary.host}, {plural(summary.message_count, 'message')}"),
     ]
 
 
-def _report_lines(report: Report) -> Iterator[str]:
-    news = f"{counted(report.messages, 'new message')}, {counted(report.conversations, 'new conversation')}"
-    yield f"Read {counted(report.files, 'file')} ({report.unchanged:,} unchanged): {news}."
+def _report_lines(report: IndexReport) -> Iterator[str]:
+    news = f"{plural(report.messages, 'new message')}, {plural(report.conversations, 'new conversation')}"
+    yield f"Read {plural(report.files, 'file')} ({report.unchanged:,} unchanged): {news}."
     if report.skipped:
         yield "Skipped:"
         yield from (
@@ -181,13 +181,13 @@ def _report_lines(report: Report) -> Iterator[str]:
         )
 
 
-def _row(hit: Hit) -> str:
+def _row(hit: MessageHit) -> str:
     """One line of tab-separated fields, for a pipe."""
     cells = (hit.session, hit.timestamp, hit.project or "", hit.role, hit.text)
     return "\t".join(printable(" ".join(cell.split())) for cell in cells)
 
 
-def _card(hit: Hit, query: str) -> Iterator[str]:
+def _card(hit: MessageHit, query: str) -> Iterator[str]:
     about = terminal.dim(" · ".join(filter(None, (hit.project, local(hit.timestamp)))))
     yield f"{click.style(one_line(hit.session, 200), fg='cyan')}  {about}"
     width = max(20, shutil.get_terminal_size().columns - 2)
@@ -200,5 +200,5 @@ def _card(hit: Hit, query: str) -> Iterator[str]:
     yield textwrap.indent("\n".join(lines), "  ") + "\n"
 
 
-def _heading(message: Said) -> str:
+def _heading(message: StoredMessage) -> str:
     return f"{click.style(message.role, bold=True)}  {terminal.dim(local(message.timestamp))}"

@@ -6,7 +6,7 @@ import click
 
 from vault_memory.api import doctor as checks
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
 
@@ -22,7 +22,7 @@ def doctor(app: App, restore: bool) -> None:
     found = checks.examine(app.unprepared_store, restore=restore) + registry.examine(app.unprepared_store)
     result: Result = {"checks": [asdict(check) for check in found]}
     if problems := sum(check.state == "problem" for check in found):
-        result |= {"success": False, "error": f"{counted(problems, 'problem')} left for you to fix."}
+        result |= {"success": False, "error": f"{plural(problems, 'problem')} left for you to fix."}
     rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found)
     app.report(result, terminal.table(rows))
 
@@ -34,7 +34,7 @@ def reindex(app: App) -> None:
     With semanticSearch on, this also fetches the model if it is missing, and waits for every vector.
     """
     count = checks.reindex(app.store)
-    done = f"Indexed {counted(count, 'entry', 'entries')}"
+    done = f"Indexed {plural(count, 'entry', 'entries')}"
     if app.store.config.semantic_search:
         from vault_memory.memory import vectors
 

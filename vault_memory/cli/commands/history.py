@@ -10,13 +10,13 @@ import click
 from vault_memory.api.render import history
 from vault_memory.api.tools import memory_results
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.git.log import Commit
 from vault_memory.history import audit
 from vault_memory.history import undo as undoing
-from vault_memory.history.events import Event
+from vault_memory.history.events import HistoryEvent
 from vault_memory.store.format.entry import timestamp
 
 
@@ -92,9 +92,7 @@ def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
         "paths": list(undone.paths),
         "warnings": list(undone.warnings),
     }
-    summary = (
-        f"Undone in {counted(len(undone.paths), 'file')}. To redo: vault-memory undo {undone.commit[:8]}"
-    )
+    summary = f"Undone in {plural(len(undone.paths), 'file')}. To redo: vault-memory undo {undone.commit[:8]}"
     app.report(result, [history.log_text(undone.reversed, colour=True), summary])
 
 
@@ -112,6 +110,6 @@ def _confirmed(error: undoing.ManyEntriesError) -> tuple[str, ...]:
     return error.commits
 
 
-def _fields(event: Event, with_changes: bool) -> Result:
+def _fields(event: HistoryEvent, with_changes: bool) -> Result:
     fields = asdict(event) | {"time": timestamp(event.time)}
     return {name: value for name, value in fields.items() if with_changes or name != "changes"}

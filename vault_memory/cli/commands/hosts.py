@@ -28,11 +28,11 @@ def install(app: App, name: str, yes: bool) -> None:
     kept. Run it again after moving the memory or the Python that runs it.
     """
     from vault_memory.hosts.install import registry
-    from vault_memory.hosts.install.plan import Plan
+    from vault_memory.hosts.install.plan import InstallPlan
 
     host = registry.named(name)
     wanted = host.changes(app.unprepared_store)
-    steps = Plan(host, wanted).steps
+    steps = InstallPlan(host, wanted).steps
     if not app.json:
         for line in _lines(steps):
             terminal.say(line)
@@ -40,7 +40,9 @@ def install(app: App, name: str, yes: bool) -> None:
         raise VaultError("Nothing was changed. Add --yes to make the changes.", changes=_data(steps))
 
     store = app.store
-    Plan(host, wanted).apply()  # planned anew, since a running host may have saved its settings meanwhile
+    InstallPlan(
+        host, wanted
+    ).apply()  # planned anew, since a running host may have saved its settings meanwhile
     notes = [offer.accept() for offer in host.offers(store) if yes or _agrees(app, offer.question)]
     notes += host.after_install(store)
     done = f"Installed. Start {host.title} anew to use it." if steps else f"{host.title} is set up already."
@@ -55,10 +57,10 @@ def uninstall(app: App, name: str) -> None:
     HOST is selesai, pi, claude-code or codex. A setting that you have changed since is left alone.
     """
     from vault_memory.hosts.install import registry
-    from vault_memory.hosts.install.plan import Plan
+    from vault_memory.hosts.install.plan import InstallPlan
 
     host = registry.named(name)
-    plan = Plan(host, ())
+    plan = InstallPlan(host, ())
     plan.apply()
     notes = list(host.after_uninstall(app.unprepared_store))
     done = f"Removed from {host.title}. Your memory is untouched."

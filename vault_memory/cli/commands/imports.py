@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.cli.long_lists import LINES, all_option, bounded, listed
 
 if TYPE_CHECKING:
-    from vault_memory.importers.report import Imported, Report
+    from vault_memory.importers.report import Imported, ImportReport
 
 _NOUNS = {
     "entry": ("entry", "entries"),
@@ -95,7 +95,7 @@ def markdown(app: App, directory: Path, project: str | None, dry_run: bool, ever
     _show(app, report, dry_run, everything)
 
 
-def _show(app: App, report: "Report", dry_run: bool, everything: bool) -> None:
+def _show(app: App, report: "ImportReport", dry_run: bool, everything: bool) -> None:
     if not everything:
         report = _rarest_first(report)
     app.report(
@@ -103,7 +103,7 @@ def _show(app: App, report: "Report", dry_run: bool, everything: bool) -> None:
     )
 
 
-def _rarest_first(report: "Report") -> "Report":
+def _rarest_first(report: "ImportReport") -> "ImportReport":
     """Order long lists so that hundreds of files with one fate cannot crowd out the few with another."""
     reasons = Counter(one.reason[:_TELLING] for one in report.skipped)
     fates = Counter((one.change, one.masked, bool(one.remark)) for one in report.imported)
@@ -115,7 +115,7 @@ def _rarest_first(report: "Report") -> "Report":
     return replace(report, imported=imported, skipped=skipped)
 
 
-def _lines(report: "Report", dry_run: bool, everything: bool) -> Iterator[str]:
+def _lines(report: "ImportReport", dry_run: bool, everything: bool) -> Iterator[str]:
     notable = (one for one in report.imported if dry_run or everything or one.remark or one.change != "added")
     yield from listed([*map(_line, notable)], everything)
     label = click.style("Skipped", fg="yellow")
@@ -125,7 +125,7 @@ def _lines(report: "Report", dry_run: bool, everything: bool) -> Iterator[str]:
     for change, verbs in _VERBS.items():
         counts = Counter[str](one.kind for one in report.imported if one.change == change)
         counts["conversation"] = report.conversations if change == "added" else 0
-        if what := ", ".join(counted(counts[kind], *nouns) for kind, nouns in _NOUNS.items() if counts[kind]):
+        if what := ", ".join(plural(counts[kind], *nouns) for kind, nouns in _NOUNS.items() if counts[kind]):
             summary.append(verbs[dry_run].format(what))
     summary = summary or ["Nothing new to import."]
     if report.unchanged:
@@ -137,7 +137,7 @@ def _lines(report: "Report", dry_run: bool, everything: bool) -> Iterator[str]:
         yield terminal.dim(f"`vault-memory undo {report.commit[:7]}` takes the commit back.")
     if masked := sum(one.masked for one in report.imported):
         yield (
-            f"A suspected secret keeps {counted(masked, 'note')} out of git, so out of sync and undo. "
+            f"A suspected secret keeps {plural(masked, 'note')} out of git, so out of sync and undo. "
             "Such a note is searched with that value masked. `vault-memory status` says what to do."
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import click
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line
+from vault_memory.base.text import one_line, plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
 from vault_memory.memory import profile
@@ -47,7 +47,7 @@ def interview(app: App, given: tuple[str, ...]) -> None:
         "questions": [{"key": q.key, "question": q.text, "answer": answers.get(q.key)} for q in QUESTIONS],
         "warnings": list(dict.fromkeys(warnings)),
     } | ({"success": False, "error": "\n".join(refused)} if refused else {})
-    done = f"Saved {counted(len(saved), 'answer')}. `vault-memory list --target user` shows your profile."
+    done = f"Saved {plural(len(saved), 'answer')}. `vault-memory list --target user` shows your profile."
     app.report(result, [done if saved else "Nothing changed."])
 
 

@@ -7,13 +7,13 @@ from dataclasses import asdict
 import click
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command, text_argument
 from vault_memory.cli.long_lists import all_option, bounded, listed
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import run, targets
-from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.preview import Preview, preview
 from vault_memory.scanner.tombstones import Tombstone
 
@@ -60,7 +60,7 @@ def purge(
     store = app.store
     typed = targets.secret(_typed_secret()) if secret else None
     warnings = run.catch_up(store)
-    holdings, quoting = Holdings(Repository(store.home.vault), home=store.home), list[str]()
+    holdings, quoting = Inventory(Repository(store.home.vault), home=store.home), list[str]()
     if names:
         tombstone, quoting = targets.entries(
             holdings, [targets.resolved(store, holdings, name) for name in names], store.guard
@@ -125,13 +125,13 @@ def _preview_lines(plan: Preview, everything: bool) -> Iterator[str]:
 
     for verb, paths in (("erases", plan.erased), ("redacts", plan.redacted)):
         if paths:
-            yield f"This {verb} {counted(len(paths), 'file')}, in every version:"
+            yield f"This {verb} {plural(len(paths), 'file')}, in every version:"
             yield from indented(paths)
-    yield f"It rewrites {counted(plan.commits, 'commit')}, and empties the reflog and the search index."
+    yield f"It rewrites {plural(plan.commits, 'commit')}, and empties the reflog and the search index."
     if plan.proposals:
-        yield f"It drops {counted(len(plan.proposals), 'proposal')}: {', '.join(plan.proposals)}"
+        yield f"It drops {plural(len(plan.proposals), 'proposal')}: {', '.join(plan.proposals)}"
     if plan.conversations:
-        yield f"It clears the text from {counted(plan.conversations, 'stored conversation')}."
+        yield f"It clears the text from {plural(plan.conversations, 'stored conversation')}."
     if plan.remote:
         yield click.style(f"It then syncs, and replaces the history at {plan.remote}", fg="yellow")
     if plan.quoting:

@@ -8,13 +8,13 @@ from difflib import unified_diff
 
 import click
 
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.cli.commands import sync
 from vault_memory.sync import conflicts, run
 from vault_memory.sync.conflicts import Conflict
-from vault_memory.sync.merge.trees import Held
+from vault_memory.sync.merge.trees import FileConflict
 
 _KEEP = click.Choice(
     ["original", "copy", "edit", "deletion", "local", "remote", "both"], case_sensitive=False
@@ -56,7 +56,7 @@ def resolve(app: App, name: str | None, keep: str | None, only_list: bool) -> No
             settled.append(conflict)
     left = conflicts.pending(store)
     result: Result = {"resolved": [conflict.path for conflict in settled]}
-    lines = [f"Resolved {counted(len(settled), 'conflict')}; {len(left):,} left."]
+    lines = [f"Resolved {plural(len(settled), 'conflict')}; {len(left):,} left."]
     if _any_held(settled) and not _any_held(left):
         synced = run.sync(store, app.caller().actor)
         result |= {"sync": asdict(synced), "warnings": synced.warnings}
@@ -66,7 +66,7 @@ def resolve(app: App, name: str | None, keep: str | None, only_list: bool) -> No
 
 
 def _any_held(found: list[Conflict]) -> bool:
-    return any(isinstance(conflict.subject, Held) for conflict in found)
+    return any(isinstance(conflict.subject, FileConflict) for conflict in found)
 
 
 def _ask(conflict: Conflict) -> str:

@@ -12,7 +12,7 @@ from vault_memory.cli.commands.review_dialogue import edit_in_editor, walk_throu
 from vault_memory.history import masking
 from vault_memory.learning.proposals import Change, Proposal, branches, decide
 from vault_memory.learning.proposals.assessment import Assessment, assess
-from vault_memory.learning.proposals.decide import Outcome
+from vault_memory.learning.proposals.decide import Decision
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format.entry import timestamp
 
@@ -134,8 +134,8 @@ def _change_fields(change: Change, guard: Guard) -> Result:
         "reason": masking.masked_line(change.reason, guard),
         "sources": [
             {
-                "id": guard.shown(source.id),
-                "path": guard.shown(source.path),
+                "id": guard.safe_name(source.id),
+                "path": guard.safe_name(source.path),
                 "text": masking.content(source, guard),
             }
             for source in change.sources
@@ -145,5 +145,5 @@ def _change_fields(change: Change, guard: Guard) -> Result:
     }
 
 
-def _outcome_fields(outcome: Outcome) -> Result:
+def _outcome_fields(outcome: Decision) -> Result:
     return asdict(outcome) | {"held_back": [{"number": n, "reason": why} for n, why in outcome.held_back]}

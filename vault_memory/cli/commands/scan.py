@@ -10,7 +10,7 @@ import click
 
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import MARKDOWN_SUFFIXES, counted
+from vault_memory.base.text import MARKDOWN_SUFFIXES, plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
 from vault_memory.git.objects import Objects
@@ -60,7 +60,7 @@ def _scan_files(app: App, paths: tuple[Path, ...], allow: bool) -> None:
     files = [item for path in paths or (store.home.vault,) for item in _files(path)]
     findings, skipped, false_alarms = [], {}, []
     for path, name in terminal.progress(files, "Scanning"):
-        shown = guard.shown(str(path))
+        shown = guard.safe_name(str(path))
         try:
             # The hook reads a file of any size, so what it flags must be possible to allow.
             for passage in _passages(path, name, limited=not allow):
@@ -74,16 +74,16 @@ def _scan_files(app: App, paths: tuple[Path, ...], allow: bool) -> None:
     lines = [f"{item['path']}:{item['line'] or 'name'}: {item['rule']}" for item in findings]
     warnings = {path: f"{path} was not scanned in full: {reason}" for path, reason in skipped.items()}
     # A large attachment in a folder is everyday. A file that was asked for by name must be scanned.
-    errors = [warnings.pop(path) for path in map(guard.shown, map(str, paths)) if path in warnings]
+    errors = [warnings.pop(path) for path in map(guard.safe_name, map(str, paths)) if path in warnings]
     if skipped:
         result |= {"skipped": [*skipped], "warnings": [*warnings.values()]}
     if allow:
         record_allowed(false_alarms, store.home.allowed)
-        lines.append(f"Allowed {counted(len(findings), 'value')} on this machine.")
+        lines.append(f"Allowed {plural(len(findings), 'value')} on this machine.")
     elif findings:
-        errors.insert(0, f"{counted(len(findings), 'finding')}. For false alarms, add --allow.")
+        errors.insert(0, f"{plural(len(findings), 'finding')}. For false alarms, add --allow.")
     elif terminal.is_interactive() and not errors:
-        lines.append(f"Nothing found in {counted(len(files) - len(skipped), 'file')}.")
+        lines.append(f"Nothing found in {plural(len(files) - len(skipped), 'file')}.")
     if errors:
         result |= {"success": False, "error": " ".join(errors)}
     app.report(result, lines)
@@ -97,7 +97,7 @@ def _scan_history(app: App, allow: bool) -> None:
     findings = [
         {
             "commit": leak.commit,
-            "path": leak.path and guard.shown(leak.path),
+            "path": leak.path and guard.safe_name(leak.path),
             "line": leak.line,
             "rule": leak.rule,
         }
@@ -107,12 +107,12 @@ def _scan_history(app: App, allow: bool) -> None:
     lines = [f"{history.place(leak, guard)}: {leak.rule}" for leak in leaks]
     if allow:
         record_allowed(((digest(leak.value), leak.rule) for leak in leaks), app.store.home.allowed)
-        lines.append(f"Allowed {counted(len(leaks), 'value')} on this machine.")
+        lines.append(f"Allowed {plural(len(leaks), 'value')} on this machine.")
     elif leaks:
         advice = "Erase them with `vault-memory purge --leaks`. For false alarms, add --allow."
-        result |= {"success": False, "error": f"{counted(len(leaks), 'finding')}. {advice}"}
+        result |= {"success": False, "error": f"{plural(len(leaks), 'finding')}. {advice}"}
     elif terminal.is_interactive():
-        lines.append(f"Nothing found in {counted(len(commits), 'commit')}.")
+        lines.append(f"Nothing found in {plural(len(commits), 'commit')}.")
     app.report(result, lines)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.memory.skills import read, write
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -71,7 +71,7 @@ class Manager:
             else:
                 changed += bool(saved.commit)
                 notes += saved.warnings
-        self.notice = " ".join([f"{done} {counted(changed, 'skill')}.", *notes])
+        self.notice = " ".join([f"{done} {plural(changed, 'skill')}.", *notes])
         self.marked &= refused
         position, self.skills = self.position, read.listed(self._store)
         self.search(self._query)

@@ -12,7 +12,7 @@ from prompt_toolkit.layout import BufferControl, Dimension, FormattedTextControl
 from prompt_toolkit.layout.processors import BeforeInput
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line, printable
+from vault_memory.base.text import one_line, plural, printable
 from vault_memory.cli.commands.skills_manager import Manager
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -158,6 +158,6 @@ class _Screen:
         chosen, notice = self._manager.chosen, self._manager.notice
         if self._confirming:
             names = one_line(", ".join(skill.name for skill in chosen), 200)
-            return [("bold fg:ansired", f"Delete {counted(len(chosen), 'skill')} ({names})? y/N")]
+            return [("bold fg:ansired", f"Delete {plural(len(chosen), 'skill')} ({names})? y/N")]
         keys = _SEARCH_KEYS if self.application.layout.has_focus(self._query) else _KEYS
         return [("fg:ansiyellow", f"{one_line(notice, 400)}\n" if notice else ""), (_DIM, keys)]

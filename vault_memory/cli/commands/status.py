@@ -7,7 +7,7 @@ import click
 
 from vault_memory.api import status as overview
 from vault_memory.api.status import Overview, ProjectSummary
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
 from vault_memory.store.format.entry import Problem
@@ -72,8 +72,8 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
     ]
     yield from terminal.table([heading, *rows])
     yield (
-        f"\n{counted(found.skills, 'skill')}, {counted(found.standing, 'standing instruction')}, "
-        f"{counted(found.conversations, 'past conversation')} indexed"
+        f"\n{plural(found.skills, 'skill')}, {plural(found.standing, 'standing instruction')}, "
+        f"{plural(found.conversations, 'past conversation')} indexed"
     )
     yield from found.sync.lines()
     if found.learning.calls or found.learning.queued:
@@ -87,7 +87,7 @@ def _status_lines(vault: object, found: Overview) -> Iterator[str]:
         yield "\n" + click.style("Files that need attention", bold=True)
         yield from _problem_lines(found.problems)
     if waiting := set(found.uncommitted) - {problem.path for problem in found.problems if problem.withheld}:
-        yield f"\n{counted(len(waiting), 'hand edit')} not committed yet. `vault-memory commit` does it now."
+        yield f"\n{plural(len(waiting), 'hand edit')} not committed yet. `vault-memory commit` does it now."
 
 
 def _problem_lines(problems: list[Problem]) -> Iterator[str]:
@@ -107,7 +107,7 @@ def _project_lines(summaries: list[ProjectSummary]) -> list[str]:
     return terminal.table(
         [
             printable(project.name) + (" (current)" if project.current else ""),
-            counted(project.entries, "entry", "entries"),
+            plural(project.entries, "entry", "entries"),
             terminal.dim(", ".join(project.remotes)),
         ]
         for project in summaries

@@ -6,13 +6,13 @@ from dataclasses import asdict
 
 import click
 
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
 from vault_memory.sync import run
 from vault_memory.sync.deletions import HeldBack
 from vault_memory.sync.run import Synced
-from vault_memory.sync.summary import Changes
+from vault_memory.sync.summary import ChangeSummary
 
 
 @command(
@@ -56,13 +56,13 @@ def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
 
 
 def _listing(held_back: HeldBack) -> Iterator[str]:
-    entries = counted(held_back.count, "entry", "entries")
+    entries = plural(held_back.count, "entry", "entries")
     yield click.style(f"The remote no longer has {entries}:", fg="yellow")
     yield from held_back.listing()
 
 
 def lines(synced: Synced) -> Iterator[str]:
-    if synced.received == synced.sent == Changes() and not synced.held_back:
+    if synced.received == synced.sent == ChangeSummary() and not synced.held_back:
         yield f"Up to date with {synced.remote}"
     else:
         yield f"Synced with {synced.remote}"
@@ -70,5 +70,5 @@ def lines(synced: Synced) -> Iterator[str]:
         yield from (click.style(f"    {change}", fg="yellow") for change in synced.received.instructions)
         yield f"  Sent: {synced.sent}"
     if synced.conflicts:
-        count = counted(len(synced.conflicts), "conflict")
+        count = plural(len(synced.conflicts), "conflict")
         yield click.style(f"{count}, with every version kept. Run `vault-memory resolve`.", fg="yellow")

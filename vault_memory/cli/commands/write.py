@@ -8,12 +8,12 @@ import click
 
 from vault_memory.api.tools import memory_results
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, printable
+from vault_memory.base.text import plural, printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, Result, command, text_argument
 from vault_memory.cli.editor import open_in_editor
 from vault_memory.memory.entries import hand_edits, write
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.store.format.entry import TIERS
 
 _FILES_SHOWN = 20
@@ -77,7 +77,7 @@ def add(
 @click.argument("text")
 def replace(app: App, entry_id: str, text: str) -> None:
     """Replace a memory's whole text. TEXT may be - for standard input."""
-    written = write.replace_text(app.store, app.caller(), Which(id=entry_id), text_argument(text))
+    written = write.replace_text(app.store, app.caller(), EntrySelector(id=entry_id), text_argument(text))
     if written.moved:
         app.start_queued_work()
     _report(app, memory_results.replaced(written, app.store.config))
@@ -87,7 +87,7 @@ def replace(app: App, entry_id: str, text: str) -> None:
 @options.entry_id
 def remove(app: App, entry_id: str) -> None:
     """Delete a memory. Git history keeps its text."""
-    _report(app, memory_results.removed(write.remove(app.store, app.caller(), Which(id=entry_id))))
+    _report(app, memory_results.removed(write.remove(app.store, app.caller(), EntrySelector(id=entry_id))))
 
 
 @command(examples=["vault-memory edit k3f9x2m7qa", "EDITOR='code --wait' vault-memory edit memory/broken.md"])
@@ -116,8 +116,8 @@ def commit(app: App, yes: bool) -> None:
 
 def _confirm_deletions(app: App, done: hand_edits.Committed, yes: bool) -> None:
     """Show which files would be deleted, and stop unless the person agrees."""
-    shown = [app.store.guard.shown(path) for path in done.missing[:_FILES_SHOWN]]
-    lines = [f"{counted(len(done.missing), 'file')} would be deleted on every machine:"]
+    shown = [app.store.guard.safe_name(path) for path in done.missing[:_FILES_SHOWN]]
+    lines = [f"{plural(len(done.missing), 'file')} would be deleted on every machine:"]
     lines += (f"  {printable(path)}" for path in shown)
     if more := len(done.missing) - len(shown):
         lines.append(f"  and {more:,} more")
@@ -136,7 +136,7 @@ def _confirm_deletions(app: App, done: hand_edits.Committed, yes: bool) -> None:
 
 
 def _report_commit(app: App, done: hand_edits.Committed, note: str = "") -> None:
-    files = counted(len(done.paths), "file")
+    files = plural(len(done.paths), "file")
     message = f"Committed {files} as {done.commit[:8]}.{note}" if done.commit else "Nothing to commit."
     warnings = [*done.warnings, *map(str, done.withheld[:_FILES_SHOWN])]
     if len(done.withheld) > _FILES_SHOWN:

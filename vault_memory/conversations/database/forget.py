@@ -9,21 +9,21 @@ from vault_memory.base.errors import VaultError
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database import writer as rows
 from vault_memory.conversations.database.schema import remember, setting, span, value
-from vault_memory.conversations.privacy import Forgotten, Origin, Policy
+from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
-from vault_memory.conversations.transcripts.discovery import Sweep
+from vault_memory.conversations.transcripts.discovery import TranscriptScan
 from vault_memory.conversations.transcripts.formats import Header, stamp
 from vault_memory.conversations.transcripts.jsonl import opened
 
 
 @dataclass(frozen=True)
-class Selection:
+class ForgetRequest:
     """What to forget: one conversation by its id, or those with any of these labels (`Origin.labels`)."""
 
     session: str | None = None
     labels: frozenset[str] = frozenset()
 
-    def holds(self, header: Header, origin: Origin) -> bool:
+    def holds(self, header: Header, origin: ConversationOrigin) -> bool:
         return header.session == self.session or not self.labels.isdisjoint(origin.labels())
 
 
@@ -35,7 +35,7 @@ class Erasure:
 
 
 def forget(
-    db: sqlite3.Connection, chosen: Selection, sweep: Sweep, policy: Policy, forgotten: Forgotten
+    db: sqlite3.Connection, chosen: ForgetRequest, sweep: TranscriptScan, policy: Policy, forgotten: Forgotten
 ) -> Erasure:
     erasure = Erasure()
     # Transcripts count as well as rows: a fork may hold copies of messages that were never indexed.
@@ -116,13 +116,13 @@ def _compact(db: sqlite3.Connection) -> list[str]:
     return []
 
 
-def _own_fingerprints(db: sqlite3.Connection, conversation: rows.Conversation) -> list[int]:
+def _own_fingerprints(db: sqlite3.Connection, conversation: rows.ConversationRow) -> list[int]:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
     held = db.execute(sql, span(conversation.id))
     return [fingerprint for timestamp, fingerprint in held if not _inherited(timestamp, conversation.header)]
 
 
-def _on_disk(chosen: Selection, sweep: Sweep, policy: Policy) -> Iterator[tuple[str, set[int]]]:
+def _on_disk(chosen: ForgetRequest, sweep: TranscriptScan, policy: Policy) -> Iterator[tuple[str, set[int]]]:
     for found in sweep.files:
         try:
             with opened(found.path) as file:

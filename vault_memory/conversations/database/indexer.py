@@ -11,18 +11,18 @@ from typing import BinaryIO
 from vault_memory.base.progress import Progress, silent
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database import writer as rows
-from vault_memory.conversations.privacy import Forgotten, Origin, Policy, digest
+from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, digest
 from vault_memory.conversations.transcripts import reader
-from vault_memory.conversations.transcripts.discovery import Found, Sweep
+from vault_memory.conversations.transcripts.discovery import FileStat, TranscriptScan
 from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.jsonl import opened, storable
-from vault_memory.conversations.transcripts.reader import Batch, Cursor
+from vault_memory.conversations.transcripts.reader import Cursor, MessageBatch
 
 _TRANSACTION_FILES = 200
 
 
 @dataclass
-class Report:
+class IndexReport:
     """What one run did."""
 
     files: int = 0  # transcripts found
@@ -46,11 +46,11 @@ class _Place:
 class _Piece:
     """Part of one file, read and redacted outside the lock."""
 
-    found: Found
+    found: FileStat
     after: Cursor  # what the database must still say for this piece to be next
-    batch: Batch
+    batch: MessageBatch
     texts: list[str] = field(default_factory=list)
-    source: tuple[Header, Origin] | None = None  # None for a file that is left out
+    source: tuple[Header, ConversationOrigin] | None = None  # None for a file that is left out
     restart: bool = False  # the file is new or was rewritten
 
 
@@ -78,9 +78,9 @@ class Indexer:
 
     def __init__(self, db: sqlite3.Connection, policy: Policy, forgotten: Forgotten) -> None:
         self.db, self.policy, self.forgotten = db, policy, forgotten
-        self.report = Report()
+        self.report = IndexReport()
 
-    def run(self, sweep: Sweep, deadline: float, progress: Progress = silent) -> Report:
+    def run(self, sweep: TranscriptScan, deadline: float, progress: Progress = silent) -> IndexReport:
         """Read what has changed, newest first, until the deadline on `time.monotonic`."""
         self.forgotten.refresh()
         changed = self._changed(sweep)
@@ -97,7 +97,7 @@ class Indexer:
         self.report.backlog = fts.backlog(self.db)
         return self.report
 
-    def _changed(self, sweep: Sweep) -> list[Found]:
+    def _changed(self, sweep: TranscriptScan) -> list[FileStat]:
         known = set(self.db.execute("SELECT key, modified, size FROM files"))
         return [found for found in sweep.files if (digest(found.path), *found[:2]) not in known]
 
@@ -106,7 +106,7 @@ class Indexer:
         row = self.db.execute(sql, (digest(path),)).fetchone()
         return _Place(row[0], Cursor(*row[1:])) if row else _Place()
 
-    def _pieces(self, found: Found) -> Iterator[_Piece]:
+    def _pieces(self, found: FileStat) -> Iterator[_Piece]:
         try:
             with opened(found.path) as file:
                 yield from self._read(file, found)
@@ -114,12 +114,12 @@ class Indexer:
             self.report.skipped["unreadable_files"] += 1
             self.report.remaining -= 1
 
-    def _read(self, file: BinaryIO, found: Found) -> Iterator[_Piece]:
+    def _read(self, file: BinaryIO, found: FileStat) -> Iterator[_Piece]:
         place = self._place(found.path)
         after = place.cursor
         source = self._source(file, found.path)
         if isinstance(source, str):
-            yield _Piece(found, after, Batch(skipped=Counter([source]), cursor=after, last=True))
+            yield _Piece(found, after, MessageBatch(skipped=Counter([source]), cursor=after, last=True))
             return
         restart = place.conversation is None or not reader.continues(file, after)
         for batch in reader.batches(file, Cursor() if restart else after):
@@ -130,7 +130,7 @@ class Indexer:
             yield _Piece(found, after, batch, texts, source, restart)
             after, restart = batch.cursor, False
 
-    def _source(self, file: BinaryIO, path: str) -> tuple[Header, Origin] | str:
+    def _source(self, file: BinaryIO, path: str) -> tuple[Header, ConversationOrigin] | str:
         """Whose conversation this is, or why it is left out."""
         opening = reader.opening(file, path)
         if opening is None:

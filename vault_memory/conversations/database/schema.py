@@ -26,7 +26,7 @@ STRIDE = 1_000_000_007
 Ranking can then find neighbours and conversations by arithmetic. A prime spreads ids over hash tables.
 """
 
-PATIENCE = 60.0
+LOCK_TIMEOUT_S = 60.0
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -117,7 +117,7 @@ def impatient(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
             raise BusyError("Another process is writing to the database.") from error
         raise
     finally:
-        db.execute(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+        db.execute(f"PRAGMA busy_timeout = {LOCK_TIMEOUT_S * 1000:.0f}")
 
 
 def value(db: sqlite3.Connection, sql: str, *parameters: object) -> Any:
@@ -152,7 +152,7 @@ def set_aside_files(path: Path) -> list[Path]:
 
 
 def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-    with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+    with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)) as db:
         version = value(db, "PRAGMA user_version")
         if version > SCHEMA_VERSION:
             raise VaultError(f"{path} was written by a newer vault-memory. Upgrade this one to use it.")
@@ -161,7 +161,7 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         db.execute("PRAGMA secure_delete = ON")  # only some builds of SQLite have it on
         db.execute("PRAGMA journal_size_limit = 8000000")
         if version < SCHEMA_VERSION:
-            with locked(path.with_suffix(".lock"), PATIENCE):
+            with locked(path.with_suffix(".lock"), LOCK_TIMEOUT_S):
                 _create(db, path)
         return work(db)
 
@@ -177,7 +177,7 @@ def _create(db: sqlite3.Connection, path: Path) -> None:
 
 def _start_logging(db: sqlite3.Connection) -> None:
     """Here SQLite does not wait for a reader that is clearing away a killed process's journal."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + LOCK_TIMEOUT_S
     while True:
         try:
             db.execute("PRAGMA journal_mode = WAL")
@@ -198,7 +198,7 @@ def _identity(path: Path) -> int:
 
 
 def _set_aside(path: Path, identity: int) -> None:
-    with locked(path.with_suffix(".lock"), PATIENCE):
+    with locked(path.with_suffix(".lock"), LOCK_TIMEOUT_S):
         if _identity(path) != identity:  # another process got there first
             return
         aside = f"{path}.corrupt-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
@@ -207,7 +207,7 @@ def _set_aside(path: Path, identity: int) -> None:
             if part.exists():
                 part.rename(aside + suffix)
         _identity(path)
-        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)) as db:
             _create(db, path)
             with writing(db):
                 _salvage(Path(aside), db)

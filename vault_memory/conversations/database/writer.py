@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database.schema import STRIDE, remember, setting, span, value, writing
-from vault_memory.conversations.privacy import Origin, Policy, digest
+from vault_memory.conversations.privacy import ConversationOrigin, Policy, digest
 from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.reader import Turn
 
@@ -31,16 +31,18 @@ _INSERT = """
 
 
 @dataclass(frozen=True)
-class Conversation:
+class ConversationRow:
     id: int
     header: Header
-    origin: Origin
+    origin: ConversationOrigin
 
 
-def conversations(db: sqlite3.Connection, where: str = "1", *parameters: object) -> list[Conversation]:
+def conversations(db: sqlite3.Connection, where: str = "1", *parameters: object) -> list[ConversationRow]:
     rows = db.execute(f"{_SELECT} WHERE {where}", parameters)
     return [
-        Conversation(number, Header(host, session, cwd, started, bool(forked)), Origin(cwd, project, path))
+        ConversationRow(
+            number, Header(host, session, cwd, started, bool(forked)), ConversationOrigin(cwd, project, path)
+        )
         for number, host, session, cwd, started, forked, project, path in rows
     ]
 
@@ -64,7 +66,7 @@ class Writer:
         self.db = db
         self.searchable: dict[int, str] = {}
 
-    def begin(self, header: Header, origin: Origin) -> Conversation:
+    def begin(self, header: Header, origin: ConversationOrigin) -> ConversationRow:
         """Add a conversation. Its transcript replaces what was imported without one."""
         twins = conversations(self.db, "session = ? AND started = ?", header.session, header.started)
         for twin in twins:
@@ -75,9 +77,9 @@ class Writer:
         row = (*astuple(header), origin.project, origin.path)
         columns = "host, session, cwd, started, forked, project, path"
         cursor = self.db.execute(f"INSERT INTO conversations ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        return Conversation(cursor.lastrowid or 0, header, origin)
+        return ConversationRow(cursor.lastrowid or 0, header, origin)
 
-    def append(self, conversation: Conversation, turns: Iterable[tuple[Turn, str]]) -> Counter[str]:
+    def append(self, conversation: ConversationRow, turns: Iterable[tuple[Turn, str]]) -> Counter[str]:
         """Store turns, each with the text that may be kept. Counts `messages` and `duplicates`."""
         first, last = span(conversation.id)
         number = value(self.db, "SELECT max(id) FROM messages WHERE id BETWEEN ? AND ?", first, last)
@@ -121,7 +123,7 @@ class Writer:
         for number in [first] if first == last else [n for n in self.searchable if first <= n <= last]:
             self.searchable.pop(number, None)
 
-    def _copy_between(self, new: Conversation, message: int) -> str | None:
+    def _copy_between(self, new: ConversationRow, message: int) -> str | None:
         """Which of two equal messages is the copy: `new`, `stored`, or neither."""
         (stored,) = conversations(self.db, "id = ?", message // STRIDE)
         if stored.header.session == new.header.session and not Path(stored.origin.path or "").is_file():

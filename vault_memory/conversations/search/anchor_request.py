@@ -10,7 +10,7 @@ from vault_memory.conversations.search.time_window import Window
 from vault_memory.conversations.transcripts.jsonl import storable
 
 DEFAULT_LIMIT = 50
-MOST_RANGES = 100
+MAX_RANGES = 100
 
 _VALUES = ("from", "to", "cwd", "limit")
 _LISTS = ("all", "any", "exclude")
@@ -38,7 +38,7 @@ def parse_request(markdown: str) -> AnchorRequest:
     request = AnchorRequest(
         Window.between(first, last),
         cwd,
-        min(int(limit or DEFAULT_LIMIT), MOST_RANGES),
+        min(int(limit or DEFAULT_LIMIT), MAX_RANGES),
         *(tuple(fields.get(name, ())) for name in _LISTS),
     )
     if not (request.window or request.cwd or request.all or request.any):

@@ -13,7 +13,7 @@ from vault_memory.base.text import canonical
 from vault_memory.conversations.privacy import Forgotten, Policy
 from vault_memory.conversations.search.anchor_request import AnchorRequest
 from vault_memory.conversations.transcripts import jsonl, reader
-from vault_memory.conversations.transcripts.discovery import Found
+from vault_memory.conversations.transcripts.discovery import FileStat
 from vault_memory.conversations.transcripts.formats import (
     Header,
     calls_search,
@@ -25,8 +25,8 @@ from vault_memory.conversations.transcripts.jsonl import Record
 from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.scanner import redact
 
-MOST_FILES = 5_000
-MOST_LINES = 500_000
+MAX_FILES = 5_000
+MAX_LINES = 500_000
 
 _CONTENT_HOLDERS = ("message", "payload", "summary", "content", "text", "data", "name", "label")
 _METADATA = frozenset(
@@ -61,7 +61,7 @@ class AnchorSearch:
     _lines: int = 0
     _seen: set[tuple[int, str]] = field(default_factory=set)
 
-    def run(self, files: list[Found]) -> list[Anchor]:
+    def run(self, files: list[FileStat]) -> list[Anchor]:
         if self.policy.exclusions is None:
             raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix the file first.")
         self.forgotten.refresh()
@@ -111,9 +111,9 @@ class AnchorSearch:
         file.seek(0)
         for number, (record, fault, complete) in enumerate(jsonl.lines(file), 1):
             self._lines += 1
-            if self._files > MOST_FILES or self._lines > MOST_LINES:
+            if self._files > MAX_FILES or self._lines > MAX_LINES:
                 raise VaultError(
-                    f"Request too broad: it covers over {MOST_FILES:,} transcripts or {MOST_LINES:,} lines. "
+                    f"Request too broad: it covers over {MAX_FILES:,} transcripts or {MAX_LINES:,} lines. "
                     "Narrow it with 'from:' or 'cwd:'."
                 )
             if fault and complete:

@@ -12,22 +12,22 @@ from vault_memory.conversations.transcripts.formats import stamp
 from vault_memory.search.language import analysis, spelling, synonyms, word_forms
 from vault_memory.search.language.periods import Period, named_period, readings
 from vault_memory.search.language.query import Phrase, Query, Word
-from vault_memory.search.ranking.bm25 import rarity
+from vault_memory.search.ranking.bm25 import idf
 
-MOST_WORDS = 48
+MAX_WORDS = 48
 
-RELATIVE = 0.35  # a longer or shorter form of a word, or a synonym, beside the word itself
-STAND_IN = 0.75  # the same or a corrected spelling, when the word itself is nowhere
-ASIDE = 0.3  # a word that says when or how something was said, and not what
+VARIANT_WEIGHT = 0.35  # a longer or shorter form of a word, or a synonym, beside the word itself
+FALLBACK_WEIGHT = 0.75  # the same or a corrected spelling, when the word itself is nowhere
+META_WORD_WEIGHT = 0.3  # a word that says when or how something was said, and not what
 
-_MOST_CORRECTIONS = 4
-_MOST_RELATIVES = 8
-_MOST_SYMBOLS = 4  # each costs a reading of every message
+_MAX_CORRECTIONS = 4
+_MAX_RELATIVES = 8
+_MAX_SYMBOLS = 4  # each costs a reading of every message
 _ABOUT_TALKING = frozenset(analysis.words("discuss talk say tell mention conversation remember"))
 
 
 @dataclass(frozen=True)
-class Clue:
+class QueryTerm:
     """One word of the query."""
 
     word: Word
@@ -51,44 +51,44 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Clues:
-    words: list[Clue]
+class QueryTerms:
+    words: list[QueryTerm]
     period: set[int]  # the messages from the time that the query names
 
 
-def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int]) -> Clues:
+def gather(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[int]) -> QueryTerms:
     """A word that only the `ignored` messages have counts as being nowhere."""
     total = value(db, "SELECT count(*) FROM messages")
     if query.symbols:
-        return Clues(_symbol_clues(db, query.symbols, total, ignored), set())
+        return QueryTerms(_symbol_clues(db, query.symbols, total, ignored), set())
     period = named_period(query.text, now)
     asides = _ABOUT_TALKING.union(analysis.terms(period.wording) if period else ())
     sequence = analysis.words(query.text)
     spoken = words.spoken_languages(db)
-    clues: list[Clue] = []
-    corrections_left = _MOST_CORRECTIONS
-    for word in query.words[:MOST_WORDS]:
+    clues: list[QueryTerm] = []
+    corrections_left = _MAX_CORRECTIONS
+    for word in query.words[:MAX_WORDS]:
         in_order = _holders(db, word, word_forms.sure_forms(word.typed, spoken))
         in_order = [message for message in in_order if message not in ignored] if ignored else in_order
         holders = set(in_order)
         relatives = (
             set()
             if word.all_parts
-            else _longer_and_shorter(db, word.term) | synonyms.fellows(word.term, sequence)
+            else _longer_and_shorter(db, word.term) | synonyms.synonyms_of(word.term, sequence)
         )
         if not holders and corrections_left and spelling.worth_guessing(word):
             corrections_left -= 1
             relatives |= _corrections(db, word)
         loose = word_forms.loose_forms(word.typed, query.text, is_found=bool(holders))
         others = words.holding(db, [*relatives, *zip(loose)]) - holders - ignored
-        idf = rarity(len(holders or others), total)
+        word_idf = idf(len(holders or others), total)
         # A rare word must not lend its weight to a common relative.
-        worth = RELATIVE * min(1, rarity(len(others), total) / idf) if holders else STAND_IN
-        weight = word.weight * idf * (ASIDE if word.term in asides else 1)
+        worth = VARIANT_WEIGHT * min(1, idf(len(others), total) / word_idf) if holders else FALLBACK_WEIGHT
+        weight = word.weight * word_idf * (META_WORD_WEIGHT if word.term in asides else 1)
         if holders or others:
             in_order = in_order or sorted(others)
-            clues.append(Clue(word, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
-    return Clues(clues, _during(db, period) if period else set())
+            clues.append(QueryTerm(word, weight, holders, tuple(sorted(relatives)), others, worth, in_order))
+    return QueryTerms(clues, _during(db, period) if period else set())
 
 
 def _holders(db: sqlite3.Connection, word: Word, forms: Set[str]) -> list[int]:
@@ -100,11 +100,11 @@ def _holders(db: sqlite3.Connection, word: Word, forms: Set[str]) -> list[int]:
 
 def _symbol_clues(
     db: sqlite3.Connection, symbols: Sequence[str], total: int, ignored: Set[int]
-) -> list[Clue]:
+) -> list[QueryTerm]:
     clues = []
-    for symbol in symbols[:_MOST_SYMBOLS]:
+    for symbol in symbols[:_MAX_SYMBOLS]:
         found = [message for message in words.holding_literally(db, symbol) if message not in ignored]
-        clues.append(Clue(Word(symbol, symbol), rarity(len(found), total), set(found), (), set(), 0, found))
+        clues.append(QueryTerm(Word(symbol, symbol), idf(len(found), total), set(found), (), set(), 0, found))
     return clues
 
 
@@ -112,7 +112,7 @@ def _longer_and_shorter(db: sqlite3.Connection, term: str) -> set[Phrase]:
     """Stemming leaves `auth` and `authenticate` apart, and `music` and `musician`."""
     if len(term) < 4 or not term.isalpha():
         return set()
-    longer = sorted(words.starting(db, term, 100), key=len)[:_MOST_RELATIVES]
+    longer = sorted(words.starting(db, term, 100), key=len)[:_MAX_RELATIVES]
     shorter = [term[:end] for end in range(max(4, len(term) - 4), len(term))]
     return {(form,) for form in longer + shorter if form != term}
 
@@ -120,7 +120,7 @@ def _longer_and_shorter(db: sqlite3.Connection, term: str) -> set[Phrase]:
 def _corrections(db: sqlite3.Connection, word: Word) -> set[Phrase]:
     known = ["\n".join(["", *words.starting(db, letter), ""]) for letter in sorted(set(word.term[:2]))]
     guesses = spelling.guesses(word.term, known) or spelling.guesses(word.spelling, known)
-    return {(term,) for term in list(guesses)[:_MOST_RELATIVES]}
+    return {(term,) for term in list(guesses)[:_MAX_RELATIVES]}
 
 
 def _during(db: sqlite3.Connection, period: Period) -> set[int]:

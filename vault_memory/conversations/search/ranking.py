@@ -16,7 +16,7 @@ from itertools import pairwise
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database.fts import Analysed
 from vault_memory.conversations.database.schema import STRIDE
-from vault_memory.conversations.search.query_terms import Clue, Clues
+from vault_memory.conversations.search.query_terms import QueryTerm, QueryTerms
 
 SATURATION = 1.0  # BM25's k1
 REPETITION = 0.7  # a word's count is raised to this power
@@ -44,7 +44,7 @@ _NEAR = r" (?:\S+ ){0,2}"  # at most two terms between
 
 
 @dataclass(frozen=True)
-class Scope:
+class MessageScope:
     """Which messages may be hits."""
 
     freshness: Mapping[int, float]  # of each conversation that may be searched: 0 to 1 for the newest
@@ -57,7 +57,9 @@ class Scope:
         return wanted and message // STRIDE in self.freshness and message not in self.never
 
 
-def rank(db: sqlite3.Connection, clues: Clues, scope: Scope, limit: int) -> list[tuple[int, float]]:
+def rank(
+    db: sqlite3.Connection, clues: QueryTerms, scope: MessageScope, limit: int
+) -> list[tuple[int, float]]:
     """The ids and scores of the best messages."""
     shortlist = _shortlist(clues, _rough_scores(db, clues, scope), scope, limit)
     texts = fts.analysed(db, {message + step for message in shortlist for step in (0, *CONTEXT)})
@@ -78,7 +80,7 @@ def rank(db: sqlite3.Connection, clues: Clues, scope: Scope, limit: int) -> list
     return heapq.nlargest(limit, scores.items(), key=lambda pair: pair[::-1])
 
 
-def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[int, float]:
+def _rough_scores(db: sqlite3.Connection, clues: QueryTerms, scope: MessageScope) -> dict[int, float]:
     """Add up the weights of each message's own words. Once rare words have found plenty, common ones
     only add to those."""
     evidence = [(clue.weight, clue.holders) for clue in clues.words]
@@ -100,7 +102,7 @@ def _rough_scores(db: sqlite3.Connection, clues: Clues, scope: Scope) -> dict[in
     return scores
 
 
-def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) -> set[int]:
+def _shortlist(clues: QueryTerms, rough: dict[int, float], scope: MessageScope, limit: int) -> set[int]:
     """The best by their own words, and the best when their surroundings count too."""
     seeds = sorted(rough, key=rough.__getitem__, reverse=True)[: _SEEDS + limit]
     replies = [message + 1 for message in seeds if scope.replies and message + 1 in scope]
@@ -120,13 +122,13 @@ def _shortlist(clues: Clues, rough: dict[int, float], scope: Scope, limit: int) 
     }
 
 
-def _topic(conversation: int, clues: Clues) -> float:
+def _topic(conversation: int, clues: QueryTerms) -> float:
     """How far the whole conversation is about the query."""
     counts = ((clue.weight, clue.count_in(conversation)) for clue in clues.words)
     return CONVERSATION * sum(weight * count / (count + 1) for weight, count in counts)
 
 
-def _counts(clues: Clues, texts: Mapping[int, Analysed]) -> list[dict[int, float]]:
+def _counts(clues: QueryTerms, texts: Mapping[int, Analysed]) -> list[dict[int, float]]:
     """For each word of the query, its weighted count in each message that has it."""
     counts = [
         {
@@ -142,7 +144,7 @@ def _counts(clues: Clues, texts: Mapping[int, Analysed]) -> list[dict[int, float
     return counts
 
 
-def _close_together(first: Clue, second: Clue, texts: Mapping[int, Analysed]) -> list[int]:
+def _close_together(first: QueryTerm, second: QueryTerm, texts: Mapping[int, Analysed]) -> list[int]:
     """The messages that have the two words near each other, in either order."""
     with_both = texts.keys() & first.holders & second.holders
     if not with_both:
@@ -152,7 +154,9 @@ def _close_together(first: Clue, second: Clue, texts: Mapping[int, Analysed]) ->
     return [message for message in with_both if pattern.search(texts[message].terms)]
 
 
-def _frequencies(clue: Clue, counts: Mapping[int, float], texts: Mapping[int, Analysed]) -> dict[int, float]:
+def _frequencies(
+    clue: QueryTerm, counts: Mapping[int, float], texts: Mapping[int, Analysed]
+) -> dict[int, float]:
     """BM25's term frequency of one word in each message, with its neighbours' mixed in.
 
     Long replies hold every word, and stand beside every question. So a message's length dilutes
@@ -173,7 +177,7 @@ def _dilution(text: Analysed) -> float:
     return max(1, text.length / ORDINARY_LENGTH)
 
 
-def _relevance(message: int, clues: Clues, frequencies: list[dict[int, float]]) -> float:
+def _relevance(message: int, clues: QueryTerms, frequencies: list[dict[int, float]]) -> float:
     score = _topic(message // STRIDE, clues)
     for clue, by_message in zip(clues.words, frequencies, strict=True):
         frequency = by_message.get(message, 0)

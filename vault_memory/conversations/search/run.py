@@ -31,7 +31,7 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Said:
+class StoredMessage:
     """A stored message."""
 
     line: int | None
@@ -41,7 +41,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Hit:
+class MessageHit:
     session: str
     path: str | None
     line: int | None
@@ -51,17 +51,17 @@ class Hit:
     text: str
     score: float
     truncated: bool
-    before: Said | None
-    after: Said | None
+    before: StoredMessage | None
+    after: StoredMessage | None
 
 
 def search(
     db: sqlite3.Connection, text: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
-) -> list[Hit]:
+) -> list[MessageHit]:
     """The best hits first, and last those from the turn that is searching, in the conversation `session`."""
     query, now = parse(text), datetime.now().astimezone()
 
-    def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[Hit]:
+    def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[MessageHit]:
         found = query_terms.gather(db, asked, now, ignored)
         ranked = ranking.rank(db, found, _scope(db, asked, filters, only, ignored), most)
         shown = weighted(asked, found)
@@ -89,8 +89,8 @@ def unknown_project(db: sqlite3.Connection, project: str | None) -> list[str]:
 
 def _scope(
     db: sqlite3.Connection, query: Query, filters: Filters, only: set[int] | None, ignored: Set[int]
-) -> ranking.Scope:
-    wanted = [fts.holding(db, group) for group in query.required[: query_terms.MOST_WORDS]]
+) -> ranking.MessageScope:
+    wanted = [fts.holding(db, group) for group in query.required[: query_terms.MAX_WORDS]]
     if only is not None:
         wanted.append(only)
     if filters.role or filters.window:
@@ -98,7 +98,7 @@ def _scope(
         ends = (filters.window.first or "", filters.window.last or "~")
         wanted.append(set(fts.ids(db, sql, *ends, filters.role)))
     oldest_first = _conversations(db, filters.project)
-    return ranking.Scope(
+    return ranking.MessageScope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
         never=fts.holding(db, query.excluded) | ignored,
@@ -119,22 +119,22 @@ def _conversations(db: sqlite3.Connection, project: str | None) -> list[int]:
     return fts.ids(db, select.format("in_project(project, cwd)"))
 
 
-def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size: int) -> Hit:
+def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size: int) -> MessageHit:
     sql = "SELECT session, path, project FROM conversations WHERE id = ?"
     session, path, project = db.execute(sql, (message // STRIDE,)).fetchone()
     line, role, timestamp, text = db.execute(_SELECT, (message,)).fetchone()
     before, after = (_neighbour(db, message, step, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
     cut = snippet(text, query, size)
-    return Hit(
+    return MessageHit(
         session, path, line, role, project, timestamp, cut, round(score, 4), cut != text, before, after
     )
 
 
-def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> Said | None:
+def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> StoredMessage | None:
     """The end of the turn before, or the start of the turn after."""
     # A message that waits for a rebuild may hold a secret that only today's rules recognise.
     row = db.execute(f"{_SELECT} AND id NOT IN unindexed", (message + step,)).fetchone()
     if row is None:
         return None
     line, role, timestamp, text = row
-    return Said(line, role, timestamp, ending(text, size) if step < 0 else opening(text, size))
+    return StoredMessage(line, role, timestamp, ending(text, size) if step < 0 else opening(text, size))

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from vault_memory.conversations.search.query_terms import Clues
+from vault_memory.conversations.search.query_terms import QueryTerms
 from vault_memory.search.language.passage import best_passage
 from vault_memory.search.language.query import Query, Word
 
 
-def weighted(query: Query, clues: Clues) -> Query:
+def weighted(query: Query, clues: QueryTerms) -> Query:
     """The query with the weights that ranking gave its words, and with the words that stood in for them."""
     if query.symbols:
         return query

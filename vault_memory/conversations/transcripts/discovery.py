@@ -16,7 +16,7 @@ _WATCHED_PATHS = 500
 _TRUSTED_SECONDS = 5.0
 
 
-class Found(NamedTuple):
+class FileStat(NamedTuple):
     """A file or folder as it was seen. Paths are plain text, because a sweep makes thousands."""
 
     modified: int
@@ -25,17 +25,17 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Sweep:
+class TranscriptScan:
     """One look at everything under some roots."""
 
-    files: list[Found] = field(default_factory=list)  # newest first
-    folders: list[Found] = field(default_factory=list)
+    files: list[FileStat] = field(default_factory=list)  # newest first
+    folders: list[FileStat] = field(default_factory=list)
     unreadable: int = 0
-    _watched: list[Found] = field(default_factory=list)
+    _watched: list[FileStat] = field(default_factory=list)
     _began: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def of(cls, roots: Iterable[Path]) -> "Sweep":
+    def of(cls, roots: Iterable[Path]) -> "TranscriptScan":
         sweep = cls()
         waiting = [str(root) for root in roots]
         missing = [_look(root) for root in waiting if not Path(root).exists()]
@@ -56,7 +56,7 @@ class Sweep:
         recent = time.monotonic() - self._began < _TRUSTED_SECONDS
         return recent and all(_look(found.path) == found for found in self._watched)
 
-    def since(self, earlier: "Sweep") -> "Sweep":
+    def since(self, earlier: "TranscriptScan") -> "TranscriptScan":
         """This sweep without the files that are as they were."""
         same = set(earlier.files)
         return replace(self, files=[found for found in self.files if found not in same])
@@ -69,7 +69,7 @@ class Sweep:
             if status.st_ino and identity in seen:  # links can form loops
                 return []
             seen.add(identity)
-            found = Found(status.st_mtime_ns, status.st_size, path)
+            found = FileStat(status.st_mtime_ns, status.st_size, path)
             if stat.S_ISDIR(status.st_mode):
                 self.folders.append(found)
                 with os.scandir(path) as entries:
@@ -100,9 +100,9 @@ def usual_folders() -> tuple[Path, ...]:
     return tuple(dict.fromkeys(folders))
 
 
-def _look(path: str) -> Found:
+def _look(path: str) -> FileStat:
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:
-        return Found(0, 0, path)
-    return Found(status.st_mtime_ns, status.st_size, path)
+        return FileStat(0, 0, path)
+    return FileStat(status.st_mtime_ns, status.st_size, path)

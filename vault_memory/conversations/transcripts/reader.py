@@ -37,7 +37,7 @@ class Turn(NamedTuple):
 
 
 @dataclass
-class Batch:
+class MessageBatch:
     turns: list[Turn] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     cursor: Cursor = field(default_factory=Cursor)
@@ -69,7 +69,7 @@ def continues(file: BinaryIO, cursor: Cursor) -> bool:
     return cursor.seal == _seal(file, cursor.offset)
 
 
-def batches(file: BinaryIO, cursor: Cursor) -> Iterator[Batch]:
+def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
     """The rest of the file, in pieces small enough to keep memory flat."""
     while True:
         batch = _batch(file, cursor)
@@ -79,8 +79,8 @@ def batches(file: BinaryIO, cursor: Cursor) -> Iterator[Batch]:
         cursor = batch.cursor
 
 
-def _batch(file: BinaryIO, start: Cursor) -> Batch:
-    batch = Batch(last=True)
+def _batch(file: BinaryIO, start: Cursor) -> MessageBatch:
+    batch = MessageBatch(last=True)
     offset, number, tip, branched = start.offset, start.line, start.tip, start.branched
     file.seek(offset)
     for record, fault, complete in jsonl.lines(file):

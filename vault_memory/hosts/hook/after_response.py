@@ -2,13 +2,13 @@
 
 from vault_memory.base.paths import Home
 from vault_memory.hosts import profiles
-from vault_memory.hosts.hook.event import Event
+from vault_memory.hosts.hook.event import HookEvent
 from vault_memory.learning import background, usage
 from vault_memory.learning.triggers import Conversation
 from vault_memory.store import Store
 
 
-def note(event: Event, home: Home) -> None:
+def note(event: HookEvent, home: Home) -> None:
     """Count the event, save a correction and queue a review. This depends on the order of events."""
     with usage.noting_errors(home, "hook"):
         config = Store(home).config
@@ -19,7 +19,7 @@ def note(event: Event, home: Home) -> None:
             session=event.session,
             cwd=event.cwd,
             transcript=event.transcript,
-            command=profiles.of(event.host).print_mode(config),
+            command=profiles.profile_for(event.host).print_mode(config),
         )
         match event.name:
             case "UserPromptSubmit":
@@ -32,7 +32,7 @@ def note(event: Event, home: Home) -> None:
                 conversation.shutting_down()
 
 
-def catch_up(event: Event, home: Home) -> None:
+def catch_up(event: HookEvent, home: Home) -> None:
     """Start the queued work and the sync, index the transcript, and renew the skills' links."""
     store = Store(home)
     background.start(home, store.config)

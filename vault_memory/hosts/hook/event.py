@@ -13,7 +13,7 @@ HOSTS = ("claude-code", "codex")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Event:
+class HookEvent:
     host: str
     name: str  # such as SessionStart
     session: str

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from vault_memory.base.paths import Home
 
-_PATIENCE_NS = 20 * 10**9  # then an earlier hook's process counts as dead
+_TIMEOUT_NS = 20 * 10**9  # then an earlier hook's process counts as dead
 
 
 def run(home: Home, in_order: Callable[[], None], then: Callable[[], None]) -> None:
@@ -53,7 +53,7 @@ def _take_ticket(home: Home) -> Path:
 def _wait_for_turn(ticket: Path) -> None:
     for other in ticket.parent.glob("[0-9]" * len(ticket.name)):
         if other.name < ticket.name:
-            while other.exists() and 0 < time.time_ns() - int(other.name) < _PATIENCE_NS:
+            while other.exists() and 0 < time.time_ns() - int(other.name) < _TIMEOUT_NS:
                 time.sleep(0.02)
             other.unlink(missing_ok=True)
 

@@ -13,7 +13,7 @@ from functools import partial
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.hosts.hook import fork
-from vault_memory.hosts.hook.event import Event
+from vault_memory.hosts.hook.event import HookEvent
 
 
 def run(arguments: list[str]) -> None:
@@ -34,14 +34,14 @@ def run(arguments: list[str]) -> None:
 def _answer(arguments: list[str]) -> dict[str, object]:
     if os.isatty(0):
         raise VaultError("A host runs this, with an event on standard input. See `vault-memory install -h`.")
-    event, home = Event.parse(sys.stdin.buffer.read(), arguments), Home.locate()
+    event, home = HookEvent.parse(sys.stdin.buffer.read(), arguments), Home.locate()
     if event.is_side_run:
         return {}
     fork.run(home, partial(_note, home, event), partial(_catch_up, home, event))
     if event.name == "SessionStart" or (event.name == "UserPromptSubmit" and _may_recall(home)):
         from vault_memory.hosts.hook import response
 
-        return response.to(event, home)
+        return response.build(event, home)
     return {}
 
 
@@ -54,13 +54,13 @@ def _may_recall(home: Home) -> bool:
     return any(b"recall" in line.partition(b"#")[0].rpartition(b"=")[2] for line in lines)
 
 
-def _note(home: Home, event: Event) -> None:
+def _note(home: Home, event: HookEvent) -> None:
     from vault_memory.hosts.hook import after_response
 
     after_response.note(event, home)
 
 
-def _catch_up(home: Home, event: Event) -> None:
+def _catch_up(home: Home, event: HookEvent) -> None:
     from vault_memory.hosts.hook import after_response
 
     after_response.catch_up(event, home)

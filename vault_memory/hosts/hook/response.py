@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted, fenced, one_line
+from vault_memory.base.text import fenced, one_line, plural
 from vault_memory.conversations.transcripts import noise
 from vault_memory.hosts import profiles
-from vault_memory.hosts.hook.event import Event
-from vault_memory.hosts.profiles import Dialect
+from vault_memory.hosts.hook.event import HookEvent
+from vault_memory.hosts.profiles import HostProfile
 from vault_memory.learning import usage
 from vault_memory.memory import context
 from vault_memory.store import Store
@@ -22,8 +22,8 @@ _SKILL_CHARS = 2500
 _DESCRIPTION_CHARS = 200
 
 
-def to(event: Event, home: Home) -> dict[str, object]:
-    store, dialect = Store(home), profiles.of(event.host)
+def build(event: HookEvent, home: Home) -> dict[str, object]:
+    store, dialect = Store(home), profiles.profile_for(event.host)
     caller = Caller(actor=event.host, cwd=event.cwd, session=event.session)
     if event.name == "SessionStart":
         with explaining_os_errors():
@@ -35,7 +35,7 @@ def to(event: Event, home: Home) -> dict[str, object]:
     return {}
 
 
-def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> dict[str, object]:
+def _at_start(event: HookEvent, store: Store, caller: Caller, dialect: HostProfile) -> dict[str, object]:
     from vault_memory.hosts.install import skill_links
     from vault_memory.learning import proposals
 
@@ -70,7 +70,7 @@ def _at_start(event: Event, store: Store, caller: Caller, dialect: Dialect) -> d
     return answer
 
 
-def _fitted(dialect: Dialect, within: Callable[[int], str]) -> str:
+def _fitted(dialect: HostProfile, within: Callable[[int], str]) -> str:
     """Budgets count characters, but one character may count for up to four with the host."""
     budget = dialect.most
     while (size := dialect.size(text := within(budget))) > dialect.most:
@@ -84,7 +84,7 @@ def _skill_list(skills: Sequence[Skill], room: int) -> str:
     for skill in skills:
         lines.append(f"- {skill.id}: {one_line(skill.description, _DESCRIPTION_CHARS)}")
         rest = len(skills) + 1 - len(lines)
-        more = [f"skill_manage lists {counted(rest, 'more skill')}."] if rest else []
+        more = [f"skill_manage lists {plural(rest, 'more skill')}."] if rest else []
         if len(longer := fenced("\n".join([*lines, *more])) + "\n\n") > room:
             break
         text = longer

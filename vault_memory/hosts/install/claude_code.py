@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.api.doctor import Findings
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
 from vault_memory.hosts.install.hook_host import SERVER, HookedHost
 from vault_memory.hosts.install.plan import Offer
@@ -52,7 +52,7 @@ class ClaudeCode(HookedHost):
         except VaultError as error:  # the rest of the installation stands
             return f"Nothing was imported. {error} Then run `vault-memory import {self.name}`."
         why = f" `vault-memory import {self.name}` says what was skipped, and why." if report.skipped else ""
-        return f"Imported {counted(len(report.imported), 'memory', 'memories')} from {self.title}.{why}"
+        return f"Imported {plural(len(report.imported), 'memory', 'memories')} from {self.title}.{why}"
 
 
 def host(name: str) -> ClaudeCode:

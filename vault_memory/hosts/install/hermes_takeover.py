@@ -6,11 +6,11 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted, decode, legible
+from vault_memory.base.text import decode, legible, plural
 from vault_memory.hosts.install.edits import Change, Draft, File, Setting
 from vault_memory.hosts.install.plan import Host, Offer, receipt
 from vault_memory.importers.hermes.layout import CONFIG, Layout, holds_data
-from vault_memory.importers.items import Haul
+from vault_memory.importers.items import ImportBatch
 from vault_memory.importers.source_folder import Source
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -63,7 +63,7 @@ def offers(host: Host, store: Store) -> list[Offer]:
 
 
 def _skill_folders(host: Host, home: Home) -> list[Path]:
-    layout, source = Layout.of(host.directory, home), Source(host.directory, Haul(""))
+    layout, source = Layout.of(host.directory, home), Source(host.directory, ImportBatch(""))
     roots = (*layout.global_roots, *(folder for folder, _ in layout.project_folders(source)))
     return [root / "skills" for root in roots if root != host.directory and source.children(root / "skills")]
 
@@ -91,9 +91,9 @@ def _imported(host: Host, store: Store) -> str:
         return f"Nothing was imported. {error} Then run {again}."
     kinds = Counter(item.kind for item in report.imported)
     summary = (
-        f"Imported {counted(kinds['entry'], 'entry', 'entries')}, {counted(kinds['skill'], 'skill')}, "
-        f"{counted(kinds['standing'], 'standing instruction')}, {counted(kinds['setting'], 'setting')} "
-        f"and {counted(report.conversations, 'conversation')}."
+        f"Imported {plural(kinds['entry'], 'entry', 'entries')}, {plural(kinds['skill'], 'skill')}, "
+        f"{plural(kinds['standing'], 'standing instruction')}, {plural(kinds['setting'], 'setting')} "
+        f"and {plural(report.conversations, 'conversation')}."
     )
     skipped = [f"{len(report.skipped):,} skipped; {again} says why."] if report.skipped else []
     return " ".join(

@@ -21,7 +21,7 @@ class HookedHost(Host):
     hooks_file: str  # the same name in the host's folder and among our templates
 
     def __init__(self) -> None:
-        self.dialect = profiles.of(self.name)
+        self.dialect = profiles.profile_for(self.name)
         self.directory = self.dialect.directory
 
     @property

@@ -8,7 +8,7 @@ from typing import Any
 
 from vault_memory.api.doctor import Findings
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted, one_line
+from vault_memory.base.text import one_line, plural
 
 _SECONDS = 30
 
@@ -29,7 +29,7 @@ def hook(command: str) -> Findings:
         yield "problem", f"the hook gave no answer that the host could read within {_SECONDS} seconds"
         return
     if output := answer.get("hookSpecificOutput"):
-        yield "ok", f"the hook gives {counted(len(output['additionalContext']), 'character')} of context"
+        yield "ok", f"the hook gives {plural(len(output['additionalContext']), 'character')} of context"
     else:
         yield "problem", f"the hook failed. {answer.get('systemMessage')}"
 
@@ -61,4 +61,4 @@ def server(entry: dict[str, Any], home: Home, host: str) -> Findings:
     if result.is_error:
         yield "problem", f"the MCP server cannot read the vault: {one_line(result.content[0].text, 300)}"
     else:
-        yield "ok", f"the MCP server offers {counted(tools, 'tool')}, and answers from the vault"
+        yield "ok", f"the MCP server offers {plural(tools, 'tool')}, and answers from the vault"

@@ -18,7 +18,7 @@ from vault_memory.hosts.install.plan import Host
 
 Message = dict[str, Any]
 
-_PATIENCE = 60.0  # Selesai compiles its extensions when it first starts
+_TIMEOUT_S = 60.0  # Selesai compiles its extensions when it first starts
 _ANSWER_OR_DIALOG = re.compile(rb'\{.*("id": ?"doctor"|"method":"(confirm|select|input|editor)")')
 _OFFLINE = {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 # The extension then leaves queued reviews and syncs alone.
@@ -83,7 +83,7 @@ def _exchange(command: Sequence[str], defaults: Mapping[str, str], request: Mess
         ) as process,
     ):
         assert process.stdin and process.stdout  # noqa: PT018
-        watchdog = Timer(_PATIENCE, process.kill)
+        watchdog = Timer(_TIMEOUT_S, process.kill)
         watchdog.start()
         try:
             process.stdin.write(json.dumps(request | {"id": "doctor"}).encode() + b"\n")

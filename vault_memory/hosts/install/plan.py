@@ -58,7 +58,7 @@ class Step:
     change: Change
 
 
-class Plan:
+class InstallPlan:
     """The way from what is installed to `wanted`. Uninstalling is wanting nothing."""
 
     def __init__(self, host: Host, wanted: Sequence[Change]) -> None:

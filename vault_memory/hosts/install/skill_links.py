@@ -12,13 +12,13 @@ from vault_memory.base import json_records
 from vault_memory.base.locking import locked
 from vault_memory.hosts import profiles
 from vault_memory.hosts.hook.event import HOSTS
-from vault_memory.hosts.profiles import Dialect
+from vault_memory.hosts.profiles import HostProfile
 from vault_memory.memory.skills import read
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.skill_file import Skill
 
-_PATIENCE = 5.0
+_LOCK_TIMEOUT_S = 5.0
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _Links:
     targets: dict[str, str] = field(default_factory=dict)  # by the link's name
 
 
-def begin(store: Store, dialect: Dialect) -> None:
+def begin(store: Store, dialect: HostProfile) -> None:
     json_records.save(
         _record(dialect), replace(json_records.load(_record(dialect), _Links), home=str(store.home.root))
     )
@@ -36,15 +36,15 @@ def begin(store: Store, dialect: Dialect) -> None:
 
 def renew(store: Store) -> None:
     """Make every host's links follow the vault. A name that the user has taken stays theirs."""
-    with locked(store.home.state / "skill-links.lock", _PATIENCE):
-        for dialect in map(profiles.of, HOSTS):
+    with locked(store.home.state / "skill-links.lock", _LOCK_TIMEOUT_S):
+        for dialect in map(profiles.profile_for, HOSTS):
             links = json_records.load(_record(dialect), _Links)
             if links.home == str(store.home.root):
                 anywhere = Caller(actor="", cwd=store.home.root, global_only=True)
                 _relink(dialect, links, {f.name: str(f) for f in read.host_folders(store, anywhere)})
 
 
-def end(dialect: Dialect) -> None:
+def end(dialect: HostProfile) -> None:
     if _record(dialect).exists():
         _relink(dialect, json_records.load(_record(dialect), _Links), {})
         _record(dialect).unlink()
@@ -52,14 +52,14 @@ def end(dialect: Dialect) -> None:
             dialect.skills.rmdir()
 
 
-def unlinked(store: Store, caller: Caller, dialect: Dialect) -> list[Skill]:
+def unlinked(store: Store, caller: Caller, dialect: HostProfile) -> list[Skill]:
     """The skills that may be used here, but that the host does not find by itself."""
     missing = {f for f in read.host_folders(store, caller) if _target(dialect.skills / f.name) != str(f)}
     skills = read.listed(store, read.scopes_of(store, caller)) if missing else []
     return sorted((s for s in skills if store.home.vault / s.folder in missing), key=lambda s: not s.project)
 
 
-def _relink(dialect: Dialect, links: _Links, wanted: dict[str, str]) -> None:
+def _relink(dialect: HostProfile, links: _Links, wanted: dict[str, str]) -> None:
     ours = {
         name: target for name, target in links.targets.items() if _target(dialect.skills / name) == target
     }
@@ -83,5 +83,5 @@ def _target(link: Path) -> str | None:
     return str(link.readlink()) if link.is_symlink() else None
 
 
-def _record(dialect: Dialect) -> Path:
+def _record(dialect: HostProfile) -> Path:
     return dialect.directory / ".vault-memory-skills.json"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.hosts.pi import run_cli
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.events import Events
 from vault_memory.hosts.pi.rpc import Channel
 from vault_memory.store import Store
@@ -50,7 +50,7 @@ def main() -> None:
     conversation = json.loads(sys.argv[1])
     taken, store, channel = conversation.pop("taken"), Store(Home.locate()), _private_channel()
     grace = conversation.pop("grace", _GRACE)
-    events = Events(Chat(store=store, channel=channel, **conversation), taken)
+    events = Events(PiConversation(store=store, channel=channel, **conversation), taken)
     channel.serve(events.handlers, grace)
     try:
         run_cli.stop_all()

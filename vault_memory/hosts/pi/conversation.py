@@ -8,13 +8,13 @@ from typing import Literal
 
 from vault_memory.base.text import printable
 from vault_memory.hosts.pi.rpc import Channel
-from vault_memory.learning.model import ModelError, Reply
+from vault_memory.learning.model import ModelError, ModelReply
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
 
 @dataclass(kw_only=True)
-class Chat:
+class PiConversation:
     store: Store
     channel: Channel
 
@@ -72,14 +72,14 @@ class Chat:
         typed = self.channel.ask("editor", title=title, text=text)
         return typed if isinstance(typed, str) else None
 
-    def ask_model(self, prompt: str, seconds: float) -> Reply:
+    def ask_model(self, prompt: str, seconds: float) -> ModelReply:
         """The `direct` route."""
         config = self.store.config
         name, thinking = config.llm_model_override, config.llm_thinking_override
         if reply := self.channel.ask(
             "complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds
         ):
-            return Reply(**reply)
+            return ModelReply(**reply)
         if config.llm_base_url:  # the override is the endpoint's model, set for the other hosts
             from vault_memory.learning.model import endpoint
 

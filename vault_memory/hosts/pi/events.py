@@ -12,7 +12,7 @@ from vault_memory.api import tools
 from vault_memory.base.background import detach
 from vault_memory.base.errors import VaultError
 from vault_memory.hosts.pi import build_index, helper_process, run_cli, slash_commands
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.rpc import Handlers
 from vault_memory.hosts.pi.tool_names import PREFIX, Naming
 from vault_memory.learning import background, usage
@@ -26,7 +26,7 @@ _INDEXING_SECONDS = 3.0
 
 
 class Events:
-    def __init__(self, chat: Chat, taken: list[str]) -> None:
+    def __init__(self, chat: PiConversation, taken: list[str]) -> None:
         self._chat, self._store = chat, chat.store
         self._naming = Naming.among((tool.name for tool in tools.available(chat.store)), taken)
         self._frozen: tuple[object, str] = (None, "")  # a system text, and what it was made from

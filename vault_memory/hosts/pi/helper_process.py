@@ -10,14 +10,14 @@ from typing import Any
 
 from vault_memory.base.errors import VaultError, require_installation
 from vault_memory.hosts import launch
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 
 Message = dict[str, Any]
 
 _DESCRIBING = ("host", "mode", "cwd", "session", "transcript", "command", "model")
 
 
-def ask(chat: Chat, method: str, **params: object) -> Any:
+def ask(chat: PiConversation, method: str, **params: object) -> Any:
     """When the host or this child leaves, the other's input ends, and so it leaves too."""
     # It gets no grace, since the next worker waits only a moment for its lock.
     described = json.dumps({name: getattr(chat, name) for name in _DESCRIBING} | {"taken": [], "grace": 0})
@@ -47,7 +47,7 @@ def ask(chat: Chat, method: str, **params: object) -> Any:
     raise VaultError("The process that was doing this has stopped. Run `vault-memory doctor`.")
 
 
-def _from_the_host(chat: Chat, request: Message) -> Message:
+def _from_the_host(chat: PiConversation, request: Message) -> Message:
     try:
         return {"result": chat.channel.ask(request["method"], **request["params"])}
     except VaultError as error:

@@ -7,7 +7,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
 from vault_memory.history import masking
 from vault_memory.hosts.pi import run_cli
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.learning.proposals import Change, branches, decide
 from vault_memory.learning.proposals.assessment import Assessment, assess
 from vault_memory.memory.entries import validation
@@ -25,11 +25,11 @@ def news(store: Store) -> tuple[set[str], str]:
     return {proposal.id for proposal in branches.waiting(store)}, line
 
 
-def consolidate(chat: Chat, target: str) -> str:
+def consolidate(chat: PiConversation, target: str) -> str:
     """Other projects' memory is kept from this conversation's model."""
     from vault_memory.learning import usage
     from vault_memory.learning.consolidation import run
-    from vault_memory.learning.model.client import Model
+    from vault_memory.learning.model.client import ModelClient
 
     store, project = chat.store, projects.current(chat.store, chat.caller)
     scope = Scope(
@@ -37,7 +37,7 @@ def consolidate(chat: Chat, target: str) -> str:
         projects=(None, project.name) if project else (None,),
     )
     folders = [tally.folder for tally in store.read(lambda view: view.catalog.tallies(scope))]
-    model = Model.find(store.home, store.config, chat.ask_model, chat.print_mode())
+    model = ModelClient.find(store.home, store.config, chat.ask_model, chat.print_mode())
     outcomes = run.on_request(store, chat.caller, folders, model)
 
     made = [assess(store, outcome.proposal) for outcome in outcomes if outcome.proposal]
@@ -50,7 +50,7 @@ def consolidate(chat: Chat, target: str) -> str:
     return "\n".join(filter(None, [*lines, news(store)[1]]))
 
 
-def review(chat: Chat, text: str) -> str:
+def review(chat: PiConversation, text: str) -> str:
     if text:
         return run_cli.run(chat, "review", *run_cli.words(text))
     store = chat.store
@@ -63,7 +63,7 @@ def review(chat: Chat, text: str) -> str:
     return "\n\n".join([*shown, "Decide with /memory-review accept ID [CHANGE]... or reject ID [CHANGE]..."])
 
 
-def _walk(chat: Chat, waiting: list[Assessment]) -> Iterator[str]:
+def _walk(chat: PiConversation, waiting: list[Assessment]) -> Iterator[str]:
     """Ask about each change, and apply a proposal's answers together. Cancelling keeps those so far."""
     for assessment in waiting:
         proposal, answers = assessment.proposal, dict[int, str | None]()
@@ -82,7 +82,7 @@ def _walk(chat: Chat, waiting: list[Assessment]) -> Iterator[str]:
             return
 
 
-def _ask_about(chat: Chat, assessment: Assessment, change: Change) -> str | None:
+def _ask_about(chat: PiConversation, assessment: Assessment, change: Change) -> str | None:
     guard, changes, trouble = chat.store.guard, assessment.proposal.changes, ""
     place = changes.index(change) + 1
     options = [
@@ -111,7 +111,7 @@ def _ask_about(chat: Chat, assessment: Assessment, change: Change) -> str | None
             return answer
 
 
-def _edited(chat: Chat, assessment: Assessment, change: Change) -> Assessment:
+def _edited(chat: PiConversation, assessment: Assessment, change: Change) -> Assessment:
     offered = masking.content(change.result or change.sources[0], chat.store.guard)
     text = (chat.edit(f"The text of change {change.number}", offered) or "").strip()
     if text in ("", offered):

@@ -11,9 +11,9 @@ import subprocess
 from vault_memory.base.errors import VaultError, require_installation
 from vault_memory.base.text import plain_newlines
 from vault_memory.hosts import launch
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 
-_MOST_CHARS = 30_000  # what fits on a command line everywhere
+_MAX_CHARS = 30_000  # what fits on a command line everywhere
 _ADVICE = re.compile(r"`vault-memory ((?:pin|review|sync|undo)\b[^`\n]*)`")
 
 _running: set[subprocess.Popen[bytes]] = set()
@@ -26,10 +26,10 @@ def words(text: str) -> list[str]:
         raise VaultError(f'{error}. Put text that has an apostrophe in "double quotes".') from error
 
 
-def run(chat: Chat, *arguments: str, module: str = "vault_memory") -> str:
+def run(chat: PiConversation, *arguments: str, module: str = "vault_memory") -> str:
     """Give what the command printed, or raise it if the command failed."""
-    if sum(map(len, arguments)) > _MOST_CHARS:
-        raise VaultError(f"That is over {_MOST_CHARS:,} characters. Shorten it.")
+    if sum(map(len, arguments)) > _MAX_CHARS:
+        raise VaultError(f"That is over {_MAX_CHARS:,} characters. Shorten it.")
     if any(re.search(r"[\0\ud800-\udfff]", argument) for argument in arguments):
         raise VaultError("That holds a character that is not text. Type it again.")
     with subprocess.Popen(

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line, printable
+from vault_memory.base.text import one_line, plural, printable
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi import run_cli
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.memory.skills import read, write
 from vault_memory.store.format.skill_file import Skill
 
@@ -14,10 +14,10 @@ _SUBCOMMANDS = ("list", "search", "show", "move", "delete")
 _SEARCH, _DELETE, _DONE = "Search", "Delete marked", "Done"
 _MOVES = {"Move marked to global": "global", "Move marked to this project": "project"}
 _RELOAD = "Saved. Run /reload to bring the /skill: commands up to date."
-_MOST_FOUND = 50
+_MAX_FOUND = 50
 
 
-def manage(chat: Chat, text: str) -> str:
+def manage(chat: PiConversation, text: str) -> str:
     if text:
         words = run_cli.words(text) if text.split()[0] in _SUBCOMMANDS else ["search", "--", text]
         return run_cli.run(chat, "skills", *words) or "No skill was found."
@@ -38,11 +38,11 @@ def manage(chat: Chat, text: str) -> str:
     return "\n".join([*notes, "No skill changed." if read.listed(chat.store) == before else _RELOAD])
 
 
-def _menus(chat: Chat) -> Iterator[str]:
+def _menus(chat: PiConversation) -> Iterator[str]:
     """Choosing a skill marks it. Give a line for each thing done."""
     query, marked = "", dict[str, Skill]()
     while True:
-        shown = read.search(chat.store, query, None, _MOST_FOUND) if query else read.listed(chat.store)
+        shown = read.search(chat.store, query, None, _MAX_FOUND) if query else read.listed(chat.store)
         rows = {_row(skill, skill.path in marked): skill for skill in shown}
         title = f"Skills{f' that match {one_line(query, 40)}' if query else ''}: {len(marked)} marked"
         choice = chat.select(title, [*rows, _SEARCH, *([*_MOVES, _DELETE] if marked else []), _DONE])
@@ -63,13 +63,11 @@ def _row(skill: Skill, is_marked: bool) -> str:
     return f"[{'x' if is_marked else ' '}] {printable(skill.id)}  {one_line(skill.description, 80)}"
 
 
-def _may_delete(chat: Chat, skills: Sequence[Skill]) -> bool:
-    return chat.confirm(
-        f"Delete {counted(len(skills), 'skill')}?", printable(", ".join(s.id for s in skills))
-    )
+def _may_delete(chat: PiConversation, skills: Sequence[Skill]) -> bool:
+    return chat.confirm(f"Delete {plural(len(skills), 'skill')}?", printable(", ".join(s.id for s in skills)))
 
 
-def _changed(chat: Chat, skill: Skill, scope: str | None) -> str:
+def _changed(chat: PiConversation, skill: Skill, scope: str | None) -> str:
     """Move a skill to `scope`, or with none delete it. One that is refused doesn't stop the others."""
     try:
         if scope:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, one_line, printable
+from vault_memory.base.text import one_line, plural, printable
 from vault_memory.hosts.pi import helper_process, run_cli
-from vault_memory.hosts.pi.conversation import Chat
+from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.memory import context, profile
 from vault_memory.memory.entries import read
 from vault_memory.store import projects
@@ -17,7 +17,7 @@ _LISTED = 100  # core entries of each folder
 
 @dataclass(frozen=True)
 class Request:
-    chat: Chat
+    chat: PiConversation
     text: str  # what was typed after the name
     injected: Callable[[str], Mapping[str, str]]  # what the model is given with a prompt
 
@@ -40,7 +40,7 @@ def _insights(request: Request) -> str:
             if tally.folder.project in (None, project and project.name):
                 core = read.entries(store, Scope.of(tally.folder, "core")).entries
                 core.sort(key=lambda entry: entry.updated, reverse=True)
-                yield f"\n{tally.folder.path}: {counted(usage.entries, 'entry', 'entries')}, {usage}"
+                yield f"\n{tally.folder.path}: {plural(usage.entries, 'entry', 'entries')}, {usage}"
                 yield from (f"  {entry.id}  {one_line(entry.text, 160)}" for entry in core[:_LISTED])
                 if unlisted := usage.entries - len(core[:_LISTED]):
                     yield f"  and {unlisted:,} more, which search finds and `vault-memory list` shows"
@@ -77,7 +77,7 @@ def _interview(request: Request) -> str:
             saved += bool(answer.strip() and profile.save(chat.store, chat.caller, question, answer).commit)
         except VaultError as error:
             refused.append(printable(f"{question.label} was not saved. {error}"))
-    return "\n".join([f"Saved {counted(saved, 'answer')} to your profile.", *refused])
+    return "\n".join([f"Saved {plural(saved, 'answer')} to your profile.", *refused])
 
 
 def _skills(request: Request) -> str:

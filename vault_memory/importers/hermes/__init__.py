@@ -8,17 +8,17 @@ from vault_memory.base import limits
 from vault_memory.importers.hermes import database, entries, settings, skills
 from vault_memory.importers.hermes.database import Database
 from vault_memory.importers.hermes.layout import CONFIG, STANDING, Layout, directories_with_data
-from vault_memory.importers.items import Haul, Rule
+from vault_memory.importers.items import ImportBatch, RuleItem
 from vault_memory.importers.source_folder import Source
 from vault_memory.store import Store
 from vault_memory.store.format import standing_file
 
 
 @contextmanager
-def opened(directory: Path | None, store: Store) -> Iterator[tuple[Haul, list[Database]]]:
+def opened(directory: Path | None, store: Store) -> Iterator[tuple[ImportBatch, list[Database]]]:
     """Give what goes in the vault, and copies of the databases, which also hold conversations."""
     layout = Layout.locate(directory, store.home)
-    agent = Source(layout.agent, Haul("pi-hermes-memory"))
+    agent = Source(layout.agent, ImportBatch("pi-hermes-memory"))
     haul = agent.haul
     if directory is None:
         haul.warnings += (
@@ -48,6 +48,6 @@ def opened(directory: Path | None, store: Store) -> Iterator[tuple[Haul, list[Da
         yield haul, databases
 
 
-def _rules(agent: Source, path: Path) -> Iterator[Rule]:
+def _rules(agent: Source, path: Path) -> Iterator[RuleItem]:
     for line, rule in standing_file.located(agent.read_text(path)):
-        yield Rule(f"{agent.label(path)}:{line + 1}", rule)
+        yield RuleItem(f"{agent.label(path)}:{line + 1}", rule)

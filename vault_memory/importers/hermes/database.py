@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.conversations.import_indexed import Orphan
+from vault_memory.conversations.import_indexed import IndexedConversation
 from vault_memory.conversations.transcripts.formats import Header, Message, message_in, timestamp_in
 from vault_memory.importers.hermes.layout import DATABASE
 from vault_memory.importers.source_folder import Source, is_file
@@ -39,7 +39,7 @@ class Database:
     def memories(self) -> Iterator[Row]:
         return self._rows("memories")
 
-    def conversations(self) -> Iterator[Orphan]:
+    def conversations(self) -> Iterator[IndexedConversation]:
         """Every conversation that it indexed, with its transcript if that still exists."""
         # The directory may have been copied from another machine, with its transcripts.
         beside = (self._agent.root / "sessions").glob("**/*.jsonl")
@@ -58,7 +58,7 @@ class Database:
                 about = sessions.get(session, Row("", {}))
                 started = timestamp_in({"timestamp": about["started_at"]}) or messages[0].timestamp
                 header = Header("pi", session, about["cwd"] or about["project"], started, forked=False)
-                yield Orphan(header, messages, transcripts.get(session))
+                yield IndexedConversation(header, messages, transcripts.get(session))
 
     def _rows(self, table: str, columns: str = "*", rowid: int | None = None) -> Iterator[Row]:
         """As many rows as can be read: damage in one place must not cost the rest."""

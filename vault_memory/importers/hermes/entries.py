@@ -13,7 +13,7 @@ from vault_memory.base.text import WINDOWS_1252, NotTextError, canonical, decode
 from vault_memory.importers import source_folder
 from vault_memory.importers.hermes.database import Row
 from vault_memory.importers.hermes.layout import project_named
-from vault_memory.importers.items import Haul, Memory
+from vault_memory.importers.items import EntryItem, ImportBatch
 from vault_memory.importers.source_folder import Source
 from vault_memory.store.format.entry import CATEGORIES, Category, Target, now
 from vault_memory.store.projects import Project
@@ -70,13 +70,13 @@ def decoded(entry: str) -> Decoded:
 class Collection:
     """The entries of a directory, each once. Add the files first, since rows only fill their gaps."""
 
-    def __init__(self, haul: Haul) -> None:
+    def __init__(self, haul: ImportBatch) -> None:
         self._haul = haul
-        self._by_id: dict[str, Memory] = {}
+        self._by_id: dict[str, EntryItem] = {}
         self._in_projects: set[tuple[Target, str]] = set()
         self._undated: set[str] = set()
 
-    def memories(self) -> list[Memory]:
+    def memories(self) -> list[EntryItem]:
         return list(self._by_id.values())
 
     def add_file(
@@ -126,7 +126,7 @@ class Collection:
             line += part.count(b"\n")
         return "§".join(texts).replace("\0", "")
 
-    def _add(self, memory: Memory, *, dated: bool) -> None:
+    def _add(self, memory: EntryItem, *, dated: bool) -> None:
         key = memory.id
         earlier = self._by_id.setdefault(key, memory)
         if memory.project:
@@ -140,9 +140,11 @@ class Collection:
             self._undated.add(key)
 
 
-def _memory(where: str, entry: Decoded, target: Target, project: Project | None, saved: datetime) -> Memory:
+def _memory(
+    where: str, entry: Decoded, target: Target, project: Project | None, saved: datetime
+) -> EntryItem:
     created = entry.created or entry.last or saved
-    memory = Memory(
+    memory = EntryItem(
         source=where,
         text=entry.text,
         target=target,
@@ -161,7 +163,7 @@ def _memory(where: str, entry: Decoded, target: Target, project: Project | None,
     )
 
 
-def _from_table(memory: Memory, row: Row) -> Memory:
+def _from_table(memory: EntryItem, row: Row) -> EntryItem:
     """A row with no entry in the files was only ever found by search, as an extended entry is."""
     extras = (f" — {label}: {row[key]}" for key, label in _SUFFIXES.items() if row[key] not in memory.text)
     return replace(

@@ -14,7 +14,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home, agent_dir, expanded, pi_dir
 from vault_memory.base.text import legible
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import Haul
+from vault_memory.importers.items import ImportBatch
 from vault_memory.importers.source_folder import Source, is_file, is_folder
 from vault_memory.store.format.entry import Target
 from vault_memory.store.format.layout import SETTINGS
@@ -82,7 +82,7 @@ class Layout:
         return cls(agent, theirs, global_roots, _existing(*projects))
 
     def holds_data(self) -> bool:
-        unheard = Source(self.agent, Haul(""))
+        unheard = Source(self.agent, ImportBatch(""))
         return any(
             _has_any(root, *_GLOBAL_FILES) or unheard.children(root / "skills") for root in self.global_roots
         ) or any(unheard.children(folder) for folder, _ in self.project_folders(unheard))

@@ -6,7 +6,7 @@ from typing import Any
 from vault_memory.base.errors import VaultError
 from vault_memory.config import setting_named
 from vault_memory.importers.hermes.layout import CONFIG
-from vault_memory.importers.items import Haul, Value
+from vault_memory.importers.items import ImportBatch, SettingItem
 
 # A folder from elsewhere must not be able to set our own keys, some of which name commands and endpoints.
 _INHERITED = """
@@ -20,7 +20,7 @@ _INHERITED = """
 """
 
 
-def read(table: Mapping[str, Any], haul: Haul) -> Iterator[Value]:
+def read(table: Mapping[str, Any], haul: ImportBatch) -> Iterator[SettingItem]:
     for name, given in table.items():
         pairs = {f"{name}.{key}": v for key, v in given.items()} if isinstance(given, dict) else {name: given}
         for key, value in pairs.items():
@@ -29,6 +29,6 @@ def read(table: Mapping[str, Any], haul: Haul) -> Iterator[Value]:
                 haul.skip(source, "pi-hermes-memory has no such setting")
             elif value is not None:
                 try:
-                    yield Value(source, key, setting_named(key).convert(value))
+                    yield SettingItem(source, key, setting_named(key).convert(value))
                 except VaultError as error:
                     haul.skip(source, str(error))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault_memory.importers.items import Skill
+from vault_memory.importers.items import SkillItem
 from vault_memory.importers.source_folder import Source, is_file, is_folder, is_leftover
 from vault_memory.store.format.layout import is_markdown
 from vault_memory.store.format.skill_file import FILE
 from vault_memory.store.projects import Project
 
 
-def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:
+def read(agent: Source, top: Path, project: Project | None) -> Iterator[SkillItem]:
     """Folders come first, so that a skill keeps its name when the file that it grew from is still there."""
     folders = [top]
     flat: list[Path] = []
@@ -35,9 +35,11 @@ def read(agent: Source, top: Path, project: Project | None) -> Iterator[Skill]:
 
 def _skill(
     agent: Source, path: Path, name: str, project: Project | None, companions: dict[str, Path]
-) -> Iterator[Skill]:
+) -> Iterator[SkillItem]:
     if (data := agent.read_text(path)) is not None:
-        yield Skill(source=agent.label(path), name=name, data=data, project=project, companions=companions)
+        yield SkillItem(
+            source=agent.label(path), name=name, data=data, project=project, companions=companions
+        )
 
 
 def _companions(agent: Source, main: Path) -> dict[str, Path]:

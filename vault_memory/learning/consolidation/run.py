@@ -9,7 +9,7 @@ from vault_memory.learning import proposals, usage
 from vault_memory.learning import suggestions as changes
 from vault_memory.learning.consolidation.clusters import Clusters
 from vault_memory.learning.model import prompts
-from vault_memory.learning.model.client import Model
+from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.model.prompts import Prompt
 from vault_memory.learning.proposals import Proposal, Suggestion
 from vault_memory.store import Store
@@ -20,7 +20,7 @@ from vault_memory.store.read.catalog import Scope
 
 
 @dataclass
-class Outcome:
+class Consolidation:
     proposal: Proposal | None = None
     skipped: list[str] = field(default_factory=list)
     error: VaultError | None = None  # the model's; what was found without it is proposed all the same
@@ -30,7 +30,9 @@ def title(folder: Folder) -> str:
     return f"Consolidate {folder.path}"
 
 
-def on_request(store: Store, caller: Caller, folders: Sequence[Folder], model: Model | None) -> list[Outcome]:
+def on_request(
+    store: Store, caller: Caller, folders: Sequence[Folder], model: ModelClient | None
+) -> list[Consolidation]:
     """Consolidate now, whatever the back-off says. A model that fails is not asked again."""
     outcomes = []
     for folder in store.progress(folders, "Consolidating"):
@@ -42,12 +44,12 @@ def on_request(store: Store, caller: Caller, folders: Sequence[Folder], model: M
 
 
 def consolidate(
-    store: Store, caller: Caller, folder: Folder, model: Model | None, most_calls: int | None = None
-) -> Outcome:
+    store: Store, caller: Caller, folder: Folder, model: ModelClient | None, most_calls: int | None = None
+) -> Consolidation:
     entries = store.read(lambda view: view.catalog.entries(Scope.of(folder)))
     entries = [entry for entry in entries if not entry.masked]  # a rewrite would lose the masked value
     clusters = Clusters(entries, store)
-    outcome, suggestions = Outcome(), list[Suggestion]()
+    outcome, suggestions = Consolidation(), list[Suggestion]()
     if model:
         prompt = Prompt.named("consolidate", model.config)
         try:

@@ -12,13 +12,13 @@ ANSWER_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     text: str
     input_tokens: int = 0  # 0 when the route doesn't say
     output_tokens: int = 0
 
 
-Route = Callable[[str, float], Reply]
+Route = Callable[[str, float], ModelReply]
 """Answers a prompt within so many seconds, or raises."""
 
 

@@ -13,7 +13,7 @@ from vault_memory.learning.model import ModelError, Route, operations, routes
 from vault_memory.learning.model.operations import Answer, UnusableAnswerError
 from vault_memory.learning.model.prompts import BYTES_PER_TOKEN, size
 
-_PATIENCE = 600.0
+_LOCK_TIMEOUT_S = 600.0
 _LONGEST_CALL = 86_400.0
 
 
@@ -22,7 +22,7 @@ class DailyLimitError(VaultError):
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelClient:
     home: Home
     config: Config
     ways: Sequence[Route]
@@ -38,7 +38,7 @@ class Model:
     def ask(self, prompt: str, timeout_ms: int) -> Answer:
         """Try each route until one gives a usable answer."""
         errors: list[VaultError] = []
-        with locked(self.home.data / "learning" / "model.lock", _PATIENCE):
+        with locked(self.home.data / "learning" / "model.lock", _LOCK_TIMEOUT_S):
             for route in self.ways:
                 try:
                     answer = operations.parse(

@@ -15,7 +15,7 @@ import psutil
 
 from vault_memory.base.text import plain_newlines
 from vault_memory.config import Config
-from vault_memory.learning.model import ANSWER_BYTES, TASK_VARIABLE, ModelError, Reply
+from vault_memory.learning.model import ANSWER_BYTES, TASK_VARIABLE, ModelError, ModelReply
 
 
 def pi_options(config: Config) -> list[str]:
@@ -26,7 +26,7 @@ def pi_options(config: Config) -> list[str]:
     return ["-p", "--no-session", "--no-extensions", "--no-tools", *given]
 
 
-def ask(argv: Sequence[str], prompt: str, seconds: float) -> Reply:
+def ask(argv: Sequence[str], prompt: str, seconds: float) -> ModelReply:
     """Run in an empty folder, so that a host finds no project's settings or extensions to load."""
     # Files, because a grandchild that kept a pipe open would keep us waiting.
     with (
@@ -57,7 +57,7 @@ def ask(argv: Sequence[str], prompt: str, seconds: float) -> Reply:
         if code:
             last_line = (_text(stderr) or _text(stdout)).rpartition("\n")[2]
             raise ModelError(f"The model's command exited with {code}. {last_line}")
-        return Reply(_text(stdout))
+        return ModelReply(_text(stdout))
 
 
 def _words(argv: Sequence[str]) -> list[str]:

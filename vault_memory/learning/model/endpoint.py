@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from vault_memory.config import Config
-from vault_memory.learning.model import ANSWER_BYTES, ModelError, Reply
+from vault_memory.learning.model import ANSWER_BYTES, ModelError, ModelReply
 
 _PATH = "/chat/completions"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -23,7 +23,7 @@ class _StayPut(HTTPRedirectHandler):
         return None
 
 
-def ask(config: Config, prompt: str, seconds: float) -> Reply:
+def ask(config: Config, prompt: str, seconds: float) -> ModelReply:
     url = urlsplit(config.llm_base_url.strip())
     if url.scheme not in ("http", "https") or not url.hostname or url.username:
         raise ModelError("llmBaseUrl must look like https://HOST/v1, with no name or password in it.")
@@ -58,7 +58,7 @@ def _body(config: Config, prompt: str) -> dict[str, object]:
     }
 
 
-def _reply(data: bytes) -> Reply:
+def _reply(data: bytes) -> ModelReply:
     if len(data) > ANSWER_BYTES:
         raise ModelError.oversized()
     try:
@@ -67,7 +67,7 @@ def _reply(data: bytes) -> Reply:
         text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError("The endpoint's answer is not a chat completion. Check llmBaseUrl.") from error
-    return Reply(text, _count(body, "prompt_tokens"), _count(body, "completion_tokens"))
+    return ModelReply(text, _count(body, "prompt_tokens"), _count(body, "completion_tokens"))
 
 
 def _count(body: Any, name: str) -> int:

@@ -16,7 +16,7 @@ Action = Literal["add", "replace", "remove"]
 
 _ACTIONS: dict[str, Action] = {"add": "add", "replace": "replace", "merge": "replace", "remove": "remove"}
 _OPENING = re.compile(r'\{\s*"')
-_MOST_OPENINGS = 2000
+_MAX_OPENINGS = 2000
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
 
 
@@ -58,7 +58,7 @@ def _last_list(text: str) -> list[Any] | None:
     decoder, found, end = json.JSONDecoder(strict=False), None, 0
     if first := _OPENING.search(text):
         text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[first.start() :])
-    for opening in islice(_OPENING.finditer(text), _MOST_OPENINGS):
+    for opening in islice(_OPENING.finditer(text), _MAX_OPENINGS):
         if opening.start() < end:
             continue
         if text.startswith('operations"', opening.end()):

@@ -6,7 +6,7 @@ from functools import partial
 from threading import Thread
 
 from vault_memory.config import Config
-from vault_memory.learning.model import ModelError, Reply, Route, command, endpoint
+from vault_memory.learning.model import ModelError, ModelReply, Route, command, endpoint
 
 
 def available(config: Config, direct: Route | None = None, print_mode: Sequence[str] = ()) -> list[Route]:
@@ -21,9 +21,9 @@ def available(config: Config, direct: Route | None = None, print_mode: Sequence[
     return routes
 
 
-def _in_time(route: Route, prompt: str, seconds: float) -> Reply:
+def _in_time(route: Route, prompt: str, seconds: float) -> ModelReply:
     """Hold a route to its time. A socket's timeout doesn't stop a server that trickles."""
-    outcome: Future[Reply] = Future()
+    outcome: Future[ModelReply] = Future()
 
     def call() -> None:
         try:

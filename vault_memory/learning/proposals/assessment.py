@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import sources
 from vault_memory.learning.proposals.proposal import Change, Proposal
@@ -38,7 +38,7 @@ def _assess(catalog: Catalog, proposal: Proposal) -> Assessment:
         where = "their folder" if len(folders) == 1 else "their folders"
         warning = (
             f"Mass deletion: this would lose all or most of {len(lost):,} of the "
-            f"{counted(total, 'memory', 'memories')} in {where}."
+            f"{plural(total, 'memory', 'memories')} in {where}."
         )
     return Assessment(proposal, stale, warning)
 

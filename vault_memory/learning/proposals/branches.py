@@ -10,10 +10,10 @@ import re
 from collections.abc import Mapping
 
 from vault_memory.base.errors import VaultError, suggestion
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import branches, log
 from vault_memory.git.log import Commit
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
 from vault_memory.history.versions import Edit, edits
 from vault_memory.learning.proposals.proposal import Change, Proposal
@@ -56,7 +56,7 @@ def announcement(store: Store) -> str | None:
         return None
     verb, which = ("waits", "made") if len(proposals) == 1 else ("wait", "the oldest made")
     return (
-        f"{counted(len(proposals), 'memory proposal')} {verb} for review, "
+        f"{plural(len(proposals), 'memory proposal')} {verb} for review, "
         f"{which} {age(proposals[0].created)}. Run `vault-memory review`."
     )
 
@@ -71,8 +71,8 @@ def save(repository: Repository, proposal: Proposal) -> None:
     branches.write(repository, branch, proposal.base, files, message(proposal), proposal.created)
 
 
-def message(proposal: Proposal) -> Message:
-    return Message(
+def message(proposal: Proposal) -> CommitMessage:
+    return CommitMessage(
         subject=proposal.title,
         action="propose",
         actor=proposal.actor,

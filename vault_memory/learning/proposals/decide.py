@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.config import Config
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
 from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import branches, rejections, sources
@@ -23,7 +23,7 @@ _LISTED = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Decision:
     """Changes are given by their numbers."""
 
     id: str
@@ -35,11 +35,11 @@ class Outcome:
     warnings: tuple[str, ...] = ()
 
 
-def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[int] = ()) -> Outcome:
+def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[int] = ()) -> Decision:
     """Apply these changes, or all, as one commit. One that cannot apply is held back, and goes on waiting."""
     config = store.config
 
-    def plan(transaction: Transaction) -> Outcome:
+    def plan(transaction: Transaction) -> Decision:
         proposal = branches.named(store, proposal_id)
         room = _Room(transaction, config)
         applied: list[Change] = []
@@ -53,7 +53,7 @@ def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[i
                 held_back.append((change.number, str(error)))
         applied.sort(key=lambda change: change.number)
         commit = transaction.commit(_message(transaction, caller, proposal, applied))
-        return Outcome(
+        return Decision(
             id=proposal.id,
             accepted=tuple(change.number for change in applied),
             held_back=tuple(sorted(held_back)),
@@ -65,15 +65,15 @@ def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[i
     return store.write(plan)
 
 
-def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Outcome:
+def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Decision:
     """Discard these changes, or all. They are not proposed again."""
 
-    def plan(transaction: Transaction) -> Outcome:
+    def plan(transaction: Transaction) -> Decision:
         proposal = branches.named(store, proposal_id)
         chosen = proposal.chosen(numbers)
         rejections.record(store.home, chosen)
         rejected = tuple(change.number for change in chosen)
-        return Outcome(id=proposal.id, rejected=rejected, waiting=_strike(transaction, proposal, chosen))
+        return Decision(id=proposal.id, rejected=rejected, waiting=_strike(transaction, proposal, chosen))
 
     return store.write(plan, hand_edits=False)
 
@@ -150,14 +150,16 @@ def _strike(transaction: Transaction, proposal: Proposal, decided: Iterable[Chan
     return tuple(change.number for change in rest)
 
 
-def _message(transaction: Transaction, caller: Caller, proposal: Proposal, applied: list[Change]) -> Message:
+def _message(
+    transaction: Transaction, caller: Caller, proposal: Proposal, applied: list[Change]
+) -> CommitMessage:
     guard, listed = transaction.guard, applied[:_LISTED]
     lines = [f"{c.kind} {', '.join(source.id for source in c.sources)} ({c.reason})" for c in listed]
     origin = f" in conversation {proposal.session}" if proposal.session else ""
     details = (*lines, f"proposed by {proposal.actor}{origin} as {proposal.id}")
     return caller.message(
         "accept",
-        f"Accept {counted(len(applied), 'change')}: {masked_line(proposal.title, guard)}",
+        f"Accept {plural(len(applied), 'change')}: {masked_line(proposal.title, guard)}",
         tuple(dict.fromkeys(source.id for change in listed for source in change.sources)),
         tuple(masked_line(detail, guard) for detail in details),
     )

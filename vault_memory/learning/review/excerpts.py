@@ -21,7 +21,7 @@ _BEFORE_A_CORRECTION = 4
 
 
 @dataclass(frozen=True)
-class Said:
+class QuotedMessage:
     role: str
     text: str  # redacted and shortened
     line: int
@@ -48,7 +48,7 @@ class Excerpts:
         name = json_records.name_for(learner.job.host, learner.job.session)
         self._bookmark_path = learner.store.home.data / "learning" / "bookmarks" / name
 
-    def unreviewed(self, most: int) -> Iterator[list[Said]]:
+    def unreviewed(self, most: int) -> Iterator[list[QuotedMessage]]:
         """The new messages, or the last `most` of them, in pieces that fit.
 
         The bookmark passes a piece only when the next is asked for, so a failure or a crash loses none.
@@ -72,7 +72,7 @@ class Excerpts:
                 mark = _Bookmark(piece[-1].line, end.offset, end.seal.decode("latin-1"))
                 json_records.save(self._bookmark_path, mark)
 
-    def around(self, correction: str) -> list[Said]:
+    def around(self, correction: str) -> list[QuotedMessage]:
         """A correction with the messages before it and the answer to it, as far as they fit."""
         recent: deque[Turn] = deque(maxlen=_BEFORE_A_CORRECTION + 1)
         found: list[Turn] = []
@@ -108,13 +108,13 @@ class Excerpts:
     def _may_show(self, message: Message) -> bool:
         return not self._forgotten.covers_copy(message.fingerprint)
 
-    def _said(self, turn: Turn) -> Said:
+    def _said(self, turn: Turn) -> QuotedMessage:
         """Keep both ends of a long message. Redaction comes first: half a secret might not be recognised."""
         data = self._guard.redact(turn.message.text[: 2 * MESSAGE_CHARS])[:MESSAGE_CHARS].encode()
         half = min(_MESSAGE_BYTES, self._room // 2) // 2
         if len(data) > 2 * half:
             data = data[:half] + b" [...] " + data[-half:]
-        return Said(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
+        return QuotedMessage(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
 
-    def _pieces(self, messages: Iterable[Said]) -> Iterator[list[Said]]:
+    def _pieces(self, messages: Iterable[QuotedMessage]) -> Iterator[list[QuotedMessage]]:
         return prompts.packed(messages, self._room, lambda said: prompts.size(str(said)))

@@ -10,10 +10,10 @@ from vault_memory.learning import novelty, proposals, usage
 from vault_memory.learning import suggestions as changes
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
-from vault_memory.learning.model.client import Model
+from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.model.operations import Operation
 from vault_memory.learning.model.prompts import Prompt
-from vault_memory.learning.review.excerpts import Excerpts, Said
+from vault_memory.learning.review.excerpts import Excerpts, QuotedMessage
 from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.search.language.analysis import words
 from vault_memory.store.format.entry import Entry
@@ -22,11 +22,11 @@ from vault_memory.store.read.reader import View
 
 _RELATED = 30
 _LOOKALIKES = 10
-_MOST_ADDITIONS = 20
+_MAX_ADDITIONS = 20
 _ADDITION_CHARS = 2000
 
 
-def review(learner: Learner, model: Model) -> None:
+def review(learner: Learner, model: ModelClient) -> None:
     """Go through what is new in the conversation."""
     config = model.config
     prompt = Prompt.named("review", config)
@@ -35,7 +35,7 @@ def review(learner: Learner, model: Model) -> None:
         _learn(learner, model, prompt, messages)
 
 
-def word_correction(learner: Learner, model: Model) -> None:
+def word_correction(learner: Learner, model: ModelClient) -> None:
     """Have the lesson of a saved correction worded, unless the owner has removed it since."""
     prompt = Prompt.named("correction", model.config)
     for saved in learner.store.read(lambda view: view.catalog.named(learner.job.subject))[:1]:
@@ -44,7 +44,11 @@ def word_correction(learner: Learner, model: Model) -> None:
 
 
 def _learn(
-    learner: Learner, model: Model, prompt: Prompt, messages: Sequence[Said], correction: Entry | None = None
+    learner: Learner,
+    model: ModelClient,
+    prompt: Prompt,
+    messages: Sequence[QuotedMessage],
+    correction: Entry | None = None,
 ) -> None:
     store = learner.store
     values = {
@@ -58,9 +62,9 @@ def _learn(
     answer = model.ask(prompt.filled(memories=prompts.listed(shown), **values), model.config.llm_timeout_ms)
 
     offered = [operation for operation in answer.operations if operation.action == "add"]
-    skipped = answer.skipped + ["too many additions"] * len(offered[_MOST_ADDITIONS:])
+    skipped = answer.skipped + ["too many additions"] * len(offered[_MAX_ADDITIONS:])
     removed = history.removed_texts(store) if offered else ()
-    for addition in _not_copied(learner, offered[:_MOST_ADDITIONS], messages, prompt):
+    for addition in _not_copied(learner, offered[:_MAX_ADDITIONS], messages, prompt):
         if _is_news(learner, addition.content, messages, removed, correction):
             skipped += _add(learner, addition)
 
@@ -73,7 +77,7 @@ def _learn(
     usage.note_skipped(store.home, learner.job.kind, skipped + unmatched)
 
 
-def _related(view: View, messages: Sequence[Said], project: str | None) -> list[Entry]:
+def _related(view: View, messages: Sequence[QuotedMessage], project: str | None) -> list[Entry]:
     """What the conversation touches on, then the core tier. Other projects' memories stay out."""
     about = view.related("\n".join(said.text for said in messages), Scope(projects=(None, project)), _RELATED)
     core = view.catalog.entries(Scope(projects=(None, project), tier="core"))
@@ -81,7 +85,7 @@ def _related(view: View, messages: Sequence[Said], project: str | None) -> list[
 
 
 def _not_copied(
-    learner: Learner, additions: Sequence[Operation], messages: Sequence[Said], prompt: Prompt
+    learner: Learner, additions: Sequence[Operation], messages: Sequence[QuotedMessage], prompt: Prompt
 ) -> list[Operation]:
     """Leave out what comes from a tool's output or from our own prompt, unless the user said it too."""
     texts = {addition.content for addition in additions}
@@ -91,7 +95,11 @@ def _not_copied(
 
 
 def _is_news(
-    learner: Learner, text: str, messages: Sequence[Said], removed: Collection[str], correction: Entry | None
+    learner: Learner,
+    text: str,
+    messages: Sequence[QuotedMessage],
+    removed: Collection[str],
+    correction: Entry | None,
 ) -> bool:
     def words_of(*roles: str) -> set[str]:
         return {word for said in messages if said.role in roles for word in words(said.text)}

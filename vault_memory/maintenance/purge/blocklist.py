@@ -7,13 +7,13 @@ from pathlib import Path
 
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import Home
-from vault_memory.maintenance.purge.plan import Survey
+from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.redactor import id_of, project_of
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.search.language.analysis import content_words
 
 
-def prevent(home: Home, found: Survey) -> None:
+def prevent(home: Home, found: PurgePlan) -> None:
     """Note the purged secrets and entries. A project is left out, since it may start afresh."""
     projects = found.projects
     entries = [v for v in found.erased if id_of(v) and project_of(v.path) not in projects]

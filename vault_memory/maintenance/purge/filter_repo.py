@@ -17,13 +17,13 @@ from vault_memory.base.files import flush
 from vault_memory.git.blobs import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
-from vault_memory.maintenance.purge.plan import Survey
-from vault_memory.maintenance.purge.redactor import Sieve
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.plan import PurgePlan
+from vault_memory.maintenance.purge.redactor import PurgeFilter
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import Tombstone
 
 
-def rewrite(found: Survey) -> dict[str, str | None]:
+def rewrite(found: PurgePlan) -> dict[str, str | None]:
     """Add the new commits to the vault's objects, and give where each ref is to point."""
     refs = {ref: target for ref, target in found.refs.items() if ref not in found.proposals}
     if not refs:
@@ -60,7 +60,7 @@ def _move_packs(scratch: Repository, repository: Repository) -> None:
             flush([folder])
 
 
-def _stored(found: Survey, version: Version, draft: Path) -> str:
+def _stored(found: PurgePlan, version: StoredVersion, draft: Path) -> str:
     """Add a file to the vault's objects without its secrets, and give the blob."""
     if not found.sieve.redactor.changes(version):
         return version.blob
@@ -69,7 +69,7 @@ def _stored(found: Survey, version: Version, draft: Path) -> str:
     return found.holdings.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
 
 
-def _orders(found: Survey, refs: list[str], draft: Path) -> dict[str, Any]:
+def _orders(found: PurgePlan, refs: list[str], draft: Path) -> dict[str, Any]:
     holdings = found.holdings
     tips = {holdings.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
     boundary = {parent for commit in found.rewritten for parent in holdings.parents[commit]} | tips
@@ -87,7 +87,7 @@ def _orders(found: Survey, refs: list[str], draft: Path) -> dict[str, Any]:
     }
 
 
-def _run(scratch: Repository, orders: dict[str, Any], sieve: Sieve) -> None:
+def _run(scratch: Repository, orders: dict[str, Any], sieve: PurgeFilter) -> None:
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
         input=json.dumps(orders).encode(),
@@ -106,7 +106,7 @@ def _run(scratch: Repository, orders: dict[str, Any], sieve: Sieve) -> None:
 def _filter(orders: dict[str, Any]) -> None:
     import git_filter_repo
 
-    sieve = Sieve([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
+    sieve = PurgeFilter([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
 
     def sifted(change: Any) -> Any:
         path = os.fsdecode(change.filename)

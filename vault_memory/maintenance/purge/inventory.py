@@ -10,12 +10,12 @@ from vault_memory.git import environment
 from vault_memory.git.blobs import BlobReader
 from vault_memory.git.objects import SUBMODULE, Objects
 from vault_memory.git.repository import Repository, Status
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner import commits
 from vault_memory.store.write import hand_edits, kept
 
 
-class Holdings:
+class Inventory:
     """History under every ref and in the reflog, what is staged, and the files that are not committed."""
 
     def __init__(self, repository: Repository, spare: str | None = None, home: Home | None = None) -> None:
@@ -38,14 +38,14 @@ class Holdings:
         self.changes = [*commits.versions(self.objects.git, [*self.parents])]
         self._home = home
         self._reader = BlobReader(repository.git_dir)
-        self._stored: dict[tuple[str, str], Version] = {}
+        self._stored: dict[tuple[str, str], StoredVersion] = {}
 
     @cached_property
-    def committed(self) -> list[Version]:
+    def committed(self) -> list[StoredVersion]:
         return [*dict.fromkeys(self._version(one.path, one.blob) for one in self.changes if one.blob)]
 
     @cached_property
-    def staged(self) -> list[Version]:
+    def staged(self) -> list[StoredVersion]:
         listing = self.objects.git("ls-files", "--stage", "-z") if self.status.staged else b""
         rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0"))
         return [
@@ -55,22 +55,22 @@ class Holdings:
         ]
 
     @cached_property
-    def loose(self) -> list[Version]:
+    def loose(self) -> list[StoredVersion]:
         """Files that may differ from the head: edited, withheld, or ignored like an editor's backup."""
         root = self.repository.work_tree
         return [
-            Version.of_file(path, root / path)
+            StoredVersion.of_file(path, root / path)
             for path in self._uncommitted
             if (root / path).is_file() and not (root / path).is_symlink()
         ]
 
     @cached_property
-    def kept(self) -> list[Version]:
+    def kept(self) -> list[StoredVersion]:
         """What recovery rolled back, and what `doctor` replaced."""
-        return [Version.of_file(*item) for item in kept.contents(self._home)] if self._home else []
+        return [StoredVersion.of_file(*item) for item in kept.contents(self._home)] if self._home else []
 
     @cached_property
-    def clean(self) -> list[Version]:
+    def clean(self) -> list[StoredVersion]:
         """The files that are as the head has them."""
         changed = {*self.status.staged, *self.status.unstaged}
         return [
@@ -80,12 +80,12 @@ class Holdings:
         ]
 
     @cached_property
-    def living(self) -> list[Version]:
+    def living(self) -> list[StoredVersion]:
         """The files as they are now, leaving out ignored ones."""
         return [*self.clean, *(version for version in self.loose if version.path not in self.status.ignored)]
 
     @cached_property
-    def everything(self) -> list[Version]:
+    def everything(self) -> list[StoredVersion]:
         return [*self.committed, *self.staged, *self.loose, *self.kept]
 
     @cached_property
@@ -99,9 +99,9 @@ class Holdings:
     def _uncommitted(self) -> list[str]:
         return sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
 
-    def _version(self, path: str, blob: str) -> Version:
+    def _version(self, path: str, blob: str) -> StoredVersion:
         """Give one object for each version, so that its facts are read once."""
-        return self._stored.setdefault((path, blob), Version(path, blob, self._reader))
+        return self._stored.setdefault((path, blob), StoredVersion(path, blob, self._reader))
 
 
 def _true_status(repository: Repository) -> Status:

@@ -9,14 +9,14 @@ from vault_memory.base.files import flush, replace_file
 from vault_memory.git import durability, repack
 from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.commit import copy_of_index
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, stage
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
 from vault_memory.maintenance.purge import blocklist, outside_git, untracked
 from vault_memory.maintenance.purge.filter_repo import rewrite
-from vault_memory.maintenance.purge.inventory import Holdings
-from vault_memory.maintenance.purge.plan import Survey, survey
+from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.plan import PurgePlan, survey
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
@@ -42,7 +42,7 @@ _KILLED_GC = ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack
 
 @dataclass(frozen=True)
 class Erased:
-    survey: Survey
+    survey: PurgePlan
     warnings: list[str]
 
 
@@ -60,8 +60,8 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
             # Someone else's purge is in the remote's history, so only the tidying up needs noting.
             replace_file(purge_marker(store.home, stone.name), b"" if spare else bytes(stone))
 
-    def plan(transaction: Transaction) -> Survey:
-        holdings = Holdings(transaction.repository, spare, store.home)
+    def plan(transaction: Transaction) -> PurgePlan:
+        holdings = Inventory(transaction.repository, spare, store.home)
         found = survey(holdings, tombstones, expected.sieve.redactor)
         _move_to(transaction, found, rewrite(found), None if spare else actor)
         untracked.clean(found, holdings.kept)
@@ -71,7 +71,7 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
 
     # A vault that cannot be purged is refused here, before anything marks the purge as begun.
     repository = Repository(store.home.vault)
-    expected = survey(Holdings(repository, spare, store.home), tombstones)
+    expected = survey(Inventory(repository, spare, store.home), tombstones)
     store.write(check)
     # Conversations go first, while their project still has a name, and outside the write lock.
     blocklist.prevent(store.home, expected)
@@ -93,7 +93,9 @@ def unfinished(store: Store) -> list[Tombstone]:
     return [Tombstone.parse(file.name, file.read_bytes()) for file in unfinished_purges(store.home)]
 
 
-def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None], actor: str | None) -> None:
+def _move_to(
+    transaction: Transaction, found: PurgePlan, refs: dict[str, str | None], actor: str | None
+) -> None:
     """Move the files and every ref to the new history. With an `actor`, the tombstones are committed too."""
     objects, status = found.holdings.objects, found.holdings.status
     head = refs.pop(f"refs/heads/{status.branch}", status.head)
@@ -112,14 +114,14 @@ def _move_to(transaction: Transaction, found: Survey, refs: dict[str, str | None
     _clean_index(found, head)
 
 
-def _check_nothing_else_changed(found: Survey, head: str) -> None:
+def _check_nothing_else_changed(found: PurgePlan, head: str) -> None:
     """The old history is about to be destroyed, so the rewrite is not taken on trust."""
     meant = {path for version in found.files for path in (version.path, found.sieve.path(version.path))}
     if found.holdings.objects.difference(found.holdings.status.head, head).keys() - meant:
         raise VaultError("The rewrite changed other files too, so it was not used. Please report this bug.")
 
 
-def _clean_index(found: Survey, head: str) -> None:
+def _clean_index(found: PurgePlan, head: str) -> None:
     """Unstage purged text, and renew the index's caches, which remember names and old merges."""
     repository = found.holdings.repository
     index = copy_of_index(repository, repository.git_dir / "vault-memory" / "purged-index")
@@ -132,7 +134,7 @@ def _clean_index(found: Survey, head: str) -> None:
     index.replace(repository.git_dir / "index")
 
 
-def _with_tombstones(found: Survey, head: str, actor: str) -> str:
+def _with_tombstones(found: PurgePlan, head: str, actor: str) -> str:
     objects = found.holdings.objects
     present = {stone.name for stone in commits.tombstones_in(objects.git, [head])}
     added: dict[str, Blob | None] = {}
@@ -141,7 +143,7 @@ def _with_tombstones(found: Survey, head: str, actor: str) -> str:
             stone.add("commit", found.first_rewritten)
             added[stone.path] = objects.store(bytes(stone))
     what = "a secret" if found.sieve.seeks_secrets else "a project" if found.projects else "an entry"
-    message = Message(subject=f"Purge {what} from history", action="purge", actor=actor)
+    message = CommitMessage(subject=f"Purge {what} from history", action="purge", actor=actor)
     return objects.commit([head], added, message) if added else head
 
 
@@ -158,7 +160,7 @@ def _drop_unreachable(repository: Repository) -> None:
     flush([repository.git_dir / "vault-memory"])
 
 
-def _survivors(found: Survey) -> list[str]:
+def _survivors(found: PurgePlan) -> list[str]:
     """Check the outcome, since a linked work tree or a kept pack can hold on to old commits."""
     if any(commits.read_objects(found.holdings.objects.git, found.first_rewritten)):
         return ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]

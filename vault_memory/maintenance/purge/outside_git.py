@@ -8,12 +8,12 @@ from vault_memory.base.files import flush, replace_file
 from vault_memory.conversations import archive_of
 from vault_memory.conversations.database import forget, schema, writer
 from vault_memory.conversations.privacy import project_label
-from vault_memory.maintenance.purge.plan import Survey
+from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.redactor import id_of
 from vault_memory.store import Store
 
 
-def erase(store: Store, found: Survey) -> list[str]:
+def erase(store: Store, found: PurgePlan) -> list[str]:
     """Give warnings about what could not be reached."""
     _clear_queue(store, found)
     archive, warnings = archive_of(store), []
@@ -37,7 +37,7 @@ def catch_up(store: Store) -> bool:
     return archive.path.exists()
 
 
-def count(store: Store, found: Survey) -> int:
+def count(store: Store, found: PurgePlan) -> int:
     """Count the stored conversations that would be forgotten or redacted."""
     path = archive_of(store).path
     if found.sieve.seeks_secrets and path.exists():
@@ -52,7 +52,7 @@ def _conversations(store: Store, projects: Collection[str]) -> int:
     return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
 
 
-def _clear_queue(store: Store, found: Survey) -> None:
+def _clear_queue(store: Store, found: PurgePlan) -> None:
     """Drop the jobs that name what is purged, and redact the other records, which may quote an error."""
     names = [*found.projects, *filter(None, map(id_of, found.erased))]
     # A name counts as a whole value, or as a whole part of a path.

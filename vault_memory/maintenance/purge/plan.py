@@ -5,27 +5,29 @@ from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
-from vault_memory.maintenance.purge.inventory import Holdings
-from vault_memory.maintenance.purge.redactor import Sieve, Touch, project_of
+from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.redactor import PurgeFilter, Touch, project_of
 from vault_memory.maintenance.purge.secrets import Redactor
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store.format import layout
 
 
 @dataclass(frozen=True)
-class Survey:
-    holdings: Holdings
-    sieve: Sieve
-    files: dict[Version, str | None]  # the versions that change, each with its new path, or None if it goes
+class PurgePlan:
+    holdings: Inventory
+    sieve: PurgeFilter
+    files: dict[
+        StoredVersion, str | None
+    ]  # the versions that change, each with its new path, or None if it goes
     touched: dict[str, Touch]  # commits that add, change or delete those files
     rewritten: set[str]  # commits that hold the text, and all that descend from them
     refs: dict[str, str]  # those that reach a rewritten commit, or are tags that hold the text
     proposals: list[str]  # refs that are deleted, because a model's rewording would pass any hash
 
     @property
-    def erased(self) -> list[Version]:
+    def erased(self) -> list[StoredVersion]:
         return [version for version, result in self.files.items() if result is None]
 
     @property
@@ -42,9 +44,11 @@ class Survey:
         return any(ref.startswith("refs/remotes/") for ref in self.refs)
 
 
-def survey(holdings: Holdings, tombstones: Sequence[Tombstone], redactor: Redactor | None = None) -> Survey:
+def survey(
+    holdings: Inventory, tombstones: Sequence[Tombstone], redactor: Redactor | None = None
+) -> PurgePlan:
     """The `redactor` of an earlier survey saves searching the same files again."""
-    sieve, git = Sieve(tombstones, holdings.everything, redactor), holdings.objects.git
+    sieve, git = PurgeFilter(tombstones, holdings.everything, redactor), holdings.objects.git
     _refuse_filters(holdings, sieve)
     files = {
         version: None if sieve.erases(version) else sieve.path(version.path)
@@ -84,10 +88,10 @@ def survey(holdings: Holdings, tombstones: Sequence[Tombstone], redactor: Redact
         for ref, target in refs.items()
         if ref.startswith("refs/heads/proposals/") and (target in touched or target in holders)
     ]
-    return Survey(holdings, sieve, files, touched, rewritten, refs, proposals)
+    return PurgePlan(holdings, sieve, files, touched, rewritten, refs, proposals)
 
 
-def _refuse_filters(holdings: Holdings, sieve: Sieve) -> None:
+def _refuse_filters(holdings: Inventory, sieve: PurgeFilter) -> None:
     """History holds what a filter made of a file, such as ciphertext, in which we would find nothing."""
     searched = {
         version.path

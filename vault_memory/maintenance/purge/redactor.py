@@ -7,7 +7,7 @@ from typing import Literal
 from vault_memory.base.text import legible
 from vault_memory.history.versions import path_id
 from vault_memory.maintenance.purge.secrets import Redactor
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
 from vault_memory.store.format import layout
 
@@ -18,11 +18,11 @@ Touch = Literal["erased", "redacted"]
 """What becomes of a file that a commit added, changed or deleted."""
 
 
-class Sieve:
+class PurgeFilter:
     def __init__(
         self,
         tombstones: Sequence[Tombstone],
-        versions: Iterable[Version] = (),
+        versions: Iterable[StoredVersion] = (),
         redactor: Redactor | None = None,
     ) -> None:
         """`versions` teach it which of the file names that we made spell a secret."""
@@ -35,7 +35,7 @@ class Sieve:
     def marks(self, kind: str, value: str | None) -> bool:
         return value is not None and any(stone.marks(kind, value) for stone in self.tombstones)
 
-    def erases(self, version: Version) -> bool:
+    def erases(self, version: StoredVersion) -> bool:
         if self.marks("project", project_of(version.path)):
             return True
         if not self._seeks_entries:
@@ -45,7 +45,7 @@ class Sieve:
             self.marks("id", name) for name in (id_of(version), facts.conflict_of)
         )
 
-    def changes(self, version: Version) -> bool:
+    def changes(self, version: StoredVersion) -> bool:
         """Tell whether a file is to be erased, renamed or redacted."""
         return not version.path.startswith(f"{FOLDER}/") and (
             self.erases(version) or self.redactor.changes(version) or self.path(version.path) != version.path
@@ -75,7 +75,7 @@ class Sieve:
             message = "\n".join([subject, "", *kept] if action else [subject]) + "\n"
         return self.redactor.text(message)
 
-    def _telling_slug(self, version: Version) -> str | None:
+    def _telling_slug(self, version: StoredVersion) -> str | None:
         """A slug is a text's first words in lower case, so it gives away a secret that no hash matches."""
         ours = _OUR_NAME.fullmatch(version.path.rpartition("/")[2])
         text = legible(version.head()) if ours and self.redactor.changes(version) else ""
@@ -89,6 +89,6 @@ def project_of(path: str) -> str | None:
     return parts[1] if parts[0] == layout.PROJECTS and len(parts) > 2 else None
 
 
-def id_of(version: Version) -> str | None:
+def id_of(version: StoredVersion) -> str | None:
     """An entry's id, also in a copy that lies where no search looks."""
     return version.facts.id or (path_id(version.path) if layout.is_entry(version.path) else None)

@@ -4,20 +4,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import remote
 from vault_memory.git.remote import MERGED, RemoteError
 from vault_memory.maintenance.purge import local
-from vault_memory.maintenance.purge.inventory import Holdings
+from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.plan import survey
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
-from vault_memory.sync.remote_session import Link, linked, look, turn
+from vault_memory.sync.remote_session import RemoteSession, linked, look, turn
 from vault_memory.sync.run import (
     STILL_ON_THE_REMOTE,
-    Plan,
     Synced,
+    SyncPlan,
     as_it_is,
     exchange,
     holds_a_vault,
@@ -89,16 +89,16 @@ class _Reconciler:
                 self._mention_other_refs(link)
         return replace(synced, warnings=self._warnings + synced.warnings)
 
-    def _plan(self, link: Link, tip: str | None) -> Plan:
+    def _plan(self, link: RemoteSession, tip: str | None) -> SyncPlan:
         if tip is None:
-            return Plan(None)
+            return SyncPlan(None)
         objects = link.objects
         tombstones = commits.tombstones_in(objects.git, ["HEAD", tip])
         ours, theirs = ({s.name for s in commits.tombstones_in(objects.git, [end])} for end in ("HEAD", tip))
         there, here = violated(objects, tombstones, tip), violated(objects, tombstones, "HEAD")
         # Another purge may have renamed the commits that ours marks, so there we look for the text itself.
         unsent = [stone for stone in tombstones if stone.name not in theirs and stone not in there]
-        if unsent and theirs - ours and survey(Holdings(objects.repository, "HEAD"), unsent).is_published:
+        if unsent and theirs - ours and survey(Inventory(objects.repository, "HEAD"), unsent).is_published:
             there += unsent
         if there and not self._may_force:
             raise VaultError(STILL_ON_THE_REMOTE)
@@ -118,24 +118,26 @@ class _Reconciler:
         # The same tombstones on the same commits give the same commits, so this is an ordinary merge
         # unless something else has rewritten the remote.
         if not (cleaned and merged) or objects.descends(cleaned, merged):
-            return Plan(cleaned)
+            return SyncPlan(cleaned)
         # A repository that was created anew has dropped nothing on purpose.
-        return Plan(cleaned, merged) if holds_a_vault(objects, cleaned) else rejoin(link, cleaned)
+        return SyncPlan(cleaned, merged) if holds_a_vault(objects, cleaned) else rejoin(link, cleaned)
 
-    def _adopt(self, link: Link, tombstones: list[Tombstone]) -> None:
+    def _adopt(self, link: RemoteSession, tombstones: list[Tombstone]) -> None:
         if paths := self._erase(tombstones, spare=link.objects.resolve(link.remote.tracking)):
             self.adopted = True
-            self._warnings.append(f"Erased purged text from {counted(len(paths), 'file')} here.")
+            self._warnings.append(f"Erased purged text from {plural(len(paths), 'file')} here.")
 
     def _erase(self, tombstones: list[Tombstone], spare: str | None) -> set[str]:
         erased = local.erase(self._store, tombstones, self._actor, spare)
         self._warnings += erased.warnings
         return {version.path for version in erased.survey.files}
 
-    def _mention_other_refs(self, link: Link) -> None:
+    def _mention_other_refs(self, link: RemoteSession) -> None:
         with suppress(RemoteError):
             if others := sorted(link.network.refs(link.remote)[0] - {link.remote.ref}):
-                names = ", ".join(self._store.guard.shown(ref.split("/", 2)[2]) for ref in others[:_NAMED])
+                names = ", ".join(
+                    self._store.guard.safe_name(ref.split("/", 2)[2]) for ref in others[:_NAMED]
+                )
                 self._warnings.append(
                     f"Other branches and tags on the remote may still hold the text: {names}. Delete them."
                 )

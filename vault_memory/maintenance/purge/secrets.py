@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import chain
 
 from vault_memory.base.text import NotTextError, encoding_of, is_binary
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.scanner.tombstones import REDACTED, Tombstone, without_secrets
 
@@ -56,7 +56,7 @@ class Redactor:
         """Redact something small that we or git wrote as UTF-8."""
         return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
-    def changes(self, version: Version) -> bool:
+    def changes(self, version: StoredVersion) -> bool:
         """Tell whether a file holds a secret."""
         if self.is_needed and version.blob not in self._holds:
             head = version.head()
@@ -67,7 +67,7 @@ class Redactor:
                 self._holds[version.blob] = bool(self._found[version.blob])
         return self._holds.get(version.blob, False)
 
-    def redacted(self, version: Version) -> Iterator[bytes]:
+    def redacted(self, version: StoredVersion) -> Iterator[bytes]:
         """Give a file's bytes without its secrets, in pieces."""
         if not self.changes(version):
             return version.blocks()
@@ -80,7 +80,7 @@ class Redactor:
         known = (stone.secrets for stone in self._tombstones if isinstance(stone, KnownSecrets))
         return spellings(chain.from_iterable(known))
 
-    def _search(self, version: Version, head: bytes) -> dict[bytes, bytes]:
+    def _search(self, version: StoredVersion, head: bytes) -> dict[bytes, bytes]:
         """Give the spellings of secrets that a file holds, each with its replacement."""
         if binary := is_binary(head):
             self.binary.add(version.blob)
@@ -145,7 +145,7 @@ def _hashed_kinds(stone: Tombstone, binary: bool) -> Iterator[str]:
         yield "finding"
 
 
-def _readings(version: Version, head: bytes, binary: bool) -> Iterator[str]:
+def _readings(version: StoredVersion, head: bytes, binary: bool) -> Iterator[str]:
     """Give the text in a file. Without its zero bytes, ASCII in UTF-16 and UTF-32 reads as itself."""
     encoding = "utf-8"
     with suppress(NotTextError):

@@ -12,10 +12,10 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
 from vault_memory.history.versions import DELETED
 from vault_memory.maintenance.purge import secrets
-from vault_memory.maintenance.purge.inventory import Holdings
-from vault_memory.maintenance.purge.redactor import Sieve, id_of, project_of
+from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.redactor import PurgeFilter, id_of, project_of
 from vault_memory.maintenance.purge.secrets import KnownSecrets
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.memory.entries.lookup import by_any_name
 from vault_memory.scanner import commits
 from vault_memory.scanner.contents import passages
@@ -35,7 +35,7 @@ _STRUCTURE = (
 )
 
 
-def resolved(store: Store, holdings: Holdings, name: str) -> str:
+def resolved(store: Store, holdings: Inventory, name: str) -> str:
     """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
     known = {known for version in holdings.everything for known in (version.path, id_of(version))}
     with suppress(OSError, ValueError):
@@ -52,9 +52,9 @@ def resolved(store: Store, holdings: Holdings, name: str) -> str:
     return name
 
 
-def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
+def entries(holdings: Inventory, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
     """Mark entries and attachments, present or removed, by id or path. Also give files that quote them."""
-    tombstone, doomed, copies = Tombstone(), list[Version](), list[Version]()
+    tombstone, doomed, copies = Tombstone(), list[StoredVersion](), list[StoredVersion]()
     for name in names:
         named = [version for version in holdings.everything if name in (version.path, id_of(version))]
         ids = set(map(id_of, named)) - {None}
@@ -66,7 +66,7 @@ def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tom
         elif any(version.path == name for version in living):
             copies += _own_versions(holdings, name, living)
         else:
-            paths = [guard.shown(version.path) for version in living]
+            paths = [guard.safe_name(version.path) for version in living]
             raise VaultError("Several files have that id. Give the path of one.", matches=paths)
     tombstone.add("file", (version.blob for version in copies if version.head().strip()))
     _mark_entries(tombstone, doomed)
@@ -77,12 +77,12 @@ def entries(holdings: Holdings, names: Sequence[str], guard: Guard) -> tuple[Tom
         v for v in set(holdings.committed).difference(doomed) if _wording(v) in nowhere_else and id_of(v)
     )
     tombstone.add("file", (version.blob for version in echoes))
-    sieve = Sieve([tombstone])
+    sieve = PurgeFilter([tombstone])
     quoting = _quoting((v for v in holdings.everything if not sieve.erases(v)), doomed)
-    return tombstone, sorted(map(guard.shown, quoting))
+    return tombstone, sorted(map(guard.safe_name, quoting))
 
 
-def project(holdings: Holdings, name: str) -> Tombstone:
+def project(holdings: Inventory, name: str) -> Tombstone:
     """Mark a project, under its earlier names too. Entries that have moved out of it stay."""
     everything = holdings.everything
     known = set(filter(None, (project_of(version.path) for version in everything)))
@@ -122,7 +122,7 @@ def secret(value: str) -> Tombstone:
     return KnownSecrets(_spellings(value))
 
 
-def leaks(holdings: Holdings, guard: Guard) -> Tombstone:
+def leaks(holdings: Inventory, guard: Guard) -> Tombstone:
     """Mark every secret that the scanner finds, in history or on disk."""
     values = {leak.value for leak in commits.leaks(holdings.objects.git, [*holdings.parents], guard)}
     for version in (*holdings.staged, *holdings.loose, *holdings.kept):
@@ -134,7 +134,7 @@ def leaks(holdings: Holdings, guard: Guard) -> Tombstone:
     return KnownSecrets({one for value in values - short for one in _spellings(value.strip())}, short)
 
 
-def _secrets_in(version: Version, guard: Guard) -> Iterator[str]:
+def _secrets_in(version: StoredVersion, guard: Guard) -> Iterator[str]:
     for passage in chain(passages([os.fsencode(version.path)]), passages(version.blocks())):
         findings = passage.findings(guard.allowed)
         yield from (passage.text[found.start : found.end] for found in findings if found.kind == "secret")
@@ -144,13 +144,13 @@ def _spellings(value: str) -> set[str]:
     return {value, value.replace("\n", "\r\n"), json.dumps(value)[1:-1], " ".join(value.split())}
 
 
-def _mark_entries(tombstone: Tombstone, versions: Iterable[Version]) -> None:
+def _mark_entries(tombstone: Tombstone, versions: Iterable[StoredVersion]) -> None:
     written = [version for version in versions if version.head().strip()]
     tombstone.add("id", filter(None, map(id_of, written)))
     tombstone.add("file", (version.facts.birth or version.blob for version in written))
 
 
-def _other_file(path: str, versions: list[Version]) -> list[Version]:
+def _other_file(path: str, versions: list[StoredVersion]) -> list[StoredVersion]:
     """Check the versions of a file that has no id, such as an attachment."""
     if not versions or layout.is_own_file(path) or path.startswith(f"{FOLDER}/"):
         raise VaultError(
@@ -160,7 +160,7 @@ def _other_file(path: str, versions: list[Version]) -> list[Version]:
     return versions
 
 
-def _own_versions(holdings: Holdings, path: str, namesakes: list[Version]) -> list[Version]:
+def _own_versions(holdings: Inventory, path: str, namesakes: list[StoredVersion]) -> list[StoredVersion]:
     """Give the versions of a file and its exact copies, when a different file has the same id."""
     wordings = {version.facts.wording or version.blob for version in namesakes if version.path == path}
     copies = [version for version in namesakes if (version.facts.wording or version.blob) in wordings]
@@ -169,7 +169,7 @@ def _own_versions(holdings: Holdings, path: str, namesakes: list[Version]) -> li
     return [v for v in holdings.everything if _name(v.path) in names and v.blob not in others]
 
 
-def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
+def _lineage(holdings: Inventory, ids: set[str | None]) -> list[StoredVersion]:
     """Give every version of some entries: their conflict copies, and their text under ids now gone."""
     alive = {id_of(version) for version in holdings.living}
     versions = [version for version in holdings.everything if id_of(version)]
@@ -184,12 +184,12 @@ def _lineage(holdings: Holdings, ids: set[str | None]) -> list[Version]:
         ids = ids | more
 
 
-def _quoting(versions: Iterable[Version], entries: Collection[Version]) -> set[str]:
+def _quoting(versions: Iterable[StoredVersion], entries: Collection[StoredVersion]) -> set[str]:
     """Give the paths of the versions that hold the whole text of one of the entries."""
     bodies = set(filter(None, (entry.body().strip() for entry in entries)))
     texts, spellings = set(map(canonical, bodies)), secrets.spellings(bodies)
 
-    def quotes(version: Version) -> bool:
+    def quotes(version: StoredVersion) -> bool:
         head = version.head()
         whole = "" if is_binary(head) else canonical(legible(head))
         return any(text in whole for text in texts) or (
@@ -199,7 +199,7 @@ def _quoting(versions: Iterable[Version], entries: Collection[Version]) -> set[s
     return {version.path for version in versions if quotes(version)} if bodies else set()
 
 
-def _wording(version: Version) -> bytes:
+def _wording(version: StoredVersion) -> bytes:
     return version.facts.wording
 
 

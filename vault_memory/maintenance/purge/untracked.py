@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vault_memory.base import files
-from vault_memory.maintenance.purge.plan import Survey
-from vault_memory.maintenance.purge.versions import Version
+from vault_memory.maintenance.purge.plan import PurgePlan
+from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.store.format import layout
 
 
-def attachments(found: Survey) -> list[Version]:
+def attachments(found: PurgePlan) -> list[StoredVersion]:
     """Give the committed files that change and are not ordinary notes, as they are on disk."""
     root = found.holdings.repository.work_tree
     changing = ((version, root / version.path) for version in found.holdings.clean if version in found.files)
@@ -25,7 +25,7 @@ def attachments(found: Survey) -> list[Version]:
     ]
 
 
-def clean(found: Survey, versions: Iterable[Version]) -> None:
+def clean(found: PurgePlan, versions: Iterable[StoredVersion]) -> None:
     """Durably erase, redact or rename those of these files that the survey says are to change."""
     folders: set[Path] = set()
     for version in filter(found.files.__contains__, versions):

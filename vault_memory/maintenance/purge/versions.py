@@ -28,7 +28,7 @@ class Facts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Version:
+class StoredVersion:
     path: str
     blob: str
     origin: Path | BlobReader = field(compare=False)

@@ -9,7 +9,7 @@ from vault_memory.git.environment import git_dir
 from vault_memory.store.write import kept
 
 
-class Keeper:
+class Backups:
     """Copies files of the vault or its repository into one folder, which it makes when first needed."""
 
     def __init__(self, home: Home) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from vault_memory.base.errors import VaultError
 from vault_memory.git import config_backup, environment, skipped
 from vault_memory.git.repository import GitError, Repository
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings, listed
 
 
@@ -42,7 +42,7 @@ def scratch_repository(
         yield scratch
 
 
-def mend_config(repository: Repository, keeper: Keeper) -> Findings:
+def mend_config(repository: Repository, keeper: Backups) -> Findings:
     """Replace a config that git cannot use with its backup, or else with a new repository's."""
     file, backup = repository.git_dir / "config", config_backup.path(repository)
     has_backup = _is_usable(backup, repository)
@@ -58,7 +58,7 @@ def mend_config(repository: Repository, keeper: Keeper) -> Findings:
     yield "repaired", "git's config was damaged, and was written anew without any settings of your own"
 
 
-def remove_zero_filled(repository: Repository, keeper: Keeper) -> Findings:
+def remove_zero_filled(repository: Repository, keeper: Backups) -> Findings:
     """Remove hooks and other small files that hold only zeros. Whoever needs one writes it again."""
     folders = (repository.git_dir / name for name in ("", "hooks", "info", "vault-memory"))
     files = (file for folder in folders for file in folder.glob("*"))
@@ -69,7 +69,7 @@ def remove_zero_filled(repository: Repository, keeper: Keeper) -> Findings:
         yield "repaired", f"removed git's {listed([file.name for file in zeroed])}, which held only zeros"
 
 
-def mend_attributes(repository: Repository, keeper: Keeper) -> Findings:
+def mend_attributes(repository: Repository, keeper: Backups) -> Findings:
     """Drop the lines that are not text, of which every git command would complain."""
     file = repository.git_dir / "info" / "attributes"
     lines = read(file).splitlines(keepends=True)
@@ -95,7 +95,7 @@ def index_is_sound(repository: Repository) -> bool:
     return True
 
 
-def rebuild_index(repository: Repository, keeper: Keeper) -> Findings:
+def rebuild_index(repository: Repository, keeper: Backups) -> Findings:
     """Make the index match HEAD. No file changes, so whatever differs from HEAD is now a hand edit."""
     keeper.remove(repository.git_dir / "index")
     if repository.head():

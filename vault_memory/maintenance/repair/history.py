@@ -3,13 +3,13 @@
 from contextlib import suppress
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import remote, repack
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import GitError, Repository
 from vault_memory.history import origin
 from vault_memory.maintenance.repair import git_files, objects
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings, listed
 from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
 from vault_memory.maintenance.repair.rewrite import Rewriter
@@ -21,7 +21,7 @@ from vault_memory.sync.remote_session import turn
 class HistoryRepair:
     """It takes the locks itself, and lets go of the write lock while it talks to the remote."""
 
-    def __init__(self, store: Store, keeper: Keeper, *, may_be_behind: bool) -> None:
+    def __init__(self, store: Store, keeper: Backups, *, may_be_behind: bool) -> None:
         self.lost_changes = False  # whether the files may hold changes that HEAD no longer has
         self._store, self._keeper, self._may_be_behind = store, keeper, may_be_behind
         self._repository = Repository(store.home.vault)
@@ -59,7 +59,7 @@ class HistoryRepair:
         on_disk = objects.files_on_disk(self._repository)
         objects.refill_from_files(self._repository, on_disk, before)
         if found := before.intersection(objects.present(self._repository)):
-            yield "repaired", f"restored {counted(len(found), 'object')} from the files"
+            yield "repaired", f"restored {plural(len(found), 'object')} from the files"
 
     def _refill_from_remote(self, graph: Graph) -> Findings:
         if not (where := remote.configured(self._store.home.vault)):
@@ -77,7 +77,7 @@ class HistoryRepair:
                     f"run `git remote remove {where.name}` in {self._store.home.vault}.\n{error}"
                 ) from error
         if found := graph.missing(tips.values()) & self._fetched:
-            yield "repaired", f"restored {counted(len(found), 'object')} from the remote"
+            yield "repaired", f"restored {plural(len(found), 'object')} from the remote"
 
     def _find_tip(self, graph: Graph) -> Findings:
         """Point a branch that is lost, or may be behind, at the commit that is closest to the files."""
@@ -108,13 +108,16 @@ class HistoryRepair:
                 if is_branch and tip in graph.commits:
                     moved[name] = tip
                 elif not name.startswith(("refs/remotes/", "refs/vault-memory/")):  # a sync sets those again
-                    yield "warning", f"{guard.shown(name)} could not be brought back. It pointed at {tip[:8]}"
+                    yield (
+                        "warning",
+                        f"{guard.safe_name(name)} could not be brought back. It pointed at {tip[:8]}",
+                    )
         moved |= {name: rewriter.rewrite(tip) for name, tip in moved.items() if tip}
         if not moved:
             return
         self._objects.set_refs(moved)
-        paths = [*map(guard.shown, sorted(rewriter.lost_paths))]
-        losses = [f"{counted(lost, 'commit')} or more"] if (lost := len(rewriter.lost_commits)) else []
+        paths = [*map(guard.safe_name, sorted(rewriter.lost_paths))]
+        losses = [f"{plural(lost, 'commit')} or more"] if (lost := len(rewriter.lost_commits)) else []
         losses += [f"a version of {listed(paths)}"] if paths else []
         if losses:
             yield "repaired", "rewrote history around what is lost, so later commits have new ids"

@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import environment
 from vault_memory.git.remote import Network, Remote
 from vault_memory.git.repository import DAMAGED, GitError, Repository
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
 
@@ -38,7 +38,7 @@ def complaint(repository: Repository) -> str | None:
     return None
 
 
-def remove_damaged(repository: Repository, keeper: Keeper) -> Findings:
+def remove_damaged(repository: Repository, keeper: Backups) -> Findings:
     """Afterwards every object that git finds is whole, and the rest are simply missing."""
     folder, algorithm = repository.git_dir / "objects", environment.object_format(repository.work_tree)
     for cache in (file for pattern in _CACHES for file in folder.glob(pattern) if file.is_file()):
@@ -52,7 +52,7 @@ def remove_damaged(repository: Repository, keeper: Keeper) -> Findings:
             if name:  # it is whole, and a cloud folder has renamed it or its folder
                 (folder / name[:2]).mkdir(exist_ok=True)
                 file.replace(folder / name[:2] / name[2:])
-        yield "repaired", f"cleared away {counted(len(unfit), 'damaged or misplaced object')}"
+        yield "repaired", f"cleared away {plural(len(unfit), 'damaged or misplaced object')}"
     for index in (folder / "pack").glob("*.idx"):
         if not index.with_suffix(".pack").exists():
             keeper.remove(index)
@@ -109,7 +109,7 @@ def refill_from_remote(repository: Repository, remote: Remote, seconds: float) -
     return absent
 
 
-def _mend_pack(repository: Repository, pack: Path, keeper: Keeper) -> Findings:
+def _mend_pack(repository: Repository, pack: Path, keeper: Backups) -> Findings:
     index, draft = pack.with_suffix(".idx"), pack.with_name("tmp_idx_doctor.idx")
     draft.unlink(missing_ok=True)
     keeper.keep(index)

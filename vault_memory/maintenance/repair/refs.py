@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.git import environment
 from vault_memory.git.repository import BRANCH, Repository
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings, listed
 from vault_memory.maintenance.repair.git_files import read
 
@@ -22,7 +22,7 @@ _STRAY = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
 class RefRepair:
     """Use it under the write lock, once the config is sound."""
 
-    def __init__(self, repository: Repository, keeper: Keeper) -> None:
+    def __init__(self, repository: Repository, keeper: Backups) -> None:
         self._keeper, self._root = keeper, repository.git_dir
         digits = 64 if environment.object_format(repository.work_tree) == "sha256" else 40
         self._id = f"[0-9a-f]{{{digits}}}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vault_memory.git.repository import GitError, Repository
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
 from vault_memory.maintenance.repair.refs import likeliest_branch
@@ -14,7 +14,7 @@ from vault_memory.maintenance.repair.refs import likeliest_branch
 _HEAD = b"ref: refs/heads/.invalid\n"  # the real HEAD is in a table
 
 
-def mend(repository: Repository, keeper: Keeper) -> Findings:
+def mend(repository: Repository, keeper: Backups) -> Findings:
     """List only the tables that git can read. That may leave the branch at an older commit, or at none."""
     root, folder = repository.git_dir, repository.git_dir / "reftable"
     folder.mkdir(exist_ok=True)

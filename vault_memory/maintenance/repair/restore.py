@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vault_memory.base.files import replace_file
-from vault_memory.base.text import counted, legible
+from vault_memory.base.text import legible, plural
 from vault_memory.git import log
 from vault_memory.git.objects import Objects
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings, listed
 from vault_memory.maintenance.repair.git_files import read
 from vault_memory.store import Store
@@ -18,7 +18,7 @@ from vault_memory.store.write.prepare import exclusive
 _BLANK = b"\0 \r\n"
 
 
-def restore(store: Store, keeper: Keeper) -> Findings:
+def restore(store: Store, keeper: Backups) -> Findings:
     """Bring back files that were emptied or filled with zeros, and those whose deletion is held back."""
     problems = store.read(lambda view: view.catalog.problems())
     suspects = {problem.path for problem in problems if problem.rule in ("empty", "not-text")}
@@ -27,11 +27,11 @@ def restore(store: Store, keeper: Keeper) -> Findings:
         gone = missing.find(repository, repository.status())
         if paths := sorted(gone.unconfirmed | gone.evicted):
             missing.restore(repository, paths)
-            names = listed([*map(store.guard.shown, paths)])
-            yield "repaired", f"brought back {counted(len(paths), 'missing file')}: {names}"
+            names = listed([*map(store.guard.safe_name, paths)])
+            yield "repaired", f"brought back {plural(len(paths), 'missing file')}: {names}"
 
 
-def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Keeper) -> Findings:
+def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Backups) -> Findings:
     committed = {path: blob for path, blob in objects.tree("HEAD").items() if path in paths}
     objects.load(committed.values())
     restored, lost = [], []
@@ -52,7 +52,7 @@ def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Keep
             replace_file(file, good, file.stat().st_mode & 0o777)
             restored.append(path)
     if restored:
-        yield "repaired", f"gave {counted(len(restored), 'file')} the last committed text: {listed(restored)}"
+        yield "repaired", f"gave {plural(len(restored), 'file')} the last committed text: {listed(restored)}"
     if lost:
         yield "warning", f"could not bring back {listed(lost)}, since no commit has the text"
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Generator
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import config_backup, filters, locks, remote, repack, side_branch
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair import git_files, reftable
-from vault_memory.maintenance.repair.backups import Keeper
+from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Findings, State
 from vault_memory.maintenance.repair.history import HistoryRepair
 from vault_memory.maintenance.repair.objects import complaint, present
@@ -26,7 +26,7 @@ WAY_OUT = "Your files are intact. Restore .git from a clone, or move it away to 
 
 
 class RepositoryCheck:
-    def __init__(self, store: Store, keeper: Keeper) -> None:
+    def __init__(self, store: Store, keeper: Backups) -> None:
         self._store, self._keeper = store, keeper
         self._repository = Repository(store.home.vault)
         self.is_repaired = self._was_damaged = self._lost_changes = False
@@ -88,7 +88,7 @@ def _require_own_folder(repository: Repository) -> None:
         )
 
 
-def _mend_files(repository: Repository, keeper: Keeper) -> Generator[tuple[State, str], None, bool]:
+def _mend_files(repository: Repository, keeper: Backups) -> Generator[tuple[State, str], None, bool]:
     """Repair all but the objects. Return whether the branch may now be at an older commit than it was."""
     for folder in ("objects", "refs"):
         (repository.git_dir / folder).mkdir(exist_ok=True)
@@ -117,7 +117,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
     for name, tip in objects.refs().items():
         if not name.startswith(RECOVERED):
             continue
-        shown = store.guard.shown(name.removeprefix("refs/heads/"))
+        shown = store.guard.safe_name(name.removeprefix("refs/heads/"))
         original = name.removeprefix(RECOVERED).rpartition("-")[0]
         new = objects.commits(tip, f"^refs/heads/{original}")
         if new and original != branch:
@@ -135,7 +135,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
                 remedy = f"They are on the branch {shown}. Merge or delete it with git."
                 yield "warning", f"a copy of the branch has commits that cannot be merged. {remedy}\n{error}"
                 continue
-            yield "repaired", f"merged {counted(len(new), 'commit')} that only a copy of the branch had"
+            yield "repaired", f"merged {plural(len(new), 'commit')} that only a copy of the branch had"
         with exclusive(store.home):
             objects.set_refs({name: None})
 

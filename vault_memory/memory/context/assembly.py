@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted, defused
+from vault_memory.base.text import escape_fence_tags, plural
 from vault_memory.config import Config
 from vault_memory.memory import standing
 from vault_memory.memory.context import policies, selection
@@ -95,7 +95,7 @@ def _rules(store: Store, config: Config) -> tuple[list[str], tuple[str, ...]]:
 def _standing(rules: Sequence[str]) -> str:
     if not rules:
         return ""
-    numbered = "".join(f"{number}. {defused(rule)}\n" for number, rule in enumerate(rules, start=1))
+    numbered = "".join(f"{number}. {escape_fence_tags(rule)}\n" for number, rule in enumerate(rules, start=1))
     preamble = "The user's own rules. Always follow them."
     return f"<standing-instructions>\n{preamble}\n{numbered}</standing-instructions>"
 
@@ -120,8 +120,8 @@ def _relevant(store: Store, caller: Caller, config: Config, prompt: str | None, 
 def _note(left_out: dict[str, int], *, withheld: bool = False) -> str:
     parts = [
         "memories" in left_out
-        and f"{counted(left_out['memories'], 'memory', 'memories')} (use memory_search)",
-        "rules" in left_out and counted(left_out["rules"], "standing instruction"),
+        and f"{plural(left_out['memories'], 'memory', 'memories')} (use memory_search)",
+        "rules" in left_out and plural(left_out["rules"], "standing instruction"),
         withheld and f"{standing.FILE} (withheld; see `vault-memory status`)",
         "policy" in left_out and "the full memory policy",
     ]

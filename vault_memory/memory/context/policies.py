@@ -1,7 +1,7 @@
 """The guidance that tells a model when to search and when to save."""
 
 from vault_memory.base import resources
-from vault_memory.base.text import defused
+from vault_memory.base.text import escape_fence_tags
 from vault_memory.config import Config
 
 
@@ -26,7 +26,7 @@ def longest_first(config: Config) -> list[str]:
 def _custom(text: str) -> str:
     from vault_memory.scanner import redact
 
-    return _wrapped(defused(redact(text)))
+    return _wrapped(escape_fence_tags(redact(text)))
 
 
 def _shipped(style: str) -> str:

@@ -23,7 +23,7 @@ _HEADINGS: dict[Target, str] = {
 }
 _CANDIDATES = 30
 _EXCERPT_CHARS = 500
-_MOST_MISSES = 20  # entries passed over for their size, before the room counts as full
+_MAX_MISSES = 20  # entries passed over for their size, before the room counts as full
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _fitting(
         more = chosen | {each.path: each for each in (*corrections(entry, chosen), entry)}
         if fit(list(more.values())):
             chosen = more
-        elif (misses := misses + 1) == _MOST_MISSES:
+        elif (misses := misses + 1) == _MAX_MISSES:
             break
     return list(chosen.values())
 

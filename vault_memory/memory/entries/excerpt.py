@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from vault_memory.base.text import defused, one_line
+from vault_memory.base.text import escape_fence_tags, one_line
 from vault_memory.search.language.highlight import highlights
 from vault_memory.search.language.passage import best_passage
 from vault_memory.store.format.entry import Entry
@@ -18,7 +18,7 @@ OPENING = 200  # in a list
 _SLACK = 1.25  # a text this much wider than an excerpt is not worth cutting
 _REASON_CHARS = 500
 _MATCHING_PROPERTIES = 2
-_MOST_PREVIEWS = 50
+_MAX_PREVIEWS = 50
 _PREVIEW_BYTES = 6_000  # of a list's texts together
 # Importing a Markdown parser would take longer than the search.
 _CODE_OR_HEADING = re.compile(r"(?ms)^ {0,3}(```++|~~~++)[^`\n]*\n.*?(?:^ {0,3}\1|\Z)|^#{1,6} +([^\n]+)")
@@ -76,8 +76,8 @@ def opening(text: str) -> Excerpt:
 def previews(entries: Iterable[Entry]) -> Iterator[str]:
     """Give the texts of as many entries as a list in a result has room for."""
     room = _PREVIEW_BYTES
-    for entry in islice(entries, _MOST_PREVIEWS):
-        text = defused(str(opening(entry.text)))
+    for entry in islice(entries, _MAX_PREVIEWS):
+        text = escape_fence_tags(str(opening(entry.text)))
         room -= len(text.encode(errors="replace"))
         if room < 0:
             return

@@ -57,7 +57,7 @@ def _commit(transaction: Transaction, edited: str | None, confirmed: Collection[
     commit, edits = transaction.commit_hand_edits(
         staged=[edited] if edited else transaction.status.staged, confirmed=confirmed
     )
-    left = set(map(transaction.guard.shown, (*transaction.status.staged, *transaction.status.unstaged)))
+    left = set(map(transaction.guard.safe_name, (*transaction.status.staged, *transaction.status.unstaged)))
     problems = transaction.query(lambda view: view.catalog.problems())
     withheld = [problem for problem in problems if problem.withheld and problem.path in left]
     missing = sorted(transaction.missing.unconfirmed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import canonical, defused, one_line
+from vault_memory.base.text import canonical, escape_fence_tags, one_line
 from vault_memory.git.file_names import folded
 from vault_memory.memory.entries import excerpt
 from vault_memory.store.format import layout
@@ -23,7 +23,7 @@ _SHORTEST_START = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Which:
+class EntrySelector:
     """Names an entry: by its id or path, or by a target and some of its text."""
 
     id: str | None = None
@@ -129,7 +129,7 @@ def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None
     if len(found) > 1 and not (twins and folder.target == "failure"):
         raise VaultError(
             f"{len(found)} entries hold that text. Give more of it, or pass one's id or path as id.",
-            matches=[defused(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
+            matches=[escape_fence_tags(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
             ids=[entry.id for entry in found[:_SHOWN]],
             paths=[entry.path for entry in found[:_SHOWN]],
         )
@@ -141,7 +141,7 @@ def check_holds(entry: Entry, old_text: str) -> None:
     if not any(quoted in entry.text for quoted in _quoted(old_text)):
         raise VaultError(
             "The entry with that id does not hold old_text. Give only the one that you mean. "
-            f"The entry reads:\n{defused(str(excerpt.opening(entry.text)))}"
+            f"The entry reads:\n{escape_fence_tags(str(excerpt.opening(entry.text)))}"
         )
 
 

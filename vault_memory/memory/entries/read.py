@@ -18,7 +18,7 @@ _DEPTH = 30  # hits that are taken before those of other projects are put last
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResults:
     hits: list[Hit]
     warnings: tuple[str, ...]
     vault_is_empty: bool
@@ -74,7 +74,9 @@ def current_project(store: Store, caller: Caller) -> str | None:
     return project.name if project else None
 
 
-def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, offset: int = 0) -> Found:
+def search(
+    store: Store, caller: Caller, query: str, within: Scope, limit: int, offset: int = 0
+) -> SearchResults:
     """Give the best matches. Those of the caller's project and of global memory come before the others."""
     check_query(query)
     if limit < 1:
@@ -85,7 +87,7 @@ def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, 
 
         by_meaning = vectors.searcher(store)
 
-    def question(view: View) -> Found:
+    def question(view: View) -> SearchResults:
         def best(scope: Scope, count: int) -> list[Hit]:
             if not by_meaning:
                 return view.search(query, scope, count)
@@ -106,7 +108,7 @@ def search(store: Store, caller: Caller, query: str, within: Scope, limit: int, 
                 hits = project_boost.with_nearby(hits, best, within, project, count)
         hits = project_boost.near_first(hits, project, limit)[offset:count]
         skills = [] if offset else _skills(view, query, within)
-        return Found(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
+        return SearchResults(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
 
     return store.read(question)
 
@@ -146,7 +148,7 @@ def _notices(store: Store, within: Scope) -> list[str]:
     asked = [] if None in (within.projects or ()) else [name for name in within.projects or () if name]
     known = [project.name for project in projects.known(store)] if asked else []
     unknown = (
-        f"No project named {store.guard.shown(name)} has memory yet.{suggestion(name, known)}"
+        f"No project named {store.guard.safe_name(name)} has memory yet.{suggestion(name, known)}"
         for name in asked
         if name not in known
     )

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import defused, plain_newlines
+from vault_memory.base.text import escape_fence_tags, plain_newlines
 from vault_memory.memory.entries import excerpt, lookup
 from vault_memory.memory.entries.fragments import drops_the_rest
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.overlap import Overlap
 from vault_memory.store.format.entry import Entry
 
@@ -20,7 +20,7 @@ class Replacement:
     warnings: tuple[str, ...] = ()
 
 
-def whole(entry: Entry, which: Which, content: str, *, deliberate: bool) -> Replacement:
+def whole(entry: Entry, which: EntrySelector, content: str, *, deliberate: bool) -> Replacement:
     """Take `content` as all of the new text. Unless it is `deliberate`, refuse what looks like a part."""
     is_long = excerpt.is_long(entry.text)
     is_fragment = bool(which.old_text) and drops_the_rest(
@@ -38,7 +38,7 @@ def whole(entry: Entry, which: Which, content: str, *, deliberate: bool) -> Repl
         raise VaultError(
             "content replaces the whole entry, and this would drop the rest of it. Send the full new text, "
             f"or pass id {entry.id} to replace it as given. {_EDIT_A_PART} "
-            f"The entry reads:\n{defused(entry.text)}",
+            f"The entry reads:\n{escape_fence_tags(entry.text)}",
             id=entry.id,
         )
     if overlap and overlap.loses_much:

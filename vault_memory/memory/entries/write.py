@@ -9,7 +9,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.config import Config
 from vault_memory.memory.entries import caps, files, lookup, similarity, validation
 from vault_memory.memory.entries import replacement as replacing
-from vault_memory.memory.entries.lookup import Which
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.replacement import Replacement
 from vault_memory.memory.entries.results import Similar, Written
 from vault_memory.store import Store, projects
@@ -75,7 +75,7 @@ def add(
 
 
 def replace_text(
-    store: Store, caller: Caller, which: Which, content: str, *, deliberate: bool = True
+    store: Store, caller: Caller, which: EntrySelector, content: str, *, deliberate: bool = True
 ) -> Written:
     """Replace an entry's whole text. Unless that is `deliberate`, what looks like a part is refused."""
     body = validation.body(content, store.guard)
@@ -84,7 +84,7 @@ def replace_text(
     )
 
 
-def replace_passage(store: Store, caller: Caller, which: Which, new_text: str) -> Written:
+def replace_passage(store: Store, caller: Caller, which: EntrySelector, new_text: str) -> Written:
     """Put `new_text` in place of `which.old_text`, and keep the rest of the entry."""
     old_text, guard = which.old_text, store.guard
     if not old_text:
@@ -99,7 +99,9 @@ def replace_passage(store: Store, caller: Caller, which: Which, new_text: str) -
     return _replace(store, caller, which, edited)
 
 
-def _replace(store: Store, caller: Caller, which: Which, new: Callable[[Entry], Replacement]) -> Written:
+def _replace(
+    store: Store, caller: Caller, which: EntrySelector, new: Callable[[Entry], Replacement]
+) -> Written:
     config = store.config
 
     def plan(transaction: Transaction) -> Written:
@@ -133,7 +135,7 @@ def _room_to_grow(
     return moved
 
 
-def remove(store: Store, caller: Caller, which: Which) -> Written:
+def remove(store: Store, caller: Caller, which: EntrySelector) -> Written:
     config = store.config
 
     def plan(transaction: Transaction) -> Written:
@@ -154,7 +156,7 @@ def _folder(store: Store, caller: Caller, target: Target) -> tuple[Folder, Proje
     return Folder(target, project.name if project else None), project
 
 
-def _find(store: Store, caller: Caller, transaction: Transaction, which: Which) -> list[Entry]:
+def _find(store: Store, caller: Caller, transaction: Transaction, which: EntrySelector) -> list[Entry]:
     if name := which.id:
         entry = transaction.query(lambda view: lookup.by_name(view.catalog, name, store.home.vault))
         if which.old_text:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.memory.vectors import backlog, loading
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Entry, Hit
@@ -17,8 +17,8 @@ Search = Callable[[View, str, Scope, int], tuple[list[Hit], list[str]]]
 _SEARCH_CHARS = 5_000  # of new entries, which a search embeds itself
 _SAME_STATEMENT = 0.55  # closeness, from 0 to 1
 _SAME_SUBJECT = 0.35
-_MOST_NEIGHBOURS = 24
-_MOST_COMPARED = 20_000  # each with every other
+_MAX_NEIGHBOURS = 24
+_MAX_COMPARED = 20_000  # each with every other
 _SAID = "said"  # the file with the last warning
 
 
@@ -43,7 +43,7 @@ def searcher(store: Store) -> Search:
         if not waiting:
             return hits, []
         backlog.start_worker(store.home)
-        return hits, [f"Search by meaning has yet to take in {counted(waiting, 'entry', 'entries')}."]
+        return hits, [f"Search by meaning has yet to take in {plural(waiting, 'entry', 'entries')}."]
 
     return search
 
@@ -66,14 +66,14 @@ def neighbours(store: Store, entries: Sequence[Entry]) -> dict[str, list[str]]:
         backlog.finish(store, space)
     except VaultError:
         return {}
-    wanted = {entry.path for entry in entries[:_MOST_COMPARED] if space.model.understands(entry.text)}
+    wanted = {entry.path for entry in entries[:_MAX_COMPARED] if space.model.understands(entry.text)}
 
     def paths(view: View) -> dict[int, str]:
         backlog.catch_up(store, view, space, 0)
         return {key: entry.path for key, entry, _ in view.catalog.by_keys(space.keys) if entry.path in wanted}
 
     path = store.read(paths)
-    near = space.neighbours(list(path), _SAME_SUBJECT, _MOST_NEIGHBOURS)
+    near = space.neighbours(list(path), _SAME_SUBJECT, _MAX_NEIGHBOURS)
     return {path[key]: [path[other] for other in others] for key, others in near}
 
 

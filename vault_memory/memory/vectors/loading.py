@@ -17,13 +17,13 @@ _spaces: "WeakKeyDictionary[Store, Space]" = WeakKeyDictionary()
 def load(store: Store, *, fetch: bool = False) -> "Space":
     """Raises `VaultError` without the extra or the model. The first call is slow, so hold no lock."""
     with model_files.needing_the_extra():
-        from vault_memory.search.embeddings.model import Model
+        from vault_memory.search.embeddings.model import EmbeddingModel
         from vault_memory.search.embeddings.space import Space
 
     with explaining_os_errors():
         files = model_files.find(store.home, store.config.semantic_model, fetch=fetch)
     if store not in _spaces or _spaces[store].model.stamp != files.stamp:
-        _spaces[store] = Space(Model(files))
+        _spaces[store] = Space(EmbeddingModel(files))
     return _spaces[store]
 
 

@@ -20,12 +20,12 @@ import onnxruntime
 
 Vectors = NDArray[np.float32]
 
-_MOST_TOKENS = 256
+_MAX_TOKENS = 256
 PASSAGE_CHARS = 600
-_MOST_PASSAGES = 16
+_MAX_PASSAGES = 16
 
 
-class Model:
+class EmbeddingModel:
     def __init__(self, files: ModelFiles) -> None:
         self.stamp = files.stamp
         options = onnxruntime.SessionOptions()
@@ -47,14 +47,14 @@ class Model:
 
     def passages(self, text: str) -> Vectors:
         """One vector for each passage of a text, since one vector cannot hold many subjects."""
-        passages = list(islice(_passages(text), _MOST_PASSAGES)) or [""]
+        passages = list(islice(_passages(text), _MAX_PASSAGES)) or [""]
         return unit(np.stack([self._states(self._tokens(passage)).mean(axis=0) for passage in passages]))
 
     def query(self, words: Sequence[tuple[str, float]]) -> tuple[Vectors, Vectors]:
         """The vector of some words as they stand, and the one in which each counts by its weight."""
-        tokens = [(token, weight) for word, weight in words[:_MOST_TOKENS] for token in self._tokens(word)]
+        tokens = [(token, weight) for word, weight in words[:_MAX_TOKENS] for token in self._tokens(word)]
         states = self._states([token for token, _ in tokens])
-        weights = np.array([weight for _, weight in tokens[:_MOST_TOKENS]], np.float32)
+        weights = np.array([weight for _, weight in tokens[:_MAX_TOKENS]], np.float32)
         return unit(states.mean(axis=0)), unit(weights @ states[1:-1])
 
     def understands(self, text: str) -> bool:
@@ -72,7 +72,7 @@ class Model:
 
     def _states(self, tokens: list[int]) -> Vectors:
         """A row for each token and for both ends. In a batch, quantising would let texts sway each other."""
-        ids = np.array([[self._start, *tokens[:_MOST_TOKENS], self._end]], np.int64)
+        ids = np.array([[self._start, *tokens[:_MAX_TOKENS], self._end]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         wanted = {one.name: inputs[one.name] for one in self._session.get_inputs()}
         return np.asarray(self._session.run(None, wanted)[0][0], np.float32)
@@ -86,7 +86,7 @@ def unit(vectors: Vectors) -> Vectors:
 def _passages(text: str) -> Iterator[str]:
     """Paragraphs, with the long ones cut at a space and the short ones joined to the next."""
     cut = re.compile(rf".{{1,{PASSAGE_CHARS}}}(?:\s|\Z)|.{{{PASSAGE_CHARS}}}", re.DOTALL)
-    paragraphs = re.split(r"\n\s*\n", text[: _MOST_PASSAGES * PASSAGE_CHARS])
+    paragraphs = re.split(r"\n\s*\n", text[: _MAX_PASSAGES * PASSAGE_CHARS])
     held = ""
     for piece in chain.from_iterable(map(cut.findall, paragraphs)):
         held = f"{held} {piece}"

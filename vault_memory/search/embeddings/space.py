@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
-from vault_memory.search.embeddings.model import PASSAGE_CHARS, Model, Vectors, unit
+from vault_memory.search.embeddings.model import PASSAGE_CHARS, EmbeddingModel, Vectors, unit
 from vault_memory.search.ranking.meaning import LEAST_COSINE, Nearness
 
 _STORED = np.dtype("<f2")
@@ -13,7 +13,7 @@ _BLOCK = 256
 
 
 class Space:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: EmbeddingModel) -> None:
         self.model = model
         self.keys: Set[int] = frozenset()
         self._rows: Vectors = np.zeros((0, model.width), np.float32)  # one for each passage

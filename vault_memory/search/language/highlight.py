@@ -73,7 +73,7 @@ def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
 
 def _stand_ins(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
     for word in words:
-        yield from ((term, word) for phrase in synonyms.fellows(word.term, ()) for term in phrase)
+        yield from ((term, word) for phrase in synonyms.synonyms_of(word.term, ()) for term in phrase)
         if spelling.worth_guessing(word):
             yield from ((term, word) for term in spelling.guesses(word.spelling, [text.word_list]))
 

@@ -11,7 +11,7 @@ from vault_memory.search.language.query import Query, Word
 
 _SENTENCE_WEIGHT = 1.0  # of the words that stand together in a passage's best sentence
 _HEADING_WEIGHT = 1.5  # the same, where that sentence is a heading
-_MOST_CENTRES = 50  # sentences around which a passage is tried
+_MAX_CENTRES = 50  # sentences around which a passage is tried
 
 # A pattern that opens with a set of characters is searched for several times faster than a look-behind.
 _SENTENCE_END = re.compile(r"[\n.!?。！？](?:(?<=\n)\n*|(?<=[^\d\s][.!?]) +|(?<=[。！？])(?!\n))")
@@ -72,7 +72,7 @@ def _best_sentences(
         weight = _HEADING_WEIGHT if _HEADING.match(text, cuts[centre]) else _SENTENCE_WEIGHT
         return worth(held) + weight * worth(words[centre]), first, last
 
-    centres = sorted(matching, key=lambda number: -worth(words[number]))[:_MOST_CENTRES]
+    centres = sorted(matching, key=lambda number: -worth(words[number]))[:_MAX_CENTRES]
     return max(map(around, sorted(centres)), key=lambda found: found[0])[1:]
 
 

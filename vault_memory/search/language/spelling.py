@@ -10,7 +10,7 @@ from vault_memory.search.language.query import Word
 COMPLETION_WEIGHT = 0.7
 CORRECTION_WEIGHT = 1.0
 FRAGMENT_WEIGHT = 0.4
-_MOST_GUESSES = 20
+_MAX_GUESSES = 20
 
 
 def known_words(text: str) -> set[str]:
@@ -36,7 +36,7 @@ def guesses(word: str, spellings: Iterable[str]) -> dict[str, float]:
     best: dict[str, float] = {}
     for spelling, weight in sorted(found, key=lambda guess: (-guess[1], len(guess[0]), guess[0])):
         best.setdefault(analysis.stem(spelling), weight)
-    return dict(islice(best.items(), _MOST_GUESSES))
+    return dict(islice(best.items(), _MAX_GUESSES))
 
 
 def _guesses(word: str, known: str) -> Iterator[tuple[str, float]]:

@@ -46,7 +46,7 @@ _SYNONYMS = """
 _LONGEST_PHRASE = 3
 
 
-def fellows(term: str, sequence: Sequence[str]) -> set[Phrase]:
+def synonyms_of(term: str, sequence: Sequence[str]) -> set[Phrase]:
     """What else may stand for a term, alone or as part of a phrase among the words of its query."""
     phrases: set[Phrase] = {(term,)}
     for place in (place for place, word in enumerate(sequence) if word == term):

@@ -18,7 +18,7 @@ _TOP_SCORE = 1.6  # in IDFs. One mention in a one-line fact then earns about 1, 
 _MAX_WORDS_GUESSED = 8  # guessing reads the whole vocabulary, and a pasted log is full of unknown words
 
 
-def rarity(holders: int, total: int) -> float:
+def idf(holders: int, total: int) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
@@ -40,7 +40,7 @@ class Matcher:
             others = [(self._any_of(loose, {}), STAND_IN_WEIGHT)]
             others += (
                 (dict.fromkeys(self.snapshot.holding(phrase), K1), STAND_IN_WEIGHT)
-                for phrase in synonyms.fellows(word.term, sequence)
+                for phrase in synonyms.synonyms_of(word.term, sequence)
                 if not word.all_parts
             )
             if not scores and spelling.worth_guessing(word) and guessed < _MAX_WORDS_GUESSED:
@@ -88,7 +88,7 @@ class Matcher:
                 yield from keys
 
     def _idf(self, holders: int) -> float:
-        return rarity(holders, len(self.snapshot.rows))
+        return idf(holders, len(self.snapshot.rows))
 
     def _scores(self, weights: Mapping[int, float], factor: float, least_holders: int = 0) -> Scores:
         top = factor * self._idf(max(len(weights), least_holders)) * _TOP_SCORE

@@ -8,14 +8,14 @@ from itertools import islice
 
 from vault_memory.search.language import analysis
 from vault_memory.search.language.query import Query
-from vault_memory.search.ranking.bm25 import Scores, rarity
+from vault_memory.search.ranking.bm25 import Scores, idf
 from vault_memory.search.storage.snapshot import Snapshot
 
 MEANING_WEIGHT = 5.5  # what the very same meaning is worth, in words that only one record has
 SESSION_SHARE = 0.3
 SMALL_WORD_WEIGHT = 0.2
 LEAST_COSINE = 0.22
-_MOST_BY_MEANING = 100
+_MAX_BY_MEANING = 100
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ Meaning = Callable[[Sequence[tuple[str, float]]], Nearness]
 def found(near: Nearness, among: Set[int] | None, *, alone: bool) -> set[int]:
     """The records that are near enough to be hits. `alone` says that no word matched anywhere."""
     nearest = dict(
-        islice((pair for pair in near.nearest if among is None or pair[0] in among), _MOST_BY_MEANING)
+        islice((pair for pair in near.nearest if among is None or pair[0] in among), _MAX_BY_MEANING)
     )
     is_chance = alone and max(nearest.values(), default=0) < _chance(len(near.closeness))
     return set() if is_chance else set(nearest)
@@ -48,7 +48,7 @@ def credit(
     of_session: dict[int, float] = defaultdict(float)
     for key, own in closeness.items():
         of_session[sessions[key]] = max(own, of_session[sessions[key]])
-    unit = MEANING_WEIGHT * rarity(1, len(snapshot.rows))
+    unit = MEANING_WEIGHT * idf(1, len(snapshot.rows))
     for key, own in closeness.items():
         scores[key] = scores.get(key, 0.0) + unit * (own + SESSION_SHARE * of_session[sessions[key]])
 
@@ -59,7 +59,7 @@ def weighted_words(snapshot: Snapshot, query: Query, dating: Set[str]) -> list[t
 
     def weight(word: str) -> float:
         counts = [min(total, snapshot.count(term)) for term in set(analysis.content_words(word)) - dating]
-        return rarity(min(counts), total) / rarity(0, total) if counts else SMALL_WORD_WEIGHT
+        return idf(min(counts), total) / idf(0, total) if counts else SMALL_WORD_WEIGHT
 
     words = [word.spelling for word in query.words] if query.has_operators else query.text.split()
     return [(word, weight(word)) for word in words]

@@ -13,7 +13,7 @@ from vault_memory.search.language import analysis, word_forms
 from vault_memory.search.language.periods import Period, named_period, readings
 from vault_memory.search.language.query import Query, plain_words
 from vault_memory.search.ranking import meaning, supersession, term_weights
-from vault_memory.search.ranking.bm25 import Matcher, Scores, rarity
+from vault_memory.search.ranking.bm25 import Matcher, Scores, idf
 from vault_memory.search.storage.record import CREATED, LANGUAGES, UPDATED, Match
 from vault_memory.search.storage.snapshot import Snapshot
 
@@ -130,7 +130,7 @@ def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) 
     together: dict[int, float] = defaultdict(float)
     for holders in by_word:
         counts = Counter(map(sessions.__getitem__, holders))
-        weight = SESSION_WEIGHT * rarity(len(counts), snapshot.session_count)
+        weight = SESSION_WEIGHT * idf(len(counts), snapshot.session_count)
         for session, count in counts.items():
             together[session] += weight * 2 * count / (count + 1)
         for key in holders:
@@ -147,7 +147,7 @@ def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int
 
 def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
     """Being written in the period is a match of its own, and strengthens any other."""
-    bonus = PERIOD_WEIGHT * rarity(len(within), len(snapshot.rows))
+    bonus = PERIOD_WEIGHT * idf(len(within), len(snapshot.rows))
     for key in scores.keys() & within:
         scores[key] = scores[key] * PERIOD_FACTOR + bonus
     # The date alone never beats the best match of words.
@@ -167,32 +167,34 @@ def _dated(snapshot: Snapshot, period: Period) -> set[int]:
     return set()
 
 
-def _credit_wording(snapshot: Snapshot, scores: Scores, notes: list[supersession.Note], query: Query) -> None:
+def _credit_wording(
+    snapshot: Snapshot, scores: Scores, notes: list[supersession.RankedText], query: Query
+) -> None:
     """Reward what stems lose: words spelt as in the query, stop words included, and words side by side."""
 
     @cache
-    def idf(term: str) -> float:
-        return rarity(min(snapshot.count(term), len(snapshot.rows)), len(snapshot.rows))
+    def term_idf(term: str) -> float:
+        return idf(min(snapshot.count(term), len(snapshot.rows)), len(snapshot.rows))
 
     typed = set(_SPELLING.findall(query.text.casefold()))
     neighbours = set(pairwise(analysis.content_words(query.text)))
     for note in notes:
         spelt = typed.intersection(_SPELLING.findall(f"{note.text} {note.labels}".casefold()))
         scores[note.key] += SPELLING_WEIGHT * sum(
-            sorted(idf(analysis.stem(analysis.fold(one))) for one in spelt)
+            sorted(term_idf(analysis.stem(analysis.fold(one))) for one in spelt)
         )
         together = neighbours.intersection(pairwise(note.words))
-        scores[note.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(idf, pair)) for pair in together))
+        scores[note.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(term_idf, pair)) for pair in together))
 
 
-def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.Note:
+def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.RankedText:
     row = snapshot.rows[key]
     text, labels = (part[:_READ_CHARS] for part in snapshot.stored(key))
     words = analysis.content_words(text)
     for language in word_forms.from_bits(row[LANGUAGES]):
         words = [word for word in words if not word_forms.is_stop_word(word, language)]
     matched = {place: scores[key] for place, scores in enumerate(by_word) if key in scores}
-    return supersession.Note(key, text, labels, words, row[UPDATED], matched)
+    return supersession.RankedText(key, text, labels, words, row[UPDATED], matched)
 
 
 def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:

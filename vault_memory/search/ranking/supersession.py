@@ -33,7 +33,7 @@ _ASKS_ABOUT_THE_PAST = re.compile(
 
 
 @dataclass(frozen=True)
-class Note:
+class RankedText:
     key: int
     text: str
     labels: str
@@ -42,7 +42,7 @@ class Note:
     matched: dict[int, float]  # what each word of the query scores here, by its place
 
 
-def promotions(notes: Sequence[Note], scores: Mapping[int, float], query: Query) -> dict[int, float]:
+def promotions(notes: Sequence[RankedText], scores: Mapping[int, float], query: Query) -> dict[int, float]:
     """New scores for the notes that succeed one of the leading notes."""
     raised: dict[int, float] = {}
     asked = {word.term for word in query.words}
@@ -61,14 +61,14 @@ def promotions(notes: Sequence[Note], scores: Mapping[int, float], query: Query)
     return raised
 
 
-def _headed_differently(one: Note, other: Note) -> bool:
+def _headed_differently(one: RankedText, other: RankedText) -> bool:
     """Two notes whose opening headings share no word are about different things."""
     first, second = (note.text.partition("\n")[0] for note in (one, other))
     both_headed = first.startswith("# ") and second.startswith("# ")
     return both_headed and set(content_words(first)).isdisjoint(content_words(second))
 
 
-def _restates(new: Note, old: Note) -> bool:
+def _restates(new: RankedText, old: RankedText) -> bool:
     """The same statement with another value, and nothing in the query that only the older note has."""
     if new.updated <= old.updated or not new.matched.keys() >= old.matched.keys():
         return False
@@ -77,7 +77,7 @@ def _restates(new: Note, old: Note) -> bool:
     return shared > 0 and (rest <= min(shared, VALUE_WORDS) or shared >= RESTATED_SHARE * (shared + rest))
 
 
-def _announces_change(new: Note, old: Note, asked: set[str]) -> bool:
+def _announces_change(new: RankedText, old: RankedText, asked: set[str]) -> bool:
     """Bears on the query, and has a sentence that speaks of a change to what the older note says."""
     if new.updated < old.updated or not _ANNOUNCES_CHANGE.search(new.text):
         return False
@@ -91,7 +91,7 @@ def _announces_change(new: Note, old: Note, asked: set[str]) -> bool:
     return (len(shared) > 1 and not shared <= asked) or len(shared) >= CHANGED_SHARE * len(set(old.words))
 
 
-def _nearly_as_relevant(new: Note, old: Note) -> bool:
+def _nearly_as_relevant(new: RankedText, old: RankedText) -> bool:
     """By score or by count: in a small vault, a word that both notes hold scores next to nothing."""
     by_score = sum(new.matched.values()) >= LEAST_RELEVANCE * sum(old.matched.values())
     return by_score or 2 * len(new.matched.keys() & old.matched.keys()) >= len(old.matched)

@@ -11,7 +11,7 @@ from vault_memory.search.language import analysis, stemmer
 _FORMAT = zlib.crc32(f"6 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
 
 
-class Seal:
+class Checksums:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._path = directory / "checksums"

@@ -118,7 +118,7 @@ class Segment:
         return spelling.word_list(words.decode().split())
 
 
-class Engine:
+class WhooshIndex:
     """An open index, on disk or in memory."""
 
     def __init__(self, directory: Path | None, *, create: bool) -> None:

@@ -98,6 +98,6 @@ def render(values: Mapping[str, Value | None], body: str) -> bytes:
     from vault_memory.store.format import front_matter
 
     front = "".join(
-        f"{name}: {front_matter.spelt(value)}\n" for name, value in values.items() if value is not None
+        f"{name}: {front_matter.to_yaml(value)}\n" for name, value in values.items() if value is not None
     )
     return f"---\n{front}---\n{body}\n".encode()

@@ -121,10 +121,10 @@ def patched(front: str, name: str, value: Value | None, newline: str) -> str:
         line_end = NEWLINE.search(front, field.end)
         return front[: field.start].rstrip(" ") + front[line_end.end() if line_end else len(front) :]
     if field:
-        return f"{front[: field.key_end]}: {spelt(value)}{front[field.end :]}"
+        return f"{front[: field.key_end]}: {to_yaml(value)}{front[field.end :]}"
     before_first_key = front[: fields[0].start] if fields else ""
     indent = before_first_key[len(before_first_key.rstrip(" ")) :]
-    return f"{front}{indent}{name}: {spelt(value)}{newline}"
+    return f"{front}{indent}{name}: {to_yaml(value)}{newline}"
 
 
 class _Dumper(yaml.SafeDumper):
@@ -141,7 +141,7 @@ _Dumper.yaml_implicit_resolvers = {
 }
 
 
-def spelt(value: Value) -> str:
+def to_yaml(value: Value) -> str:
     plain = value if isinstance(value, str | int) else list(value)
     style = None if isinstance(plain, list) else False  # None puts only the list itself in brackets
     line = _HANDLER.export({"_": plain}, Dumper=_Dumper, default_flow_style=style, width=float("inf"))

@@ -97,7 +97,7 @@ def refuse_written_masks(changes: Mapping[str, tuple[bytes | None, bytes | None]
 
 
 def _refused(path: str, guard: Guard, rule: str, message: str) -> Loaded:
-    return Loaded((Problem(guard.shown(path), 1, rule, message),))
+    return Loaded((Problem(guard.safe_name(path), 1, rule, message),))
 
 
 def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
@@ -106,7 +106,7 @@ def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem,
         (1, found.rule, f"the file's name is flagged. {advice(found)}") for found in guard.findings(path)[:1]
     ]
     faults += [(found.line, found.rule, advice(found)) for found in findings[:10]]
-    return tuple(Problem(guard.shown(path), *fault) for fault in faults)
+    return tuple(Problem(guard.safe_name(path), *fault) for fault in faults)
 
 
 def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
@@ -117,7 +117,7 @@ def _unmerged(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     if (start := _CONFLICT_START.search(text)) and _CONFLICT_END.search(text, start.end()):
         line = text.count("\n", 0, start.start()) + 1
         remedy = "Keep one side and delete the marker lines. Indent markers that are only an example."
-        return (Problem(guard.shown(path), line, "conflict-markers", remedy),)
+        return (Problem(guard.safe_name(path), line, "conflict-markers", remedy),)
     return ()
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 
-from vault_memory.base.text import canonical, counted, decode
+from vault_memory.base.text import canonical, decode, plural
 from vault_memory.store.format.document import Document, DocumentError
 from vault_memory.store.format.entry import Problem
 
 FILE = "STANDING.md"
-MOST_RULES = 20
-MOST_CHARS = 2000
+MAX_RULES = 20
+MAX_CHARS = 2000
 
 _BULLETS = re.compile(r"\A(?:(?:[-*+•]|\d\d?[.)])(?: |\Z))+")
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
@@ -46,9 +46,9 @@ def cleaned(text: str) -> str:
 
 def in_force(rules: Sequence[str]) -> list[str]:
     """The first rules, as far as the limits allow."""
-    first = rules[:MOST_RULES]
+    first = rules[:MAX_RULES]
     return [
-        rule for rule, chars in zip(first, accumulate(map(len, first)), strict=True) if chars <= MOST_CHARS
+        rule for rule, chars in zip(first, accumulate(map(len, first)), strict=True) if chars <= MAX_CHARS
     ]
 
 
@@ -59,7 +59,7 @@ def warnings(data: bytes) -> tuple[Problem, ...]:
         return ()
     line = next(number for number, rule in located(data) if rule == over[0]) + 1
     message = (
-        f"models are given {MOST_RULES} rules and {MOST_CHARS:,} characters at most, which leaves out "
-        f"{counted(len(over), 'rule')} from here on. Shorten or remove some."
+        f"models are given {MAX_RULES} rules and {MAX_CHARS:,} characters at most, which leaves out "
+        f"{plural(len(over), 'rule')} from here on. Shorten or remove some."
     )
     return (Problem(FILE, line, "too-long", message, withheld=False),)

@@ -53,7 +53,7 @@ EVERYTHING = Scope()
 
 
 @dataclass(frozen=True)
-class Tally:
+class FolderCounts:
     folder: Folder
     core: int
     extended: int
@@ -169,7 +169,7 @@ class Catalog:
     def is_empty(self) -> bool:
         return self._db.execute("SELECT 1 FROM entries LIMIT 1").fetchone() is None
 
-    def tallies(self, scope: Scope = EVERYTHING) -> list[Tally]:
+    def tallies(self, scope: Scope = EVERYTHING) -> list[FolderCounts]:
         condition, values = _condition(scope)
         rows = self._db.execute(
             "SELECT target, project, sum(tier = 'core'), sum(tier = 'extended'), "
@@ -177,7 +177,7 @@ class Catalog:
             f"FROM entries WHERE {condition} GROUP BY target, project ORDER BY project, target",
             values,
         )
-        return [Tally(Folder(target, project), *counts) for target, project, *counts in rows]
+        return [FolderCounts(Folder(target, project), *counts) for target, project, *counts in rows]
 
     def keys(self, scope: Scope = EVERYTHING) -> set[int]:
         """Fingerprints of the entries in a scope, by which the search index knows them."""

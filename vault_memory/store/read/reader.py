@@ -19,7 +19,7 @@ from vault_memory.search.index import DamagedIndexError, Meaning, Record, Search
 from vault_memory.store.format.entry import Entry, Hit, now
 from vault_memory.store.format.skill_file import Skill, project_of
 from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
-from vault_memory.store.read.refresh import Sweep
+from vault_memory.store.read.refresh import CatalogRefresh
 from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
 
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 # Raise this when the loader would make something else of an unchanged file.
 LOADER_VERSION = 8
-_PATIENCE = 60.0
+_LOCK_TIMEOUT_S = 60.0
 
 
 @dataclass(frozen=True)
@@ -109,12 +109,12 @@ class Reader:
 
         def ask(catalog: Catalog, index: SearchIndex, skill_index: SearchIndex) -> T:
             with closing(catalog):
-                self._refresh(Sweep(self._tree, catalog, guard, self._progress), only)
+                self._refresh(CatalogRefresh(self._tree, catalog, guard, self._progress), only)
                 return question(View(catalog, index, skill_index, self._progress))
 
         with self._turn:
             try:
-                with locked(self._home.state / "lock", _PATIENCE):
+                with locked(self._home.state / "lock", _LOCK_TIMEOUT_S):
                     try:
                         return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
                     except (sqlite3.DatabaseError, DamagedIndexError):
@@ -129,12 +129,12 @@ class Reader:
 
     def erase(self, *, keep_vectors: bool = False) -> None:
         """Delete the caches, with every text that they ever held. The next question rebuilds them."""
-        with self._turn, locked(self._home.state / "lock", _PATIENCE):
+        with self._turn, locked(self._home.state / "lock", _LOCK_TIMEOUT_S):
             self._erase()
             if not keep_vectors:
                 shutil.rmtree(self.vectors, ignore_errors=True)
 
-    def _refresh(self, sweep: Sweep, only: Collection[str] | None) -> None:
+    def _refresh(self, sweep: CatalogRefresh, only: Collection[str] | None) -> None:
         try:
             if only is None and (changed := self._watcher.changes()) is not None:
                 only = [path for path in changed if not self._tree.skips(path)]

@@ -36,7 +36,7 @@ class _Undated:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class CatalogRefresh:
     tree: WorkTree
     catalog: Catalog
     guard: Guard
@@ -124,7 +124,7 @@ class Sweep:
         return False
 
     def _trouble(self, path: str, rule: str, message: str) -> Loaded:
-        return Loaded((Problem(self.guard.shown(path), 1, rule, self.guard.shown(message)),))
+        return Loaded((Problem(self.guard.safe_name(path), 1, rule, self.guard.safe_name(message)),))
 
     def _date(self, undated: dict[str, _Undated]) -> None:
         """An entry is as old as its path's first commit, and was updated when its bytes first appeared."""

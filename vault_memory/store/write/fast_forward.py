@@ -18,10 +18,10 @@ from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
 from vault_memory.store.format import layout
 from vault_memory.store.write import disk, spool
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
-from vault_memory.store.write.swaps import Change, clashing, on_disk
+from vault_memory.store.write.swaps import FileSwap, clashing, on_disk
 from vault_memory.store.write.transaction import Transaction
 
-_UNTOUCHED = Change(None, None)
+_UNTOUCHED = FileSwap(None, None)
 
 
 def advance(transaction: Transaction, objects: Objects, commit: str, leave: Collection[str] = ()) -> None:
@@ -73,7 +73,7 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
 
 def _changes(
     transaction: Transaction, objects: Objects, commit: str, difference: Difference
-) -> dict[str, Change]:
+) -> dict[str, FileSwap]:
     """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
     repository = transaction.repository
     reader = BlobReader(repository.git_dir)
@@ -93,7 +93,7 @@ def _changes(
         if present not in (was, wanted, None):
             edited.append(path)
         mode = new.mode if new and wanted is not None else None
-        changes[path] = Change(spool.hold(repository, present), spool.hold(repository, wanted), mode)
+        changes[path] = FileSwap(spool.hold(repository, present), spool.hold(repository, wanted), mode)
     if edited:
         # The next attempt merges those that can be committed.
         transaction.commit_hand_edits(staged=edited)
@@ -144,14 +144,14 @@ def _make_room(transaction: Transaction, path: str, removed: Collection[str]) ->
         removed
     ):
         raise VaultError(
-            f"{transaction.guard.shown(path)} is a folder here, and a file or a link on the remote. "
+            f"{transaction.guard.safe_name(path)} is a folder here, and a file or a link on the remote. "
             "Nothing was overwritten. Move the folder away, then try again."
         )
 
 
 def _in_the_way(transaction: Transaction, path: str) -> VaultError:
     return ChangedMeanwhileError(
-        f"{transaction.guard.shown(path)} has edits here that are withheld or ignored, so not committed, "
+        f"{transaction.guard.safe_name(path)} has edits here that are withheld or ignored, so not committed, "
         "and the remote changed it too. Nothing was overwritten. Fix the file (see `vault-memory status`) "
         "or move it away, then try again."
     )

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.git import filters
 from vault_memory.git.environment import object_format
 from vault_memory.git.first_seen import blob_id
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
@@ -88,11 +88,11 @@ def overlooked(
     return changes, {p for p in paths if p in entries and (entries[p].is_flagged or p in changes)}
 
 
-def message(edits: list[HandEdit], guard: Guard) -> Message:
-    lines = [f"{edit.verb} {guard.shown(edit.path)}" for edit in edits[:_LISTED]]
+def message(edits: list[HandEdit], guard: Guard) -> CommitMessage:
+    lines = [f"{edit.verb} {guard.safe_name(edit.path)}" for edit in edits[:_LISTED]]
     if len(edits) > _LISTED:
         lines.append(f"and {len(edits) - _LISTED:,} more")
-    return Message(
+    return CommitMessage(
         subject=f"Hand edit: {lines[0] if len(edits) == 1 else _summary(edits)}",
         action="hand-edit",
         actor=ACTOR,
@@ -103,4 +103,4 @@ def message(edits: list[HandEdit], guard: Guard) -> Message:
 
 def _summary(edits: Iterable[HandEdit]) -> str:
     verbs = [edit.verb for edit in edits]
-    return ", ".join(f"{verb} {counted(verbs.count(verb), 'file')}" for verb in dict.fromkeys(verbs))
+    return ", ".join(f"{verb} {plural(verbs.count(verb), 'file')}" for verb in dict.fromkeys(verbs))

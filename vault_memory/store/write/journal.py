@@ -21,13 +21,13 @@ from vault_memory.base.files import flush, replace_file
 from vault_memory.base.paths import Home
 from vault_memory.git import durability, skipped
 from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects, stage
 from vault_memory.git.repository import GitError, Repository, Status, nul_separated
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import kept, swaps
 from vault_memory.store.write.spool import Content, digest
-from vault_memory.store.write.swaps import Change, clashing, on_disk
+from vault_memory.store.write.swaps import FileSwap, clashing, on_disk
 
 
 class ChangedMeanwhileError(VaultError):
@@ -57,8 +57,8 @@ class Journal:
 
     def apply(
         self,
-        changes: Mapping[str, Change],
-        message: Message,
+        changes: Mapping[str, FileSwap],
+        message: CommitMessage,
         status: Status,
         meanwhile: Callable[[], object],
         flagged: Collection[str] = (),
@@ -86,7 +86,7 @@ class Journal:
         return just_committed(self._repository)
 
     def advance(
-        self, changes: Mapping[str, Change], blobs: Mapping[str, Blob | None], head: str, commit: str
+        self, changes: Mapping[str, FileSwap], blobs: Mapping[str, Blob | None], head: str, commit: str
     ) -> None:
         """Move from `head` to a commit that exists already and has these `blobs`. Hold the index's lock."""
         with self._attempt(changes):
@@ -143,7 +143,7 @@ class Journal:
         self._unannounced.unlink(missing_ok=True)
 
     @contextmanager
-    def _attempt(self, changes: Mapping[str, Change]) -> Iterator[None]:
+    def _attempt(self, changes: Mapping[str, FileSwap]) -> Iterator[None]:
         try:
             (self._folder / "new").mkdir(parents=True)
             for path, change in changes.items():
@@ -160,7 +160,7 @@ class Journal:
             self._install_index(index)
             self._discard()
 
-    def _prepare(self, path: str, change: Change) -> None:
+    def _prepare(self, path: str, change: FileSwap) -> None:
         place = swaps.locate(self._tree, path) if change.old is not None else None
         was_link = bool(place and place.is_symlink())
         mode = place.stat().st_mode & 0o777 if place and not was_link and place.is_file() else 0o600
@@ -170,7 +170,7 @@ class Journal:
         if change.old is not None and change.is_edit:
             _write(self._folder / "old" / path, change.old, None if was_link else mode)
 
-    def _open(self, changes: Mapping[str, Change], head: str | None, commit: str | None = None) -> None:
+    def _open(self, changes: Mapping[str, FileSwap], head: str | None, commit: str | None = None) -> None:
         """Write the record, and flush it with all that a recovery would need."""
         files = {
             path: [digest(changes[path].old), digest(changes[path].new)] for path in swaps.in_order(changes)
@@ -186,12 +186,12 @@ class Journal:
         copies = [place for place in places if not place.is_symlink()]
         flush([*copies, self._record, self._folder, self._folder.parent])
 
-    def _swap_all(self, changes: Mapping[str, Change]) -> None:
+    def _swap_all(self, changes: Mapping[str, FileSwap]) -> None:
         for path in swaps.in_order(changes):
             if changes[path].is_edit:
                 self._swap(path, changes[path])
 
-    def _swap(self, path: str, change: Change) -> None:
+    def _swap(self, path: str, change: FileSwap) -> None:
         if digest(on_disk(self._tree, path)) != digest(change.old):
             raise ChangedMeanwhileError(
                 f"{path} keeps changing. Close whatever is writing it, then try again."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.base import files
 from vault_memory.base.paths import Home
-from vault_memory.base.text import counted
+from vault_memory.base.text import plural
 from vault_memory.store.format.entry import now
 
 GIT = "git"
@@ -46,7 +46,7 @@ def notice(home: Home) -> str | None:
     """Remind the owner of what is kept, until they delete it."""
     if not (found := folders(home)):
         return None
-    what = counted(len(found), "interrupted write or repair", "interrupted writes or repairs")
+    what = plural(len(found), "interrupted write or repair", "interrupted writes or repairs")
     return (
         f"Files from {what} are kept in {found[0] if len(found) == 1 else home.kept}. "
         "Copy back what you want, then delete that folder."

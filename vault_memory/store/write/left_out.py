@@ -8,7 +8,7 @@ from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Problem, now
 from vault_memory.store.format.loader import load
-from vault_memory.store.worktree import WorkTree, is_dropping
+from vault_memory.store.worktree import WorkTree, is_editor_junk
 
 _NAMED = 5
 _TO_SILENCE = f"list it in {layout.IGNORE}"
@@ -23,7 +23,7 @@ def problems(tree: WorkTree, changed: Collection[str], guard: Guard) -> Iterator
             yield from _attachment(tree, path, guard)
         elif not layout.belongs(path):
             message = f"this kind of file is not committed or synced. Commit it with git, or {_TO_SILENCE}."
-            yield Problem(guard.shown(path), 1, "not-committed", message, withheld=False)
+            yield Problem(guard.safe_name(path), 1, "not-committed", message, withheld=False)
 
 
 def warnings(tree: WorkTree, status: Status, guard: Guard) -> Iterator[str]:
@@ -32,7 +32,7 @@ def warnings(tree: WorkTree, status: Status, guard: Guard) -> Iterator[str]:
     for path in untracked:
         if path.endswith("/"):
             yield (
-                f"{guard.shown(path)} is a git repository of its own, "
+                f"{guard.safe_name(path)} is a git repository of its own, "
                 "so its files are not committed or synced."
             )
     if hidden := {part for path in untracked if (part := _hidden_part(path)) and not tree.ignores(path)}:
@@ -42,7 +42,7 @@ def warnings(tree: WorkTree, status: Status, guard: Guard) -> Iterator[str]:
 
 
 def _attachment(tree: WorkTree, path: str, guard: Guard) -> Iterator[Problem]:
-    shown = guard.shown(path)
+    shown = guard.safe_name(path)
     try:
         data = tree.read(path)
     except OSError as error:
@@ -61,10 +61,10 @@ def _hidden_part(path: str) -> str | None:
     """Give `path` as far as the first name in it that is hidden or temporary, if there is one."""
     parts = [] if path in layout.OWN_FILES else path.split("/")
     return next(
-        ("/".join(parts[: n + 1]) for n, name in enumerate(parts) if name and is_dropping(name)), None
+        ("/".join(parts[: n + 1]) for n, name in enumerate(parts) if name and is_editor_junk(name)), None
     )
 
 
 def _some(paths: Collection[str], guard: Guard) -> str:
     more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
-    return ", ".join(map(guard.shown, sorted(paths)[:_NAMED])) + more
+    return ", ".join(map(guard.safe_name, sorted(paths)[:_NAMED])) + more

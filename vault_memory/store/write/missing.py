@@ -15,13 +15,13 @@ from pathlib import Path, PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
-from vault_memory.base.text import counted, legible
+from vault_memory.base.text import legible, plural
 from vault_memory.git import skipped
 from vault_memory.git.environment import object_format
 from vault_memory.git.file_names import folded
 from vault_memory.git.first_seen import blob_id
 from vault_memory.git.objects import Objects
-from vault_memory.git.repository import MOST_PATHS, Repository, Status, nul_separated
+from vault_memory.git.repository import MAX_PATHS, Repository, Status, nul_separated
 from vault_memory.store.format import layout
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import losses
@@ -51,7 +51,7 @@ class Missing:
     def warning(self) -> str | None:
         if not (number := len(self.unconfirmed | self.evicted)):
             return None
-        files = f"{counted(number, 'file')} of the vault {'is' if number == 1 else 'are'}"
+        files = f"{plural(number, 'file')} of the vault {'is' if number == 1 else 'are'}"
         restore = "`vault-memory doctor --restore` brings back what is missing"
         if self.unconfirmed:
             return (
@@ -132,7 +132,7 @@ def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, 
     if not added:
         return {}
     assert status.head
-    committed = objects.tree(status.head, *(gone if len(gone) <= MOST_PATHS else ()))
+    committed = objects.tree(status.head, *(gone if len(gone) <= MAX_PATHS else ()))
     blobs = {path: blob for path, blob in committed.items() if path in gone}
     objects.load(blob for path, blob in blobs.items() if layout.is_entry(path))
     unpaired = {

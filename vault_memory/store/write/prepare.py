@@ -10,18 +10,18 @@ from vault_memory.base.paths import Home
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.git import attributes, durability, hooks, side_branch
 from vault_memory.git.locks import holding_index
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.store.format import layout
 from vault_memory.store.write import missing, spool
 from vault_memory.store.write.journal import Journal
 from vault_memory.store.write.transaction import Transaction
 
-_PATIENCE = 120.0
+_LOCK_TIMEOUT_S = 120.0
 
 
 @contextmanager
-def exclusive(home: Home, patience: float = _PATIENCE) -> Iterator[Repository]:
+def exclusive(home: Home, patience: float = _LOCK_TIMEOUT_S) -> Iterator[Repository]:
     """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
     home.create()
     repository = Repository(home.vault)
@@ -87,4 +87,4 @@ def begin(transaction: Transaction) -> None:
         path = starter.name.replace("dot-", ".")
         if transaction.read(path) is None:
             transaction.write(path, starter.read_bytes())
-    transaction.commit(Message(subject="Create the vault", action="init", actor="vault-memory"))
+    transaction.commit(CommitMessage(subject="Create the vault", action="init", actor="vault-memory"))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_memory.base.errors import VaultError
-from vault_memory.git.repository import MOST_PATHS, Repository, Status
+from vault_memory.git.repository import MAX_PATHS, Repository, Status
 from vault_memory.store.format import layout
 from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
@@ -20,7 +20,7 @@ class _Left(NamedTuple):
     committed: Mapping[str, str | None]
 
 
-class Changes:
+class StatusCache:
     """Use it only while holding the index's lock."""
 
     def __init__(self, tree: WorkTree) -> None:
@@ -38,7 +38,7 @@ class Changes:
             paths = {*touched, *before.staged, *before.unstaged, *before.ignored}
             if not paths and repository.head_on_disk() == before.head:
                 return before
-            if len(paths) < MOST_PATHS and not any(path.endswith(".gitignore") for path in touched):
+            if len(paths) < MAX_PATHS and not any(path.endswith(".gitignore") for path in touched):
                 # With no path at all, git would look at everything.
                 status = repository.status(layout.SETTINGS, *paths)
                 if status.head == before.head:

@@ -13,7 +13,7 @@ from vault_memory.store.write.spool import Content
 
 
 @dataclass(frozen=True)
-class Change:
+class FileSwap:
     """A file's bytes on disk now, and in the commit. None means that there is no file."""
 
     old: Content | None
@@ -60,12 +60,12 @@ def clashing(paths: Collection[str], others: Collection[str]) -> list[str]:
     return [p for p in paths if folded(p) in taken or not files.isdisjoint(_folders(folded(p)))]
 
 
-def added_and_removed(changes: Mapping[str, Change]) -> tuple[list[str], list[str]]:
+def added_and_removed(changes: Mapping[str, FileSwap]) -> tuple[list[str], list[str]]:
     added = [path for path, change in changes.items() if change.new is not None]
     return added, [path for path, change in changes.items() if change.new is None]
 
 
-def in_order(changes: Mapping[str, Change]) -> list[str]:
+def in_order(changes: Mapping[str, FileSwap]) -> list[str]:
     """Additions go first where they can, so that a moved entry is never in neither place."""
     added, removed = added_and_removed(changes)
     return [*dict.fromkeys([*clashing(removed, added), *added, *removed])]

@@ -10,7 +10,7 @@ from vault_memory.base.text import legible
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
 from vault_memory.git.ignore import ignored
-from vault_memory.git.message import Message
+from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE
 from vault_memory.git.repository import DamagedError, GitError, Repository, Status
 from vault_memory.scanner.guard import Guard
@@ -23,7 +23,7 @@ from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import hand_edits, missing, spool
 from vault_memory.store.write.hand_edits import HandEdit
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
-from vault_memory.store.write.swaps import Change
+from vault_memory.store.write.swaps import FileSwap
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ class Transaction:
         self.write(destination, self.read(source), executable=os.access(self.tree.locate(source), os.X_OK))
         self.write(source, None)
 
-    def commit(self, message: Message, meanwhile: Callable[[], object] = lambda: None) -> str | None:
+    def commit(self, message: CommitMessage, meanwhile: Callable[[], object] = lambda: None) -> str | None:
         """Scan, write, commit and index. Give the commit, or None if nothing differs.
 
         `meanwhile` is a last `query` of the vault as it was, which costs no time while git is busy.
@@ -148,7 +148,7 @@ class Transaction:
 
     def vet(self, path: str, data: bytes) -> Loaded:
         """Refuse a file that the loader would withhold, and otherwise give what it makes of it."""
-        shown = self.guard.shown(path)
+        shown = self.guard.safe_name(path)
         if len(data) > (limit := layout.size_limit(path)):
             raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
         loaded = load(path, data, self.guard, fallback=(now(), now()))
@@ -161,7 +161,7 @@ class Transaction:
         self._vetted[path] = spool.digest(data)
         return loaded
 
-    def _take_changes(self) -> dict[str, Change]:
+    def _take_changes(self) -> dict[str, FileSwap]:
         """Give what differs from the disk, under the names that the disk has, and start afresh."""
         spelling, changes = self._spelling, {}
         removed = {path for path, data in self._wanted.items() if data is None and spelling.is_exact(path)}
@@ -175,20 +175,20 @@ class Transaction:
             # A project's file is written whenever it is absent, and would replace the missing one.
             stands_in = name in self.missing.paths and name.endswith(f"/{layout.PROJECT_FILE}")
             if data != seen and not stands_in:
-                changes[name] = Change(seen, data, EXECUTABLE if path in self._executable else None)
+                changes[name] = FileSwap(seen, data, EXECUTABLE if path in self._executable else None)
         self._seen, self._wanted, self._executable = {}, {}, set()
         return changes
 
-    def _check(self, path: str, change: Change, unwanted: Collection[str]) -> None:
+    def _check(self, path: str, change: FileSwap, unwanted: Collection[str]) -> None:
         if path in unwanted or self.tree.skips(path):
             raise VaultError(
-                f"{self.guard.shown(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
+                f"{self.guard.safe_name(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
                 "Edit it by hand, or remove the pattern."
             )
         if repository := self.tree.repository_around(path):
             raise VaultError(
-                f"{self.guard.shown(repository)} is a git repository of its own, which the vault's history "
-                "cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
+                f"{self.guard.safe_name(repository)} is a git repository of its own, which the vault's "
+                "history cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
             )
         if change.new is not None and spool.digest(change.new) != self._vetted.get(path):
             self.vet(path, spool.read(change.new) or b"")
@@ -213,11 +213,11 @@ class Transaction:
         dirty = set(map(self._spelling.for_git, paths)) & {*staged, *unstaged}
         for path in dirty & self.missing.paths - self.missing.skipped:
             raise VaultError(
-                f"Nothing was saved, because of {self.guard.shown(path)}. {self.missing.warning()}"
+                f"Nothing was saved, because of {self.guard.safe_name(path)}. {self.missing.warning()}"
             )
         for path in dirty & staged.keys() & unstaged.keys():
             raise VaultError(
-                f"{self.guard.shown(path)} is partly staged in git. Run `vault-memory commit` first."
+                f"{self.guard.safe_name(path)} is partly staged in git. Run `vault-memory commit` first."
             )
         self._check_filters(dirty)
         # Half of a move is not committed, so the old place of a file brings the new one along.
@@ -226,7 +226,7 @@ class Transaction:
         for path in dirty - {edit.path for edit in edits}:
             if legible(self.tree.read(path) or b"").strip():  # an emptied file has nothing to lose
                 raise VaultError(
-                    f"{self.guard.shown(path)} has edits that are withheld. See `vault-memory status`."
+                    f"{self.guard.safe_name(path)} has edits that are withheld. See `vault-memory status`."
                 )
         if edits:
             self._commit_edits(edits)
@@ -240,11 +240,14 @@ class Transaction:
             )
 
     def _commit_edits(self, edits: list[HandEdit], trailers: tuple[str, ...] = ()) -> str:
-        changes = {edit.path: Change(edit.data, edit.data) for edit in edits}
+        changes = {edit.path: FileSwap(edit.data, edit.data) for edit in edits}
         return self._apply(changes, replace(hand_edits.message(edits, self.guard), trailers=trailers))
 
     def _apply(
-        self, changes: Mapping[str, Change], message: Message, meanwhile: Callable[[], object] = lambda: None
+        self,
+        changes: Mapping[str, FileSwap],
+        message: CommitMessage,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> str:
         if self.guard.findings(str(message)):
             # Cutting or joining clean texts can make something that looks like a secret.

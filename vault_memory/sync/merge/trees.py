@@ -26,7 +26,7 @@ class _File(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Held:
+class FileConflict:
     """A file that is no entry, whose sides changed the same lines. Only a person can choose."""
 
     path: str
@@ -44,7 +44,7 @@ class Merged:
     tree: dict[str, Blob] = field(default_factory=dict)
     restored: list[str] = field(default_factory=list)  # not entries; edited on one side, deleted on the other
     copied: list[str] = field(default_factory=list)  # attachments whose two versions were both kept
-    held: list[Held] = field(default_factory=list)  # if there is any, `tree` is not to be used
+    held: list[FileConflict] = field(default_factory=list)  # if there is any, `tree` is not to be used
 
 
 def merge(base: Tree, local: Tree, remote: Tree, blobs: Blobs, choices: Mapping[str, Keep]) -> Merged:
@@ -144,9 +144,9 @@ class _Merger:
             else:
                 self._keep_both(_File(one.blob, path), other.blob)
         else:
-            self._combine_file(old, Held(path, local.blob, remote.blob), mode)
+            self._combine_file(old, FileConflict(path, local.blob, remote.blob), mode)
 
-    def _combine_file(self, base: bytes | None, held: Held, mode: str) -> None:
+    def _combine_file(self, base: bytes | None, held: FileConflict, mode: str) -> None:
         keep = self._choices.get(held.key)
         if {held.local.mode, held.remote.mode} <= {FILE, EXECUTABLE}:
             sides = self._blobs.read(held.local), self._blobs.read(held.remote)
