@@ -61,7 +61,7 @@ def kill_while_committing(vault, call):
 
 
 def kept_texts(home):
-    return [file.read_text() for _, file in kept.contents(Home(home))]
+    return [file.read_text() for _, file in kept.contents(Home(home).vault())]
 
 
 def test_creation_and_each_write_are_flushed_before_they_return(home, flushed):
@@ -98,7 +98,7 @@ def test_a_killed_write_is_no_hand_edit_and_its_text_is_kept_and_named(home, vau
     assert "half done" in (vault.path / entry.path).read_text()
 
     assert vault.entries() == [entry]
-    [folder] = kept.folders(Home(home))
+    [folder] = kept.folders(Home(home).vault())
     assert "half done" in (folder / entry.path).read_text()
     status = cli_json("status")
     assert status["uncommitted"] == []
@@ -150,7 +150,7 @@ def test_a_journal_in_the_first_releases_form_is_settled(home, vault):
 
 
 def test_what_is_kept_can_be_erased(home, tmp_path):
-    home = Home(home)
+    home = Home(home).vault()
     pack = write(tmp_path, "objects/pack", b"compressed").parent
     first = kept.keep(home, "repair", {"memory/a.md": b"apple", f"{kept.GIT}/objects": pack})
     second = kept.keep(home, "repair", {"memory/a.md": b"apricot", "memory/b.md": b"apple pie"})

@@ -37,7 +37,7 @@ class RealClone:
         return {path: self.store.tree.read(path).decode() for path, _ in sorted(self.store.tree.walk())}
 
     def put(self, path, text):
-        vault = self.store.home.vault
+        vault = self.store.vault.root
         (vault / path).unlink() if text is None else write(vault, path, text)
 
     def sync(self):

@@ -32,7 +32,7 @@ _LISTED = 100
 
 def examine(store: Store, *, restore: bool = False) -> list[Check]:
     """Run every check. With `restore`, emptied, zero-filled and missing files are brought back."""
-    keeper = Backups(store.home)
+    keeper = Backups(store.vault)
     repository = RepositoryCheck(store, keeper)
     steps: list[tuple[str, Callable[[], Findings]]] = [
         ("git", _git),
@@ -72,8 +72,8 @@ def _git() -> Findings:
 
 def _home(store: Store) -> Findings:
     root = store.home.root
-    store.home.create()
-    private = (store.home.vault, store.home.data, store.home.state)
+    store.vault.create()
+    private = (store.vault.root, store.home.data, store.home.state)
     exposed = [folder for folder in private if folder.exists() and folder.stat().st_mode & 0o077]
     if exposed and root.stat().st_mode & 0o077 and sys.platform != "win32":
         for folder in exposed:
@@ -92,12 +92,12 @@ def _settings(store: Store) -> Findings:
 
 def _hooks(store: Store) -> Findings:
     """Run the installed hook both ways, since one that refuses everything would stop every write."""
-    with exclusive(store.home) as locked:
+    with exclusive(store.vault) as locked:
         if hooks.install(locked, store.home.allowed):
             yield "repaired", "installed them again"
     # Put together here, so that this file does not itself look like a leak.
     made_up = "ghp" + "_" + "Zq7Lm2Xv9Bn4Kd8Rt1Wy6Hc3Jf5Pg0Sa2Ue7"
-    vault = Repository(store.home.vault)
+    vault = Repository(store.vault.root)
     if not _hook_refuses(vault, made_up):
         yield "problem", "a made-up token got through. Reinstall vault-memory, then run this again."
     elif _hook_refuses(vault, "Add a note"):
@@ -136,7 +136,7 @@ def _files(store: Store) -> Findings:
     yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in shown)
     if rest:
         yield "problem" if rest[0].withheld else "warning", f"and {len(rest):,} more, once these are settled"
-    vault = Repository(store.home.vault)
+    vault = Repository(store.vault.root)
     if held_back := missing.find(vault, vault.status()).warning():
         yield "problem", held_back
     elif not problems:
@@ -144,8 +144,8 @@ def _files(store: Store) -> Findings:
 
 
 def _kept(store: Store) -> Findings:
-    if notice := kept.notice(store.home):
-        yield "warning" if kept.contents(store.home) else "ok", notice
+    if notice := kept.notice(store.vault):
+        yield "warning" if kept.contents(store.vault) else "ok", notice
 
 
 def _conversations(store: Store) -> Findings:

@@ -63,7 +63,7 @@ def overview(store: Store, caller: Caller) -> Overview:
     }
     learning = learning_state(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
-    repository = Repository(store.home.vault)
+    repository = Repository(store.vault.root)
     if operation := repository.unfinished():
         warnings.append(f"A git {operation} is unfinished. Writes wait until you finish or abort it.")
 
@@ -84,7 +84,7 @@ def overview(store: Store, caller: Caller) -> Overview:
     changed, left, notices = unless_broken(lambda: _uncommitted(store, repository), nothing)
     explained = {problem.path for problem in troubled}
     troubled += (problem for problem in left if problem.path not in explained)
-    warnings += filter(None, [*notices, kept.notice(store.home)])
+    warnings += filter(None, [*notices, kept.notice(store.vault)])
     return Overview(
         folders=[
             (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
@@ -113,7 +113,7 @@ def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
     changed = sorted({*status.staged, *status.unstaged}.difference(gone.paths, pending))
     notices = [
         gone.warning(),
-        side_branch.warning(store.home.vault, status.branch),
+        side_branch.warning(store.vault.root, status.branch),
         filters.warning(repository),
         *left_out.warnings(store.tree, status, guard),
     ]

@@ -52,7 +52,7 @@ class Vault:
     @property
     def path(self) -> Path:
         """The folder of Markdown files, which is a git work tree."""
-        return self._store.home.vault
+        return self._store.vault.root
 
     def call(self, tool: str, arguments: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """Run any tool as a model would, and give its result."""

@@ -57,6 +57,14 @@ class VaultError(Exception):
         )
 
 
+class AmbiguousError(VaultError):
+    """Several things match where one was meant."""
+
+    def __init__(self, message: str, matches: list[str], **details: object) -> None:
+        super().__init__(message, matches=matches, **details)
+        self.matches = matches
+
+
 @contextmanager
 def explaining_os_errors() -> Iterator[None]:
     """Turn a full disk, a missing permission and the like into a `VaultError`."""

@@ -67,7 +67,7 @@ def settle(home: Home, job: Job, retry: Job | None = None) -> None:
 
 
 def _folder(home: Home) -> Path:
-    return home.data / "queue"
+    return home.queue
 
 
 def _path(home: Home, job: Job) -> Path:

@@ -1,12 +1,13 @@
-"""Where things live on this machine."""
+"""Where things live on this machine. Every file of local state is named here, and nowhere else."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import make_folder
+
+PERSONAL = "personal"  # the name of the vault that every home has
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -36,60 +37,106 @@ def codex_dir() -> Path:
     return from_variable("CODEX_HOME", "~/.codex")
 
 
-@dataclass(frozen=True)
 class Home:
-    root: Path
+    """One owner's folder: this machine's settings and local state, and one or more vaults."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.config = root / "config.toml"
+
+        self.data = data = root / "data"  # kept, and never synced
+        self.allowed = data / "allowed.txt"  # fingerprints of the scanner's false alarms
+        self.conversations = data / "sessions.db"
+        self.queue = data / "queue"
+        self.imported_settings = data / "imported-settings.txt"
+        self.learning = learning = data / "learning"
+        self.learning_usage = learning / "ledger.json"
+        self.bookmarks = learning / "bookmarks"  # how far each conversation has been reviewed
+        self.counters = learning / "counters"  # each conversation's turns since its last review
+        self.worker_lock = learning / "worker.lock"
+        self.model_lock = learning / "model.lock"
+
+        self.state = state = root / "state"  # safe to delete
+        self.log = state / "background.log"
+        self.hook_tickets = state / "hooks"  # these keep hook events in order
+        self.skill_links_lock = state / "skill-links.lock"
 
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None = None) -> Self:
         chosen = given or os.environ.get("VAULT_MEMORY_HOME")
         return cls(_absolute(chosen) if chosen else agent_dir() / "vault-memory")
 
-    @property
-    def config(self) -> Path:
-        """This machine's settings."""
-        return self.root / "config.toml"
+    def vault(self, name: str = PERSONAL) -> "VaultPaths":
+        return VaultPaths(self, name)
 
-    @property
-    def state(self) -> Path:
-        """Caches, safe to delete."""
-        return self.root / "state"
 
-    @property
-    def data(self) -> Path:
-        """Local data that is kept and never synced."""
-        return self.root / "data"
+class VaultPaths:
+    """One vault's git work tree, and the local state that belongs to that vault alone."""
 
-    @property
-    def allowed(self) -> Path:
-        """Fingerprints of the scanner's false alarms."""
-        return self.data / "allowed.txt"
+    def __init__(self, home: Home, name: str) -> None:
+        own = Path() if name == PERSONAL else Path("vaults", name)
+        self.home = home
+        self.name = name
+        self.root = home.root / ("vault" if name == PERSONAL else own)
 
-    @property
-    def kept(self) -> Path:
-        """What recovery and `doctor` have replaced."""
-        return self.data / "kept"
+        self.data = data = home.data / own
+        self.kept = data / "kept"  # what recovery and `doctor` have replaced
+        self.rejected = data / "rejected.txt"  # hashes of rejected proposals
+        self.purged = data / "purged"  # hashes of text that must not be learned again
+        self.purging = data / "purging"  # purges that have not finished
+        self.imported_uncommitted = data / "imported-uncommitted.txt"
 
-    @property
-    def vault(self) -> Path:
-        """The git work tree."""
-        return self.root / "vault"
+        self.state = state = home.state / own
+        self.cache_lock = state / "lock"
+        self.catalog = state / "catalog.db"
+        self.index = state / "index"
+        self.skill_index = state / "skill-index"
+        self.vectors = state / "vectors"
+        self.embedding_lock = state / "embedding"
+        self.removed = state / "removed.json"
+        self.sync_record = state / "sync.json"
 
     def create(self) -> None:
         """Make the folders that are missing, readable by their owner only."""
-        if not os.path.lexists(self.vault) and os.path.lexists(self.root / "vault.toml"):
+        home = self.home
+        if not os.path.lexists(self.root) and os.path.lexists(home.root / "vault.toml"):
             raise VaultError(
-                f"{self.root} is a vault, and home is the folder around one. Set VAULT_MEMORY_HOME to the "
+                f"{home.root} is a vault, and home is the folder around one. Set VAULT_MEMORY_HOME to the "
                 "folder that holds it as vault/, which may be a link."
             )
         try:
-            for folder in (self.root, self.data, self.vault):
+            for folder in (home.root, home.data, self.root.parent, self.root):
                 make_folder(folder)
         except OSError as error:
             raise VaultError(
                 f"Cannot use {error.filename} as a folder for memory: {error.strerror}. "
                 "Fix that path, or set VAULT_MEMORY_HOME to a folder that you can write to."
             ) from error
+
+
+class RepositoryState:
+    """Our files inside a vault's .git. They are there because two homes may link to one vault."""
+
+    def __init__(self, git_dir: Path) -> None:
+        self.root = root = git_dir / "vault-memory"
+        self.write_lock = root / "lock"
+        self.sync_lock = root / "sync-lock"
+        self.repack_lock = root / "housekeeping"
+        self.journal = root / "journal"  # the write in progress
+        self.spool = root / "spool"  # large files that wait for their commit
+        self.last_flush = root / "last-flush"
+        self.config_backup = root / "config.backup"
+        self.own_commits = root / "own-commits"
+        self.held_back = root / "held-back"  # deletions that wait for a person
+        self.skipped = root / "skipped.json"  # paths that this disk cannot hold
+        self.checkouts = root / "checkouts"  # the project of each checkout
+        self.askpass = root / "askpass"
+
+        # These last for one operation.
+        self.marked_index = root / "marked-index"
+        self.purged_index = root / "purged-index"
+        self.rewrite = root / "rewrite"
+        self.name_probe = root / "trial-of-names"
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:

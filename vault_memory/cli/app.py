@@ -16,6 +16,8 @@ from vault_memory.base.text import decode, printable
 from vault_memory.cli import parsing, terminal
 
 if TYPE_CHECKING:
+    from vault_memory.api.client import Client
+    from vault_memory.api.dialog import Dialog
     from vault_memory.store import Store
     from vault_memory.store.caller import Caller
 
@@ -54,17 +56,39 @@ class App:
             cwd = Path(os.sep)  # a deleted folder belongs to no project
         return Caller(actor=actor, cwd=cwd, project=project, global_only=global_only)
 
+    def client(
+        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
+    ) -> "Client":
+        from vault_memory.api.client import Client
+
+        return Client(self.store, self.caller(project, global_only=global_only, actor=actor))
+
+    def unprepared_client(self) -> "Client":
+        """Give a client without creating or repairing anything."""
+        from vault_memory.api.client import Client
+
+        return Client(self.unprepared_store, self.caller())
+
+    @property
+    def dialog(self) -> "Dialog | None":
+        """The way to ask the person, if one is at the terminal."""
+        from vault_memory.cli.dialog import TerminalDialog
+
+        can_ask = not self.json and sys.stdin.isatty() and terminal.is_interactive()
+        return TerminalDialog() if can_ask else None
+
     def start_queued_work(self) -> None:
         """A write may have queued a consolidation, and no host is here to run it."""
         from vault_memory.learning import background
 
         background.start(self.store.home, self.store.config)
 
-    def report(self, result: Result, lines: Iterable[str] = ()) -> None:
+    def report(self, result: object, lines: Iterable[str] = ()) -> None:
         """Print `result` for a program or `lines` for a person, and exit with 1 unless it is a success."""
-        result = {"success": True} | result
-        self._print(result, lines)
-        if not result["success"]:
+        from vault_memory.api.serialize import response
+
+        self._print(data := response(result), lines)
+        if not data["success"]:
             raise click.exceptions.Exit(1)
 
     def fail(self, error: VaultError) -> None:

@@ -18,7 +18,7 @@ CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)
 def _complete_id(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     store = App().unprepared_store
     with suppress(VaultError):
-        entries = store.read(lambda view: view.catalog.entries()) if store.home.vault.exists() else []
+        entries = store.read(lambda view: view.catalog.entries()) if store.vault.root.exists() else []
         usable = [entry for entry in entries if entry.id.startswith(typed) and entry.id.isalnum()]
         return [CompletionItem(entry.id, help=one_line(entry.text, 60)) for entry in usable[-200:]]
     return []

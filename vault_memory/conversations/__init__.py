@@ -30,14 +30,14 @@ def archive_of(store: Store) -> Archive:
         exclusions = None if config.unreadable else config.session_exclude
         return Policy(cache(partial(_project_of, store)), exclusions, store.guard.allowed)
 
-    return Archive(store.home.data / "sessions.db", policy)
+    return Archive(store.home.conversations, policy)
 
 
 def backfill(store: Store) -> None:
     """Index the newest transcripts for a while, as a server starts."""
     with suppress(VaultError, OSError):  # the next search meets the same trouble, and has someone to tell
         if store.config.session_search_variant == "legacy":
-            store.home.create()
+            store.vault.create()
             archive_of(store).index(seconds=_BACKFILL_SECONDS)
 
 

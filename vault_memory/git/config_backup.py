@@ -8,7 +8,7 @@ from vault_memory.git.repository import Repository
 
 
 def path(repository: Repository) -> Path:
-    return repository.git_dir / "vault-memory" / "config.backup"
+    return repository.state.config_backup
 
 
 def save(repository: Repository) -> None:

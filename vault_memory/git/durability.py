@@ -19,7 +19,7 @@ _UNNEEDED = {"vault-memory", "COMMIT_EDITMSG", "lfs", "modules"}
 
 def flush(repository: Repository) -> None:
     """Wait until the disk has the repository's objects, refs, index and settings. It needs no lock."""
-    stamp = repository.git_dir / "vault-memory" / "last-flush"
+    stamp = repository.state.last_flush
     stamp.parent.mkdir(mode=0o700, exist_ok=True)
     os.utime(stamp.parent)  # the file system's clock may differ from ours
     now, since = stamp.parent.stat().st_mtime_ns, 0

@@ -190,7 +190,7 @@ class Network:
         ours = {"GIT_DIR": str(self.repository.git_dir), "VAULT_MEMORY_PUSH_SCANNED": "1"}
         ours["LANGUAGE"] = "en"  # failures are recognised by git's English messages
         if _SSH_ADDRESS.match(url) and sys.platform != "win32":
-            askpass = self.repository.git_dir / "vault-memory" / "askpass"
+            askpass = self.repository.state.askpass
             if not askpass.exists() or askpass.read_bytes() != failures.ASKPASS:
                 replace_file(askpass, failures.ASKPASS, 0o700)
             ours |= {"SSH_ASKPASS": str(askpass), "SSH_ASKPASS_REQUIRE": "force"}

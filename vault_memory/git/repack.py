@@ -31,7 +31,7 @@ def start_if_due(repository: Repository) -> None:
 @contextmanager
 def paused(repository: Repository, timeout: float = 600) -> Iterator[int]:
     """Keep housekeeping from running. Whoever deletes objects needs this, or a new pack could keep them."""
-    with locked(repository.git_dir / "vault-memory" / "housekeeping", timeout) as lock:
+    with locked(repository.state.repack_lock, timeout) as lock:
         yield lock
 
 

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush
+from vault_memory.base.paths import RepositoryState
 from vault_memory.base.text import printable
 from vault_memory.git import environment
 from vault_memory.git.file_names import Spelling, folded
@@ -94,13 +95,9 @@ class Repository:
         """`lock` is a descriptor to keep open while any git process runs, even if we are killed."""
         self.work_tree = work_tree
         self.git_dir = environment.git_dir(work_tree)
+        self.state = RepositoryState(self.git_dir)
         self.unflushed = False  # whether git has run since the last flush
         self._lock = None if sys.platform == "win32" else lock
-
-    @property
-    def lock_file(self) -> Path:
-        """The vault's write lock. It is in the repository, because two homes may link to one vault."""
-        return self.git_dir / "vault-memory" / "lock"
 
     def run(
         self,

@@ -31,7 +31,7 @@ def mark(repository: Repository) -> None:
     """Set the skip-worktree bit of every skipped path. Hold the index's lock."""
     if not (paths := read(repository.git_dir)):
         return
-    index = copy_of_index(repository, repository.git_dir / "vault-memory" / "marked-index")
+    index = copy_of_index(repository, repository.state.marked_index)
     index.with_suffix(".lock").unlink(missing_ok=True)
     variables = {"GIT_INDEX_FILE": str(index)}
     listed = os.fsdecode(repository.run("ls-files", "-z", env=variables)).split("\0")

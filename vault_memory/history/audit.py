@@ -45,7 +45,7 @@ class Story:
 
 def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
     """Give the newest commits that match."""
-    vault, guard = store.home.vault, store.guard
+    vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
     found = _matching(history, wanted)
     if wanted.project is not None:
@@ -64,7 +64,7 @@ def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> lis
 
 def why(store: Store, name: str) -> Story:
     """Tell the whole life of the entry with this id or path, also when it is gone."""
-    vault, guard = store.home.vault, store.guard
+    vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
     entry, made = _traced(store, history, name)
     undone = commits.undone(history)
@@ -104,7 +104,7 @@ def _period(text: str) -> Period:
 
 
 def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry | None, dict[str, list[Edit]]]:
-    vault = store.home.vault
+    vault = store.vault.root
     if not name.strip() or len(name) > _LONGEST_PATH:
         raise VaultError("Give an entry's id, or its path in the vault.")
     entry, shared = store.read(lambda view: _present(view.catalog, name, vault))

@@ -22,8 +22,8 @@ def removed_texts(store: Store) -> Collection[str]:
 
     An agent's removal counts too: it acts in a conversation, usually because the person said so.
     """
-    vault = store.home.vault
-    removals = _removals(vault, store.home.state / "removed.json")
+    vault = store.vault.root
+    removals = _removals(vault, store.vault.removed)
     blobs = log.blobs(vault, {blob for blob, _ in removals})
     taken = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
     return store.read(

@@ -62,7 +62,7 @@ def undo(
     """
 
     def plan(transaction: Transaction) -> Undone:
-        history = commits.everything(store.home.vault)
+        history = commits.everything(store.vault.root)
         for targets in _choices(store, history, commit, session):
             reversal = Reversal(transaction, targets)
             if not reversal.files:
@@ -86,7 +86,7 @@ def _choices(
     store: Store, history: list[Commit], name: str | None, session: str | None
 ) -> Iterator[list[Commit]]:
     """Give the sets of commits to try, in turn."""
-    vault, undone = store.home.vault, commits.undone(history)
+    vault, undone = store.vault.root, commits.undone(history)
 
     def stands(commit: Commit) -> bool:
         return commit.id not in undone and commit.action != "undo" and not _objection(vault, commit)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_memory.base.files import replace_file
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
@@ -53,7 +53,7 @@ class PastImport:
 class ImportHistory:
     """Every earlier import. One that was undone does not count, so that it can be run again."""
 
-    def __init__(self, transaction: Transaction, home: Home) -> None:
+    def __init__(self, transaction: Transaction, vault: VaultPaths) -> None:
         root = transaction.tree.root
         wanted = (f"--grep=^Action: {ACTION}$", f"--grep=^{commits.UNDOES}: ")
         history = log.commits(root, *wanted, "HEAD", "--")
@@ -62,7 +62,7 @@ class ImportHistory:
         self.entries = transaction.query(lambda view: view.catalog.entries())
         # The files speak for themselves in a vault that was copied without its history.
         self.ids = {entry.id for entry in self.entries}.union(*(one.trailers("Id") for one in self.commits))
-        self.batches = _merged([*_batches(self.commits)], [*_batches(_local_records(home))])
+        self.batches = _merged([*_batches(self.commits)], [*_batches(_local_records(vault))])
         paths = (f"{tombstones.FOLDER}/{file.name}" for file in root.glob(f"{tombstones.FOLDER}/*"))
         self._purges = [
             tombstones.Tombstone.parse(path, transaction.tree.read(path) or b"") for path in paths
@@ -80,16 +80,16 @@ def trailers(origin: ImportOrigin, receipts: Iterable[Receipt]) -> tuple[str, ..
     return (f"Folder: {' '.join(origin)}", *lines) if lines else ()
 
 
-def keep_locally(home: Home, origin: ImportOrigin, receipts: Iterable[Receipt]) -> None:
+def keep_locally(vault: VaultPaths, origin: ImportOrigin, receipts: Iterable[Receipt]) -> None:
     if lines := trailers(origin, receipts):
-        file = _local_file(home)
+        file = _local_file(vault)
         paragraph = "\n".join([str(int(now().timestamp())), *lines, "", ""])
         replace_file(file, (file.read_bytes() if file.exists() else b"") + paragraph.encode())
 
 
-def _local_records(home: Home) -> Iterator[Commit]:
+def _local_records(vault: VaultPaths) -> Iterator[Commit]:
     """Each paragraph is a time followed by trailers, which we read as a commit's."""
-    file = _local_file(home)
+    file = _local_file(vault)
     for paragraph in file.read_bytes().decode(errors="replace").split("\n\n") if file.exists() else ():
         seconds, _, lines = paragraph.partition("\n")
         if seconds.isdecimal():
@@ -109,5 +109,5 @@ def _merged(committed: list[PastImport], local: list[PastImport]) -> list[PastIm
     return [*heapq.merge(committed, local, key=lambda batch: batch.time)]
 
 
-def _local_file(home: Home) -> Path:
-    return home.data / "imported-uncommitted.txt"
+def _local_file(vault: VaultPaths) -> Path:
+    return vault.imported_uncommitted

@@ -53,7 +53,7 @@ def apply_import(store: Store, caller: Caller, haul: ImportBatch, *, dry_run: bo
 @contextmanager
 def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
     """A dry run is a transaction that is never committed. It must not be what creates the vault."""
-    if dry_run and not (store.home.vault / ".git").exists():
+    if dry_run and not (store.vault.root / ".git").exists():
         with tempfile.TemporaryDirectory() as scratch:
             yield Store(Home(Path(scratch)), store.progress)
     else:
@@ -67,7 +67,7 @@ class _Landing:
         self._report = ImportReport()
         self._projects = projects.known(store)
         self._homes: dict[Project, Project] = {}
-        self._record = already_imported.ImportHistory(transaction, store.home)
+        self._record = already_imported.ImportHistory(transaction, store.vault)
 
         files: dict[File, Folder] = {}
         for item in haul.items:
@@ -121,7 +121,7 @@ class _Landing:
             replace(message, trailers=already_imported.trailers(origin, self._notes.receipts))
         )
         self._notes.write_outside_commit()
-        already_imported.keep_locally(self._store.home, origin, self._notes.local_receipts)
+        already_imported.keep_locally(self._store.vault, origin, self._notes.local_receipts)
         return commit
 
     def _came_before(self, item: _Item) -> bool:

@@ -20,7 +20,7 @@ NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 
 def read(given: Path, home: Home, project: Project | None = None) -> ImportBatch:
     """A single note comes in as it would with its folder."""
-    given, own = expanded(given), (home.root.resolve(), home.vault.resolve())
+    given, own = expanded(given), (home.root.resolve(), home.vault().root.resolve())
     is_note = source_folder.is_file(given)
     root = source_folder.folder(given.parent if is_note else given)
     if any(map(root.is_relative_to, own)):

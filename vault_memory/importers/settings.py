@@ -27,7 +27,7 @@ def place_cap(transaction: Transaction, cap: SettingItem) -> Imported:
 
 def apply_local(store: Store, values: list[SettingItem], report: ImportReport, *, dry_run: bool) -> None:
     """Each key is imported once on a machine, so that a setting which was unset since stays unset."""
-    record = store.home.data / "imported-settings.txt"
+    record = store.home.imported_settings
     done = legible(record.read_bytes()).split() if record.exists() else []
     new = [value for value in values if value.key not in done]
     report.unchanged += len(values) - len(new)

@@ -40,7 +40,7 @@ def start(home: Home, config: Config) -> bool:
 
 
 def worker_lock(home: Home) -> Path:
-    return home.data / "learning" / "worker.lock"
+    return home.worker_lock
 
 
 def is_running(home: Home) -> bool:

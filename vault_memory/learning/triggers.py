@@ -125,9 +125,9 @@ class Conversation:
             job_queue.request(self.home, replace(job, checkout=str(checkout.root) if checkout else ""))
 
     def _counters(self) -> AbstractContextManager[_Counters]:
-        self.home.create()
+        self.home.vault().create()
         name = json_records.name_for(self.host, self.session)
-        return json_records.editing(self.home.data / "learning" / "counters" / name, _Counters)
+        return json_records.editing(self.home.counters / name, _Counters)
 
 
 def _spoken(prompt: str) -> str | None:

@@ -50,11 +50,11 @@ def pause(failures: int) -> float:
 
 
 def read(home: Home) -> LearningUsage:
-    return json_records.load(home.data / "learning" / "ledger.json", LearningUsage)
+    return json_records.load(home.learning_usage, LearningUsage)
 
 
 def editing(home: Home) -> AbstractContextManager[LearningUsage]:
-    return json_records.editing(home.data / "learning" / "ledger.json", LearningUsage)
+    return json_records.editing(home.learning_usage, LearningUsage)
 
 
 def note_error(home: Home, kind: str, message: str) -> None:

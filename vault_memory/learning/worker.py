@@ -40,7 +40,7 @@ def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
         while next_job():
             with locked(background.worker_lock(home), _LOCK_TIMEOUT_S):
                 store.prepare()
-                json_records.prune(home.data / "learning", _IDLE_DAYS)
+                json_records.prune(home.learning, _IDLE_DAYS)
                 while job := next_job():
                     tried.append(job)
                     _attempt(store, job, direct or {})

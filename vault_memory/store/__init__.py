@@ -12,7 +12,7 @@ from vault_memory.base import resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.files import flush
 from vault_memory.base.locking import locked
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import PERSONAL, Home
 from vault_memory.base.progress import Progress, silent
 from vault_memory.config import Config
 from vault_memory.git import hooks
@@ -32,18 +32,19 @@ _ATTEMPTS = 3
 
 
 class Store:
-    """One home's vault. It keeps nothing that an editor or another process could make stale."""
+    """One vault of a home. It keeps nothing that an editor or another process could make stale."""
 
-    def __init__(self, home: Home, progress: Progress = silent) -> None:
+    def __init__(self, home: Home, progress: Progress = silent, *, name: str = PERSONAL) -> None:
         self.home = home
+        self.vault = home.vault(name)
         self.progress = progress
-        self.tree = WorkTree(home.vault)
-        self.reader = Reader(home, progress)
+        self.tree = WorkTree(self.vault.root)
+        self.reader = Reader(self.vault, progress)
         self._changes = StatusCache(self.tree)
 
     @property
     def config(self) -> Config:
-        return config.load(self.home.config, self.home.vault / layout.SETTINGS)
+        return config.load(self.home.config, self.vault.root / layout.SETTINGS)
 
     @property
     def guard(self) -> Guard:
@@ -51,11 +52,11 @@ class Store:
 
     def prepare(self) -> None:
         """Create the home on first use. Later, put back missing hooks, as after a clone."""
-        repository = Repository(self.home.vault)
-        if self.home.vault.is_dir() and not os.access(self.home.vault, os.W_OK):
+        repository = Repository(self.vault.root)
+        if self.vault.root.is_dir() and not os.access(self.vault.root, os.W_OK):
             return  # a read-only vault is read as it is, and a write would say why it fails
         with explaining_os_errors():
-            self.home.create()
+            self.vault.create()
             if not repository.git_dir.exists():
                 with suppress(FileExistsError), self.home.config.open("x", encoding="utf-8") as file:
                     file.write(resources.template("config.toml"))
@@ -66,7 +67,7 @@ class Store:
                 from vault_memory.store.write.prepare import exclusive
 
                 # Reading goes on without them; a write would insist, and say why.
-                with suppress(OSError, VaultError), exclusive(self.home) as locked_repository:
+                with suppress(OSError, VaultError), exclusive(self.vault) as locked_repository:
                     hooks.install(locked_repository, self.home.allowed)
 
     def read(self, question: Callable[[View], T]) -> T:
@@ -77,16 +78,16 @@ class Store:
 
     def _settle(self) -> None:
         """Settle a write that was killed, whose files would otherwise pass for hand edits."""
-        repository = Repository(self.home.vault)
-        record = repository.git_dir / "vault-memory" / "journal" / "record.json"
+        repository = Repository(self.vault.root)
+        record = repository.state.journal / "record.json"
         if not record.exists():
             return
         # If the writer is still at work, or settling fails, reading goes on. A write would say why.
-        with suppress(OSError, VaultError), locked(repository.lock_file, 0) as lock:
+        with suppress(OSError, VaultError), locked(repository.state.write_lock, 0) as lock:
             if record.exists():
                 from vault_memory.store.write.prepare import settle
 
-                settle(self.home, Repository(self.home.vault, lock))
+                settle(self.vault, Repository(self.vault.root, lock))
 
     def write(self, plan: Callable[[Transaction], T], *, hand_edits: bool = True) -> T:
         """Run `plan` in a transaction, after committing the owner's edits.
@@ -97,7 +98,7 @@ class Store:
         from vault_memory.store.write.journal import ChangedMeanwhileError
         from vault_memory.store.write.prepare import writable
 
-        with explaining_os_errors(), writable(self.home, self.config) as repository:
+        with explaining_os_errors(), writable(self.vault, self.config) as repository:
             repack.start_if_due(repository)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):

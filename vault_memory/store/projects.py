@@ -45,7 +45,7 @@ class Project:
 
 
 def known(store: Store) -> list[Project]:
-    folder = store.home.vault / layout.PROJECTS
+    folder = store.vault.root / layout.PROJECTS
     names = sorted(path.name for path in folder.glob("[!.]*") if path.is_dir() and not path.is_symlink())
     guard = store.guard
     return [_load(store, name) for name in names if guard.safe_name(name) == name]
@@ -77,7 +77,7 @@ def named(store: Store, name: str) -> Project:
 def at(store: Store, cwd: Path) -> Project | None:
     """The project of a working directory. Home, the root and the vault itself have none."""
     cwd, home = cwd.resolve(), Path.home().resolve()
-    if cwd in (home, cwd.parent) or cwd.is_relative_to(store.home.vault.resolve()):
+    if cwd in (home, cwd.parent) or cwd.is_relative_to(store.vault.root.resolve()):
         return None
     projects = known(store)
     checkout = checkout_at(cwd)
@@ -142,7 +142,7 @@ def _identified(project: Project, checkout: Checkout) -> Project:
 def _as_before(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
     """A checkout that has saved memory keeps its project when its remote or its folder is renamed."""
     with suppress(OSError, ValueError):
-        root_commit, name = _note_on(git_dir(store.home.vault), checkout).read_text("utf-8").split(" ", 1)
+        root_commit, name = _note_on(git_dir(store.vault.root), checkout).read_text("utf-8").split(" ", 1)
         if root_commit == checkout.root_commit:
             return next((project for project in projects if project.name == name), None)
     return None

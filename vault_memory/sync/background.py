@@ -16,7 +16,7 @@ def start(store: Store) -> bool:
     The sync outlives its caller and never prompts. `status` shows how it went.
     """
     with suppress(OSError, VaultError):
-        if store.config.auto_sync and remote.configured(store.home.vault):
+        if store.config.auto_sync and remote.configured(store.vault.root):
             detach(__name__, store.home.root)
             return True
     return False

@@ -58,7 +58,7 @@ def settle(store: Store, caller: Caller, conflict: Conflict, choice: str) -> str
     subject = conflict.subject
     if isinstance(subject, FileConflict):
         keep: Keep = "local" if choice == "local" else "remote" if choice == "remote" else "both"
-        with noting(store.home) as notes:
+        with noting(store.vault) as notes:
             notes.choices[subject.key] = keep
         if any(other.subject == subject for other in _held(store)):
             raise VaultError(f"The two versions of {conflict.path} cannot be combined. Keep local or remote.")
@@ -101,8 +101,8 @@ def _with_keys(entry: Entry) -> str:
 
 
 def _held(store: Store) -> list[Conflict]:
-    notes, where = SyncRecord.load(store.home), remote.configured(store.home.vault)
-    objects, guard = Objects(Repository(store.home.vault)), store.guard
+    notes, where = SyncRecord.load(store.vault), remote.configured(store.vault.root)
+    objects, guard = Objects(Repository(store.vault.root)), store.guard
     theirs = objects.resolve(where.tracking) if where and notes.held else None
     if theirs is None:
         return []

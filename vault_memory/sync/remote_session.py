@@ -46,10 +46,10 @@ class RemoteSession:
 @contextmanager
 def turn(store: Store) -> Iterator[Repository]:
     """Keep other syncs and purges out. Writes go on, because this is not the write lock."""
-    repository = Repository(store.home.vault)
+    repository = Repository(store.vault.root)
     patience = 2 * store.config.sync_timeout_ms / 1000 + 10
-    with explaining_os_errors(), locked(repository.git_dir / "vault-memory" / "sync-lock", patience):
-        with exclusive(store.home) as locked_repository:
+    with explaining_os_errors(), locked(repository.state.sync_lock, patience):
+        with exclusive(store.vault) as locked_repository:
             locks.clear_leftovers(locked_repository)  # a killed fetch leaves one that fails the next
             durability.drop_blank_refs(locked_repository)
             attributes.keep_bytes(locked_repository)
@@ -63,7 +63,7 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
         network, objects = _network(store, repository, attended), Objects(repository)
         if not repository.head():  # a plain clone of an empty repository
             store.write(lambda _: None)
-        where = remote.configured(store.home.vault)
+        where = remote.configured(store.vault.root)
         typed = None if url is None else remote.address(url)
         is_new = typed is not None and typed != (where and where.url)
         if typed and is_new:
@@ -80,19 +80,19 @@ def linked(store: Store, url: str | None = None, *, attended: bool = True) -> It
                 yield RemoteSession(store, objects, network, where)
                 durability.flush(repository)
         except Exception as error:
-            with noting(store.home) as notes:
+            with noting(store.vault) as notes:
                 notes.failure = str(error if isinstance(error, VaultError) else VaultError.unexpected(error))
                 notes.held = error.paths if isinstance(error, HeldError) else notes.held
             raise
         config_backup.save(repository)
-        with noting(store.home) as notes:
+        with noting(store.vault) as notes:
             notes.last_sync, notes.failure = timestamp(now().replace(microsecond=0)), None
             notes.held, notes.choices = [], {}
 
 
 def look(store: Store) -> None:
     """Fetch, if there is a remote, and merge nothing."""
-    if where := remote.configured(store.home.vault):
+    if where := remote.configured(store.vault.root):
         with turn(store) as repository:
             _network(store, repository, attended=True).fetch(where)
 

@@ -85,7 +85,7 @@ def decide(store: Store, actor: str, first: Synced, *, drop: bool) -> Synced:
 
 def exchange(link: RemoteSession, actor: str, planner: Planner) -> Synced:
     """Merge and push until a push wins its race."""
-    if any(marker.stat().st_size for marker in unfinished_purges(link.store.home)):
+    if any(marker.stat().st_size for marker in unfinished_purges(link.store.vault)):
         # What it was to erase may not have left this machine yet.
         raise VaultError(f"Nothing was synced. {CUT_SHORT}")
     try:
@@ -179,7 +179,7 @@ def _merge(link: RemoteSession, actor: str, plan: SyncPlan, warnings: list[str])
         warnings.extend(transaction.warnings)
         joined = Joined(head, head, head)
         if plan.theirs:
-            choices = SyncRecord.load(link.store.home).choices
+            choices = SyncRecord.load(link.store.vault).choices
             joined = join(
                 transaction, plan.theirs, actor, choices, plan.replay_from, rejoining=plan.rejoining
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import plural, printable
 from vault_memory.git import remote, skipped
 from vault_memory.git.environment import ask
@@ -23,7 +23,6 @@ from vault_memory.sync.merge.lines import Keep
 
 CUT_SHORT = "A purge was cut short. Run `vault-memory purge --finish`."
 
-_PURGING = "purging"
 _LISTED = 10
 
 
@@ -37,19 +36,19 @@ class SyncRecord:
     choices: dict[str, Keep] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, home: Home) -> "SyncRecord":
+    def load(cls, vault: VaultPaths) -> "SyncRecord":
         try:
-            return cls(**json.loads((home.state / "sync.json").read_bytes()))
+            return cls(**json.loads((vault.sync_record).read_bytes()))
         except (OSError, ValueError, TypeError):
             return cls()
 
 
 @contextmanager
-def noting(home: Home) -> Iterator[SyncRecord]:
-    notes = SyncRecord.load(home)
+def noting(vault: VaultPaths) -> Iterator[SyncRecord]:
+    notes = SyncRecord.load(vault)
     yield notes
     with suppress(OSError):
-        replace_file(home.state / "sync.json", json.dumps(asdict(notes)).encode())
+        replace_file(vault.sync_record, json.dumps(asdict(notes)).encode())
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,9 @@ class SyncStatus:
 
 
 def state(store: Store) -> SyncStatus:
-    vault, notes = store.home.vault, SyncRecord.load(store.home)
+    vault, notes = store.vault.root, SyncRecord.load(store.vault)
     conflicts = [entry.path for entry in store.read(flagged)]
-    failure = CUT_SHORT if unfinished_purges(store.home) else notes.failure
+    failure = CUT_SHORT if unfinished_purges(store.vault) else notes.failure
     where = remote.configured(vault)
     if where is None:
         return SyncStatus(None, None, 0, 0, conflicts, failure)
@@ -111,13 +110,13 @@ def skipped_lines(reasons: Mapping[str, str], guard: Guard) -> list[str]:
     return lines
 
 
-def purge_marker(home: Home, name: str) -> Path:
+def purge_marker(vault: VaultPaths, name: str) -> Path:
     """Where a purge keeps its tombstone until this machine is clean. An adopted purge leaves it empty."""
-    return home.data / _PURGING / name
+    return vault.purging / name
 
 
-def unfinished_purges(home: Home) -> list[Path]:
-    return sorted((home.data / _PURGING).glob("[!.]*"))
+def unfinished_purges(vault: VaultPaths) -> list[Path]:
+    return sorted((vault.purging).glob("[!.]*"))
 
 
 def flagged(view: View) -> list[Entry]:

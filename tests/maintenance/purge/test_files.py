@@ -136,7 +136,7 @@ def test_what_repairs_kept_is_purged_too(alone):
     token = made_up_token()
     texts = {"memory/a.md": note("a", "Quokka"), "memory/b.md": f"Key {token}", "memory/c.md": "Wombat"}
     items = {path: text.encode() for path, text in texts.items()} | {f"{kept.GIT}/objects/ab": b"packed"}
-    folder = kept.keep(alone.store.home, "recovery", items)
+    folder = kept.keep(alone.store.vault, "recovery", items)
 
     assert alone.json("purge", "a", "--yes")["erased"] == ["memory/a.md"]
     assert alone.json("purge", "--leaks", "--yes")["redacted"] == ["memory/b.md"]

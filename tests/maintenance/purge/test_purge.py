@@ -395,7 +395,7 @@ def test_what_was_purged_is_known_to_learning_by_hashes_alone(alone):
         (f"Log in with {WORD}", None, True),
         ("The quokka merger closes in June", "talk-2", False),
     ):
-        assert blocklist.was_purged(alone.store.home, text, session) == expected
+        assert blocklist.was_purged(alone.store.vault, text, session) == expected
 
 
 def test_a_word_that_the_vault_is_built_of_is_no_secret():

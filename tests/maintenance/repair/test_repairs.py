@@ -45,7 +45,7 @@ def test_a_sound_vault_is_left_as_it_is(laptop):
     laptop.vault.add("kiwi")
     checks = repaired(laptop)
     assert {check.state for check in checks} == {"ok"}
-    assert kept.folders(laptop.store.home) == []
+    assert kept.folders(laptop.store.vault) == []
 
 
 def test_a_corrupt_blob_comes_back_from_its_file_and_the_original_is_kept(laptop):
@@ -56,7 +56,7 @@ def test_a_corrupt_blob_comes_back_from_its_file_and_the_original_is_kept(laptop
 
     assert "restored 1 object from the files" in said(examine(laptop), "repaired")
     assert (laptop.head(), laptop.git("show", f"HEAD:{path}")[-4:]) == (head, "kiwi")
-    assert [file.read_bytes() for file in laptop.store.home.kept.rglob(blob.name)] == [garbled]
+    assert [file.read_bytes() for file in laptop.store.vault.kept.rglob(blob.name)] == [garbled]
     (laptop.path / "memory/leak.md").unlink()
     assert not holds_anywhere(laptop.home, token)
 
@@ -200,7 +200,7 @@ def test_restore_brings_back_zero_filled_files_and_keeps_what_is_left_of_an_edit
     )
     assert not said(examine(laptop, restore=True), "problem")
     assert files(laptop.vault) == before
-    assert [b"a new line" in file.read_bytes() for _, file in kept.contents(laptop.store.home)] == [True]
+    assert [b"a new line" in file.read_bytes() for _, file in kept.contents(laptop.store.vault)] == [True]
 
 
 def test_restore_brings_back_files_whose_deletion_is_held_back(laptop):

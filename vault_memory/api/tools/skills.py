@@ -109,7 +109,7 @@ def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
 
 def _view(store: Store, caller: Caller, name: str | None, query: str | None, offset: int) -> Result:
     if name:
-        return viewed(*read.get(store, caller, name), store.home.vault, offset, size_limit.page_bytes(caller))
+        return viewed(*read.get(store, caller, name), store.vault.root, offset, size_limit.page_bytes(caller))
     scopes = read.scopes_of(store, caller)
     found = read.search(store, query, scopes, _MAX_HITS) if query else read.listed(store, scopes)
     return listing(found, offset)

@@ -57,7 +57,7 @@ def scan(app: App, paths: tuple[Path, ...], allow: bool, past: bool) -> None:
 def _scan_files(app: App, paths: tuple[Path, ...], allow: bool) -> None:
     store = app.store if allow or not paths else app.unprepared_store
     guard = store.guard
-    files = [item for path in paths or (store.home.vault,) for item in _files(path)]
+    files = [item for path in paths or (store.vault.root,) for item in _files(path)]
     findings, skipped, false_alarms = [], {}, []
     for path, name in terminal.progress(files, "Scanning"):
         shown = guard.safe_name(str(path))
@@ -90,7 +90,7 @@ def _scan_files(app: App, paths: tuple[Path, ...], allow: bool) -> None:
 
 
 def _scan_history(app: App, allow: bool) -> None:
-    guard, objects = app.store.guard, Objects(Repository(app.store.home.vault))
+    guard, objects = app.store.guard, Objects(Repository(app.store.vault.root))
     objects.require_whole_history()
     commits = history.commits_in(objects.git, "--all", "--reflog")
     leaks = history.leaks(objects.git, commits, guard)

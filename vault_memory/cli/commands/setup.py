@@ -21,8 +21,8 @@ def init(app: App, url: str | None) -> None:
     """Create the vault, or join one that another machine syncs."""
     app.store.write(lambda _: None, hand_edits=False)
     home = app.store.home
-    result = {"home": str(home.root), "path": str(home.vault)}
-    ready = f"The vault is ready in {printable(str(home.vault))}"
+    result = {"home": str(home.root), "path": str(app.store.vault.root)}
+    ready = f"The vault is ready in {printable(str(app.store.vault.root))}"
     if url is None:
         app.report(result, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
         return
@@ -37,7 +37,7 @@ def init(app: App, url: str | None) -> None:
 def path(app: App) -> None:
     """Print the folder that holds the Markdown files."""
     home = app.store.home
-    app.report({"home": str(home.root), "path": str(home.vault)}, [str(home.vault)])
+    app.report({"home": str(home.root), "path": str(app.store.vault.root)}, [str(app.store.vault.root)])
 
 
 @command(

@@ -74,7 +74,7 @@ def show(app: App, skill_id: str) -> None:
         "",
         printable(skill.body),
     ]
-    app.report(results.viewed(skill, companions, app.store.home.vault), lines)
+    app.report(results.viewed(skill, companions, app.store.vault.root), lines)
 
 
 @command(

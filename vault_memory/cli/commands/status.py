@@ -20,7 +20,7 @@ def status(app: App) -> None:
     """Show usage against caps, and files that need attention."""
     found = overview.overview(app.store, app.caller())
     result = {
-        "vault": str(app.store.home.vault),
+        "vault": str(app.store.vault.root),
         "entry_count": sum(usage.entries for _, usage in found.folders),
         "folders": [
             {

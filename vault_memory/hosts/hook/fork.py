@@ -42,7 +42,7 @@ def run(home: Home, in_order: Callable[[], None], then: Callable[[], None]) -> N
 
 
 def _take_ticket(home: Home) -> Path:
-    ticket = home.state / "hooks" / str(time.time_ns())
+    ticket = home.hook_tickets / str(time.time_ns())
     with suppress(OSError):  # a home that cannot be written is reported when a conversation starts
         for folder in (home.root, home.state, ticket.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -36,7 +36,7 @@ def begin(store: Store, dialect: HostProfile) -> None:
 
 def renew(store: Store) -> None:
     """Make every host's links follow the vault. A name that the user has taken stays theirs."""
-    with locked(store.home.state / "skill-links.lock", _LOCK_TIMEOUT_S):
+    with locked(store.home.skill_links_lock, _LOCK_TIMEOUT_S):
         for dialect in map(profiles.profile_for, HOSTS):
             links = json_records.load(_record(dialect), _Links)
             if links.home == str(store.home.root):
@@ -56,7 +56,7 @@ def unlinked(store: Store, caller: Caller, dialect: HostProfile) -> list[Skill]:
     """The skills that may be used here, but that the host does not find by itself."""
     missing = {f for f in read.host_folders(store, caller) if _target(dialect.skills / f.name) != str(f)}
     skills = read.listed(store, read.scopes_of(store, caller)) if missing else []
-    return sorted((s for s in skills if store.home.vault / s.folder in missing), key=lambda s: not s.project)
+    return sorted((s for s in skills if store.vault.root / s.folder in missing), key=lambda s: not s.project)
 
 
 def _relink(dialect: HostProfile, links: _Links, wanted: dict[str, str]) -> None:

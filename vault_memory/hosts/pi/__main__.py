@@ -39,8 +39,8 @@ def _exit_between_writes(home: Home) -> None:
     with suppress(VaultError, OSError, ImportError):  # the installation may have been removed
         from vault_memory.store.write.prepare import exclusive
 
-        if (home.vault / ".git").exists():
-            with exclusive(home):
+        if (home.vault().root / ".git").exists():
+            with exclusive(home.vault()):
                 os._exit(0)
     os._exit(0)
 

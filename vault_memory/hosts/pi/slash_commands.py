@@ -35,7 +35,7 @@ def _insights(request: Request) -> str:
     found, project = overview.overview(store, caller), projects.current(store, caller)
 
     def lines() -> Iterator[str]:
-        yield f"Vault: {store.home.vault}\nProject: {project.name if project else 'none'}"
+        yield f"Vault: {store.vault.root}\nProject: {project.name if project else 'none'}"
         for tally, usage in found.folders:
             if tally.folder.project in (None, project and project.name):
                 core = read.entries(store, Scope.of(tally.folder, "core")).entries

@@ -66,7 +66,7 @@ class Layout:
 
     @classmethod
     def of(cls, agent: Path, home: Home) -> Self:
-        theirs, ours = _config(agent, home), config.load(home.config, home.vault / SETTINGS)
+        theirs, ours = _config(agent, home), config.load(home.config, home.vault().root / SETTINGS)
 
         def folders(key: str, *defaults: str) -> Iterator[Path]:
             given = (theirs or {}).get(key)

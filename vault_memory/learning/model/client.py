@@ -38,7 +38,7 @@ class ModelClient:
     def ask(self, prompt: str, timeout_ms: int) -> Answer:
         """Try each route until one gives a usable answer."""
         errors: list[VaultError] = []
-        with locked(self.home.data / "learning" / "model.lock", _LOCK_TIMEOUT_S):
+        with locked(self.home.model_lock, _LOCK_TIMEOUT_S):
             for route in self.ways:
                 try:
                     answer = operations.parse(

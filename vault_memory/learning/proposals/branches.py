@@ -27,7 +27,7 @@ _CHANGE = re.compile(r'(?P<number>\d{1,9}) (?P<paths>\[(?:"(?:[^"\\]|\\.)*",? ?)
 
 def waiting(store: Store) -> list[Proposal]:
     """Give the proposals that nobody has decided, oldest first."""
-    vault = store.home.vault
+    vault = store.vault.root
     if not branches.any_under(vault, _FOLDER):
         return []
     tips = log.tips(vault, _FOLDER)

@@ -72,7 +72,7 @@ def _fit_changes(
 ) -> Iterator[Change]:
     pending = [change for proposal in branches.waiting(store) for change in proposal.changes]
     live = transaction.query(lambda view: [c for c in pending if locating.current(view.catalog, c.sources)])
-    refused = rejections.known(store.home).union(map(rejections.fingerprint, live))
+    refused = rejections.known(store.vault).union(map(rejections.fingerprint, live))
     # A merge can be suggested again once these are decided. A rewrite or a retirement may be news.
     spoken_for = {(source.id, source.text) for change in live for source in change.sources}
     taken: set[str] = set()

@@ -71,7 +71,7 @@ def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Dec
     def plan(transaction: Transaction) -> Decision:
         proposal = branches.named(store, proposal_id)
         chosen = proposal.chosen(numbers)
-        rejections.record(store.home, chosen)
+        rejections.record(store.vault, chosen)
         rejected = tuple(change.number for change in chosen)
         return Decision(id=proposal.id, rejected=rejected, waiting=_strike(transaction, proposal, chosen))
 

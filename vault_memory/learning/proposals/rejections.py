@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from vault_memory.base.files import replace_file
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import canonical
 from vault_memory.history.versions import Version
 from vault_memory.learning.proposals.proposal import Change
@@ -26,17 +26,17 @@ def fingerprint(change: Change) -> str:
     return sha256(json.dumps([change.kind, sources, words]).encode()).hexdigest()[:32]
 
 
-def known(home: Home) -> set[str]:
+def known(vault: VaultPaths) -> set[str]:
     try:
-        return set(_file(home).read_bytes().decode(errors="replace").split())
+        return set(_file(vault).read_bytes().decode(errors="replace").split())
     except FileNotFoundError:
         return set()
 
 
-def record(home: Home, changes: Iterable[Change]) -> None:
+def record(vault: VaultPaths, changes: Iterable[Change]) -> None:
     """Call it under the vault's write lock."""
-    fingerprints = known(home).union(map(fingerprint, changes))
-    replace_file(_file(home), "".join(f"{line}\n" for line in sorted(fingerprints)).encode())
+    fingerprints = known(vault).union(map(fingerprint, changes))
+    replace_file(_file(vault), "".join(f"{line}\n" for line in sorted(fingerprints)).encode())
 
 
 def _folder(source: Version) -> str:
@@ -44,5 +44,5 @@ def _folder(source: Version) -> str:
     return place[0].path if place else ""
 
 
-def _file(home: Home) -> Path:
-    return home.data / "rejected.txt"
+def _file(vault: VaultPaths) -> Path:
+    return vault.rejected

@@ -46,7 +46,7 @@ class Excerpts:
         self._forgotten = Forgotten(archive_of(learner.store).path.with_suffix(".forgotten"))
         self._forgotten.refresh()
         name = json_records.name_for(learner.job.host, learner.job.session)
-        self._bookmark_path = learner.store.home.data / "learning" / "bookmarks" / name
+        self._bookmark_path = learner.store.home.bookmarks / name
 
     def unreviewed(self, most: int) -> Iterator[list[QuotedMessage]]:
         """The new messages, or the last `most` of them, in pieces that fit.

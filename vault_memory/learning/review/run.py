@@ -114,7 +114,7 @@ def _is_news(
     ]
     if any(novelty.resembles(text, other) for other in removed):
         return False
-    if was_purged(learner.store.home, text, learner.caller.session):
+    if was_purged(learner.store.vault, text, learner.caller.session):
         return False
     return not any(novelty.rewords(text, other, spoken) for other in chain(known, removed))
 

@@ -29,7 +29,7 @@ def rewrite(found: PurgePlan) -> dict[str, str | None]:
     if not refs:
         return dict.fromkeys(found.proposals)
     repository = found.holdings.repository
-    folder = repository.git_dir / "vault-memory" / "rewrite"
+    folder = repository.state.rewrite
     shutil.rmtree(folder, ignore_errors=True)
     try:
         folder.mkdir(parents=True)

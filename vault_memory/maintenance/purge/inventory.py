@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.git import environment
 from vault_memory.git.blobs import BlobReader
 from vault_memory.git.objects import SUBMODULE, Objects
@@ -18,8 +18,10 @@ from vault_memory.store.write import hand_edits, kept
 class Inventory:
     """History under every ref and in the reflog, what is staged, and the files that are not committed."""
 
-    def __init__(self, repository: Repository, spare: str | None = None, home: Home | None = None) -> None:
-        """History that `spare` reaches is left out. With a `home`, what repairs kept there is included."""
+    def __init__(
+        self, repository: Repository, spare: str | None = None, vault: VaultPaths | None = None
+    ) -> None:
+        """History that `spare` reaches is left out. With a `vault`, what repairs kept there is included."""
         if environment.object_format(repository.work_tree) != "sha1":
             raise VaultError(
                 f"{repository.work_tree} is a SHA-256 repository, whose history git-filter-repo cannot "
@@ -36,7 +38,7 @@ class Inventory:
         rows = map(str.split, listing.decode().splitlines())
         self.parents = {commit: parents for commit, *parents in rows}  # parents come first
         self.changes = [*commits.versions(self.objects.git, [*self.parents])]
-        self._home = home
+        self._home = vault
         self._reader = BlobReader(repository.git_dir)
         self._stored: dict[tuple[str, str], StoredVersion] = {}
 

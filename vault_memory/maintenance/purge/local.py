@@ -52,37 +52,37 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
     def check(transaction: Transaction) -> None:
         if Objects(transaction.repository).resolve("refs/stash"):
             raise VaultError(
-                f"A purge empties git's reflog, and would lose what is stashed in {store.home.vault}. "
+                f"A purge empties git's reflog, and would lose what is stashed in {store.vault.root}. "
                 "There, run `git stash pop` or `git stash drop`, then try again."
             )
         origin.remember(transaction.repository)
         for stone in tombstones:
             # Someone else's purge is in the remote's history, so only the tidying up needs noting.
-            replace_file(purge_marker(store.home, stone.name), b"" if spare else bytes(stone))
+            replace_file(purge_marker(store.vault, stone.name), b"" if spare else bytes(stone))
 
     def plan(transaction: Transaction) -> PurgePlan:
-        holdings = Inventory(transaction.repository, spare, store.home)
+        holdings = Inventory(transaction.repository, spare, store.vault)
         found = survey(holdings, tombstones, expected.sieve.redactor)
         _move_to(transaction, found, rewrite(found), None if spare else actor)
         untracked.clean(found, holdings.kept)
-        kept.erase(store.home, lambda _name, _file: False)  # which leaves the parts of repositories
+        kept.erase(store.vault, lambda _name, _file: False)  # which leaves the parts of repositories
         _drop_unreachable(transaction.repository)
         return found
 
     # A vault that cannot be purged is refused here, before anything marks the purge as begun.
-    repository = Repository(store.home.vault)
-    expected = survey(Inventory(repository, spare, store.home), tombstones)
+    repository = Repository(store.vault.root)
+    expected = survey(Inventory(repository, spare, store.vault), tombstones)
     store.write(check)
     # Conversations go first, while their project still has a name, and outside the write lock.
-    blocklist.prevent(store.home, expected)
+    blocklist.prevent(store.vault, expected)
     warnings = outside_git.erase(store, expected)
     with repack.paused(repository):
         found = store.write(plan)
     store.reader.erase()
-    with noting(store.home) as notes:
+    with noting(store.vault) as notes:
         notes.failure, notes.held = None, []
     flush([store.home.root, store.home.state, store.home.data])
-    markers = [purge_marker(store.home, stone.name) for stone in tombstones]
+    markers = [purge_marker(store.vault, stone.name) for stone in tombstones]
     for marker in markers:
         marker.unlink()
     flush(marker.parent for marker in markers)
@@ -90,7 +90,7 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
 
 
 def unfinished(store: Store) -> list[Tombstone]:
-    return [Tombstone.parse(file.name, file.read_bytes()) for file in unfinished_purges(store.home)]
+    return [Tombstone.parse(file.name, file.read_bytes()) for file in unfinished_purges(store.vault)]
 
 
 def _move_to(
@@ -124,7 +124,7 @@ def _check_nothing_else_changed(found: PurgePlan, head: str) -> None:
 def _clean_index(found: PurgePlan, head: str) -> None:
     """Unstage purged text, and renew the index's caches, which remember names and old merges."""
     repository = found.holdings.repository
-    index = copy_of_index(repository, repository.git_dir / "vault-memory" / "purged-index")
+    index = copy_of_index(repository, repository.state.purged_index)
     index.with_suffix(".lock").unlink(missing_ok=True)
     tree, variables = found.holdings.objects.tree(head), {"GIT_INDEX_FILE": str(index)}
     stage(repository, index, {v.path: tree.get(v.path) for v in found.holdings.staged if v in found.files})
@@ -157,7 +157,7 @@ def _drop_unreachable(repository: Repository) -> None:
     repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
     settings = repack.FLUSH_FULLY, STREAM_ATTACHMENTS
     repository.run("gc", "--quiet", "--force", "--prune=now", settings=settings)
-    flush([repository.git_dir / "vault-memory"])
+    flush([repository.state.root])
 
 
 def _survivors(found: PurgePlan) -> list[str]:

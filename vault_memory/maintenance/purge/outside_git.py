@@ -57,8 +57,8 @@ def _clear_queue(store: Store, found: PurgePlan) -> None:
     names = [*found.projects, *filter(None, map(id_of, found.erased))]
     # A name counts as a whole value, or as a whole part of a path.
     naming = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
-    queue = store.home.data / "queue"
-    records = (file for file in store.home.data.rglob("*.json") if not file.is_relative_to(store.home.kept))
+    queue = store.home.queue
+    records = (file for file in store.home.data.rglob("*.json") if not file.is_relative_to(store.vault.kept))
     for file in {*queue.rglob("*"), *records}:
         data = file.read_bytes() if file.is_file() else b""
         clean = found.sieve.redactor.data(data)

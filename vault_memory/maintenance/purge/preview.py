@@ -46,7 +46,7 @@ def preview(store: Store, holdings: Inventory, tombstone: Tombstone, quoting: li
     erased = {guard.safe_name(version.path) for version in found.erased}
     sessions = () if found.projects else {version.facts.session for version in found.erased}
     redacted = {guard.safe_name(path) for path in found.files.values() if path}
-    where = remote.configured(store.home.vault) if found.is_published else None
+    where = remote.configured(store.vault.root) if found.is_published else None
     return Preview(
         erased=sorted(erased),
         redacted=sorted(redacted),

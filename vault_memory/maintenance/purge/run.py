@@ -51,7 +51,7 @@ def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purge
         erased = local.erase(store, tombstones, actor) if tombstones else None
     warnings = erased.warnings if erased else []
     concerns_remote = tombstone is None or (erased and erased.survey.is_published)
-    if not (concerns_remote and remote.configured(store.home.vault)):
+    if not (concerns_remote and remote.configured(store.vault.root)):
         return Purged(bool(erased), None, warnings)
     reconciler = _Reconciler(store, actor, may_force=True)
     try:

@@ -39,13 +39,13 @@ def resolved(store: Store, holdings: Inventory, name: str) -> str:
     """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
     known = {known for version in holdings.everything for known in (version.path, id_of(version))}
     with suppress(OSError, ValueError):
-        path = Path(os.path.realpath(name)).relative_to(store.home.vault.resolve()).as_posix()
+        path = Path(os.path.realpath(name)).relative_to(store.vault.root.resolve()).as_posix()
         if path in known and name not in known:
             return path
     if name in known:
         return name
     try:
-        return store.read(lambda view: by_any_name(view.catalog, name, store.home.vault)).path
+        return store.read(lambda view: by_any_name(view.catalog, name, store.vault.root)).path
     except VaultError as error:
         if matches := error.details.get("matches"):
             raise VaultError("Several files have that name. Give the path of one.", matches=matches) from None

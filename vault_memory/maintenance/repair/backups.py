@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from vault_memory.base import files
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.git.environment import git_dir
 from vault_memory.store.write import kept
 
@@ -12,20 +12,20 @@ from vault_memory.store.write import kept
 class Backups:
     """Copies files of the vault or its repository into one folder, which it makes when first needed."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, vault: VaultPaths) -> None:
         self.folder: Path | None = None
-        self._home = home
+        self._vault = vault
 
     def keep(self, file: Path) -> None:
         """Copy `file`, if it exists. Of two copies the first stays, since it is the original."""
         if not file.is_file():
             return
-        self.folder = self.folder or kept.keep(self._home, "doctor", {})
-        repository = git_dir(self._home.vault)
+        self.folder = self.folder or kept.keep(self._vault, "doctor", {})
+        repository = git_dir(self._vault.root)
         if file.is_relative_to(repository):
             copy = self.folder / kept.GIT / file.relative_to(repository)
         else:
-            copy = self.folder / file.relative_to(self._home.vault)
+            copy = self.folder / file.relative_to(self._vault.root)
         if not copy.exists():
             files.make_folder(copy.parent)
             shutil.copyfile(file, copy)

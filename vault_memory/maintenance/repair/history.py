@@ -24,13 +24,13 @@ class HistoryRepair:
     def __init__(self, store: Store, keeper: Backups, *, may_be_behind: bool) -> None:
         self.lost_changes = False  # whether the files may hold changes that HEAD no longer has
         self._store, self._keeper, self._may_be_behind = store, keeper, may_be_behind
-        self._repository = Repository(store.home.vault)
+        self._repository = Repository(store.vault.root)
         self._objects = Objects(self._repository)
         self._fetched: set[str] = set()
 
     def run(self) -> Findings:
         with turn(self._store), repack.paused(self._repository):
-            with exclusive(self._store.home):
+            with exclusive(self._store.vault):
                 yield from objects.remove_damaged(self._repository, self._keeper)
                 graph = Graph(self._repository, self._fetched)
                 if graph.missing(self._tips().values()):
@@ -38,7 +38,7 @@ class HistoryRepair:
                     graph = Graph(self._repository, self._fetched)
             if graph.missing(self._tips().values()) or not self._tip():
                 yield from self._refill_from_remote(graph)
-            with exclusive(self._store.home):
+            with exclusive(self._store.vault):
                 graph = Graph(self._repository, self._fetched)
                 before = self._tree(graph)
                 yield from self._find_tip(graph)
@@ -62,7 +62,7 @@ class HistoryRepair:
             yield "repaired", f"restored {plural(len(found), 'object')} from the files"
 
     def _refill_from_remote(self, graph: Graph) -> Findings:
-        if not (where := remote.configured(self._store.home.vault)):
+        if not (where := remote.configured(self._store.vault.root)):
             return
         tips = self._tips()
         try:
@@ -74,7 +74,7 @@ class HistoryRepair:
                 raise VaultError(
                     "History is damaged, and the remote has what is missing. Your files are intact. "
                     "Run `vault-memory doctor` again when it can be reached. If it is gone for good, first "
-                    f"run `git remote remove {where.name}` in {self._store.home.vault}.\n{error}"
+                    f"run `git remote remove {where.name}` in {self._store.vault.root}.\n{error}"
                 ) from error
         if found := graph.missing(tips.values()) & self._fetched:
             yield "repaired", f"restored {plural(len(found), 'object')} from the remote"

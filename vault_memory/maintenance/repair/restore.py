@@ -22,7 +22,7 @@ def restore(store: Store, keeper: Backups) -> Findings:
     """Bring back files that were emptied or filled with zeros, and those whose deletion is held back."""
     problems = store.read(lambda view: view.catalog.problems())
     suspects = {problem.path for problem in problems if problem.rule in ("empty", "not-text")}
-    with exclusive(store.home) as repository:
+    with exclusive(store.vault) as repository:
         yield from _restore_texts(store, Objects(repository), suspects, keeper)
         gone = missing.find(repository, repository.status())
         if paths := sorted(gone.unconfirmed | gone.evicted):
@@ -42,7 +42,7 @@ def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Back
         good = objects.read(committed[path]) if path in committed else None
         if good is not None and _is_damaged(path, good):  # the damage itself was committed
             good = next(
-                (old for old in _versions(store.home.vault, path) if not _is_damaged(path, old)), None
+                (old for old in _versions(store.vault.root, path) if not _is_damaged(path, old)), None
             )
         if good is None:
             lost.append(path)

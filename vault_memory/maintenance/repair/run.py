@@ -28,7 +28,7 @@ WAY_OUT = "Your files are intact. Restore .git from a clone, or move it away to 
 class RepositoryCheck:
     def __init__(self, store: Store, keeper: Backups) -> None:
         self._store, self._keeper = store, keeper
-        self._repository = Repository(store.home.vault)
+        self._repository = Repository(store.vault.root)
         self.is_repaired = self._was_damaged = self._lost_changes = False
 
     def repair(self) -> Findings:
@@ -37,7 +37,7 @@ class RepositoryCheck:
         _require_own_folder(repository)
         if not repository.git_dir.exists():
             store.prepare()
-        with exclusive(store.home) as locked:
+        with exclusive(store.vault) as locked:
             for lock in locks.clear_leftovers(locked):
                 yield "repaired", f"removed {lock.name}, which a stopped git left behind"
             # A linked work tree shares these with a repository that is not ours to repair.
@@ -51,11 +51,11 @@ class RepositoryCheck:
             history = HistoryRepair(store, keeper, may_be_behind=may_be_behind)
             yield from history.run()
             self._lost_changes = history.lost_changes
-        with exclusive(store.home) as locked:
+        with exclusive(store.vault) as locked:
             if not (locked.git_dir / "index").exists() and locked.head():
                 yield from git_files.rebuild_index(locked, keeper)
             with locks.holding_index(locked):
-                if Journal(locked).recover(store.home):
+                if Journal(locked).recover(store.vault):
                     yield "repaired", "settled a write that was cut short"
         self.is_repaired = True
 
@@ -72,11 +72,11 @@ class RepositoryCheck:
                 if said := complaint(repository):
                     raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
         yield "ok", "history is sound, and writes are possible"
-        if git_files.has_tracking_refs(repository) and not remote.configured(store.home.vault):
+        if git_files.has_tracking_refs(repository) and not remote.configured(store.vault.root):
             yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
         else:
             config_backup.save(repository)
-        warnings = (side_branch.warning(store.home.vault, branch), filters.warning(repository))
+        warnings = (side_branch.warning(store.vault.root, branch), filters.warning(repository))
         yield from (("warning", warning) for warning in warnings if warning)
 
 
@@ -113,7 +113,7 @@ def _lacks_tip(repository: Repository) -> bool:
 
 def _merge_copies(store: Store, branch: str | None) -> Findings:
     """Merge the commits that only a cloud folder's copy of the branch has, as a sync would."""
-    objects = Objects(Repository(store.home.vault))
+    objects = Objects(Repository(store.vault.root))
     for name, tip in objects.refs().items():
         if not name.startswith(RECOVERED):
             continue
@@ -136,7 +136,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
                 yield "warning", f"a copy of the branch has commits that cannot be merged. {remedy}\n{error}"
                 continue
             yield "repaired", f"merged {plural(len(new), 'commit')} that only a copy of the branch had"
-        with exclusive(store.home):
+        with exclusive(store.vault):
             objects.set_refs({name: None})
 
 

@@ -40,7 +40,7 @@ def commit(store: Store, confirmed: Collection[str] = ()) -> Committed:
 
 def edit(store: Store, name: str, editor: Callable[[Path], None]) -> Committed:
     """Let `editor` change the file with this id or path, and commit it."""
-    path = store.read(lambda view: lookup.file_named(view.catalog, name, store.home.vault))
+    path = store.read(lambda view: lookup.file_named(view.catalog, name, store.vault.root))
     file = store.tree.locate(path)
     before = file.read_bytes()
     editor(file)

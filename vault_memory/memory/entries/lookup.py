@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, escape_fence_tags, one_line
 from vault_memory.git.file_names import folded
 from vault_memory.memory.entries import excerpt
@@ -64,7 +64,7 @@ def _exactly(catalog: Catalog, name: str, vault: Path) -> list[Entry]:
 
 
 def _ambiguous(found: list[Entry], what: str) -> VaultError:
-    return VaultError(
+    return AmbiguousError(
         f"{len(found):,} files have that {what}. Give one of their paths instead.",
         matches=[entry.path for entry in found[:_SHOWN]],
     )
@@ -127,7 +127,7 @@ def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None
         )
     twins = len({canonical(entry.text) for entry in found}) == 1
     if len(found) > 1 and not (twins and folder.target == "failure"):
-        raise VaultError(
+        raise AmbiguousError(
             f"{len(found)} entries hold that text. Give more of it, or pass one's id or path as id.",
             matches=[escape_fence_tags(one_line(entry.text, 80)) for entry in found[:_SHOWN]],
             ids=[entry.id for entry in found[:_SHOWN]],

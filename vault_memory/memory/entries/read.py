@@ -139,7 +139,7 @@ def entries(store: Store, within: Scope) -> Listed:
 
 def get(store: Store, name: str) -> Entry:
     """Find an entry by its id, path, title, alias or [[wikilink]]."""
-    return store.read(lambda view: lookup.by_any_name(view.catalog, name, store.home.vault))
+    return store.read(lambda view: lookup.by_any_name(view.catalog, name, store.vault.root))
 
 
 def _notices(store: Store, within: Scope) -> list[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from vault_memory.base.results import WriteResult
 from vault_memory.store.format.entry import Entry
 
 
@@ -26,12 +27,10 @@ class Similar:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Written:
+class Written(WriteResult):
     """The outcome of an add, a replace or a remove."""
 
     entry: Entry  # as it is now, or as it was before its removal
-    commit: str | None  # None when there was nothing to change
     usage: Usage
     similar: tuple[Similar, ...] = ()
     moved: tuple[Entry, ...] = ()  # to the extended tier, to make room
-    warnings: tuple[str, ...] = ()

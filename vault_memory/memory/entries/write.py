@@ -158,7 +158,7 @@ def _folder(store: Store, caller: Caller, target: Target) -> tuple[Folder, Proje
 
 def _find(store: Store, caller: Caller, transaction: Transaction, which: EntrySelector) -> list[Entry]:
     if name := which.id:
-        entry = transaction.query(lambda view: lookup.by_name(view.catalog, name, store.home.vault))
+        entry = transaction.query(lambda view: lookup.by_name(view.catalog, name, store.vault.root))
         if which.old_text:
             lookup.check_holds(entry, which.old_text)
         return [entry]

@@ -79,7 +79,7 @@ def host_folders(store: Store, caller: Caller) -> list[Path]:
 
     own = sorted(store.read(question), key=lambda skill: skill.project is None)
     by_name: dict[str, Path] = {}
-    for place in (*(store.home.vault / skill.folder for skill in own), *shipped()):
+    for place in (*(store.vault.root / skill.folder for skill in own), *shipped()):
         by_name.setdefault(slug(place.name) or place.name, place)
     return list(by_name.values())
 

@@ -45,7 +45,7 @@ def create(store: Store, caller: Caller, name: str, description: str, scope: str
     def plan(transaction: Transaction) -> Saved:
         project = _destination(store, caller, transaction, scope)
         transaction.query(
-            lambda view: name_clashes.check_new(view.catalog, store.home.vault, slug, description, project)
+            lambda view: name_clashes.check_new(view.catalog, store.vault.root, slug, description, project)
         )
         path = f"{files.folder(slug, project)}/{FILE}"
         if transaction.read(path) is not None and not store.tree.skips(path):
@@ -96,7 +96,7 @@ def move(store: Store, caller: Caller, name: str, scope: str) -> Saved:
         if project == skill.project:
             return Saved(skill, None, tuple(transaction.warnings))
         transaction.query(
-            lambda view: name_clashes.check_move(view.catalog, store.home.vault, skill, project)
+            lambda view: name_clashes.check_move(view.catalog, store.vault.root, skill, project)
         )
         moved = replace(skill, path=f"{files.folder(skill.name, project)}/{FILE}")
         for path in _files(transaction, skill):

@@ -42,7 +42,7 @@ def searcher(store: Store) -> Search:
         hits = view.search(query, scope, limit, space.near_query)
         if not waiting:
             return hits, []
-        backlog.start_worker(store.home)
+        backlog.start_worker(store.vault)
         return hits, [f"Search by meaning has yet to take in {plural(waiting, 'entry', 'entries')}."]
 
     return search

@@ -14,5 +14,5 @@ if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
     store = Store(Home(Path(sys.argv[1])))
-    with suppress(OSError, VaultError), backlog.sole_worker(store.home):  # a later search starts it again
+    with suppress(OSError, VaultError), backlog.sole_worker(store.vault):  # a later search starts it again
         backlog.finish(store, loading.load(store))

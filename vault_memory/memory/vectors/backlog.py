@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vault_memory.base.background import detach
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.locking import locked
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.memory.vectors import cache
 from vault_memory.store import Store
 from vault_memory.store.read.reader import View
@@ -50,15 +50,15 @@ def finish(store: Store, space: "Space") -> None:
                 vectors.save(batch)
 
 
-def start_worker(home: Home) -> None:
+def start_worker(vault: VaultPaths) -> None:
     with suppress(OSError, VaultError):
-        with sole_worker(home):
+        with sole_worker(vault):
             pass  # none is running
-        detach("vault_memory.memory.vectors", home.root)
+        detach("vault_memory.memory.vectors", vault.home.root)
 
 
-def sole_worker(home: Home) -> AbstractContextManager[int]:
-    return locked(home.state / "embedding", timeout=0)
+def sole_worker(vault: VaultPaths) -> AbstractContextManager[int]:
+    return locked(vault.embedding_lock, timeout=0)
 
 
 def _cache(store: Store, space: "Space") -> AbstractContextManager[cache.Cache]:

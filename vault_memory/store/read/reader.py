@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from vault_memory.base.locking import BusyError, locked
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
@@ -91,15 +91,15 @@ class View:
 
 
 class Reader:
-    def __init__(self, home: Home, progress: Progress) -> None:
-        self._home = home
+    def __init__(self, vault: VaultPaths, progress: Progress) -> None:
+        self._vault = vault
         self._progress = progress
-        self._tree = WorkTree(home.vault)
-        self._catalog_path = home.state / "catalog.db"
-        self._index = SearchIndex(home.state / "index")
-        self._skill_index = SearchIndex(home.state / "skill-index")
-        self.vectors = home.state / "vectors"  # the folder of search by meaning
-        self._watcher = Watcher(home.vault)
+        self._tree = WorkTree(vault.root)
+        self._catalog_path = vault.catalog
+        self._index = SearchIndex(vault.index)
+        self._skill_index = SearchIndex(vault.skill_index)
+        self.vectors = vault.vectors  # the folder of search by meaning
+        self._watcher = Watcher(vault.root)
         self._turn = threading.Lock()
 
     def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
@@ -114,7 +114,7 @@ class Reader:
 
         with self._turn:
             try:
-                with locked(self._home.state / "lock", _LOCK_TIMEOUT_S):
+                with locked(self._vault.cache_lock, _LOCK_TIMEOUT_S):
                     try:
                         return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
                     except (sqlite3.DatabaseError, DamagedIndexError):
@@ -129,7 +129,7 @@ class Reader:
 
     def erase(self, *, keep_vectors: bool = False) -> None:
         """Delete the caches, with every text that they ever held. The next question rebuilds them."""
-        with self._turn, locked(self._home.state / "lock", _LOCK_TIMEOUT_S):
+        with self._turn, locked(self._vault.cache_lock, _LOCK_TIMEOUT_S):
             self._erase()
             if not keep_vectors:
                 shutil.rmtree(self.vectors, ignore_errors=True)
@@ -150,5 +150,5 @@ class Reader:
     def _erase(self) -> None:
         self._index.clear()
         self._skill_index.clear()
-        for path in self._home.state.glob(f"{self._catalog_path.name}*"):
+        for path in self._vault.state.glob(f"{self._catalog_path.name}*"):
             path.unlink()

@@ -56,7 +56,7 @@ def _refusal(place: Path, target: bytes | None) -> str | None:
 @contextmanager
 def _scratch(repository: Repository) -> Iterator[Path]:
     """Give an empty folder with a path at least as long as the journal's. Hold the write lock."""
-    folder = repository.git_dir / "vault-memory" / "trial-of-names"
+    folder = repository.state.name_probe
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
     try:

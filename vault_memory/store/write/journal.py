@@ -18,7 +18,7 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.git import durability, skipped
 from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
 from vault_memory.git.message import CommitMessage
@@ -51,7 +51,7 @@ class Journal:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._tree = WorkTree(repository.work_tree)
-        self._folder = repository.git_dir / "vault-memory" / "journal"
+        self._folder = repository.state.journal
         self._record = self._folder / "record.json"
         self._unannounced = self._folder.with_name("unannounced")
 
@@ -101,7 +101,7 @@ class Journal:
             self._repository.run("update-ref", "-m", "vault-memory: advance", "HEAD", commit, head)
         self._finish(index)
 
-    def recover(self, home: Home | None = None) -> bool:
+    def recover(self, vault: VaultPaths | None = None) -> bool:
         """Finish or roll back a change that was cut short, and say whether there was one.
 
         Text that is rolled back is kept in `home`. Only a writer that reports its own failure has none.
@@ -112,13 +112,13 @@ class Journal:
         record = self._read_record()
         if record is None:
             # Which files were swapped is unknown, so they stay, and both of their versions are kept.
-            self._keep(home, {side: self._folder / side for side in ("old", "new")})
+            self._keep(vault, {side: self._folder / side for side in ("old", "new")})
         else:
             durability.mend_tip(self._repository, record.head)
             if self._was_committed(record):
                 self._reset_index([*record.files])
             else:
-                self._roll_back(record, home)
+                self._roll_back(record, vault)
         durability.flush(self._repository)
         self._discard()
         flush([self._folder.parent])
@@ -220,10 +220,10 @@ class Journal:
                 return not changed.keys().isdisjoint(map(self._repository.spelling().for_git, record.edits))
         return True
 
-    def _roll_back(self, record: _Record, home: Home | None) -> None:
+    def _roll_back(self, record: _Record, vault: VaultPaths | None) -> None:
         # A new vault's starter files, and what a sync brought in, are not lost by being rolled back.
         if record.head and not record.commit:
-            self._keep(home, {path: text for path in record.edits if (text := self._new_text(path, record))})
+            self._keep(vault, {path: text for path in record.edits if (text := self._new_text(path, record))})
         for path in reversed(record.edits):
             old, new = record.files[path]
             # A file that no longer holds what we wrote has been edited since, and is the owner's.
@@ -231,7 +231,7 @@ class Journal:
                 if digest(on_disk(self._tree, path)) == new:
                     swaps.put(self._tree, path, None if old is None else self._folder / "old" / path)
         self._flush_work_tree(record.edits)
-        if home and record.edits:
+        if vault and record.edits:
             self._reset_index(record.edits)  # a released version's power cut could leave it ahead of HEAD
 
     def _new_text(self, path: str, record: _Record) -> Path | None:
@@ -242,10 +242,10 @@ class Journal:
                     return tree.root / path
         return None
 
-    def _keep(self, home: Home | None, items: Mapping[str, Path]) -> None:
+    def _keep(self, vault: VaultPaths | None, items: Mapping[str, Path]) -> None:
         items = {name: place for name, place in items.items() if os.path.lexists(place)}
-        if home and items:
-            folder = kept.keep(home, "interrupted-write", items)
+        if vault and items:
+            folder = kept.keep(vault, "interrupted-write", items)
             replace_file(self._unannounced, os.fsencode(folder))
 
     def _reset_index(self, paths: list[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from vault_memory.base import files
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import plural
 from vault_memory.store.format.entry import now
 
@@ -13,16 +13,16 @@ GIT = "git"
 """The subfolder for parts of a repository. They are compressed, so every purge erases them unread."""
 
 
-def keep(home: Home, reason: str, items: Mapping[str, bytes | Path]) -> Path:
+def keep(vault: VaultPaths, reason: str, items: Mapping[str, bytes | Path]) -> Path:
     """Save `items` durably under their relative names, in a new folder, and give that folder.
 
     A path is copied, with all that it holds. The caller removes the original afterwards.
     """
-    files.make_folder(home.kept)
+    files.make_folder(vault.kept)
     name = f"{now():%Y-%m-%d-%H%M%S}-{reason}"
-    taken = {folder.name for folder in home.kept.iterdir()}
+    taken = {folder.name for folder in vault.kept.iterdir()}
     names = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
-    folder = home.kept / next(name for name in names if name not in taken)
+    folder = vault.kept / next(name for name in names if name not in taken)
     folder.mkdir(mode=0o700)
     for path, item in items.items():
         place = folder / path
@@ -33,46 +33,46 @@ def keep(home: Home, reason: str, items: Mapping[str, bytes | Path]) -> Path:
             shutil.copytree(item, place, symlinks=True, dirs_exist_ok=True)
         else:
             shutil.copy2(item, place, follow_symlinks=False)
-    files.flush([*(place for place in folder.rglob("*") if not place.is_symlink()), folder, home.kept])
+    files.flush([*(place for place in folder.rglob("*") if not place.is_symlink()), folder, vault.kept])
     return folder
 
 
-def folders(home: Home) -> list[Path]:
+def folders(vault: VaultPaths) -> list[Path]:
     """Give one folder for each recovery or repair, oldest first."""
-    return sorted(folder for folder in home.kept.glob("*") if folder.is_dir())
+    return sorted(folder for folder in vault.kept.glob("*") if folder.is_dir())
 
 
-def notice(home: Home) -> str | None:
+def notice(vault: VaultPaths) -> str | None:
     """Remind the owner of what is kept, until they delete it."""
-    if not (found := folders(home)):
+    if not (found := folders(vault)):
         return None
     what = plural(len(found), "interrupted write or repair", "interrupted writes or repairs")
     return (
-        f"Files from {what} are kept in {found[0] if len(found) == 1 else home.kept}. "
+        f"Files from {what} are kept in {found[0] if len(found) == 1 else vault.kept}. "
         "Copy back what you want, then delete that folder."
     )
 
 
-def contents(home: Home) -> list[tuple[str, Path]]:
+def contents(vault: VaultPaths) -> list[tuple[str, Path]]:
     """Give each kept file, other than parts of a repository, after the name that it was kept under."""
     return [
         (file.relative_to(folder).as_posix(), file)
-        for folder in folders(home)
+        for folder in folders(vault)
         for file in sorted(folder.rglob("*"))
         if file.is_file() and not file.is_symlink() and not file.is_relative_to(folder / GIT)
     ]
 
 
-def erase(home: Home, is_purged: Callable[[str, Path], bool]) -> None:
+def erase(vault: VaultPaths, is_purged: Callable[[str, Path], bool]) -> None:
     """Durably delete the files that `is_purged` picks by name and place, and all parts of a repository."""
-    for name, file in contents(home):
+    for name, file in contents(vault):
         if is_purged(name, file):
             file.unlink()
-    for folder in folders(home):
+    for folder in folders(vault):
         if (folder / GIT).exists():
             shutil.rmtree(folder / GIT)
-    remaining = sorted((place for place in home.kept.rglob("*") if place.is_dir()), reverse=True)
+    remaining = sorted((place for place in vault.kept.rglob("*") if place.is_dir()), reverse=True)
     for folder in remaining:
         if not folder.is_symlink() and not any(folder.iterdir()):
             folder.rmdir()
-    files.flush([*remaining, home.kept])
+    files.flush([*remaining, vault.kept])

@@ -158,7 +158,7 @@ def _marks(path: str, blob: str, data: bytes) -> tuple[str, str | None, str]:
 
 
 def _note(repository: Repository) -> Path:
-    return repository.git_dir / "vault-memory" / "held-back"
+    return repository.state.held_back
 
 
 def _noted(repository: Repository) -> set[str]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
 from vault_memory.base.locking import locked
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.git import attributes, durability, hooks, side_branch
 from vault_memory.git.locks import holding_index
@@ -21,35 +21,35 @@ _LOCK_TIMEOUT_S = 120.0
 
 
 @contextmanager
-def exclusive(home: Home, patience: float = _LOCK_TIMEOUT_S) -> Iterator[Repository]:
+def exclusive(vault: VaultPaths, patience: float = _LOCK_TIMEOUT_S) -> Iterator[Repository]:
     """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
-    home.create()
-    repository = Repository(home.vault)
+    vault.create()
+    repository = Repository(vault.root)
     if not repository.git_dir.exists():
         repository.create()
-    with locked(repository.lock_file, patience) as lock:
-        repository = Repository(home.vault, lock)
+    with locked(repository.state.write_lock, patience) as lock:
+        repository = Repository(vault.root, lock)
         yield repository
         if repository.unflushed:
             durability.flush(repository)
 
 
 @contextmanager
-def writable(home: Home, config: Config) -> Iterator[Repository]:
+def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
     """Hold every lock that a commit needs, with any interrupted write settled."""
     if config.format_version > FORMAT_VERSION:
         raise VaultError(
             f"{layout.SETTINGS} names a newer format than this release can write. "
             "Upgrade vault-memory. Searching still works."
         )
-    with exclusive(home) as repository, holding_index(repository):
-        Journal(repository).recover(home)
+    with exclusive(vault) as repository, holding_index(repository):
+        Journal(repository).recover(vault)
         durability.drop_blank_refs(repository)
-        hooks.install(repository, home.allowed)
+        hooks.install(repository, vault.home.allowed)
         attributes.keep_bytes(repository)
         if operation := repository.unfinished():
             raise VaultError(
-                f"A git {operation} is unfinished in {home.vault}, so nothing was saved. "
+                f"A git {operation} is unfinished in {vault.root}, so nothing was saved. "
                 f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
             )
         spool.clear(repository)
@@ -59,10 +59,10 @@ def writable(home: Home, config: Config) -> Iterator[Repository]:
             spool.clear(repository)
 
 
-def settle(home: Home, repository: Repository) -> None:
+def settle(vault: VaultPaths, repository: Repository) -> None:
     """Settle an interrupted write for a reader, which holds the write lock and waits for no git command."""
     with holding_index(repository, patience=0):
-        Journal(repository).recover(home)
+        Journal(repository).recover(vault)
 
 
 def begin(transaction: Transaction) -> None:

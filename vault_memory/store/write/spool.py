@@ -40,4 +40,4 @@ def clear(repository: Repository) -> None:
 
 
 def _folder(repository: Repository) -> Path:
-    return repository.git_dir / "vault-memory" / "spool"
+    return repository.state.spool

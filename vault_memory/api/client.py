@@ -1,0 +1,57 @@
+"""The first argument of every operation: whose memory it works on, and who is asking."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from vault_memory.base.errors import explaining_os_errors
+from vault_memory.base.paths import Home
+from vault_memory.base.progress import Progress, silent
+from vault_memory.config import Config
+from vault_memory.store import Store
+from vault_memory.store.caller import Caller
+
+__all__ = ["Caller", "Client"]
+
+
+@dataclass(frozen=True)
+class Client:
+    """Front ends pass this to operations. Only the operations use its `store`."""
+
+    store: Store
+    caller: Caller
+
+    @classmethod
+    def of(cls, home: Home, caller: Caller, progress: Progress = silent) -> Self:
+        """Give a client without creating or repairing anything."""
+        return cls(Store(home, progress), caller)
+
+    def prepared(self) -> Self:
+        """Create the vault on first use, and put back its git hooks if they are missing."""
+        with explaining_os_errors():
+            self.store.prepare()
+        return self
+
+    def as_caller(self, caller: Caller) -> Self:
+        """Give a client for another caller, which shares this one's caches."""
+        return replace(self, caller=caller)
+
+    @property
+    def home(self) -> Home:
+        return self.store.home
+
+    @property
+    def vault_path(self) -> Path:
+        return self.store.vault.root
+
+    @property
+    def config(self) -> Config:
+        return self.store.config
+
+
+def working_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return Path(os.sep)  # a deleted folder belongs to no project
