@@ -60,7 +60,7 @@ def purge(
     store = app.store
     typed = targets.secret(_typed_secret()) if secret else None
     warnings = run.catch_up(store)
-    holdings, quoting = Inventory(Repository(store.vault.root), home=store.vault), list[str]()
+    holdings, quoting = Inventory(Repository(store.vault.root), vault=store.vault), list[str]()
     if names:
         tombstone, quoting = targets.entries(
             holdings, [targets.resolved(store, holdings, name) for name in names], store.guard

@@ -23,7 +23,7 @@ def save(home: Home, job: Job, lesson: str) -> Entry | None:
         text = text[:_SAVED_CHARS].rsplit(maxsplit=1)[0] + "…"
     if learner.is_excluded or any(novelty.repeats(text, old) for old in history.removed_texts(store)):
         return None
-    if was_purged(home, text, None):  # its conversation does not count, since this was said just now
+    if was_purged(home.vault(), text, None):  # its conversation does not count, since this was said just now
         return None
     written = learner.add(Operation(action="add", target="failure", category="correction", content=text))
     return written.entry if written.commit else None

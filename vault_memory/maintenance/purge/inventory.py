@@ -38,7 +38,7 @@ class Inventory:
         rows = map(str.split, listing.decode().splitlines())
         self.parents = {commit: parents for commit, *parents in rows}  # parents come first
         self.changes = [*commits.versions(self.objects.git, [*self.parents])]
-        self._home = vault
+        self._vault = vault
         self._reader = BlobReader(repository.git_dir)
         self._stored: dict[tuple[str, str], StoredVersion] = {}
 
@@ -69,7 +69,7 @@ class Inventory:
     @cached_property
     def kept(self) -> list[StoredVersion]:
         """What recovery rolled back, and what `doctor` replaced."""
-        return [StoredVersion.of_file(*item) for item in kept.contents(self._home)] if self._home else []
+        return [StoredVersion.of_file(*item) for item in kept.contents(self._vault)] if self._vault else []
 
     @cached_property
     def clean(self) -> list[StoredVersion]:
