@@ -1,26 +1,54 @@
-"""How an operation asks a person. Each front end that has one implements `Dialog`."""
+"""How an operation asks a person. The shell and Pi each implement `Dialog`."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
 
 
-class Choice(NamedTuple):
-    key: str  # what a person types at a terminal, and what `choose` returns
-    label: str
+class Step(NamedTuple):
+    """One item in a series that a person decides one by one."""
+
+    heading: str  # describes the whole series
+    noun: str  # what each item is called, such as "Change"
+    number: int
+    total: int
+    text: str
+
+
+class Action(NamedTuple):
+    """One answer to a `Step`."""
+
+    word: str  # typed at a terminal, where its first letter is enough
+    label: str  # shown in a menu
+    help: str
+    covers_rest: bool = False  # whether it also answers the remaining steps
 
 
 class Dialog(Protocol):
-    """Text may be styled with `click.style`. A method gives None if the person cancels.
+    """Text may be styled with `click.style`. A method returns None if the person cancels.
 
-    An operation is given None in place of a dialog where nobody can answer.
+    Where nobody can answer, an operation receives None in place of a dialog.
     """
 
     def say(self, text: str) -> None: ...
 
-    def confirm(self, question: str, details: str = "") -> bool: ...
+    def confirm(self, question: str, details: str = "") -> bool:
+        """Show `details`, then ask for yes or no. The default is no."""
 
-    def choose(self, question: str, choices: Sequence[Choice], details: str = "") -> str | None: ...
+    def choose(
+        self, question: str, choices: Sequence[str], details: str = "", default: str | None = None
+    ) -> str | None:
+        """Show `details`, then ask for one of `choices`."""
 
-    def ask(self, question: str) -> str | None: ...
+    def decide(self, step: Step, actions: Sequence[Action]) -> Action | None:
+        """Show one step of a series, and ask what to do with it."""
 
-    def edit(self, title: str, text: str) -> str | None: ...
+    def ask(self, question: str) -> str | None:
+        """Ask for one line of text, which may be blank."""
+
+    def edit(self, name: str, text: str, save: Callable[[str], T]) -> T | None:
+        """Let the person edit `text`, and pass the result to `save` unless it is blank or unchanged.
+
+        If `save` raises a `VaultError`, the dialog may offer another attempt before it passes the error on.
+        """

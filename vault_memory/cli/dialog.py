@@ -1,14 +1,27 @@
-"""Asking a person at a terminal."""
+"""The terminal's implementation of `Dialog`."""
 
-from collections.abc import Sequence
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import click
 
-from vault_memory.api.dialog import Choice
+from vault_memory.api.dialog import Action, Step, T
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import decode, printable, trimmed
 from vault_memory.cli import terminal
+from vault_memory.cli.editor import open_in_editor
+
+_QUIT = Action("quit", "Quit", "quit, keeping the answers so far")
 
 
 class TerminalDialog:
+    """Ctrl-C or the end of input at a prompt raises `click.Abort`, which stops the command."""
+
+    def __init__(self) -> None:
+        self._heading = ""
+
     def say(self, text: str) -> None:
         terminal.say(text)
 
@@ -17,15 +30,45 @@ class TerminalDialog:
             self.say(details)
         return click.confirm(question)
 
-    def choose(self, question: str, choices: Sequence[Choice], details: str = "") -> str | None:
+    def choose(
+        self, question: str, choices: Sequence[str], details: str = "", default: str | None = None
+    ) -> str | None:
         if details:
             self.say(details)
-        self.say(", ".join(f"[{choice.key}] {choice.label}" for choice in choices))
-        keys = click.Choice([choice.key for choice in choices], case_sensitive=False)
-        return str(click.prompt(question, type=keys))
+        return str(click.prompt(question, type=click.Choice(choices, case_sensitive=False), default=default))
+
+    def decide(self, step: Step, actions: Sequence[Action]) -> Action | None:
+        """Prompt for one letter, as `git add --patch` does. Any other answer prints the help."""
+        if step.heading != self._heading:
+            self._heading = step.heading
+            self.say(step.heading)
+        self.say(f"\n{terminal.fitted(step.text)}")
+        offered = [*actions, _QUIT]
+        keys = " ".join(f"[{action.word[0]}]{action.word[1:]}" for action in offered)
+        prompt = f"({step.number}/{step.total}) {keys} ?"
+        while True:
+            typed = click.prompt(prompt, default="?", show_default=False, prompt_suffix=" ").strip().lower()
+            for action in offered:
+                if typed in (action.word, action.word[0]):
+                    return None if action is _QUIT else action
+            for action in offered:
+                self.say(terminal.dim(f"  {action.word[0]}  {action.help}"))
 
     def ask(self, question: str) -> str | None:
-        return str(click.prompt(question, default="", show_default=False))
+        """Read a line from a person or a pipe. Return None at the end of the input."""
+        if sys.stdin.isatty():
+            terminal.note(question)
+        return sys.stdin.readline() or None
 
-    def edit(self, title: str, text: str) -> str | None:
-        return click.edit(text, extension=".md")
+    def edit(self, name: str, text: str, save: Callable[[str], T]) -> T | None:
+        with tempfile.TemporaryDirectory(prefix="vault-memory-") as folder:
+            draft = Path(folder, f"{name.replace(' ', '-')}.md")
+            draft.write_text(f"{text}\n", encoding="utf-8")
+            while True:
+                open_in_editor(draft)
+                try:
+                    edited = trimmed(decode(draft.read_bytes(), "it"))
+                    return None if edited in ("", text) else save(edited)
+                except VaultError as error:
+                    if not (terminal.is_interactive() and self.confirm("Edit again?", printable(str(error)))):
+                        raise
