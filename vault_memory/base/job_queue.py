@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from vault_memory.base import json_records
-from vault_memory.base.locking import BusyError
+from vault_memory.base import records
 from vault_memory.base.paths import Home
+from vault_memory.base.process import BusyError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +31,14 @@ class Job:
     @property
     def name(self) -> str:
         """Jobs that would do the same work share a name, as a conversation's review and flush do."""
-        return json_records.name_for(self.host, self.session, self.subject)
+        return records.name_for(self.host, self.session, self.subject)
 
 
 def request(home: Home, job: Job) -> None:
     """Queue a job, in place of any that waits under its name."""
     path = _path(home, job)
-    with json_records.guarded(path):
-        json_records.save(path, job)
+    with records.guarded(path):
+        records.save(path, job)
 
 
 def request_consolidation(home: Home, folder: str) -> None:
@@ -49,7 +49,7 @@ def request_consolidation(home: Home, folder: str) -> None:
 
 def waiting(home: Home) -> list[Job]:
     """The jobs in the order to try them. One that keeps failing goes last, and holds up no other."""
-    found = ((path, json_records.load(path, Job)) for path in _folder(home).glob("*.json"))
+    found = ((path, records.load(path, Job)) for path in _folder(home).glob("*.json"))
     jobs = [job for path, job in found if job.kind and job.name == path.name]
     return sorted(jobs, key=lambda job: (job.failures, job.requested))
 
@@ -57,11 +57,11 @@ def waiting(home: Home) -> list[Job]:
 def settle(home: Home, job: Job, retry: Job | None = None) -> None:
     """Take a job off the queue, or leave `retry` in its place. A request made meanwhile stays."""
     path = _path(home, job)
-    with json_records.guarded(path):
-        if json_records.load(path, Job) != job:
+    with records.guarded(path):
+        if records.load(path, Job) != job:
             return
         if retry:
-            json_records.save(path, retry)
+            records.save(path, retry)
         else:
             path.unlink()
 

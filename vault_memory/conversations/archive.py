@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.locking import BusyError
 from vault_memory.base.paths import expanded
+from vault_memory.base.process import BusyError
 from vault_memory.base.progress import Progress, silent
 from vault_memory.base.text import plural
 from vault_memory.conversations import listing

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 
-from vault_memory.base.locking import BusyError
+from vault_memory.base.process import BusyError
 from vault_memory.git.repository import Repository
 
 _OURS = b"vault-memory\n"

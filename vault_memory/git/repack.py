@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.base.background import detach
 from vault_memory.base.errors import VaultError
-from vault_memory.base.locking import locked
+from vault_memory.base.process import locked
 from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.repository import Repository
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from vault_memory.base import job_queue
 from vault_memory.base.background import detach
 from vault_memory.base.job_queue import Job
-from vault_memory.base.locking import BusyError, locked
 from vault_memory.base.paths import Home
+from vault_memory.base.process import BusyError, locked
 from vault_memory.config import Config
 from vault_memory.learning import usage
 from vault_memory.learning.model import TASK_VARIABLE

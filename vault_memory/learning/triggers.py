@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vault_memory.base import job_queue, json_records
+from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.config import Config
@@ -126,8 +126,8 @@ class Conversation:
 
     def _counters(self) -> AbstractContextManager[_Counters]:
         self.home.vault().create()
-        name = json_records.name_for(self.host, self.session)
-        return json_records.editing(self.home.counters / name, _Counters)
+        name = records.name_for(self.host, self.session)
+        return records.editing(self.home.counters / name, _Counters)
 
 
 def _spoken(prompt: str) -> str | None:

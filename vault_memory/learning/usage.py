@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 
-from vault_memory.base import json_records
+from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import one_line, plural
@@ -50,11 +50,11 @@ def pause(failures: int) -> float:
 
 
 def read(home: Home) -> LearningUsage:
-    return json_records.load(home.learning_usage, LearningUsage)
+    return records.load(home.learning_usage, LearningUsage)
 
 
 def editing(home: Home) -> AbstractContextManager[LearningUsage]:
-    return json_records.editing(home.learning_usage, LearningUsage)
+    return records.editing(home.learning_usage, LearningUsage)
 
 
 def note_error(home: Home, kind: str, message: str) -> None:

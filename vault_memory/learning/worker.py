@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from vault_memory.base import job_queue, json_records
+from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
-from vault_memory.base.locking import BusyError, locked
 from vault_memory.base.paths import Home
+from vault_memory.base.process import BusyError, locked
 from vault_memory.learning import background, proposals, usage
 from vault_memory.learning.consolidation import run
 from vault_memory.learning.learner import Learner
@@ -40,7 +40,7 @@ def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
         while next_job():
             with locked(background.worker_lock(home), _LOCK_TIMEOUT_S):
                 store.prepare()
-                json_records.prune(home.learning, _IDLE_DAYS)
+                records.prune(home.learning, _IDLE_DAYS)
                 while job := next_job():
                     tried.append(job)
                     _attempt(store, job, direct or {})

@@ -11,8 +11,8 @@ from vault_memory import config
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.files import flush
-from vault_memory.base.locking import locked
 from vault_memory.base.paths import PERSONAL, Home
+from vault_memory.base.process import locked
 from vault_memory.base.progress import Progress, silent
 from vault_memory.config import Config
 from vault_memory.git import hooks

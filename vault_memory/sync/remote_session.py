@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.locking import locked
+from vault_memory.base.process import locked
 from vault_memory.git import attributes, config_backup, durability, locks, remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED, Network, Remote

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.locking import BusyError, locked
+from vault_memory.base.process import BusyError, locked
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vault_memory.base import json_records
-from vault_memory.base.locking import locked
+from vault_memory.base import records
+from vault_memory.base.process import locked
 from vault_memory.hosts import profiles
 from vault_memory.hosts.hook.event import HOSTS
 from vault_memory.hosts.profiles import HostProfile
@@ -28,9 +28,7 @@ class _Links:
 
 
 def begin(store: Store, dialect: HostProfile) -> None:
-    json_records.save(
-        _record(dialect), replace(json_records.load(_record(dialect), _Links), home=str(store.home.root))
-    )
+    records.save(_record(dialect), replace(records.load(_record(dialect), _Links), home=str(store.home.root)))
     renew(store)
 
 
@@ -38,7 +36,7 @@ def renew(store: Store) -> None:
     """Make every host's links follow the vault. A name that the user has taken stays theirs."""
     with locked(store.home.skill_links_lock, _LOCK_TIMEOUT_S):
         for dialect in map(profiles.profile_for, HOSTS):
-            links = json_records.load(_record(dialect), _Links)
+            links = records.load(_record(dialect), _Links)
             if links.home == str(store.home.root):
                 anywhere = Caller(actor="", cwd=store.home.root, global_only=True)
                 _relink(dialect, links, {f.name: str(f) for f in read.host_folders(store, anywhere)})
@@ -46,7 +44,7 @@ def renew(store: Store) -> None:
 
 def end(dialect: HostProfile) -> None:
     if _record(dialect).exists():
-        _relink(dialect, json_records.load(_record(dialect), _Links), {})
+        _relink(dialect, records.load(_record(dialect), _Links), {})
         _record(dialect).unlink()
         with suppress(OSError):  # it holds the user's own
             dialect.skills.rmdir()
@@ -68,7 +66,7 @@ def _relink(dialect: HostProfile, links: _Links, wanted: dict[str, str]) -> None
         del ours[name]
     new = {name: to for name, to in wanted.items() if not _is_taken(dialect.skills / name)}
     if ours | new != links.targets:  # saved first, so that no link is ever made unrecorded
-        json_records.save(_record(dialect), replace(links, targets=ours | new))
+        records.save(_record(dialect), replace(links, targets=ours | new))
     for name, target in new.items():
         with suppress(OSError):  # where links cannot be made, the skill is named in the context instead
             dialect.skills.mkdir(parents=True, exist_ok=True)

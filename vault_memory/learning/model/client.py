@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.locking import locked
 from vault_memory.base.paths import Home
+from vault_memory.base.process import locked
 from vault_memory.config import Config
 from vault_memory.learning import usage
 from vault_memory.learning.model import ModelError, Route, operations, routes

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from vault_memory.base import json_records
+from vault_memory.base import records
 from vault_memory.base.text import canonical
 from vault_memory.conversations import archive_of
 from vault_memory.conversations.privacy import MESSAGE_CHARS, Forgotten
@@ -45,7 +45,7 @@ class Excerpts:
         self._guard = learner.store.guard
         self._forgotten = Forgotten(archive_of(learner.store).path.with_suffix(".forgotten"))
         self._forgotten.refresh()
-        name = json_records.name_for(learner.job.host, learner.job.session)
+        name = records.name_for(learner.job.host, learner.job.session)
         self._bookmark_path = learner.store.home.bookmarks / name
 
     def unreviewed(self, most: int) -> Iterator[list[QuotedMessage]]:
@@ -56,7 +56,7 @@ class Excerpts:
         with self._opened() as file:
             if file is None:
                 return
-            mark = json_records.load(self._bookmark_path, _Bookmark)
+            mark = records.load(self._bookmark_path, _Bookmark)
             read_before = Cursor(offset=mark.offset, seal=mark.seal.encode("latin-1", "replace"))
             reviewed = mark.reviewed if reader.continues(file, read_before) else 0
             end, turns = Cursor(), list[Turn]()
@@ -70,7 +70,7 @@ class Excerpts:
             for piece in self._pieces(shown):
                 yield piece
                 mark = _Bookmark(piece[-1].line, end.offset, end.seal.decode("latin-1"))
-                json_records.save(self._bookmark_path, mark)
+                records.save(self._bookmark_path, mark)
 
     def around(self, correction: str) -> list[QuotedMessage]:
         """A correction with the messages before it and the answer to it, as far as they fit."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from vault_memory.base.background import detach
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.locking import locked
 from vault_memory.base.paths import VaultPaths
+from vault_memory.base.process import locked
 from vault_memory.memory.vectors import cache
 from vault_memory.store import Store
 from vault_memory.store.read.reader import View

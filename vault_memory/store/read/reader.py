@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from vault_memory.base.locking import BusyError, locked
 from vault_memory.base.paths import VaultPaths
+from vault_memory.base.process import BusyError, locked
 from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard

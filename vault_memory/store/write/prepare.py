@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
-from vault_memory.base.locking import locked
 from vault_memory.base.paths import VaultPaths
+from vault_memory.base.process import locked
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.git import attributes, durability, hooks, side_branch
 from vault_memory.git.locks import holding_index

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from vault_memory.base.files import replace_file
-from vault_memory.base.locking import locked
+from vault_memory.base.process import locked
 
 R = TypeVar("R")
 
