@@ -1,13 +1,17 @@
-"""Writing files so that a crash or a power cut leaves the old bytes or the new, never a part."""
+"""Durable file operations: a crash or a power cut leaves the old bytes or the new, never a part."""
 
 import errno
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from vault_memory.base import process
+
+_IN_USE_TIMEOUT_S = 2.0
 # Some network and shared-folder file systems cannot sync a folder, and Windows cannot open one.
 _CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.EACCES, errno.EBADF}
 
@@ -42,18 +46,42 @@ def write_durably(path: Path, data: bytes, mode: int = 0o600) -> None:
 def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Swap the contents of `path` in one durable step. If it is a link, its target is written."""
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        write_durably(draft, data, mode)
-        draft.replace(path)
+        write_durably(temporary, data, mode)
+        rename(temporary, path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
     flush([path.parent])
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file in one step, replacing `target`. Use this where another process may be reading either."""
+    _retry_while_in_use(lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Delete a file if it exists. Use this where another process may be reading it, or git wrote it."""
+    if process.WINDOWS and not path.is_symlink():
+        with suppress(OSError):
+            path.chmod(0o600)  # Windows does not delete a read-only file, such as a git object
+    _retry_while_in_use(lambda: path.unlink(missing_ok=True))
+
+
+def _retry_while_in_use(change: Callable[[], object]) -> None:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
+    deadline = time.monotonic() + _IN_USE_TIMEOUT_S
+    while process.WINDOWS and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.02)
+    change()
 
 
 def _fsync(path: str | Path) -> bool:
     try:
-        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDWR if process.WINDOWS else os.O_RDONLY | os.O_NONBLOCK)
         try:
             os.fsync(descriptor)
         finally:

@@ -1,31 +1,50 @@
-"""A lock between processes that the operating system releases when its holder dies."""
+"""Processes, locks and command lines, with every difference between operating systems.
+
+The host hook imports this module before each prompt. So `subprocess`, `shutil`, `shlex` and `psutil` are
+imported where they are used: at the top they would add about 30 ms to it.
+"""
+
+from __future__ import annotations
 
 import os
+import re
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from vault_memory.base.errors import VaultError
 
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+# Read these as `process.WINDOWS` when they are needed, so that a test can change them.
+WINDOWS = sys.platform == "win32"
+MACOS = sys.platform == "darwin"
+LINUX = sys.platform == "linux"
+
+_DETACHED_PROCESS = 0x008  # Windows creation flags, which `subprocess` defines only there
+_CREATE_NEW_PROCESS_GROUP = 0x200
+
 
 class BusyError(VaultError):
-    """Another process kept the lock for longer than we would wait."""
+    """Another process held a lock until the timeout."""
 
 
 @contextmanager
 def locked(path: Path, timeout: float) -> Iterator[int]:
-    """Hold the lock at `path`, and give its file descriptor.
+    """Hold the lock at `path`, and yield its file descriptor. The system releases it if the holder dies.
 
     A child process that inherits the descriptor keeps the lock alive if we are killed, so the
-    next holder never runs beside an orphaned git. Lock libraries don't expose it.
+    next holder never runs beside an orphaned git. Lock libraries don't expose the descriptor.
     """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         deadline = time.monotonic() + timeout
-        while not _acquire(descriptor):
+        while not _set_lock(descriptor, held=True):
             if time.monotonic() >= deadline:
                 raise BusyError(
                     f"Another vault-memory process has held {path} for over {timeout:g} seconds. "
@@ -35,33 +54,180 @@ def locked(path: Path, timeout: float) -> Iterator[int]:
         try:
             yield descriptor
         finally:
-            _release(descriptor)
+            _set_lock(descriptor, held=False)
     finally:
         os.close(descriptor)
 
 
-if sys.platform == "win32":
-    import msvcrt
-
-    def _acquire(descriptor: int) -> bool:
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
+def is_locked(path: Path) -> bool:
+    try:
+        with locked(path, timeout=0):
             return False
+    except BusyError:
         return True
 
-    def _release(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
 
-else:
-    import fcntl
+def _set_lock(descriptor: int, *, held: bool) -> bool:
+    """Take or release a lock without waiting. Return False if another process has it."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
 
-    def _acquire(descriptor: int) -> bool:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)
+    except (BlockingIOError, PermissionError):  # Windows raises the latter
+        return False
+    return True
+
+
+def inheriting(*descriptors: int | None) -> dict[str, Any]:
+    """Return the `Popen` options that pass descriptors to a child. On Windows none can be passed."""
+    return {} if WINDOWS else {"pass_fds": tuple(fd for fd in descriptors if fd is not None)}
+
+
+def spawn_detached(command: Sequence[str], **options: Any) -> None:
+    """Start a process that outlives this one. Its standard streams default to the null device."""
+    from subprocess import DEVNULL, Popen
+    from threading import Thread
+
+    streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
+    child = Popen(command, **streams | options, **_own_session())
+    Thread(target=child.wait, daemon=True).start()  # or a server would collect zombies
+
+
+def fork_detached(work: Callable[[], None]) -> None:
+    """Run `work` in a fork that our parent neither waits for nor ends. On Windows, run it here and now."""
+    if WINDOWS:
+        work()
+    elif child := os.fork():
+        os.waitpid(child, 0)  # only until the work has left our process group
+    else:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
+            os.setsid()
+            # Our parent reads until every copy of its pipes is closed.
+            null = os.open(os.devnull, os.O_RDWR)
+            for descriptor in range(3):
+                os.dup2(null, descriptor)
+            os.closerange(3, 1024)
+            os.chdir(os.sep)
+            if not os.fork():
+                work()
+        finally:
+            os._exit(0)
 
-    def _release(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)
+
+@contextmanager
+def without_terminal(command: Sequence[str], **options: Any) -> Iterator[Popen[bytes]]:
+    """Run a command that cannot prompt. If it outlasts the block, stop it and its children.
+
+    It gets a second to remove its lock files before it is killed.
+    """
+    import signal
+    from subprocess import Popen, TimeoutExpired
+
+    child = Popen(command, **options, **_own_session())
+    try:
+        yield child
+    finally:
+        if WINDOWS:
+            _kill_tree(child)
+        elif child.poll() is None:
+            for signal_number in (signal.SIGTERM, signal.SIGKILL):
+                with suppress(ProcessLookupError, PermissionError, TimeoutExpired):
+                    os.killpg(child.pid, signal_number)
+                    child.wait(1)
+            child.wait()
+
+
+@contextmanager
+def supervised(command: Sequence[str], **options: Any) -> Iterator[Popen[bytes]]:
+    """Run a command that is killed with its descendants when the block ends.
+
+    Except on Windows, that also happens if this process is killed: the leader of the command's process
+    group waits for our end of a pipe to close.
+    """
+    from subprocess import DEVNULL, PIPE, Popen
+
+    watchdog = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+    leader = None if WINDOWS else Popen(watchdog, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, process_group=0)
+    with leader or nullcontext():
+        child = Popen(command, process_group=leader.pid if leader else None, **options)
+        try:
+            yield child
+        finally:
+            _kill_tree(child)
+
+
+def _own_session() -> dict[str, Any]:
+    flags = _DETACHED_PROCESS | _CREATE_NEW_PROCESS_GROUP
+    return {"creationflags": flags} if WINDOWS else {"start_new_session": True}
+
+
+def _kill_tree(child: Popen[bytes]) -> None:
+    """Kill a child that still runs, and its descendants, including those that have left its group."""
+    if child.poll() is None:
+        import psutil
+
+        with suppress(psutil.Error):
+            for descendant in psutil.Process(child.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    descendant.kill()
+        child.kill()
+        child.wait()
+
+
+def lower_priority() -> None:
+    if not WINDOWS:
+        os.nice(10)
+
+
+def posix_tool(name: str) -> str:
+    """Return the program to run for `sh` or `env`. On Windows they come with git, but are not on PATH."""
+    if not WINDOWS:
+        return name
+    from shutil import which
+
+    git = which("git")
+    candidates = (folder / "usr" / "bin" / f"{name}.exe" for folder in Path(git or "").parents)
+    return next((str(tool) for tool in candidates if tool.is_file()), name)
+
+
+def split_words(text: str) -> list[str]:
+    """Split typed arguments as a shell does. Raise `ValueError` for an unclosed quote.
+
+    On Windows a backslash separates folders, so it escapes nothing.
+    """
+    from shlex import shlex
+
+    lexer = shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if WINDOWS:
+        lexer.escape = ""
+    return list(lexer)
+
+
+def split_command(text: str) -> list[str]:
+    """Split a configured command, such as $EDITOR. It may be one unquoted path with spaces in it."""
+    from shutil import which
+
+    return [text] if which(os.path.expanduser(text)) else split_words(text)  # noqa: PTH111
+
+
+def quote(word: str) -> str:
+    """Quote one word of a command line that a host or a person will give to a shell.
+
+    On Windows that shell may be Git Bash or cmd.exe. Both read forward slashes and double quotes.
+    """
+    import shlex
+
+    if WINDOWS and re.match(r"[A-Za-z]:\\|\\\\", word):
+        word = word.replace("\\", "/")
+    quoted = shlex.quote(word)
+    return f'"{word}"' if WINDOWS and quoted != word and not re.search(r'["$`\\]', word) else quoted
+
+
+def join_command(words: Iterable[str]) -> str:
+    return " ".join(map(quote, words))
