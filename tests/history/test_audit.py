@@ -1,3 +1,4 @@
+import click
 import pytest
 
 from tests.history.support import commit_by_hand, files, move, speaking, store_of, sync_merge
@@ -8,11 +9,11 @@ from vault_memory.history import audit
 
 
 def logged(vault, **wanted):
-    return [event.subject for event in audit.log(store_of(vault), audit.Filter(**wanted), 50)]
+    return [event.subject for event in audit.log(store_of(vault), audit.LogFilter(**wanted), 50)]
 
 
 def life(vault, name):
-    return [effect.kind for event in audit.why(store_of(vault), name).events for effect in event.changes]
+    return [effect.kind for event in audit.why(store_of(vault), name).commits for effect in event.changes]
 
 
 def test_log_filters_by_entry_project_actor_and_conversation(vault, project_vault):
@@ -83,7 +84,7 @@ def test_why_follows_a_file_with_no_id_through_moves_and_edits(vault):
     entry = vault.replace("user/drink.md", "Drinks coffee").entry
 
     assert life(vault, entry.id) == life(vault, first_id) == ["add", "edit", "move", "edit"]
-    assert audit.why(store_of(vault), entry.id).events[0].actor == "Owner"
+    assert audit.why(store_of(vault), entry.id).commits[0].actor == "Owner"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -145,8 +146,8 @@ def test_an_uncommitted_or_hand_moved_entry_still_has_a_story(vault):
     move(vault, entry.path)
 
     assert life(vault, entry.id) == ["add"]
-    story = audit.why(store_of(vault), "memory/new.md")
-    assert (story.events, story.uncommitted) == ((), True)
+    found = audit.why(store_of(vault), "memory/new.md")
+    assert (found.commits, found.uncommitted) == ((), True)
 
 
 @pytest.mark.parametrize(
@@ -186,8 +187,8 @@ def test_odd_files_and_messages_are_listed(vault):
     }
     commit_by_hand(vault, "Odd\n\ncommit 1234\nActor: somebody\n\nThe end", odd)
 
-    [event] = audit.log(store_of(vault), audit.Filter(), 1, diffs=True)
-    shown = history.log_text([event], colour=False)
+    [event] = audit.log(store_of(vault), audit.LogFilter(), 1, diffs=True)
+    shown = click.unstyle(history.log_text([event]))
     assert event.actor == "Owner"
     assert all(part in shown for part in ("(not text)", "(too large to show)", "id: [", "new\\nline.md"))
 
@@ -195,5 +196,5 @@ def test_odd_files_and_messages_are_listed(vault):
 @pytest.mark.parametrize("moment", ["2 hours ago", "1h", "30 minutes ago"])
 def test_hours_and_minutes_ago(vault, moment):
     vault.add("Just now")
-    assert len(audit.log(store_of(vault), audit.Filter(since=moment), 9)) == 2
-    assert audit.log(store_of(vault), audit.Filter(until=moment), 9) == []
+    assert len(audit.log(store_of(vault), audit.LogFilter(since=moment), 9)) == 2
+    assert audit.log(store_of(vault), audit.LogFilter(until=moment), 9) == []

@@ -5,12 +5,12 @@ import pytest
 from tests.history.support import commit_by_hand, files, move, speaking, store_of, sync_merge
 from tests.support import cli, cli_json, configure, git, made_up_token, subjects, write
 from vault_memory import VaultError
-from vault_memory.history import undo as undoing
+from vault_memory.history.undo import undo_commits
 from vault_memory.store.caller import Caller
 
 
 def undo(vault, commit=None, session=None):
-    return undoing.undo(store_of(vault), Caller(actor="cli", cwd=vault.path), commit=commit, session=session)
+    return undo_commits(store_of(vault), Caller(actor="cli", cwd=vault.path), commit=commit, session=session)
 
 
 def texts(vault):

@@ -10,7 +10,7 @@ from tests.sync.machines import Machine, pair, sync_all
 from vault_memory import VaultError
 from vault_memory.git.repository import Repository
 from vault_memory.history import audit, origin, removed_texts
-from vault_memory.history import undo as undoing
+from vault_memory.history.undo import undo_commits
 from vault_memory.learning import proposals
 from vault_memory.learning.proposals import decide
 from vault_memory.store.caller import Caller
@@ -23,7 +23,7 @@ def caller(machine):
 
 
 def undo(machine, **options):
-    return undoing.undo(machine.store, caller(machine), **options)
+    return undo_commits(machine.store, caller(machine), **options)
 
 
 def add_with_clock(machine, name, date):
@@ -135,7 +135,7 @@ def test_history_and_proposals_work_in_other_repository_formats(tmp_path, option
 
     assert (laptop.texts(), removed_texts(laptop.store)) == (["Port 5433"], {"Port 5432"})
     undo(laptop)
-    assert [event.undone for event in audit.why(laptop.store, entry.id).events] == [False, True, False]
+    assert [event.undone for event in audit.why(laptop.store, entry.id).commits] == [False, True, False]
     assert (laptop.texts(), proposals.waiting(laptop.store)) == (["Port 5432"], [])
 
 

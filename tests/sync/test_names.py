@@ -193,6 +193,6 @@ def test_a_path_that_cannot_be_made_is_named_skipped_and_never_deleted(machines)
     push_past_the_disk(
         laptop, gone | {"memory/a.md": (100644, note("a", "Edited")), link: (100644, "A file")}
     )
-    assert laptop.sync().warnings == []
+    assert laptop.sync().warnings == ()
     assert laptop.texts() == ["A file", "A later write", "Edited", "Fine"]
     assert (state(laptop.store).skipped, laptop.git("status", "--porcelain")) == ([], "")

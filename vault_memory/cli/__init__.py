@@ -35,7 +35,7 @@ _COMMANDS = {
     },
     "Sync and audit": {
         "sync": "sync:sync",
-        "resolve": "resolve:resolve",
+        "resolve": "sync:resolve",
         "log": "history:log",
         "why": "history:why",
         "undo": "history:undo",

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from vault_memory.base import limits
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.git import log as git_log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
@@ -25,7 +25,7 @@ _LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
-class Filter:
+class LogFilter:
     """Which commits to list. Every part that is given must match."""
 
     entry: str | None = None  # an id or a path
@@ -37,13 +37,13 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Story:
+class EntryHistory:
     entry: Entry | None  # None when it is gone, or withheld
-    events: tuple[HistoryEvent, ...]  # oldest first
+    commits: tuple[HistoryEvent, ...]  # oldest first
     uncommitted: bool  # the file on disk is not what the last commit has
 
 
-def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
+def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
     """Give the newest commits that match."""
     vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
@@ -59,10 +59,10 @@ def log(store: Store, wanted: Filter, limit: int, *, diffs: bool = False) -> lis
         found = found[:limit]
         made = edits(vault, found if diffs else ())
     undone = commits.undone(history)
-    return [event(c, made[c.id] if diffs else (), guard, undone=c.id in undone) for c in found]
+    return [event(c, made[c.id] if diffs else None, guard, undone=c.id in undone) for c in found]
 
 
-def why(store: Store, name: str) -> Story:
+def why(store: Store, name: str) -> EntryHistory:
     """Tell the whole life of the entry with this id or path, also when it is gone."""
     vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
@@ -73,10 +73,10 @@ def why(store: Store, name: str) -> Story:
     if entry:
         committed = git_log.blobs(vault, [*filter(None, [git_log.resolve(vault, f"HEAD:{entry.path}")])])
         uncommitted = store.tree.read(entry.path) not in committed.values()
-    return Story(entry, tuple(events), uncommitted)
+    return EntryHistory(entry, tuple(events), uncommitted)
 
 
-def _matching(history: list[Commit], wanted: Filter) -> list[Commit]:
+def _matching(history: list[Commit], wanted: LogFilter) -> list[Commit]:
     found = history if wanted.session is None else commits.of_session(history, wanted.session)
     if wanted.actor is not None:
         found = [commit for commit in found if commit.actor.casefold() == wanted.actor.strip().casefold()]
@@ -121,9 +121,9 @@ def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bo
     """Give the entry of that name if there is one now, and whether another file shares its id."""
     try:
         entry = lookup.by_any_name(catalog, name, vault)
-    except VaultError as error:
-        if "matches" in error.details:
-            raise
+    except AmbiguousError:
+        raise
+    except VaultError:
         return None, False
     return entry, len(catalog.named(entry.id)) > 1
 

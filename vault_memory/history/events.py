@@ -44,12 +44,12 @@ class HistoryEvent:
     subject: str
     details: tuple[str, ...]  # the other lines of the message
     undone: bool
-    changes: tuple[Effect, ...]
+    changes: tuple[Effect, ...] | None  # None when they were not asked for
 
 
-def event(commit: Commit, made: Sequence[Edit], guard: Guard, *, undone: bool = False) -> HistoryEvent:
+def event(commit: Commit, made: Sequence[Edit] | None, guard: Guard, *, undone: bool = False) -> HistoryEvent:
     # An entry can only have been merged away by a commit that deletes something.
-    merges = made if any(not edit.after for edit in made) else ()
+    merges = made if made and any(not edit.after for edit in made) else ()
     absorbers = {name: edit.latest.id for edit in merges for name in edit.absorbed}
     subject, *details = masking.masked(commit.prose, guard).split("\n")
     return HistoryEvent(
@@ -61,7 +61,7 @@ def event(commit: Commit, made: Sequence[Edit], guard: Guard, *, undone: bool = 
         subject=subject,
         details=tuple(line.removeprefix("- ") for line in details if line.strip()),
         undone=undone,
-        changes=tuple(_effect(edit, absorbers, guard) for edit in made),
+        changes=None if made is None else tuple(_effect(edit, absorbers, guard) for edit in made),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.results import WriteResult
 from vault_memory.base.text import one_line, plural
 from vault_memory.git import log
 from vault_memory.git.log import Commit
@@ -24,12 +25,11 @@ _NAMED = 10
 _SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's own bookkeeping, which nobody asked for
 
 
-@dataclass(frozen=True)
-class Undone:
+@dataclass(frozen=True, kw_only=True)
+class Undone(WriteResult):
     commit: str
-    reversed: tuple[HistoryEvent, ...]  # newest first
+    undone: tuple[HistoryEvent, ...]  # newest first
     paths: tuple[str, ...]
-    warnings: tuple[str, ...]
 
 
 class ManyEntriesError(VaultError):
@@ -37,27 +37,27 @@ class ManyEntriesError(VaultError):
 
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
         self.commits = tuple(target.id for target in targets)
-        self.number = losses.count(dropped)
+        self.count = losses.count(dropped)
         self.paths = [guard.safe_name(path) for path in dropped[:_NAMED]]
         self.summary = (
-            f"Undoing {_described(targets, guard)} would delete {plural(self.number, 'entry', 'entries')}."
+            f"Undoing {_described(targets, guard)} would delete {plural(self.count, 'entry', 'entries')}."
         )
         remedy = "Nothing was undone. If that is meant, run it again with --yes."
-        super().__init__(f"{self.summary} {remedy}", count=self.number, matches=self.paths)
+        super().__init__(f"{self.summary} {remedy}", count=self.count, matches=self.paths)
 
 
-def undo(
+def undo_commits(
     store: Store,
     caller: Caller,
     *,
     commit: str | None = None,
     session: str | None = None,
-    may_drop_many: Callable[[Sequence[Commit]], bool] = lambda _: True,
+    may_delete_many: Callable[[Sequence[Commit]], bool] = lambda _: True,
 ) -> Undone:
     """Reverse a commit, all that a conversation wrote, or else this machine's last change that stands.
 
     Either everything is reversed or, if that would overwrite a later edit, nothing is.
-    `may_drop_many` is given the commits if reversing them would delete many entries. It runs
+    `may_delete_many` is given the commits if reversing them would delete many entries. It runs
     under the write lock, so it must not wait for a person.
     """
 
@@ -68,7 +68,7 @@ def undo(
             if not reversal.files:
                 continue
             is_many = losses.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
-            if is_many and not may_drop_many(targets):
+            if is_many and not may_delete_many(targets):
                 raise ManyEntriesError(targets, reversal.dropped, transaction.guard)
             return _commit(transaction, caller, targets, reversal)
         if commit is not None or session is not None:
@@ -121,7 +121,7 @@ def _commit(
     transaction: Transaction, caller: Caller, targets: Sequence[Commit], reversal: Reversal
 ) -> Undone:
     guard = transaction.guard
-    events = tuple(event(target, (), guard, undone=True) for target in targets)
+    events = tuple(event(target, None, guard, undone=True) for target in targets)
     for path, data in reversal.files.items():
         if data is not None:
             transaction.vet(path, data)
@@ -138,7 +138,8 @@ def _commit(
             f"{guard.safe_name(left_out[0])}, stayed as the remote has it. "
             f"The old version is in the commit {(targets[0].replaces or '')[:8]}."
         )
-    return Undone(commit, events, tuple(map(guard.safe_name, reversal.files)), tuple(transaction.warnings))
+    paths = tuple(map(guard.safe_name, reversal.files))
+    return Undone(commit=commit, undone=events, paths=paths, warnings=tuple(transaction.warnings))
 
 
 def _described(targets: Sequence[Commit], guard: Guard) -> str:

@@ -23,18 +23,22 @@ from vault_memory.sync.state import SyncRecord, flagged, noting
 
 @dataclass(frozen=True)
 class Conflict:
-    """`options` maps each thing that can be kept to its text, or to None where that is a deletion."""
+    """`versions` maps each thing that can be kept to its text, or to None where that is a deletion."""
 
     path: str
     names: tuple[str, ...]  # the ids and paths that mean it
-    options: dict[str, str | None]
+    versions: dict[str, str | None]
     subject: (
         FileConflict | tuple[Entry, Entry | None]
     )  # a held file, or the flagged entry and the one that it rivals
 
     @property
+    def blocks_sync(self) -> bool:
+        return isinstance(self.subject, FileConflict)
+
+    @property
     def choices(self) -> list[str]:
-        return [*self.options] if None in self.options.values() else [*self.options, "both"]
+        return [*self.versions] if None in self.versions.values() else [*self.versions, "both"]
 
 
 def pending(store: Store) -> list[Conflict]:
@@ -88,10 +92,10 @@ def _of_entry(view: View, entry: Entry) -> Conflict:
     names = (entry.id, entry.path)
     if rival is None:
         return Conflict(entry.path, names, {"edit": entry.text, "deletion": None}, (entry, None))
-    options: dict[str, str | None] = {"original": rival.text, "copy": entry.text}
+    versions: dict[str, str | None] = {"original": rival.text, "copy": entry.text}
     if rival.text == entry.text:
-        options = {"original": _with_keys(rival), "copy": _with_keys(entry)}
-    return Conflict(entry.path, (*names, rival.id, rival.path), options, (entry, rival))
+        versions = {"original": _with_keys(rival), "copy": _with_keys(entry)}
+    return Conflict(entry.path, (*names, rival.id, rival.path), versions, (entry, rival))
 
 
 def _with_keys(entry: Entry) -> str:

@@ -186,7 +186,7 @@ class _Joining:
         summary = ChangeSummary.of(
             {path: (old.get(path), blob) for path, blob in changes.items()}, self.guard
         )
-        subject = what if summary == ChangeSummary() else f"{what}: {summary}"
+        subject = f"{what}: {summary}" if summary else what
         return self.objects.commit(
             parents, changes, CommitMessage(subject=subject, action="sync", actor=self.actor)
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.results import WriteResult
 from vault_memory.base.text import plural
 from vault_memory.git import skipped
 from vault_memory.git.objects import Objects
@@ -34,14 +35,20 @@ _ATTEMPTS = 8
 
 
 @dataclass(frozen=True)
-class Synced:
-    remote: str
+class DeletionDecision:
+    deletions: HeldBack
+    drop: bool  # whether they were deleted here, or sent back to the remote
+
+
+@dataclass(frozen=True, kw_only=True)
+class Synced(WriteResult):
     commit: str
+    remote: str
     received: ChangeSummary
     sent: ChangeSummary
     conflicts: list[str]  # paths of flagged entries
-    warnings: list[str]
-    held_back: HeldBack | None = None  # deletions that wait for a person's word
+    held_back: HeldBack | None  # deletions that wait for a person's decision
+    decision: DeletionDecision | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,8 @@ def decide(store: Store, actor: str, first: Synced, *, drop: bool) -> Synced:
         second,
         received=first.received + second.received + ChangeSummary(removed=held_back.count if drop else 0),
         sent=first.sent + second.sent,
-        warnings=[*dict.fromkeys(earlier + second.warnings)],
+        warnings=tuple(dict.fromkeys([*earlier, *second.warnings])),
+        decision=DeletionDecision(held_back, drop),
     )
 
 
@@ -214,10 +222,16 @@ def _report(
         )
     if withheld := {problem.path for problem in problems if problem.withheld} - masked:
         warnings.append(f"{plural(len(withheld), 'file')} withheld from models. See `vault-memory status`.")
-    changes = ChangeSummary.of(received, guard), ChangeSummary.of(sent, guard)
     hold = Hold.find(objects) if joined.after != joined.shared else None
     held_back = hold.report(guard) if hold else None
     if held_back:
         warnings.append(str(held_back))
-    paths = [entry.path for entry in conflicts]
-    return Synced(link.remote.shown, joined.after, *changes, paths, warnings, held_back)
+    return Synced(
+        commit=joined.after,
+        remote=link.remote.shown,
+        received=ChangeSummary.of(received, guard),
+        sent=ChangeSummary.of(sent, guard),
+        conflicts=[entry.path for entry in conflicts],
+        held_back=held_back,
+        warnings=tuple(warnings),
+    )

@@ -38,6 +38,9 @@ class ChangeSummary:
         added, edited, removed = (found.total() for found in names.values())
         return cls(added - moved, edited, moved, removed - moved, tuple(instructions), others)
 
+    def __bool__(self) -> bool:
+        return any(astuple(self))
+
     def __add__(self, other: "ChangeSummary") -> "ChangeSummary":
         return ChangeSummary(*(one + two for one, two in zip(astuple(self), astuple(other), strict=True)))
 

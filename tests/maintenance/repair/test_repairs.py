@@ -66,13 +66,13 @@ def test_a_lost_old_version_is_named_and_the_rest_of_history_stands(laptop):
     old = loose(laptop, f"HEAD:{entry.path}")
     laptop.vault.replace(entry.id, "Port 5433")
     laptop.vault.add("lime")
-    undo.undo(laptop.store, Caller(actor="test", cwd=laptop.home))
+    undo.undo_commits(laptop.store, Caller(actor="test", cwd=laptop.home))
     before = subjects(laptop.path)
     damage(old, "zeros")
 
     assert f"could not bring back a version of {entry.path}" in said(repaired(laptop), "warning")
     assert subjects(laptop.path) == before
-    assert [event.undone for event in audit.log(laptop.store, audit.Filter(), 2)] == [False, True]
+    assert [event.undone for event in audit.log(laptop.store, audit.LogFilter(), 2)] == [False, True]
 
 
 @pytest.mark.parametrize("lost", ["HEAD", "HEAD~1"])

@@ -1,4 +1,4 @@
-"""History as text, with or without colour."""
+"""History as styled text."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,47 +8,62 @@ from itertools import islice
 import click
 
 from vault_memory.api.render import worddiff
-from vault_memory.base.text import one_line
-from vault_memory.history.audit import Story
+from vault_memory.base.hints import command
+from vault_memory.base.text import one_line, plural, printable
+from vault_memory.history.audit import EntryHistory
 from vault_memory.history.events import Effect, FileState, HistoryEvent
+from vault_memory.history.undo import ManyEntriesError, Undone
 
 _VERBS = {"add": "added", "edit": "edited", "move": "moved", "remove": "removed"}
 _LINE_WIDTH = 400
 _MAX_DETAILS = 10
 
 
-def log_text(events: Sequence[HistoryEvent], *, colour: bool) -> str:
-    """One line for each commit, and under it whatever changes it was asked with."""
+def log_text(events: Sequence[HistoryEvent]) -> str:
+    """Show one line for each commit, followed by its changes if they were read."""
     actor_width = min(20, max((len(event.actor) for event in events), default=0))
     lines = []
     for event in events:
         subject = one_line(event.subject, _LINE_WIDTH)
-        lines.append(f"{_stamp(event)}  {event.actor:{actor_width}}  {subject}{_notes(event)}")
+        lines.append(f"{_commit_and_time(event)}  {event.actor:{actor_width}}  {subject}{_labels(event)}")
         if event.changes:
             lines += [*_changes(event), ""]
-    return joined(lines or ["No commit matches."], colour=colour)
+    return "\n".join(lines).rstrip("\n") or "No commit matches."
 
 
-def story_text(story: Story, *, colour: bool) -> str:
-    """The entry as it is, then everything that led to it, oldest first."""
+def entry_history_text(history: EntryHistory) -> str:
+    """Show the entry as it is, then its changes, oldest first."""
     lines = []
-    if entry := story.entry:
+    if entry := history.entry:
         origin = [
             entry.source and f"source {entry.source}",
             entry.session and f"conversation {entry.session}",
         ]
-        about = " · ".join(filter(None, [entry.path, f"created {_local(entry.created)}", *origin]))
+        about = " · ".join(filter(None, [entry.path, f"created {_local_time(entry.created)}", *origin]))
         lines += [f"{click.style(one_line(entry.id, 200), fg='cyan')}  {dim(one_line(about, 1000))}"]
         lines += [indented(one_line(entry.text, 400)), ""]
-    for event in story.events:
-        lines += [f"{_stamp(event)}  {click.style(event.actor, bold=True)}{_notes(event)}"]
+    for event in history.commits:
+        lines += [f"{_commit_and_time(event)}  {click.style(event.actor, bold=True)}{_labels(event)}"]
         lines += [indented(one_line(line, _LINE_WIDTH)) for line in _explanation(event)]
         lines += [*_changes(event), ""]
-    if story.uncommitted:
+    if history.uncommitted:
         lines.append("The file has hand edits that are not committed yet.")
     elif not entry:
         lines.append("It is not among the memories now.")
-    return joined(lines, colour=colour)
+    return "\n".join(lines).rstrip("\n")
+
+
+def undo_text(result: Undone) -> str:
+    redo = command(f"undo {result.commit[:8]}")
+    return f"{log_text(result.undone)}\nUndone in {plural(len(result.paths), 'file')}. To redo: {redo}"
+
+
+def deletions_text(error: ManyEntriesError) -> str:
+    """List the entries that an undo would delete."""
+    lines = [error.summary, *(f"  {path}" for path in error.paths)]
+    if error.count > len(error.paths):
+        lines.append(f"  and {error.count - len(error.paths):,} more")
+    return printable("\n".join(lines))
 
 
 def joined(lines: Iterable[str], *, colour: bool) -> str:
@@ -65,10 +80,10 @@ def dim(text: str) -> str:
 
 
 def _explanation(event: HistoryEvent) -> list[str]:
-    """Give the lines of the message that say more about these entries than their changes do."""
+    """Return the lines of the commit message that add to what the changes show."""
     if event.action in ("add", "replace", "remove"):
         return []
-    ids = [effect.id for effect in event.changes if effect.id]
+    ids = [effect.id for effect in event.changes or () if effect.id]
     relevant = (
         line
         for line in event.details
@@ -77,21 +92,21 @@ def _explanation(event: HistoryEvent) -> list[str]:
     return [event.subject, *(() if event.action == "hand-edit" else islice(relevant, _MAX_DETAILS))]
 
 
-def _stamp(event: HistoryEvent) -> str:
-    return f"{click.style(event.commit[:8], fg='yellow')}  {dim(_local(event.time))}"
+def _commit_and_time(event: HistoryEvent) -> str:
+    return f"{click.style(event.commit[:8], fg='yellow')}  {dim(_local_time(event.time))}"
 
 
-def _local(moment: datetime) -> str:
+def _local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
-def _notes(event: HistoryEvent) -> str:
-    notes = [event.session and f"conversation {event.session}", event.undone and "undone"]
-    return "".join(dim(f" · {note}") for note in notes if note)
+def _labels(event: HistoryEvent) -> str:
+    labels = [event.session and f"conversation {event.session}", event.undone and "undone"]
+    return "".join(dim(f" · {label}") for label in labels if label)
 
 
 def _changes(event: HistoryEvent) -> Iterator[str]:
-    for effect in event.changes:
+    for effect in event.changes or ():
         yield indented(_heading(effect))
         before, after = (state or FileState("", "", "") for state in (effect.before, effect.after))
         for old, new in ((before.text, after.text), (before.properties, after.properties)):

@@ -1,23 +1,11 @@
-"""Commands that show the vault's past, and take it back."""
-
-import sys
-from collections.abc import Sequence
-from dataclasses import asdict
-from functools import partial
+"""The commands that show the vault's history, and undo changes."""
 
 import click
 
-from vault_memory.api.render import history
-from vault_memory.api.tools import memory_results
-from vault_memory.base.errors import VaultError
-from vault_memory.base.text import plural, printable
+from vault_memory.api import history
+from vault_memory.api.render import history as render
 from vault_memory.cli import options, terminal
-from vault_memory.cli.app import App, Result, command
-from vault_memory.git.log import Commit
-from vault_memory.history import audit
-from vault_memory.history import undo as undoing
-from vault_memory.history.events import HistoryEvent
-from vault_memory.store.format.entry import timestamp
+from vault_memory.cli.app import App, command
 
 
 @command(
@@ -36,12 +24,12 @@ from vault_memory.store.format.entry import timestamp
 @click.option("--limit", "-n", type=click.IntRange(min=1), default=20, metavar="N", help="[default: 20]")
 @click.option("--diff", "-p", "diffs", is_flag=True, help="Show what changed, word by word.")
 def log(app: App, limit: int, diffs: bool, **wanted: str | None) -> None:
-    """List changes, newest first. ID keeps to one memory."""
-    events = audit.log(app.store, audit.Filter(**wanted), limit, diffs=diffs)
-    lines = [terminal.fitted(history.log_text(events, colour=True))]
-    if len(events) == limit and terminal.is_interactive():
+    """List changes, newest first. With ID, only those to that memory."""
+    found = history.log(app.client(), history.LogFilter(**wanted), limit, diffs=diffs)
+    lines = [terminal.fitted(render.log_text(found.commits))]
+    if found.count == limit and terminal.is_interactive():
         lines.append(terminal.dim(f"These are the newest {limit:,}. --limit shows more."))
-    app.report({"count": len(events), "commits": [_fields(event, diffs) for event in events]}, lines)
+    app.report(found, lines)
 
 
 @command(examples=["vault-memory why k3f9x2m7qa", "vault-memory why user/editor.md"])
@@ -51,13 +39,8 @@ def why(app: App, entry_id: str) -> None:
 
     It follows moves and merges, and also knows memories that were removed.
     """
-    story = audit.why(app.store, entry_id)
-    result = {
-        "entry": story.entry and memory_results.entry_fields(story.entry),
-        "uncommitted": story.uncommitted,
-        "commits": [_fields(event, True) for event in story.events],
-    }
-    app.report(result, [terminal.fitted(history.story_text(story, colour=True))])
+    found = history.why(app.client(), entry_id)
+    app.report(found, [terminal.fitted(render.entry_history_text(found))])
 
 
 @command(examples=["vault-memory undo", "vault-memory undo 4be81c07", "vault-memory undo --session 019a4f2e"])
@@ -71,45 +54,5 @@ def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
     """
     if commit is not None and session is not None:
         raise click.UsageError("Give a commit or --session, not both.")
-    attempt = partial(undoing.undo, app.store, app.caller(), commit=commit, session=session)
-    can_ask = not app.json and terminal.is_interactive() and sys.stdin.isatty()
-
-    def is_meant(targets: Sequence[Commit]) -> bool:
-        """Any write commits hand edits along the way, so those can be the last change unexpectedly."""
-        is_named = commit is not None or session is not None
-        return is_named or targets[0].action not in (None, "hand-edit")
-
-    try:
-        undone = attempt(may_drop_many=lambda targets: yes or (not can_ask and is_meant(targets)))
-    except undoing.ManyEntriesError as error:
-        if not can_ask:
-            raise
-        agreed = _confirmed(error)
-        undone = attempt(may_drop_many=lambda targets: tuple(target.id for target in targets) == agreed)
-    result = {
-        "commit": undone.commit,
-        "undone": [_fields(event, False) for event in undone.reversed],
-        "paths": list(undone.paths),
-        "warnings": list(undone.warnings),
-    }
-    summary = f"Undone in {plural(len(undone.paths), 'file')}. To redo: vault-memory undo {undone.commit[:8]}"
-    app.report(result, [history.log_text(undone.reversed, colour=True), summary])
-
-
-def _confirmed(error: undoing.ManyEntriesError) -> tuple[str, ...]:
-    """Ask, and give the commits that the answer was about. Another may land while the question waits."""
-    rest = error.number - len(error.paths)
-    for line in (
-        error.summary,
-        *(f"  {path}" for path in error.paths),
-        *[f"  and {rest:,} more"] * (rest > 0),
-    ):
-        terminal.say(printable(line))
-    if not click.confirm("Delete them?"):
-        raise VaultError("Nothing was undone.")
-    return error.commits
-
-
-def _fields(event: HistoryEvent, with_changes: bool) -> Result:
-    fields = asdict(event) | {"time": timestamp(event.time)}
-    return {name: value for name, value in fields.items() if with_changes or name != "changes"}
+    undone = history.undo(app.client(), commit=commit, session=session, yes=yes, dialog=app.dialog)
+    app.report(undone, [render.undo_text(undone)])

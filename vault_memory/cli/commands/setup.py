@@ -1,7 +1,5 @@
 """Commands for setting up."""
 
-from dataclasses import asdict
-
 import click
 from click.shell_completion import get_completion_class
 
@@ -26,11 +24,12 @@ def init(app: App, url: str | None) -> None:
     if url is None:
         app.report(result, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
         return
-    from vault_memory.cli.commands.sync import lines
-    from vault_memory.sync.run import sync
+    from vault_memory.api.render.sync import sync_lines
+    from vault_memory.api.serialize import to_json
+    from vault_memory.api.sync import sync
 
-    synced = sync(app.store, app.caller().actor, url)
-    app.report(result | asdict(synced), [*lines(synced), ready])
+    synced = sync(app.client(), url)
+    app.report(result | to_json(synced), [*sync_lines(synced), ready])
 
 
 @command(examples=['cd "$(vault-memory path)"', 'git -C "$(vault-memory path)" log --oneline'])

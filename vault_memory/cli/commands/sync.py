@@ -1,18 +1,19 @@
-"""The command that syncs."""
+"""The commands that sync, and resolve conflicts."""
 
-import sys
+import shlex
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import click
 
+from vault_memory.api import sync as api
+from vault_memory.api.render.sync import conflict_lines, sync_lines
 from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
-from vault_memory.sync import run
-from vault_memory.sync.deletions import HeldBack
-from vault_memory.sync.run import Synced
-from vault_memory.sync.summary import ChangeSummary
+
+_KEEP = click.Choice(
+    ["original", "copy", "edit", "deletion", "local", "remote", "both"], case_sensitive=False
+)
 
 
 @command(
@@ -35,40 +36,40 @@ def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
     """
     if keep and (adopt or yes):
         raise click.UsageError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
-    actor = app.caller().actor
-    if adopt:
-        from vault_memory.maintenance.purge import run as spreading
-
-        synced = spreading.adopt(app.store, actor, url)
-    else:
-        synced = run.sync(app.store, actor, url, keep=keep)
-    held_back = synced.held_back
-    asking = not (keep or yes or app.json) and sys.stdin.isatty() and terminal.is_interactive()
-    if held_back and asking:
-        for line in _listing(held_back):
-            terminal.say(line)
-        yes = click.confirm("Delete them here too? `vault-memory undo` would bring them back.")
-    shown = [*_listing(held_back)] if held_back and not asking else []
-    if held_back and (keep or yes):
-        synced = run.decide(app.store, actor, synced, drop=yes)
-        shown.append("Deleted them here. `vault-memory undo` brings them back." if yes else "Sent them back.")
-    app.report(asdict(synced), [*lines(synced), *shown])
+    dialog = None if keep or yes else app.dialog
+    synced = api.sync(app.client(), url, adopt=adopt, keep=keep, yes=yes, dialog=dialog)
+    app.report(synced, sync_lines(synced, asked=dialog is not None))
 
 
-def _listing(held_back: HeldBack) -> Iterator[str]:
-    entries = plural(held_back.count, "entry", "entries")
-    yield click.style(f"The remote no longer has {entries}:", fg="yellow")
-    yield from held_back.listing()
+@command(
+    examples=[
+        "vault-memory resolve",
+        "vault-memory resolve c41f09a2e7 --keep copy",
+        "vault-memory resolve STANDING.md --keep remote",
+    ]
+)
+@click.argument("name", metavar="[ID|PATH]", required=False)
+@click.option("--keep", type=_KEEP, help="What to keep. Each conflict lists its own choices.")
+@click.option("--list", "only_list", is_flag=True, help="Show the conflicts and change nothing.")
+def resolve(app: App, name: str | None, keep: str | None, only_list: bool) -> None:
+    """Settle the conflicts that a sync found.
+
+    On a terminal it asks about each one. History keeps whatever you drop.
+    """
+    if keep and (only_list or not name):
+        raise click.UsageError("--keep needs the id or path of one conflict, and no --list.")
+    result = api.resolve(app.client(), name, keep=keep, dialog=None if only_list else app.dialog)
+    app.report(result, _resolve_lines(result))
 
 
-def lines(synced: Synced) -> Iterator[str]:
-    if synced.received == synced.sent == ChangeSummary() and not synced.held_back:
-        yield f"Up to date with {synced.remote}"
-    else:
-        yield f"Synced with {synced.remote}"
-        yield f"  Received: {synced.received}"
-        yield from (click.style(f"    {change}", fg="yellow") for change in synced.received.instructions)
-        yield f"  Sent: {synced.sent}"
-    if synced.conflicts:
-        count = plural(len(synced.conflicts), "conflict")
-        yield click.style(f"{count}, with every version kept. Run `vault-memory resolve`.", fg="yellow")
+def _resolve_lines(result: api.Resolved) -> Iterator[str]:
+    if result.resolved is not None:
+        yield f"Resolved {plural(len(result.resolved), 'conflict')}; {len(result.conflicts):,} left."
+        yield from sync_lines(result.sync) if result.sync else ()
+        return
+    for conflict in result.conflicts:
+        yield from conflict_lines(conflict)
+        name = shlex.quote(conflict.names[0])
+        yield terminal.dim(f"  vault-memory resolve {name} --keep {'|'.join(conflict.choices)}\n")
+    if not result.conflicts:
+        yield "No conflicts."

@@ -63,7 +63,7 @@ def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purge
             **error.details,
         ) from error
     replaced = synced.remote if reconciler.forced else None
-    return Purged(bool(erased) or reconciler.adopted, replaced, warnings + synced.warnings)
+    return Purged(bool(erased) or reconciler.adopted, replaced, [*warnings, *synced.warnings])
 
 
 def adopt(store: Store, actor: str, url: str | None = None) -> Synced:
@@ -87,7 +87,7 @@ class _Reconciler:
             synced = exchange(link, self._actor, self._plan)
             if self.forced:
                 self._mention_other_refs(link)
-        return replace(synced, warnings=self._warnings + synced.warnings)
+        return replace(synced, warnings=(*self._warnings, *synced.warnings))
 
     def _plan(self, link: RemoteSession, tip: str | None) -> SyncPlan:
         if tip is None:

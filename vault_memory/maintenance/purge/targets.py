@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from vault_memory.base import limits
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
 from vault_memory.history.versions import DELETED
 from vault_memory.maintenance.purge import secrets
@@ -46,10 +46,10 @@ def resolved(store: Store, holdings: Inventory, name: str) -> str:
         return name
     try:
         return store.read(lambda view: by_any_name(view.catalog, name, store.vault.root)).path
-    except VaultError as error:
-        if matches := error.details.get("matches"):
-            raise VaultError("Several files have that name. Give the path of one.", matches=matches) from None
-    return name
+    except AmbiguousError as error:
+        raise AmbiguousError("Several files have that name. Give the path of one.", error.matches) from None
+    except VaultError:
+        return name
 
 
 def entries(holdings: Inventory, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
@@ -67,7 +67,7 @@ def entries(holdings: Inventory, names: Sequence[str], guard: Guard) -> tuple[To
             copies += _own_versions(holdings, name, living)
         else:
             paths = [guard.safe_name(version.path) for version in living]
-            raise VaultError("Several files have that id. Give the path of one.", matches=paths)
+            raise AmbiguousError("Several files have that id. Give the path of one.", paths)
     tombstone.add("file", (version.blob for version in copies if version.head().strip()))
     _mark_entries(tombstone, doomed)
     survivors = set(holdings.living).difference(doomed)

@@ -1,0 +1,79 @@
+"""Reading the vault's history, and undoing changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from vault_memory.api.client import Client
+from vault_memory.api.dialog import Dialog
+from vault_memory.api.render import history as render
+from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.tools.memory_results import entry_fields
+from vault_memory.base.errors import VaultError
+from vault_memory.git.log import Commit
+from vault_memory.history import audit
+from vault_memory.history.audit import EntryHistory, LogFilter
+from vault_memory.history.events import HistoryEvent
+from vault_memory.history.undo import ManyEntriesError, Undone, undo_commits
+
+__all__ = ["EntryHistory", "Log", "LogFilter", "ManyEntriesError", "Undone", "log", "undo", "why"]
+
+
+@dataclass(frozen=True)
+class Log:
+    count: int
+    commits: list[HistoryEvent]  # newest first
+
+
+def log(client: Client, wanted: LogFilter, limit: int, *, diffs: bool = False) -> Log:
+    """Return the newest commits that match. With `diffs`, each one has its changes."""
+    events = audit.log(client.store, wanted, limit, diffs=diffs)
+    return Log(len(events), events)
+
+
+def why(client: Client, name: str) -> EntryHistory:
+    """Return every change to the entry with this id or path, even if it was removed."""
+    return audit.why(client.store, name)
+
+
+def undo(
+    client: Client,
+    *,
+    commit: str | None = None,
+    session: str | None = None,
+    yes: bool = False,
+    dialog: Dialog | None = None,
+) -> Undone:
+    """Reverse a commit, all that a conversation wrote, or else this machine's last change.
+
+    If that would delete many entries, the person is asked first, unless `yes` is given.
+    """
+    if commit is not None and session is not None:
+        raise VaultError("Give a commit or --session, not both.")
+    attempt = partial(undo_commits, client.store, client.caller, commit=commit, session=session)
+
+    def is_intended(targets: Sequence[Commit]) -> bool:
+        # Every write commits hand edits first, so a script may not expect them to be the last change.
+        is_named = commit is not None or session is not None
+        return is_named or targets[0].action not in (None, "hand-edit")
+
+    try:
+        return attempt(may_delete_many=lambda targets: yes or (not dialog and is_intended(targets)))
+    except ManyEntriesError as error:
+        if not dialog:
+            raise
+        if not dialog.confirm("Delete them?", render.deletions_text(error)):
+            raise VaultError("Nothing was undone.") from None
+        agreed = error.commits
+    # Another commit may have arrived while the question waited, and the answer does not cover it.
+    return attempt(may_delete_many=lambda targets: tuple(target.id for target in targets) == agreed)
+
+
+@to_json.register
+def _event(event: HistoryEvent) -> Json:
+    return {name: to_json(v) for name, v in vars(event).items() if name != "changes" or v is not None}
+
+
+@to_json.register
+def _entry_history(found: EntryHistory) -> Json:
+    return to_json(vars(found) | {"entry": found.entry and entry_fields(found.entry)})  # type: ignore[no-any-return]

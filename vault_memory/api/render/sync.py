@@ -1,0 +1,53 @@
+"""The outcome of a sync, and its conflicts, as styled lines."""
+
+from collections.abc import Iterator
+from difflib import unified_diff
+
+import click
+
+from vault_memory.base.hints import command
+from vault_memory.base.text import plural, printable
+from vault_memory.sync.conflicts import Conflict
+from vault_memory.sync.deletions import HeldBack
+from vault_memory.sync.run import Synced
+
+
+def sync_lines(synced: Synced, *, asked: bool = False) -> Iterator[str]:
+    """Describe a sync. A person who was `asked` about its deletions has already seen them listed."""
+    if synced.received or synced.sent or synced.held_back:
+        yield f"Synced with {synced.remote}"
+        yield f"  Received: {synced.received}"
+        yield from (click.style(f"    {change}", fg="yellow") for change in synced.received.instructions)
+        yield f"  Sent: {synced.sent}"
+    else:
+        yield f"Up to date with {synced.remote}"
+    if synced.conflicts:
+        count = plural(len(synced.conflicts), "conflict")
+        yield click.style(f"{count}, with every version kept. Run `vault-memory resolve`.", fg="yellow")
+    decision = synced.decision
+    if not asked and (deletions := decision.deletions if decision else synced.held_back):
+        yield from deletion_lines(deletions)
+    if decision:
+        yield (
+            f"Deleted them here. `{command('undo')}` brings them back."
+            if decision.drop
+            else "Sent them back."
+        )
+
+
+def deletion_lines(held_back: HeldBack) -> Iterator[str]:
+    entries = plural(held_back.count, "entry", "entries")
+    yield click.style(f"The remote no longer has {entries}:", fg="yellow")
+    yield from held_back.listing()
+
+
+def conflict_lines(conflict: Conflict) -> Iterator[str]:
+    yield click.style(printable(conflict.path), bold=True)
+    (one, first), (other, second) = conflict.versions.items()
+    if first is None or second is None:
+        yield "  Edited on one machine, and deleted on another:"
+        yield from (f"    {printable(line)}" for line in (first or "").splitlines())
+        return
+    for line in unified_diff(first.splitlines(), second.splitlines(), one, other, lineterm=""):
+        if not line.startswith("@@"):
+            yield click.style(f"  {printable(line)}", fg={"-": "red", "+": "green"}.get(line[:1]))

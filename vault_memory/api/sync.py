@@ -1,0 +1,97 @@
+"""Syncing with the remote, and resolving the conflicts that a sync finds."""
+
+from dataclasses import dataclass
+
+from vault_memory.api.client import Client
+from vault_memory.api.dialog import Dialog
+from vault_memory.api.render import sync as render
+from vault_memory.api.serialize import Json, to_json
+from vault_memory.base.errors import VaultError
+from vault_memory.base.hints import command
+from vault_memory.maintenance.purge import run as purge
+from vault_memory.sync import conflicts, run
+from vault_memory.sync.conflicts import Conflict
+from vault_memory.sync.run import Synced
+
+__all__ = ["Conflict", "Resolved", "Synced", "resolve", "sync"]
+
+
+@dataclass(frozen=True)
+class Resolved:
+    conflicts: list[Conflict]  # those that are still open
+    resolved: list[str] | None = None  # paths; None when the conflicts were only listed
+    sync: Synced | None = None  # the sync that the resolved conflicts had blocked
+
+
+def sync(
+    client: Client,
+    url: str | None = None,
+    *,
+    adopt: bool = False,
+    keep: bool = False,
+    yes: bool = False,
+    dialog: Dialog | None = None,
+) -> Synced:
+    """Sync with the remote. A `url` becomes the remote first, and `adopt` accepts a rewritten history.
+
+    If many entries would be deleted here, `yes` deletes them and `keep` sends them back to the remote.
+    With neither, the person is asked, or the deletions are held back.
+    """
+    if keep and (adopt or yes):
+        raise VaultError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
+    store, actor = client.store, client.caller.actor
+    synced = purge.adopt(store, actor, url) if adopt else run.sync(store, actor, url, keep=keep)
+    if not synced.held_back:
+        return synced
+    if dialog and not (keep or yes):
+        question = f"Delete them here too? `{command('undo')}` would bring them back."
+        yes = dialog.confirm(question, "\n".join(render.deletion_lines(synced.held_back)))
+    return run.decide(store, actor, synced, drop=yes) if keep or yes else synced
+
+
+def resolve(
+    client: Client, name: str | None = None, *, keep: str | None = None, dialog: Dialog | None = None
+) -> Resolved:
+    """Resolve every conflict, or the one with this id or path, by keeping `keep` or by asking.
+
+    With neither `keep` nor a dialog, the conflicts are only listed.
+    """
+    store = client.store
+    pending = [conflicts.named(store, name)] if name else conflicts.pending(store)
+    if not (pending and (keep or dialog)):
+        return Resolved(pending)
+
+    resolved: list[Conflict] = []
+    for listed in pending:
+        # Resolving one conflict can change the text of the next.
+        conflict = conflicts.named(store, listed.path) if resolved else listed
+        if choice := keep or (dialog and _ask(dialog, conflict)):
+            conflicts.settle(store, client.caller, conflict, choice)
+            resolved.append(conflict)
+    paths, left = [conflict.path for conflict in resolved], conflicts.pending(store)
+    if any(c.blocks_sync for c in resolved) and not any(c.blocks_sync for c in left):
+        synced = run.sync(store, client.caller.actor)
+        return Resolved(conflicts.pending(store), paths, synced)
+    return Resolved(left, paths)
+
+
+def _ask(dialog: Dialog, conflict: Conflict) -> str | None:
+    details = "\n".join(render.conflict_lines(conflict))
+    answer = dialog.choose("Keep", [*conflict.choices, "skip"], details, default="skip")
+    return None if answer == "skip" else answer
+
+
+@to_json.register
+def _synced(synced: Synced) -> Json:
+    return {name: to_json(value) for name, value in vars(synced).items() if name != "decision"}
+
+
+@to_json.register
+def _conflict(conflict: Conflict) -> Json:
+    return {"path": conflict.path, "versions": conflict.versions, "choices": conflict.choices}
+
+
+@to_json.register
+def _resolved(result: Resolved) -> Json:
+    fields = vars(result) | {"warnings": result.sync and result.sync.warnings}
+    return {name: to_json(value) for name, value in fields.items() if value is not None}
