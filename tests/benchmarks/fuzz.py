@@ -14,6 +14,7 @@ import atheris
 from tests.data.secret_cases import cases
 
 with atheris.instrument_imports(include=["vault_memory"]):
+    from vault_memory.base.dates import now
     from vault_memory.base.errors import VaultError
     from vault_memory.conversations.search import anchor_request
     from vault_memory.conversations.transcripts import reader
@@ -23,7 +24,6 @@ with atheris.instrument_imports(include=["vault_memory"]):
     from vault_memory.search.index import Record, SearchIndex
     from vault_memory.search.language.highlight import highlights
     from vault_memory.store.format.document import Document
-    from vault_memory.store.format.entry import now
     from vault_memory.store.format.loader import load
 
 NOTE = "Deploy mergeGuestCart with --force in C++ 3.11, not 数据库迁移 or café"

@@ -7,9 +7,9 @@ from functools import singledispatch
 from pathlib import PurePath
 from typing import Any
 
+from vault_memory.base.dates import timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.scanner import redact
-from vault_memory.store.format.entry import timestamp
 
 Json = dict[str, Any]
 

@@ -8,17 +8,18 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from vault_memory.base import limits
+from vault_memory.base.dates import now
 from vault_memory.base.errors import AmbiguousError, VaultError
+from vault_memory.base.periods import Period, named_period
 from vault_memory.git import log as git_log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
 from vault_memory.history.events import HistoryEvent, event
 from vault_memory.history.versions import Edit, edits
 from vault_memory.memory.entries import lookup
-from vault_memory.search.language.periods import Period, named_period
 from vault_memory.store import Store, projects
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import Entry, now
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.read.catalog import Catalog
 
 _LONGEST_PATH = 4096

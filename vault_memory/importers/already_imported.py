@@ -12,13 +12,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.base.dates import now
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import VaultPaths
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
 from vault_memory.scanner import tombstones
-from vault_memory.store.format.entry import now
 from vault_memory.store.write.transaction import Transaction
 
 ACTION = "import"

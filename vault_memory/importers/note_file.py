@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode, trimmed
 from vault_memory.importers.items import NoteItem
 from vault_memory.store.format import document
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.entry import Entry, now, timestamp
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.loader import CREATED_KEYS
 
 _UPDATED_KEYS = ("updated", "modified", "updated_at")

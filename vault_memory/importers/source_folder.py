@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from vault_memory.base import limits
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import expanded
 from vault_memory.base.text import WINDOWS_1252, NotTextError, encoding_of
 from vault_memory.importers.items import ImportBatch
-from vault_memory.store.format.entry import now
 from vault_memory.store.worktree import is_editor_junk
 
 NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"

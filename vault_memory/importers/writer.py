@@ -3,6 +3,7 @@
 import itertools
 from pathlib import Path
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, decode, legible, trimmed
 from vault_memory.importers import source_folder
@@ -12,7 +13,6 @@ from vault_memory.importers.report import Imported
 from vault_memory.memory import skills, standing
 from vault_memory.memory.entries import files
 from vault_memory.store.format import document, layout, skill_file
-from vault_memory.store.format.entry import now, timestamp
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.format.loader import Loaded, load
 from vault_memory.store.read.catalog import Scope

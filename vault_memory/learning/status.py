@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from vault_memory.base import job_queue
+from vault_memory.base.dates import timestamp
 from vault_memory.base.paths import Home
 from vault_memory.base.text import plural
 from vault_memory.config import Config
 from vault_memory.learning import usage
-from vault_memory.store.format.entry import timestamp
 
 _WARNING_SECONDS = 86_400
 

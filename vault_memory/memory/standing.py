@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from vault_memory.base import resources
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import BOM, decode, encode, encoding_of, plural
 from vault_memory.memory.entries import validation
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import now
 from vault_memory.store.format.loader import load
 from vault_memory.store.format.outline import split_lines
 from vault_memory.store.format.standing_file import (

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import legible, one_line
 from vault_memory.git import remote
@@ -11,7 +12,7 @@ from vault_memory.git.repository import Repository
 from vault_memory.history.versions import DELETED
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import Entry, now, timestamp
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.read.reader import View
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.deletions import Hold

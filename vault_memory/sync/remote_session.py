@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.process import locked
 from vault_memory.git import attributes, config_backup, durability, locks, remote
@@ -13,7 +14,6 @@ from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import commits
 from vault_memory.store import Store
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import now, timestamp
 from vault_memory.store.write.prepare import exclusive
 from vault_memory.sync.integrate import HeldError
 from vault_memory.sync.state import noting

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from tests.support import cli, cli_json, configure, made_up_token, write
+from vault_memory.base.dates import now
 from vault_memory.config import Config
 from vault_memory.memory import context, standing
-from vault_memory.store.format.entry import now
 
 LEGACY, RECALL = 'memoryMode = "legacy-inject"\n', 'memoryMode = "recall"\n'
 

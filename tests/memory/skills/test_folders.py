@@ -3,10 +3,10 @@ import os
 import pytest
 
 from tests.support import git, holds_anywhere, made_up_token, subjects, write
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.memory.skills import read
 from vault_memory.memory.skills import write as writing
-from vault_memory.store.format.entry import now
 from vault_memory.store.format.loader import load
 
 GOOD = "---\ndescription: Do it\n---\nSteps"

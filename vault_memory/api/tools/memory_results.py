@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from vault_memory.api.tools import size_limit
 from vault_memory.api.tools.definition import Result, with_warnings
+from vault_memory.base.dates import age, day, timestamp
 from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural
 from vault_memory.config import Config
 from vault_memory.memory.entries import excerpt
@@ -12,7 +13,7 @@ from vault_memory.memory.entries.excerpt import Excerpt
 from vault_memory.memory.entries.project_boost import is_elsewhere
 from vault_memory.memory.entries.read import Page, SearchResults
 from vault_memory.memory.entries.results import Written
-from vault_memory.store.format.entry import Entry, age, day, timestamp
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.layout import chosen_name
 
 _MASKED = "A suspected secret is masked in this note, so only its owner can change it."

@@ -16,13 +16,13 @@ from vault_memory.api.tools.definition import (
     texts,
     with_warnings,
 )
+from vault_memory.base.dates import day
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import fenced, one_line
 from vault_memory.memory.entries import validation
 from vault_memory.memory.skills import read
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import day
 from vault_memory.store.format.skill_file import FILE, Skill
 
 if TYPE_CHECKING:

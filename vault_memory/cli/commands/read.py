@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api.tools import memory_results
+from vault_memory.base.dates import age, day
 from vault_memory.base.text import one_line, printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command
 from vault_memory.memory.entries import excerpt, read
 from vault_memory.memory.entries.project_boost import is_elsewhere
 from vault_memory.search.language.highlight import highlights
-from vault_memory.store.format.entry import Entry, age, day
+from vault_memory.store.format.entry import Entry
 
 
 @command(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import click
 
 from vault_memory.api.render import proposals as display
+from vault_memory.base.dates import timestamp
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command, command_group, text_argument
 from vault_memory.cli.commands.review_dialogue import edit_in_editor, walk_through
@@ -14,7 +15,6 @@ from vault_memory.learning.proposals import Change, Proposal, branches, decide
 from vault_memory.learning.proposals.assessment import Assessment, assess
 from vault_memory.learning.proposals.decide import Decision
 from vault_memory.scanner.guard import Guard
-from vault_memory.store.format.entry import timestamp
 
 _proposal_id = click.argument("proposal_id", metavar="ID")
 _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)

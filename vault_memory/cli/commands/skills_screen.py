@@ -11,12 +11,12 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, Dimension, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
+from vault_memory.base.dates import day
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.cli.commands.skills_manager import Manager
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import day
 
 _DIM = "fg:ansibrightblack"
 _KEYS = "/ search  space mark  a all  g global  p project  d delete  ←→ scroll  q quit"

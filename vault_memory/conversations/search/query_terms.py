@@ -6,11 +6,11 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 
+from vault_memory.base.periods import Period, named_period, readings
 from vault_memory.conversations.database import fts as words
 from vault_memory.conversations.database.schema import span, value
 from vault_memory.conversations.transcripts.formats import stamp
 from vault_memory.search.language import analysis, spelling, synonyms, word_forms
-from vault_memory.search.language.periods import Period, named_period, readings
 from vault_memory.search.language.query import Phrase, Query, Word
 from vault_memory.search.ranking.bm25 import idf
 

@@ -9,13 +9,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from vault_memory.base import limits
+from vault_memory.base.dates import now
 from vault_memory.base.text import WINDOWS_1252, NotTextError, canonical, decode, encoding_of, plain_newlines
 from vault_memory.importers import source_folder
 from vault_memory.importers.hermes.database import Row
 from vault_memory.importers.hermes.layout import project_named
 from vault_memory.importers.items import EntryItem, ImportBatch
 from vault_memory.importers.source_folder import Source
-from vault_memory.store.format.entry import CATEGORIES, Category, Target, now
+from vault_memory.store.format.entry import CATEGORIES, Category, Target
 from vault_memory.store.projects import Project
 
 # Any other § is text, unless it follows an entry's closing comment and an editor has only padded it.

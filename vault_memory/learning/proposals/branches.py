@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Mapping
 
+from vault_memory.base.dates import age
 from vault_memory.base.errors import VaultError, suggestion
 from vault_memory.base.text import plural
 from vault_memory.git import branches, log
@@ -18,7 +19,6 @@ from vault_memory.git.repository import Repository
 from vault_memory.history.versions import Edit, edits
 from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.store import Store
-from vault_memory.store.format.entry import age
 
 _FOLDER = "proposals"
 _ID = re.compile(r"[a-z0-9]{1,20}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, one_line
 from vault_memory.git.message import SUBJECT_WIDTH
@@ -17,7 +18,7 @@ from vault_memory.learning.proposals.merged_file import composed
 from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import Entry, now
+from vault_memory.store.format.entry import Entry
 
 if TYPE_CHECKING:  # start-up hooks import this package, and never write
     from vault_memory.store.write.transaction import Transaction

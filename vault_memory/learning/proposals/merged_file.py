@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.history.versions import MERGED_FROM, Version
 from vault_memory.memory.entries import validation
 from vault_memory.store.format.document import Document, Value
-from vault_memory.store.format.entry import Entry, now, timestamp
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.loader import CREATED_KEYS
 from vault_memory.store.format.metadata import Metadata
 

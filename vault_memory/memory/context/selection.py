@@ -6,12 +6,13 @@ from datetime import timedelta
 from functools import cache
 from itertools import takewhile
 
+from vault_memory.base.dates import day, now
 from vault_memory.base.text import fenced, one_line
 from vault_memory.config import Config
 from vault_memory.memory.context import relevance
 from vault_memory.memory.context.supersession import Corrections
 from vault_memory.memory.entries.excerpt import category_prefix, excerpt, reason_note
-from vault_memory.store.format.entry import Entry, Target, day, now
+from vault_memory.store.format.entry import Entry, Target
 from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
 

@@ -7,11 +7,12 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import PurePosixPath
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.config import Config
 from vault_memory.git.file_names import folded
 from vault_memory.memory.entries import caps
 from vault_memory.store.format import document, layout
-from vault_memory.store.format.entry import Entry, Tier, now, timestamp
+from vault_memory.store.format.entry import Entry, Tier
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.format.loader import CREATED_KEYS, derived_id
 from vault_memory.store.read.catalog import Scope

@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.memory.entries import lookup
 from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.entry import Problem, now, timestamp
+from vault_memory.store.format.entry import Problem
 from vault_memory.store.write.transaction import Transaction
 
 _PROBLEMS_SHOWN = 20

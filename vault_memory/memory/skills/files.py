@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from vault_memory.base.dates import day, now
 from vault_memory.base.text import decode, one_line
 from vault_memory.search.language.analysis import fold
 from vault_memory.store.format import layout, skill_file
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.entry import day, now
 from vault_memory.store.format.skill_file import DESCRIPTION_CHARS, NAME_CHARS, Skill, quoted
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")

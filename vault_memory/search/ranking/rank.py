@@ -9,8 +9,8 @@ from datetime import datetime
 from functools import cache
 from itertools import pairwise
 
+from vault_memory.base.periods import Period, named_period, readings
 from vault_memory.search.language import analysis, word_forms
-from vault_memory.search.language.periods import Period, named_period, readings
 from vault_memory.search.language.query import Query, plain_words
 from vault_memory.search.ranking import meaning, supersession, term_weights
 from vault_memory.search.ranking.bm25 import Matcher, Scores, idf

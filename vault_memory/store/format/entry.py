@@ -1,7 +1,7 @@
 """The values that the rest of the package talks about."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import datetime
 from typing import Literal, get_args
 
 Target = Literal["memory", "user", "project", "failure"]
@@ -67,40 +67,3 @@ class Problem:
     @property
     def with_remedy(self) -> str:
         return f"{self} `vault-memory edit {self.path}` opens the file."
-
-
-def now() -> datetime:
-    """The present, as precise as it is stored."""
-    moment = datetime.now(UTC)
-    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
-
-
-def timestamp(moment: datetime) -> str:
-    """Spell a moment as files and results do. Milliseconds keep quick writes in order."""
-    precision = "milliseconds" if moment.microsecond else "seconds"
-    return moment.astimezone(UTC).isoformat(timespec=precision).replace("+00:00", "Z")
-
-
-def day(moment: datetime) -> str:
-    """The local day of a moment, as people and models are shown it."""
-    return _local_date(moment).isoformat()
-
-
-def age(moment: datetime) -> str:
-    """Say how long ago a moment was, such as "200 days ago"."""
-    days = (_local_date(now()) - _local_date(moment)).days
-    if days < 1:
-        return "today"
-    if days < 730:
-        return "1 day ago" if days == 1 else f"{days} days ago"
-    return f"{days // 365} years ago"
-
-
-def _local_date(moment: datetime) -> date:
-    # A date that was written without a time is read as midnight in UTC, and is the same day everywhere.
-    if moment.timetz() == time(tzinfo=UTC):
-        return moment.date()
-    try:
-        return moment.astimezone().date()
-    except (OverflowError, ValueError, OSError):  # the years 1 and 9999 have no local form
-        return moment.date()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from vault_memory.base import limits
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import (
     READ_AS_WINDOWS_1252,
@@ -19,7 +20,7 @@ from vault_memory.scanner import Finding
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
 from vault_memory.store.format import layout, note_file, skill_file, standing_file
 from vault_memory.store.format.document import Document, DocumentError
-from vault_memory.store.format.entry import Entry, Problem, now
+from vault_memory.store.format.entry import Entry, Problem
 from vault_memory.store.format.metadata import scalars
 from vault_memory.store.format.note_file import CREATED_KEYS, derived_id
 from vault_memory.store.format.skill_file import Skill

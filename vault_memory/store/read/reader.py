@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
+from vault_memory.base.dates import now
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import BusyError, locked
 from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
-from vault_memory.store.format.entry import Entry, Hit, now
+from vault_memory.store.format.entry import Entry, Hit
 from vault_memory.store.format.skill_file import Skill, project_of
 from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
 from vault_memory.store.read.refresh import CatalogRefresh

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import filters
@@ -13,7 +14,6 @@ from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import now
 from vault_memory.store.format.loader import load
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import spool

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from vault_memory.base import files
+from vault_memory.base.dates import now
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import plural
-from vault_memory.store.format.entry import now
 
 GIT = "git"
 """The subfolder for parts of a repository. They are compressed, so every purge erases them unread."""

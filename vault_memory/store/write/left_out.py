@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.git.repository import Status
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import Problem, now
+from vault_memory.store.format.entry import Problem
 from vault_memory.store.format.loader import load
 from vault_memory.store.worktree import WorkTree, is_editor_junk
 

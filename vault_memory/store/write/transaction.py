@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import legible
 from vault_memory.git import filters
@@ -16,7 +17,7 @@ from vault_memory.git.repository import DamagedError, GitError, Repository, Stat
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.entry import Entry, now
+from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.loader import Loaded, load, masked_error, refuse_written_masks
 from vault_memory.store.read.reader import Reader, View
 from vault_memory.store.worktree import WorkTree

@@ -1,0 +1,133 @@
+"""Dates: reading those that are typed or found in files, writing them, and showing them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.base.periods import named_period
+from vault_memory.base.text import one_line
+
+_PLAUSIBLE_YEARS = range(1971, 3000)
+_DAY = r"(?<!\d)(199\d|2\d{3})(?:([-_]?)(\d\d)\2(\d\d)|[-/.](\d\d?)[-/.](\d\d?))"
+
+
+def now() -> datetime:
+    """Return the present moment, to the millisecond, which is the precision that is stored."""
+    moment = datetime.now(UTC)
+    return moment.replace(microsecond=moment.microsecond // 1000 * 1000)
+
+
+def timestamp(moment: datetime, *, fixed_width: bool = False) -> str:
+    """Format a moment for a file or a result. Milliseconds keep quick writes in order.
+
+    With `fixed_width` they are written even when zero, so that timestamps sort correctly as text.
+    """
+    precision = "milliseconds" if fixed_width or moment.microsecond else "seconds"
+    return moment.astimezone(UTC).isoformat(timespec=precision).replace("+00:00", "Z")
+
+
+def start_of(typed: str) -> datetime:
+    """Return the first moment of the day, period or time that a person or a model typed."""
+    return _typed_range(typed)[0]
+
+
+def end_of(typed: str) -> datetime:
+    """Return the last moment that still belongs to the day, period or time that was typed."""
+    return _typed_range(typed)[1]
+
+
+def _typed_range(typed: str) -> tuple[datetime, datetime]:
+    with suppress(ValueError, OverflowError, OSError):
+        first, last = _local_range(typed.strip()[: limits.LABEL_CHARS])
+        return first.astimezone(UTC), last.astimezone(UTC)
+    raise VaultError(
+        f"Invalid date: {one_line(typed, 40)!r} is not a date or a time. "
+        'Use YYYY-MM-DD, a time such as 2026-03-31T18:00, yesterday or "3 days ago".'
+    )
+
+
+def _local_range(text: str) -> tuple[datetime, datetime]:
+    """Return both ends. Those without a zone are local, so that each gets the UTC offset of its own day."""
+    if ago := re.fullmatch(r"(?i)(\d{1,6}) ?(h|hours?|min|minutes?)(?: ago)?", text):
+        moment = now() - timedelta(minutes=int(ago[1]) * (60 if ago[2][0] in "hH" else 1))
+        return moment, moment
+    with suppress(ValueError):
+        whole_day = date.fromisoformat(text)
+        return datetime.combine(whole_day, time.min), datetime.combine(whole_day, time.max)
+    # An impossible day or hour must be refused, where a named period would fall back to its month or day.
+    is_iso = re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ]\d.*)?", text)
+    if not is_iso and (period := named_period(text, now().astimezone().replace(tzinfo=None))):
+        return period.start, period.end - timedelta.resolution
+    moment = datetime.fromisoformat(text)
+    return moment, moment
+
+
+def possible_moments(value: str) -> set[datetime]:
+    """Return every moment that a date in a file could mean. A time without a zone is taken as UTC."""
+    try:
+        moments = {datetime.fromisoformat(value)}
+    except ValueError:
+        moments = _parse_loosely(value)
+    return {
+        moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        for moment in moments
+        if moment.year in _PLAUSIBLE_YEARS
+    }
+
+
+def _parse_loosely(value: str) -> set[datetime]:
+    from dateutil import parser  # it takes about 15 ms to import, and few files need it
+
+    if re.fullmatch(r"[0-9]{10}(?:[0-9]{3})?", value):
+        return {datetime.fromtimestamp(int(value[:10]), UTC)}
+    value = re.sub("[年月년월] ?", "-", value).replace("日", " ").replace("일", " ")
+    # Everywhere, the month follows a leading year, and a date with dots starts with the day.
+    orders = (
+        [False] if re.match(r"\d{4}", value) else [True] if re.match(r"\d\d?\.", value) else [False, True]
+    )
+    moments = set()
+    for day_first in orders:
+        with suppress(ValueError, OverflowError):
+            # A missing year would come from the default, which is outside the years that we accept.
+            default = datetime(1900, 1, 1, tzinfo=UTC)
+            moment = parser.parse(
+                value, default=default, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0
+            )
+            moment.utcoffset()  # raises for an impossible zone
+            moments.add(moment)
+    return moments
+
+
+def find_day(text: str) -> datetime | None:
+    """Return the first year-month-day in a text, such as a daily note's name, as midnight in UTC."""
+    if found := re.search(_DAY, text):
+        with suppress(ValueError):
+            return datetime(int(found[1]), int(found[3] or found[5]), int(found[4] or found[6]), tzinfo=UTC)
+    return None
+
+
+def day(moment: datetime) -> str:
+    """Return the local day of a moment, as people and models are shown it."""
+    return _local_date(moment).isoformat()
+
+
+def age(moment: datetime) -> str:
+    """Say how long ago a moment was, such as "200 days ago"."""
+    days = (_local_date(now()) - _local_date(moment)).days
+    if days < 1:
+        return "today"
+    if days < 730:
+        return "1 day ago" if days == 1 else f"{days} days ago"
+    return f"{days // 365} years ago"
+
+
+def _local_date(moment: datetime) -> date:
+    # A date that was written without a time is read as midnight in UTC, and is the same day everywhere.
+    if moment.timetz() == time(tzinfo=UTC):
+        return moment.date()
+    try:
+        return moment.astimezone().date()
+    except (OverflowError, ValueError, OSError):  # the years 1 and 9999 have no local form
+        return moment.date()
