@@ -1,22 +1,45 @@
-"""Starting work that outlives the process that asks for it."""
+"""Starting a named task in a process of its own. `api.tasks` is that process, and says what each task does.
+
+Each task works under a lock, so only one runs at a time.
+"""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
+
+from vault_memory.base import process
+from vault_memory.base.paths import VaultPaths
+
+Task = Literal["learning", "sync", "vectors", "repack", "index"]
 
 
-def detach(module: str, folder: Path) -> None:
-    """Run one of our modules in a session of its own, with `folder` as its argument. Return at once."""
-    import subprocess
-    from threading import Thread
+def start(task: Task, vault: VaultPaths, *, unless_locked: Path | None) -> bool:
+    """Start a task that outlives this process, without waiting. Return whether it was started.
 
-    process = subprocess.Popen(
-        # -P keeps the working directory off the import path, so that nothing there is executed.
-        [sys.executable, "-P", "-m", module, str(folder)],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
-    )
-    Thread(target=process.wait, daemon=True).start()  # or a server would collect zombies
+    `unless_locked` is the task's lock: while it is held, the running task is left to do the work.
+    With None, the new process waits for the lock, for work that the running one may have missed.
+    """
+    with suppress(OSError):  # whatever needs the task will ask again
+        if not (unless_locked and process.is_locked(unless_locked)):
+            process.spawn_detached(_command(task, vault), cwd=vault.home.root)
+            return True
+    return False
+
+
+def run(task: Task, vault: VaultPaths) -> None:
+    """Run a task and wait for it. It ends if this process does, and reports a failure only in the log.
+
+    A long-lived process uses this for work that takes memory which Python never gives back.
+    """
+    from subprocess import DEVNULL
+
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
+    with suppress(OSError), process.supervised(_command(task, vault), **streams) as child:
+        child.wait()
+
+
+def _command(task: Task, vault: VaultPaths) -> list[str]:
+    # -P keeps the working directory off the import path, so that nothing there is executed.
+    python = [sys.executable, "-P", "-m", "vault_memory.api.tasks"]
+    return [*python, task, f"--home={vault.home.root}", f"--vault={vault.name}"]

@@ -1,12 +1,11 @@
 """Packing the repository's objects, in a process of its own so that no write waits for it."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from vault_memory.base.background import detach
-from vault_memory.base.errors import VaultError
+from vault_memory.base import background
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
 from vault_memory.git.blobs import STREAM_ATTACHMENTS
 from vault_memory.git.repository import Repository
@@ -19,13 +18,11 @@ _SAMPLE = ("17", "42")
 _CROWDED = 24
 
 
-def start_if_due(repository: Repository) -> None:
+def start_if_due(repository: Repository, vault: VaultPaths) -> None:
     objects = repository.git_dir / "objects"
-    with suppress(OSError, VaultError):
+    with suppress(OSError):
         if sum(1 for folder in _SAMPLE for _ in (objects / folder).glob("*")) > _CROWDED:
-            with paused(repository, timeout=0):
-                pass  # none is running
-            detach(__name__, repository.work_tree)
+            background.start("repack", vault, unless_locked=repository.state.repack_lock)
 
 
 @contextmanager
@@ -40,8 +37,3 @@ def pack(work_tree: Path) -> None:
     with paused(Repository(work_tree), timeout=0) as lock:
         options = ("-d", "-q", "--geometric=2", "--threads=1")
         Repository(work_tree, lock).run("repack", *options, settings=[FLUSH_FULLY, STREAM_ATTACHMENTS])
-
-
-if __name__ == "__main__":
-    with suppress(OSError, VaultError):  # a later write starts it again
-        pack(Path(sys.argv[1]))

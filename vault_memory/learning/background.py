@@ -4,8 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from vault_memory.base import job_queue
-from vault_memory.base.background import detach
+from vault_memory.base import background, job_queue
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.process import BusyError, locked
@@ -33,9 +32,8 @@ def due(home: Home, config: Config) -> list[Job]:
 def start(home: Home, config: Config) -> bool:
     """Start a detached worker if there is work for one, and return at once. Never raises."""
     with usage.noting_errors(home, "worker"):
-        if due(home, config) and not is_running(home):
-            detach("vault_memory.learning", home.root)
-            return True
+        if due(home, config):
+            return background.start("learning", home.vault(), unless_locked=home.worker_lock)
     return False
 
 

@@ -86,6 +86,9 @@ def noting_errors(home: Home, kind: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # noqa: BLE001
+        from vault_memory.maintenance import task_log
+
+        task_log.failure(home, kind, error)
         note_error(home, kind, explained(error))
 
 

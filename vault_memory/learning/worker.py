@@ -16,6 +16,7 @@ from vault_memory.learning.model import Route
 from vault_memory.learning.model.client import DailyLimitError, ModelClient
 from vault_memory.learning.model.operations import UnusableAnswerError
 from vault_memory.learning.review import run as review
+from vault_memory.maintenance import task_log
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -55,6 +56,7 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
     except DailyLimitError as error:
         usage.note_error(home, job.kind, str(error))
     except Exception as error:  # noqa: BLE001  (one job's trouble must not stop the others)
+        task_log.failure(home, job.kind, error)
         failures = job.failures + 1
         hopeless = isinstance(error, UnusableAnswerError | FileNotFoundError) and failures >= _TRIES
         retry = replace(job, failures=failures, not_before=time.time() + usage.pause(failures))

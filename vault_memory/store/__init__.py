@@ -99,7 +99,7 @@ class Store:
         from vault_memory.store.write.prepare import writable
 
         with explaining_os_errors(), writable(self.vault, self.config) as repository:
-            repack.start_if_due(repository)
+            repack.start_if_due(repository, self.vault)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
                     return self._attempt(repository, plan, hand_edits)

@@ -1,11 +1,9 @@
 """Syncing in a process of its own, at the start and the end of a conversation."""
 
-import sys
 from contextlib import suppress
 
-from vault_memory.base.background import detach
+from vault_memory.base import background
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import Home
 from vault_memory.git import remote
 from vault_memory.store import Store
 
@@ -17,13 +15,5 @@ def start(store: Store) -> bool:
     """
     with suppress(OSError, VaultError):
         if store.config.auto_sync and remote.configured(store.vault.root):
-            detach(__name__, store.home.root)
-            return True
+            return background.start("sync", store.vault, unless_locked=None)
     return False
-
-
-if __name__ == "__main__":
-    from vault_memory.sync.run import sync
-
-    with suppress(VaultError):  # it has been noted for `status`
-        sync(Store(Home.locate(sys.argv[1])), "auto-sync", attended=False)

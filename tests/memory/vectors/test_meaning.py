@@ -10,6 +10,7 @@ import pytest
 from tests.support import cli, cli_json, configure, write
 from vault_memory import Vault
 from vault_memory.base.paths import Home
+from vault_memory.base.process import locked
 from vault_memory.learning.consolidation.clusters import Clusters
 from vault_memory.memory import context
 from vault_memory.memory import vectors as semantic
@@ -124,7 +125,7 @@ def test_a_server_embeds_an_edit_first_when_the_cache_was_deleted_under_it(vault
 
 def test_a_backlog_is_found_by_words_until_the_worker_has_embedded_it(vault, home):
     save(home, {f"n{n}": f"Shelf {n} holds parcel{n}x" for n in range(80)})
-    with backlog.sole_worker(Home(home).vault()):  # so that none starts yet
+    with locked(Home(home).vault().embedding_lock, 0):  # so that none starts yet
         result = search(vault, "shelf", limit=20)
     assert result["warnings"] == ["Search by meaning has yet to take in 30 entries."]
     (home / "state" / "vectors" / "vectors.db").write_bytes(b"damaged" * 1000)
@@ -226,7 +227,7 @@ def test_a_model_that_is_lost_again_is_reported_again(vault, home, model_folder)
 def test_vectors_that_cannot_be_kept_stop_neither_search_nor_clusters(vault, home):
     save(home, NOTES | {"van": "Dana drives a red van"})
     write(home, "state/vectors", "a file in the folder's place")
-    with backlog.sole_worker(Home(home).vault()):
+    with locked(Home(home).vault().embedding_lock, 0):
         assert found(vault, "volvo") == ["car"]
     store = Store(Home(home))
     entries = store.read(lambda view: view.catalog.entries())

@@ -9,9 +9,10 @@ from threading import Lock, Timer
 
 from vault_memory import conversations
 from vault_memory.api import tools
-from vault_memory.base.background import detach
+from vault_memory.base.background import run as run_task
+from vault_memory.base.background import start as start_task
 from vault_memory.base.errors import VaultError
-from vault_memory.hosts.pi import build_index, helper_process, run_cli, slash_commands
+from vault_memory.hosts.pi import helper_process, slash_commands
 from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.rpc import Handlers
 from vault_memory.hosts.pi.tool_names import PREFIX, Naming
@@ -132,7 +133,7 @@ class Events:
             auto_sync.start(self._store)
             # Not `background.start`, which would defer to the second child, which is about to leave with us.
             if background.due(self._store.home, self._store.config):
-                detach("vault_memory.learning", self._store.home.root)
+                start_task("learning", self._store.vault, unless_locked=None)
 
     def _system_text(self) -> str:
         """Injected memories stay as they first were, for the provider's cache, until a rule changes."""
@@ -159,8 +160,7 @@ class Events:
         )
 
     def _warm(self) -> None:
-        with suppress(VaultError, OSError):  # the first search meets the same trouble, and says so
-            run_cli.run(self._chat, module=build_index.__name__)
+        run_task("index", self._store.vault)
 
     def _await_index(self) -> None:
         if self._warming:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from vault_memory.base import background
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.memory.vectors import backlog, loading
@@ -42,7 +43,7 @@ def searcher(store: Store) -> Search:
         hits = view.search(query, scope, limit, space.near_query)
         if not waiting:
             return hits, []
-        backlog.start_worker(store.vault)
+        background.start("vectors", store.vault, unless_locked=store.vault.embedding_lock)
         return hits, [f"Search by meaning has yet to take in {plural(waiting, 'entry', 'entries')}."]
 
     return search

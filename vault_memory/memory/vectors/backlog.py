@@ -5,10 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from vault_memory.base.background import detach
-from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.paths import VaultPaths
-from vault_memory.base.process import locked
+from vault_memory.base.errors import explaining_os_errors
 from vault_memory.memory.vectors import cache
 from vault_memory.store import Store
 from vault_memory.store.read.reader import View
@@ -48,17 +45,6 @@ def finish(store: Store, space: "Space") -> None:
         while batch := {text: space.embed(text) for text in islice(texts, _SAVED_TOGETHER)}:
             with _cache(store, space) as vectors:
                 vectors.save(batch)
-
-
-def start_worker(vault: VaultPaths) -> None:
-    with suppress(OSError, VaultError):
-        with sole_worker(vault):
-            pass  # none is running
-        detach("vault_memory.memory.vectors", vault.home.root)
-
-
-def sole_worker(vault: VaultPaths) -> AbstractContextManager[int]:
-    return locked(vault.embedding_lock, timeout=0)
 
 
 def _cache(store: Store, space: "Space") -> AbstractContextManager[cache.Cache]:
