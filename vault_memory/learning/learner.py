@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from vault_memory.base.errors import VaultError
 from vault_memory.base.job_queue import Job
 from vault_memory.conversations.privacy import ConversationOrigin, Policy
 from vault_memory.learning import usage
 from vault_memory.learning.model.operations import Operation
 from vault_memory.memory.entries import write
+from vault_memory.memory.entries.caps import CoreTierFullError
 from vault_memory.memory.entries.results import Written
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
@@ -47,10 +47,8 @@ class Learner:
         """Nobody is there to make room, so a full core tier sends it to the extended one, and says so."""
         try:
             return self._add(addition, "core")
-        except VaultError as error:
-            if "usage" not in error.details:
-                raise
-        written = self._add(addition, "extended")
+        except CoreTierFullError:
+            written = self._add(addition, "extended")
         usage.note_error(
             self.store.home,
             self.job.kind,

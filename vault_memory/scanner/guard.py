@@ -16,6 +16,14 @@ _ADVICE = {
 }
 
 
+class BlockedError(VaultError):
+    """The scanner or the loader refuses to store a text."""
+
+    def __init__(self, message: str, *, rule: str) -> None:
+        super().__init__(message, rule=rule)
+        self.rule = rule
+
+
 class Guard:
     def __init__(self, allowed: frozenset[str] = frozenset()) -> None:
         self.allowed = allowed
@@ -41,7 +49,7 @@ class Guard:
     def check(self, text: str, what: str) -> None:
         """Refuse `text` if it holds anything that must not be stored."""
         for finding in self.findings(text)[:1]:
-            raise VaultError(
+            raise BlockedError(
                 f"Blocked: line {finding.line} of {what} matches the rule {finding.rule}. "
                 f"Nothing was saved. {advice(finding)}",
                 rule=finding.rule,

@@ -42,7 +42,7 @@ def _inherited(sources: Sequence[Entry], document: Document, body: str) -> dict[
     """What the others know and the first does not."""
     first = sources[0]
     values: dict[str, Value] = {}
-    stated = Metadata(first.path, document).tags()
+    stated = Metadata(first.path, document).tags("tags", "tag")
     tags: dict[str, str] = {}
     for tag in (
         *stated,

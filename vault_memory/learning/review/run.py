@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 
 from vault_memory import history
-from vault_memory.base.errors import VaultError
 from vault_memory.conversations.transcripts import tool_use
 from vault_memory.learning import novelty, proposals, usage
 from vault_memory.learning import suggestions as changes
@@ -15,6 +14,7 @@ from vault_memory.learning.model.operations import Operation
 from vault_memory.learning.model.prompts import Prompt
 from vault_memory.learning.review.excerpts import Excerpts, QuotedMessage
 from vault_memory.maintenance.purge.blocklist import was_purged
+from vault_memory.scanner.guard import BlockedError
 from vault_memory.search.language.analysis import words
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.read.catalog import EVERYTHING, Scope
@@ -125,8 +125,6 @@ def _add(learner: Learner, addition: Operation) -> list[str]:
         return ["too long for a memory, or without words"]
     try:
         learner.add(addition)
-    except VaultError as error:
-        if "rule" not in error.details:
-            raise
-        return [f"matched the rule {error.details['rule']}"]
+    except BlockedError as error:
+        return [f"matched the rule {error.rule}"]
     return []

@@ -16,6 +16,10 @@ _FAR_OVER = 1.5
 _MOVED_LAST = ("correction", "preference")
 
 
+class CoreTierFullError(VaultError):
+    """The text does not fit under a folder's cap, and no entry may be moved to make room."""
+
+
 def cap(folder: Folder, config: Config) -> tuple[int, str]:
     """Give a folder's cap, and the setting that it comes from."""
     return {
@@ -70,7 +74,7 @@ def _refuse(
     limit, setting = cap(folder, config)
     now = Usage(sum(len(entry.text) for entry in core), limit, len(core))
     extended = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
-    raise VaultError(
+    raise CoreTierFullError(
         f"The core tier of {folder.path}/ is at {now} and has no room for {growth:,} more, so nothing was "
         f"saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
         target=folder.target,

@@ -1,20 +1,20 @@
 """Putting entries into files, as steps of a transaction."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from vault_memory.base.dates import now, timestamp
+from vault_memory.base.dates import now
 from vault_memory.config import Config
 from vault_memory.git.file_names import folded
 from vault_memory.memory.entries import caps
-from vault_memory.store.format import document, layout
+from vault_memory.store.format import document, fields, layout
 from vault_memory.store.format.entry import Entry, Tier
+from vault_memory.store.format.identity import Version
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.format.loader import CREATED_KEYS, derived_id
 from vault_memory.store.read.catalog import Scope
 from vault_memory.store.write.transaction import Transaction
 
@@ -34,7 +34,7 @@ def new_entry(
     folder: Folder,
     tier: Tier,
     body: str,
-    values: dict[str, document.Value | None],
+    values: Mapping[str, object],
     created: datetime | None = None,
     entry_id: str | None = None,
 ) -> tuple[Entry, bytes]:
@@ -45,8 +45,9 @@ def new_entry(
     path = f"{directory}/{layout.slug(body) or 'note'}-{entry_id}.md"
     if transaction.guard.findings(path) or transaction.tree.skips(path):
         path = f"{directory}/note-{entry_id}.md"
-    dates = {"created": timestamp(created), "updated": timestamp(created)}
-    data = document.render({"id": entry_id, **dates, **values}, body)
+    data = document.render(
+        fields.written({"id": entry_id, "created": created, "updated": created, **values}), body
+    )
     return _entry(transaction, path, data), data
 
 
@@ -55,12 +56,7 @@ def rewrite(transaction: Transaction, entry: Entry, body: str) -> Entry:
     if body == entry.text:
         return entry
     old = transaction.document(entry)
-    values: dict[str, document.Value | None] = {}
-    if not old.field("id"):
-        values["id"] = entry.id
-    if not old.field(*CREATED_KEYS):
-        values["created"] = timestamp(entry.created)
-    data = old.edited(values | {"updated": timestamp(now())}, body)
+    data = old.edited(fields.after_rewrite(old, [entry], body), body)
     transaction.write(entry.path, data)
     return _entry(transaction, entry.path, data)
 
@@ -73,7 +69,7 @@ def make_room(
     for entry in caps.to_move(_core(transaction, folder), adding, folder, config, growing):
         path = _free_path(transaction, folder.directory("extended", entry.created), entry, moved)
         transaction.move(entry.path, path)
-        entry_id = derived_id(path) if entry.id == derived_id(entry.path) else entry.id
+        entry_id = Version(path, transaction.read(path)).id
         moved.append(replace(entry, id=entry_id, path=path, tier="extended"))
     return moved
 

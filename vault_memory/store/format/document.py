@@ -63,6 +63,13 @@ class Document:
         closing = text[opening.end() + len(front) : len(text) - len(rest)]
         return cls(mark + opening[0], front, closing, rest, fields, encoding, unclosed or slip)
 
+    @classmethod
+    def try_parse(cls, data: bytes) -> Self | None:
+        try:
+            return cls.parse(data)
+        except DocumentError:
+            return None
+
     @property
     def body(self) -> str:
         return trimmed(plain_newlines(self.rest))

@@ -22,20 +22,21 @@ class Entry:
     text: str
     target: Target
     project: str | None
+    category: Category | None = None
     tier: Tier
+    tags: tuple[str, ...] = ()
     created: datetime
     updated: datetime
-    category: Category | None = None
     title: str | None = None
-    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    properties: tuple[tuple[str, str], ...] = ()  # the other front matter, as names and one-line values
     pinned: bool = False
+    masked: bool = False  # a suspected secret is redacted here, so this is not what the file says
     source: str | None = None
     session: str | None = None
     failure_reason: str | None = None
     conflict_of: str | None = None
-    aliases: tuple[str, ...] = ()
-    properties: tuple[tuple[str, str], ...] = ()  # the other front matter, as names and one-line values
-    masked: bool = False  # a suspected secret is masked here, so this is not what the file says
+    merged_from: tuple[str, ...] = ()  # the ids of the entries that were merged into this one
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,11 @@ def is_entry(path: str) -> bool:
     return is_markdown(path) and path not in OWN_FILES and not in_skills(path)
 
 
+def project_of(path: str) -> str | None:
+    """Return the project whose folder holds `path`, or None for a global file."""
+    return _scoped(path)[0]
+
+
 def is_attachment(path: str) -> bool:
     """Tell whether a file is of a kind that notes embed. Those are committed and synced, but not searched."""
     return bool(_ATTACHMENT.search(path)) and not in_skills(path)

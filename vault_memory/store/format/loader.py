@@ -18,15 +18,16 @@ from vault_memory.base.text import (
 )
 from vault_memory.scanner import Finding
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
-from vault_memory.store.format import layout, note_file, skill_file, standing_file
+from vault_memory.store.format import fields, layout, note_file, skill_file, standing_file
 from vault_memory.store.format.document import Document, DocumentError
 from vault_memory.store.format.entry import Entry, Problem
+from vault_memory.store.format.identity import path_id as derived_id
 from vault_memory.store.format.metadata import scalars
-from vault_memory.store.format.note_file import CREATED_KEYS, derived_id
 from vault_memory.store.format.skill_file import Skill
 
 __all__ = ["CREATED_KEYS", "Loaded", "derived_id", "load", "masked_error", "refuse_written_masks"]
 
+CREATED_KEYS = fields.CREATED.names
 _MASK = "[REDACTED:"
 _TELLING_CHARS = 8  # a shorter value may well be an ordinary word elsewhere in its note
 _RESTORE = "`vault-memory doctor --restore` brings back what was committed."

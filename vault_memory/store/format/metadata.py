@@ -11,8 +11,6 @@ from vault_memory.config import TRUTH
 from vault_memory.store.format.document import Document, Field
 from vault_memory.store.format.entry import CATEGORIES, Category, Problem
 
-_ALIAS_KEYS = ("aliases", "alias")
-_TAG_KEYS = ("tags", "tag")
 _NOTHING = ("", "~", "null")
 _PLACEHOLDER = re.compile(r"\{\{|<%")  # in a template for notes
 _YEARS = range(1971, 3000)
@@ -38,23 +36,23 @@ class Metadata:
             return None
         return None if value.strip().lower() in _NOTHING else value.strip()
 
-    def flag(self, name: str) -> bool:
-        value = (self.text(name) or "false").lower()
+    def flag(self, *names: str) -> bool:
+        value = (self.text(*names) or "false").lower()
         if value not in TRUTH:
-            self._warn(self._document.field(name), "must be true or false")
+            self._warn(self._document.field(*names), "must be true or false")
         return TRUTH.get(value, False)
 
-    def category(self) -> Category | None:
-        value = re.sub(r"[\s_]+", "-", (self.text("category") or "").lower())
+    def category(self, *names: str) -> Category | None:
+        value = re.sub(r"[\s_]+", "-", (self.text(*names) or "").lower())
         category = next((known for known in CATEGORIES if value in (known, known + "s")), None)
         if value and not category:
-            self._warn(self._document.field("category"), f"must be one of {', '.join(CATEGORIES)}")
+            self._warn(self._document.field(*names), f"must be one of {', '.join(CATEGORIES)}")
         return category
 
-    def tags(self) -> list[str]:
-        field = self._field(*_TAG_KEYS)
+    def tags(self, *names: str) -> tuple[str, ...]:
+        field = self._field(*names)
         if field is None:
-            return []
+            return ()
         # To YAML `tags: #a #b` is a comment, but nobody means it as one.
         hashes = re.match(r"[ \t]*(#\w[^\r\n]*)", self._document.front[field.end :])
         value = field.value or (hashes[1] if hashes else [])
@@ -62,20 +60,24 @@ class Metadata:
             value = re.split("[,;]" if re.search("[,;]", value) else r"\s", value)
         if not isinstance(value, list) or not all(isinstance(tag, str) for tag in value):
             self._warn(field, "must be a list, or words with commas between them")
-            return []
-        return [tag for typed in value if (tag := typed.strip().lstrip("#")) not in _NOTHING]
+            return ()
+        return tuple(tag for typed in value if (tag := typed.strip().lstrip("#")) not in _NOTHING)
 
-    def aliases(self) -> list[str]:
-        field = self._field(*_ALIAS_KEYS)
+    def aliases(self, *names: str) -> tuple[str, ...]:
+        field = self._field(*names)
         if field is None:
-            return []
+            return ()
         typed = field.value.split(",") if isinstance(field.value, str) else field.value
-        return list(filter(None, map(_spelt, typed if isinstance(typed, list) else [typed])))
+        return tuple(filter(None, map(_spelt, typed if isinstance(typed, list) else [typed])))[: limits.TAGS]
+
+    def ids(self, *names: str) -> tuple[str, ...]:
+        field = self._document.field(*names)
+        values = [] if field is None else field.value if isinstance(field.value, list) else [field.value]
+        return tuple(value for value in values if value and isinstance(value, str))
 
     def properties(self, but: Collection[str]) -> dict[str, str]:
-        """Give each key that has a value, except for tags and aliases, with that value on one line."""
-        fields = self._document.fields
-        values = {f.name: f.value for f in fields if f.name not in (*but, *_ALIAS_KEYS, *_TAG_KEYS)}
+        """Return each other key that has a value, with that value on one line."""
+        values = {field.name: field.value for field in self._document.fields if field.name not in but}
         if self._document.slip:
             values.setdefault("text", self._stray_lines())
         return {name: text for name, value in values.items() if (text := _spelt(value))}

@@ -2,24 +2,16 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from hashlib import sha256
+from typing import Any
 
 from vault_memory.base import limits
 from vault_memory.base.text import plain_newlines
-from vault_memory.store.format import layout
+from vault_memory.store.format import fields, layout
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry, Problem
+from vault_memory.store.format.identity import path_id
 from vault_memory.store.format.metadata import Metadata
 from vault_memory.store.format.outline import outline
-
-CREATED_KEYS = ("created", "date", "created_at")
-
-_UPDATED_KEYS = ("updated", "modified", "updated_at")
-_OWN_KEYS = (
-    *CREATED_KEYS,
-    *_UPDATED_KEYS,
-    *("id", "title", "pinned", "session", "failure_reason", "conflict_of", "merged_from"),
-)
 
 
 @dataclass(frozen=True)
@@ -38,39 +30,38 @@ def read(path: str, document: Document, fallback: tuple[datetime, datetime]) -> 
     metadata = Metadata(path, document)
     metadata.check_syntax()
     marked = outline(document.body)
-    created, updated = metadata.date(*CREATED_KEYS), metadata.date(*_UPDATED_KEYS)
-    stated_id, title = metadata.text("id"), metadata.text("title", limit=1000)
-    category, source = metadata.category(), metadata.text("source", limit=1000)
-    tags = {tag.casefold(): tag for tag in (*metadata.tags(), *marked.tags)}
+    stated = fields.read(metadata)
     # People use these two keys as well: for a topic, and for the page or book that a note comes from.
-    ours = {"category": category, "source": stated_id and not set(source or "") & set(" /")}
-    properties = metadata.properties(but=(*_OWN_KEYS, *filter(ours.get, ours)))
+    is_ours = {
+        "category": stated["category"],
+        "source": stated["id"] and not set(stated["source"] or "") & set(" /"),
+    }
+    properties = metadata.properties(but=[name for name in fields.BY_NAME if is_ours.get(name, True)])
+    created, updated = stated["created"], stated["updated"]
+    tags = {tag.casefold(): tag for tag in (*stated["tags"], *marked.tags)}
+    derived: dict[str, Any] = {
+        "id": stated["id"] or path_id(path),
+        "created": created or updated or fallback[0],
+        "updated": updated or created or fallback[1],
+        "category": stated["category"] or ("failure" if folder.target == "failure" else None),
+        "title": stated["title"] or marked.title,
+        "tags": tuple(tags.values())[: limits.TAGS],
+    }
     entry = Entry(
-        id=stated_id or derived_id(path),
         path=path,
         text=document.body,
         target=folder.target,
         project=folder.project,
         tier=tier,
-        created=created or updated or fallback[0],
-        updated=updated or created or fallback[1],
-        category=category or ("failure" if folder.target == "failure" else None),
-        title=title or marked.title,
-        tags=tuple(tags.values())[: limits.TAGS],
-        pinned=metadata.flag("pinned"),
-        source=source,
-        session=metadata.text("session"),
-        failure_reason=metadata.text("failure_reason", limit=limits.REASON_CHARS),
-        conflict_of=metadata.text("conflict_of"),
-        aliases=tuple(metadata.aliases())[: limits.TAGS],
         properties=tuple(properties.items()),
+        **stated | derived,
     )
     file_name = layout.chosen_name(path, entry.id)
     # One of our own entries that has lost its text is damaged, whatever tags it has.
     if not entry.text and file_name:
         entry, properties = replace(entry, text=_properties_as_text(entry, document)), {}
     heading = marked.title if marked.opens_with_title else None
-    names = dict.fromkeys(filter(None, (title or heading, *entry.aliases, file_name)))
+    names = dict.fromkeys(filter(None, (stated["title"] or heading, *entry.aliases, file_name)))
     labels = dict.fromkeys((*marked.headings, *entry.tags, *properties.values(), entry.failure_reason))
     return Note(
         entry,
@@ -79,10 +70,6 @@ def read(path: str, document: Document, fallback: tuple[datetime, datetime]) -> 
         dated=bool(created or updated),
         warnings=tuple(metadata.warnings),
     )
-
-
-def derived_id(path: str) -> str:
-    return "p" + sha256(path.encode()).hexdigest()[:9]
 
 
 def _properties_as_text(entry: Entry, document: Document) -> str:

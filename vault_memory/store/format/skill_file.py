@@ -43,7 +43,7 @@ class Skill:
 
     @property
     def project(self) -> str | None:
-        return project_of(self.path)
+        return layout.project_of(self.path)
 
     @property
     def id(self) -> str:
@@ -57,11 +57,6 @@ class Skill:
 
 def id_of(name: str, project: str | None) -> str:
     return f"project:{project}:{name}" if project else f"global:{name}"
-
-
-def project_of(path: str) -> str | None:
-    top, name, *_ = path.split("/")
-    return name if top == layout.PROJECTS else None
 
 
 def is_skill(path: str) -> bool:

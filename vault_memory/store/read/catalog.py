@@ -5,11 +5,11 @@ import os
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from vault_memory.base.hashing import fingerprint
 from vault_memory.base.text import canonical
@@ -125,6 +125,9 @@ class Catalog:
         condition, values = _condition(scope)
         return self._select(f"{condition} AND instr(text, ?)", (*values, _storable(containing)))
 
+    def in_folder(self, folder: Folder, tier: Tier | None = None) -> list[Entry]:
+        return self.entries(Scope.of(folder, tier))
+
     def named(self, name: str) -> list[Entry]:
         """The entries that have this id or this path."""
         return self._select("id = ?1 OR path = ?1", (_storable(name),))
@@ -156,7 +159,7 @@ class Catalog:
         condition, values = _condition(scope)
         return int(self._db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
 
-    def worded_like(self, text: str, scope: Scope) -> list[Entry]:
+    def worded_like(self, text: str, scope: Scope = EVERYTHING) -> list[Entry]:
         """The entries whose text is the same as `text`, spacing aside."""
         condition, values = _condition(scope)
         return self._select(
@@ -276,22 +279,35 @@ def _skill(stored: str) -> Skill:
 
 
 def _row(entry: Entry) -> tuple[object, ...]:
-    values = vars(entry) | {
-        "created": entry.created.isoformat(timespec="microseconds"),
-        "updated": entry.updated.isoformat(timespec="microseconds"),
-        "tags": json.dumps(entry.tags),
-        "aliases": json.dumps(entry.aliases) if entry.aliases else None,
-        "properties": json.dumps(entry.properties) if entry.properties else None,
-    }
-    return tuple(values[name] for name in _FIELDS)
+    return tuple(map(_to_column, vars(entry).values()))
+
+
+def _to_column(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="microseconds")  # at a fixed width, so that dates sort as text
+    if isinstance(value, tuple):
+        return json.dumps(value) if value else None
+    return value
+
+
+def _decoder(annotation: object) -> Callable[[Any], object] | None:
+    """Return what undoes `_to_column` for an attribute of this type, or None if SQLite keeps it as it is."""
+    if datetime in (annotation, *get_args(annotation)):
+        return lambda stored: stored and datetime.fromisoformat(stored)
+    if get_origin(annotation) is tuple:
+        return lambda stored: _tuples(json.loads(stored)) if stored else ()
+    return bool if annotation is bool else None
+
+
+def _tuples(items: list[Any]) -> tuple[object, ...]:
+    return tuple(_tuples(item) if isinstance(item, list) else item for item in items)
+
+
+_DECODERS = {field.name: decode for field in fields(Entry) if (decode := _decoder(field.type))}
 
 
 def _entry(row: Iterable[Any]) -> Entry:
     values = dict(zip(_FIELDS, row, strict=True))
-    values["created"] = datetime.fromisoformat(values["created"])
-    values["updated"] = datetime.fromisoformat(values["updated"])
-    values["tags"] = tuple(json.loads(values["tags"]))
-    values["aliases"] = tuple(json.loads(values["aliases"])) if values["aliases"] else ()
-    values["properties"] = tuple(map(tuple, json.loads(values["properties"]))) if values["properties"] else ()
-    values["pinned"], values["masked"] = bool(values["pinned"]), bool(values["masked"])
+    for name, decode in _DECODERS.items():
+        values[name] = decode(values[name])
     return Entry(**values)

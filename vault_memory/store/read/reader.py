@@ -18,7 +18,8 @@ from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
 from vault_memory.store.format.entry import Entry, Hit
-from vault_memory.store.format.skill_file import Skill, project_of
+from vault_memory.store.format.layout import project_of
+from vault_memory.store.format.skill_file import Skill
 from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
 from vault_memory.store.read.refresh import CatalogRefresh
 from vault_memory.store.watcher import Watcher

@@ -5,8 +5,6 @@ those would be synced to every machine, so they are held back until a person say
 """
 
 import os
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,14 +13,14 @@ from pathlib import Path, PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
-from vault_memory.base.text import legible, plural
+from vault_memory.base.text import plural
 from vault_memory.git import skipped
 from vault_memory.git.environment import object_format
-from vault_memory.git.file_names import folded
 from vault_memory.git.first_seen import blob_id
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import MAX_PATHS, Repository, Status, nul_separated
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import Version, follow
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import losses
 
@@ -31,8 +29,6 @@ CONFIRMED = "Confirmed: yes"
 
 # What iCloud, Nextcloud, ownCloud and odrive leave in place of a file or a folder.
 _PLACEHOLDERS = (".{}.icloud", "{}.nextcloud", "{}.owncloud", "{}.cloud", "{}.cloudf")
-# The front matter is not parsed, since a file that is half edited must be recognised too.
-_ID = re.compile(r"^id: *[\"']?([^\s\"']+)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -122,39 +118,25 @@ def _committed(repository: Repository, head: str) -> Iterator[str]:
 
 
 def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, str]:
-    """Pair each new file with at most one that is gone: by its bytes, else its id, else its name."""
+    """Map each file that is gone to the new file that may be the same one, if there is any."""
     tree, objects = WorkTree(repository.work_tree), Objects(repository)
-    added = {}
+    added = []
     for path in _with_letter("A", status, tree) if gone else ():
         with suppress(OSError, VaultError):
             if (data := tree.read(path)) is not None:
-                added[path] = _marks(path, blob_id(data, object_format(tree.root)), data)
+                blob = blob_id(data, object_format(tree.root))
+                added.append(Version(path, data if layout.is_entry(path) else None, blob=blob))
     if not added:
         return {}
     assert status.head
     committed = objects.tree(status.head, *(gone if len(gone) <= MAX_PATHS else ()))
     blobs = {path: blob for path, blob in committed.items() if path in gone}
     objects.load(blob for path, blob in blobs.items() if layout.is_entry(path))
-    unpaired = {
-        path: _marks(path, blob.id, objects.read(blob) if layout.is_entry(path) else b"")
+    deleted = (
+        Version(path, objects.read(blob) if layout.is_entry(path) else None, blob=blob.id)
         for path, blob in blobs.items()
-    }
-    moved = {}
-    for kind in range(3):
-        candidates = defaultdict(list)
-        for path, marks in added.items():
-            candidates[marks[kind]].append(path)
-        for path, marks in [*unpaired.items()]:
-            if marks[kind] and candidates[marks[kind]]:
-                moved[path] = candidates[marks[kind]].pop()
-                del unpaired[path], added[moved[path]]
-    return moved
-
-
-def _marks(path: str, blob: str, data: bytes) -> tuple[str, str | None, str]:
-    """What a file may still be known by after a move."""
-    stated = _ID.search(legible(data)) if layout.is_entry(path) else None
-    return blob, stated[1] if stated else None, folded(PurePosixPath(path).name)
+    )
+    return follow(deleted, added, "possible")
 
 
 def _note(repository: Repository) -> Path:

@@ -14,7 +14,7 @@ from vault_memory.git.ignore import ignored
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE
 from vault_memory.git.repository import DamagedError, GitError, Repository, Status
-from vault_memory.scanner.guard import Guard
+from vault_memory.scanner.guard import BlockedError, Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry
@@ -154,7 +154,7 @@ class Transaction:
             raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
         loaded = load(path, data, self.guard, fallback=(now(), now()))
         if problem := loaded.withheld:
-            raise VaultError(
+            raise BlockedError(
                 f"Blocked: line {problem.line} of the file would match the rule {problem.rule}. "
                 f"Nothing was saved. {problem.message}",
                 rule=problem.rule,

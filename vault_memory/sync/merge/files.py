@@ -62,7 +62,7 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     merged = _saved_like(base, one, other, opening + front + closing + body)
     if merged is None:
         return None
-    tags = [Metadata("", document).tags() for document in (was, first, second)]
+    tags = [Metadata("", document).tags("tags", "tag") for document in (was, first, second)]
     if tags[0] not in tags[1:] and tags[1] != tags[2] and (field := first.field("tags", "tag")):
         merged = with_keys(merged, {field.name: _merge_lists(*tags)})
     document = parsed(merged)
