@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support import write
-from vault_memory.api.tools import for_model, size_limit
+from vault_memory.api import size_limit
+from vault_memory.api.tools import for_model
 from vault_memory.base.text import fenced
 
 HUGE = '数据 "x"\n' * 20_000

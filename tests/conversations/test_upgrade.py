@@ -39,5 +39,5 @@ def test_a_rebuild_that_runs_out_of_time_says_so_and_resumes(vault, database, mo
     with monkeypatch.context() as patch:
         patch.setattr(archive, "CATCH_UP_SECONDS", 0)
         assert "being rebuilt" in vault.call("session_search", {"query": "medlar"})["warning"]
-        assert len(archive_of(vault._store).show("fork")[1]) == 3
+        assert len(archive_of(vault._client.store).show("fork")[1]) == 3
     assert hits(vault, "medlar")[0]["session"] == "main"

@@ -21,10 +21,11 @@ class Client:
 
     store: Store
     caller: Caller
+    runs_queue: bool = False  # the front end runs queued work itself, so a write starts no worker
 
     @classmethod
     def of(cls, home: Home, caller: Caller, progress: Progress = silent) -> Self:
-        """Give a client without creating or repairing anything."""
+        """Return a client without creating or repairing anything."""
         return cls(Store(home, progress), caller)
 
     def prepared(self) -> Self:
@@ -34,7 +35,7 @@ class Client:
         return self
 
     def as_caller(self, caller: Caller) -> Self:
-        """Give a client for another caller, which shares this one's caches."""
+        """Return a client for another caller, which shares this one's caches."""
         return replace(self, caller=caller)
 
     @property

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from vault_memory import conversations as sessions
-from vault_memory.api import status
+from vault_memory.api import entries, status
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural
 from vault_memory.git import environment, hooks
@@ -20,11 +20,10 @@ from vault_memory.maintenance.repair.backups import Backups
 from vault_memory.maintenance.repair.findings import Check, Findings, State
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
 from vault_memory.store import Store
-from vault_memory.store.read.reader import View
 from vault_memory.store.write import kept, missing
 from vault_memory.store.write.prepare import exclusive
 
-__all__ = ["Check", "Findings", "State", "examine", "reindex"]
+__all__ = ["Check", "Findings", "State", "examine"]
 
 _OLDEST_GIT = (2, 32)
 _LISTED = 100
@@ -118,7 +117,7 @@ def _hook_refuses(vault: Repository, text: str) -> bool:
 
 
 def _index(store: Store) -> Findings:
-    count = reindex(store, keep_vectors=True)
+    count = entries.rebuild_caches(store, keep_vectors=True)
     yield "ok", f"rebuilt from the files, with {plural(count, 'entry', 'entries')}"
     if store.config.semantic_search:
         from vault_memory.memory.vectors import loading
@@ -130,7 +129,7 @@ def _index(store: Store) -> Findings:
 
 
 def _files(store: Store) -> Findings:
-    problems = store.read(lambda view: status.problems(view.catalog))
+    problems = store.read(lambda view: status.file_problems(view.catalog))
     problems.sort(key=lambda problem: not problem.withheld)
     shown, rest = problems[:_LISTED], problems[_LISTED:]
     yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in shown)
@@ -154,15 +153,3 @@ def _conversations(store: Store) -> Findings:
     yield from (("warning", warning) for warning in archive.warnings())
     conversations, messages = archive.counts()
     yield "ok", f"{conversations:,} indexed, with {plural(messages, 'message')}"
-
-
-def reindex(store: Store, *, keep_vectors: bool = False) -> int:
-    """Rebuild the caches from the files, and count the entries."""
-
-    def rebuild(view: View) -> int:
-        view.update_index()
-        return len(view.catalog.keys())
-
-    with explaining_os_errors():
-        store.reader.erase(keep_vectors=keep_vectors)
-    return store.read(rebuild)

@@ -8,7 +8,6 @@ from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.render import history as render
 from vault_memory.api.serialize import Json, to_json
-from vault_memory.api.tools.memory_results import entry_fields
 from vault_memory.base.errors import VaultError
 from vault_memory.git.log import Commit
 from vault_memory.history import audit
@@ -76,4 +75,4 @@ def _event(event: HistoryEvent) -> Json:
 
 @to_json.register
 def _entry_history(found: EntryHistory) -> Json:
-    return to_json(vars(found) | {"entry": found.entry and entry_fields(found.entry)})  # type: ignore[no-any-return]
+    return to_json(vars(found) | {"entry": found.entry and to_json(found.entry)})  # type: ignore[no-any-return]

@@ -1,33 +1,43 @@
-"""The state of the vault at a glance."""
+"""The state of the vault: its folders and projects, and whatever needs attention."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
-from vault_memory import conversations as sessions
+from vault_memory import conversations
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters, side_branch
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning import proposals
-from vault_memory.learning.status import LearningStatus as LearningState
-from vault_memory.learning.status import state as learning_state
+from vault_memory.learning import status as learning_status
 from vault_memory.memory import standing
-from vault_memory.memory.entries import caps
+from vault_memory.memory.entries import caps, read
 from vault_memory.memory.entries.results import Usage
 from vault_memory.store import Store, projects
-from vault_memory.store.caller import Caller
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import Problem
+from vault_memory.store.format.entry import Entry, Problem
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.read.catalog import Catalog, FolderCounts
+from vault_memory.store.read.catalog import Catalog, FolderCounts, Scope
 from vault_memory.store.write import kept, left_out, missing
 from vault_memory.store.write.journal import Journal
-from vault_memory.sync.state import SyncStatus as SyncState
-from vault_memory.sync.state import state as sync_state
+from vault_memory.sync import state as sync_state
+
+__all__ = ["Problem"]
 
 T = TypeVar("T")
 _Uncommitted = tuple[list[str], list[Problem], list[str | None]]
+
+
+@dataclass(frozen=True)
+class FolderStatus:
+    folder: Folder
+    core: int
+    extended: int
+    usage: Usage
 
 
 @dataclass(frozen=True)
@@ -39,104 +49,166 @@ class ProjectSummary:
 
 
 @dataclass(frozen=True)
-class Overview:
-    folders: list[tuple[FolderCounts, Usage]]
+class ProjectList:
     projects: list[ProjectSummary]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VaultStatus:
+    vault: Path
+    entry_count: int
+    folders: list[FolderStatus]
+    projects: list[ProjectSummary]
+    conversation_count: int  # those indexed so far
+    skill_count: int
+    standing_count: int
+    proposals: str | None  # the line that announces them
+    sync: sync_state.SyncStatus
+    learning: learning_status.LearningStatus
     problems: list[Problem]
     uncommitted: list[str]
     warnings: list[str]
-    conversations: int  # those indexed so far
-    skills: int
-    standing: int
-    proposals: str | None  # the line that announces them
-    sync: SyncState
-    learning: LearningState
 
 
-def overview(store: Store, caller: Caller) -> Overview:
-    config, archive = store.config, sessions.archive_of(store)
-    tallies, troubled, skills = store.read(
-        lambda view: (view.catalog.tallies(), problems(view.catalog), len(view.catalog.skill_keys()))
-    )
-    always = {
-        Folder(target): FolderCounts(Folder(target), 0, 0, 0) for target in ("user", "memory", "failure")
+@dataclass(frozen=True)
+class Insights:
+    """The status, with the core entries of the global folders and the current project's, newest first."""
+
+    status: VaultStatus
+    project: str | None
+    core: list[tuple[FolderStatus, list[Entry]]]
+
+
+@to_json.register
+def _folder_json(status: FolderStatus) -> Json:
+    return {
+        "path": status.folder.path,
+        "target": status.folder.target,
+        "project": status.folder.project,
+        "core": status.core,
+        "extended": status.extended,
+        "chars": status.usage.chars,
+        "cap": status.usage.cap,
     }
-    learning = learning_state(store.home, config)
+
+
+def status(client: Client) -> VaultStatus:
+    """Describe the vault. A part that cannot be read becomes a warning."""
+    store, config, archive = client.store, client.config, conversations.archive_of(client.store)
+    counts, problems, skill_count = store.read(
+        lambda view: (view.catalog.tallies(), file_problems(view.catalog), len(view.catalog.skill_keys()))
+    )
+    learning = learning_status.state(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
     repository = Repository(store.vault.root)
     if operation := repository.unfinished():
         warnings.append(f"A git {operation} is unfinished. Writes wait until you finish or abort it.")
-
-    if not tallies:
+    if not counts:
         warnings += (
             f"{directory} holds pi-hermes-memory's data. `vault-memory import hermes` brings it in."
             for directory in directories_with_data(store.home)
         )
 
-    def unless_broken(part: Callable[[], T], otherwise: T) -> T:
+    def or_warn(read_part: Callable[[], T], default: T) -> T:
         try:
-            return part()
+            return read_part()
         except VaultError as error:
             warnings.append(str(error))
-            return otherwise
+            return default
 
     nothing: _Uncommitted = ([], [], [])
-    changed, left, notices = unless_broken(lambda: _uncommitted(store, repository), nothing)
-    explained = {problem.path for problem in troubled}
-    troubled += (problem for problem in left if problem.path not in explained)
-    warnings += filter(None, [*notices, kept.notice(store.vault)])
-    return Overview(
-        folders=[
-            (tally, Usage(tally.core_chars, caps.cap(tally.folder, config)[0], tally.core + tally.extended))
-            for tally in (always | {tally.folder: tally for tally in tallies}).values()
-        ],
-        projects=project_summaries(store, caller, tallies),
-        problems=troubled,
+    changed, excluded, git_warnings = or_warn(lambda: _uncommitted(store, repository), nothing)
+    explained = {problem.path for problem in problems}
+    problems += (problem for problem in excluded if problem.path not in explained)
+    warnings += filter(None, [*git_warnings, kept.notice(store.vault)])
+    return VaultStatus(
+        vault=store.vault.root,
+        entry_count=sum(count.core + count.extended for count in counts),
+        folders=_folders(client, counts),
+        projects=_projects(client, counts),
+        conversation_count=or_warn(lambda: archive.counts()[0], 0),
+        skill_count=skill_count,
+        standing_count=or_warn(lambda: len(standing.read(store)), 0),
+        proposals=proposals.announcement(store),
+        sync=sync_state.state(store),
+        learning=learning,
+        problems=problems,
         uncommitted=[
             store.guard.safe_name(p) for p in changed if layout.belongs(p) and not store.tree.skips(p)
         ],
-        conversations=unless_broken(lambda: archive.counts()[0], 0),
-        skills=skills,
-        standing=unless_broken(lambda: len(standing.read(store)), 0),
-        proposals=proposals.announcement(store),
-        sync=sync_state(store),
-        learning=learning,
         warnings=warnings,
     )
 
 
-def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
-    """Give the paths that were changed by hand, why some are left out of commits, and any warnings."""
-    status, guard = repository.status(), store.guard
-    gone = missing.find(repository, status)
-    pending = Journal(repository).pending_paths()  # a write in progress is no hand edit
-    changed = sorted({*status.staged, *status.unstaged}.difference(gone.paths, pending))
-    notices = [
-        gone.warning(),
-        side_branch.warning(store.vault.root, status.branch),
-        filters.warning(repository),
-        *left_out.warnings(store.tree, status, guard),
-    ]
-    return changed, list(left_out.problems(store.tree, changed, guard)), notices
+def insights(client: Client) -> Insights:
+    found, project = status(client), read.current_project(client.store, client.caller)
+
+    def core_entries(folder: Folder) -> list[Entry]:
+        entries = read.entries(client.store, Scope.of(folder, "core")).entries
+        return sorted(entries, key=lambda entry: entry.updated, reverse=True)
+
+    nearby = (each for each in found.folders if each.folder.project in (None, project))
+    return Insights(found, project, [(each, core_entries(each.folder)) for each in nearby])
 
 
-def project_summaries(store: Store, caller: Caller, tallies: list[FolderCounts]) -> list[ProjectSummary]:
-    current = projects.current(store, caller)
-    return [
-        ProjectSummary(
-            project.name,
-            sum(tally.core + tally.extended for tally in tallies if tally.folder.project == project.name),
-            project.remotes,
-            current is not None and current.name == project.name,
-        )
-        for project in projects.known(store)
-    ]
+def list_projects(client: Client) -> ProjectList:
+    """Return the projects that have memory."""
+    return ProjectList(_projects(client, client.store.read(lambda view: view.catalog.tallies())))
 
 
-def problems(catalog: Catalog) -> list[Problem]:
-    """What the loader found, and the ids that several files share."""
+def project_names(client: Client) -> list[str]:
+    """Return the projects' names without touching any cache, for completion in a shell."""
+    return [project.name for project in projects.known(client.store)]
+
+
+def file_problems(catalog: Catalog) -> list[Problem]:
+    """Return the problems that the loader found, and one for each file that repeats another's id."""
     found = catalog.problems()
     for first, *copies in map(catalog.named, catalog.repeated_ids()):
         message = f"{first.path} has the same id. Both are served; name them by path, or change one id."
         found += [Problem(copy.path, 1, "shared-id", message, withheld=False) for copy in copies]
     return found
+
+
+def _folders(client: Client, counts: list[FolderCounts]) -> list[FolderStatus]:
+    """The three global folders come first, even when they are empty."""
+    config, global_folders = client.config, (Folder("user"), Folder("memory"), Folder("failure"))
+    by_folder = {folder: FolderCounts(folder, 0, 0, 0) for folder in global_folders}
+    by_folder |= {count.folder: count for count in counts}
+    return [
+        FolderStatus(
+            folder,
+            count.core,
+            count.extended,
+            Usage(count.core_chars, caps.cap(folder, config)[0], count.core + count.extended),
+        )
+        for folder, count in by_folder.items()
+    ]
+
+
+def _projects(client: Client, counts: list[FolderCounts]) -> list[ProjectSummary]:
+    current = read.current_project(client.store, client.caller)
+    return [
+        ProjectSummary(
+            project.name,
+            sum(count.core + count.extended for count in counts if count.folder.project == project.name),
+            project.remotes,
+            project.name == current,
+        )
+        for project in projects.known(client.store)
+    ]
+
+
+def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
+    """Return the paths that were changed by hand, why some are left out of commits, and any warnings."""
+    status, guard = repository.status(), store.guard
+    gone = missing.find(repository, status)
+    pending = Journal(repository).pending_paths()  # a write in progress is not a hand edit
+    changed = sorted({*status.staged, *status.unstaged}.difference(gone.paths, pending))
+    warnings = [
+        gone.warning(),
+        side_branch.warning(store.vault.root, status.branch),
+        filters.warning(repository),
+        *left_out.warnings(store.tree, status, guard),
+    ]
+    return changed, list(left_out.problems(store.tree, changed, guard)), warnings

@@ -42,7 +42,7 @@ _COMMANDS = {
         "purge": "purge:purge",
     },
     "Look after the vault": {
-        "status": "status:status",
+        "status": "status:show_status",
         "projects": "status:projects",
         "commit": "write:commit",
         "scan": "scan:scan",
@@ -54,7 +54,7 @@ _COMMANDS = {
         "install": "hosts:install",
         "uninstall": "hosts:uninstall",
         "import": "imports:import_from",
-        "guide": "guide:guide",
+        "guide": "setup:guide",
         "config": "config:config",
         "path": "setup:path",
         "completion": "setup:completion",
@@ -62,7 +62,7 @@ _COMMANDS = {
     "Serve agents": {
         "mcp": "serve:mcp",
         "tool": "serve:tool",
-        "context": "context:context",
+        "context": "serve:show_context",
         "hook": "hosts:hook",
     },
 }

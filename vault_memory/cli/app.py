@@ -92,9 +92,9 @@ class App:
             raise click.exceptions.Exit(1)
 
     def fail(self, error: VaultError) -> None:
-        from vault_memory.api.tools.definition import failure
+        from vault_memory.api.serialize import response
 
-        self._print(failure(error), ())
+        self._print(response(error), ())
 
     def _print(self, result: Result, lines: Iterable[str]) -> None:
         if self.json:

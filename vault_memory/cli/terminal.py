@@ -3,12 +3,12 @@
 import os
 import sys
 import time
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from typing import TextIO, TypeVar
 
 import click
 
+from vault_memory.api.render.table import columns
 from vault_memory.base.text import one_line, printable
 
 T = TypeVar("T")
@@ -44,30 +44,12 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
     return "".join(parts) + printable(text[position:])
 
 
-def columns(text: str) -> int:
-    """The room that styled text takes. A Chinese character takes two columns, and an accent none."""
-    plain = click.unstyle(text)
-    return len(plain) if plain.isascii() else sum(map(_columns_of, plain))
-
-
 def clipped(text: str, room: int) -> str:
     """Give a printable preview that takes at most `room` columns."""
     width = room
     while (excess := columns(line := one_line(text, width)) - room) > 0:
         width = min(width, len(line)) - (excess + 1) // 2
     return line
-
-
-def table(rows: Iterable[Iterable[str]]) -> list[str]:
-    """Line up cells, which may be styled."""
-    cells = [[(cell, columns(cell)) for cell in row] for row in rows]
-    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            cell + " " * (most - width) for (cell, width), most in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in cells
-    ]
 
 
 def fitted(text: str) -> str:
@@ -91,10 +73,6 @@ def progress(items: Collection[T], label: str) -> Iterator[T]:
                 for later in remaining:
                     yield later
                     bar.update(1)
-
-
-def _columns_of(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")
 
 
 def _wrapped(line: str, width: int) -> Iterator[str]:

@@ -13,12 +13,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from vault_memory import conversations
-from vault_memory.api import tools
-from vault_memory.api.tools import size_limit
-from vault_memory.api.tools.definition import Result, failure
+from vault_memory.api import size_limit, tools
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, response
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
-from vault_memory.learning import background
 from vault_memory.memory import context
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -47,7 +46,7 @@ def serve(store: Store, caller: Caller) -> None:
                     input_schema=tool.schema,
                     annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
                 )
-                for tool in tools.available(store)
+                for tool in tools.available(Client(store, caller))
             ]
         )
 
@@ -83,18 +82,15 @@ def serve(store: Store, caller: Caller) -> None:
     anyio.run(run)
 
 
-def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
+def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> Json:
     """Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
         store.prepare()
-        result = tools.call(store, caller, name, arguments)
-        if result.get("commit"):
-            background.start(store.home, store.config)
-        return result
+        return tools.call(Client(store, caller), name, arguments)
     except VaultError as error:
-        return failure(error)
+        return response(error)
     except Exception as error:  # noqa: BLE001
-        return failure(VaultError.unexpected(error))
+        return response(VaultError.unexpected(error))
 
 
 def _client_name(request: Request) -> str:

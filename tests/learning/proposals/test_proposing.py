@@ -109,7 +109,7 @@ def test_no_tool_applies_a_proposal_or_finds_its_text(vault):
     [entry] = added(vault, "Deploys are on Tuesdays")
     proposal = suggest(vault, ([entry], "Deploys involve a zeppelin"))
 
-    for tool in tools.available(store_of(vault)):
+    for tool in tools.available(vault._client):
         for arguments in (
             {},
             {"query": "deploys"},

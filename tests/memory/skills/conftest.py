@@ -1,6 +1,7 @@
 import pytest
 
-from vault_memory.api.tools.definition import failure
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import response
 from vault_memory.api.tools.skills import MANAGE
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
@@ -24,9 +25,11 @@ def caller(tmp_path):
 def manage(store, caller):
     def call(action, **arguments):
         try:
-            return MANAGE.run(store, caller, MANAGE.checked({"action": action, **arguments}))
+            return response(
+                MANAGE.run(Client(store, caller), MANAGE.checked({"action": action, **arguments}))
+            )
         except VaultError as error:
-            return failure(error)
+            return response(error)
 
     return call
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from vault_memory.api.tools.definition import Arguments, Result, Tool, number, one_of, text, with_warnings
-from vault_memory.api.tools.size_limit import fitting
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, with_warnings
+from vault_memory.api.size_limit import fitting
+from vault_memory.api.tools.definition import Arguments, Tool, number, one_of, text
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural
 from vault_memory.conversations import archive_of
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
 
 if TYPE_CHECKING:
     from vault_memory.conversations.archive import Results
@@ -24,12 +24,12 @@ _ROLES = ("user", "assistant")
 _MAX_HITS = 20
 
 
-def found(results: Results, snippet_chars: int) -> Result:
+def found(results: Results, snippet_chars: int) -> Json:
     """Report hits. Those that `output` has no room for are still in `hits`."""
     shown = list(fitting(map(_described, results.hits)))
     is_cut = len(shown) < len(results.hits)
     output = fenced("\n\n".join(shown)) if shown else ""
-    result: Result = {
+    result: Json = {
         "success": True,
         "count": len(results.hits),
         "hits": [asdict(hit) for hit in results.hits],
@@ -46,7 +46,7 @@ def found(results: Results, snippet_chars: int) -> Result:
     return with_warnings(result, tuple(results.warnings))
 
 
-def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
+def _search(client: Client, arguments: Arguments) -> Json:
     from vault_memory.conversations.search.run import Filters
     from vault_memory.conversations.search.time_window import Window
 
@@ -58,7 +58,9 @@ def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
     )
     limit = max(1, min(arguments.get("limit", 10), _MAX_HITS))
     size = max(100, min(arguments.get("snippetChars", SNIPPET_CHARS), 4000))
-    return found(archive_of(store).search(arguments["query"], filters, limit, size, caller.session), size)
+    return found(
+        archive_of(client.store).search(arguments["query"], filters, limit, size, client.caller.session), size
+    )
 
 
 def _described(hit: MessageHit) -> str:
@@ -75,9 +77,9 @@ def _described(hit: MessageHit) -> str:
     return escape_fence_tags("\n".join(lines))
 
 
-def _anchors(store: Store, _caller: Caller, arguments: Arguments) -> Result:
-    anchors, skipped = archive_of(store).anchors(arguments["markdown"])
-    result: Result = {
+def _anchors(client: Client, arguments: Arguments) -> Json:
+    anchors, skipped = archive_of(client.store).anchors(arguments["markdown"])
+    result: Json = {
         "success": True,
         "count": len(anchors),
         "ranges": [_range(anchor) for anchor in anchors],
@@ -91,7 +93,7 @@ def _anchors(store: Store, _caller: Caller, arguments: Arguments) -> Result:
     return with_warnings(result, tuple(warnings))
 
 
-def _range(anchor: Anchor) -> Result:
+def _range(anchor: Anchor) -> Json:
     return {
         "path": anchor.path,
         "startLine": anchor.start_line,

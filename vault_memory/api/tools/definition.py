@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from vault_memory.api.client import Client
 from vault_memory.base.errors import VaultError, suggestion
 from vault_memory.base.text import json_value, one_line
 from vault_memory.scanner import redact
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
 
-Result = dict[str, Any]
 Arguments = dict[str, Any]
 Schema = dict[str, Any]
 
@@ -32,7 +30,7 @@ class Tool:
     nullable: tuple[str, ...] = ()
     may_be_blank: tuple[str, ...] = ()
     read_only: bool = False
-    run: Callable[[Store, Caller, Arguments], Result]
+    run: Callable[[Client, Arguments], object]  # returns anything that `serialize.response` takes
 
     @property
     def schema(self) -> Schema:
@@ -80,15 +78,6 @@ def number(description: str) -> Schema:
 
 def flag(description: str) -> Schema:
     return {"type": "boolean", "description": description}
-
-
-def failure(error: VaultError) -> Result:
-    # An error may quote what the caller sent.
-    return {"success": False, "error": redact(str(error)), **error.details}
-
-
-def with_warnings(result: Result, warnings: tuple[str, ...]) -> Result:
-    return result | {"warning": warnings[0], "warnings": list(warnings)} if warnings else result
 
 
 def _converted(name: str, value: object, kind: str) -> object:

@@ -1,87 +1,61 @@
-"""The four memory tools. Writing is imported on first use, to keep a search quick to start."""
+"""The four memory tools."""
 
-from vault_memory.api.tools import memory_results, size_limit
-from vault_memory.api.tools.definition import Arguments, Result, Tool, flag, number, one_of, text, texts
+from vault_memory.api import entries, size_limit
+from vault_memory.api.client import Client
+from vault_memory.api.entries import CATEGORIES, TARGETS, TIERS, EntryChange, EntryFilter, EntrySelector
+from vault_memory.api.entry_results import EntrySearch, ListPage, TextPage
+from vault_memory.api.tools.definition import Arguments, Tool, flag, number, one_of, text, texts
 from vault_memory.base.errors import VaultError
-from vault_memory.memory.entries import read, validation
-from vault_memory.memory.entries.lookup import EntrySelector
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS
-from vault_memory.store.read.catalog import EVERYTHING, Scope
+from vault_memory.memory.entries import validation
 
 _MAX_HITS = 20
 _MAX_OFFSET = 10**9
 _SCOPES = ("all", "current", "global")
-_WHICH = {
+_SELECTOR = {
     "id": text("The entry's id, in place of target and old_text"),
     "target": one_of(TARGETS),
     "old_text": text("Text found in just that entry, case-sensitive"),
 }
 
 
-def _add(store: Store, caller: Caller, arguments: Arguments) -> Result:
-    from vault_memory.memory.entries import write
-
-    return memory_results.added(write.add(store, caller, **arguments), store.config)
-
-
-def _replace(store: Store, caller: Caller, arguments: Arguments) -> Result:
-    from vault_memory.memory.entries import write
-
+def _replace(client: Client, arguments: Arguments) -> EntryChange:
     content, new_text = arguments.pop("content", None), arguments.pop("new_text", None)
     deliberate = arguments.pop("whole", False)
     which = EntrySelector(**arguments)
     if content and new_text and new_text.strip():
         raise VaultError("Give content to replace the whole entry, or new_text for one part, not both.")
     if content:
-        written = write.replace_text(store, caller, which, content, deliberate=deliberate)
-    elif new_text is not None:
-        written = write.replace_passage(store, caller, which, new_text)
-    else:
-        raise VaultError(
-            "memory_replace needs the parameter content, or else new_text. It is blank or absent."
-        )
-    return memory_results.replaced(written, store.config)
+        return entries.replace(client, which, content, deliberate=deliberate)
+    if new_text is not None:
+        return entries.replace_passage(client, which, new_text)
+    raise VaultError("memory_replace needs the parameter content, or else new_text. It is blank or absent.")
 
 
-def _remove(store: Store, caller: Caller, arguments: Arguments) -> Result:
-    from vault_memory.memory.entries import write
-
-    return memory_results.removed(write.remove(store, caller, EntrySelector(**arguments)))
-
-
-def _search(store: Store, caller: Caller, arguments: Arguments) -> Result:
+def _search(client: Client, arguments: Arguments) -> EntrySearch | ListPage | TextPage:
     query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MAX_OFFSET))
+    page_bytes = size_limit.page_bytes(client.caller)
     if name := arguments.get("id"):
-        return _read(store, caller, name, offset)
+        return entries.text_page(client, name, offset, page_bytes)
     listing = query.strip() in ("", "*")
     limit = max(1, min(arguments.get("limit", _MAX_HITS if listing else 10), _MAX_HITS))
-    within = _scope(store, caller, arguments)
+    filters = _filters(arguments)
     if listing:
-        return memory_results.listed(read.page(store, caller, within, limit, offset), offset)
-    found = read.search(store, caller, query, within, limit, offset)
-    if not found.hits and store.read(lambda view: view.catalog.named(query.strip())) and within == EVERYTHING:
-        return _read(store, caller, query.strip(), offset)  # an id that was given as the query
-    return memory_results.found(found, query, offset)
+        return entries.list_page(client, filters, limit, offset)
+    found = entries.search(client, query, filters, limit, offset)
+    if not found.results.hits and filters == entries.UNFILTERED and entries.exists(client, query.strip()):
+        return entries.text_page(client, query.strip(), offset, page_bytes)  # the query is an id
+    return found
 
 
-def _read(store: Store, caller: Caller, name: str, offset: int) -> Result:
-    entry = read.get(store, name)
-    project = entry.project and read.current_project(store, caller)
-    return memory_results.read(entry, project, offset, size_limit.page_bytes(caller))
-
-
-def _scope(store: Store, caller: Caller, arguments: Arguments) -> Scope:
-    by_project = "global" if arguments.get("project", "") is None else "all"
-    breadth = validation.choice(arguments.get("scope", by_project), "scope", _SCOPES)
-    return read.scope(
-        store,
+def _filters(arguments: Arguments) -> EntryFilter:
+    default_scope = "global" if arguments.get("project", "") is None else "all"
+    scope = validation.choice(arguments.get("scope", default_scope), "scope", _SCOPES)
+    return EntryFilter(
         target=arguments.get("target"),
-        project=arguments.get("project"),
         category=arguments.get("category"),
-        global_only=breadth == "global",
-        current_of=caller if breadth == "current" else None,
+        project=arguments.get("project"),
+        global_only=scope == "global",
+        current_only=scope == "current",
     )
 
 
@@ -104,7 +78,7 @@ ADD = Tool(
         "tier": one_of(TIERS, "core (default) is small and may be put in prompts; extended is unlimited"),
     },
     required=("target", "content"),
-    run=_add,
+    run=lambda client, arguments: entries.add(client, **arguments),
 )
 
 REPLACE = Tool(
@@ -113,7 +87,7 @@ REPLACE = Tool(
         "Correct one memory that is wrong or out of date. Send old_text and new_text to change one part "
         "and keep the rest, or content to replace all of it."
     ),
-    parameters=_WHICH
+    parameters=_SELECTOR
     | {
         "content": text("The complete new text, never just the changed part or an excerpt"),
         "new_text": text("Takes the place of exactly old_text. Empty deletes that part"),
@@ -126,8 +100,8 @@ REPLACE = Tool(
 REMOVE = Tool(
     name="memory_remove",
     description="Delete one memory that no longer holds, or that the user wants forgotten.",
-    parameters=_WHICH,
-    run=_remove,
+    parameters=_SELECTOR,
+    run=lambda client, arguments: entries.remove(client, EntrySelector(**arguments)),
 )
 
 SEARCH = Tool(

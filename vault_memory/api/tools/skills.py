@@ -5,16 +5,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_memory.api.tools import size_limit
+from vault_memory.api import size_limit
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, with_warnings
 from vault_memory.api.tools.definition import (
     Arguments,
-    Result,
     Tool,
     number,
     one_of,
     text,
     texts,
-    with_warnings,
 )
 from vault_memory.base.dates import day
 from vault_memory.base.errors import VaultError
@@ -41,10 +41,10 @@ _FILES_SHOWN = 50
 _LINE_CHARS = 3_000
 
 
-def listing(skills: Sequence[Skill], offset: int = 0) -> Result:
+def listing(skills: Sequence[Skill], offset: int = 0) -> Json:
     """Report skills. Those that `output` has no room for are still in `skills`."""
     skills = skills[offset:]
-    result: Result = {"success": True, "count": len(skills), "skills": [_described(s) for s in skills]}
+    result: Json = {"success": True, "count": len(skills), "skills": [_described(s) for s in skills]}
     if not skills:
         return result | {"message": "No skills found."}
     lines = list(size_limit.fitting(f"{s.id}: {one_line(s.description, 300)}" for s in skills))
@@ -56,7 +56,7 @@ def listing(skills: Sequence[Skill], offset: int = 0) -> Result:
 
 def viewed(
     skill: Skill, companions: Sequence[str], vault: Path, offset: int = 0, room: int = size_limit.OUTPUT_BYTES
-) -> Result:
+) -> Json:
     """Report one skill. `output` holds its body, or one page of a very long one."""
     lines = [f"{skill.id} (version {skill.version}, updated {day(skill.updated)})", skill.description]
     if companions:
@@ -73,7 +73,7 @@ def viewed(
     }
 
 
-def written(action: str, saved: "Saved") -> Result:
+def written(action: str, saved: "Saved") -> Json:
     skill = saved.skill
     message = (
         f"{_DONE[action]} {skill.id}." if saved.commit else f"{skill.id} is already so; nothing changed."
@@ -82,12 +82,12 @@ def written(action: str, saved: "Saved") -> Result:
     return with_warnings(result | {"version": skill.version, "commit": saved.commit}, saved.warnings)
 
 
-def _identified(skill: Skill) -> Result:
+def _identified(skill: Skill) -> Json:
     scope = "project" if skill.project else "global"
     return {"skillId": skill.id, "scope": scope, "path": skill.path, "fileName": FILE}
 
 
-def _described(skill: Skill) -> Result:
+def _described(skill: Skill) -> Json:
     return _identified(skill) | {
         "projectName": skill.project,
         "name": skill.name,
@@ -99,7 +99,8 @@ def _described(skill: Skill) -> Result:
     }
 
 
-def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
+def _manage(client: Client, arguments: Arguments) -> Json:
+    store, caller = client.store, client.caller
     action = validation.choice(arguments["action"], "action", _ACTIONS).replace("edit", "update")
     if action == "view":
         name = arguments.get("skill_id") or arguments.get("name")
@@ -107,7 +108,7 @@ def _manage(store: Store, caller: Caller, arguments: Arguments) -> Result:
     return written(action, _write(store, caller, action, arguments))
 
 
-def _view(store: Store, caller: Caller, name: str | None, query: str | None, offset: int) -> Result:
+def _view(store: Store, caller: Caller, name: str | None, query: str | None, offset: int) -> Json:
     if name:
         return viewed(*read.get(store, caller, name), store.vault.root, offset, size_limit.page_bytes(caller))
     scopes = read.scopes_of(store, caller)

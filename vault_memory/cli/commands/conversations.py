@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from vault_memory.api.render.table import table
 from vault_memory.api.tools import conversations as tool
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.cli import options, terminal
@@ -112,7 +113,7 @@ def show(app: App, session: str | None) -> None:
         return
     summary, messages = archive_of(app.store).show(session)
     fields = asdict(summary) | {"started": local(summary.started)}
-    about = terminal.table([terminal.dim(k), one_line(str(v), 1000)] for k, v in fields.items() if v)
+    about = table([terminal.dim(k), one_line(str(v), 1000)] for k, v in fields.items() if v)
     said = (f"\n{_heading(message)}\n{printable(message.text)}" for message in messages)
     app.report(asdict(summary) | {"messages": [asdict(message) for message in messages]}, [*about, *said])
 
@@ -158,7 +159,7 @@ def forget(app: App, session: str | None, project: str | None, folder: str | Non
 def _list_latest(app: App) -> None:
     latest = archive_of(app.store).recent(_LISTED)
     nothing = ["No conversations were found. Import some with `vault-memory sessions index FOLDER`."]
-    lines = terminal.table(map(_summary_cells, latest)) or (nothing if terminal.is_interactive() else [])
+    lines = table(map(_summary_cells, latest)) or (nothing if terminal.is_interactive() else [])
     app.report({"sessions": [asdict(summary) for summary in latest]}, lines)
 
 

@@ -5,9 +5,9 @@ from dataclasses import asdict
 import click
 
 from vault_memory.api import doctor as checks
-from vault_memory.base.errors import VaultError
+from vault_memory.api import entries
+from vault_memory.api.render.table import table
 from vault_memory.base.text import plural, printable
-from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command
 
 _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "red"}
@@ -24,7 +24,7 @@ def doctor(app: App, restore: bool) -> None:
     if problems := sum(check.state == "problem" for check in found):
         result |= {"success": False, "error": f"{plural(problems, 'problem')} left for you to fix."}
     rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found)
-    app.report(result, terminal.table(rows))
+    app.report(result, table(rows))
 
 
 @command(examples=["vault-memory reindex"])
@@ -33,14 +33,5 @@ def reindex(app: App) -> None:
 
     With semanticSearch on, this also fetches the model if it is missing, and waits for every vector.
     """
-    count = checks.reindex(app.store)
-    done = f"Indexed {plural(count, 'entry', 'entries')}"
-    if app.store.config.semantic_search:
-        from vault_memory.memory import vectors
-
-        try:
-            vectors.prepare(app.store)
-        except VaultError as error:
-            raise VaultError(f"{done} by words only. {error}", count=count) from error
-        done += " by words and by meaning"
-    app.report({"count": count}, [f"{done}."])
+    done = entries.reindex(app.client())
+    app.report(done, [done.message])

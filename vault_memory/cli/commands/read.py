@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 import click
 
-from vault_memory.api.tools import memory_results
+from vault_memory.api import entries
+from vault_memory.api.entries import Entry, EntryFilter, excerpt, highlights, is_elsewhere
+from vault_memory.api.render.table import columns, table
+from vault_memory.api.serialize import to_json
 from vault_memory.base.dates import age, day
 from vault_memory.base.text import one_line, printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command
-from vault_memory.memory.entries import excerpt, read
-from vault_memory.memory.entries.project_boost import is_elsewhere
-from vault_memory.search.language.highlight import highlights
-from vault_memory.store.format.entry import Entry
 
 
 @command(
@@ -47,21 +46,15 @@ def search(
 
     Ask a plain question, or use "quoted phrases", AND, OR and NOT. Hits of other projects come last.
     """
-    asked, caller = " ".join(query), app.caller()
-    within = read.scope(
-        app.store,
-        target=target,
-        project=project,
-        global_only=global_only,
-        category=category,
-        current_of=caller if current else None,
+    filters = EntryFilter(
+        target=target, category=category, project=project, global_only=global_only, current_only=current
     )
-    found = read.search(app.store, caller, asked, within, limit)
-    result = memory_results.found(found, asked)
+    result = entries.search(app.client(), " ".join(query), filters, limit)
+    found = result.results
     if not terminal.is_interactive():
         app.report(result, (_row(hit.entry) for hit in found.hits))
     elif found.hits or found.skills or found.vault_is_empty:
-        cards = (line for hit in found.hits for line in _card(hit.entry, asked, found.project))
+        cards = (line for hit in found.hits for line in _card(hit.entry, result.query, found.project))
         app.report(result, [*cards, *(terminal.dim(f"Related skill: {skill.id}") for skill in found.skills)])
     else:
         app.report(result, ["No memory matches. Try other words, or fewer filters."])
@@ -73,15 +66,9 @@ def search(
 @options.global_filter
 def list_entries(app: App, target: str | None, project: str | None, global_only: bool) -> None:
     """List memories, oldest first."""
-    found = read.entries(
-        app.store, read.scope(app.store, target=target, project=project, global_only=global_only)
-    )
-    result = {
-        "count": len(found.entries),
-        "entries": [memory_results.entry_fields(entry) for entry in found.entries],
-        "warnings": list(found.warnings),
-    }
-    app.report(result, _table(found.entries) if terminal.is_interactive() else map(_row, found.entries))
+    filters = EntryFilter(target=target, project=project, global_only=global_only)
+    found = entries.list_entries(app.client(), filters)
+    app.report(found, _table(found.entries) if terminal.is_interactive() else map(_row, found.entries))
 
 
 @command(
@@ -94,9 +81,8 @@ def list_entries(app: App, target: str | None, project: str | None, global_only:
 @options.entry_id
 def show(app: App, entry_id: str) -> None:
     """Print one memory, given its id, path, title or [[wikilink]]."""
-    entry = read.get(app.store, entry_id)
-    fields = memory_results.entry_fields(entry)
-    about = fields | {
+    entry = entries.get(app.client(), entry_id)
+    shown = to_json(entry) | {
         "text": None,
         "aliases": None,
         "properties": None,
@@ -106,10 +92,10 @@ def show(app: App, entry_id: str) -> None:
     }
     rows = (
         [terminal.dim(name), one_line(", ".join(value) if isinstance(value, list) else str(value), 1000)]
-        for name, value in (*about.items(), *excerpt.properties(entry))
+        for name, value in (*shown.items(), *excerpt.properties(entry))
         if value
     )
-    app.report(fields, [*terminal.table(rows), "", printable(entry.text)])
+    app.report(entry, [*table(rows), "", printable(entry.text)])
 
 
 def _place(entry: Entry) -> str:
@@ -118,13 +104,13 @@ def _place(entry: Entry) -> str:
 
 
 def _title(entry: Entry) -> list[str]:
-    """The entry's title or telling file name, if it has one that its first line does not give."""
+    """Return the entry's title or descriptive file name, unless its first line repeats that."""
     caption = excerpt.caption(entry, excerpt.Excerpt(entry.text, 0, len(entry.text)))
     return [caption] if caption else []
 
 
 def _row(entry: Entry) -> str:
-    """One line of tab-separated fields, for a pipe."""
+    """Return one line of tab-separated fields, for a pipe."""
     text = printable(" ".join(entry.text.split()))
     return "\t".join((one_line(entry.id, 200), _place(entry), age(entry.updated), text, *_title(entry)))
 
@@ -132,7 +118,7 @@ def _row(entry: Entry) -> str:
 def _card(entry: Entry, query: str, project: str | None) -> Iterator[str]:
     import textwrap  # a pipe gets no cards, and need not wait for this
 
-    notes = [
+    labels = [
         _place(entry),
         "other project" if is_elsewhere(entry, project) else "",
         age(entry.updated),
@@ -142,7 +128,7 @@ def _card(entry: Entry, query: str, project: str | None) -> Iterator[str]:
     conflict = (
         click.style(f"  conflicts with {printable(entry.conflict_of)}", fg="red") if entry.conflict_of else ""
     )
-    about = terminal.dim(" · ".join(filter(None, notes)))
+    about = terminal.dim(" · ".join(filter(None, labels)))
     yield f"{click.style(one_line(entry.id, 200), fg='cyan')}  {about}{conflict}"
     shown = excerpt.passage(entry.text, query, excerpt.NARROW)
     if caption := excerpt.caption(entry, shown):
@@ -155,19 +141,19 @@ def _card(entry: Entry, query: str, project: str | None) -> Iterator[str]:
     yield textwrap.indent(terminal.highlighted(text, highlights(text, query)), "  ") + "\n"
 
 
-def _table(entries: list[Entry]) -> list[str]:
-    starts = terminal.table(
+def _table(listed: list[Entry]) -> list[str]:
+    starts = table(
         [
             click.style(one_line(entry.id, 24), fg="cyan"),
             terminal.dim(_place(entry)),
             terminal.dim(age(entry.updated)),
             "|",
         ]
-        for entry in entries
+        for entry in listed
     )
-    room = max(20, shutil.get_terminal_size().columns - terminal.columns(starts[0])) if starts else 0
+    room = max(20, shutil.get_terminal_size().columns - columns(starts[0])) if starts else 0
     lines = [
         start[:-1] + terminal.clipped(": ".join((*_title(entry), entry.text[:1000])), room)
-        for start, entry in zip(starts, entries, strict=True)
+        for start, entry in zip(starts, listed, strict=True)
     ]
     return lines or ["Nothing here yet. Add a memory with `vault-memory add TEXT`."]

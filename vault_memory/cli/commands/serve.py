@@ -4,8 +4,9 @@ import json
 
 import click
 
-from vault_memory.api import tools
+from vault_memory.api import context, tools
 from vault_memory.base.errors import VaultError
+from vault_memory.base.text import printable
 from vault_memory.cli import options
 from vault_memory.cli.app import App, command, text_argument
 
@@ -42,7 +43,21 @@ def tool(app: App, name: str, arguments: str, project: str | None) -> None:
         raise VaultError(
             f'The arguments are not valid JSON: {error}. Write them like {{"query": "auth"}}.'
         ) from error
-    result = tools.call(app.store, app.caller(project), name, parsed)
-    if result.get("commit"):
-        app.start_queued_work()
-    app.report(result)
+    app.report(tools.call(app.client(project), name, parsed))
+
+
+@command(
+    "context",
+    examples=[
+        "vault-memory context",
+        "vault-memory context --budget 10000",
+        'vault-memory context --prompt "why does the checkout test fail?"',
+    ],
+)
+@click.option("--prompt", metavar="TEXT", help="The prompt to recall for; - for standard input.")
+@click.option("--budget", type=click.IntRange(min=0), metavar="CHARS", help="A host's own limit.")
+@options.project_override
+def show_context(app: App, prompt: str | None, budget: int | None, project: str | None) -> None:
+    """Print exactly the text that a host gives the model."""
+    found = context.preview(app.client(project), prompt=text_argument(prompt or ""), budget=budget)
+    app.report(found, [printable(found.text)] if found.text else [])

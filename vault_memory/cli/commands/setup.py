@@ -3,6 +3,8 @@
 import click
 from click.shell_completion import get_completion_class
 
+from vault_memory.api import setup
+from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App, command
 
@@ -17,26 +19,26 @@ from vault_memory.cli.app import App, command
 @click.option("--from", "url", metavar="URL", help="Join the vault at this git remote, keeping what is here.")
 def init(app: App, url: str | None) -> None:
     """Create the vault, or join one that another machine syncs."""
-    app.store.write(lambda _: None, hand_edits=False)
-    home = app.store.home
-    result = {"home": str(home.root), "path": str(app.store.vault.root)}
-    ready = f"The vault is ready in {printable(str(app.store.vault.root))}"
-    if url is None:
-        app.report(result, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
-        return
-    from vault_memory.api.render.sync import sync_lines
-    from vault_memory.api.serialize import to_json
-    from vault_memory.api.sync import sync
-
-    synced = sync(app.client(), url)
-    app.report(result | to_json(synced), [*sync_lines(synced), ready])
+    done = setup.init(app.client(), url)
+    ready = f"The vault is ready in {printable(str(done.location.path))}"
+    if done.synced is None:
+        app.report(done, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
+    else:
+        app.report(done, [*sync_lines(done.synced), ready])
 
 
 @command(examples=['cd "$(vault-memory path)"', 'git -C "$(vault-memory path)" log --oneline'])
 def path(app: App) -> None:
     """Print the folder that holds the Markdown files."""
-    home = app.store.home
-    app.report({"home": str(home.root), "path": str(app.store.vault.root)}, [str(app.store.vault.root)])
+    location = setup.location(app.client())
+    app.report(location, [str(location.path)])
+
+
+@command(examples=["vault-memory guide"])
+def guide(app: App) -> None:
+    """Explain how memory works, in one page."""
+    page = setup.guide()
+    app.report(page, (click.style(line, bold=line.startswith("#")) for line in page.guide.split("\n")))
 
 
 @command(

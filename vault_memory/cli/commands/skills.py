@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 
 import click
 
+from vault_memory.api.render.table import table
+from vault_memory.api.serialize import response
 from vault_memory.api.tools import skills as results
-from vault_memory.api.tools.definition import failure
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
 from vault_memory.cli import options, terminal
@@ -171,7 +172,7 @@ def _report_each(app: App, action: str, names: Iterable[str], change: Callable[[
         try:
             outcomes.append(results.written(action, change(name)))
         except VaultError as error:
-            outcomes.append(failure(error))
+            outcomes.append(response(error))
     result: Result = {
         "results": outcomes,
         "warnings": [w for one in outcomes for w in one.get("warnings", ())],
@@ -188,4 +189,4 @@ def _report_list(app: App, found: list[Skill]) -> None:
         return
     room = max(20, shutil.get_terminal_size().columns - max((len(s.id) for s in found), default=0) - 2)
     rows = ([click.style(printable(s.id), fg="cyan"), terminal.clipped(s.description, room)] for s in found)
-    app.report(result, terminal.table(rows) or [result["message"]])
+    app.report(result, table(rows) or [result["message"]])

@@ -9,6 +9,7 @@ from threading import Lock, Timer
 
 from vault_memory import conversations
 from vault_memory.api import tools
+from vault_memory.api.client import Client
 from vault_memory.base.background import run as run_task
 from vault_memory.base.background import start as start_task
 from vault_memory.base.errors import VaultError
@@ -29,7 +30,9 @@ _INDEXING_SECONDS = 3.0
 class Events:
     def __init__(self, chat: PiConversation, taken: list[str]) -> None:
         self._chat, self._store = chat, chat.store
-        self._naming = Naming.among((tool.name for tool in tools.available(chat.store)), taken)
+        self._naming = Naming.among(
+            (tool.name for tool in tools.available(Client(chat.store, chat.caller))), taken
+        )
         self._frozen: tuple[object, str] = (None, "")  # a system text, and what it was made from
         self._announced: set[str] = set()
         self._started = self._succeeded = False
@@ -49,7 +52,7 @@ class Events:
         """Name the tools and commands. This needs no vault, so that they can explain a broken one."""
         described = [
             {"name": tool.name, "description": tool.description, "parameters": tool.schema}
-            for tool in tools.available(self._store)
+            for tool in tools.available(Client(self._store, self._chat.caller))
         ]
         return {
             "tools": json.loads(self._naming.applied(json.dumps(described))),
@@ -89,7 +92,9 @@ class Events:
     def tool(self, name: str, arguments: object) -> str:
         self._store.prepare()
         self._await_index()
-        result = tools.call(self._store, self._chat.caller, name.removeprefix(PREFIX), arguments)
+        result = tools.call(
+            Client(self._store, self._chat.caller, runs_queue=True), name.removeprefix(PREFIX), arguments
+        )
         if not result["success"]:
             raise VaultError(
                 tools.for_model(result | {"error": self._naming.applied(result.get("error", ""))})

@@ -29,14 +29,16 @@ class Command:
 
 
 def _insights(request: Request) -> str:
-    from vault_memory.api import status as overview
+    from vault_memory.api import status
+    from vault_memory.api.client import Client
 
     store, caller = request.chat.store, request.chat.caller
-    found, project = overview.overview(store, caller), projects.current(store, caller)
+    found, project = status.status(Client(store, caller)), projects.current(store, caller)
 
     def lines() -> Iterator[str]:
         yield f"Vault: {store.vault.root}\nProject: {project.name if project else 'none'}"
-        for tally, usage in found.folders:
+        for tally in found.folders:
+            usage = tally.usage
             if tally.folder.project in (None, project and project.name):
                 core = read.entries(store, Scope.of(tally.folder, "core")).entries
                 core.sort(key=lambda entry: entry.updated, reverse=True)

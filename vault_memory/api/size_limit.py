@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from vault_memory.api.tools.definition import Result
+from vault_memory.api.serialize import Json
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import escape_fence_tags
 from vault_memory.store.caller import Caller
@@ -33,7 +33,7 @@ _NEVER_CUT = ("id", "path", "skillId", "commit", "session")
 @dataclass(frozen=True)
 class ToolReply:
     text: str
-    fields: Result | None = None
+    fields: Json | None = None
 
 
 def size(value: object) -> int:
@@ -59,7 +59,7 @@ def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | N
     return part, offset + len(part)
 
 
-def page_fields(offset: int, following: int | None, length: int) -> Result:
+def page_fields(offset: int, following: int | None, length: int) -> Json:
     """Say which part of a text a page is, unless it is all of it."""
     if not (offset or following):
         return {}
@@ -79,7 +79,7 @@ def fitting(parts: Iterable[str]) -> Iterator[str]:
         yield part
 
 
-def reply(result: Result, *, structured: bool) -> ToolReply:
+def reply(result: Json, *, structured: bool) -> ToolReply:
     """Give a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
     return next(
         (each for each in _replies(result, structured) if size(each.text) + size(each.fields) <= _ROOM),
@@ -87,7 +87,7 @@ def reply(result: Result, *, structured: bool) -> ToolReply:
     )
 
 
-def _replies(result: Result, structured: bool) -> Iterator[ToolReply]:
+def _replies(result: Json, structured: bool) -> Iterator[ToolReply]:
     """Ever smaller forms of a result. Fields are cut before the text that they repeat."""
     yield ToolReply(_text(result), result if structured else None)
     if "output" not in result:
@@ -114,7 +114,7 @@ def _replies(result: Result, structured: bool) -> Iterator[ToolReply]:
         yield ToolReply(text, _shortened(result, chars, items) | kept)
 
 
-def _text(result: Result) -> str:
+def _text(result: Json) -> str:
     """Recalled text is given once and fenced, and anything else as JSON."""
     if "output" not in result:
         return escape_fence_tags(json.dumps(result, ensure_ascii=False))
@@ -122,7 +122,7 @@ def _text(result: Result) -> str:
     return "\n".join([result["output"], *map(escape_fence_tags, notes)])
 
 
-def _marked(result: Result, note: str) -> Result:
+def _marked(result: Json, note: str) -> Json:
     warnings = [*result.get("warnings", ()), note]
     return result | {"truncated": True, "warning": warnings[0], "warnings": warnings}
 

@@ -1,0 +1,54 @@
+"""The text that a host gives the model. A prompt hook asks `recalls` first, which needs only the settings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from vault_memory.memory import context
+from vault_memory.memory.context import policy, recalls
+
+if TYPE_CHECKING:
+    from vault_memory.api.client import Client
+    from vault_memory.memory.context.assembly import Context
+
+__all__ = ["RECALL_IS_OFF", "ContextPreview", "policy", "preview", "recall", "recalls", "session_start"]
+
+RECALL_IS_OFF = "A prompt adds memories only after `vault-memory config set memoryMode recall`."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContextPreview:
+    mode: str
+    text: str
+    chars: int
+    ids: tuple[str, ...]
+    left_out: dict[str, int]
+    warnings: list[str]
+
+
+def session_start(client: Client, *, budget: int | None = None) -> Context:
+    """Return the policy, or the memories under `legacy-inject`, and then the standing instructions."""
+    return context.session_start(client.store, client.caller, budget=budget)
+
+
+def recall(client: Client, prompt: str, *, budget: int | None = None) -> Context:
+    """Return the few memories that are relevant to one prompt. Only the `recall` mode has any."""
+    return context.recall(client.store, client.caller, prompt, budget=budget)
+
+
+def preview(client: Client, *, prompt: str = "", budget: int | None = None) -> ContextPreview:
+    """Return what a conversation starts with, together with what `prompt` recalls."""
+    config = client.config
+    built = context.build(client.store, client.caller, prompt=prompt, budget=budget)
+    warnings = [*config.warnings, *built.warnings]
+    if prompt and not recalls(config):
+        warnings.append(RECALL_IS_OFF)
+    return ContextPreview(
+        mode=config.memory_mode,
+        text=built.text,
+        chars=len(built.text),
+        ids=built.ids,
+        left_out=built.left_out,
+        warnings=warnings,
+    )

@@ -1,0 +1,45 @@
+"""What a new user starts with: creating the vault, finding it, and the guide."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.sync import Synced, sync
+from vault_memory.base import resources
+
+
+@dataclass(frozen=True)
+class Location:
+    home: Path
+    path: Path  # of the vault
+
+
+@dataclass(frozen=True)
+class Initialized:
+    location: Location
+    synced: Synced | None
+
+
+@dataclass(frozen=True)
+class Guide:
+    guide: str  # Markdown
+
+
+@to_json.register
+def _initialized_json(result: Initialized) -> Json:
+    return {**to_json(result.location), **(to_json(result.synced) or {})}
+
+
+def init(client: Client, url: str | None = None) -> Initialized:
+    """Make sure that the vault can be written to, and join the vault at `url` if one is given."""
+    client.store.write(lambda _: None, hand_edits=False)
+    return Initialized(location(client), None if url is None else sync(client, url))
+
+
+def location(client: Client) -> Location:
+    return Location(client.home.root, client.vault_path)
+
+
+def guide() -> Guide:
+    return Guide(resources.template("guide.md").strip())
