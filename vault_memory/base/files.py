@@ -33,20 +33,20 @@ def make_folder(folder: Path) -> None:
         flush(place.parent for place in missing)
 
 
-def write_durably(path: Path, data: bytes, mode: int = 0o600) -> None:
+def write_durably(path: Path, data: bytes | Iterable[bytes], mode: int = 0o600) -> None:
     """Write `path` and wait until the disk has its bytes."""
     make_folder(path.parent)
     with path.open("wb") as file:
         path.chmod(mode)
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())
 
 
-def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """Swap the contents of `path` in one durable step. If it is a link, its target is written."""
+def replace_file(path: Path, data: bytes | Iterable[bytes], mode: int = 0o600) -> None:
+    """Replace a file, or the target of a link, in one durable step. Large content may come in blocks."""
     path = path.resolve()
-    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    temporary = path.with_name(f".{path.name[:40]}.{os.urandom(4).hex()}.tmp")
     try:
         write_durably(temporary, data, mode)
         rename(temporary, path)

@@ -1,7 +1,6 @@
 """Changing one setting in config.toml while keeping the owner's comments and layout."""
 
 from collections.abc import MutableMapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,8 @@ from tomlkit.exceptions import TOMLKitError
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.text import decode
-from vault_memory.config import SettingSpec, setting_named
+from vault_memory.config.file import normalised
+from vault_memory.config.settings import SettingSpec
 
 
 def set_value(path: Path, setting: SettingSpec, typed: str) -> None:
@@ -58,10 +58,8 @@ def _find(table: Table, setting: SettingSpec, prefix: str = "") -> tuple[Table, 
         if isinstance(value, MutableMapping):
             if found := _find(value, setting, f"{prefix}{key}."):
                 return found
-            continue
-        with suppress(VaultError):
-            if setting_named(prefix + key) == setting:
-                return table, key
+        elif normalised(prefix + key) == normalised(setting.key):
+            return table, key
     return None
 
 
