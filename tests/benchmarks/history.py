@@ -12,8 +12,9 @@ import time
 from pathlib import Path
 
 from tests.support import cli_json, git
-from vault_memory import Vault, history
+from vault_memory import Vault
 from vault_memory.base.paths import Home
+from vault_memory.history.removed import removed_texts
 from vault_memory.store import Store
 
 START = 1_700_000_000
@@ -79,7 +80,7 @@ def main():
             print(f"{' '.join(arguments):20}{median_ms(lambda a=arguments: run(*a)):7.0f} ms")
         store = Store(Home.locate(home))
         for label, runs in (("removed_texts, first", 1), ("removed_texts", 5)):
-            print(f"{label:20}{median_ms(lambda: history.removed_texts(store), runs):7.0f} ms")
+            print(f"{label:20}{median_ms(lambda: removed_texts(store), runs):7.0f} ms")
 
 
 if __name__ == "__main__":

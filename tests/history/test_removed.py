@@ -1,6 +1,6 @@
 from tests.history.support import commit_by_hand, move, store_of
 from tests.support import cli_json, git, write
-from vault_memory.history import removed_texts
+from vault_memory.history.removed import removed_texts
 
 
 def test_removed_replaced_and_undone_texts_are_known(vault):

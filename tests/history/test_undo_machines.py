@@ -9,7 +9,8 @@ from tests.support import cli, cli_json, git, write
 from tests.sync.machines import Machine, pair, sync_all
 from vault_memory import VaultError
 from vault_memory.git.repository import Repository
-from vault_memory.history import audit, origin, removed_texts
+from vault_memory.history import audit, origin
+from vault_memory.history.removed import removed_texts
 from vault_memory.history.undo import undo_commits
 from vault_memory.learning import proposals
 from vault_memory.learning.proposals import decide

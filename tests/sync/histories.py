@@ -80,7 +80,7 @@ class ModelClone:
         assert merged == merge(self.base, self.remote[0], self.head, self.blobs, {}), (
             "the sides' order matters"
         )
-        assert not merged.held
+        assert not merged.conflicts
         self.base = self.head = self.remote[0] = merged.tree
 
 

@@ -12,7 +12,7 @@ from tests.sync.machines import Machine, bare, note, sync_all
 from vault_memory import VaultError
 from vault_memory.maintenance.purge import run
 from vault_memory.sync import run as exchange
-from vault_memory.sync.state import state
+from vault_memory.sync.status import sync_status
 
 NOTES = sorted(f"Note {number}" for number in range(12))
 
@@ -68,10 +68,14 @@ def test_mass_deletions_are_held_back_while_the_rest_syncs_both_ways(emptied):
     assert desktop.texts() == [*laptop.texts(), *NOTES]
     head = desktop.head()
     assert desktop.sync().held_back.count == 12
-    assert (desktop.head(), desktop.git("status", "--porcelain"), state(desktop.store).ahead) == (head, "", 0)
-    status = desktop.cli("status").stdout
-    assert "Deletions held back" in status
-    assert "memory/n11.md" in status
+    assert (desktop.head(), desktop.git("status", "--porcelain"), sync_status(desktop.store).ahead) == (
+        head,
+        "",
+        0,
+    )
+    shown = desktop.cli("status").stdout
+    assert "Deletions held back" in shown
+    assert "memory/n11.md" in shown
 
 
 def test_a_confirmed_deletion_is_not_asked_about_again_and_can_be_undone(emptied, tmp_path):
@@ -96,7 +100,7 @@ def test_deletions_that_are_declined_can_be_sent_back(emptied):
     assert (result["sent"]["added"], result["held_back"], result["warnings"]) == (12, None, [])
     laptop.sync()
     assert laptop.texts() == NOTES
-    assert state(desktop.store).held_back is None
+    assert sync_status(desktop.store).held_back is None
 
 
 def test_held_entries_can_be_edited_restored_or_lose_their_name(emptied):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from tests.sync.histories import MemoryBlobs
 from tests.sync.machines import note
 from vault_memory.store.format.document import Document
-from vault_memory.sync.merge import files as contents
 from vault_memory.sync.merge import lines
+from vault_memory.sync.merge.files import merge_entry
 from vault_memory.sync.merge.trees import merge
 
 A = "memory/a.md"
@@ -25,9 +25,9 @@ def merged(base, local, remote, keep=None):
     result, mirrored = merge(*trees, blobs, {}), merge(trees[0], trees[2], trees[1], blobs, {})
     assert result.tree == mirrored.tree
     if keep:
-        result = merge(*trees, blobs, {held.key: keep for held in result.held})
-    if result.held:
-        return [held.path for held in result.held]
+        result = merge(*trees, blobs, {held.key: keep for held in result.conflicts})
+    if result.conflicts:
+        return [held.path for held in result.conflicts]
     return {path: blobs.read(blob).decode() for path, blob in result.tree.items()}
 
 
@@ -207,5 +207,5 @@ def test_line_merges_are_symmetric_and_keep_every_new_line(base, one, other, joi
 def test_a_stray_byte_on_one_side_never_garbles_the_other():
     base = note("a", "One\nTwo\nThree").encode()
     stray = base.replace(b"One", "Café au lait".encode() + b" and th\xe9")
-    assert contents.merge_entry(base, stray, base.replace(b"Three", b"Four")) is not None
-    assert contents.merge_entry(base, stray, base.replace(b"Three", "日本".encode())) is None
+    assert merge_entry(base, stray, base.replace(b"Three", b"Four")) is not None
+    assert merge_entry(base, stray, base.replace(b"Three", "日本".encode())) is None

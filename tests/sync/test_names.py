@@ -13,7 +13,7 @@ from tests.sync.machines import Machine, bare, note, sync_all
 from vault_memory.git.file_names import folded
 from vault_memory.git.objects import Blob
 from vault_memory.sync.merge import name_clashes
-from vault_memory.sync.state import state
+from vault_memory.sync.status import sync_status
 
 COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC", "NFD"))
 
@@ -195,4 +195,4 @@ def test_a_path_that_cannot_be_made_is_named_skipped_and_never_deleted(machines)
     )
     assert laptop.sync().warnings == ()
     assert laptop.texts() == ["A file", "A later write", "Edited", "Fine"]
-    assert (state(laptop.store).skipped, laptop.git("status", "--porcelain")) == ([], "")
+    assert (sync_status(laptop.store).skipped, laptop.git("status", "--porcelain")) == ([], "")

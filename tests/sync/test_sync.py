@@ -15,7 +15,7 @@ from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.store.write.journal import Journal
 from vault_memory.sync import background
-from vault_memory.sync.state import state
+from vault_memory.sync.status import sync_status
 
 A = "memory/a.md"
 
@@ -64,7 +64,7 @@ def test_both_versions_and_both_additions_are_kept_and_then_resolved(machines):
     assert desktop.vault.add("Writes still work").commit
 
     (conflict,) = desktop.json("resolve")["conflicts"]
-    assert state(desktop.store).conflicts == [conflict["path"]]
+    assert sync_status(desktop.store).conflicts == [conflict["path"]]
     assert "keep one of: original, copy, both" in desktop.json("resolve", "a", "--keep", "local")["error"]
     assert desktop.json("resolve", "a", "--keep", "copy")["conflicts"] == []
     assert desktop.git("log", "-1", "--format=%s").endswith(conflict["versions"]["copy"])
@@ -89,13 +89,13 @@ def test_resolve_asks_on_a_terminal(machines):
 def test_standing_instructions_wait_for_a_person_while_memory_works(machines):
     laptop, desktop = machines
     disagree(machines, "STANDING.md", "Use npm\n", "Use yarn\n", "Use pnpm\n")
-    assert desktop.json("sync")["conflicts"] == state(desktop.store).conflicts == ["STANDING.md"]
+    assert desktop.json("sync")["conflicts"] == sync_status(desktop.store).conflicts == ["STANDING.md"]
     assert desktop.read("STANDING.md") == "Use pnpm\n"
     desktop.vault.add("Memory works")
     assert desktop.json("resolve", "STANDING.md", "--keep", "local")["success"]
     assert laptop.sync().received.instructions == ("STANDING.md (edited)",)
     assert (laptop.read("STANDING.md"), laptop.texts()) == ("Use pnpm\n", ["Memory works"])
-    assert state(desktop.store).failure is None
+    assert sync_status(desktop.store).failure is None
 
 
 def test_two_values_of_a_setting_cannot_both_be_kept(machines):
@@ -349,7 +349,7 @@ def test_a_wrong_remote_is_refused_and_not_remembered(machines, tmp_path):
     assert "other than a vault" in laptop.json("sync", "--remote", code)["error"]
     assert "Check the address" in laptop.json("sync", "--remote", tmp_path / "nowhere")["error"]
     assert "not a git remote" in laptop.json("sync", "--remote=--help")["error"]
-    assert state(laptop.store).remote == laptop.remote
+    assert sync_status(laptop.store).remote == laptop.remote
 
 
 def wait_until(condition):
@@ -362,15 +362,15 @@ def wait_until(condition):
 def test_background_sync_is_opt_in_and_reports_to_status(machines):
     laptop = machines[0]
     laptop.vault.add("A fact")
-    assert state(laptop.store).ahead == 1
+    assert sync_status(laptop.store).ahead == 1
     assert not background.start(laptop.store)
     configure(laptop.home, "autoSync = true\n")
     assert background.start(laptop.store)
-    wait_until(lambda: state(laptop.store).ahead == 0)
+    wait_until(lambda: sync_status(laptop.store).ahead == 0)
     assert git(laptop.remote, "rev-parse", "main") == laptop.head()
     Path(laptop.remote).rename(laptop.remote + ".gone")
     background.start(laptop.store)
-    wait_until(lambda: "git fetch failed" in (state(laptop.store).failure or ""))
+    wait_until(lambda: "git fetch failed" in (sync_status(laptop.store).failure or ""))
 
 
 def hosted(tmp_path, *files):

@@ -24,7 +24,7 @@ from vault_memory.store.format.layout import Folder
 from vault_memory.store.read.catalog import Catalog, FolderCounts, Scope
 from vault_memory.store.write import kept, left_out, missing
 from vault_memory.store.write.journal import Journal
-from vault_memory.sync import state as sync_state
+from vault_memory.sync.status import SyncStatus, sync_status
 
 __all__ = ["Problem"]
 
@@ -63,7 +63,7 @@ class VaultStatus:
     skill_count: int
     standing_count: int
     proposals: str | None  # the line that announces them
-    sync: sync_state.SyncStatus
+    sync: SyncStatus
     learning: learning_status.LearningStatus
     problems: list[Problem]
     uncommitted: list[str]
@@ -130,7 +130,7 @@ def status(client: Client) -> VaultStatus:
         skill_count=skill_count,
         standing_count=or_warn(lambda: len(standing.read(store)), 0),
         proposals=proposals.announcement(store),
-        sync=sync_state.state(store),
+        sync=sync_status(store),
         learning=learning,
         problems=problems,
         uncommitted=[

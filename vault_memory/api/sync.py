@@ -66,7 +66,7 @@ def resolve(
         # Resolving one conflict can change the text of the next.
         conflict = conflicts.named(store, listed.path) if resolved else listed
         if choice := keep or (dialog and _ask(dialog, conflict)):
-            conflicts.settle(store, client.caller, conflict, choice)
+            conflicts.resolve(store, client.caller, conflict, choice)
             resolved.append(conflict)
     paths, left = [conflict.path for conflict in resolved], conflicts.pending(store)
     if any(c.blocks_sync for c in resolved) and not any(c.blocks_sync for c in left):

@@ -1,4 +1,4 @@
-"""Answering who changed what, and when. Nothing here writes."""
+"""Finding out who changed what, and when, for `log` and `why`."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.read.catalog import Catalog
 
-_LONGEST_PATH = 4096
+_MAX_PATH_CHARS = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +45,7 @@ class EntryHistory:
 
 
 def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
-    """Give the newest commits that match."""
+    """Return the newest commits that match."""
     vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
     found = _matching(history, wanted)
@@ -54,22 +54,23 @@ def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> 
         inside = {commit.id for commit in git_log.commits(vault, "--full-history", "HEAD", "--", folder)}
         found = [commit for commit in found if commit.id in inside]
     if wanted.entry is not None:
-        made = _traced(store, history, wanted.entry)[1]
-        found = [commit for commit in found if commit.id in made][:limit]
+        changes = _traced(store, history, wanted.entry)[1]
+        found = [commit for commit in found if commit.id in changes][:limit]
     else:
         found = found[:limit]
-        made = edits(vault, found if diffs else ())
+        changes = edits(vault, found if diffs else ())
     undone = commits.undone(history)
-    return [event(c, made[c.id] if diffs else None, guard, undone=c.id in undone) for c in found]
+    return [event(c, changes[c.id] if diffs else None, guard, undone=c.id in undone) for c in found]
 
 
 def why(store: Store, name: str) -> EntryHistory:
-    """Tell the whole life of the entry with this id or path, also when it is gone."""
+    """Return every change to the entry with this id or path, even if it was removed."""
     vault, guard = store.vault.root, store.guard
     history = commits.everything(vault)
-    entry, made = _traced(store, history, name)
+    entry, changes = _traced(store, history, name)
     undone = commits.undone(history)
-    events = (event(c, made[c.id], guard, undone=c.id in undone) for c in reversed(history) if c.id in made)
+    found = [commit for commit in reversed(history) if commit.id in changes]
+    events = (event(c, changes[c.id], guard, undone=c.id in undone) for c in found)
     uncommitted = False
     if entry:
         committed = git_log.blobs(vault, [*filter(None, [git_log.resolve(vault, f"HEAD:{entry.path}")])])
@@ -106,20 +107,20 @@ def _period(text: str) -> Period:
 
 def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry | None, dict[str, list[Edit]]]:
     vault = store.vault.root
-    if not name.strip() or len(name) > _LONGEST_PATH:
+    if not name.strip() or len(name) > _MAX_PATH_CHARS:
         raise VaultError("Give an entry's id, or its path in the vault.")
-    entry, shared = store.read(lambda view: _present(view.catalog, name, vault))
+    entry, shared = store.read(lambda view: _current_entry(view.catalog, name, vault))
     if entry:
-        made = commits.trace(vault, history, entry.id, path=entry.path if shared else None)
+        changes = commits.trace(vault, history, entry.id, path=entry.path if shared else None)
         # It may have been moved by hand, or given another id, since the last commit.
-        return entry, made or commits.trace(vault, history, entry.id, path=entry.path)
-    if made := commits.trace(vault, history, name) or _at_path(vault, history, name):
-        return None, made
+        return entry, changes or commits.trace(vault, history, entry.id, path=entry.path)
+    if changes := commits.trace(vault, history, name) or _at_path(vault, history, name):
+        return None, changes
     raise VaultError("No entry has or had that id or path. See `vault-memory log --diff`.")
 
 
-def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bool]:
-    """Give the entry of that name if there is one now, and whether another file shares its id."""
+def _current_entry(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bool]:
+    """Return the entry of that name if it exists, and whether another file shares its id."""
     try:
         entry = lookup.by_any_name(catalog, name, vault)
     except AmbiguousError:
@@ -130,9 +131,9 @@ def _present(catalog: Catalog, name: str, vault: Path) -> tuple[Entry | None, bo
 
 
 def _at_path(vault: Path, history: Sequence[Commit], path: str) -> dict[str, list[Edit]]:
-    """Trace whatever was last at a path, be it an entry, a skill or any other file."""
+    """Trace the entry, skill or other file that was last at this path."""
     if "\0" in path or path.startswith("/") or ".." in path.split("/"):
         return {}
     last = edits(vault, git_log.commits(vault, "-1", "HEAD", "--", path))
-    sides = [side for made in last.values() for edit in made for side in edit.sides if side.path == path]
+    sides = [side for found in last.values() for edit in found for side in edit.sides if side.path == path]
     return commits.trace(vault, history, sides[-1].id) if sides else {}

@@ -1,4 +1,4 @@
-"""Choosing commits: by name, by conversation, by entry, and by whether they were undone."""
+"""Selecting commits: by name, by conversation, by entry, and by whether they were undone."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ UNDOES = "Undoes"
 
 
 def everything(vault: Path) -> list[Commit]:
-    """Give the current branch's commits, newest first."""
+    """Return the current branch's commits, newest first."""
     return log.commits(vault, "HEAD", "--")
 
 
@@ -23,11 +23,11 @@ def named(vault: Path, history: Iterable[Commit], name: str) -> Commit:
     for commit in history:
         if commit.id == wanted:
             return commit
-    raise VaultError("The vault's history has no one commit of that name. See `vault-memory log`.")
+    raise VaultError("The vault's history has no single commit of that name. See `vault-memory log`.")
 
 
 def of_session(history: Iterable[Commit], session: str) -> list[Commit]:
-    """Give what one conversation wrote. The start of its id will do, if no other starts so."""
+    """Return one conversation's commits. An unambiguous prefix of its id is enough."""
     session = session.strip()
     found = [commit for commit in history if session and (commit.session or "").startswith(session)]
     if exact := [commit for commit in found if commit.session == session]:
@@ -38,7 +38,7 @@ def of_session(history: Iterable[Commit], session: str) -> list[Commit]:
 
 
 def undone(history: Iterable[Commit]) -> set[str]:
-    """Give the ids of the commits that an undo has reversed. Undoing that undo brings them back."""
+    """Return the ids of the commits that an undo has reversed. An undone undo does not count."""
     ids: set[str] = set()
     for commit in history:
         if commit.id not in ids and UNDOES in commit.message:
@@ -49,7 +49,7 @@ def undone(history: Iterable[Commit]) -> set[str]:
 def trace(
     vault: Path, history: Sequence[Commit], entry_id: str, *, path: str | None = None
 ) -> dict[str, list[Edit]]:
-    """Map commits to what they did to one entry, to those merged into it and to its conflicting copies.
+    """Map commits to their edits of one entry, of the entries merged into it and of its conflict copies.
 
     With `path` it follows that file and not the id, which several files may share.
     """
@@ -57,7 +57,7 @@ def trace(
     keys = {derived_id(path) if path else entry_id}
     names = {entry_id}
     read: dict[str, list[Edit]] = {}
-    # Each round may learn of another id: an earlier one of this entry, or a relative's.
+    # Each round may find another id: an earlier one of this entry, or that of a related entry.
     while True:
         read |= edits(vault, (c for c in history if c.id not in read and _may_touch(c, names)))
         size = len(keys) + len(names)
@@ -68,15 +68,15 @@ def trace(
                     continue
                 if edit.split_from in keys or not keys.isdisjoint(map(key, edit.sides)):
                     found.setdefault(commit.id, []).append(edit)
-                    relatives = [*edit.absorbed, *filter(None, [edit.split_from])]
-                    keys.update(map(key, edit.sides), relatives)
-                    names.update((side.id for side in edit.sides), relatives)
+                    related = [*edit.absorbed, *filter(None, [edit.split_from])]
+                    keys.update(map(key, edit.sides), related)
+                    names.update((side.id for side in edit.sides), related)
         if len(keys) + len(names) == size:
-            return {commit: [*made, *_absorbing(made, read[commit])] for commit, made in found.items()}
+            return {commit: [*own, *_merges_of(own, read[commit])] for commit, own in found.items()}
 
 
 def _may_touch(commit: Commit, ids: set[str]) -> bool:
-    """Most commits are single writes that name their entry, and diffing them all would be slow."""
+    """Rule a commit out by its `Id` trailers where possible, since diffing every commit is slow."""
     single = commit.action in ("add", "replace", "remove") and ": " in commit.subject
     named_ids = commit.trailers("Id")
     if not single or not named_ids or "\n- " in commit.message:
@@ -92,7 +92,7 @@ def _may_mention(version: Version, keys: set[str]) -> bool:
     return any(key in text or not key.replace("-", "").isalnum() for key in keys)
 
 
-def _absorbing(made: Sequence[Edit], whole_commit: Iterable[Edit]) -> list[Edit]:
-    """Give the merges that these removals were part of."""
-    gone = {edit.latest.id for edit in made if not edit.after}
-    return [edit for edit in whole_commit if gone and edit not in made and gone.intersection(edit.absorbed)]
+def _merges_of(own: Sequence[Edit], whole_commit: Iterable[Edit]) -> list[Edit]:
+    """Return the edits of the commit that merged in the entries which `own` removes."""
+    gone = {edit.latest.id for edit in own if not edit.after}
+    return [edit for edit in whole_commit if gone and edit not in own and gone.intersection(edit.absorbed)]

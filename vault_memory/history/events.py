@@ -1,4 +1,4 @@
-"""Commits as a person reads them. Every text in these values is masked, and safe to show."""
+"""Commits in the form that is shown to a person. All their text is masked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class FileState:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Effect:
+class FileEffect:
     """What a commit did to one file."""
 
     kind: Kind
@@ -44,13 +44,13 @@ class HistoryEvent:
     subject: str
     details: tuple[str, ...]  # the other lines of the message
     undone: bool
-    changes: tuple[Effect, ...] | None  # None when they were not asked for
+    changes: tuple[FileEffect, ...] | None  # None when they were not asked for
 
 
-def event(commit: Commit, made: Sequence[Edit] | None, guard: Guard, *, undone: bool = False) -> HistoryEvent:
+def event(commit: Commit, changes: Sequence[Edit] | None, guard: Guard, *, undone: bool) -> HistoryEvent:
     # An entry can only have been merged away by a commit that deletes something.
-    merges = made if made and any(not edit.after for edit in made) else ()
-    absorbers = {name: edit.latest.id for edit in merges for name in edit.absorbed}
+    merges = changes if changes and any(not edit.after for edit in changes) else ()
+    merged_into = {name: edit.latest.id for edit in merges for name in edit.absorbed}
     subject, *details = masking.masked(commit.prose, guard).split("\n")
     return HistoryEvent(
         commit=commit.id,
@@ -61,14 +61,14 @@ def event(commit: Commit, made: Sequence[Edit] | None, guard: Guard, *, undone: 
         subject=subject,
         details=tuple(line.removeprefix("- ") for line in details if line.strip()),
         undone=undone,
-        changes=None if made is None else tuple(_effect(edit, absorbers, guard) for edit in made),
+        changes=None if changes is None else tuple(_effect(edit, merged_into, guard) for edit in changes),
     )
 
 
-def _effect(edit: Edit, absorbers: dict[str, str], guard: Guard) -> Effect:
-    into = None if edit.after else absorbers.get(edit.latest.id)
+def _effect(edit: Edit, merged_into: dict[str, str], guard: Guard) -> FileEffect:
+    into = None if edit.after else merged_into.get(edit.latest.id)
     sources = dict.fromkeys([edit.latest.id, *edit.absorbed]) if edit.absorbed else ()
-    return Effect(
+    return FileEffect(
         kind=_kind(edit),
         id=masking.masked_line(edit.latest.id, guard) if edit.latest.is_entry else None,
         before=_state(edit.before, guard) if edit.before else None,

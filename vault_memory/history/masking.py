@@ -1,4 +1,4 @@
-"""Making text from git safe to show. History holds whatever was committed past the hooks."""
+"""Making text from git safe to show. History may hold text that bypassed the git hooks."""
 
 from vault_memory.base.text import is_binary, printable
 from vault_memory.history.versions import Version
@@ -10,7 +10,7 @@ _ROUTINE_KEYS = ("id", "created", "updated", "source", "session")
 
 
 def masked(text: str, guard: Guard) -> str:
-    """Give `text` without secrets, injection attempts or anything that a terminal would obey."""
+    """Return `text` without secrets, injection attempts or terminal control characters."""
     if guard.findings(text):
         text = guard.redact(text)
         for finding in reversed(guard.findings(text)):
@@ -23,7 +23,7 @@ def masked_line(text: str, guard: Guard) -> str:
 
 
 def content(version: Version, guard: Guard) -> str:
-    """Give what a file said, masked."""
+    """Return a file's text, masked."""
     if layout.is_attachment(version.path):  # never read
         return "(not text)"
     if version.data is None:
@@ -32,10 +32,10 @@ def content(version: Version, guard: Guard) -> str:
 
 
 def properties(version: Version, guard: Guard) -> str:
-    """Give the front matter that says something about the entry, masked, one key on each line.
+    """Return the front matter without its routine keys, masked, one key on each line.
 
     The values are the parsed ones, because YAML's escapes can spell a secret that the raw text hides.
-    One that is not valid YAML is shown as it was typed.
+    A field that is not valid YAML is shown as it was typed.
     """
     if not (document := version.document):
         return ""

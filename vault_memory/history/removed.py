@@ -1,11 +1,10 @@
-"""What a person has taken out of memory, so that it is not learned again."""
+"""The texts that were removed from memory, which learning must not add again."""
 
-import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.base.files import replace_file
+from vault_memory.base import records
 from vault_memory.base.hashing import fingerprint
 from vault_memory.git import log
 from vault_memory.history.versions import Version, edits
@@ -13,25 +12,25 @@ from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.read.catalog import EVERYTHING, Catalog
 
-# A blob, and a hash of the project that it was in. Hashes alone, so that a purge has nothing to erase here.
+# A blob id, and a hash of its project. Only hashes are cached, so a purge has nothing to erase here.
 _Removal = tuple[str, int]
 
 
 def removed_texts(store: Store) -> Collection[str]:
-    """Give the texts that were removed, replaced or undone, and have not been put back.
+    """Return the texts that were removed, replaced or undone, and have not been put back.
 
-    An agent's removal counts too: it acts in a conversation, usually because the person said so.
+    A removal by an agent counts too, since the person usually asked for it.
     """
     vault = store.vault.root
     removals = _removals(vault, store.vault.removed)
     blobs = log.blobs(vault, {blob for blob, _ in removals})
-    taken = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
+    texts = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
     return store.read(
-        lambda view: {text for text, project in taken if text and not _is_back(view.catalog, text, project)}
+        lambda view: {text for text, project in texts if text and not _exists(view.catalog, text, project)}
     )
 
 
-def _is_back(catalog: Catalog, text: str, project: int) -> bool:
+def _exists(catalog: Catalog, text: str, project: int) -> bool:
     return any(_hashed(entry.project) == project for entry in catalog.worded_like(text, EVERYTHING))
 
 
@@ -45,7 +44,7 @@ def _removals(vault: Path, cache: Path) -> set[_Removal]:
 
 
 def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
-    """Read only the commits that are new since last time."""
+    """Return the committed removals, reading only the commits that the cache has not seen."""
     seen, removals = _cached(cache)
     if seen == head:
         return removals
@@ -56,22 +55,22 @@ def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
         removals = set()  # history was rewritten
     removals.update(filter(None, _found_in(vault, selection)))
     with suppress(OSError):
-        replace_file(cache, json.dumps([head, sorted(removals)]).encode())
+        records.write_json(cache, [head, sorted(removals)])
     return removals
 
 
 def _cached(cache: Path) -> tuple[str | None, set[_Removal]]:
     try:
-        head, removals = json.loads(cache.read_bytes())
+        head, removals = records.read_json(cache, list)
         return str(head), {(str(blob), int(project)) for blob, project in removals}
-    except (OSError, ValueError, TypeError):
+    except (ValueError, TypeError):
         return None, set()
 
 
 def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
     commits = (c for c in log.commits(vault, "--no-merges", *selection, "--") if c.action != "add")
-    for made in edits(vault, commits).values():
-        for edit in made:
+    for changes in edits(vault, commits).values():
+        for edit in changes:
             before, after = edit.before, edit.after
             if before and before.blob and (after is None or after.text != before.text):
                 yield _removal(before.path, before.blob)

@@ -1,4 +1,4 @@
-"""Working out the files that reverse some commits, without overwriting anything that came later."""
+"""Computing the file changes that reverse some commits, without overwriting later edits."""
 
 import os
 from collections.abc import Sequence
@@ -15,35 +15,35 @@ from vault_memory.store.format.loader import derived_id
 from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
 from vault_memory.store.write.transaction import Transaction
 
-_NAMED = 10
+_MAX_NAMED = 10
 
 
 class Reversal:
-    """Reads through the transaction, but writes nothing to it."""
+    """The files to write in order to reverse some commits. It only reads from the transaction."""
 
     def __init__(self, transaction: Transaction, commits: Sequence[Commit]) -> None:
-        """`commits` come newest first. Raise `VaultError` if a later edit is in the way."""
+        """Plan the reversal of `commits`, newest first. Raise `VaultError` if a later edit conflicts."""
         self.ids: list[str] = []
-        self.vacated: set[str] = set()  # where entries were before they moved on
+        self.vacated: set[str] = set()  # the old paths of entries that have moved since
         self.executable: set[str] = set()
-        self.left_out: list[str] = []
+        self.left_out: list[str] = []  # files from before an adoption that cannot be restored
         self._transaction = transaction
         self._vault = transaction.tree.root
         self._spelling = transaction.repository.spelling()
         self._planned: dict[str, bytes | None] = {}
         self._placed: dict[str, str] = {}  # id -> where this reversal has put it
-        self._removed: set[str] = set()  # where entries were deleted, and did not merely move back
-        self._in_the_way: list[str] = []
+        self._removed: set[str] = set()  # paths that are deleted, not moved back
+        self._blocked: list[str] = []  # paths with a later edit
 
         compared = (replace(c, parents=(c.replaces,)) if c.replaces else c for c in commits)
-        made = edits(self._vault, compared, attachments=True)
-        # What an adopted remote brought stays: only what it took away or changed comes back.
-        steps = [(c, edit) for c in commits for edit in made[c.id] if edit.before or not c.replaces]
-        # Whether a project's own file can go depends on what else is left in its folder.
-        for commit, edit in sorted(steps, key=lambda step: _starts_project(step[1])):
-            if not (_starts_project(edit) and self._is_in_use(edit.latest)):
+        changes = edits(self._vault, compared, attachments=True)
+        # Undoing an adoption restores what it removed or changed, and keeps what it added.
+        steps = [(c, edit) for c in commits for edit in changes[c.id] if edit.before or not c.replaces]
+        # A project's own file comes last, since it is deleted only if its folder is otherwise empty.
+        for commit, edit in sorted(steps, key=lambda step: _creates_project(step[1])):
+            if not (_creates_project(edit) and self._is_in_use(edit.latest)):
                 self._reverse(commit, edit)
-        if self._in_the_way:
+        if self._blocked:
             raise self._refusal()
         self.files = {
             path: data
@@ -55,7 +55,7 @@ class Reversal:
     def _reverse(self, commit: Commit, edit: Edit) -> None:
         before, after = edit.before, edit.after
         if commit.replaces and before and not self._can_be_written(before):
-            self.left_out.append(before.path)  # one such file must not keep all the memories away
+            self.left_out.append(before.path)  # one such file must not block restoring the rest
             return
         self._require_reversible(commit, edit)
         path = self._find(commit, edit.latest)
@@ -64,13 +64,13 @@ class Reversal:
             raise VaultError(f"Nothing was undone. {warning}")
         present = self._read(path) if path else None
         if before and after and before.data == after.data:
-            # It only moved. Later edits move back with it, and a later move or removal stands.
+            # It only moved. Later edits move back with it, and a later move or removal is kept.
             if path == after.path and not self._is_taken(before.path, path):
                 self._put(Version(before.path, present, self._is_executable(path)), instead_of=path)
         elif present == (before.data if before else None):
             return
         elif present != (after.data if after else None):
-            self._in_the_way.append(path or edit.latest.path)
+            self._blocked.append(path or edit.latest.path)
         elif before is None:
             self._removed.add(path or "")
             self._put(Version(path or "", None), instead_of=path, entry=edit.latest)
@@ -107,12 +107,12 @@ class Reversal:
         self._placed[entry.id] = version.path
 
     def _find(self, commit: Commit, version: Version) -> str | None:
-        """Give the path at which this file is now."""
+        """Return this file's current path."""
         if self._read(version.path) is not None:
             return version.path
         if not version.is_entry:
             return None
-        known = self._transaction.query(lambda view: _whereabouts(view.catalog, version))
+        known = self._transaction.query(lambda view: _possible_paths(view.catalog, version))
         for path in filter(None, [self._placed.get(version.id), *known]):
             # A file that was already there at the time is a copy, and not this one moved.
             if self._read(path) is not None and not log.resolve(self._vault, f"{commit.id}:{path}"):
@@ -126,7 +126,7 @@ class Reversal:
         return path in self.executable if path in self._planned else os.access(self._vault / path, os.X_OK)
 
     def _is_taken(self, path: str, by_other_than: str) -> bool:
-        """Where the disk ignores case, a file is also found under the name that it had before a rename."""
+        """Return whether another file is at `path`. A case-insensitive disk may show the same one there."""
         return self._name_on_disk(path) != by_other_than and self._read(path) is not None
 
     def _name_on_disk(self, path: str) -> str:
@@ -140,21 +140,21 @@ class Reversal:
         return self._read(project_file.path) != project_file.data or any(is_left)
 
     def _refusal(self) -> VaultError:
-        paths = [self._transaction.guard.safe_name(path) for path in dict.fromkeys(self._in_the_way)]
+        paths = [self._transaction.guard.safe_name(path) for path in dict.fromkeys(self._blocked)]
         return VaultError(
             f"Nothing was undone, because {plural(len(paths), 'file')} changed again later. "
             "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
-            matches=paths[:_NAMED],
+            matches=paths[:_MAX_NAMED],
         )
 
 
-def _starts_project(edit: Edit) -> bool:
+def _creates_project(edit: Edit) -> bool:
     path = edit.latest.path
     return edit.before is None and path.startswith(f"{layout.PROJECTS}/") and layout.is_own_file(path)
 
 
-def _whereabouts(catalog: Catalog, version: Version) -> list[str]:
-    """Give the paths that an entry may have moved to, also if it is withheld there."""
+def _possible_paths(catalog: Catalog, version: Version) -> list[str]:
+    """Return the paths that an entry may have moved to, even if it is withheld there."""
     name = PurePosixPath(version.path).name
     withheld = [problem.path for problem in catalog.problems() if PurePosixPath(problem.path).name == name]
     found = catalog.named(version.id)

@@ -1,4 +1,4 @@
-"""Taking changes back, as a new commit."""
+"""Undoing changes, as a new commit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,9 +20,9 @@ from vault_memory.store.caller import Caller
 from vault_memory.store.write import losses
 from vault_memory.store.write.transaction import Transaction
 
-_LISTED = 50
-_NAMED = 10
-_SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's own bookkeeping, which nobody asked for
+_MAX_IN_MESSAGE = 50
+_MAX_NAMED = 10
+_SYNC_ACTIONS = ("sync", "hold", "keep", "rename")  # a sync's bookkeeping, which plain `undo` skips
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +38,11 @@ class ManyEntriesError(VaultError):
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
         self.commits = tuple(target.id for target in targets)
         self.count = losses.count(dropped)
-        self.paths = [guard.safe_name(path) for path in dropped[:_NAMED]]
+        self.paths = [guard.safe_name(path) for path in dropped[:_MAX_NAMED]]
         self.summary = (
             f"Undoing {_described(targets, guard)} would delete {plural(self.count, 'entry', 'entries')}."
         )
-        remedy = "Nothing was undone. If that is meant, run it again with --yes."
+        remedy = "Nothing was undone. If that is intended, run it again with --yes."
         super().__init__(f"{self.summary} {remedy}", count=self.count, matches=self.paths)
 
 
@@ -54,7 +54,7 @@ def undo_commits(
     session: str | None = None,
     may_delete_many: Callable[[Sequence[Commit]], bool] = lambda _: True,
 ) -> Undone:
-    """Reverse a commit, all that a conversation wrote, or else this machine's last change that stands.
+    """Reverse a commit, all that a conversation wrote, or else this machine's last change that is not undone.
 
     Either everything is reversed or, if that would overwrite a later edit, nothing is.
     `may_delete_many` is given the commits if reversing them would delete many entries. It runs
@@ -63,7 +63,7 @@ def undo_commits(
 
     def plan(transaction: Transaction) -> Undone:
         history = commits.everything(store.vault.root)
-        for targets in _choices(store, history, commit, session):
+        for targets in _candidates(store, history, commit, session):
             reversal = Reversal(transaction, targets)
             if not reversal.files:
                 continue
@@ -82,31 +82,31 @@ def undo_commits(
     return store.write(plan, hand_edits=False)
 
 
-def _choices(
+def _candidates(
     store: Store, history: list[Commit], name: str | None, session: str | None
 ) -> Iterator[list[Commit]]:
-    """Give the sets of commits to try, in turn."""
+    """Yield the sets of commits to try, in order."""
     vault, undone = store.vault.root, commits.undone(history)
 
-    def stands(commit: Commit) -> bool:
-        return commit.id not in undone and commit.action != "undo" and not _objection(vault, commit)
+    def can_undo(commit: Commit) -> bool:
+        return commit.id not in undone and commit.action != "undo" and not _why_irreversible(vault, commit)
 
     if name is not None:
         commit = commits.named(vault, history, name)
-        if objection := _objection(vault, commit):
-            raise VaultError(f"Commit {commit.id[:8]} {objection}")
+        if reason := _why_irreversible(vault, commit):
+            raise VaultError(f"Commit {commit.id[:8]} {reason}")
         yield [commit]
     elif session is not None:
         if not (written := commits.of_session(history, session)):
             raise VaultError("No commit names that conversation. `vault-memory log` shows their ids.")
-        yield [*filter(stands, written)]
+        yield [*filter(can_undo, written)]
     else:
         for commit in origin.made_here(vault, history):
-            if commit.action not in _SYNC_ACTIONS and stands(commit):
+            if commit.action not in _SYNC_ACTIONS and can_undo(commit):
                 yield [commit]
 
 
-def _objection(vault: Path, commit: Commit) -> str | None:
+def _why_irreversible(vault: Path, commit: Commit) -> str | None:
     if commit.replaces:
         is_kept = log.resolve(vault, f"{commit.replaces}^{{tree}}")
         return None if is_kept else "replaced a history that this machine does not have."
@@ -125,11 +125,11 @@ def _commit(
     for path, data in reversal.files.items():
         if data is not None:
             transaction.vet(path, data)
-    # An entry that was moved by hand is one change to git only with the path that it left.
+    # For git to see a move by hand as one change, its old path must be committed too.
     transaction.commit_own_bytes(reversal.vacated | reversal.files.keys())
     for path, data in reversal.files.items():
         transaction.write(path, data, executable=data is not None and path in reversal.executable)
-    ids = tuple(masked_line(name, guard) for name in reversal.ids[:_LISTED])
+    ids = tuple(masked_line(name, guard) for name in reversal.ids[:_MAX_IN_MESSAGE])
     commit = transaction.commit(_message(caller, events, ids))
     assert commit
     if left_out := reversal.left_out:
@@ -152,6 +152,6 @@ def _message(caller: Caller, events: Sequence[HistoryEvent], ids: tuple[str, ...
     subject, details = f"Undo: {events[0].subject}", tuple[str, ...]()
     if len(events) > 1:
         subject = f"Undo {plural(len(events), 'change')} of conversation {events[0].session}"
-        details = tuple(undone.subject for undone in events[:_LISTED])
+        details = tuple(undone.subject for undone in events[:_MAX_IN_MESSAGE])
     trailers = tuple(f"{commits.UNDOES}: {undone.commit}" for undone in events)
     return replace(caller.message("undo", subject, ids, details), trailers=trailers)

@@ -1,4 +1,4 @@
-"""What commits did to entries. Git's rename detection confuses small files, so we pair them ourselves."""
+"""What commits did to entries. Moves are paired here, since git's rename detection confuses small files."""
 
 import dataclasses
 from collections import defaultdict
@@ -24,13 +24,13 @@ DELETED = "deleted"
 
 
 def path_id(path: str) -> str:
-    """The id of an entry that states none. History may hold a name that is not UTF-8."""
+    """Return the id of an entry that states none. History may hold a name that is not UTF-8."""
     return derived_id(path.encode(errors="backslashreplace").decode())
 
 
 @dataclass(frozen=True)
 class Version:
-    """A file as it once was. It has not passed the loader, so mask whatever you show of it."""
+    """A file at one commit. It has not passed the loader, so mask whatever you show of it."""
 
     path: str
     data: bytes | None  # None when it was not read: it is too large, or an attachment

@@ -1,4 +1,1 @@
-"""One memory on every machine, over the user's own git remote.
-
-`exchange.sync` does it, `state.state` describes it and `background.start` detaches it.
-"""
+"""Keeping one vault on several machines, through the user's own git remote. `run.sync` is the entry point."""

@@ -1,4 +1,4 @@
-"""Syncing in a process of its own, at the start and the end of a conversation."""
+"""Syncing in the background, at the start and the end of a conversation."""
 
 from contextlib import suppress
 

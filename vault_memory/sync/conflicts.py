@@ -1,4 +1,4 @@
-"""Listing what a merge left for a person, and carrying out the person's choice."""
+"""Listing the conflicts that a merge left, and applying a person's choice."""
 
 from dataclasses import dataclass
 
@@ -19,19 +19,17 @@ from vault_memory.sync.deletions import Hold
 from vault_memory.sync.integrate import base_of
 from vault_memory.sync.merge.lines import Keep
 from vault_memory.sync.merge.trees import FileConflict, merge
-from vault_memory.sync.state import SyncRecord, flagged, noting
+from vault_memory.sync.status import flagged, read_record, updating_record
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """`versions` maps each thing that can be kept to its text, or to None where that is a deletion."""
+    """Either a file that blocks the sync, or an entry that a merge flagged with `conflict_of`."""
 
     path: str
-    names: tuple[str, ...]  # the ids and paths that mean it
-    versions: dict[str, str | None]
-    subject: (
-        FileConflict | tuple[Entry, Entry | None]
-    )  # a held file, or the flagged entry and the one that it rivals
+    names: tuple[str, ...]  # the ids and paths that select it, its own first
+    versions: dict[str, str | None]  # the text of each version, or None for a deletion
+    subject: FileConflict | tuple[Entry, Entry | None]  # the file, or the flagged entry and its original
 
     @property
     def blocks_sync(self) -> bool:
@@ -43,7 +41,8 @@ class Conflict:
 
 
 def pending(store: Store) -> list[Conflict]:
-    return [*_held(store), *store.read(lambda view: [_of_entry(view, entry) for entry in flagged(view)])]
+    of_entries = store.read(lambda view: [_entry_conflict(view, entry) for entry in flagged(view)])
+    return [*_file_conflicts(store), *of_entries]
 
 
 def named(store: Store, name: str) -> Conflict:
@@ -56,59 +55,60 @@ def named(store: Store, name: str) -> Conflict:
     raise VaultError(f"{which} that name. `vault-memory resolve --list` shows them.", matches=paths)
 
 
-def settle(store: Store, caller: Caller, conflict: Conflict, choice: str) -> str | None:
-    """Settle an entry in a commit, and give it. The choice for a held file waits for the next sync."""
+def resolve(store: Store, caller: Caller, conflict: Conflict, choice: str) -> None:
+    """Resolve an entry's conflict in a commit. For a file, record the choice for the next sync."""
     if choice not in conflict.choices:
         raise VaultError(f"For {conflict.path}, keep one of: {', '.join(conflict.choices)}.")
     subject = conflict.subject
     if isinstance(subject, FileConflict):
         keep: Keep = "local" if choice == "local" else "remote" if choice == "remote" else "both"
-        with noting(store.vault) as notes:
-            notes.choices[subject.key] = keep
-        if any(other.subject == subject for other in _held(store)):
+        with updating_record(store.vault) as record:
+            record.choices[subject.key] = keep
+        if any(other.subject == subject for other in _file_conflicts(store)):
             raise VaultError(f"The two versions of {conflict.path} cannot be combined. Keep local or remote.")
-        return None
+        return
 
-    def plan(transaction: Transaction) -> str | None:
-        entry, rival = subject
+    def plan(transaction: Transaction) -> None:
+        entry, original = subject
         document = transaction.document(entry)
-        if rival and choice == "copy":
-            # The original's id lives on, since history and other machines know the entry by it.
-            own = {"id": rival.id, "conflict_of": rival.conflict_of, "updated": timestamp(now())}
-            transaction.document(rival)
-            transaction.write(rival.path, document.edited(own))
+        if original and choice == "copy":
+            # The original's id is kept, since history and other machines know the entry by it.
+            own = {"id": original.id, "conflict_of": original.conflict_of, "updated": timestamp(now())}
+            transaction.document(original)  # fails if the original has changed
+            transaction.write(original.path, document.edited(own))
         stays = choice in ("both", "edit")
         transaction.write(entry.path, document.edited({"conflict_of": None}) if stays else None)
-        ids = (rival.id, entry.id) if rival else (entry.id,)
-        kept = rival if rival and choice != "copy" else entry
+        ids = (original.id, entry.id) if original else (entry.id,)
+        kept = original if original and choice != "copy" else entry
         summary = f"Resolve a conflict, keeping {choice}: {one_line(kept.text, 72)}"
-        return transaction.commit(caller.message("resolve", summary, ids))
+        transaction.commit(caller.message("resolve", summary, ids))
 
-    return store.write(plan)
+    store.write(plan)
 
 
-def _of_entry(view: View, entry: Entry) -> Conflict:
-    rivals = [] if entry.conflict_of == DELETED else view.catalog.named(entry.conflict_of or "")
-    rival = next((other for other in rivals if other.path != entry.path), None)
+def _entry_conflict(view: View, entry: Entry) -> Conflict:
+    originals = [] if entry.conflict_of == DELETED else view.catalog.named(entry.conflict_of or "")
+    original = next((other for other in originals if other.path != entry.path), None)
     names = (entry.id, entry.path)
-    if rival is None:
+    if original is None:
         return Conflict(entry.path, names, {"edit": entry.text, "deletion": None}, (entry, None))
-    versions: dict[str, str | None] = {"original": rival.text, "copy": entry.text}
-    if rival.text == entry.text:
-        versions = {"original": _with_keys(rival), "copy": _with_keys(entry)}
-    return Conflict(entry.path, (*names, rival.id, rival.path), versions, (entry, rival))
+    versions: dict[str, str | None] = {"original": original.text, "copy": entry.text}
+    if original.text == entry.text:
+        versions = {"original": _text_with_fields(original), "copy": _text_with_fields(entry)}
+    return Conflict(entry.path, (*names, original.id, original.path), versions, (entry, original))
 
 
-def _with_keys(entry: Entry) -> str:
-    """Show versions that differ only in their front matter."""
+def _text_with_fields(entry: Entry) -> str:
+    """Return the text under its fields, for versions that differ only in their front matter."""
     keys = ("category", "title", "pinned", "source", "failure_reason")
     return "\n".join([*(f"{key}: {value}" for key in keys if (value := getattr(entry, key))), entry.text])
 
 
-def _held(store: Store) -> list[Conflict]:
-    notes, where = SyncRecord.load(store.vault), remote.configured(store.vault.root)
+def _file_conflicts(store: Store) -> list[Conflict]:
+    """Repeat the blocked merge in memory, with the choices that have been made so far."""
+    record, where = read_record(store.vault), remote.configured(store.vault.root)
     objects, guard = Objects(Repository(store.vault.root)), store.guard
-    theirs = objects.resolve(where.tracking) if where and notes.held else None
+    theirs = objects.resolve(where.tracking) if where and record.held else None
     if theirs is None:
         return []
     merged = objects.resolve(MERGED)
@@ -117,10 +117,9 @@ def _held(store: Store) -> list[Conflict]:
     )
     conflicts = []
     trees = objects.tree("HEAD"), objects.tree(theirs)
-    for held in merge(
-        base_of(objects, bases, *trees, Hold.find(objects)), *trees, objects, notes.choices
-    ).held:
-        path = guard.safe_name(held.path)
-        local, other = (guard.redact(legible(objects.read(blob))) for blob in (held.local, held.remote))
-        conflicts.append(Conflict(path, (path, held.path), {"local": local, "remote": other}, held))
+    base = base_of(objects, bases, *trees, Hold.find(objects))
+    for file in merge(base, *trees, objects, record.choices).conflicts:
+        path = guard.safe_name(file.path)
+        local, other = (guard.redact(legible(objects.read(blob))) for blob in (file.local, file.remote))
+        conflicts.append(Conflict(path, (path, file.path), {"local": local, "remote": other}, file))
     return conflicts

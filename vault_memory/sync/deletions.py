@@ -2,7 +2,7 @@
 
 A sync that holds deletions back ends with a *hold*: a merge commit that has the remote's files and
 the held ones. Its second parent, which lacks the held files, is what the remote gets. So they are
-neither dropped here nor restored there, and no state outside git can be lost or go stale.
+neither deleted here nor restored there, and the hold needs no state outside git.
 """
 
 from collections import Counter
@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.hints import command
 from vault_memory.base.text import canonical, plural
 from vault_memory.git import log
 from vault_memory.git.file_names import folded
@@ -27,17 +28,17 @@ from vault_memory.sync.merge.pairing import follow, is_entry, stated_id
 
 HOLD, KEEP, DROP = "hold", "keep", "drop"
 ADOPTING = "Adopting"
-"""The trailer of a hold whose first parent is a history that the remote has given up."""
+"""The trailer of a hold whose first parent is a history that the remote has replaced."""
 
-_LISTED = 20
+_MAX_LISTED = 20
 
 
 @dataclass(frozen=True)
 class HeldBack:
-    """Held deletions, as they are reported."""
+    """The report of the deletions that are held back."""
 
     commit: str
-    count: int
+    count: int  # entries, or files if none of them is an entry
     paths: list[str]  # the first few
     files: int
 
@@ -45,7 +46,8 @@ class HeldBack:
         entries = plural(self.count, "entry", "entries")
         return (
             f"Deletions held back: the remote no longer has {entries} that this machine keeps. "
-            "`vault-memory sync --yes` deletes them here too, and `vault-memory sync --keep` sends them back."
+            f"`{command('sync --yes')}` deletes them here too, "
+            f"and `{command('sync --keep')}` sends them back."
         )
 
     def listing(self) -> list[str]:
@@ -62,7 +64,7 @@ class Hold:
 
     @classmethod
     def find(cls, objects: Objects) -> "Hold | None":
-        """Give the hold that is in force, which is the latest unless a decision has followed it."""
+        """Return the latest hold, unless a decision has followed it."""
         merged = objects.resolve(MERGED)
         if merged is None:
             return None
@@ -76,23 +78,17 @@ class Hold:
 
     def report(self, guard: Guard) -> HeldBack:
         hidden_last = sorted(self.files, key=lambda path: (path.startswith("."), path))
-        shown = [guard.safe_name(path) for path in hidden_last[:_LISTED]]
+        shown = [guard.safe_name(path) for path in hidden_last[:_MAX_LISTED]]
         return HeldBack(self.commit, losses.count(self.files) or len(self.files), shown, len(self.files))
 
 
-def unconfirmed(objects: Objects, dropped: Tree, *incoming: str) -> dict[str, Blob]:
-    """Give the `dropped` files that none of the `incoming` commits deleted on purpose."""
-    meant = _deliberately_deleted(objects, *incoming) if dropped else set()
-    return {path: blob for path, blob in dropped.items() if path not in meant and blob.id not in meant}
-
-
 def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool) -> None:
-    """End a hold with a commit that deletes its files or keeps them. The next sync sends that."""
+    """End a hold with a commit that deletes its files or keeps them. The next sync pushes it."""
     objects, head = Objects(transaction.repository), transaction.status.head
     hold = Hold.find(objects)
     assert head
     if hold is None or hold.files != _added(objects, f"{shown.commit}^2", shown.commit):
-        raise VaultError("Another sync has changed what is held back. Run `vault-memory sync` again.")
+        raise VaultError(f"Another sync has changed what is held back. Run `{command('sync')}` again.")
     entries = plural(shown.count, "entry", "entries")
     if drop:
         parent = hold.shared if hold.adopting else head
@@ -110,20 +106,20 @@ def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool)
 
 
 def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> dict[str, Blob]:
-    """Give the local files that a merge deletes, leaving out those whose text arrives in another file."""
-    # The remote takes a held file's path for free, and may have put another entry there.
+    """Return the local files that a merge deletes, leaving out those whose text arrives in another file."""
+    # To the remote a held file's path is unused, so it may have put another entry there.
     gone = (local.keys() - merged.keys()) | (local.keys() & hold.files.keys() if hold else set())
     if not gone:
         return {}
-    went, new = follow(local, merged, objects)
-    gone = {path for path in gone if went.get(path, path) is None}
+    new_paths, new = follow(local, merged, objects)
+    gone = {path for path in gone if new_paths.get(path, path) is None}
     if gone and new:
         arrived = [(path, blob) for path, blob in merged.items() if local.get(path) != blob]
-        wordings = {_wording(objects, *file) for file in arrived}
-        gone = {path for path in gone if _wording(objects, path, local[path]) not in wordings}
+        texts = {_comparable_text(objects, *file) for file in arrived}
+        gone = {path for path in gone if _comparable_text(objects, path, local[path]) not in texts}
     names, found = Counter(map(_name, new)), {}
     for path in sorted(gone):
-        # A file with no id that was moved and edited is known only by its name.
+        # A file with no id that was moved and edited can be recognised only by its name.
         if names[_name(path)] and not (is_entry(path, local[path]) and stated_id(objects.read(local[path]))):
             names[_name(path)] -= 1
         else:
@@ -131,16 +127,16 @@ def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> d
     return found
 
 
-def _wording(objects: Objects, path: str, blob: Blob) -> str:
-    """A merge makes one entry of two that were added with the same text."""
+def _comparable_text(objects: Objects, path: str, blob: Blob) -> str:
+    """Return the text by which a merge recognises two added entries as duplicates."""
     document = parsed(objects.read(blob)) if is_entry(path, blob) else None
     return canonical(document.body) if document and document.body else blob.id
 
 
-def _deliberately_deleted(objects: Objects, *revisions: str) -> set[str]:
-    """Give the paths and blob ids that these commits delete by a command, or with a person's word.
+def deliberately_deleted(objects: Objects, *revisions: str) -> set[str]:
+    """Return the paths and blob ids that these commits delete by a command, or with confirmation.
 
-    A hand edit or a plain git commit may only record that files were missing.
+    A hand edit or a plain git commit may merely record that files were missing.
     """
     commits = log.commits(objects.repository.work_tree, "--reverse", "--no-merges", *revisions, "--")
     deliberate = {

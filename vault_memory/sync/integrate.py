@@ -1,4 +1,4 @@
-"""Joining the remote's history to ours. It runs under the write lock, and never uses the network."""
+"""Integrating the remote's history into ours. This runs under the write lock, and never uses the network."""
 
 import tomllib
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from functools import partial
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
+from vault_memory.base.hints import command
 from vault_memory.base.text import legible, plural
 from vault_memory.config import FORMAT_VERSION
 from vault_memory.git import filters
@@ -27,12 +28,14 @@ from vault_memory.sync.merge.lines import Keep
 from vault_memory.sync.merge.trees import FileConflict, Merged, merge
 from vault_memory.sync.summary import ChangeSummary
 
-_LISTED = 10
+_MAX_LISTED = 10
 
 
-class HeldError(VaultError):
-    def __init__(self, held: list[FileConflict], guard: Guard) -> None:
-        self.paths = [guard.safe_name(item.path) for item in held]
+class FileConflictError(VaultError):
+    """Both sides changed the same lines of a file that is not an entry, so nothing was merged."""
+
+    def __init__(self, conflicts: list[FileConflict], guard: Guard) -> None:
+        self.paths = [guard.safe_name(conflict.path) for conflict in conflicts]
         super().__init__(
             f"This machine and the remote changed the same lines of {', '.join(self.paths)}. "
             "Your files are untouched and memory still works. Run `vault-memory resolve` to pick a side.",
@@ -41,14 +44,14 @@ class HeldError(VaultError):
 
 
 @dataclass(frozen=True)
-class Joined:
-    before: str
-    after: str
-    shared: str  # what the remote is to get, which is `after` unless deletions are held back
+class Integration:
+    before: str  # the old head
+    after: str  # the new head
+    shared: str  # the commit to push, which is `after` unless deletions are held back
     warnings: list[str] = field(default_factory=list)
 
 
-def join(
+def integrate(
     transaction: Transaction,
     theirs: str,
     actor: str,
@@ -56,7 +59,7 @@ def join(
     replay_from: str | None = None,
     *,
     rejoining: bool = False,
-) -> Joined:
+) -> Integration:
     """Fast-forward or merge, holding back deletions if they are many.
 
     With `replay_from`, only our changes since then are put on top of `theirs`. `rejoining` merges a
@@ -67,7 +70,7 @@ def join(
     bases = [replay_from] if replay_from else objects.merge_bases(ours, theirs)
     hold = Hold.find(objects)
     if bases == [theirs] and not hold:
-        return Joined(ours, ours, ours)
+        return Integration(ours, ours, ours)
     settings = objects.tree(theirs, layout.SETTINGS).get(layout.SETTINGS)
     if settings:
         _check_format(objects.read(settings))
@@ -76,29 +79,33 @@ def join(
         bases = [ours]
     adopting = bool(replay_from or (hold and hold.adopting))
     # A remote that shares no commit with us never chose to delete anything.
-    holds_any = rejoining or bool(replay_from and not objects.merge_bases(ours, theirs))
-    joining = _Joining(objects, transaction.guard, actor, ours, theirs, bases, hold, adopting, holds_any)
-    joined = joining.commits(choices)
+    hold_all = rejoining or bool(replay_from and not objects.merge_bases(ours, theirs))
+    integrator = _Integrator(objects, transaction.guard, actor, ours, theirs, bases, hold, adopting, hold_all)
+    integration = integrator.commits(choices)
     if replay_from or rejoining:
-        joined = _made_undoable(objects, joined, actor)
-    fast_forward.advance(transaction, objects, joined.after)
-    return joined
+        integration = _made_undoable(objects, integration, actor)
+    fast_forward.advance(transaction, objects, integration.after)
+    return integration
 
 
-def _made_undoable(objects: Objects, joined: Joined, actor: str) -> Joined:
+def _made_undoable(objects: Objects, integration: Integration, actor: str) -> Integration:
     """Add an empty commit that names the old head, from which `undo` restores what was changed."""
-    if not any(old for old, _ in objects.difference(joined.before, joined.after).values()):
-        return joined
-    subject, trailers = "Adopt the remote's history", (f"Replaces: {joined.before}",)
+    if not any(old for old, _ in objects.difference(integration.before, integration.after).values()):
+        return integration
+    subject, trailers = "Adopt the remote's history", (f"Replaces: {integration.before}",)
     message = CommitMessage(subject=subject, action="adopt", actor=actor, trailers=trailers)
-    commit = objects.commit([joined.after], {}, message)
+    commit = objects.commit([integration.after], {}, message)
     origin.remember(objects.repository, commit)
-    return replace(joined, after=commit, shared=commit if joined.shared == joined.after else joined.shared)
+    return replace(
+        integration,
+        after=commit,
+        shared=commit if integration.shared == integration.after else integration.shared,
+    )
 
 
 @dataclass
-class _Joining:
-    """Makes the commits of one join. No ref or file changes."""
+class _Integrator:
+    """Makes the commits of one integration. No ref or file changes."""
 
     objects: Objects
     guard: Guard
@@ -107,42 +114,46 @@ class _Joining:
     theirs: str
     bases: list[str]
     hold: Hold | None
-    adopting: bool  # our history must not reach the remote, which has given it up
-    holds_any: bool  # even one deletion is held back
+    adopting: bool  # our history must not reach the remote, which has replaced it
+    hold_all: bool  # hold back even a single deletion
 
     def __post_init__(self) -> None:
         self._local, self._remote = self.objects.tree(self.ours), self.objects.tree(self.theirs)
-        self._confuses = partial(disk.confuses, self.objects.repository)
+        self._same_name = partial(disk.confuses, self.objects.repository)
         self._warnings: list[str] = []
 
-    def commits(self, choices: Mapping[str, Keep]) -> Joined:
+    def commits(self, choices: Mapping[str, Keep]) -> Integration:
         if self.bases == [self.ours]:
             merged = Merged(self._remote)
         else:
             base = base_of(self.objects, self.bases, self._local, self._remote, self.hold)
             merged = merge(base, self._local, self._remote, self.objects, choices)
-        if merged.held:
-            raise HeldError(merged.held, self.guard)
+        if merged.conflicts:
+            raise FileConflictError(merged.conflicts, self.guard)
         self._warn(merged.restored, "was deleted on one machine and edited on another. It was kept.")
         self._warn(merged.copied, "was changed on two machines. The other version is beside it.")
-        held = self._to_hold(merged.tree)
-        shared, tree = self._separated(self._shared(merged.tree, holding=bool(held)), merged.tree)
-        after = self._holding(shared, tree, held) if held else shared
-        return Joined(self.ours, after, shared, self._warnings)
+        held = self._deletions_to_hold(merged.tree)
+        shared, tree = self._rename_clashes(self._shared_commit(merged.tree, holding=bool(held)), merged.tree)
+        after = self._hold_commit(shared, tree, held) if held else shared
+        return Integration(self.ours, after, shared, self._warnings)
 
-    def _to_hold(self, merged: Tree) -> dict[str, Blob]:
+    def _deletions_to_hold(self, merged: Tree) -> dict[str, Blob]:
         dropped = deletions.dropped(self.objects, self._local, merged, self.hold)
-        dropped = deletions.unconfirmed(self.objects, dropped, self.theirs, f"^{self.ours}")
+        if dropped:
+            deliberate = deletions.deliberately_deleted(self.objects, self.theirs, f"^{self.ours}")
+            dropped = {path: blob for path, blob in dropped.items() if deliberate.isdisjoint((path, blob.id))}
         earlier = set(self.hold.files.values()) if self.hold else set()
         new = [path for path, blob in dropped.items() if blob not in earlier]
-        if losses.is_many(new, self._local) or (self.holds_any and losses.count(new)):
+        if losses.is_many(new, self._local) or (self.hold_all and losses.count(new)):
             return dropped
         if self.adopting and not (self.hold and self.hold.adopting):
-            self._warn(new, "is gone from the remote, and now from here. `vault-memory undo` brings it back.")
+            self._warn(
+                new, f"is gone from the remote, and now from here. `{command('undo')}` brings it back."
+            )
         return {path: blob for path, blob in dropped.items() if blob in earlier}
 
-    def _shared(self, tree: Tree, *, holding: bool) -> str:
-        """Give a commit of the merged tree that descends from the remote's tip."""
+    def _shared_commit(self, tree: Tree, *, holding: bool) -> str:
+        """Return a commit of the merged tree that descends from the remote's tip."""
         ours, theirs = self.ours, self.theirs
         if tree == self._remote and (self.bases == [ours] or self.adopting or holding):
             return theirs
@@ -152,10 +163,10 @@ class _Joining:
             return ours
         return self._commit([ours, theirs], self._local, tree, "Merge from the remote")
 
-    def _separated(self, commit: str, tree: Tree) -> tuple[str, Tree]:
+    def _rename_clashes(self, commit: str, tree: Tree) -> tuple[str, Tree]:
         """Rename, for every machine, the paths that this disk cannot tell apart."""
         here = map(self.objects.repository.spelling().of, self._local)
-        renames = name_clashes.renames(tree, here, self._confuses)
+        renames = name_clashes.renames(tree, here, self._same_name)
         if not renames:
             return commit, tree
         self._warn(
@@ -167,21 +178,21 @@ class _Joining:
         message = CommitMessage(subject=subject, action="rename", actor=self.actor)
         return self.objects.commit([commit], _changes(tree, renamed), message), renamed
 
-    def _holding(self, shared: str, tree: Tree, held: Tree) -> str:
-        """Give the hold: a commit that has the held files as well as the shared ones."""
+    def _hold_commit(self, shared: str, tree: Tree, held: Tree) -> str:
+        """Return the hold, which is a commit that has the held files as well as the shared ones."""
         if self.hold and (self.hold.shared, self.hold.files) == (shared, held):
             return self.ours
         files = dict(tree)
         for path, blob in held.items():
             files[name_clashes.numbered(path, {*files, *held}.__contains__) if path in tree else path] = blob
-        whole = _renamed(files, name_clashes.renames(files, tree, self._confuses))
+        with_held = _renamed(files, name_clashes.renames(files, tree, self._same_name))
         subject = f"Hold back the deletion of {plural(len(held), 'file')}"
         trailers = (f"{deletions.ADOPTING}: yes",) if self.adopting else ()
         message = CommitMessage(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
-        return self.objects.commit([self.ours, shared], _changes(self._local, whole), message)
+        return self.objects.commit([self.ours, shared], _changes(self._local, with_held), message)
 
     def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
-        """`old` is the first parent's tree."""
+        """Commit the tree `new`, where `old` is the first parent's tree."""
         changes = _changes(old, new)
         summary = ChangeSummary.of(
             {path: (old.get(path), blob) for path, blob in changes.items()}, self.guard
@@ -192,15 +203,15 @@ class _Joining:
         )
 
     def _warn(self, paths: list[str], what: str) -> None:
-        self._warnings += [f"{self.guard.safe_name(path)} {what}" for path in paths[:_LISTED]]
-        if len(paths) > _LISTED:
-            self._warnings.append(f"The same goes for {plural(len(paths) - _LISTED, 'more file')}.")
+        self._warnings += [f"{self.guard.safe_name(path)} {what}" for path in paths[:_MAX_LISTED]]
+        if len(paths) > _MAX_LISTED:
+            self._warnings.append(f"The same goes for {plural(len(paths) - _MAX_LISTED, 'more file')}.")
 
 
 def base_of(objects: Objects, bases: list[str], local: Tree, remote: Tree, hold: Hold | None) -> Tree:
-    """Give the files that both sides began with. Held files count, since the remote deleted them."""
+    """Return the merge base's files. Held files count, since the remote deleted them."""
     if not bases:
-        return _starter(objects, local, remote)
+        return _starter_base(objects, local, remote)
     # After criss-cross merges only what every base agrees on is safe to call unchanged.
     first, *others = map(objects.tree, bases)
     base = dict(set(first.items()).intersection(*(other.items() for other in others))) if others else first
@@ -215,8 +226,8 @@ def _renamed(tree: Tree, renames: Mapping[str, str | None]) -> Tree:
     return {new: blob for path, blob in tree.items() if (new := renames.get(path, path))}
 
 
-def _starter(objects: Objects, local: Tree, remote: Tree) -> dict[str, Blob]:
-    """Two vaults that were created apart still began with the same files."""
+def _starter_base(objects: Objects, local: Tree, remote: Tree) -> dict[str, Blob]:
+    """Return the starter files, which are the common base of two vaults that were created separately."""
     return {
         path: objects.store(data)
         for path, data in _starter_files().items()
@@ -232,6 +243,7 @@ def _starter_files() -> dict[str, bytes]:
 
 
 def _is_unused(objects: Objects, commit: str) -> bool:
+    """Return whether the vault has only its first commit, with the starter files unchanged."""
     algorithm = object_format(objects.repository.work_tree)
     starter = {path: Blob(blob_id(data, algorithm)) for path, data in _starter_files().items()}
     return len(objects.commits("-2", commit)) == 1 and objects.tree(commit) == starter

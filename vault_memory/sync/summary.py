@@ -1,4 +1,4 @@
-"""Saying what differs between two commits, in a person's terms."""
+"""Summarising the difference between two commits, in entries and files."""
 
 from collections import Counter
 from dataclasses import astuple, dataclass
@@ -13,7 +13,7 @@ from vault_memory.sync.merge.pairing import is_entry
 
 @dataclass(frozen=True)
 class ChangeSummary:
-    """Counts of entries, and the other files by name."""
+    """Counts of the changed entries and other files. Instructions are listed by name."""
 
     added: int = 0
     edited: int = 0

@@ -12,7 +12,7 @@ from tests.maintenance.purge.test_purge import WORD, alone, gone
 from tests.support import git, made_up_token
 from tests.sync.machines import Machine, note, sync_all
 from vault_memory.git.repository import Repository
-from vault_memory.maintenance.purge import run, secrets, targets
+from vault_memory.maintenance.purge import redactor, run, targets
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.store.write import kept
@@ -128,8 +128,8 @@ def test_replacing_in_blocks_is_replacing_in_the_whole(blocks):
     replacements = {b"abca": b"1", b"ab": b"2", b"cc": b"3"}
     whole = b"".join(blocks)
     expected = re.sub(b"abca|ab|cc", lambda match: replacements[match[0]], whole)
-    assert b"".join(secrets.replaced(blocks, replacements)) == expected
-    assert secrets.found_in(blocks, replacements) == {one for one in replacements if one in whole}
+    assert b"".join(redactor.replaced(blocks, replacements)) == expected
+    assert redactor.found_in(blocks, replacements) == {one for one in replacements if one in whole}
 
 
 def test_what_repairs_kept_is_purged_too(alone):

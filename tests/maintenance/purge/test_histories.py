@@ -15,8 +15,8 @@ def test_a_purge_amid_a_random_history_erases_one_entry_and_no_other(seed, tmp_p
     history.sync(purger)
     entry = min(history.ids)
 
-    holdings = Inventory(Repository(purger.store.vault.root))
-    tombstone, _ = targets.entries(holdings, [history.ids[entry]], purger.store.guard)
+    inventory = Inventory(Repository(purger.store.vault.root))
+    tombstone, _ = targets.entries(inventory, [history.ids[entry]], purger.store.guard)
     run.purge(purger.store, "test", tombstone)
     for clone in others:
         run.adopt(clone.store, "test", clone.remote)

@@ -12,7 +12,7 @@ from vault_memory.git import repack
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import blocklist, local, run, targets
 from vault_memory.maintenance.purge.inventory import Inventory
-from vault_memory.sync.state import state
+from vault_memory.sync.status import sync_status
 
 WORD = "Zanzibar7Quokka"  # a password that no scanner would know for one
 
@@ -261,10 +261,10 @@ def test_a_purge_that_was_cut_short_is_reported_and_finished(alone, monkeypatch)
         patch.setattr(local, "_drop_unreachable", interrupt)
         with pytest.raises(KeyboardInterrupt):
             run.purge(alone.store, "test", targets.secret(WORD))
-    assert "purge --finish" in state(alone.store).failure
+    assert "purge --finish" in sync_status(alone.store).failure
     run.purge(alone.store, "test")
     assert gone(alone, "Zanzi", "zanzi")
-    assert state(alone.store).failure is None
+    assert sync_status(alone.store).failure is None
 
 
 def test_no_sync_sends_what_an_unfinished_purge_is_to_erase(machines, monkeypatch):

@@ -11,7 +11,7 @@ from vault_memory.api.render import worddiff
 from vault_memory.base.hints import command
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.history.audit import EntryHistory
-from vault_memory.history.events import Effect, FileState, HistoryEvent
+from vault_memory.history.events import FileEffect, FileState, HistoryEvent
 from vault_memory.history.undo import ManyEntriesError, Undone
 
 _VERBS = {"add": "added", "edit": "edited", "move": "moved", "remove": "removed"}
@@ -114,7 +114,7 @@ def _changes(event: HistoryEvent) -> Iterator[str]:
                 yield indented(worddiff.difference(old, new), 2)
 
 
-def _heading(effect: Effect) -> str:
+def _heading(effect: FileEffect) -> str:
     paths = dict.fromkeys(state.path for state in (effect.before, effect.after) if state)
     verb = _VERBS.get(effect.kind) or f"merged {' and '.join(effect.merged_from)} into"
     into = effect.merged_into and f"(merged into {effect.merged_into})"

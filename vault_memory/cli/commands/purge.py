@@ -59,11 +59,11 @@ def purge(
         return
     store = app.store
     typed = targets.secret(_typed_secret()) if secret else None
-    warnings = run.catch_up(store)
+    warnings = run.fetch_first(store)
     holdings, quoting = Inventory(Repository(store.vault.root), vault=store.vault), list[str]()
     if names:
         tombstone, quoting = targets.entries(
-            holdings, [targets.resolved(store, holdings, name) for name in names], store.guard
+            holdings, [targets.resolve_name(store, holdings, name) for name in names], store.guard
         )
     elif project is not None:
         tombstone = targets.project(holdings, project)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from itertools import chain
 
-from vault_memory import history
 from vault_memory.conversations.transcripts import tool_use
+from vault_memory.history.removed import removed_texts
 from vault_memory.learning import novelty, proposals, usage
 from vault_memory.learning import suggestions as changes
 from vault_memory.learning.learner import Learner
@@ -63,7 +63,7 @@ def _learn(
 
     offered = [operation for operation in answer.operations if operation.action == "add"]
     skipped = answer.skipped + ["too many additions"] * len(offered[_MAX_ADDITIONS:])
-    removed = history.removed_texts(store) if offered else ()
+    removed = removed_texts(store) if offered else ()
     for addition in _not_copied(learner, offered[:_MAX_ADDITIONS], messages, prompt):
         if _is_news(learner, addition.content, messages, removed, correction):
             skipped += _add(learner, addition)

@@ -18,17 +18,17 @@ from vault_memory.git.blobs import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge.plan import PurgePlan
-from vault_memory.maintenance.purge.redactor import PurgeFilter
+from vault_memory.maintenance.purge.rules import PurgeRules
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import Tombstone
 
 
-def rewrite(found: PurgePlan) -> dict[str, str | None]:
-    """Add the new commits to the vault's objects, and give where each ref is to point."""
-    refs = {ref: target for ref, target in found.refs.items() if ref not in found.proposals}
+def rewrite(plan: PurgePlan) -> dict[str, str | None]:
+    """Add the new commits to the vault's objects, and return each ref's new target."""
+    refs = {ref: target for ref, target in plan.refs.items() if ref not in plan.proposals}
     if not refs:
-        return dict.fromkeys(found.proposals)
-    repository = found.holdings.repository
+        return dict.fromkeys(plan.proposals)
+    repository = plan.inventory.repository
     folder = repository.state.rewrite
     shutil.rmtree(folder, ignore_errors=True)
     try:
@@ -41,16 +41,16 @@ def rewrite(found: PurgePlan) -> dict[str, str | None]:
         Objects(scratch).set_refs(refs)
         scratch.run("config", "core.bare", "true")
         scratch.run("config", "fastimport.unpackLimit", "0")  # so that all new objects are in packs
-        _run(scratch, _orders(found, [*refs], folder / "redacted"), found.sieve)
+        _run(scratch, _job(plan, [*refs], folder / "redacted"), plan.rules)
         moved = Objects(scratch).refs()
         _move_packs(scratch, repository)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-    return {ref: moved.get(ref) for ref in found.refs}
+    return {ref: moved.get(ref) for ref in plan.refs}
 
 
 def _move_packs(scratch: Repository, repository: Repository) -> None:
-    """A fetch would copy every file that the new commits name, and hold the largest in memory."""
+    """Move the new packs into the vault. A fetch would copy every file, and hold the largest in memory."""
     folder = repository.git_dir / "objects" / "pack"
     folder.mkdir(exist_ok=True)
     for index in (scratch.git_dir / "objects" / "pack").glob("pack-*.idx"):
@@ -60,77 +60,78 @@ def _move_packs(scratch: Repository, repository: Repository) -> None:
             flush([folder])
 
 
-def _stored(found: PurgePlan, version: StoredVersion, draft: Path) -> str:
-    """Add a file to the vault's objects without its secrets, and give the blob."""
-    if not found.sieve.redactor.changes(version):
+def _stored(plan: PurgePlan, version: StoredVersion, draft: Path) -> str:
+    """Add a file to the vault's objects without its secrets, and return its blob id."""
+    if not plan.rules.redactor.changes(version):
         return version.blob
     with draft.open("wb") as file:
-        file.writelines(found.sieve.redactor.redacted(version))
-    return found.holdings.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
+        file.writelines(plan.rules.redactor.redacted(version))
+    return plan.inventory.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
 
 
-def _orders(found: PurgePlan, refs: list[str], draft: Path) -> dict[str, Any]:
-    holdings = found.holdings
-    tips = {holdings.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
-    boundary = {parent for commit in found.rewritten for parent in holdings.parents[commit]} | tips
-    committed = set(holdings.committed)
-    files = {version: result for version, result in found.files.items() if version in committed}
+def _job(plan: PurgePlan, refs: list[str], draft: Path) -> dict[str, Any]:
+    """Describe the rewrite for the child process, which reads it as JSON."""
+    inventory = plan.inventory
+    tips = {inventory.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
+    boundary = {parent for commit in plan.rewritten for parent in inventory.parents[commit]} | tips
+    committed = set(inventory.committed)
+    files = {version: result for version, result in plan.files.items() if version in committed}
     return {
-        "revisions": [*refs, *(f"^{commit}" for commit in boundary - found.rewritten)],
-        "tombstones": {stone.name: bytes(stone).decode() for stone in found.sieve.tombstones},
-        "touched": found.touched,
-        "paths": {version.path: found.sieve.path(version.path) for version in files},
+        "revisions": [*refs, *(f"^{commit}" for commit in boundary - plan.rewritten)],
+        "tombstones": {tombstone.name: bytes(tombstone).decode() for tombstone in plan.rules.tombstones},
+        "touched": plan.touched,
+        "paths": {version.path: plan.rules.path(version.path) for version in files},
         "blobs": {
-            f"{version.blob} {version.path}": result and _stored(found, version, draft)
+            f"{version.blob} {version.path}": result and _stored(plan, version, draft)
             for version, result in files.items()
         },
     }
 
 
-def _run(scratch: Repository, orders: dict[str, Any], sieve: PurgeFilter) -> None:
+def _run(scratch: Repository, job: dict[str, Any], rules: PurgeRules) -> None:
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
-        input=json.dumps(orders).encode(),
+        input=json.dumps(job).encode(),
         capture_output=True,
         cwd=scratch.git_dir,
         env=isolated_environment("."),
         check=False,
     )
     if done.returncode:
-        said = sieve.redactor.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
+        reason = rules.redactor.text(done.stderr.decode(errors="replace").strip()).rpartition("\n")[2]
         raise VaultError(
-            f"git-filter-repo failed, and history is unchanged: {said}. Run `vault-memory doctor`."
+            f"git-filter-repo failed, and history is unchanged: {reason}. Run `vault-memory doctor`."
         )
 
 
-def _filter(orders: dict[str, Any]) -> None:
+def _filter(job: dict[str, Any]) -> None:
     import git_filter_repo
 
-    sieve = PurgeFilter([Tombstone(name, marks.splitlines()) for name, marks in orders["tombstones"].items()])
+    rules = PurgeRules([Tombstone(name, marks.splitlines()) for name, marks in job["tombstones"].items()])
 
-    def sifted(change: Any) -> Any:
+    def filtered(change: Any) -> Any:
         path = os.fsdecode(change.filename)
-        if path not in orders["paths"]:
+        if path not in job["paths"]:
             return change
-        new_path, old = os.fsencode(orders["paths"][path]), (change.blob_id or b"").decode()
-        if blob := orders["blobs"].get(f"{old} {path}", old):
+        new_path, old = os.fsencode(job["paths"][path]), (change.blob_id or b"").decode()
+        if blob := job["blobs"].get(f"{old} {path}", old):
             return git_filter_repo.FileChange(b"M", new_path, blob.encode(), change.mode)
         return git_filter_repo.FileChange(b"D", new_path)
 
     def on_commit(commit: Any, _metadata: object) -> None:
         message = commit.message.decode(errors="surrogateescape")
-        message = sieve.message(message, orders["touched"].get(commit.original_id.decode()))
+        message = rules.message(message, job["touched"].get(commit.original_id.decode()))
         commit.message = message.encode(errors="surrogateescape")
-        commit.file_changes = [*map(sifted, commit.file_changes)]
+        commit.file_changes = [*map(filtered, commit.file_changes)]
 
-    # Without --partial it would go on to repack and expire, which is for the vault to do.
-    arguments = ["--force", "--quiet", "--partial", "--refs", *orders["revisions"]]
+    # Without --partial it would go on to repack and expire the reflog, which we do in the vault instead.
+    arguments = ["--force", "--quiet", "--partial", "--refs", *job["revisions"]]
     git_filter_repo.RepoFilter(
         git_filter_repo.FilteringOptions.parse_args(arguments),
         commit_callback=on_commit,
-        message_callback=sieve.redactor.data,
-        name_callback=sieve.redactor.data,
-        email_callback=sieve.redactor.data,
+        message_callback=rules.redactor.data,
+        name_callback=rules.redactor.data,
+        email_callback=rules.redactor.data,
     ).run()
 
 

@@ -19,21 +19,21 @@ class Inventory:
     """History under every ref and in the reflog, what is staged, and the files that are not committed."""
 
     def __init__(
-        self, repository: Repository, spare: str | None = None, vault: VaultPaths | None = None
+        self, repository: Repository, keeping: str | None = None, vault: VaultPaths | None = None
     ) -> None:
-        """History that `spare` reaches is left out. With a `vault`, what repairs kept there is included."""
+        """Leave out the history that `keeping` reaches. With a `vault`, include its kept files."""
         if environment.object_format(repository.work_tree) != "sha1":
             raise VaultError(
                 f"{repository.work_tree} is a SHA-256 repository, whose history git-filter-repo cannot "
-                "rewrite, so nothing was erased. To be rid of the text, remove it from the files, move "
+                "rewrite, so nothing was erased. To get rid of the text, remove it from the files, move "
                 ".git away so that the vault starts a new history, and delete that .git and the remote."
             )
         self.repository = repository
         self.objects = Objects(repository)
         self.objects.require_whole_history()
-        self.status = _true_status(repository)
+        self.status = _full_status(repository)
         self.refs = self.objects.refs()
-        revisions = ("--all", "--reflog", *([f"^{spare}"] if spare else []))
+        revisions = ("--all", "--reflog", *([f"^{keeping}"] if keeping else []))
         listing = self.objects.git("rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
         rows = map(str.split, listing.decode().splitlines())
         self.parents = {commit: parents for commit, *parents in rows}  # parents come first
@@ -57,12 +57,12 @@ class Inventory:
         ]
 
     @cached_property
-    def loose(self) -> list[StoredVersion]:
+    def uncommitted(self) -> list[StoredVersion]:
         """Files that may differ from the head: edited, withheld, or ignored like an editor's backup."""
         root = self.repository.work_tree
         return [
             StoredVersion.of_file(path, root / path)
-            for path in self._uncommitted
+            for path in self._uncommitted_paths
             if (root / path).is_file() and not (root / path).is_symlink()
         ]
 
@@ -73,7 +73,7 @@ class Inventory:
 
     @cached_property
     def clean(self) -> list[StoredVersion]:
-        """The files that are as the head has them."""
+        """The files that are unchanged since the head."""
         changed = {*self.status.staged, *self.status.unstaged}
         return [
             self._version(path, blob.id)
@@ -82,32 +82,35 @@ class Inventory:
         ]
 
     @cached_property
-    def living(self) -> list[StoredVersion]:
-        """The files as they are now, leaving out ignored ones."""
-        return [*self.clean, *(version for version in self.loose if version.path not in self.status.ignored)]
+    def current(self) -> list[StoredVersion]:
+        """The files in the work tree, except ignored ones."""
+        return [
+            *self.clean,
+            *(v for v in self.uncommitted if v.path not in self.status.ignored),
+        ]
 
     @cached_property
     def everything(self) -> list[StoredVersion]:
-        return [*self.committed, *self.staged, *self.loose, *self.kept]
+        return [*self.committed, *self.staged, *self.uncommitted, *self.kept]
 
     @cached_property
     def nested_repositories(self) -> list[str]:
         """Folders with a history of their own, which git does not look into."""
         root = self.repository.work_tree
         linked = {change.path for change in self.changes if change.mode == SUBMODULE}
-        return sorted(path for path in {*self._uncommitted, *linked} if (root / path / ".git").exists())
+        return sorted(path for path in {*self._uncommitted_paths, *linked} if (root / path / ".git").exists())
 
     @property
-    def _uncommitted(self) -> list[str]:
+    def _uncommitted_paths(self) -> list[str]:
         return sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
 
     def _version(self, path: str, blob: str) -> StoredVersion:
-        """Give one object for each version, so that its facts are read once."""
+        """Return one shared object for each version, so that its keys are read once."""
         return self._stored.setdefault((path, blob), StoredVersion(path, blob, self._reader))
 
 
-def _true_status(repository: Repository) -> Status:
-    """Include the edits that git overlooks, as it does under `assume-unchanged`."""
+def _full_status(repository: Repository) -> Status:
+    """Return the status, including edits that git overlooks, as it does under `assume-unchanged`."""
     status = repository.status()
     hidden, _ = hand_edits.overlooked(repository, status, repository.index_entries())
     return replace(status, unstaged={**status.unstaged, **hidden})

@@ -13,18 +13,18 @@ from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, stage
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
-from vault_memory.maintenance.purge import blocklist, outside_git, untracked
+from vault_memory.maintenance.purge import blocklist, files, outside_git
 from vault_memory.maintenance.purge.filter_repo import rewrite
 from vault_memory.maintenance.purge.inventory import Inventory
-from vault_memory.maintenance.purge.plan import PurgePlan, survey
+from vault_memory.maintenance.purge.plan import PurgePlan, plan_purge
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
 from vault_memory.store.write import fast_forward, kept
 from vault_memory.store.write.transaction import Transaction
-from vault_memory.sync.state import noting, purge_marker, unfinished_purges
+from vault_memory.sync.status import unfinished_purges, updating_record
 
-# Git's own notes, which quote messages and name old commits.
+# Git's scratch files, which quote messages and name old commits.
 _LEFTOVERS = (
     "COMMIT_EDITMSG",
     "MERGE_MSG",
@@ -42,12 +42,15 @@ _KILLED_GC = ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack
 
 @dataclass(frozen=True)
 class Erased:
-    survey: PurgePlan
+    plan: PurgePlan
     warnings: list[str]
 
 
-def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str | None = None) -> Erased:
-    """Erase what the tombstones mark, except from the history that `spare` reaches. Hold the sync turn."""
+def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: str | None = None) -> Erased:
+    """Erase what the tombstones mark, except from the history that `keeping` reaches.
+
+    The caller holds the sync lock.
+    """
 
     def check(transaction: Transaction) -> None:
         if Objects(transaction.repository).resolve("refs/stash"):
@@ -56,37 +59,37 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, spare: str 
                 "There, run `git stash pop` or `git stash drop`, then try again."
             )
         origin.remember(transaction.repository)
-        for stone in tombstones:
-            # Someone else's purge is in the remote's history, so only the tidying up needs noting.
-            replace_file(purge_marker(store.vault, stone.name), b"" if spare else bytes(stone))
+        for tombstone in tombstones:
+            # An adopted purge has its tombstone in the remote's history, so its marker is empty.
+            replace_file(store.vault.purging / tombstone.name, b"" if keeping else bytes(tombstone))
 
-    def plan(transaction: Transaction) -> PurgePlan:
-        holdings = Inventory(transaction.repository, spare, store.vault)
-        found = survey(holdings, tombstones, expected.sieve.redactor)
-        _move_to(transaction, found, rewrite(found), None if spare else actor)
-        untracked.clean(found, holdings.kept)
-        kept.erase(store.vault, lambda _name, _file: False)  # which leaves the parts of repositories
+    def apply(transaction: Transaction) -> PurgePlan:
+        inventory = Inventory(transaction.repository, keeping, store.vault)
+        plan = plan_purge(inventory, tombstones, expected.rules.redactor)
+        _move_to(transaction, plan, rewrite(plan), None if keeping else actor)
+        files.clean(plan, inventory.kept)
+        kept.erase(store.vault, lambda _name, _file: False)  # this deletes only the kept parts of .git
         _drop_unreachable(transaction.repository)
-        return found
+        return plan
 
     # A vault that cannot be purged is refused here, before anything marks the purge as begun.
     repository = Repository(store.vault.root)
-    expected = survey(Inventory(repository, spare, store.vault), tombstones)
+    expected = plan_purge(Inventory(repository, keeping, store.vault), tombstones)
     store.write(check)
     # Conversations go first, while their project still has a name, and outside the write lock.
-    blocklist.prevent(store.vault, expected)
+    blocklist.add(store.vault, expected)
     warnings = outside_git.erase(store, expected)
     with repack.paused(repository):
-        found = store.write(plan)
+        plan = store.write(apply)
     store.reader.erase()
-    with noting(store.vault) as notes:
-        notes.failure, notes.held = None, []
+    with updating_record(store.vault) as record:
+        record.failure, record.held = None, []
     flush([store.home.root, store.home.state, store.home.data])
-    markers = [purge_marker(store.vault, stone.name) for stone in tombstones]
+    markers = [store.vault.purging / tombstone.name for tombstone in tombstones]
     for marker in markers:
         marker.unlink()
     flush(marker.parent for marker in markers)
-    return Erased(found, warnings + _survivors(found))
+    return Erased(plan, warnings + _leftover_warnings(plan))
 
 
 def unfinished(store: Store) -> list[Tombstone]:
@@ -94,55 +97,55 @@ def unfinished(store: Store) -> list[Tombstone]:
 
 
 def _move_to(
-    transaction: Transaction, found: PurgePlan, refs: dict[str, str | None], actor: str | None
+    transaction: Transaction, plan: PurgePlan, refs: dict[str, str | None], actor: str | None
 ) -> None:
     """Move the files and every ref to the new history. With an `actor`, the tombstones are committed too."""
-    objects, status = found.holdings.objects, found.holdings.status
+    objects, status = plan.inventory.objects, plan.inventory.status
     head = refs.pop(f"refs/heads/{status.branch}", status.head)
     if head is None:
         raise VaultError("That would leave the vault with no commit at all. Delete its folder instead.")
-    _check_nothing_else_changed(found, head)
-    # Even the hash of a secret stays at home, unless other clones need it.
-    if actor and found.rewritten and (found.is_published or not found.sieve.seeks_secrets):
-        head = _with_tombstones(found, head, actor)
+    _check_nothing_else_changed(plan, head)
+    # Even the hash of a secret is not committed, unless other clones need it.
+    if actor and plan.rewritten and (plan.is_published or not plan.rules.has_secrets):
+        head = _with_tombstones(plan, head, actor)
     # A checkout reads each file whole, so those that may be large are changed here.
-    large = untracked.attachments(found)
-    untracked.clean(found, [*found.holdings.loose, *large])
+    large = files.attachments(plan)
+    files.clean(plan, [*plan.inventory.uncommitted, *large])
     leave = {*status.staged, *status.unstaged, *(version.path for version in large)}
-    fast_forward.advance(transaction, objects, head, leave=leave | set(map(found.sieve.path, leave)))
+    fast_forward.advance(transaction, objects, head, leave=leave | set(map(plan.rules.path, leave)))
     objects.set_refs(refs)
-    _clean_index(found, head)
+    _clean_index(plan, head)
 
 
-def _check_nothing_else_changed(found: PurgePlan, head: str) -> None:
-    """The old history is about to be destroyed, so the rewrite is not taken on trust."""
-    meant = {path for version in found.files for path in (version.path, found.sieve.path(version.path))}
-    if found.holdings.objects.difference(found.holdings.status.head, head).keys() - meant:
+def _check_nothing_else_changed(plan: PurgePlan, head: str) -> None:
+    """Verify the rewrite, since the old history is about to be destroyed."""
+    expected = {path for version in plan.files for path in (version.path, plan.rules.path(version.path))}
+    if plan.inventory.objects.difference(plan.inventory.status.head, head).keys() - expected:
         raise VaultError("The rewrite changed other files too, so it was not used. Please report this bug.")
 
 
-def _clean_index(found: PurgePlan, head: str) -> None:
-    """Unstage purged text, and renew the index's caches, which remember names and old merges."""
-    repository = found.holdings.repository
+def _clean_index(plan: PurgePlan, head: str) -> None:
+    """Unstage purged text, and clear the index's caches, which hold file names and old merges."""
+    repository = plan.inventory.repository
     index = copy_of_index(repository, repository.state.purged_index)
     index.with_suffix(".lock").unlink(missing_ok=True)
-    tree, variables = found.holdings.objects.tree(head), {"GIT_INDEX_FILE": str(index)}
-    stage(repository, index, {v.path: tree.get(v.path) for v in found.holdings.staged if v in found.files})
+    tree, variables = plan.inventory.objects.tree(head), {"GIT_INDEX_FILE": str(index)}
+    stage(repository, index, {v.path: tree.get(v.path) for v in plan.inventory.staged if v in plan.files})
     repository.run("update-index", "--clear-resolve-undo", "--no-untracked-cache", env=variables)
     repository.run("write-tree", env=variables)
     flush([index])
     index.replace(repository.git_dir / "index")
 
 
-def _with_tombstones(found: PurgePlan, head: str, actor: str) -> str:
-    objects = found.holdings.objects
-    present = {stone.name for stone in commits.tombstones_in(objects.git, [head])}
+def _with_tombstones(plan: PurgePlan, head: str, actor: str) -> str:
+    objects = plan.inventory.objects
+    present = {tombstone.name for tombstone in commits.tombstones_in(objects.git, [head])}
     added: dict[str, Blob | None] = {}
-    for stone in found.sieve.tombstones:
-        if stone.name not in present:
-            stone.add("commit", found.first_rewritten)
-            added[stone.path] = objects.store(bytes(stone))
-    what = "a secret" if found.sieve.seeks_secrets else "a project" if found.projects else "an entry"
+    for tombstone in plan.rules.tombstones:
+        if tombstone.name not in present:
+            tombstone.add("commit", plan.first_rewritten)
+            added[tombstone.path] = objects.store(bytes(tombstone))
+    what = "a secret" if plan.rules.has_secrets else "a project" if plan.projects else "an entry"
     message = CommitMessage(subject=f"Purge {what} from history", action="purge", actor=actor)
     return objects.commit([head], added, message) if added else head
 
@@ -160,8 +163,8 @@ def _drop_unreachable(repository: Repository) -> None:
     flush([repository.state.root])
 
 
-def _survivors(found: PurgePlan) -> list[str]:
+def _leftover_warnings(plan: PurgePlan) -> list[str]:
     """Check the outcome, since a linked work tree or a kept pack can hold on to old commits."""
-    if any(commits.read_objects(found.holdings.objects.git, found.first_rewritten)):
+    if any(commits.read_objects(plan.inventory.objects.git, plan.first_rewritten)):
         return ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
     return []

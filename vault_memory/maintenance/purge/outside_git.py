@@ -9,41 +9,41 @@ from vault_memory.conversations import archive_of
 from vault_memory.conversations.database import forget, schema, writer
 from vault_memory.conversations.privacy import project_label
 from vault_memory.maintenance.purge.plan import PurgePlan
-from vault_memory.maintenance.purge.redactor import id_of
+from vault_memory.maintenance.purge.rules import id_of
 from vault_memory.store import Store
 
 
-def erase(store: Store, found: PurgePlan) -> list[str]:
-    """Give warnings about what could not be reached."""
-    _clear_queue(store, found)
+def erase(store: Store, plan: PurgePlan) -> list[str]:
+    """Erase the local state and the conversations. Return warnings about what could not be erased."""
+    _clear_queue(store, plan)
     archive, warnings = archive_of(store), []
-    for project in found.projects:
+    for project in plan.projects:
         try:
             warnings += archive.forget(project=project).warnings
         except VaultError:
             if _conversations(store, [project]):  # otherwise it only says that there were none
                 raise
-    if found.sieve.seeks_secrets and catch_up(store):
-        warnings += schema.using(archive.path, lambda db: forget.redact(db, found.sieve.redactor.text))
+    if plan.rules.has_secrets and index_transcripts(store):
+        warnings += schema.using(archive.path, lambda db: forget.redact(db, plan.rules.redactor.text))
         warnings += archive.warnings()
     return warnings
 
 
-def catch_up(store: Store) -> bool:
-    """Index the transcripts, or a later search would bring their secrets in. Say if there is a database."""
+def index_transcripts(store: Store) -> bool:
+    """Index the transcripts, or a later search would add their secrets. Return whether an index exists."""
     archive, config = archive_of(store), store.config
     if config.session_search_variant == "legacy" and not config.unreadable:
         archive.index()
     return archive.path.exists()
 
 
-def count(store: Store, found: PurgePlan) -> int:
+def count(store: Store, plan: PurgePlan) -> int:
     """Count the stored conversations that would be forgotten or redacted."""
     path = archive_of(store).path
-    if found.sieve.seeks_secrets and path.exists():
-        messages = schema.using(path, lambda db: forget.redactions(db, found.sieve.redactor.text))
+    if plan.rules.has_secrets and path.exists():
+        messages = schema.using(path, lambda db: forget.redactions(db, plan.rules.redactor.text))
         return len({number // schema.STRIDE for number in messages})
-    return _conversations(store, found.projects)
+    return _conversations(store, plan.projects)
 
 
 def _conversations(store: Store, projects: Collection[str]) -> int:
@@ -52,17 +52,17 @@ def _conversations(store: Store, projects: Collection[str]) -> int:
     return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
 
 
-def _clear_queue(store: Store, found: PurgePlan) -> None:
+def _clear_queue(store: Store, plan: PurgePlan) -> None:
     """Drop the jobs that name what is purged, and redact the other records, which may quote an error."""
-    names = [*found.projects, *filter(None, map(id_of, found.erased))]
+    names = [*plan.projects, *filter(None, map(id_of, plan.erased))]
     # A name counts as a whole value, or as a whole part of a path.
-    naming = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
+    names_pattern = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
     queue = store.home.queue
     records = (file for file in store.home.data.rglob("*.json") if not file.is_relative_to(store.vault.kept))
     for file in {*queue.rglob("*"), *records}:
         data = file.read_bytes() if file.is_file() else b""
-        clean = found.sieve.redactor.data(data)
-        if file.is_relative_to(queue) and (clean != data or naming.search(_unescaped(data))):
+        clean = plan.rules.redactor.data(data)
+        if file.is_relative_to(queue) and (clean != data or names_pattern.search(_unescaped(data))):
             file.unlink(missing_ok=True)
             flush([file.parent])
         elif clean != data:

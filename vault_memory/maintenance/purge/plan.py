@@ -1,4 +1,4 @@
-"""Working out what a purge would change, which is also its preview."""
+"""Working out which files, commits and refs a purge changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.maintenance.purge.inventory import Inventory
-from vault_memory.maintenance.purge.redactor import PurgeFilter, Touch, project_of
-from vault_memory.maintenance.purge.secrets import Redactor
+from vault_memory.maintenance.purge.redactor import Redactor
+from vault_memory.maintenance.purge.rules import FileOutcome, PurgeRules, project_of
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
@@ -16,15 +16,13 @@ from vault_memory.store.format import layout
 
 @dataclass(frozen=True)
 class PurgePlan:
-    holdings: Inventory
-    sieve: PurgeFilter
-    files: dict[
-        StoredVersion, str | None
-    ]  # the versions that change, each with its new path, or None if it goes
-    touched: dict[str, Touch]  # commits that add, change or delete those files
+    inventory: Inventory
+    rules: PurgeRules
+    files: dict[StoredVersion, str | None]  # each changed version's new path, or None if it is erased
+    touched: dict[str, FileOutcome]  # commits that add, change or delete those files
     rewritten: set[str]  # commits that hold the text, and all that descend from them
     refs: dict[str, str]  # those that reach a rewritten commit, or are tags that hold the text
-    proposals: list[str]  # refs that are deleted, because a model's rewording would pass any hash
+    proposals: list[str]  # refs that are deleted, because no hash matches a model's rewording
 
     @property
     def erased(self) -> list[StoredVersion]:
@@ -32,73 +30,73 @@ class PurgePlan:
 
     @property
     def first_rewritten(self) -> list[str]:
-        return [c for c in self.rewritten if self.rewritten.isdisjoint(self.holdings.parents[c])]
+        return [c for c in self.rewritten if self.rewritten.isdisjoint(self.inventory.parents[c])]
 
     @property
     def projects(self) -> set[str]:
         folders = {project_of(version.path) for version in self.files}
-        return {folder for folder in folders if folder and self.sieve.marks("project", folder)}
+        return {folder for folder in folders if folder and self.rules.marks("project", folder)}
 
     @property
     def is_published(self) -> bool:
         return any(ref.startswith("refs/remotes/") for ref in self.refs)
 
 
-def survey(
-    holdings: Inventory, tombstones: Sequence[Tombstone], redactor: Redactor | None = None
+def plan_purge(
+    inventory: Inventory, tombstones: Sequence[Tombstone], redactor: Redactor | None = None
 ) -> PurgePlan:
-    """The `redactor` of an earlier survey saves searching the same files again."""
-    sieve, git = PurgeFilter(tombstones, holdings.everything, redactor), holdings.objects.git
-    _refuse_filters(holdings, sieve)
+    """Plan a purge. Passing the `redactor` of an earlier plan avoids searching the same files again."""
+    rules, git = PurgeRules(tombstones, inventory.everything, redactor), inventory.objects.git
+    _refuse_filters(inventory, rules)
     files = {
-        version: None if sieve.erases(version) else sieve.path(version.path)
-        for version in filter(sieve.changes, holdings.everything)
+        version: None if rules.erases(version) else rules.path(version.path)
+        for version in filter(rules.changes, inventory.everything)
     }
     changed = {(version.path, version.blob) for version in files}
     paths = {path for path, _ in changed}
     erased = {version.path for version, result in files.items() if result is None}
     # The message of an edit or a deletion may quote what the file said before.
-    touched: dict[str, Touch] = {c.commit: "redacted" for c in holdings.changes if c.path in paths}
-    touched |= {change.commit: "erased" for change in holdings.changes if change.path in erased}
-    holders = {change.commit for change in holdings.changes if (change.path, change.blob) in changed}
+    touched: dict[str, FileOutcome] = {c.commit: "redacted" for c in inventory.changes if c.path in paths}
+    touched |= {change.commit: "erased" for change in inventory.changes if change.path in erased}
+    containing = {change.commit for change in inventory.changes if (change.path, change.blob) in changed}
 
-    tags = [target for ref, target in holdings.refs.items() if ref.startswith("refs/tags/")]
-    for name, data in commits.read_objects(git, [*holdings.parents, *tags]):
+    tags = [target for ref, target in inventory.refs.items() if ref.startswith("refs/tags/")]
+    for name, data in commits.read_objects(git, [*inventory.parents, *tags]):
         headers, _, message = data.decode(errors="surrogateescape").partition("\n\n")
-        # A file's name spells its first words, and plain git lists names in the message of a merge.
+        # A file's name contains its first words, and plain git lists names in the message of a merge.
         if not erased.isdisjoint(message.split()):
             touched[name] = "erased"
-            holders.add(name)
-        elif sieve.message(message) != message or sieve.redactor.text(headers) != headers:
-            holders.add(name)
+            containing.add(name)
+        elif rules.message(message) != message or rules.redactor.text(headers) != headers:
+            containing.add(name)
     rewritten: set[str] = set()
-    for commit, parents in holdings.parents.items():
-        if commit in holders or not rewritten.isdisjoint(parents):
+    for commit, parents in inventory.parents.items():
+        if commit in containing or not rewritten.isdisjoint(parents):
             rewritten.add(commit)
 
     refs = {
         ref: target
-        for ref, target in holdings.refs.items()
+        for ref, target in inventory.refs.items()
         if target in rewritten
-        or target in holders
-        or (target in tags and holdings.objects.resolve(target) in rewritten)
+        or target in containing
+        or (target in tags and inventory.objects.resolve(target) in rewritten)
     }
     proposals = [
         ref
         for ref, target in refs.items()
-        if ref.startswith("refs/heads/proposals/") and (target in touched or target in holders)
+        if ref.startswith("refs/heads/proposals/") and (target in touched or target in containing)
     ]
-    return PurgePlan(holdings, sieve, files, touched, rewritten, refs, proposals)
+    return PurgePlan(inventory, rules, files, touched, rewritten, refs, proposals)
 
 
-def _refuse_filters(holdings: Inventory, sieve: PurgeFilter) -> None:
-    """History holds what a filter made of a file, such as ciphertext, in which we would find nothing."""
+def _refuse_filters(inventory: Inventory, rules: PurgeRules) -> None:
+    """Refuse files with a git filter, since history holds its output, such as ciphertext, not their text."""
     searched = {
         version.path
-        for version in holdings.committed
-        if sieve.seeks_secrets or layout.is_markdown(version.path) or sieve.erases(version)
+        for version in inventory.committed
+        if rules.has_secrets or layout.is_markdown(version.path) or rules.erases(version)
     }
-    if found := filters.filtered(holdings.repository, searched):
+    if found := filters.filtered(inventory.repository, searched):
         raise VaultError(
             f"Nothing was erased, since a purge cannot search filtered files. {filters.explanation(found)}"
         )

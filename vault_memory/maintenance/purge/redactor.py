@@ -1,94 +1,164 @@
-"""What some tombstones make of a file, a path and a commit message."""
+"""Finding and replacing secrets in files of any size and kind.
+
+A small UTF-8 file is searched as text. Any other file is searched as bytes, a block at a time, for each
+secret in each encoding.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain
 
-from vault_memory.base.text import legible
-from vault_memory.history.versions import path_id
-from vault_memory.maintenance.purge.secrets import Redactor
+from vault_memory.base.text import NotTextError, encoding_of, is_binary
 from vault_memory.maintenance.purge.versions import StoredVersion
-from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
-from vault_memory.store.format import layout
+from vault_memory.scanner.contents import BLOCK
+from vault_memory.scanner.tombstones import REDACTED, Tombstone, without_secrets
 
-_OUR_NAME = re.compile(r"(?P<slug>.+)-(?P<id>[a-z0-9]{10})\.md")
-_TRAILER = re.compile(r"(?P<key>[A-Z][\w-]*): (?P<value>.*)")
-
-Touch = Literal["erased", "redacted"]
-"""What becomes of a file that a commit added, changed or deleted."""
+_ENCODINGS = ("utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_OVERLAP = 1 << 16  # between the blocks that are searched by hash; longer than any secret in any encoding
+_PRINTABLE = re.compile(r"[^\x00-\x08\x0e-\x1f\ufffd]{6,}")
 
 
-class PurgeFilter:
-    def __init__(
-        self,
-        tombstones: Sequence[Tombstone],
-        versions: Iterable[StoredVersion] = (),
-        redactor: Redactor | None = None,
-    ) -> None:
-        """`versions` teach it which of the file names that we made spell a secret."""
-        self.tombstones = tombstones
-        self.redactor = redactor or Redactor(tombstones)
-        self.seeks_secrets = self.redactor.is_needed
-        self._seeks_entries = any(stone.has("id", "file") for stone in tombstones)
-        self._slugs = set(filter(None, map(self._telling_slug, versions))) if self.seeks_secrets else set()
+class KnownSecrets(Tombstone):
+    """A tombstone whose secrets are still in memory, so that a search need not hash every position."""
 
-    def marks(self, kind: str, value: str | None) -> bool:
-        return value is not None and any(stone.marks(kind, value) for stone in self.tombstones)
+    def __init__(self, secrets: Collection[str], findings: Iterable[str] = ()) -> None:
+        super().__init__()
+        self.secrets = secrets
+        self.add("finding", findings)
+        self._findings = self.only("finding")
+        for secret in secrets:
+            self.add_secret(secret)
 
-    def erases(self, version: StoredVersion) -> bool:
-        if self.marks("project", project_of(version.path)):
-            return True
-        if not self._seeks_entries:
-            return False
-        facts = version.facts
-        return any(self.marks("file", name) for name in (version.blob, facts.birth)) or any(
-            self.marks("id", name) for name in (id_of(version), facts.conflict_of)
-        )
+    def secrets_in(self, text: str) -> Iterator[tuple[int, int]]:
+        for secret in self.secrets:
+            start = -1
+            while (start := text.find(secret, start + 1)) >= 0:
+                yield start, start + len(secret)
+        yield from self._findings.secrets_in(text)
+
+
+class Redactor:
+    """Applies the secrets of some tombstones. It searches each blob once."""
+
+    def __init__(self, tombstones: Sequence[Tombstone]) -> None:
+        self.has_secrets = any(tombstone.has("text", "finding") for tombstone in tombstones)
+        self.binary: set[str] = set()  # the blobs that were searched and are not text
+        self._tombstones = tombstones
+        self._has_secret: dict[str, bool] = {}
+        self._found: dict[str, dict[bytes, bytes]] = {}
+
+    def text(self, text: str) -> str:
+        return without_secrets(text, self._tombstones)
+
+    def data(self, data: bytes) -> bytes:
+        """Redact something small that we or git wrote as UTF-8."""
+        return self.text(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def changes(self, version: StoredVersion) -> bool:
-        """Tell whether a file is to be erased, renamed or redacted."""
-        return not version.path.startswith(f"{FOLDER}/") and (
-            self.erases(version) or self.redactor.changes(version) or self.path(version.path) != version.path
-        )
+        """Return whether a file holds a secret."""
+        if self.has_secrets and version.blob not in self._has_secret:
+            head = version.head()
+            if is_small_utf8(head):
+                self._has_secret[version.blob] = self.data(head) != head
+            else:
+                self._found[version.blob] = self._search(version, head)
+                self._has_secret[version.blob] = bool(self._found[version.blob])
+        return self._has_secret.get(version.blob, False)
 
-    def path(self, path: str) -> str:
-        if not self.seeks_secrets:
-            return path
-        *folders, name = path.split("/")
-        if (ours := _OUR_NAME.fullmatch(name)) and ours["slug"] in self._slugs:
-            name = f"note-{ours['id']}.md"
-        parts = [*folders, name]
-        for stone in self.tombstones:
-            # The digest keeps apart two names that differ only in their secrets.
-            parts = [without_secrets(part, [stone], f"redacted-{stone.digest(part)[:6]}") for part in parts]
-        return "/".join(parts)
+    def redacted(self, version: StoredVersion) -> Iterator[bytes]:
+        """Yield a file's bytes without its secrets, in pieces."""
+        if not self.changes(version):
+            return version.blocks()
+        if version.blob in self._found:
+            return replaced(version.blocks(), self._found[version.blob])
+        return iter([self.data(b"".join(version.blocks()))])
 
-    def message(self, message: str, touched: Touch | None = None) -> str:
-        """A commit that `touched` purged text may quote it, cut short where no hash would find it."""
-        *_, last = paragraphs = message.rstrip("\n").split("\n\n")
-        found = [_TRAILER.fullmatch(line) for line in last.split("\n")] if len(paragraphs) > 1 else []
-        trailers = [trailer for trailer in found if trailer] if all(found) else []
-        kept = [trailer[0] for trailer in trailers if not self.marks("id", trailer["value"])]
-        action = next((trailer["value"] for trailer in trailers if trailer["key"] == "Action"), None)
-        if len(kept) < len(trailers) or touched == "erased" or (touched and action):
-            subject = f"{(action or 'edit').replace('-', ' ').capitalize()} (details purged)"
-            message = "\n".join([subject, "", *kept] if action else [subject]) + "\n"
-        return self.redactor.text(message)
+    @cached_property
+    def _known(self) -> dict[bytes, bytes]:
+        known = (tombstone.secrets for tombstone in self._tombstones if isinstance(tombstone, KnownSecrets))
+        return encodings(chain.from_iterable(known))
 
-    def _telling_slug(self, version: StoredVersion) -> str | None:
-        """A slug is a text's first words in lower case, so it gives away a secret that no hash matches."""
-        ours = _OUR_NAME.fullmatch(version.path.rpartition("/")[2])
-        text = legible(version.head()) if ours and self.redactor.changes(version) else ""
-        secrets = (text[start:end] for stone in self.tombstones for start, end in stone.secrets_in(text))
-        openings = [layout.slug(secret).partition("-")[0][:8] for secret in secrets]
-        return ours["slug"] if ours and any(opening in ours["slug"] for opening in openings) else None
-
-
-def project_of(path: str) -> str | None:
-    parts = path.split("/", 2)
-    return parts[1] if parts[0] == layout.PROJECTS and len(parts) > 2 else None
+    def _search(self, version: StoredVersion, head: bytes) -> dict[bytes, bytes]:
+        """Return the encoded secrets that a file holds, each with its replacement."""
+        if binary := is_binary(head):
+            self.binary.add(version.blob)
+        hashed = [tombstone.only(*_hashed_kinds(tombstone, binary)) for tombstone in self._tombstones]
+        secrets = {
+            text[start:end]
+            for text in (_decodings(version, head, binary) if any(map(bytes, hashed)) else ())
+            for tombstone in hashed
+            for start, end in tombstone.secrets_in(text)
+        }
+        wanted = self._known | encodings(secrets)
+        return {encoded: wanted[encoded] for encoded in found_in(version.blocks(), wanted)}
 
 
-def id_of(version: StoredVersion) -> str | None:
-    """An entry's id, also in a copy that lies where no search looks."""
-    return version.facts.id or (path_id(version.path) if layout.is_entry(version.path) else None)
+def is_small_utf8(head: bytes) -> bool:
+    """Return whether a file's first block is all of it, and is UTF-8 text."""
+    try:
+        return len(head) < BLOCK and "\0" not in head.decode() and not is_binary(head)
+    except UnicodeDecodeError:
+        return False
+
+
+def encodings(texts: Iterable[str]) -> dict[bytes, bytes]:
+    """Map each text, in each encoding and with either line end, to the mask in that encoding."""
+    found = {}
+    for text in texts:
+        for encoding in _ENCODINGS:
+            for variant in (text, re.sub(r"\r?\n", "\r\n", text)):
+                with suppress(UnicodeEncodeError):
+                    found[variant.encode(encoding)] = REDACTED.encode(encoding)
+    return found
+
+
+def found_in(blocks: Iterable[bytes], needles: Collection[bytes]) -> set[bytes]:
+    windows = _overlapping(blocks, max(map(len, needles))) if needles else iter(())
+    return {needle for window in windows for needle in needles if needle in window}
+
+
+def replaced(blocks: Iterable[bytes], replacements: Mapping[bytes, bytes]) -> Iterator[bytes]:
+    """Replace as if the blocks were joined. Of two matches that start together, the longer wins."""
+    needles = sorted(replacements, key=len, reverse=True)
+    pattern = re.compile(b"|".join(map(re.escape, needles)))
+    pending = b""
+    for block in blocks:
+        pending += block
+        # A match that starts later than this may go on in the next block.
+        settled, copied = len(pending) - len(needles[0]), 0
+        for match in pattern.finditer(pending):
+            if match.start() > settled:
+                break
+            yield pending[copied : match.start()] + replacements[match[0]]
+            copied = match.end()
+        yield pending[copied : max(copied, settled)]
+        pending = pending[max(copied, settled) :]
+    yield pattern.sub(lambda match: replacements[match[0]], pending)
+
+
+def _hashed_kinds(tombstone: Tombstone, binary: bool) -> Iterator[str]:
+    if not isinstance(tombstone, KnownSecrets):
+        yield "text"
+    if not binary:  # a finding is a short value next to a keyword, which occurs only in text
+        yield "finding"
+
+
+def _decodings(version: StoredVersion, head: bytes, binary: bool) -> Iterator[str]:
+    """Yield the text in a file. Without its zero bytes, ASCII in UTF-16 and UTF-32 reads as itself."""
+    encoding = "utf-8"
+    with suppress(NotTextError):
+        encoding = encoding if binary else encoding_of(head)
+    for window in _overlapping(version.blocks(), _OVERLAP):
+        text = window.replace(b"\0", b"").decode(errors="replace")
+        yield "\n".join(_PRINTABLE.findall(text)) if binary else text
+        if encoding != "utf-8":
+            yield window.decode(encoding, "replace")
+
+
+def _overlapping(blocks: Iterable[bytes], overlap: int) -> Iterator[bytes]:
+    window = b""
+    for block in blocks:
+        window = window[-overlap:] + block
+        yield window

@@ -1,4 +1,4 @@
-"""A purge from end to end: here, on the remote, and on the clones that adopt it."""
+"""Running a purge on this machine and on the remote, and adopting another machine's."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,23 +9,23 @@ from vault_memory.git import remote
 from vault_memory.git.remote import MERGED, RemoteError
 from vault_memory.maintenance.purge import local
 from vault_memory.maintenance.purge.inventory import Inventory
-from vault_memory.maintenance.purge.plan import survey
+from vault_memory.maintenance.purge.plan import plan_purge
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
-from vault_memory.sync.remote_session import RemoteSession, linked, look, turn
+from vault_memory.sync.connection import Connection, connect, fetch_only, sync_lock
 from vault_memory.sync.run import (
     STILL_ON_THE_REMOTE,
     Synced,
     SyncPlan,
-    as_it_is,
     exchange,
-    holds_a_vault,
-    rejoin,
-    violated,
+    has_vault,
+    plan_plain_sync,
+    plan_rejoin,
+    unapplied_purges,
 )
 
-_NAMED = 10
+_MAX_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class Purged:
     warnings: list[str]
 
 
-def catch_up(store: Store) -> list[str]:
-    """Fetch, since the remote may hold the text without our knowing. Give warnings."""
+def fetch_first(store: Store) -> list[str]:
+    """Fetch, since the remote may have gained the text since the last sync. Return warnings."""
     try:
-        look(store)
+        fetch_only(store)
     except RemoteError:
         return ["The remote did not answer. If it gained the text since the last sync, purge again later."]
     return []
@@ -46,35 +46,35 @@ def catch_up(store: Store) -> list[str]:
 
 def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purged:
     """Erase here, then on the remote. Without a tombstone, finish whatever an earlier purge left undone."""
-    with turn(store):
+    with sync_lock(store):
         tombstones = [*local.unfinished(store), *filter(None, [tombstone])]
         erased = local.erase(store, tombstones, actor) if tombstones else None
     warnings = erased.warnings if erased else []
-    concerns_remote = tombstone is None or (erased and erased.survey.is_published)
+    concerns_remote = tombstone is None or (erased and erased.plan.is_published)
     if not (concerns_remote and remote.configured(store.vault.root)):
         return Purged(bool(erased), None, warnings)
-    reconciler = _Reconciler(store, actor, may_force=True)
+    purging_sync = _PurgingSync(store, actor, may_force=True)
     try:
-        synced = reconciler.sync()
+        synced = purging_sync.sync()
     except VaultError as error:
         raise VaultError(
             f"{error}\nThe text is gone from this machine's files, but the remote may still hold it. "
             "Once that is dealt with, run `vault-memory purge --finish`.",
             **error.details,
         ) from error
-    replaced = synced.remote if reconciler.forced else None
-    return Purged(bool(erased) or reconciler.adopted, replaced, [*warnings, *synced.warnings])
+    replaced = synced.remote if purging_sync.forced else None
+    return Purged(bool(erased) or purging_sync.adopted, replaced, [*warnings, *synced.warnings])
 
 
 def adopt(store: Store, actor: str, url: str | None = None) -> Synced:
     """Accept the remote's rewritten history. Unsynced work is kept, minus what was purged.
 
-    What the remote lacks for any other reason is held back, if that is much.
+    If the remote lacks many entries for any other reason, their deletion is held back.
     """
-    return _Reconciler(store, actor, may_force=False).sync(url)
+    return _PurgingSync(store, actor, may_force=False).sync(url)
 
 
-class _Reconciler:
+class _PurgingSync:
     """A sync that first applies each side's purges to the other side's history."""
 
     def __init__(self, store: Store, actor: str, *, may_force: bool) -> None:
@@ -83,60 +83,67 @@ class _Reconciler:
         self._warnings: list[str] = []
 
     def sync(self, url: str | None = None) -> Synced:
-        with linked(self._store, url) as link:
-            synced = exchange(link, self._actor, self._plan)
+        with connect(self._store, url) as connection:
+            synced = exchange(connection, self._actor, self._plan)
             if self.forced:
-                self._mention_other_refs(link)
+                self._warn_of_other_refs(connection)
         return replace(synced, warnings=(*self._warnings, *synced.warnings))
 
-    def _plan(self, link: RemoteSession, tip: str | None) -> SyncPlan:
+    def _plan(self, connection: Connection, tip: str | None) -> SyncPlan:
         if tip is None:
             return SyncPlan(None)
-        objects = link.objects
+        objects = connection.objects
         tombstones = commits.tombstones_in(objects.git, ["HEAD", tip])
         ours, theirs = ({s.name for s in commits.tombstones_in(objects.git, [end])} for end in ("HEAD", tip))
-        there, here = violated(objects, tombstones, tip), violated(objects, tombstones, "HEAD")
-        # Another purge may have renamed the commits that ours marks, so there we look for the text itself.
-        unsent = [stone for stone in tombstones if stone.name not in theirs and stone not in there]
-        if unsent and theirs - ours and survey(Inventory(objects.repository, "HEAD"), unsent).is_published:
-            there += unsent
-        if there and not self._may_force:
+        on_remote, here = (unapplied_purges(objects, tombstones, end) for end in (tip, "HEAD"))
+        # Another purge may have changed the ids of the commits that ours marks, so search for the text.
+        unsent = [t for t in tombstones if t.name not in theirs and t not in on_remote]
+        if (
+            unsent
+            and theirs - ours
+            and plan_purge(Inventory(objects.repository, "HEAD"), unsent).is_published
+        ):
+            on_remote += unsent
+        if on_remote and not self._may_force:
             raise VaultError(STILL_ON_THE_REMOTE)
-        if self._may_force and not there and not here:
-            return as_it_is(link, tip)
-        self.forced |= bool(there)
-        news = [stone for stone in tombstones if stone.name not in ours or stone in here]
-        if set(there) & set(here):
-            self._erase([*{*there, *news}], spare=None)
+        if self._may_force and not on_remote and not here:
+            return plan_plain_sync(connection, tip)
+        self.forced |= bool(on_remote)
+        incoming = [t for t in tombstones if t.name not in ours or t in here]
+        if set(on_remote) & set(here):
+            self._erase([*{*on_remote, *incoming}], keeping=None)
         else:
-            if there:
+            if on_remote:
                 # The tracking ref is rewritten with every other, and is then what we merge and replace.
-                self._erase(there, spare="HEAD")
-            if news or (tombstones and not there):
-                self._adopt(link, [stone if stone in news else stone.lasting() for stone in tombstones])
-        cleaned, merged = objects.resolve(link.remote.tracking), objects.resolve(MERGED)
+                self._erase(on_remote, keeping="HEAD")
+            if incoming or (tombstones and not on_remote):
+                self._adopt(
+                    connection,
+                    [t if t in incoming else t.lasting() for t in tombstones],
+                )
+        cleaned, merged = objects.resolve(connection.remote.tracking), objects.resolve(MERGED)
         # The same tombstones on the same commits give the same commits, so this is an ordinary merge
         # unless something else has rewritten the remote.
         if not (cleaned and merged) or objects.descends(cleaned, merged):
             return SyncPlan(cleaned)
-        # A repository that was created anew has dropped nothing on purpose.
-        return SyncPlan(cleaned, merged) if holds_a_vault(objects, cleaned) else rejoin(link, cleaned)
+        # A repository that was created anew has deleted nothing on purpose.
+        return SyncPlan(cleaned, merged) if has_vault(objects, cleaned) else plan_rejoin(connection, cleaned)
 
-    def _adopt(self, link: RemoteSession, tombstones: list[Tombstone]) -> None:
-        if paths := self._erase(tombstones, spare=link.objects.resolve(link.remote.tracking)):
+    def _adopt(self, connection: Connection, tombstones: list[Tombstone]) -> None:
+        if paths := self._erase(tombstones, keeping=connection.objects.resolve(connection.remote.tracking)):
             self.adopted = True
             self._warnings.append(f"Erased purged text from {plural(len(paths), 'file')} here.")
 
-    def _erase(self, tombstones: list[Tombstone], spare: str | None) -> set[str]:
-        erased = local.erase(self._store, tombstones, self._actor, spare)
+    def _erase(self, tombstones: list[Tombstone], keeping: str | None) -> set[str]:
+        erased = local.erase(self._store, tombstones, self._actor, keeping)
         self._warnings += erased.warnings
-        return {version.path for version in erased.survey.files}
+        return {version.path for version in erased.plan.files}
 
-    def _mention_other_refs(self, link: RemoteSession) -> None:
+    def _warn_of_other_refs(self, connection: Connection) -> None:
         with suppress(RemoteError):
-            if others := sorted(link.network.refs(link.remote)[0] - {link.remote.ref}):
+            if others := sorted(connection.network.refs(connection.remote)[0] - {connection.remote.ref}):
                 names = ", ".join(
-                    self._store.guard.safe_name(ref.split("/", 2)[2]) for ref in others[:_NAMED]
+                    self._store.guard.safe_name(ref.split("/", 2)[2]) for ref in others[:_MAX_LISTED]
                 )
                 self._warnings.append(
                     f"Other branches and tags on the remote may still hold the text: {names}. Delete them."

@@ -11,10 +11,10 @@ from vault_memory.base import limits
 from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
 from vault_memory.history.versions import DELETED
-from vault_memory.maintenance.purge import secrets
+from vault_memory.maintenance.purge import redactor
 from vault_memory.maintenance.purge.inventory import Inventory
-from vault_memory.maintenance.purge.redactor import PurgeFilter, id_of, project_of
-from vault_memory.maintenance.purge.secrets import KnownSecrets
+from vault_memory.maintenance.purge.redactor import KnownSecrets
+from vault_memory.maintenance.purge.rules import PurgeRules, id_of, project_of
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.memory.entries.lookup import by_any_name
 from vault_memory.scanner import commits
@@ -25,19 +25,19 @@ from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.sync.merge.projects import identity
 
-_SHORTEST_SECRET = 6
+_MIN_SECRET_CHARS = 6
 # A shorter value that the scanner found may be an everyday word or number elsewhere.
-_UNMISTAKABLE = 12
-_STRUCTURE = (
+_MIN_DISTINCTIVE_CHARS = 12
+_RESERVED_WORDS = (
     "vault-memory@localhost failures skills SKILL.md projects extended project.toml vault.toml STANDING.md "
     "README.md .gitignore .gitattributes .vaultignore format remotes created updated category pinned source "
     "session conflict_of description Action Session Undoes REDACTED redacted"
 )
 
 
-def resolved(store: Store, holdings: Inventory, name: str) -> str:
+def resolve_name(store: Store, inventory: Inventory, name: str) -> str:
     """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
-    known = {known for version in holdings.everything for known in (version.path, id_of(version))}
+    known = {known for version in inventory.everything for known in (version.path, id_of(version))}
     with suppress(OSError, ValueError):
         path = Path(os.path.realpath(name)).relative_to(store.vault.root.resolve()).as_posix()
         if path in known and name not in known:
@@ -52,39 +52,39 @@ def resolved(store: Store, holdings: Inventory, name: str) -> str:
         return name
 
 
-def entries(holdings: Inventory, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
-    """Mark entries and attachments, present or removed, by id or path. Also give files that quote them."""
-    tombstone, doomed, copies = Tombstone(), list[StoredVersion](), list[StoredVersion]()
+def entries(inventory: Inventory, names: Sequence[str], guard: Guard) -> tuple[Tombstone, list[str]]:
+    """Mark entries and attachments, present or removed, by id or path. Also list files that quote them."""
+    tombstone, erased, copies = Tombstone(), list[StoredVersion](), list[StoredVersion]()
     for name in names:
-        named = [version for version in holdings.everything if name in (version.path, id_of(version))]
+        named = [version for version in inventory.everything if name in (version.path, id_of(version))]
         ids = set(map(id_of, named)) - {None}
-        living = [version for version in holdings.living if id_of(version) in ids]
+        current = [version for version in inventory.current if id_of(version) in ids]
         if not ids:
             copies += _other_file(name, named)
-        elif len({version.facts.wording or version.blob for version in living}) < 2:
-            doomed += _lineage(holdings, ids)  # with its exact copies, or the text would stay
-        elif any(version.path == name for version in living):
-            copies += _own_versions(holdings, name, living)
+        elif len({version.keys.text_hash or version.blob for version in current}) < 2:
+            erased += _related_versions(inventory, ids)  # with its exact copies, or the text would stay
+        elif any(version.path == name for version in current):
+            copies += _own_versions(inventory, name, current)
         else:
-            paths = [guard.safe_name(version.path) for version in living]
+            paths = [guard.safe_name(version.path) for version in current]
             raise AmbiguousError("Several files have that id. Give the path of one.", paths)
     tombstone.add("file", (version.blob for version in copies if version.head().strip()))
-    _mark_entries(tombstone, doomed)
-    survivors = set(holdings.living).difference(doomed)
-    # Another entry may once have said the same, as the original of a conflict copy did.
-    nowhere_else = set(map(_wording, doomed)).difference([b""], map(_wording, survivors))
-    echoes = (
-        v for v in set(holdings.committed).difference(doomed) if _wording(v) in nowhere_else and id_of(v)
+    _mark_entries(tombstone, erased)
+    remaining = set(inventory.current).difference(erased)
+    # An old version of another entry may have the same text, as the original of a conflict copy does.
+    nowhere_else = set(map(_text_hash, erased)).difference([b""], map(_text_hash, remaining))
+    same_text = (
+        v for v in set(inventory.committed).difference(erased) if _text_hash(v) in nowhere_else and id_of(v)
     )
-    tombstone.add("file", (version.blob for version in echoes))
-    sieve = PurgeFilter([tombstone])
-    quoting = _quoting((v for v in holdings.everything if not sieve.erases(v)), doomed)
+    tombstone.add("file", (version.blob for version in same_text))
+    rules = PurgeRules([tombstone])
+    quoting = _quoting((v for v in inventory.everything if not rules.erases(v)), erased)
     return tombstone, sorted(map(guard.safe_name, quoting))
 
 
-def project(holdings: Inventory, name: str) -> Tombstone:
-    """Mark a project, under its earlier names too. Entries that have moved out of it stay."""
-    everything = holdings.everything
+def project(inventory: Inventory, name: str) -> Tombstone:
+    """Mark a project, under its earlier names too. Entries that have moved out of it are kept."""
+    everything = inventory.everything
     known = set(filter(None, (project_of(version.path) for version in everything)))
     folders = {name} & known or {folder for folder in known if folder.casefold() == name.casefold()}
     if not folders:
@@ -94,13 +94,13 @@ def project(holdings: Inventory, name: str) -> Tombstone:
         for version in everything
         if (folder := project_of(version.path)) and version.path == layout.project_file(folder)
     ]
-    # A merge can hand a name from one repository to another, so only what it means now counts.
+    # A merge can reassign a folder name to another repository, so only its latest settings count.
     latest = dict(settings)
     repository = {value for folder in folders for value in latest.get(folder, ())}
     earlier = {folder for folder, values in latest.items() if repository.intersection(values)}
-    folders |= earlier - {project_of(version.path) for version in holdings.living}
+    folders |= earlier - {project_of(version.path) for version in inventory.current}
 
-    moved_out = {id_of(version) for version in holdings.living if project_of(version.path) not in folders}
+    moved_out = {id_of(version) for version in inventory.current if project_of(version.path) not in folders}
     ids = {id_of(version) for version in everything if project_of(version.path) in folders} - moved_out
     tombstone = Tombstone()
     tombstone.add("project", folders)
@@ -110,28 +110,28 @@ def project(holdings: Inventory, name: str) -> Tombstone:
 
 def secret(value: str) -> Tombstone:
     value = plain_newlines(value).strip()
-    if not _SHORTEST_SECRET <= len(value) <= limits.REASON_CHARS:
+    if not _MIN_SECRET_CHARS <= len(value) <= limits.REASON_CHARS:
         raise VaultError(
-            f"A secret to erase must have {_SHORTEST_SECRET} to {limits.REASON_CHARS:,} characters."
+            f"A secret to erase must have {_MIN_SECRET_CHARS} to {limits.REASON_CHARS:,} characters."
         )
-    if value in _STRUCTURE:
+    if value in _RESERVED_WORDS:
         raise VaultError(
-            "The vault's own folders or keys are spelt that way, so erasing it would break them. "
+            "The vault's own folders or keys contain that text, so erasing it would break them. "
             "Give more of the text around it, or purge the entry that holds it."
         )
-    return KnownSecrets(_spellings(value))
+    return KnownSecrets(_variants(value))
 
 
-def leaks(holdings: Inventory, guard: Guard) -> Tombstone:
+def leaks(inventory: Inventory, guard: Guard) -> Tombstone:
     """Mark every secret that the scanner finds, in history or on disk."""
-    values = {leak.value for leak in commits.leaks(holdings.objects.git, [*holdings.parents], guard)}
-    for version in (*holdings.staged, *holdings.loose, *holdings.kept):
-        if version.path not in holdings.status.ignored:
+    values = {leak.value for leak in commits.leaks(inventory.objects.git, [*inventory.parents], guard)}
+    for version in (*inventory.staged, *inventory.uncommitted, *inventory.kept):
+        if version.path not in inventory.status.ignored:
             values.update(_secrets_in(version, guard))
     if not values:
         raise VaultError("The scanner finds no secret. To erase one that it misses, use --secret.")
-    short = {value for value in values if len(value.strip()) < _UNMISTAKABLE}
-    return KnownSecrets({one for value in values - short for one in _spellings(value.strip())}, short)
+    short = {value for value in values if len(value.strip()) < _MIN_DISTINCTIVE_CHARS}
+    return KnownSecrets({one for value in values - short for one in _variants(value.strip())}, short)
 
 
 def _secrets_in(version: StoredVersion, guard: Guard) -> Iterator[str]:
@@ -140,14 +140,14 @@ def _secrets_in(version: StoredVersion, guard: Guard) -> Iterator[str]:
         yield from (passage.text[found.start : found.end] for found in findings if found.kind == "secret")
 
 
-def _spellings(value: str) -> set[str]:
+def _variants(value: str) -> set[str]:
     return {value, value.replace("\n", "\r\n"), json.dumps(value)[1:-1], " ".join(value.split())}
 
 
 def _mark_entries(tombstone: Tombstone, versions: Iterable[StoredVersion]) -> None:
     written = [version for version in versions if version.head().strip()]
     tombstone.add("id", filter(None, map(id_of, written)))
-    tombstone.add("file", (version.facts.birth or version.blob for version in written))
+    tombstone.add("file", (version.keys.birth or version.blob for version in written))
 
 
 def _other_file(path: str, versions: list[StoredVersion]) -> list[StoredVersion]:
@@ -160,47 +160,47 @@ def _other_file(path: str, versions: list[StoredVersion]) -> list[StoredVersion]
     return versions
 
 
-def _own_versions(holdings: Inventory, path: str, namesakes: list[StoredVersion]) -> list[StoredVersion]:
-    """Give the versions of a file and its exact copies, when a different file has the same id."""
-    wordings = {version.facts.wording or version.blob for version in namesakes if version.path == path}
-    copies = [version for version in namesakes if (version.facts.wording or version.blob) in wordings]
+def _own_versions(inventory: Inventory, path: str, same_id: list[StoredVersion]) -> list[StoredVersion]:
+    """Return the versions of a file and its exact copies, when a different file has the same id."""
+    text_hashes = {version.keys.text_hash or version.blob for version in same_id if version.path == path}
+    copies = [version for version in same_id if (version.keys.text_hash or version.blob) in text_hashes]
     names = {_name(version.path) for version in copies}
-    others = {version.blob for version in namesakes if version not in copies}
-    return [v for v in holdings.everything if _name(v.path) in names and v.blob not in others]
+    others = {version.blob for version in same_id if version not in copies}
+    return [v for v in inventory.everything if _name(v.path) in names and v.blob not in others]
 
 
-def _lineage(holdings: Inventory, ids: set[str | None]) -> list[StoredVersion]:
-    """Give every version of some entries: their conflict copies, and their text under ids now gone."""
-    alive = {id_of(version) for version in holdings.living}
-    versions = [version for version in holdings.everything if id_of(version)]
-    wordings = {version: _wording(version) for version in versions if id_of(version) not in alive - ids}
+def _related_versions(inventory: Inventory, ids: set[str | None]) -> list[StoredVersion]:
+    """Return every version of some entries, of their conflict copies, and of their text under removed ids."""
+    alive = {id_of(version) for version in inventory.current}
+    versions = [version for version in inventory.everything if id_of(version)]
+    text_hashes = {version: _text_hash(version) for version in versions if id_of(version) not in alive - ids}
     while True:
         found = [version for version in versions if id_of(version) in ids]
-        texts = set(map(_wording, found)) - {b""}
-        copies = {id_of(v) for v in versions if v.facts.conflict_of in ids - {DELETED}}
-        more = copies | {id_of(version) for version, wording in wordings.items() if wording in texts}
+        texts = set(map(_text_hash, found)) - {b""}
+        copies = {id_of(v) for v in versions if v.keys.conflict_of in ids - {DELETED}}
+        more = copies | {id_of(version) for version, text_hash in text_hashes.items() if text_hash in texts}
         if more <= ids:
             return found
         ids = ids | more
 
 
 def _quoting(versions: Iterable[StoredVersion], entries: Collection[StoredVersion]) -> set[str]:
-    """Give the paths of the versions that hold the whole text of one of the entries."""
+    """Return the paths of the versions that hold the whole text of one of the entries."""
     bodies = set(filter(None, (entry.body().strip() for entry in entries)))
-    texts, spellings = set(map(canonical, bodies)), secrets.spellings(bodies)
+    texts, encodings = set(map(canonical, bodies)), redactor.encodings(bodies)
 
     def quotes(version: StoredVersion) -> bool:
         head = version.head()
         whole = "" if is_binary(head) else canonical(legible(head))
         return any(text in whole for text in texts) or (
-            not secrets.is_plain_note(head) and bool(secrets.found_in(version.blocks(), spellings))
+            not redactor.is_small_utf8(head) and bool(redactor.found_in(version.blocks(), encodings))
         )
 
     return {version.path for version in versions if quotes(version)} if bodies else set()
 
 
-def _wording(version: StoredVersion) -> bytes:
-    return version.facts.wording
+def _text_hash(version: StoredVersion) -> bytes:
+    return version.keys.text_hash
 
 
 def _name(path: str) -> str:

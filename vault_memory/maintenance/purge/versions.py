@@ -17,12 +17,12 @@ from vault_memory.store.format.metadata import Metadata
 from vault_memory.sync.merge.files import parsed
 
 
-class Facts(NamedTuple):
-    """What identifies a file as an entry."""
+class EntryKeys(NamedTuple):
+    """The front-matter values and hashes that identify a file as an entry."""
 
     id: str | None = None
     birth: str | None = None
-    wording: bytes = b""  # a hash of the body, or empty if there is none
+    text_hash: bytes = b""  # a hash of the body, or empty if there is none
     conflict_of: str | None = None
     session: str | None = None
 
@@ -44,7 +44,7 @@ class StoredVersion:
         return _blocks_of(self.origin) if isinstance(self.origin, Path) else self.origin.blocks(self.blob)
 
     def head(self) -> bytes:
-        """Read the first block, which is the whole of any note that is within the size limit."""
+        """Read the first block, which is the whole of any entry that is within the size limit."""
         return next(self.blocks(), b"")
 
     def body(self) -> str:
@@ -52,18 +52,18 @@ class StoredVersion:
         return document.body if document else ""
 
     @cached_property
-    def facts(self) -> Facts:
-        """Read the file as an entry, making what we can of broken front matter."""
+    def keys(self) -> EntryKeys:
+        """Read the file as an entry, even if its front matter is broken."""
         if layout.is_attachment(self.path):
-            return Facts()
+            return EntryKeys()
         data = self.head()
         text = legible(data)
         if document := parsed(data):
             key, body = Metadata("", document).text, canonical(document.body)
-            wording = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
-            return Facts(key("id"), birth(text), wording, key("conflict_of"), key("session"))
+            text_hash = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
+            return EntryKeys(key("id"), birth(text), text_hash, key("conflict_of"), key("session"))
         found = re.search(r"""^id: *["']?([^\s"']+)""", text, re.MULTILINE)
-        return Facts(found[1] if found else None, birth(text))
+        return EntryKeys(found[1] if found else None, birth(text))
 
 
 def _blocks_of(file: Path) -> Iterator[bytes]:

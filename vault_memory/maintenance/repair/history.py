@@ -15,7 +15,7 @@ from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
 from vault_memory.maintenance.repair.rewrite import Rewriter
 from vault_memory.store import Store
 from vault_memory.store.write.prepare import exclusive
-from vault_memory.sync.remote_session import turn
+from vault_memory.sync.connection import sync_lock
 
 
 class HistoryRepair:
@@ -29,7 +29,7 @@ class HistoryRepair:
         self._fetched: set[str] = set()
 
     def run(self) -> Findings:
-        with turn(self._store), repack.paused(self._repository):
+        with sync_lock(self._store), repack.paused(self._repository):
             with exclusive(self._store.vault):
                 yield from objects.remove_damaged(self._repository, self._keeper)
                 graph = Graph(self._repository, self._fetched)

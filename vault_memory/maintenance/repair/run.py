@@ -19,8 +19,8 @@ from vault_memory.store import Store
 from vault_memory.store.write.journal import Journal
 from vault_memory.store.write.prepare import exclusive
 from vault_memory.store.write.transaction import Transaction
-from vault_memory.sync.integrate import join
-from vault_memory.sync.run import violated
+from vault_memory.sync.integrate import integrate
+from vault_memory.sync.run import unapplied_purges
 
 WAY_OUT = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
 
@@ -126,7 +126,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
                 f"a copy of another branch had commits of its own. They are on {shown}",
             )
             continue
-        if violated(objects, tombstones_in(objects.git, ["HEAD"]), tip, "^HEAD"):
+        if unapplied_purges(objects, tombstones_in(objects.git, ["HEAD"]), tip, "^HEAD"):
             yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"
         elif new:
             try:
@@ -142,6 +142,6 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
 
 def _merge(store: Store, commit: str) -> None:
     def plan(transaction: Transaction) -> None:
-        join(transaction, commit, "cli", {})
+        integrate(transaction, commit, "cli", {})
 
     store.write(plan)

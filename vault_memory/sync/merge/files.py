@@ -22,7 +22,7 @@ _UPDATED_KEYS = ("updated", "modified", "updated_at")
 
 
 def changed(base: T, one: T, other: T) -> T:
-    """Give the value of whichever side changed it, and `one` if both did."""
+    """Return the value of whichever side changed it, and `one` if both did."""
     return other if one == base else one
 
 
@@ -42,7 +42,7 @@ def with_keys(data: bytes, values: Mapping[str, Value | None]) -> bytes:
 
 
 def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
-    """Give the entry with both sides' changes, or None if they changed the same key or lines."""
+    """Merge an entry. Return None if both sides changed the same key or lines."""
     texts = _texts(base, one, other)
     if texts is None:
         return None
@@ -59,7 +59,7 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     opening, closing = changed(*((d.opening, d.closing) for d in (was, first, second)))
     if front and not opening:
         opening = closing = "---\n"
-    merged = _saved_like(base, one, other, opening + front + closing + body)
+    merged = _encoded_like(base, one, other, opening + front + closing + body)
     if merged is None:
         return None
     tags = [Metadata("", document).tags("tags", "tag") for document in (was, first, second)]
@@ -70,29 +70,29 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
 
 
 def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep: Keep | None) -> bytes | None:
-    """Give a file that is no entry with both sides' changes, or None if a person must choose."""
-    whole = {"local": local, "remote": remote}.get(keep or "")
+    """Merge a file that is not an entry. Return None if a person must choose."""
+    chosen = {"local": local, "remote": remote}.get(keep or "")
     texts = _texts(base, local, remote)
     if texts is None:
-        return whole
+        return chosen
     # Two new steps at one place in a procedure may well be alternatives.
     join = not layout.in_skills(path)
     merged = _merge_text(*texts, join=join, keep=keep)
     if path.endswith(".toml") and _table(merged) is None:
         merged = _merge_tables(*texts)
-    if merged is None or (layout.is_markdown(path) and _is_sound(local) and not _is_sound(merged.encode())):
-        return whole
-    saved = _saved_like(base, min(local, remote), max(local, remote), merged)
-    return whole if saved is None else saved
+    if merged is None or (layout.is_markdown(path) and _parses(local) and not _parses(merged.encode())):
+        return chosen
+    saved = _encoded_like(base, min(local, remote), max(local, remote), merged)
+    return chosen if saved is None else saved
 
 
-def _is_sound(data: bytes) -> bool:
+def _parses(data: bytes) -> bool:
     document = parsed(data)
     return document is not None and not document.slip
 
 
 def _texts(*versions: bytes | None) -> list[str] | None:
-    """Decode every version, or give None if one is not text."""
+    """Decode every version, or return None if one is not text."""
     if any(is_binary(data or b"") for data in versions):
         return None
     try:
@@ -112,7 +112,7 @@ def _merge_front(base: Document, one: Document, other: Document) -> str | None:
         return changed(base.front, one.front, other.front)
     if base.slip or one.slip or other.slip:  # where each key's lines begin and end is then a guess
         return None
-    was, first, second = map(_pieces, (base, one, other))
+    was, first, second = map(_split_by_key, (base, one, other))
     merged = []
     for key in first | second:
         old, ours, theirs = (pieces.get(key, "") for pieces in (was, first, second))
@@ -131,8 +131,8 @@ def _merge_front(base: Document, one: Document, other: Document) -> str | None:
     return "".join(merged)
 
 
-def _pieces(document: Document) -> dict[str, str]:
-    """Cut front matter into the lines of each key, and the comments above each key."""
+def _split_by_key(document: Document) -> dict[str, str]:
+    """Split front matter into the lines of each key, and the comments above each key."""
     front, pieces, copied = document.front, dict[str, str](), 0
     if front.lstrip().startswith("{"):
         return {"": front}
@@ -192,24 +192,27 @@ def _table(text: str | None) -> dict[str, Any] | None:
 
 
 @dataclass(frozen=True)
-class _Style:
+class _FileStyle:
     """How an editor saved a file."""
 
     encoding: str
-    mark: str
+    bom: str
     newline: str
 
     @classmethod
-    def of(cls, data: bytes) -> "_Style":
+    def of(cls, data: bytes) -> "_FileStyle":
         encoding = encoding_of(data)
         text = data.decode(encoding)
         return cls(encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n")
 
 
-def _saved_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes | None:
-    """Encode merged text, or give None if that would convert what may be a misread file for good."""
-    style = changed(*map(_Style.of, (base or b"", one, other)))
-    styled = style.mark + text.replace("\n", style.newline)
+def _encoded_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes | None:
+    """Encode merged text as its sources were, or return None if their encoding cannot hold it.
+
+    Converting to UTF-8 instead would permanently damage a file whose encoding was guessed wrongly.
+    """
+    style = changed(*map(_FileStyle.of, (base or b"", one, other)))
+    styled = style.bom + text.replace("\n", style.newline)
     try:
         return encode(styled, style.encoding, kept=styled)
     except VaultError:

@@ -1,6 +1,6 @@
 """Merging two edits of a text, line by line.
 
-Git's own merge calls edits of neighbouring lines a conflict. In a note they are separate facts.
+Git treats edits of adjacent lines as a conflict, but in an entry they are usually separate facts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class _Edit:
 def merge(base: Lines, local: Lines, remote: Lines, *, join: bool, keep: Keep | None = None) -> Lines | None:
     """Apply both sides' edits. Where they changed the same lines `keep` decides, or the result is None.
 
-    With `join`, what both sides inserted at one place is all kept.
+    With `join`, insertions by both sides at the same place are both kept.
     """
     merged: list[str] = []
     copied = 0
@@ -70,7 +70,7 @@ def _applied(base: Lines, start: int, end: int, edits: list[_Edit]) -> list[str]
 
 
 def _interleaved(one: Lines, other: Lines) -> list[str]:
-    """Give the lines of both, and those that they share only once."""
+    """Return the lines of both, with the shared ones only once."""
     lines: list[str] = []
     for kind, start, end, first, last in SequenceMatcher(None, one, other).get_opcodes():
         lines += [*one[start:end], *(other[first:last] if kind != "equal" else ())]

@@ -1,4 +1,4 @@
-"""Renaming the paths of a tree that this disk would take for one, such as Notes.md and notes.md."""
+"""Renaming the paths of a tree that this disk cannot tell apart, such as Notes.md and notes.md."""
 
 import itertools
 import unicodedata
@@ -12,24 +12,25 @@ from vault_memory.git.objects import Tree
 from vault_memory.store.format import layout, skill_file
 from vault_memory.store.write.swaps import folders_above
 
-Confuses = Callable[[str, str], bool]
-"""Tells whether the disk takes two names for one."""
+SameName = Callable[[str, str], bool]
+"""Returns whether the disk treats two names as the same."""
 
 
-def renames(tree: Tree, here: Iterable[str], confuses: Confuses) -> dict[str, str | None]:
-    """Map each path that must give way to its new path, or to None if a twin has the same bytes.
+def renames(tree: Tree, here: Iterable[str], same_name: SameName) -> dict[str, str | None]:
+    """Map each clashing path to its new path, or to None if the file that it clashes with is identical.
 
-    Names that are `here` already stay. Folders become one, unless each is a whole project or skill.
+    Paths that are already on disk (`here`) keep their names. Clashing folders are combined, unless they
+    are different projects or skills.
     """
     names = {*layout.TOP_FOLDERS, *_with_folders(tree)}
     if len({*map(folded, names)}) == len(names):
         return {}
-    placed = dict(_Renamer(tree, _with_folders([*here]), confuses).place("", [*tree]))
+    placed = dict(_Renamer(tree, _with_folders([*here]), same_name).place("", [*tree]))
     return {path: placed.get(path) for path in tree if placed.get(path) != path}
 
 
 def numbered(name: str, is_taken: Callable[[str], bool], *, is_folder: bool = False) -> str:
-    """Give the first free one of name-2, name-3 and so on. A file keeps its extension."""
+    """Return the first unused name of name-2, name-3 and so on. A file keeps its extension."""
     suffix = "" if is_folder else PurePosixPath(name).suffix
     others = (f"{name.removesuffix(suffix)}-{number}{suffix}" for number in itertools.count(2))
     return next(itertools.filterfalse(is_taken, others))
@@ -52,7 +53,7 @@ class _Child:
 class _Renamer:
     tree: Tree
     here: set[str]
-    confuses: Confuses
+    same_name: SameName
 
     def place(self, folder: str, paths: list[str]) -> Iterator[tuple[str, str]]:
         """Pair each of `paths` with its place under `folder`, which is empty or ends with a slash."""
@@ -63,30 +64,32 @@ class _Renamer:
             sources.setdefault("/".join(path.split("/")[:depth]), []).append(path)
         children = [_Child(source, source.rpartition("/")[2], under) for source, under in sources.items()]
         taken = {folded(child.name) for child in children}
-        settled: dict[str, list[_Child]] = defaultdict(list)
+        placed: dict[str, list[_Child]] = defaultdict(list)
         for child in sorted(children, key=self._rank):
-            alike = settled[folded(child.name)]
-            twin = next((c for c in alike if c.name == child.name or self.confuses(c.name, child.name)), None)
-            if twin and self._are_one(twin, child):
-                twin.paths += [] if child.is_file else child.paths
+            alike = placed[folded(child.name)]
+            clash = next(
+                (c for c in alike if c.name == child.name or self.same_name(c.name, child.name)), None
+            )
+            if clash and self._can_combine(clash, child):
+                clash.paths += [] if child.is_file else child.paths
                 continue
-            if twin:
+            if clash:
                 child.name = numbered(child.name, lambda n: folded(n) in taken, is_folder=not child.is_file)
                 taken.add(folded(child.name))
-            settled[folded(child.name)].append(child)
-        for child in itertools.chain.from_iterable(settled.values()):
+            placed[folded(child.name)].append(child)
+        for child in itertools.chain.from_iterable(placed.values()):
             if child.is_file:
                 yield child.source, folder + child.name
             else:
                 yield from self.place(f"{folder}{child.name}/", child.paths)
 
     def _rank(self, child: _Child) -> tuple[bool, bool, bool, str]:
-        """The first keeps its name. Git on macOS lists names composed, so that form is preferred."""
+        """Rank clashing names; the first is kept. NFC is preferred because git on macOS lists that form."""
         is_standard = child.source in (*layout.TOP_FOLDERS, *layout.OWN_FILES)
         is_composed = unicodedata.is_normalized("NFC", child.name)
         return not is_standard, child.source not in self.here, not is_composed, child.source
 
-    def _are_one(self, first: _Child, second: _Child) -> bool:
+    def _can_combine(self, first: _Child, second: _Child) -> bool:
         if first.is_file or second.is_file:
             return self.tree.get(first.source) == self.tree.get(second.source)
         for name in (layout.PROJECT_FILE, skill_file.FILE):

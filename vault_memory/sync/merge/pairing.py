@@ -1,6 +1,6 @@
-"""Working out which file on one side of a merge is which file of the base.
+"""Pairing the files on one side of a merge with the files of the base.
 
-Git pairs files by likeness, and small entries are all alike. Here only identity counts.
+Git pairs files by similarity, which confuses small entries, so only their identity is used here.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from vault_memory.sync.merge.files import parsed
 
 
 class Blobs(Protocol):
-    """Where a merge finds the bytes of files, and puts those that it makes."""
+    """The object store from which a merge reads files, and to which it writes merged ones."""
 
     def load(self, blobs: Iterable[Blob]) -> None: ...
     def read(self, blob: Blob) -> bytes: ...
@@ -33,18 +33,18 @@ def stated_id(data: bytes) -> str | None:
 
 
 def differ_in_id(path: str, one: Blob, other: Blob, blobs: Blobs) -> bool:
-    """Tell whether two versions of a path are two entries. Broken front matter proves nothing."""
+    """Return whether two versions of a path are different entries. Broken front matter is no evidence."""
     versions = [blobs.read(blob) for blob in (one, other) if is_entry(path, blob)]
     return len({stated_id(data) or path_id(path) for data in versions if parsed(data)}) == 2
 
 
 def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None], list[str]]:
-    """Give where each changed file of the base is now (None if deleted), and the paths that are new."""
+    """Return the new path of each changed file of the base (None if deleted), and the added paths."""
     before = {path: blob for path, blob in base.items() if side.get(path) != blob}
     after = {path: blob for path, blob in side.items() if base.get(path) != blob}
-    went: dict[str, str | None] = dict.fromkeys(before)
+    new_paths: dict[str, str | None] = dict.fromkeys(before)
     if not before or not after:
-        return went, [*after]
+        return new_paths, [*after]
     blobs.load(blob for files in (before, after) for path, blob in files.items() if is_entry(path, blob))
     ids = {
         blob: stated_id(blobs.read(blob))
@@ -58,13 +58,13 @@ def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None],
         olds, news = _grouped(before, key), _grouped(after, key)
         for shared in olds.keys() & news.keys() - {None}:
             if len(olds[shared]) == len(news[shared]) == 1:
-                went[olds[shared][0]] = news[shared][0]
+                new_paths[olds[shared][0]] = news[shared][0]
                 del before[olds[shared][0]], after[news[shared][0]]
 
     def identity(path: str, blob: Blob) -> str | None:
         return (ids[blob] or path_id(path)) if is_entry(path, blob) else None
 
-    # The surest evidence goes first. Bytes come before a bare path, since two files may trade names.
+    # The strongest evidence comes first. Content ranks above a path, since two files may swap names.
     pair_by(lambda path, blob: (path, ids[blob]) if ids.get(blob) else None)
     pair_by(lambda path, blob: (_name(path), blob.id) if is_entry(path, blob) else None)
     pair_by(lambda path, blob: blob.id if is_entry(path, blob) else None)
@@ -73,9 +73,9 @@ def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None],
     pair_by(lambda path, blob: None if ids.get(blob) or (path in base and path in side) else folded(path))
     for path in before.keys() & after.keys():
         if not differ_in_id(path, before[path], after[path], blobs):
-            went[path] = path
+            new_paths[path] = path
             del after[path]
-    return went, [*after]
+    return new_paths, [*after]
 
 
 def _grouped(files: Tree, key: Callable[[str, Blob], Hashable]) -> dict[Hashable, list[str]]:

@@ -26,14 +26,14 @@ _Project = tuple[_Folder | None, _Folder | None, _Folder | None]
 """One project's folder in the base and on each side."""
 
 
-def aligned(base: Tree, one: Tree, other: Tree, blobs: Blobs) -> tuple[Tree, Tree, Tree]:
+def align(base: Tree, one: Tree, other: Tree, blobs: Blobs) -> tuple[Tree, Tree, Tree]:
     """Rename folders so that one name means one project."""
     was, first, second = (_folders(tree, blobs) for tree in (base, one, other))
-    in_first, in_second = (_paired(was, side, _same_name, _could_be_one) for side in (first, second))
+    in_first, in_second = (_paired(was, side, _same_name, _may_be_same) for side in (first, second))
     projects: list[_Project] = [(folder, in_first.get(folder), in_second.get(folder)) for folder in was]
     new_first = [folder for folder in first if folder not in in_first.values()]
     new_second = [folder for folder in second if folder not in in_second.values()]
-    shared = _paired(new_first, new_second, _could_be_one)
+    shared = _paired(new_first, new_second, _may_be_same)
     projects += [(None, folder, shared.get(folder)) for folder in new_first]
     projects += [(None, None, folder) for folder in new_second if folder not in shared.values()]
 
@@ -50,7 +50,7 @@ def _folders(tree: Tree, blobs: Blobs) -> list[_Folder]:
 
 
 def identity(data: bytes) -> tuple[str, ...]:
-    """What a project.toml says that its repository is."""
+    """Return the remotes and the root commit by which a project.toml identifies its repository."""
     try:
         table = tomllib.loads(decode(data))
     except (NotTextError, ValueError, RecursionError):
@@ -68,15 +68,15 @@ def _same_name(one: _Folder, other: _Folder) -> bool:
     return one.name == other.name
 
 
-def _could_be_one(one: _Folder, other: _Folder) -> bool:
+def _may_be_same(one: _Folder, other: _Folder) -> bool:
     return folded(one.name) == folded(other.name) and not (one.identity and other.identity)
 
 
 def _paired(
-    ones: list[_Folder], others: list[_Folder], *last_resorts: Callable[[_Folder, _Folder], bool]
+    ones: list[_Folder], others: list[_Folder], *fallbacks: Callable[[_Folder, _Folder], bool]
 ) -> dict[_Folder, _Folder]:
     pairs = {folder: folder for folder in ones if folder in others and folder.identity}
-    for alike in (lambda a, b: _same_name(a, b) and _same_repository(a, b), _same_repository, *last_resorts):
+    for alike in (lambda a, b: _same_name(a, b) and _same_repository(a, b), _same_repository, *fallbacks):
         free = [folder for folder in others if folder not in pairs.values()]
         candidates = itertools.product([folder for folder in ones if folder not in pairs], free)
         for one, other in sorted((pair for pair in candidates if alike(*pair)), key=sorted):
@@ -93,13 +93,13 @@ def _names(projects: list[_Project]) -> dict[_Project, str]:
         present = sorted(filter(None, sides)) or [was or ""]
         return changed(was, present[0], present[-1]) or ""
 
-    def claim(project: _Project) -> tuple[bool, bool, list[_Folder]]:
+    def priority(project: _Project) -> tuple[bool, bool, list[_Folder]]:
         had_it = project[0] is not None and project[0].name == wanted(project)
         return not any(project[1:]), not had_it, sorted(filter(None, project))
 
     names: dict[_Project, str] = {}
     reserved = {folded(wanted(project)) for project in projects}
-    for project in sorted(projects, key=claim):
+    for project in sorted(projects, key=priority):
         name = wanted(project)
         if name in names.values() or (project[0] is None and folded(name) in map(folded, names.values())):
             name = next(other for other in _other_names(name, project) if folded(other) not in reserved)

@@ -1,4 +1,7 @@
-"""Merging two trees so that no edit is lost, none lands on another entry, and the sides' order is moot."""
+"""Merging two trees.
+
+No edit is lost or applied to another entry, and the result is the same whichever side is local.
+"""
 
 import os
 from collections.abc import Hashable, Mapping
@@ -13,9 +16,8 @@ from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
 from vault_memory.history.versions import DELETED, path_id
 from vault_memory.scanner import scan
 from vault_memory.store.format import layout
-from vault_memory.sync.merge import files as contents
 from vault_memory.sync.merge import name_clashes, projects
-from vault_memory.sync.merge.files import changed, parsed, with_keys
+from vault_memory.sync.merge.files import changed, merge_entry, merge_file, parsed, with_keys
 from vault_memory.sync.merge.lines import Keep
 from vault_memory.sync.merge.pairing import Blobs, differ_in_id, follow, is_entry, stated_id
 
@@ -27,7 +29,7 @@ class _File(NamedTuple):
 
 @dataclass(frozen=True)
 class FileConflict:
-    """A file that is no entry, whose sides changed the same lines. Only a person can choose."""
+    """A file, other than an entry, in which both sides changed the same lines. A person must choose."""
 
     path: str
     local: Blob
@@ -35,8 +37,10 @@ class FileConflict:
 
     @property
     def key(self) -> str:
-        """Names this very conflict, so that a choice never applies to text that its maker has not seen."""
-        return sha256(repr(self).encode()).hexdigest()[:20]
+        """Identify the path and both versions, so that a choice never applies to text that nobody saw."""
+        # Choices are stored under this key, so its spelling must not follow the names of our classes.
+        local, remote = (f"Blob(id={blob.id!r}, mode={blob.mode!r})" for blob in (self.local, self.remote))
+        return sha256(f"Held(path={self.path!r}, local={local}, remote={remote})".encode()).hexdigest()[:20]
 
 
 @dataclass
@@ -44,24 +48,24 @@ class Merged:
     tree: dict[str, Blob] = field(default_factory=dict)
     restored: list[str] = field(default_factory=list)  # not entries; edited on one side, deleted on the other
     copied: list[str] = field(default_factory=list)  # attachments whose two versions were both kept
-    held: list[FileConflict] = field(default_factory=list)  # if there is any, `tree` is not to be used
+    conflicts: list[FileConflict] = field(default_factory=list)  # if there are any, `tree` is incomplete
 
 
 def merge(base: Tree, local: Tree, remote: Tree, blobs: Blobs, choices: Mapping[str, Keep]) -> Merged:
-    """`choices` settles held files, by their `key`."""
-    base, local, remote = projects.aligned(base, local, remote, blobs)
+    """Merge two trees with their base. `choices` resolves file conflicts, by their `key`."""
+    base, local, remote = projects.align(base, local, remote, blobs)
     (in_local, new_local), (in_remote, new_remote) = (follow(base, side, blobs) for side in (local, remote))
     merger = _Merger(blobs, choices)
     touched = in_local.keys() | in_remote.keys()
     merger.result.tree = {path: blob for path, blob in base.items() if path not in touched}
     for path in sorted(touched):
         here, there = in_local.get(path, path), in_remote.get(path, path)
-        merger.both_had(
+        merger.merge_existing(
             _File(base[path], path),
             _File(local[here], here) if here else None,
             _File(remote[there], there) if there else None,
         )
-    merger.added({path: local[path] for path in new_local}, {path: remote[path] for path in new_remote})
+    merger.merge_added({path: local[path] for path in new_local}, {path: remote[path] for path in new_remote})
     merger.complete_skills(local, remote)
     return merger.finish()
 
@@ -71,9 +75,9 @@ class _Merger:
         self.result = Merged()
         self._blobs = blobs
         self._choices = choices
-        self._files: list[_File] = []  # waiting for a place, since two may want one path
+        self._files: list[_File] = []  # `finish` places these, since two may have the same path
 
-    def both_had(self, base: _File, local: _File | None, remote: _File | None) -> None:
+    def merge_existing(self, base: _File, local: _File | None, remote: _File | None) -> None:
         if local and remote:
             self._combine(base, local, remote)
         elif (left := local or remote) and left.blob.id != base.blob.id:
@@ -83,28 +87,28 @@ class _Merger:
                 self.result.restored.append(left.path)
             self._files.append(left)
 
-    def added(self, local: dict[str, Blob], remote: dict[str, Blob]) -> None:
+    def merge_added(self, local: dict[str, Blob], remote: dict[str, Blob]) -> None:
         for path in sorted(local.keys() & remote.keys()):
             if local[path] == remote[path] or not differ_in_id(path, local[path], remote[path], self._blobs):
                 self._combine(None, _File(local.pop(path), path), _File(remote.pop(path), path))
         if local and remote:
             self._blobs.load(blob for path, blob in (*local.items(), *remote.items()) if is_entry(path, blob))
-            ours, theirs = self._by_wording(local), self._by_wording(remote)
-            for wording in ours.keys() & theirs.keys():
-                if twin := self._as_one(ours[wording], theirs[wording]):
-                    del local[ours[wording].path], remote[theirs[wording].path]
-                    self._files.append(twin)
+            ours, theirs = self._by_text(local), self._by_text(remote)
+            for key in ours.keys() & theirs.keys():
+                if duplicate := self._merge_duplicates(ours[key], theirs[key]):
+                    del local[ours[key].path], remote[theirs[key].path]
+                    self._files.append(duplicate)
         self._files += [_File(blob, path) for side in (local, remote) for path, blob in side.items()]
 
     def complete_skills(self, local: Tree, remote: Tree) -> None:
-        """A skill that was edited on one side and deleted on the other comes back whole."""
+        """Restore every file of a skill that was edited on one side and deleted on the other."""
         for path in filter(layout.in_skills, self.result.restored):
             depth = 2 if path.startswith(layout.SKILLS) else 4
             folder = "/".join(path.split("/")[:depth]) + "/"
-            keeper, deleter = (local, remote) if path in local else (remote, local)
-            if not any(other.startswith(folder) for other in deleter):
+            editing_side, deleting_side = (local, remote) if path in local else (remote, local)
+            if not any(other.startswith(folder) for other in deleting_side):
                 self._files += [
-                    _File(blob, other) for other, blob in keeper.items() if other.startswith(folder)
+                    _File(blob, other) for other, blob in editing_side.items() if other.startswith(folder)
                 ]
 
     def finish(self) -> Merged:
@@ -138,7 +142,7 @@ class _Merger:
         old = self._blobs.read(base.blob) if base else None
         if is_entry(one.path, one.blob) and is_entry(other.path, other.blob):
             sides = self._blobs.read(one.blob), self._blobs.read(other.blob)
-            merged = contents.merge_entry(old, *sides)
+            merged = merge_entry(old, *sides)
             if merged is not None and not _newly_flagged(merged, *sides):
                 self._files.append(_File(self._blobs.store(merged, mode), path))
             else:
@@ -146,57 +150,57 @@ class _Merger:
         else:
             self._combine_file(old, FileConflict(path, local.blob, remote.blob), mode)
 
-    def _combine_file(self, base: bytes | None, held: FileConflict, mode: str) -> None:
-        keep = self._choices.get(held.key)
-        if {held.local.mode, held.remote.mode} <= {FILE, EXECUTABLE}:
-            sides = self._blobs.read(held.local), self._blobs.read(held.remote)
-            merged = contents.merge_file(held.path, base, *sides, keep)
+    def _combine_file(self, base: bytes | None, conflict: FileConflict, mode: str) -> None:
+        keep = self._choices.get(conflict.key)
+        if {conflict.local.mode, conflict.remote.mode} <= {FILE, EXECUTABLE}:
+            sides = self._blobs.read(conflict.local), self._blobs.read(conflict.remote)
+            merged = merge_file(conflict.path, base, *sides, keep)
             if merged is not None and not _newly_flagged(merged, *sides):
-                self._files.append(_File(self._blobs.store(merged, mode), held.path))
+                self._files.append(_File(self._blobs.store(merged, mode), conflict.path))
                 return
         if keep in ("local", "remote"):
-            self._files.append(_File(held.local if keep == "local" else held.remote, held.path))
+            self._files.append(_File(conflict.local if keep == "local" else conflict.remote, conflict.path))
         else:
-            self.result.held.append(held)
+            self.result.conflicts.append(conflict)
 
-    def _keep_both(self, kept: _File, rival: Blob) -> None:
+    def _keep_both(self, kept: _File, other: Blob) -> None:
         entry_id = stated_id(self._blobs.read(kept.blob)) or path_id(kept.path)
         # Any machine that meets this conflict makes the same copy.
-        copy_id = "c" + sha256(f"{entry_id} {rival.id}".encode()).hexdigest()[:9]
+        copy_id = "c" + sha256(f"{entry_id} {other.id}".encode()).hexdigest()[:9]
         path = _copy_path(kept.path, copy_id, entry_id)
-        copy = self._with_keys(_File(rival, path), id=copy_id, conflict_of=entry_id)
+        copy = self._with_keys(_File(other, path), id=copy_id, conflict_of=entry_id)
         self._files += [kept, copy]
 
     def _with_keys(self, file: _File, **values: str) -> _File:
         data = with_keys(self._blobs.read(file.blob), values)
         return _File(self._blobs.store(data, file.blob.mode), file.path)
 
-    def _by_wording(self, files: Tree) -> dict[Hashable, _File]:
+    def _by_text(self, files: Tree) -> dict[Hashable, _File]:
         found: dict[Hashable, _File] = {}
         for path, blob in sorted(files.items()):
             place = layout.place_of(path)
             document = parsed(self._blobs.read(blob)) if is_entry(path, blob) else None
-            # Elsewhere a name says something: two daily notes may hold only the same template.
+            # Elsewhere the file name matters: two daily notes may hold only the same template.
             if place and layout.in_known_folder(path) and document and document.body:
                 found[place[0], canonical(document.body)] = _File(blob, path)
         return found
 
-    def _as_one(self, *twins: _File) -> _File | None:
-        """Make one entry of two with the same text, with the keys of both. Core outranks extended."""
-        kept, dropped = sorted(twins, key=lambda file: (file.path.count("/"), file))
+    def _merge_duplicates(self, *duplicates: _File) -> _File | None:
+        """Merge two entries with the same text, keeping the keys of both. Core outranks extended."""
+        kept, dropped = sorted(duplicates, key=lambda file: (file.path.count("/"), file))
         data, other = self._blobs.read(kept.blob), self._blobs.read(dropped.blob)
         document = parsed(data)
         assert document
-        # Where the twin came from says nothing about the fact.
+        # Keys that only say where the duplicate came from are not merged.
         own = {
             key: None
             for key in ("id", "session", "source", "conflict_of")
             if key == "id" or document.field(key)
         }
-        twin = parsed(with_keys(other, own))
+        duplicate = parsed(with_keys(other, own))
         try:
-            merged = twin and contents.merge_entry(None, data, twin.edited({}, document.body))
-        except VaultError:  # the twin's encoding cannot hold this spelling of the text
+            merged = duplicate and merge_entry(None, data, duplicate.edited({}, document.body))
+        except VaultError:  # the duplicate's encoding cannot hold this spelling of the text
             return None
         if not merged:
             return None
@@ -211,5 +215,5 @@ def _copy_path(path: str, mark: str, old_mark: str = "") -> str:
 
 
 def _newly_flagged(merged: bytes, *sides: bytes) -> bool:
-    """Two clean edits can add up to something that the loader would withhold."""
+    """Return whether two clean edits combine into text that the loader would withhold."""
     return bool(scan(legible(merged))) and not any(scan(legible(side)) for side in sides)

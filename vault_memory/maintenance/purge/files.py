@@ -1,4 +1,4 @@
-"""Erasing and redacting the files that no checkout changes for us."""
+"""Erasing and redacting the files on disk that a checkout does not update."""
 
 import os
 from collections.abc import Iterable
@@ -6,17 +6,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_memory.base import files
+from vault_memory.base.files import flush, make_folder
 from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.store.format import layout
 
 
-def attachments(found: PurgePlan) -> list[StoredVersion]:
-    """Give the committed files that change and are not ordinary notes, as they are on disk."""
-    root = found.holdings.repository.work_tree
-    changing = ((version, root / version.path) for version in found.holdings.clean if version in found.files)
+def attachments(plan: PurgePlan) -> list[StoredVersion]:
+    """Return the committed files that change and are large or not Markdown, as they are on disk."""
+    root = plan.inventory.repository.work_tree
+    changing = ((version, root / version.path) for version in plan.inventory.clean if version in plan.files)
     return [
         replace(version, origin=file)
         for version, file in changing
@@ -25,40 +25,40 @@ def attachments(found: PurgePlan) -> list[StoredVersion]:
     ]
 
 
-def clean(found: PurgePlan, versions: Iterable[StoredVersion]) -> None:
-    """Durably erase, redact or rename those of these files that the survey says are to change."""
+def clean(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
+    """Durably erase, redact or rename those of `versions` that the plan changes."""
     folders: set[Path] = set()
-    for version in filter(found.files.__contains__, versions):
-        file, path = version.origin, found.files[version]
+    for version in filter(plan.files.__contains__, versions):
+        file, path = version.origin, plan.files[version]
         assert isinstance(file, Path)
         parents = file.parents[: version.path.count("/") + 1]
         if path:
-            _write(parents[-1] / path, found.sieve.redactor.redacted(version), file.stat().st_mode & 0o777)
+            _write(parents[-1] / path, plan.rules.redactor.redacted(version), file.stat().st_mode & 0o777)
         if path != version.path:
             file.unlink()
             folders.update(parents)
-            with suppress(OSError):  # a folder's name may spell the text too
+            with suppress(OSError):  # a folder's name may contain the text too
                 for folder in parents[:-2]:
                     folder.rmdir()
-    for project in found.projects:
-        top = found.holdings.repository.work_tree / layout.PROJECTS / project
+    for project in plan.projects:
+        top = plan.inventory.repository.work_tree / layout.PROJECTS / project
         folders.add(top.parent)
         for empty in sorted([top, *top.rglob("*")], reverse=True):
             with suppress(OSError):
                 empty.rmdir()
-    files.flush(folders)
+    flush(folders)
 
 
 def _write(file: Path, blocks: Iterable[bytes], mode: int) -> None:
     """As `files.replace_file`, for content that may not fit in memory."""
-    files.make_folder(file.parent)
+    make_folder(file.parent)
     draft = file.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("wb") as stream:
             draft.chmod(mode)
             stream.writelines(blocks)
-        files.flush([draft])
+        flush([draft])
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-    files.flush([file.parent])
+    flush([file.parent])
