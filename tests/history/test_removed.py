@@ -31,11 +31,10 @@ def test_the_cache_holds_no_text_and_survives_damage_and_rewritten_history(vault
     store = store_of(vault)
     project_vault.remove(project_vault.add("Private matter", target="project").entry.id)
     assert set(removed_texts(store)) == {"Private matter"}
-    assert not {"Private", "orchard"} & set(
-        (home / "state/removed.json").read_text().replace('"', " ").split()
-    )
+    (cache,) = home.glob("state/removed*.json")
+    assert not {"Private", "orchard"} & set(cache.read_text().replace('"', " ").split())
 
-    write(home, "state/removed.json", "[1")
+    cache.write_text("[1")
     assert set(removed_texts(store)) == {"Private matter"}
     git(vault.path, "reset", "--hard", "HEAD~2")
     assert not removed_texts(store)

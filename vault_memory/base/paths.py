@@ -89,13 +89,14 @@ class VaultPaths:
 
         self.state = state = home.state / own
         self.cache_lock = state / "lock"
+        self.embedding_lock = state / "embedding"
+        self.sync_record = state / "sync.json"
+        # Each format of these caches has its own place: see store.read.caches.
         self.catalog = state / "catalog.db"
         self.index = state / "index"
         self.skill_index = state / "skill-index"
         self.vectors = state / "vectors"
-        self.embedding_lock = state / "embedding"
         self.removed = state / "removed.json"
-        self.sync_record = state / "sync.json"
 
     def create(self) -> None:
         """Make the folders that are missing, readable by their owner only."""

@@ -10,10 +10,12 @@ from vault_memory.git import log
 from vault_memory.history.versions import Version, edits
 from vault_memory.store import Store
 from vault_memory.store.format import layout
+from vault_memory.store.read import caches
 from vault_memory.store.read.catalog import EVERYTHING, Catalog
 
 # A blob id, and a hash of its project. Only hashes are cached, so a purge has nothing to erase here.
 _Removal = tuple[str, int]
+_CACHE_FORMAT = 1
 
 
 def removed_texts(store: Store) -> Collection[str]:
@@ -22,7 +24,7 @@ def removed_texts(store: Store) -> Collection[str]:
     A removal by an agent counts too, since the person usually asked for it.
     """
     vault = store.vault.root
-    removals = _removals(vault, store.vault.removed)
+    removals = _removals(vault, caches.versioned(store.vault.removed, _CACHE_FORMAT))
     blobs = log.blobs(vault, {blob for blob, _ in removals})
     texts = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
     return store.read(

@@ -43,7 +43,7 @@ class Watcher:
         return None if layout.IGNORE in paths else paths
 
     def restart(self) -> bool:
-        """Get ready for a sweep, which must `follow` each folder before listing it. Say if it will count."""
+        """Get ready for a sweep, which must `watch` each folder before listing it. Say if it will count."""
         self.stop()
         self._sweeps += 1
         # A command that looks once has no use for events.
@@ -57,7 +57,7 @@ class Watcher:
                     self._expires = time.monotonic() + _TRUST_SECONDS
         return self._inotify is not None
 
-    def follow(self, prefix: str) -> None:
+    def watch(self, prefix: str) -> None:
         if self._inotify:
             from inotify_simple import flags as f
 

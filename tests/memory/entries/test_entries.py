@@ -306,10 +306,11 @@ def test_a_long_entry_is_shown_around_its_match(vault):
     assert len(output) < 3000
 
 
-@pytest.mark.parametrize("damage", ["state", "state/index", "state/catalog.db"])
+@pytest.mark.parametrize("damage", ["state", "state/index-*", "state/catalog-*.db"])
 def test_caches_are_rebuilt_from_the_files(home, vault, damage):
     vault.add("Deploy with vitest green")
-    for file in [home / damage, *(home / damage).rglob("*")]:
+    (damaged,) = home.glob(damage)
+    for file in [damaged, *damaged.rglob("*")]:
         if file.is_file():
             file.write_bytes(b"garbage" * 100)
     assert found(vault, "vitset") == found(Vault.open(home), "deploying") == ["Deploy with vitest green"]

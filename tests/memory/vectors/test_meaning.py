@@ -41,7 +41,7 @@ def found(vault, query, **filters):
 
 
 def stored(home):
-    with closing(sqlite3.connect(home / "state" / "vectors" / "vectors.db")) as db:
+    with closing(sqlite3.connect(Store(Home(home)).reader.vectors / "vectors.db")) as db:
         return [vector for (vector,) in db.execute("SELECT vector FROM vectors WHERE vector IS NOT NULL")]
 
 
@@ -117,7 +117,7 @@ def test_a_removed_note_leaves_no_vector_even_if_it_was_the_last(vault, home):
 def test_a_server_embeds_an_edit_first_when_the_cache_was_deleted_under_it(vault, home):
     save(home, {f"n{n}": f"Shelf {n} holds a parcel. " * 30 for n in range(6)})
     search(vault, "shelf")
-    shutil.rmtree(home / "state" / "vectors")
+    shutil.rmtree(Store(Home(home)).reader.vectors)
     save(home, {"car": NOTES["car"]})
     assert found(vault, "automobile")[0] == "car"
     assert len(stored(home)) == 1
@@ -128,7 +128,7 @@ def test_a_backlog_is_found_by_words_until_the_worker_has_embedded_it(vault, hom
     with locked(Home(home).vault().embedding_lock, 0):  # so that none starts yet
         result = search(vault, "shelf", limit=20)
     assert result["warnings"] == ["Search by meaning has yet to take in 30 entries."]
-    (home / "state" / "vectors" / "vectors.db").write_bytes(b"damaged" * 1000)
+    (Store(Home(home)).reader.vectors / "vectors.db").write_bytes(b"damaged" * 1000)
     save(home, NOTES)
     assert found(vault, "which shelf holds Biscuit")[0] == "pet"
     deadline = time.monotonic() + 120

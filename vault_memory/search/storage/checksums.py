@@ -8,7 +8,7 @@ from pathlib import Path
 from vault_memory.search.language import analysis, stemmer
 
 # The checksums start from this, so an index from another version fails them like a damaged one.
-_FORMAT = zlib.crc32(f"6 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
+INDEX_FORMAT = zlib.crc32(f"6 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
 
 
 class Checksums:
@@ -35,6 +35,6 @@ class Checksums:
             for file in files:
                 if file.name.endswith((".seg", ".toc")):
                     state = (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-                    self._known[state] = known.get(state) or zlib.crc32(Path(file).read_bytes(), _FORMAT)
+                    self._known[state] = known.get(state) or zlib.crc32(Path(file).read_bytes(), INDEX_FORMAT)
         lines = sorted(f"{name} {checksum}" for (name, *_), checksum in self._known.items())
-        return "\n".join([str(_FORMAT), *lines])
+        return "\n".join([str(INDEX_FORMAT), *lines])

@@ -28,6 +28,9 @@ from vault_memory.store.format.skill_file import Skill
 __all__ = ["CREATED_KEYS", "Loaded", "derived_id", "load", "masked_error", "refuse_written_masks"]
 
 CREATED_KEYS = fields.CREATED.names
+# Raise this when an unchanged file would be loaded differently, so that the caches are rebuilt.
+LOADER_VERSION = 8
+
 _MASK = "[REDACTED:"
 _TELLING_CHARS = 8  # a shorter value may well be an ordinary word elsewhere in its note
 _RESTORE = "`vault-memory doctor --restore` brings back what was committed."

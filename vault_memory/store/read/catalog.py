@@ -14,8 +14,9 @@ from typing import Any, get_args, get_origin
 from vault_memory.base.hashing import fingerprint
 from vault_memory.base.text import canonical
 from vault_memory.store.format.entry import Category, Entry, Problem, Target, Tier
+from vault_memory.store.format.fields import BY_NAME
 from vault_memory.store.format.layout import Folder, chosen_name, is_markdown
-from vault_memory.store.format.loader import Loaded
+from vault_memory.store.format.loader import LOADER_VERSION, Loaded
 from vault_memory.store.format.skill_file import FILE, Skill
 
 _FIELDS = [field.name for field in fields(Entry)]
@@ -33,6 +34,8 @@ _SCHEMA = f"""
     CREATE INDEX names_by_path ON names (path);
     CREATE TABLE skills (path TEXT PRIMARY KEY, key INTEGER, skill TEXT);
 """
+CATALOG_FORMAT = f"{LOADER_VERSION} {[*BY_NAME]} {_SCHEMA}"
+"""All that decides the catalog's rows and keys for given files, apart from the scanner."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,10 +64,10 @@ class FolderCounts:
 
 
 class Catalog:
-    def __init__(self, path: Path | None, stamp: str) -> None:
-        """Open the catalog, in memory if `path` is None. One made under another `stamp` is emptied."""
+    def __init__(self, path: Path | None, allowed: Collection[str]) -> None:
+        """Open the catalog, in memory if `path` is None. It is emptied when the allow list changes."""
         self._db = sqlite3.connect(path or ":memory:", check_same_thread=False)
-        version = fingerprint(stamp.encode(), _SCHEMA.encode()) % 2**31
+        version = fingerprint(repr(sorted(allowed)).encode()) % 2**31
         try:
             self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
             self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version

@@ -1,6 +1,5 @@
-"""Answering questions from the caches, which are refreshed first and rebuilt when damaged."""
+"""Answering queries from the caches, which are refreshed first and rebuilt when damaged."""
 
-import shutil
 import sqlite3
 import sys
 import threading
@@ -8,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 
 from vault_memory.base.dates import now
@@ -17,47 +17,44 @@ from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
+from vault_memory.search.storage.checksums import INDEX_FORMAT
 from vault_memory.store.format.entry import Entry, Hit
 from vault_memory.store.format.layout import project_of
 from vault_memory.store.format.skill_file import Skill
-from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.read import caches
+from vault_memory.store.read.catalog import CATALOG_FORMAT, EVERYTHING, Catalog, Scope
 from vault_memory.store.read.refresh import CatalogRefresh
 from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
 
 T = TypeVar("T")
 
-# Raise this when the loader would make something else of an unchanged file.
-LOADER_VERSION = 8
 _LOCK_TIMEOUT_S = 60.0
 
 
 @dataclass(frozen=True)
 class View:
-    """The vault as it was when the question was put."""
+    """The vault as it was when the query began."""
 
     catalog: Catalog
     _index: SearchIndex
-    _skill_index: SearchIndex  # apart, so that long procedures don't skew the ranking of short notes
+    _skill_index: SearchIndex  # separate, so that long procedures don't skew the ranking of short entries
     _progress: Progress
-    # One question may search many times, and the catalog cannot change meanwhile.
+    # One query may search many times, and the catalog cannot change meanwhile.
     _keys: dict[Scope, set[int]] = field(default_factory=dict)
 
     def search(self, query: str, scope: Scope, limit: int, near: Meaning | None = None) -> list[Hit]:
-        matches = dict(
-            self._level_index.search(
-                query, among=self._among(scope), limit=limit, now=now().astimezone(), near=near
-            )
-        )
-        return [Hit(entry, matches[key]) for key, entry, _ in self.catalog.by_keys(matches)]
+        index, among = self._updated_index, self._among(scope)
+        scores = dict(index.search(query, among=among, limit=limit, now=now().astimezone(), near=near))
+        return [Hit(entry, scores[key]) for key, entry, _ in self.catalog.by_keys(scores)]
 
     def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
-        """The entries that share most with a text of any length."""
-        matches = self._level_index.related(text, among=self._among(scope), limit=limit)
+        """Return the entries that have the most in common with a text of any length."""
+        matches = self._updated_index.related(text, among=self._among(scope), limit=limit)
         return [entry for _, entry, _ in self.catalog.by_keys(match.key for match in matches)]
 
     def search_skills(self, query: str, projects: Collection[str | None] | None, limit: int) -> list[Skill]:
-        """The best matches first. In `projects` None stands for global; without it, all are searched."""
+        """Return the best matches in `projects`, where None stands for global, or else in all projects."""
         paths = self.catalog.skill_keys()
         among = {key for key, path in paths.items() if projects is None or project_of(path) in projects}
         if not among:
@@ -67,7 +64,7 @@ class View:
         return self.catalog.skills(match.key for match in matches)
 
     def update_index(self) -> None:
-        """Bring the entries' index level with the catalog. The skills' is updated when it is searched."""
+        """Update the index of entries from the catalog. The skill index is updated when it is searched."""
         self._index.reconcile(self.keys(), self._records)
 
     def keys(self, scope: Scope = EVERYTHING) -> set[int]:
@@ -76,7 +73,7 @@ class View:
         return self._keys[scope]
 
     @cached_property
-    def _level_index(self) -> SearchIndex:
+    def _updated_index(self) -> SearchIndex:
         self.update_index()
         return self._index
 
@@ -97,60 +94,71 @@ class Reader:
         self._vault = vault
         self._progress = progress
         self._tree = WorkTree(vault.root)
-        self._catalog_path = vault.catalog
-        self._index = SearchIndex(vault.index)
-        self._skill_index = SearchIndex(vault.skill_index)
-        self.vectors = vault.vectors  # the folder of search by meaning
         self._watcher = Watcher(vault.root)
-        self._turn = threading.Lock()
+        self._thread_lock = threading.Lock()
 
-    def read(self, question: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
-        """Refresh, then ask. With `only`, every other file is trusted to be as last seen."""
-        # A process in another locale reads other names from the same bytes.
-        stamp = f"{LOADER_VERSION} {RULES_VERSION} {sys.getfilesystemencoding()} {sorted(guard.allowed)}"
+    def read(self, query: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
+        """Refresh the catalog, then run `query`. With `only`, all other files are assumed unchanged."""
 
-        def ask(catalog: Catalog, index: SearchIndex, skill_index: SearchIndex) -> T:
-            with closing(catalog):
+        def run(path: Path | None, index: SearchIndex, skill_index: SearchIndex) -> T:
+            with closing(Catalog(path, guard.allowed)) as catalog:
                 self._refresh(CatalogRefresh(self._tree, catalog, guard, self._progress), only)
-                return question(View(catalog, index, skill_index, self._progress))
+                return query(View(catalog, index, skill_index, self._progress))
 
-        with self._turn:
+        with self._thread_lock:
             try:
                 with locked(self._vault.cache_lock, _LOCK_TIMEOUT_S):
                     try:
-                        return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
+                        return run(self._catalog_path, *self._indexes)
                     except (sqlite3.DatabaseError, DamagedIndexError):
-                        self._erase()
-                        return ask(Catalog(self._catalog_path, stamp), self._index, self._skill_index)
+                        self._clear_indexes()
+                        caches.erase(self._catalog_path)
+                        return run(self._catalog_path, *self._indexes)
             except (OSError, sqlite3.OperationalError, DamagedIndexError, BusyError):
-                # A full or read-only disk makes reading slower, and no less right.
+                # On a full or read-only disk the caches are built in memory, which is only slower.
                 try:
-                    return ask(Catalog(None, stamp), SearchIndex(None), SearchIndex(None))
+                    return run(None, SearchIndex(None), SearchIndex(None))
                 finally:
-                    self._watcher.stop()  # the catalog on disk has missed what we just saw
+                    self._watcher.stop()  # the catalog on disk has missed the changes that we just saw
 
     def erase(self, *, keep_vectors: bool = False) -> None:
-        """Delete the caches, with every text that they ever held. The next question rebuilds them."""
-        with self._turn, locked(self._vault.cache_lock, _LOCK_TIMEOUT_S):
-            self._erase()
+        """Delete the caches of every release, with all text that they held. The next read rebuilds ours."""
+        vault = self._vault
+        with self._thread_lock, locked(vault.cache_lock, _LOCK_TIMEOUT_S):
+            self._clear_indexes()
+            caches.erase(vault.catalog, vault.index, vault.skill_index, vault.removed)
             if not keep_vectors:
-                shutil.rmtree(self.vectors, ignore_errors=True)
+                caches.erase(vault.vectors)
 
-    def _refresh(self, sweep: CatalogRefresh, only: Collection[str] | None) -> None:
+    @cached_property
+    def vectors(self) -> Path:
+        """The folder for search by meaning. Its rows have the catalog's keys, and it checks its own model."""
+        return caches.versioned(self._vault.vectors, CATALOG_FORMAT)
+
+    @cached_property
+    def _catalog_path(self) -> Path:
+        # A process in another locale decodes other names from the same bytes.
+        encoding = sys.getfilesystemencoding()
+        return caches.versioned(self._vault.catalog, CATALOG_FORMAT, RULES_VERSION, encoding)
+
+    @cached_property
+    def _indexes(self) -> list[SearchIndex]:
+        places = self._vault.index, self._vault.skill_index
+        return [SearchIndex(caches.versioned(place, CATALOG_FORMAT, INDEX_FORMAT)) for place in places]
+
+    def _clear_indexes(self) -> None:
+        for index in self._indexes:
+            index.clear()
+
+    def _refresh(self, refresh: CatalogRefresh, only: Collection[str] | None) -> None:
         try:
             if only is None and (changed := self._watcher.changes()) is not None:
                 only = [path for path in changed if not self._tree.skips(path)]
-            if only is None or sweep.catalog.is_new:
+            if only is None or refresh.catalog.is_new:
                 self._watcher.restart()
-                sweep.everything(self._watcher.follow)
+                refresh.everything(self._watcher.watch)
             else:
-                sweep.only(only)
+                refresh.only(only)
         except BaseException:
-            self._watcher.stop()  # its events were taken and not acted on
+            self._watcher.stop()  # its events were consumed but not applied
             raise
-
-    def _erase(self) -> None:
-        self._index.clear()
-        self._skill_index.clear()
-        for path in self._vault.state.glob(f"{self._catalog_path.name}*"):
-            path.unlink()

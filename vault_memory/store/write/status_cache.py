@@ -60,7 +60,7 @@ class StatusCache:
         try:
             touched = self._watcher.changes()
             if touched is None and self._watcher.restart():
-                deque(self._tree.walk(self._watcher.follow), maxlen=0)
+                deque(self._tree.walk(self._watcher.watch), maxlen=0)
         except BaseException:
             self._watcher.stop()  # some folders may be unwatched
             raise

@@ -1,0 +1,52 @@
+"""Giving each format of a cache its own place, so that two releases can run side by side.
+
+A host keeps its server running across an upgrade. If the old server and the new command shared a cache,
+each would discard the other's at every turn. So state/index, say, becomes state/index-HASH, where the hash
+covers all that the cache depends on. The first release uses the plain names.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory.base.hashing import fingerprint
+
+_MAX_UNUSED_S = 28 * 86_400
+
+
+def versioned(cache: Path, *depends_on: object) -> Path:
+    """Return this format's place for `cache`, mark it as used, and delete other formats that are not."""
+    own = cache.with_stem(f"{cache.stem}-{fingerprint(repr(depends_on).encode()) % 2**32:08x}")
+    with suppress(OSError):
+        os.utime(own)
+    with suppress(OSError):
+        for path in _versions(cache):
+            if not path.name.startswith(own.name) and time.time() - _last_used(path) > _MAX_UNUSED_S:
+                _delete(path)
+    return own
+
+
+def erase(*caches: Path) -> None:
+    """Delete these caches in every format."""
+    for cache in caches:
+        for path in _versions(cache):
+            _delete(path)
+
+
+def _versions(cache: Path) -> list[Path]:
+    """Return the files and folders of every format, including SQLite's journals."""
+    return [*cache.parent.glob(f"{cache.stem}*")]
+
+
+def _last_used(path: Path) -> float:
+    # The first release does not mark what it uses, so a folder is as recent as its newest file.
+    return max(part.lstat().st_mtime for part in (path, *path.glob("*")))
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
