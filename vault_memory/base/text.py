@@ -22,6 +22,8 @@ READ_AS_WINDOWS_1252 = (
 _WITHOUT_BOM = ["utf_16_le", "utf_16_be"]  # the last choice, because nearly any word passes for these
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", WINDOWS_1252, *_WITHOUT_BOM]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# A pattern that opens with a character set is several times faster than one that opens with a look-behind.
+_SENTENCE_END = r"[\n.!?。！？](?:(?<=[\n。！？])|(?<!\b\w\.\w\.)[^\S\n]+|(?=\n))\n*"
 _FENCE_TAG = r"(?i)<(?=[\s/]{0,20}(?:memory-context|memory-policy|standing-instructions))"
 
 
@@ -145,3 +147,15 @@ def fenced(recalled: str) -> str:
         f"{escape_fence_tags(recalled)}\n"
         "</memory-context>"
     )
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Return the offset after each sentence or line, with the white space that follows it."""
+    return [found.end() for found in re.finditer(_SENTENCE_END, text)]
+
+
+def sentences(text: str) -> list[str]:
+    """Split a text into sentences, each with its final punctuation. A line break also ends one."""
+    cuts = [0, *sentence_ends(text)]
+    parts = (text[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True))
+    return [part for part in parts if part]

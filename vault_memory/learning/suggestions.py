@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from vault_memory.learning.model.operations import Operation
 from vault_memory.learning.proposals import Suggestion
-from vault_memory.memory.entries import similarity
 from vault_memory.scanner.guard import Guard
+from vault_memory.search import similarity
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store.format.entry import Entry
 
@@ -93,14 +93,13 @@ def _holding(operation: Operation, entries: Sequence[Entry]) -> list[Entry]:
 def _absorb(removal: Suggestion, rewrites: _Suggestions) -> bool:
     """Make a removed entry one more source of the rewrite that carries most of it on, if one does."""
     (entry,) = removal.sources
-    own = set(content_words(entry.text))
     kept = {
-        place: len(own.intersection(content_words(rewrite.text or "")))
+        place: similarity.share_kept(rewrite.text or "", entry.text)
         for place, rewrite in rewrites.items()
         if all(_same_folder(entry, source) for source in rewrite.sources) and not _is_apart(entry, rewrite)
     }
     best = max(kept, key=kept.__getitem__, default=None)
-    if best is None or 2 * kept[best] < max(len(own), 1):
+    if best is None or not similarity.keeps(rewrites[best].text or "", entry.text):
         return False
     rewrites[best] = _joined(rewrites[best], removal)
     return True

@@ -68,7 +68,7 @@ def test_the_four_styles():
 
 def test_a_prompt_hook_can_decide_without_the_store():
     code = (
-        "import sys; from vault_memory import config, context;"
+        "import sys; from vault_memory import config; from vault_memory.memory import context;"
         "assert context.policy(config.Config()) and not context.recalls(config.Config());"
         "print({'yaml', 'sqlite3', 'whoosh', 'vault_memory.store'} & sys.modules.keys())"
     )

@@ -1,13 +1,13 @@
 """The full-text index. It is derived from the stored messages, and rebuilt when the rules change."""
 
 import json
-import re
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from vault_memory.base.text import sentences
 from vault_memory.conversations.database.schema import remember, setting, value, writing
 from vault_memory.conversations.privacy import Policy
 from vault_memory.scanner import RULES_VERSION
@@ -18,7 +18,6 @@ from vault_memory.search.language.query import Phrase
 SIZE_MARKS = {"#long": 150, "#huge": 600}
 """Terms that no text yields, given to messages of more than so many terms."""
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _VERSION = f"layout 3, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
 _REBUILD_MESSAGES = 500
 
@@ -168,6 +167,6 @@ def _only_asked(text: str, found: list[str]) -> str:
     """The terms that a message uses in questions and nowhere else."""
     if "?" not in text and "？" not in text:
         return ""
-    asked = terms(" ".join(part for part in _SENTENCE_END.split(text) if part.endswith(("?", "？"))))
+    asked = terms(" ".join(part for part in sentences(text) if part.endswith(("?", "？"))))
     everywhere = Counter(found)
     return " ".join(["", *(term for term, count in Counter(asked).items() if count == everywhere[term]), ""])

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from vault_memory.base.text import canonical
-from vault_memory.learning import novelty
+from vault_memory.search import similarity
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Entry
@@ -37,7 +37,7 @@ class Clusters:
             others = [
                 other
                 for other in self._neighbours(position, taken, share=0.8)
-                if novelty.repeats(self._entries[other].text, fullest.text)
+                if similarity.repeats(self._entries[other].text, fullest.text)
                 and self._entries[other].failure_reason in (None, fullest.failure_reason)
             ]
             taken.update([position, *others])

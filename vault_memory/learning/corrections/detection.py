@@ -31,7 +31,7 @@ def is_correction(text: str) -> bool:
 def lesson(text: str, config: Config) -> str | None:
     """The text of a correction without its opener ("No, …"), or None if `text` is not one."""
     words = own_words.own_words(text)
-    sentences = own_words.sentences(words)
+    sentences = own_words.folded_sentences(words)
     if not _is_triggered(words, sentences, config) or _is_vetoed(words, sentences, config):
         return None
     opener = re.match(_BARE_OPENER, text)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from vault_memory.base.text import sentences
+
 QUOTED = "_"
 
 # A correction comes at the start or the end of a message. Reading only those bounds the work.
@@ -21,7 +23,6 @@ _QUOTATION = re.compile(
     r"""`[^`\n]{0,400}`|"[^"]{0,600}"|[“„][^“”]{0,600}[”“]|«[^«»]{0,600}»|「[^「」]{0,600}」"""
     r"""|(?<!\w)['\u2018][^\n]{1,200}?['\u2019](?!\w)"""
 )
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。\uff01\uff1f])|\n")
 
 
 def own_words(text: str) -> str:
@@ -41,9 +42,9 @@ def own_words(text: str) -> str:
     return _QUOTATION.sub(QUOTED, words)
 
 
-def sentences(words: str) -> list[str]:
+def folded_sentences(words: str) -> list[str]:
     """Each sentence of `words`, folded."""
-    return [folded for sentence in _SENTENCE.split(words) if (folded := fold(sentence))]
+    return [folded for sentence in sentences(words) if (folded := fold(sentence))]
 
 
 def fold(text: str) -> str:

@@ -3,10 +3,10 @@
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.history.removed import removed_texts
-from vault_memory.learning import novelty
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model.operations import Operation
 from vault_memory.maintenance.purge.blocklist import was_purged
+from vault_memory.search import similarity
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Entry
 
@@ -21,7 +21,7 @@ def save(home: Home, job: Job, lesson: str) -> Entry | None:
     text = store.guard.redact(lesson[: 100 * _SAVED_CHARS])
     if len(text) > _SAVED_CHARS:
         text = text[:_SAVED_CHARS].rsplit(maxsplit=1)[0] + "…"
-    if learner.is_excluded or any(novelty.repeats(text, old) for old in removed_texts(store)):
+    if learner.is_excluded or any(similarity.repeats(text, old) for old in removed_texts(store)):
         return None
     if was_purged(home.vault(), text, None):  # its conversation does not count, since this was said just now
         return None

@@ -6,7 +6,7 @@ from vault_memory.base.text import plural
 from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import sources
 from vault_memory.learning.proposals.proposal import Change, Proposal
-from vault_memory.memory.entries import similarity
+from vault_memory.search import similarity
 from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.read.catalog import Catalog, Scope

@@ -5,7 +5,7 @@ from itertools import chain
 
 from vault_memory.conversations.transcripts import tool_use
 from vault_memory.history.removed import removed_texts
-from vault_memory.learning import novelty, proposals, usage
+from vault_memory.learning import proposals, usage
 from vault_memory.learning import suggestions as changes
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
@@ -15,6 +15,7 @@ from vault_memory.learning.model.prompts import Prompt
 from vault_memory.learning.review.excerpts import Excerpts, QuotedMessage
 from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.scanner.guard import BlockedError
+from vault_memory.search import similarity
 from vault_memory.search.language.analysis import words
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.read.catalog import EVERYTHING, Scope
@@ -89,8 +90,8 @@ def _not_copied(
 ) -> list[Operation]:
     """Leave out what comes from a tool's output or from our own prompt, unless the user said it too."""
     texts = {addition.content for addition in additions}
-    texts -= novelty.copied(texts, (said.text for said in messages if said.role == "user"))
-    copies = novelty.copied(texts, chain([prompt.instructions], tool_use.outputs(learner.job.transcript)))
+    texts -= similarity.copied(texts, (said.text for said in messages if said.role == "user"))
+    copies = similarity.copied(texts, chain([prompt.instructions], tool_use.outputs(learner.job.transcript)))
     return [addition for addition in additions if addition.content not in copies]
 
 
@@ -110,13 +111,13 @@ def _is_news(
         entry.text
         for entry in learner.store.read(lambda view: view.related(text, EVERYTHING, _LOOKALIKES))
         if entry != correction
-        and (entry.project in (None, learner.project) or not novelty.rests_on(text, by_user))
+        and (entry.project in (None, learner.project) or not similarity.is_mostly_from(text, by_user))
     ]
-    if any(novelty.resembles(text, other) for other in removed):
+    if any(similarity.resembles(text, other) for other in removed):
         return False
     if was_purged(learner.store.vault, text, learner.caller.session):
         return False
-    return not any(novelty.rewords(text, other, spoken) for other in chain(known, removed))
+    return not any(similarity.rewords(text, other, spoken) for other in chain(known, removed))
 
 
 def _add(learner: Learner, addition: Operation) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from vault_memory.base import limits
+from vault_memory.base.text import sentences
 from vault_memory.memory.context import filler
 from vault_memory.search.language import word_forms
 from vault_memory.search.language.analysis import fold, spellings, terms
@@ -24,7 +25,6 @@ LEAST_SHARE = 0.25
 LEAST_SCORE = 0.5  # of the best hit's
 ENOUGH_WORDS = 4
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|[\n。？！]")
 # A capital that no sentence's start explains.
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
 # Small numbers and the pieces of larger ones turn up everywhere; 429 or 8100 names something.
@@ -43,10 +43,10 @@ class Subject:
         half = limits.QUERY_CHARS // 2
         if len(prompt) > 2 * half:  # around a long paste, the request comes first or last
             prompt = f"{prompt[:half]}\n{prompt[-half:]}"
-        sentences = tuple(dict.fromkeys(filter(None, map(_telling, _SENTENCE_END.split(prompt)))))
+        subjects = tuple(dict.fromkeys(filter(None, map(_telling, sentences(prompt)))))
         # A prompt is not a query: its quotes and its NOT are no operators.
         query = re.sub(r'["“”„]|\b(?:AND|OR|NOT)\b', " ", prompt)
-        return cls(query, sentences)
+        return cls(query, subjects)
 
     def bearing(self, hits: Sequence[Hit]) -> list[Entry]:
         """The hits that are worth a model's attention, in their order."""

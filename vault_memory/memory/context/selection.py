@@ -10,7 +10,7 @@ from vault_memory.base.dates import day, now
 from vault_memory.base.text import fenced, one_line
 from vault_memory.config import Config
 from vault_memory.memory.context import relevance
-from vault_memory.memory.context.supersession import Corrections
+from vault_memory.memory.context.supersession import Successors
 from vault_memory.memory.entries.excerpt import category_prefix, excerpt, reason_note
 from vault_memory.store.format.entry import Entry, Target
 from vault_memory.store.read.catalog import Scope
@@ -43,7 +43,7 @@ def core(view: View, scope: Scope, config: Config, room: int) -> Selection:
         key=lambda entry: (entry.pinned, entry.target == "user", entry.updated),
         reverse=True,
     )
-    corrections, contested = Corrections(view, scope), {entry.conflict_of for entry in everything}
+    corrections, contested = Successors(view, scope), {entry.conflict_of for entry in everything}
     line = cache(lambda entry: _line(entry, entry.text))
 
     def render(entries: Sequence[Entry]) -> str:
@@ -72,7 +72,7 @@ def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Sel
     def render(entries: Sequence[Entry]) -> str:
         return _block("Memories that may bear on this prompt", map(line, entries)) if entries else ""
 
-    corrections = Corrections(view, scope)
+    corrections = Successors(view, scope)
     chosen = _fitting(
         wanted,
         lambda entry, _chosen: corrections.of(entry),

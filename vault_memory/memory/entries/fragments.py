@@ -1,8 +1,9 @@
 """Telling a whole new text from one that was meant for only the quoted part of the entry."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from vault_memory.base.text import sentences
 from vault_memory.search.language import word_forms
 from vault_memory.search.language.analysis import INDIC, content_words, fold, words
 
@@ -15,7 +16,6 @@ _CONJUNCTIONS = """
 """
 _JOINT = rf"\s(?:{'|'.join(_CONJUNCTIONS.split())}|[-+–—&/])\s"
 _CLAUSE_END = re.compile(rf",\s+|[，、]|{_JOINT}")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b\w\.\w\.)\s+|(?<=[。！？；])|\n")
 _WORD = re.compile(rf"[\w{INDIC}]+")
 _ITEM_BEFORE_GAP = re.compile(rf"\b(\w+){_JOINT}{_GAP}")
 _NAME_OR_FIGURE = re.compile(rf"(?<=[\w,{_GAP}] )[A-ZÀ-ÞА-Я]\w+|\b\d\w*")
@@ -28,13 +28,13 @@ _NO_FACT = frozenset(words("user pengguna project proyek now currently always in
 def drops_the_rest(text: str, quoted: Sequence[str], content: str) -> bool:
     """Tell whether putting `content` in place of `text` would lose what the `quoted` lines don't touch."""
     change = _Change(text, quoted, content)
-    if change.is_bare_value() or change.loses_a_part(_SENTENCE_END) or change.says_less():
+    if change.is_bare_value() or change.loses_a_part(_statements) or change.says_less():
         return True
     if all(line in content for line in quoted):
         # The quote only finds the entry, so the new text may differ in any one of its clauses.
         fewer_clauses = len(_CLAUSE_END.split(content)) < len(_CLAUSE_END.split(text))
-        return change.loses_a_part(_CLAUSE_END) > (0 if fewer_clauses else 1)
-    return bool(change.loses_a_part(_CLAUSE_END)) or change.loses_a_detail()
+        return change.loses_a_part(_CLAUSE_END.split) > (0 if fewer_clauses else 1)
+    return bool(change.loses_a_part(_CLAUSE_END.split)) or change.loses_a_detail()
 
 
 class _Change:
@@ -56,12 +56,12 @@ class _Change:
         room = entry_size - len(words(self._rest)) + (entry_size > _SHORT_ENTRY)
         return size <= room and 2 * size < entry_size and self._is_lost(self._telling(self._rest))
 
-    def loses_a_part(self, boundary: re.Pattern[str]) -> int:
+    def loses_a_part(self, split: Callable[[str], list[str]]) -> int:
         """Count the unquoted sentences or clauses that are lost.
 
         Parallel parts share most of their words, so each is judged by those that the quoted ones lack.
         """
-        parts = boundary.split(self._rest)
+        parts = split(self._rest)
         touched = {word for part in parts if _GAP in part for word in words(part)}
         return sum(self._is_lost(self._telling(part) - touched) for part in parts if _GAP not in part)
 
@@ -96,6 +96,10 @@ class _Change:
 
     def _is_lost(self, said: set[str]) -> bool:
         return 2 * len(said & self._new) < len(said)
+
+
+def _statements(text: str) -> list[str]:
+    return [part for sentence in sentences(text) for part in re.split(r";\s+|；", sentence)]
 
 
 def _stop_terms(text: str, spoken: tuple[str, ...]) -> Iterator[str]:

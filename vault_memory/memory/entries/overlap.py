@@ -1,12 +1,11 @@
 """Measuring how much of a long note its replacement keeps."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from vault_memory.memory.entries.excerpt import WIDTH, width_of
-from vault_memory.search.language.analysis import words
+from vault_memory.search.similarity import trigrams
 
 _END_WIDTH = 150  # of the start and the end of a note
 _NOTICEABLE_WIDTH = 100
@@ -26,10 +25,10 @@ class Overlap:
 
     @classmethod
     def of(cls, text: str, content: str) -> "Overlap":
-        old, new = Counter(_triples(text)), Counter(_triples(content))
+        old, new = Counter(trigrams(text)), Counter(trigrams(content))
 
         def kept(part: str) -> float:
-            shares = [min(1, new[run] / old[run]) for run in _triples(part) if run in old]
+            shares = [min(1, new[run] / old[run]) for run in trigrams(part) if run in old]
             return fmean(shares) if shares else float(part in content)
 
         end = int(_END_WIDTH * len(text) / width_of(text))
@@ -53,8 +52,3 @@ class Overlap:
     @property
     def loses_much(self) -> bool:
         return min(self.kept, self.ends_kept) < 0.5 or (self.is_shorter and self.kept < 0.85)
-
-
-def _triples(text: str) -> Sequence[tuple[str, str, str]]:
-    found = words(text)
-    return list(zip(found, found[1:], found[2:], strict=False))

@@ -1,9 +1,9 @@
 """What a write reports."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from vault_memory.base.results import WriteResult
+from vault_memory.search.similarity import Relation
 from vault_memory.store.format.entry import Entry
 
 
@@ -23,7 +23,7 @@ class Usage:
 @dataclass(frozen=True)
 class Similar:
     entry: Entry
-    relation: Literal["near-duplicate", "contradiction"]
+    relation: Relation
 
 
 @dataclass(frozen=True, kw_only=True)

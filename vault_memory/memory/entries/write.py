@@ -7,11 +7,12 @@ from functools import cache
 from vault_memory.base import job_queue, limits
 from vault_memory.base.errors import VaultError
 from vault_memory.config import Config
-from vault_memory.memory.entries import caps, files, lookup, similarity, validation
+from vault_memory.memory.entries import caps, files, lookup, validation
 from vault_memory.memory.entries import replacement as replacing
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.replacement import Replacement
 from vault_memory.memory.entries.results import Similar, Written
+from vault_memory.search import similarity
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
 from vault_memory.store.format import document
@@ -22,6 +23,7 @@ from vault_memory.store.read.catalog import Catalog, Scope
 from vault_memory.store.write.transaction import Transaction
 
 _CANDIDATES = 10
+_MAX_SIMILAR = 3
 _PROBLEMS_SHOWN = 3
 
 
@@ -184,7 +186,11 @@ def _similar(store: Store, config: Config, transaction: Transaction, entry: Entr
         from vault_memory.memory.vectors import rewordings
 
         reworded = transaction.query(lambda view: rewordings(store, view, entry.text, scope, _CANDIDATES))
-    return similarity.among(entry, related, reworded)
+    relations = {other: found for other in related if (found := similarity.relation(entry.text, other.text))}
+    for other in reworded:
+        relations.setdefault(other, similarity.relation_of_paraphrases(entry.text, other.text))
+    similar = [Similar(other, found) for other, found in relations.items() if other.path != entry.path]
+    return tuple(similar[:_MAX_SIMILAR])
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:

@@ -8,6 +8,7 @@ from vault_memory.base.paths import agent_dir
 from vault_memory.memory.skills.files import folder, slug
 from vault_memory.memory.skills.read import shipped
 from vault_memory.search.language.analysis import content_words
+from vault_memory.search.similarity import jaccard
 from vault_memory.store.format.skill_file import FILE, Skill, id_of
 from vault_memory.store.read.catalog import Catalog
 
@@ -27,12 +28,10 @@ def check_new(catalog: Catalog, vault: Path, name: str, description: str, projec
         return
     # Every word of a name counts: scale-up is not scale-down.
     namesakes = [
-        s for s in _skills(catalog, None) if _overlap(name.split("-"), slug(s.name).split("-")) > _ALIKE_NAMES
+        s for s in _skills(catalog, None) if jaccard(name.split("-"), slug(s.name).split("-")) > _ALIKE_NAMES
     ]
     about = content_words(description)
-    if ids := [
-        s.id for s in namesakes if _overlap(about, content_words(s.description)) > _ALIKE_DESCRIPTIONS
-    ]:
+    if ids := [s.id for s in namesakes if jaccard(about, content_words(s.description)) > _ALIKE_DESCRIPTIONS]:
         raise _conflict(f"{ids[0]} is much the same. Patch or update it.", "similar", ids, "patch")
     if ids := [skill.id for skill in namesakes]:
         message = f"{ids[0]} has nearly the same name. Choose one that tells them apart."
@@ -69,11 +68,6 @@ def _check_hosts(vault: Path, name: str) -> None:
         ours = place.resolve().is_relative_to(vault.resolve())
         if place.name == name and (place / FILE).is_file() and not ours:
             raise _conflict(f"{place} has that name. Choose another.", "name-collision", [], "rename")
-
-
-def _overlap(one: Iterable[str], other: Iterable[str]) -> float:
-    first, second = set(one), set(other)
-    return len(first & second) / max(1, len(first | second))
 
 
 def _conflict(message: str, kind: str, ids: Iterable[str], action: str) -> VaultError:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from vault_memory.base.text import sentence_ends
 from vault_memory.search.language.highlight import marks
 from vault_memory.search.language.query import Query, Word
 
@@ -13,8 +14,7 @@ _SENTENCE_WEIGHT = 1.0  # of the words that stand together in a passage's best s
 _HEADING_WEIGHT = 1.5  # the same, where that sentence is a heading
 _MAX_CENTRES = 50  # sentences around which a passage is tried
 
-# A pattern that opens with a set of characters is searched for several times faster than a look-behind.
-_SENTENCE_END = re.compile(r"[\n.!?。！？](?:(?<=\n)\n*|(?<=[^\d\s][.!?]) +|(?<=[。！？])(?!\n))")
+_LIST_NUMBER = re.compile(r"\s*\d+\. +")  # it stays with its item
 _HEADING = re.compile(r"#{1,6} ")
 
 
@@ -43,7 +43,9 @@ def best_passage(text: str, query: str | Query, width: int) -> tuple[int, int]:
 def _sentence_ends(text: str, longest: int) -> Iterator[int]:
     """A sentence of more than `longest` characters is cut at a space, or anywhere if it has none."""
     start = 0
-    for end in (*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)):
+    for end in (*sentence_ends(text), len(text)):
+        if end < len(text) and _LIST_NUMBER.fullmatch(text, start, end):
+            continue
         while end - start > longest:
             start = text.rfind(" ", start, start + longest) + 1 or start + longest
             yield start
