@@ -1,16 +1,11 @@
 """Finding out who changed what, and when, for `log` and `why`."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from pathlib import Path
 
-from vault_memory.base import limits
-from vault_memory.base.dates import now
+from vault_memory.base import dates
 from vault_memory.base.errors import AmbiguousError, VaultError
-from vault_memory.base.periods import Period, named_period
 from vault_memory.git import log as git_log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
@@ -83,26 +78,12 @@ def _matching(history: list[Commit], wanted: LogFilter) -> list[Commit]:
     if wanted.actor is not None:
         found = [commit for commit in found if commit.actor.casefold() == wanted.actor.strip().casefold()]
     if wanted.since is not None:
-        start = _period(wanted.since).start
+        start = dates.start_of(wanted.since)
         found = [commit for commit in found if commit.time >= start]
     if wanted.until is not None:
-        period = _period(wanted.until)
-        found = [commit for commit in found if commit.time <= period.start or commit.time in period]
+        end = dates.end_of(wanted.until)
+        found = [commit for commit in found if commit.time <= end]
     return found
-
-
-def _period(text: str) -> Period:
-    """Read a moment, or a stretch such as a day or "last week", in local time."""
-    if ago := re.fullmatch(r"(?i)\s*(\d{1,6}) ?(h|hours?|min|minutes?)(?: ago)?\s*", text):
-        moment = now() - timedelta(minutes=int(ago[1]) * (60 if ago[2][0] in "hH" else 1))
-        return Period(moment, moment)
-    if re.match(r"\s*\d{4}-\d\d-\d\d[T ]\d", text):
-        with suppress(ValueError, OverflowError, OSError):
-            moment = datetime.fromisoformat(text.strip()).astimezone()
-            return Period(moment, moment)
-    elif period := named_period(text[: limits.LABEL_CHARS], now().astimezone()):
-        return period
-    raise VaultError('That is not a date. Try 2026-03-31, 2026-03-31T18:00, yesterday or "3 days ago".')
 
 
 def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry | None, dict[str, list[Edit]]]:

@@ -7,8 +7,8 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.git.log import Commit
-from vault_memory.history.versions import Edit, Version, edits
-from vault_memory.store.format.loader import derived_id
+from vault_memory.history.versions import Edit, edits
+from vault_memory.store.format.identity import Version, path_id
 
 UNDOES = "Undoes"
 
@@ -54,7 +54,7 @@ def trace(
     With `path` it follows that file and not the id, which several files may share.
     """
     key: Callable[[Version], str] = (lambda v: v.path_id) if path else (lambda v: v.id)
-    keys = {derived_id(path) if path else entry_id}
+    keys = {path_id(path) if path else entry_id}
     names = {entry_id}
     read: dict[str, list[Edit]] = {}
     # Each round may find another id: an earlier one of this entry, or that of a related entry.

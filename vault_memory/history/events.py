@@ -7,8 +7,9 @@ from typing import Literal
 
 from vault_memory.git.log import Commit
 from vault_memory.history import masking
-from vault_memory.history.versions import Edit, Version
+from vault_memory.history.versions import Edit
 from vault_memory.scanner.guard import Guard
+from vault_memory.store.format.identity import Version
 
 Kind = Literal["add", "edit", "move", "merge", "remove"]
 

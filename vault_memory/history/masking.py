@@ -1,9 +1,9 @@
 """Making text from git safe to show. History may hold text that bypassed the git hooks."""
 
 from vault_memory.base.text import is_binary, printable
-from vault_memory.history.versions import Version
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import Version
 
 # Every write sets these, and the commit already says when and who.
 _ROUTINE_KEYS = ("id", "created", "updated", "source", "session")

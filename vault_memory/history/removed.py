@@ -7,9 +7,10 @@ from pathlib import Path
 from vault_memory.base import records
 from vault_memory.base.hashing import fingerprint
 from vault_memory.git import log
-from vault_memory.history.versions import Version, edits
+from vault_memory.history.versions import edits
 from vault_memory.store import Store
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import Version
 from vault_memory.store.read import caches
 from vault_memory.store.read.catalog import EVERYTHING, Catalog
 

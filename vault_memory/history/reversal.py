@@ -9,10 +9,9 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import log
 from vault_memory.git.log import Commit
-from vault_memory.history.versions import Edit, Version, edits
+from vault_memory.history.versions import Edit, edits
 from vault_memory.store.format import layout
-from vault_memory.store.format.loader import derived_id
-from vault_memory.store.read.catalog import EVERYTHING, Catalog, Scope
+from vault_memory.store.format.identity import Version, whereabouts
 from vault_memory.store.write.transaction import Transaction
 
 _MAX_NAMED = 10
@@ -112,7 +111,7 @@ class Reversal:
             return version.path
         if not version.is_entry:
             return None
-        known = self._transaction.query(lambda view: _possible_paths(view.catalog, version))
+        known = self._transaction.query(lambda view: whereabouts(view.catalog, version))
         for path in filter(None, [self._placed.get(version.id), *known]):
             # A file that was already there at the time is a copy, and not this one moved.
             if self._read(path) is not None and not log.resolve(self._vault, f"{commit.id}:{path}"):
@@ -151,21 +150,3 @@ class Reversal:
 def _creates_project(edit: Edit) -> bool:
     path = edit.latest.path
     return edit.before is None and path.startswith(f"{layout.PROJECTS}/") and layout.is_own_file(path)
-
-
-def _possible_paths(catalog: Catalog, version: Version) -> list[str]:
-    """Return the paths that an entry may have moved to, even if it is withheld there."""
-    name = PurePosixPath(version.path).name
-    withheld = [problem.path for problem in catalog.problems() if PurePosixPath(problem.path).name == name]
-    found = catalog.named(version.id)
-    if not version.stated_id:
-        place = layout.place_of(version.path)
-        neighbours = catalog.entries(Scope.of(place[0])) if place else []
-        alike = [
-            *catalog.worded_like(version.text, EVERYTHING),
-            *(e for e in neighbours if e.path.endswith(f"/{name}")),
-        ]
-        found += [
-            entry for entry in alike if entry.id == derived_id(entry.path) or entry.path.endswith(f"/{name}")
-        ]
-    return [*(entry.path for entry in found), *withheld]

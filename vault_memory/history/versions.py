@@ -1,75 +1,15 @@
-"""What commits did to entries. Moves are paired here, since git's rename detection confuses small files."""
+"""What commits did to entries and other files. A moved entry counts as one edit."""
 
-import dataclasses
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from vault_memory.base import limits
-from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.git.objects import EXECUTABLE, Blob
-from vault_memory.store.format import layout
-from vault_memory.store.format.document import Document, DocumentError
-from vault_memory.store.format.loader import derived_id
-from vault_memory.store.format.metadata import Metadata
-
-MERGED_FROM = "merged_from"
-
-DELETED = "deleted"
-"""The `conflict_of` of an entry that one machine edited while another deleted it."""
-
-
-def path_id(path: str) -> str:
-    """Return the id of an entry that states none. History may hold a name that is not UTF-8."""
-    return derived_id(path.encode(errors="backslashreplace").decode())
-
-
-@dataclass(frozen=True)
-class Version:
-    """A file at one commit. It has not passed the loader, so mask whatever you show of it."""
-
-    path: str
-    data: bytes | None  # None when it was not read: it is too large, or an attachment
-    executable: bool = dataclasses.field(default=False, compare=False)
-    blob: str | None = dataclasses.field(default=None, compare=False)  # its id, if it was read from git
-
-    @property
-    def is_entry(self) -> bool:
-        return layout.is_entry(self.path)
-
-    @cached_property
-    def document(self) -> Document | None:
-        try:
-            return Document.parse(self.data) if self.data and self.is_entry else None
-        except DocumentError:
-            return None
-
-    @cached_property
-    def stated_id(self) -> str | None:
-        return Metadata(self.path, self.document).text("id") if self.document else None
-
-    @property
-    def id(self) -> str:
-        return self.stated_id or self.path_id
-
-    @property
-    def path_id(self) -> str:
-        return path_id(self.path)
-
-    @cached_property
-    def text(self) -> str:
-        """An entry's body, or the whole of any other file."""
-        return self.document.body if self.document else legible(self.data or b"").strip()
-
-    @property
-    def merged_from(self) -> list[str]:
-        field = self.document.field(MERGED_FROM) if self.document else None
-        values = [] if field is None else field.value if isinstance(field.value, list) else [field.value]
-        return [value for value in values if value and isinstance(value, str)]
+from vault_memory.store.format import fields, layout
+from vault_memory.store.format.identity import Version, follow
 
 
 @dataclass(frozen=True)
@@ -99,12 +39,12 @@ class Edit:
         """The id of the entry whose other version a sync kept in this new file."""
         if self.before or not self.latest.document:
             return None
-        name = Metadata(self.latest.path, self.latest.document).text("conflict_of")
-        return None if name == DELETED else name
+        name = fields.CONFLICT_OF.value(self.latest.document)
+        return None if name == fields.DELETED else name
 
 
 def edits(work_tree: Path, commits: Iterable[Commit], *, attachments: bool = False) -> dict[str, list[Edit]]:
-    """Map each commit's id to its edits. A move is one edit. Attachments are read only if asked for."""
+    """Map each commit's id to its edits. Attachments are read only if asked for."""
     changes = log.changes(work_tree, commits)
     wanted = (
         file
@@ -128,29 +68,11 @@ def edits(work_tree: Path, commits: Iterable[Commit], *, attachments: bool = Fal
     }
 
 
-# How a deleted file is recognised in an added one, surest first.
-_LIKENESSES: tuple[Callable[[Version], object], ...] = (
-    lambda version: version.blob,
-    lambda version: version.stated_id,
-    lambda version: version.is_entry and not version.stated_id and PurePosixPath(version.path).name,
-)
-
-
 def _paired(by_path: list[Edit]) -> list[Edit]:
-    paired = [edit for edit in by_path if edit.before and edit.after]
-    deleted = [edit.latest for edit in by_path if not edit.after]
+    """Join each deletion with the addition that it moved to, if there is one."""
+    deleted = {edit.latest.path: edit.latest for edit in by_path if not edit.after}
     added = {edit.latest.path: edit.latest for edit in by_path if not edit.before}
-    for likeness in _LIKENESSES:
-        if not (deleted and added):
-            break
-        alike = defaultdict(list)
-        for version in reversed(added.values()):
-            alike[likeness(version)].append(version)
-        unmatched = []
-        for version in deleted:
-            if (mark := likeness(version)) and alike[mark]:
-                paired.append(Edit(version, added.pop(alike[mark].pop().path)))
-            else:
-                unmatched.append(version)
-        deleted = unmatched
-    return [*(Edit(None, new) for new in added.values()), *paired, *(Edit(old, None) for old in deleted)]
+    moves = follow(deleted.values(), added.values(), "likely")
+    paired = [edit for edit in by_path if edit.before and edit.after]
+    paired += [Edit(deleted.pop(old), added.pop(new)) for old, new in moves.items()]
+    return [*(Edit(None, v) for v in added.values()), *paired, *(Edit(v, None) for v in deleted.values())]

@@ -9,10 +9,10 @@ from vault_memory.git import remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
-from vault_memory.history.versions import DELETED
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.fields import DELETED
 from vault_memory.store.read.reader import View
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.deletions import Hold

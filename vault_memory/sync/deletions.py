@@ -23,8 +23,7 @@ from vault_memory.scanner import commits as history
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.write import fast_forward, losses, missing
 from vault_memory.store.write.transaction import Transaction
-from vault_memory.sync.merge.files import parsed
-from vault_memory.sync.merge.pairing import follow, is_entry, stated_id
+from vault_memory.sync.merge.pairing import follow, version_of
 
 HOLD, KEEP, DROP = "hold", "keep", "drop"
 ADOPTING = "Adopting"
@@ -120,7 +119,7 @@ def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> d
     names, found = Counter(map(_name, new)), {}
     for path in sorted(gone):
         # A file with no id that was moved and edited can be recognised only by its name.
-        if names[_name(path)] and not (is_entry(path, local[path]) and stated_id(objects.read(local[path]))):
+        if names[_name(path)] and not version_of(path, local[path], objects).stated_id:
             names[_name(path)] -= 1
         else:
             found[path] = local[path]
@@ -129,7 +128,7 @@ def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> d
 
 def _comparable_text(objects: Objects, path: str, blob: Blob) -> str:
     """Return the text by which a merge recognises two added entries as duplicates."""
-    document = parsed(objects.read(blob)) if is_entry(path, blob) else None
+    document = version_of(path, blob, objects).document
     return canonical(document.body) if document and document.body else blob.id
 
 

@@ -10,12 +10,12 @@ from vault_memory.api.render.history import dim, indented, joined
 from vault_memory.base.dates import age
 from vault_memory.base.text import plural, printable
 from vault_memory.history import masking
-from vault_memory.history.versions import Version
 from vault_memory.learning.proposals.assessment import Assessment
 from vault_memory.learning.proposals.decide import Decision
 from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.language.analysis import content_words, words
+from vault_memory.store.format.identity import Version
 from vault_memory.store.format.metadata import Metadata
 
 _NOUNS = {"merge": "merge", "rewrite": "rewrite", "retire": "retirement"}

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from vault_memory.base.text import plural
-from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import sources
 from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.search import similarity
 from vault_memory.store import Store
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import Version
 from vault_memory.store.read.catalog import Catalog, Scope
 
 # A deletion is called mass from this many entries, or from a few that are this share of their folders.

@@ -11,7 +11,6 @@ from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, one_line
 from vault_memory.git.message import SUBJECT_WIDTH
-from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import branches, rejections
 from vault_memory.learning.proposals import sources as locating
 from vault_memory.learning.proposals.merged_file import composed
@@ -19,6 +18,7 @@ from vault_memory.learning.proposals.proposal import Change, Proposal
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.identity import Version
 
 if TYPE_CHECKING:  # start-up hooks import this package, and never write
     from vault_memory.store.write.transaction import Transaction

@@ -8,7 +8,6 @@ from vault_memory.base.text import plural
 from vault_memory.config import Config
 from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
-from vault_memory.history.versions import Version
 from vault_memory.learning.proposals import branches, rejections, sources
 from vault_memory.learning.proposals.merged_file import composed
 from vault_memory.learning.proposals.proposal import Change, Proposal
@@ -16,6 +15,7 @@ from vault_memory.memory.entries import caps
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.identity import Version
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.write.transaction import Transaction
 

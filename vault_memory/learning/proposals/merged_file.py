@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vault_memory.base.dates import now, timestamp
-from vault_memory.history.versions import MERGED_FROM, Version
 from vault_memory.memory.entries import validation
 from vault_memory.store.format.document import Document, Value
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.fields import MERGED_FROM
+from vault_memory.store.format.identity import Version
 from vault_memory.store.format.loader import CREATED_KEYS
 from vault_memory.store.format.metadata import Metadata
 
@@ -32,7 +33,7 @@ def composed(transaction: Transaction, sources: Sequence[Entry], text: str) -> V
     if len(sources) > 1:
         earlier = Version(first.path, transaction.read(first.path)).merged_from
         values |= _inherited(sources, documents[0], body)
-        values[MERGED_FROM] = list(dict.fromkeys([*earlier, *(source.id for source in sources)]))
+        values[MERGED_FROM.key] = list(dict.fromkeys([*earlier, *(source.id for source in sources)]))
     data = documents[0].edited(values, body)
     transaction.vet(first.path, data)
     return Version(first.path, data)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from vault_memory.base.errors import VaultError
-from vault_memory.history.versions import Version
+from vault_memory.store.format.identity import Version
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,9 @@ from pathlib import Path
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import canonical
-from vault_memory.history.versions import Version
 from vault_memory.learning.proposals.proposal import Change
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import Version
 
 
 def fingerprint(change: Change) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from vault_memory.history.versions import Version
 from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.identity import Version
 from vault_memory.store.format.loader import derived_id
 from vault_memory.store.read.catalog import Catalog, Scope
 

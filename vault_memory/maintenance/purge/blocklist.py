@@ -6,9 +6,10 @@ The marks are salted hashes, as in a tombstone. They stay on this machine, since
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import VaultPaths
 from vault_memory.maintenance.purge.plan import PurgePlan
-from vault_memory.maintenance.purge.rules import id_of, project_of
+from vault_memory.maintenance.purge.rules import id_of
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.search.language.analysis import content_words
+from vault_memory.store.format.layout import project_of
 
 
 def add(vault: VaultPaths, plan: PurgePlan) -> None:

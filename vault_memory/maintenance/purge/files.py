@@ -1,12 +1,11 @@
 """Erasing and redacting the files on disk that a checkout does not update."""
 
-import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_memory.base.files import flush, make_folder
+from vault_memory.base.files import flush, replace_file
 from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.contents import BLOCK
@@ -33,7 +32,8 @@ def clean(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
         assert isinstance(file, Path)
         parents = file.parents[: version.path.count("/") + 1]
         if path:
-            _write(parents[-1] / path, plan.rules.redactor.redacted(version), file.stat().st_mode & 0o777)
+            mode = file.stat().st_mode & 0o777
+            replace_file(parents[-1] / path, plan.rules.redactor.redacted(version), mode)
         if path != version.path:
             file.unlink()
             folders.update(parents)
@@ -47,18 +47,3 @@ def clean(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
             with suppress(OSError):
                 empty.rmdir()
     flush(folders)
-
-
-def _write(file: Path, blocks: Iterable[bytes], mode: int) -> None:
-    """As `files.replace_file`, for content that may not fit in memory."""
-    make_folder(file.parent)
-    draft = file.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("wb") as stream:
-            draft.chmod(mode)
-            stream.writelines(blocks)
-        flush([draft])
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
-    flush([file.parent])

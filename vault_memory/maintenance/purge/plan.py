@@ -7,11 +7,12 @@ from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.redactor import Redactor
-from vault_memory.maintenance.purge.rules import FileOutcome, PurgeRules, project_of
+from vault_memory.maintenance.purge.rules import FileOutcome, PurgeRules
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store.format import layout
+from vault_memory.store.format.layout import project_of
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from vault_memory.base.text import legible
-from vault_memory.history.versions import path_id
 from vault_memory.maintenance.purge.redactor import Redactor
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
 from vault_memory.store.format import layout
+from vault_memory.store.format.identity import path_id
 
 _GENERATED_NAME = re.compile(r"(?P<slug>.+)-(?P<id>[a-z0-9]{10})\.md")
 _TRAILER = re.compile(r"(?P<key>[A-Z][\w-]*): (?P<value>.*)")
@@ -36,7 +36,7 @@ class PurgeRules:
         return value is not None and any(tombstone.marks(kind, value) for tombstone in self.tombstones)
 
     def erases(self, version: StoredVersion) -> bool:
-        if self.marks("project", project_of(version.path)):
+        if self.marks("project", layout.project_of(version.path)):
             return True
         if not self._has_entries:
             return False
@@ -86,11 +86,6 @@ class PurgeRules:
         prefixes = [layout.slug(secret).partition("-")[0][:8] for secret in secrets]
         slug = generated["slug"] if generated else ""
         return slug if any(prefix in slug for prefix in prefixes) else None
-
-
-def project_of(path: str) -> str | None:
-    parts = path.split("/", 2)
-    return parts[1] if parts[0] == layout.PROJECTS and len(parts) > 2 else None
 
 
 def id_of(version: StoredVersion) -> str | None:

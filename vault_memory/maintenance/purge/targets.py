@@ -10,11 +10,10 @@ from pathlib import Path
 from vault_memory.base import limits
 from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
-from vault_memory.history.versions import DELETED
 from vault_memory.maintenance.purge import redactor
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.redactor import KnownSecrets
-from vault_memory.maintenance.purge.rules import PurgeRules, id_of, project_of
+from vault_memory.maintenance.purge.rules import PurgeRules, id_of
 from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.memory.entries.lookup import by_any_name
 from vault_memory.scanner import commits
@@ -23,6 +22,8 @@ from vault_memory.scanner.guard import Guard
 from vault_memory.scanner.tombstones import FOLDER, Tombstone
 from vault_memory.store import Store
 from vault_memory.store.format import layout
+from vault_memory.store.format.fields import DELETED
+from vault_memory.store.format.layout import project_of
 from vault_memory.sync.merge.projects import identity
 
 _MIN_SECRET_CHARS = 6

@@ -1,6 +1,5 @@
 """One version of a file. Its bytes are read when needed, a block at a time, so that memory stays flat."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,9 +11,9 @@ from vault_memory.base.text import canonical, legible
 from vault_memory.git.blobs import BlobReader
 from vault_memory.scanner.contents import blocks_of
 from vault_memory.scanner.tombstones import birth
-from vault_memory.store.format import layout
-from vault_memory.store.format.metadata import Metadata
-from vault_memory.sync.merge.files import parsed
+from vault_memory.store.format import fields, layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.identity import apparent_id
 
 
 class EntryKeys(NamedTuple):
@@ -48,7 +47,7 @@ class StoredVersion:
         return next(self.blocks(), b"")
 
     def body(self) -> str:
-        document = parsed(self.head())
+        document = Document.try_parse(self.head())
         return document.body if document else ""
 
     @cached_property
@@ -57,13 +56,13 @@ class StoredVersion:
         if layout.is_attachment(self.path):
             return EntryKeys()
         data = self.head()
-        text = legible(data)
-        if document := parsed(data):
-            key, body = Metadata("", document).text, canonical(document.body)
-            text_hash = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
-            return EntryKeys(key("id"), birth(text), text_hash, key("conflict_of"), key("session"))
-        found = re.search(r"""^id: *["']?([^\s"']+)""", text, re.MULTILINE)
-        return EntryKeys(found[1] if found else None, birth(text))
+        created, document = birth(legible(data)), Document.try_parse(data)
+        if not document:
+            return EntryKeys(apparent_id(data), created)
+        body = canonical(document.body)
+        text_hash = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
+        conflict_of, session = fields.CONFLICT_OF.value(document), fields.SESSION.value(document)
+        return EntryKeys(fields.ID.value(document), created, text_hash, conflict_of, session)
 
 
 def _blocks_of(file: Path) -> Iterator[bytes]:

@@ -9,28 +9,18 @@ from typing import Any, TypeVar
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import BOM, NotTextError, decode, encode, encoding_of, is_binary
-from vault_memory.store.format import layout
+from vault_memory.store.format import fields, layout
 from vault_memory.store.format.document import Document, Value
-from vault_memory.store.format.loader import CREATED_KEYS
 from vault_memory.store.format.metadata import Metadata
 from vault_memory.sync.merge import lines
 from vault_memory.sync.merge.lines import Keep
 
 T = TypeVar("T")
 
-_UPDATED_KEYS = ("updated", "modified", "updated_at")
-
 
 def changed(base: T, one: T, other: T) -> T:
     """Return the value of whichever side changed it, and `one` if both did."""
     return other if one == base else one
-
-
-def parsed(data: bytes) -> Document | None:
-    try:
-        return Document.parse(data)
-    except VaultError:
-        return None
 
 
 def with_keys(data: bytes, values: Mapping[str, Value | None]) -> bytes:
@@ -46,7 +36,7 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     texts = _texts(base, one, other)
     if texts is None:
         return None
-    was, first, second = (parsed(text.encode()) for text in texts)
+    was, first, second = (Document.try_parse(text.encode()) for text in texts)
     if not (was and first and second):
         return None
     if base is None:
@@ -62,10 +52,11 @@ def merge_entry(base: bytes | None, one: bytes, other: bytes) -> bytes | None:
     merged = _encoded_like(base, one, other, opening + front + closing + body)
     if merged is None:
         return None
-    tags = [Metadata("", document).tags("tags", "tag") for document in (was, first, second)]
-    if tags[0] not in tags[1:] and tags[1] != tags[2] and (field := first.field("tags", "tag")):
-        merged = with_keys(merged, {field.name: _merge_lists(*tags)})
-    document = parsed(merged)
+    for row in (row for row in fields.FIELDS if row.sync == "union"):
+        old, ours, theirs = map(row.value, (was, first, second))
+        if old not in (ours, theirs) and ours != theirs and (field := first.field(*row.names)):
+            merged = with_keys(merged, {field.name: _merge_lists(old, ours, theirs)})
+    document = Document.try_parse(merged)
     return merged if document and (document.body or document.fields) else None
 
 
@@ -87,7 +78,7 @@ def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep:
 
 
 def _parses(data: bytes) -> bool:
-    document = parsed(data)
+    document = Document.try_parse(data)
     return document is not None and not document.slip
 
 
@@ -116,14 +107,15 @@ def _merge_front(base: Document, one: Document, other: Document) -> str | None:
     merged = []
     for key in first | second:
         old, ours, theirs = (pieces.get(key, "") for pieces in (was, first, second))
+        rule = fields.BY_NAME[key].sync if key in fields.BY_NAME else "conflict"
         if old in (ours, theirs) or ours == theirs:
             merged.append(changed(old, ours, theirs))
         elif key.startswith("#"):
             merged.append(_merge_text(old, ours, theirs, join=True, keep="both") or "")
-        elif key in ("tags", "tag"):
+        elif rule == "union":
             merged.append(ours or theirs)  # `merge_entry` then writes the value
-        elif key in (*CREATED_KEYS, *_UPDATED_KEYS) and (dates := _dates(key, one, other)):
-            merged.append(ours if (dates[0] > dates[1]) == (key in _UPDATED_KEYS) else theirs)
+        elif rule in ("earliest", "latest") and (dates := _dates(key, one, other)):
+            merged.append(ours if (dates[0] > dates[1]) == (rule == "latest") else theirs)
         elif ours and theirs and _value(one, key) == _value(other, key):
             merged.append(ours)
         else:

@@ -13,8 +13,6 @@ from vault_memory.store.projects import folder_name
 from vault_memory.sync.merge.files import changed
 from vault_memory.sync.merge.pairing import Blobs
 
-_PREFIX = f"{layout.PROJECTS}/"
-
 
 @dataclass(frozen=True, order=True)
 class _Folder:
@@ -43,7 +41,7 @@ def align(base: Tree, one: Tree, other: Tree, blobs: Blobs) -> tuple[Tree, Tree,
 
 
 def _folders(tree: Tree, blobs: Blobs) -> list[_Folder]:
-    names = {parts[1] for path in tree if path.startswith(_PREFIX) and len(parts := path.split("/", 2)) > 2}
+    names = set(filter(None, map(layout.project_of, tree)))
     files = {name: tree.get(layout.project_file(name)) for name in sorted(names)}
     blobs.load(filter(None, files.values()))
     return [_Folder(name, identity(blobs.read(blob)) if blob else ()) for name, blob in files.items()]
@@ -119,7 +117,7 @@ def _renamed(tree: Tree, names: dict[str, str]) -> Tree:
         return tree
 
     def moved(path: str) -> str:
-        parts = path.split("/", 2)
-        return f"{_PREFIX}{names[parts[1]]}/{parts[2]}" if path.startswith(_PREFIX) and parts[2:] else path
+        project = layout.project_of(path)
+        return f"{layout.PROJECTS}/{names[project]}/{path.split('/', 2)[2]}" if project else path
 
     return {moved(path): blob for path, blob in tree.items()}

@@ -13,13 +13,14 @@ from typing import NamedTuple
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, legible
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
-from vault_memory.history.versions import DELETED, path_id
 from vault_memory.scanner import scan
-from vault_memory.store.format import layout
+from vault_memory.store.format import fields, layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.identity import differ_in_id
 from vault_memory.sync.merge import name_clashes, projects
-from vault_memory.sync.merge.files import changed, merge_entry, merge_file, parsed, with_keys
+from vault_memory.sync.merge.files import changed, merge_entry, merge_file, with_keys
 from vault_memory.sync.merge.lines import Keep
-from vault_memory.sync.merge.pairing import Blobs, differ_in_id, follow, is_entry, stated_id
+from vault_memory.sync.merge.pairing import Blobs, follow, is_entry, version_of
 
 
 class _File(NamedTuple):
@@ -82,14 +83,15 @@ class _Merger:
             self._combine(base, local, remote)
         elif (left := local or remote) and left.blob.id != base.blob.id:
             if is_entry(left.path, left.blob):
-                left = self._with_keys(left, conflict_of=DELETED)
+                left = self._with_keys(left, conflict_of=fields.DELETED)
             else:
                 self.result.restored.append(left.path)
             self._files.append(left)
 
     def merge_added(self, local: dict[str, Blob], remote: dict[str, Blob]) -> None:
         for path in sorted(local.keys() & remote.keys()):
-            if local[path] == remote[path] or not differ_in_id(path, local[path], remote[path], self._blobs):
+            versions = (version_of(path, side[path], self._blobs) for side in (local, remote))
+            if local[path] == remote[path] or not differ_in_id(*versions):
                 self._combine(None, _File(local.pop(path), path), _File(remote.pop(path), path))
         if local and remote:
             self._blobs.load(blob for path, blob in (*local.items(), *remote.items()) if is_entry(path, blob))
@@ -164,7 +166,7 @@ class _Merger:
             self.result.conflicts.append(conflict)
 
     def _keep_both(self, kept: _File, other: Blob) -> None:
-        entry_id = stated_id(self._blobs.read(kept.blob)) or path_id(kept.path)
+        entry_id = version_of(kept.path, kept.blob, self._blobs).id
         # Any machine that meets this conflict makes the same copy.
         copy_id = "c" + sha256(f"{entry_id} {other.id}".encode()).hexdigest()[:9]
         path = _copy_path(kept.path, copy_id, entry_id)
@@ -179,7 +181,7 @@ class _Merger:
         found: dict[Hashable, _File] = {}
         for path, blob in sorted(files.items()):
             place = layout.place_of(path)
-            document = parsed(self._blobs.read(blob)) if is_entry(path, blob) else None
+            document = version_of(path, blob, self._blobs).document
             # Elsewhere the file name matters: two daily notes may hold only the same template.
             if place and layout.in_known_folder(path) and document and document.body:
                 found[place[0], canonical(document.body)] = _File(blob, path)
@@ -189,15 +191,10 @@ class _Merger:
         """Merge two entries with the same text, keeping the keys of both. Core outranks extended."""
         kept, dropped = sorted(duplicates, key=lambda file: (file.path.count("/"), file))
         data, other = self._blobs.read(kept.blob), self._blobs.read(dropped.blob)
-        document = parsed(data)
-        assert document
+        document = Document.parse(data)
         # Keys that only say where the duplicate came from are not merged.
-        own = {
-            key: None
-            for key in ("id", "session", "source", "conflict_of")
-            if key == "id" or document.field(key)
-        }
-        duplicate = parsed(with_keys(other, own))
+        provenance = [row.key for row in fields.FIELDS if row.is_provenance and row.is_in(document)]
+        duplicate = Document.try_parse(with_keys(other, dict.fromkeys(["id", *provenance])))
         try:
             merged = duplicate and merge_entry(None, data, duplicate.edited({}, document.body))
         except VaultError:  # the duplicate's encoding cannot hold this spelling of the text
