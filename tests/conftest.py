@@ -1,8 +1,7 @@
-import os
-
 import pytest
 from hypothesis import settings
 
+from tests.support import isolate
 from vault_memory import Vault
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -13,14 +12,7 @@ settings.load_profile("seeded")
 def user_home(tmp_path_factory, monkeypatch):
     """Give every test an empty home folder and an environment that cannot lead to the real one."""
     home = tmp_path_factory.mktemp("home")
-    for name in os.environ:
-        if name.startswith(("GIT_", "VAULT_MEMORY_", "SELESAI_", "PI_", "CLAUDE", "CODEX_", "XDG_")):
-            monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR", "PYTHONDONTWRITEBYTECODE"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("USERPROFILE", str(home))
-    monkeypatch.chdir(home)
+    isolate(monkeypatch, home)
     return home
 
 

@@ -13,6 +13,18 @@ from pathlib import Path
 COMMAND = [str(Path(sys.executable).with_name("vault-memory"))]
 
 
+def isolate(monkeypatch, home):
+    """Work in `home`, with an environment that cannot lead to the real home folder."""
+    for name in os.environ:
+        if name.startswith(("GIT_", "VAULT_MEMORY_", "SELESAI_", "PI_", "CLAUDE", "CODEX_", "XDG_")):
+            monkeypatch.delenv(name)
+    for name in ("NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.chdir(home)
+
+
 def git(folder, *arguments, check=True, env=None):
     """Run git as a person would, and give what it printed. With `check` off, give the process."""
     identity = ("-c", "user.name=Owner", "-c", "user.email=owner@example.com")

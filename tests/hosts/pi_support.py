@@ -25,7 +25,7 @@ _TIMEOUT_S = 90
 class Pi:
     """A host with the extension installed. `steps` answer the conversation, and `task` our side calls."""
 
-    def __init__(self, real, model, name="pi"):
+    def __init__(self, real, model, name="pi", *, install=True):
         self.real, self.model = real, model
         self.directory = Path.home() / f".{name}" / "agent"
         self.project = Path.home() / "orchard"
@@ -38,8 +38,9 @@ class Pi:
         write(self.directory, "models.json", json.dumps({"providers": {"mock": provider}}))
         settings = {"defaultProvider": "mock", "defaultModel": "m1", "retry": {"enabled": False}}
         write(self.directory, "settings.json", json.dumps(settings | {"compaction": {"keepRecentTokens": 5}}))
-        self.installed = cli("install", name, "--yes")
-        assert self.installed.returncode == 0, self.installed.stderr
+        if install:
+            self.installed = cli("install", name, "--yes")
+            assert self.installed.returncode == 0, self.installed.stderr
 
     @property
     def tasks(self):
