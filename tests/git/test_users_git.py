@@ -14,7 +14,7 @@ from vault_memory import Vault, VaultError
 from vault_memory.base.paths import Home
 from vault_memory.git import side_branch
 from vault_memory.store import Store
-from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.writer import exclusive
 
 
 def hook(vault, name, script):

@@ -60,7 +60,7 @@ def test_a_slip_costs_no_other_key_and_survives_an_edit(slip, value, newline):
 
     old = file("updated: 2020-01-01 # then\n---\nOld\n")
     assert list(values(old).values()) == ["a", value, ["x"], "2020-01-01"]
-    assert Document.parse(old).slip.line in (3, 4, 5, 6)
+    assert Document.parse(old).yaml_fault.line in (3, 4, 5, 6)
     edited = Document.parse(old).edited({"updated": "2026-01-01", "pinned": True}, "New")
     assert edited == file("updated: 2026-01-01 # then\npinned: true\n---\nNew\n")
 
@@ -102,7 +102,7 @@ def test_front_matter_past_a_limit_names_its_line(front, line, cause):
 def test_front_matter_that_never_ends_stops_at_its_last_key_and_an_edit_closes_it():
     document = Document.parse(b"---\nid: a\ntags:\n  - x\n\nBody\nnote: not a key")
     assert (len(document.fields), document.body) == (2, "Body\nnote: not a key")
-    assert "never ends" in document.slip.message
+    assert "never ends" in document.yaml_fault.message
     assert document.edited({"b": "c"}, "New") == b"---\nid: a\ntags:\n  - x\nb: c\n---\n\nNew\n"
 
 

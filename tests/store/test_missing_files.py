@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import COMMAND, cli, cli_json, git, write
 from vault_memory import VaultError
-from vault_memory.store.write import losses
+from vault_memory.store.write import missing
 
 NOTES = [f"memory/notes/n{number:02}.md" for number in range(12)]
 
@@ -37,12 +37,12 @@ def evict(vault, path):
 )
 def test_the_rule_for_many(dropped, held, many):
     paths = [f"memory/{number}.md" for number in range(held)]
-    assert losses.is_many(paths[:dropped], [*paths, "README.md", "vault.toml"]) is many
+    assert missing.is_many(paths[:dropped], [*paths, "README.md", "vault.toml"]) is many
 
 
 def test_a_skill_counts_once():
     files = [f"{folder}/{n}.py" for folder in ("skills/a", "projects/p/skills/a") for n in range(20)]
-    assert losses.count(files) == 2
+    assert missing.count(files) == 2
 
 
 def test_many_missing_files_are_held_back_while_other_work_goes_on(vault):

@@ -16,12 +16,11 @@ from vault_memory.base.text import plural
 from vault_memory.git import environment, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair import restore as restoring
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Check, Findings, State
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
+from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
 from vault_memory.store import Store
 from vault_memory.store.write import kept, missing
-from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.writer import exclusive
 
 __all__ = ["Check", "Findings", "State", "examine"]
 

@@ -25,7 +25,7 @@ from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural, printable
 from vault_memory.memory.entries import excerpt, read
 from vault_memory.memory.entries.lookup import EntrySelector
-from vault_memory.memory.entries.project_boost import is_elsewhere
+from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
 from vault_memory.search.language.highlight import highlights
 from vault_memory.store import Store

@@ -8,8 +8,7 @@ from vault_memory.api.serialize import Json, to_json, with_warnings
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import escape_fence_tags, fenced, plural
 from vault_memory.memory.entries import excerpt
-from vault_memory.memory.entries.project_boost import is_elsewhere
-from vault_memory.memory.entries.read import Page, SearchResults
+from vault_memory.memory.entries.read import Page, SearchResults, is_elsewhere
 from vault_memory.memory.entries.results import Written
 from vault_memory.store.format.entry import Entry
 

@@ -22,7 +22,7 @@ from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Entry, Problem
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.read.catalog import Catalog, FolderCounts, Scope
-from vault_memory.store.write import kept, left_out, missing
+from vault_memory.store.write import hand_edits, kept, missing
 from vault_memory.store.write.journal import Journal
 from vault_memory.sync.status import SyncStatus, sync_status
 
@@ -209,6 +209,6 @@ def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
         gone.warning(),
         side_branch.warning(store.vault.root, status.branch),
         filters.warning(repository),
-        *left_out.warnings(store.tree, status, guard),
+        *hand_edits.warnings(store.tree, status, guard),
     ]
-    return changed, list(left_out.problems(store.tree, changed, guard)), warnings
+    return changed, list(hand_edits.problems(store.tree, changed, guard)), warnings

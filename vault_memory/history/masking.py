@@ -41,10 +41,10 @@ def properties(version: Version, guard: Guard) -> str:
         return ""
     lines = (
         document.front[field.start : field.end].strip()
-        if field.slipped
+        if field.is_invalid
         else f"{field.name}: {_flat(field.value)}"
         for field in document.fields
-        if field.slipped or field.name not in _ROUTINE_KEYS
+        if field.is_invalid or field.name not in _ROUTINE_KEYS
     )
     return masked("\n".join(lines), guard)
 

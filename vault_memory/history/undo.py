@@ -17,7 +17,7 @@ from vault_memory.history.reversal import Reversal
 from vault_memory.scanner.guard import Guard
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.write import losses
+from vault_memory.store.write import missing
 from vault_memory.store.write.transaction import Transaction
 
 _MAX_IN_MESSAGE = 50
@@ -37,7 +37,7 @@ class ManyEntriesError(VaultError):
 
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
         self.commits = tuple(target.id for target in targets)
-        self.count = losses.count(dropped)
+        self.count = missing.count(dropped)
         self.paths = [guard.safe_name(path) for path in dropped[:_MAX_NAMED]]
         self.summary = (
             f"Undoing {_described(targets, guard)} would delete {plural(self.count, 'entry', 'entries')}."
@@ -67,7 +67,7 @@ def undo_commits(
             reversal = Reversal(transaction, targets)
             if not reversal.files:
                 continue
-            is_many = losses.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
+            is_many = missing.is_many(reversal.dropped, (path for path, _ in transaction.tree.walk()))
             if is_many and not may_delete_many(targets):
                 raise ManyEntriesError(targets, reversal.dropped, transaction.guard)
             return _commit(transaction, caller, targets, reversal)

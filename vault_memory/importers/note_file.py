@@ -54,7 +54,7 @@ def composed(
 
 def _with_keys(source: Document, values: Mapping[str, str]) -> bytes:
     """Add keys, without the YAML round trips that `Document.edited` makes where the file is plain."""
-    is_plain = not source.slip and not source.front.lstrip("\n").startswith((" ", "{"))
+    is_plain = not source.yaml_fault and not source.front.lstrip("\n").startswith((" ", "{"))
     if not (values and is_plain and all(re.fullmatch(r"\w[\w:.-]*\w", value) for value in values.values())):
         return source.edited(values)
     lines = "".join(f"{key}: {value}\n" for key, value in values.items())

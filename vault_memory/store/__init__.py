@@ -64,7 +64,7 @@ class Store:
                 self.write(lambda _: None, hand_edits=False)
             self._settle()
             if not hooks.in_place(repository):
-                from vault_memory.store.write.prepare import exclusive
+                from vault_memory.store.write.writer import exclusive
 
                 # Reading goes on without them; a write would insist, and say why.
                 with suppress(OSError, VaultError), exclusive(self.vault) as locked_repository:
@@ -85,7 +85,7 @@ class Store:
         # If the writer is still at work, or settling fails, reading goes on. A write would say why.
         with suppress(OSError, VaultError), locked(repository.state.write_lock, 0) as lock:
             if record.exists():
-                from vault_memory.store.write.prepare import settle
+                from vault_memory.store.write.writer import settle
 
                 settle(self.vault, Repository(self.vault.root, lock))
 
@@ -96,7 +96,7 @@ class Store:
         """
         from vault_memory.git import repack
         from vault_memory.store.write.journal import ChangedMeanwhileError
-        from vault_memory.store.write.prepare import writable
+        from vault_memory.store.write.writer import writable
 
         with explaining_os_errors(), writable(self.vault, self.config) as repository:
             repack.start_if_due(repository, self.vault)
@@ -107,8 +107,8 @@ class Store:
 
     def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
         from vault_memory.store.write.journal import Journal
-        from vault_memory.store.write.prepare import begin
         from vault_memory.store.write.transaction import Transaction
+        from vault_memory.store.write.writer import begin
 
         transaction = Transaction(repository, self._changes.status(repository), self.reader, self.guard)
         begin(transaction)

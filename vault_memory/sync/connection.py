@@ -15,7 +15,7 @@ from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import commits
 from vault_memory.store import Store
 from vault_memory.store.format import layout
-from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.integrate import FileConflictError
 from vault_memory.sync.status import updating_record
 

@@ -21,7 +21,7 @@ from vault_memory.git.remote import MERGED
 from vault_memory.history import origin
 from vault_memory.scanner import commits as history
 from vault_memory.scanner.guard import Guard
-from vault_memory.store.write import fast_forward, losses, missing
+from vault_memory.store.write import fast_forward, missing
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.merge.pairing import follow, version_of
 
@@ -78,7 +78,7 @@ class Hold:
     def report(self, guard: Guard) -> HeldBack:
         hidden_last = sorted(self.files, key=lambda path: (path.startswith("."), path))
         shown = [guard.safe_name(path) for path in hidden_last[:_MAX_LISTED]]
-        return HeldBack(self.commit, losses.count(self.files) or len(self.files), shown, len(self.files))
+        return HeldBack(self.commit, missing.count(self.files) or len(self.files), shown, len(self.files))
 
 
 def decide(transaction: Transaction, shown: HeldBack, actor: str, *, drop: bool) -> None:

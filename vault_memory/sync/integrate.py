@@ -19,7 +19,7 @@ from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.history import origin
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
-from vault_memory.store.write import disk, fast_forward, losses
+from vault_memory.store.write import disk, fast_forward, missing
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync import deletions
 from vault_memory.sync.deletions import Hold
@@ -144,7 +144,7 @@ class _Integrator:
             dropped = {path: blob for path, blob in dropped.items() if deliberate.isdisjoint((path, blob.id))}
         earlier = set(self.hold.files.values()) if self.hold else set()
         new = [path for path, blob in dropped.items() if blob not in earlier]
-        if losses.is_many(new, self._local) or (self.hold_all and losses.count(new)):
+        if missing.is_many(new, self._local) or (self.hold_all and missing.count(new)):
             return dropped
         if self.adopting and not (self.hold and self.hold.adopting):
             self._warn(

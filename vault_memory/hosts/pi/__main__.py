@@ -37,7 +37,7 @@ def _private_channel() -> Channel:
 def _exit_between_writes(home: Home) -> None:
     """Threads may be waiting for a model or a person, so we don't wait for them, only for a write."""
     with suppress(VaultError, OSError, ImportError):  # the installation may have been removed
-        from vault_memory.store.write.prepare import exclusive
+        from vault_memory.store.write.writer import exclusive
 
         if (home.vault().root / ".git").exists():
             with exclusive(home.vault()):

@@ -11,8 +11,7 @@ from pathlib import Path
 from vault_memory.base.errors import VaultError
 from vault_memory.git import config_backup, environment, skipped
 from vault_memory.git.repository import GitError, Repository
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Findings, listed
+from vault_memory.maintenance.repair.steps import Backups, Findings, listed
 
 
 def read(file: Path) -> bytes:

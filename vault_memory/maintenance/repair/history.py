@@ -9,12 +9,11 @@ from vault_memory.git.objects import Objects
 from vault_memory.git.repository import GitError, Repository
 from vault_memory.history import origin
 from vault_memory.maintenance.repair import git_files, objects
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Findings, listed
 from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
 from vault_memory.maintenance.repair.rewrite import Rewriter
+from vault_memory.maintenance.repair.steps import Backups, Findings, listed
 from vault_memory.store import Store
-from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.connection import sync_lock
 
 

@@ -14,9 +14,8 @@ from vault_memory.base.text import plural
 from vault_memory.git import environment
 from vault_memory.git.remote import Network, Remote
 from vault_memory.git.repository import DAMAGED, GitError, Repository
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Findings
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
+from vault_memory.maintenance.repair.steps import Backups, Findings
 
 _CHUNK = 1 << 16
 # Git derives these from the objects, and works without them.

@@ -7,13 +7,12 @@ from vault_memory.base.files import replace_file
 from vault_memory.base.text import legible, plural
 from vault_memory.git import log
 from vault_memory.git.objects import Objects
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Findings, listed
 from vault_memory.maintenance.repair.git_files import read
+from vault_memory.maintenance.repair.steps import Backups, Findings, listed
 from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.write import missing
-from vault_memory.store.write.prepare import exclusive
+from vault_memory.store.write.writer import exclusive
 
 _BLANK = b"\0 \r\n"
 

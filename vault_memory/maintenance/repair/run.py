@@ -8,17 +8,16 @@ from vault_memory.base.text import plural
 from vault_memory.git import config_backup, filters, locks, remote, repack, side_branch
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
-from vault_memory.maintenance.repair import git_files, reftable
-from vault_memory.maintenance.repair.backups import Backups
-from vault_memory.maintenance.repair.findings import Findings, State
+from vault_memory.maintenance.repair import git_files
 from vault_memory.maintenance.repair.history import HistoryRepair
 from vault_memory.maintenance.repair.objects import complaint, present
-from vault_memory.maintenance.repair.refs import RECOVERED, RefRepair, is_for_work
+from vault_memory.maintenance.repair.refs import RECOVERED, RefRepair, is_for_work, repair_reftable
+from vault_memory.maintenance.repair.steps import Backups, Findings, State
 from vault_memory.scanner.commits import tombstones_in
 from vault_memory.store import Store
 from vault_memory.store.write.journal import Journal
-from vault_memory.store.write.prepare import exclusive
 from vault_memory.store.write.transaction import Transaction
+from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.integrate import integrate
 from vault_memory.sync.run import unapplied_purges
 
@@ -94,7 +93,7 @@ def _mend_files(repository: Repository, keeper: Backups) -> Generator[tuple[Stat
         (repository.git_dir / folder).mkdir(exist_ok=True)
     yield from git_files.mend_config(repository, keeper)
     refs, has_tables = RefRepair(repository, keeper), git_files.uses_reftable(repository)
-    mended = [*(reftable.mend(repository, keeper) if has_tables else refs.run())]
+    mended = [*(repair_reftable(repository, keeper) if has_tables else refs.run())]
     yield from mended
     yield from git_files.remove_zero_filled(repository, keeper)
     yield from git_files.mend_attributes(repository, keeper)

@@ -1,9 +1,10 @@
 """Searching and listing entries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError, suggestion
-from vault_memory.memory.entries import lookup, project_boost, validation
+from vault_memory.memory.entries import lookup, validation
 from vault_memory.search.language.analysis import content_words
 from vault_memory.search.language.query import check_query, parse
 from vault_memory.store import Store, projects
@@ -15,6 +16,8 @@ from vault_memory.store.read.reader import View
 
 _SKILLS_SHOWN = 3
 _DEPTH = 30  # hits that are taken before those of other projects are put last
+
+Search = Callable[[Scope, int], list[Hit]]
 
 
 @dataclass(frozen=True)
@@ -105,8 +108,8 @@ def search(
             if parse(query).has_operators:
                 hits = best(within, view.catalog.count(within))
             else:
-                hits = project_boost.with_nearby(hits, best, within, project, count)
-        hits = project_boost.near_first(hits, project, limit)[offset:count]
+                hits = _with_nearby(hits, best, within, project, count)
+        hits = _near_first(hits, project, limit)[offset:count]
         skills = [] if offset else _skills(view, query, within)
         return SearchResults(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
 
@@ -164,3 +167,36 @@ def _skills(view: View, query: str, within: Scope) -> list[Skill]:
     return [
         skill for skill in found if 3 * len(asked.intersection(content_words(skill.labels))) >= len(asked) > 0
     ]
+
+
+def is_elsewhere(entry: Entry, project: str | None) -> bool:
+    """Tell whether an entry belongs to a project other than the current one. Outside any, none does."""
+    return project is not None and entry.project not in (None, project)
+
+
+def _near_first(hits: list[Hit], project: str | None, page: int) -> list[Hit]:
+    """Put the hits of other projects last, but keep on the first page those that led the whole ranking."""
+    near = [hit for hit in hits if not is_elsewhere(hit.entry, project)]
+    far = [hit for hit in hits if is_elsewhere(hit.entry, project)]
+    leading = sum(is_elsewhere(hit.entry, project) for hit in hits[: (page + 1) // 3])
+    room = page - leading
+    return _descending([*near[:room], *far[:leading], *near[room:], *far[leading:]])
+
+
+def _with_nearby(
+    hits: list[Hit], search: Search, within: Scope, project: str | None, count: int
+) -> list[Hit]:
+    """Add the nearby matches that other projects crowded out of `hits`, so that there are `count`."""
+    if sum(not is_elsewhere(hit.entry, project) for hit in hits) >= count:
+        return hits
+    known = {hit.entry.path for hit in hits}
+    nearby = search(replace(within, projects=(None, project)), count)
+    return hits + [hit for hit in nearby if hit.entry.path not in known]
+
+
+def _descending(hits: list[Hit]) -> list[Hit]:
+    """Lower each score that would contradict the order."""
+    for place in range(1, len(hits)):
+        if hits[place].score > hits[place - 1].score:
+            hits[place] = replace(hits[place], score=hits[place - 1].score * 0.99)
+    return hits

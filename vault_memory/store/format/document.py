@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from vault_memory.base.text import BOM, NotTextError, encode, encoding_of, plain_newlines, trimmed
-from vault_memory.store.format.document_types import (
+from vault_memory.store.format.front_matter import (
     KEY_LINE,
     NEWLINE,
     RULE,
     DocumentError,
     Field,
-    Slip,
     Value,
+    YamlFault,
+    unclosed_front,
 )
 
 __all__ = ["Document", "DocumentError", "Field", "Value", "render"]
@@ -28,11 +29,11 @@ class Document:
     rest: str
     fields: tuple[Field, ...]
     encoding: str
-    slip: Slip | None = None
+    yaml_fault: YamlFault | None = None
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
-        from vault_memory.store.format import front_matter, invalid_yaml
+        from vault_memory.store.format import yaml_codec
 
         try:
             encoding = encoding_of(data)
@@ -49,14 +50,14 @@ class Document:
         first_line = len(NEWLINE.findall(opening[0])) + 1
         unclosed = None
         try:
-            front, rest = front_matter.split(text)
+            front, rest = yaml_codec.split(text)
         except ValueError:
             if not KEY_LINE.match(text, opening.end()):
                 return plain
-            front = invalid_yaml.unclosed(text[opening.end() :])
+            front = unclosed_front(text[opening.end() :])
             rest = text[opening.end() + len(front) :]
-            unclosed = Slip("the front matter never ends. Close it with a line of ---.", 1)
-        found = front_matter.read(front, first_line)
+            unclosed = YamlFault("the front matter never ends. Close it with a line of ---.", 1)
+        found = yaml_codec.read(front, first_line)
         if found is None:
             return plain
         fields, slip = found
@@ -80,11 +81,11 @@ class Document:
 
     def edited(self, values: Mapping[str, Value | None], body: str | None = None) -> bytes:
         """Give the file with these keys set (None removes one) and, if given, another body."""
-        from vault_memory.store.format import front_matter
+        from vault_memory.store.format import yaml_codec
 
         newline = found[0] if (found := NEWLINE.search(self.opening + self.rest)) else "\n"
         opening, front, closing, rest = self.opening, self.front, self.closing, self.rest
-        if self.slip and not closing and (values or body is not None):
+        if self.yaml_fault and not closing and (values or body is not None):
             front, closing = front.rstrip("\r\n") + newline, f"---{newline}"
         elif values and not closing:
             opening, closing = f"{opening}---{newline}", f"---{newline}"
@@ -95,16 +96,16 @@ class Document:
                 closing += newline
 
         for name, value in values.items():
-            front = front_matter.patched(front, name, value, newline)
+            front = yaml_codec.patched(front, name, value, newline)
         kept = self.front + (self.rest if body is None else "")
         return encode(opening + front + closing + rest, self.encoding, kept)
 
 
 def render(values: Mapping[str, Value | None], body: str) -> bytes:
     """Write a new file. Keys whose value is None are left out."""
-    from vault_memory.store.format import front_matter
+    from vault_memory.store.format import yaml_codec
 
     front = "".join(
-        f"{name}: {front_matter.to_yaml(value)}\n" for name, value in values.items() if value is not None
+        f"{name}: {yaml_codec.to_yaml(value)}\n" for name, value in values.items() if value is not None
     )
     return f"---\n{front}---\n{body}\n".encode()

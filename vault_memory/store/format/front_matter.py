@@ -1,148 +1,97 @@
-"""Reading, patching and spelling YAML. A search of unchanged files never imports it."""
+"""What a document and its front matter are both described by."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import yaml
-from frontmatter.default_handlers import YAMLHandler
-
-from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
-from vault_memory.store.format import invalid_yaml
-from vault_memory.store.format.document_types import (
-    KEY_LINE,
-    NEWLINE,
-    RULE,
-    DocumentError,
-    Field,
-    Slip,
-    Value,
-    field_name,
+
+Value = str | bool | int | Sequence[str]
+
+RULE = re.compile(r"(?:\A\s*|(?<=[\r\n]))(?:-{3,}|\.{3})[ \t]*(?:\r\n|\r|\n|\Z)")
+KEY_LINE = re.compile(r"""[ \t]*["']?\w[\w -]{0,40}["']?[ \t]*:(?:\s|\Z)""")
+NEWLINE = re.compile(r"\r\n|\r|\n")
+
+_LINE = r"[^\r\n]*"
+_END = r"(?>\r\n?|\n)"
+# The lines that continue a key's value: indented further, or items of a list.
+_CONTINUED = rf"(?:{_END}(?:[ \t]*(?:#{_LINE})?{_END})*(?P=indent)(?:[ \t]+[^\s#]|- ){_LINE})*"
+_KEY = re.compile(
+    rf"""(?<![^\r\n])(?P<indent>[ \t]*)(?P<key>["']?\w[\w ./-]{{0,60}}["']?(?<! ))[ \t]*:(?!//)"""
+    rf"(?P<value>{_LINE}{_CONTINUED})"
 )
-
-_TOO_DEEP = f"the front matter nests over {limits.FRONT_MATTER_DEPTH} deep. Flatten it."
-_HANDLER = YAMLHandler(fm_boundary=RULE)
-# Every scalar stays a string, so that `no`, `1.10` and `0123456` mean what they say.
-_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_ITEM = re.compile(r"-(?:\s+|\Z)")
 
 
-def split(text: str) -> tuple[str, str]:
-    """Give what is between the rules and what follows them, or raise `ValueError`."""
-    return _HANDLER.split(text)
+class DocumentError(VaultError):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
 
 
-def read(front: str, first_line: int) -> tuple[tuple[Field, ...], Slip | None] | None:
-    """Give the fields of front matter and its first slip, or None for a paragraph between two rules."""
-    has_keys = any(KEY_LINE.match(line) for line in NEWLINE.split(front))
-    try:
-        fields = _strict(front, first_line)
-    except yaml.YAMLError as error:
-        if not has_keys:
-            return None
-        return tuple(invalid_yaml.fields(front, first_line, _only_field)), _explained(error, first_line)
-    except DocumentError:
-        if has_keys:
-            raise
-        return None
-    return None if fields is None else (fields, None)
+@dataclass(frozen=True)
+class YamlFault:
+    """What a strict YAML reader would refuse in front matter that we can still read."""
+
+    message: str
+    line: int
 
 
-def _strict(front: str, first_line: int) -> tuple[Field, ...] | None:
-    if len(front) > limits.FRONT_MATTER_CHARS:
-        raise DocumentError(
-            f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1
-        )
-    spans = list(_key_spans(front, first_line))
-    values = _HANDLER.load(front, Loader=_LOADER)
-    if not isinstance(values, dict):
-        return None if front.strip() else ()
-    return tuple(
-        Field(field_name(key), values[key], line, start, key_end, end)
-        for key, line, start, key_end, end in spans
-    )
+@dataclass(frozen=True)
+class Field:
+    """One top-level key. Offsets count from the start of the front matter."""
+
+    name: str  # lower case, with underscores
+    value: Any  # a string, or lists and dicts of strings
+    line: int
+    start: int
+    key_end: int
+    end: int
+    is_invalid: bool = False  # the value is not valid YAML, and is taken as it was typed
 
 
-def _only_field(lines: str) -> Field | None:
-    try:
-        fields = _strict(lines, 1) or ()
-    except (yaml.YAMLError, DocumentError):
-        return None
-    return fields[0] if len(fields) == 1 else None
+def field_name(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip().lower())
 
 
-def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int, int]]:
-    """Locate each top-level key, refusing aliases and deep nesting before anything is built."""
-    depth = end = 0
-    key: Any = None
-    events: Iterator[Any] = yaml.parse(front, Loader=_LOADER)
-    for event in events:
-        begins, ends = event.start_mark, event.end_mark
-        line = first_line + begins.line
-        if isinstance(event, yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(problem="a value starts with *", problem_mark=begins)
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > limits.FRONT_MATTER_DEPTH:
-            raise DocumentError(_TOO_DEEP, line)
-        # The end of a block collection is marked at the next key, and takes up no text of its own.
-        if isinstance(event, yaml.ScalarEvent) or ends.index > begins.index:
-            end = ends.index
-        if depth != 1 or isinstance(event, yaml.CollectionStartEvent):
-            continue
-        if key is None:
-            key = event
-            continue
-        if isinstance(key, yaml.ScalarEvent):
-            start: Any = key.start_mark
-            key_end: Any = key.end_mark
-            yield key.value, first_line + start.line, start.index, key_end.index, len(front[:end].rstrip())
-        key = None
+def lenient_fields(front: str, first_line: int, as_yaml: Callable[[str], Field | None]) -> Iterator[Field]:
+    """Give each key, with its value as `as_yaml` reads it alone, or else as it was typed."""
+    line, counted = first_line, 0
+    for found in _KEY.finditer(front):
+        offset = found.start()
+        line, counted = line + len(NEWLINE.findall(front, counted, offset)), offset
+        start, key_end = found.span("key")
+        if field := as_yaml(f"{found[0]}\n"):
+            yield replace(field, line=line, start=start, key_end=key_end, end=offset + field.end)
+        else:
+            name, end = field_name(_unquoted(found["key"])), offset + len(found[0].rstrip())
+            yield Field(name, _as_typed(found["value"]), line, start, key_end, end, is_invalid=True)
 
 
-def _explained(error: yaml.YAMLError, first_line: int) -> Slip:
-    # An unclosed quote or bracket is noticed far below the line that opened it.
-    context = getattr(error, "context", None) or ""
-    opened = "flow" in context or "quoted" in context or "simple key" in context
-    mark = getattr(error, "context_mark" if opened else "problem_mark", None)
-    line = first_line + (mark.line if mark else 0)
-    if "nesting" in (getattr(error, "problem", None) or ""):
-        raise DocumentError(_TOO_DEEP, line)
-    return Slip("the front matter is not valid YAML. Put this line's value in quotes.", line)
+def unclosed_front(text: str) -> str:
+    """Give the lines of keys that `text` starts with, which are front matter that lacks its closing rule."""
+    end = 0
+    while found := _KEY.match(text, end):
+        newline = NEWLINE.match(text, found.end())
+        end = newline.end() if newline else found.end()
+    return text[:end]
 
 
-def patched(front: str, name: str, value: Value | None, newline: str) -> str:
-    fields, _ = read(front, 1) or ((), None)
-    field = next((field for field in reversed(fields) if field.name == name), None)
-    if field is None and value is None:
-        return front
-    if front.lstrip().startswith("{") and (field is None or value is None):
-        raise VaultError("This file's front matter is one {...} value. Rewrite it with one key on each line.")
-    if value is None:
-        assert field
-        line_end = NEWLINE.search(front, field.end)
-        return front[: field.start].rstrip(" ") + front[line_end.end() if line_end else len(front) :]
-    if field:
-        return f"{front[: field.key_end]}: {to_yaml(value)}{front[field.end :]}"
-    before_first_key = front[: fields[0].start] if fields else ""
-    indent = before_first_key[len(before_first_key.rstrip(" ")) :]
-    return f"{front}{indent}{name}: {to_yaml(value)}{newline}"
+def _as_typed(value: str) -> str | list[str]:
+    first, *more = (line.strip() for line in NEWLINE.split(value))
+    lines = [line for line in more if line and not line.startswith("#")]
+    if not first and lines and all(map(_ITEM.match, lines)):
+        return [_unquoted(line[1:].strip()) for line in lines]
+    text = " ".join([first, *lines]).strip()
+    if items := re.fullmatch(r"\[([^][]*)\]?", text):
+        return [_unquoted(item.strip()) for item in items[1].split(",")]
+    return _unquoted(text)
 
 
-class _Dumper(yaml.SafeDumper):
-    """Writes any value on one line, and dates without quotes."""
-
-    def choose_scalar_style(self) -> str:
-        style: str = super().choose_scalar_style()
-        return '"' if style else style
-
-
-_Dumper.yaml_implicit_resolvers = {
-    first: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith(":timestamp")]
-    for first, resolvers in yaml.SafeDumper.yaml_implicit_resolvers.items()
-}
-
-
-def to_yaml(value: Value) -> str:
-    plain = value if isinstance(value, str | int) else list(value)
-    style = None if isinstance(plain, list) else False  # None puts only the list itself in brackets
-    line = _HANDLER.export({"_": plain}, Dumper=_Dumper, default_flow_style=style, width=float("inf"))
-    return line.removeprefix("_: ")
+def _unquoted(text: str) -> str:
+    """Take off the quotes around a text, or an opening one that was never closed."""
+    quote = text[:1]
+    if quote in ('"', "'") and (text.endswith(quote) or text.count(quote) == 1):
+        return text[1:].removesuffix(quote)
+    return text

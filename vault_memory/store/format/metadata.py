@@ -78,13 +78,13 @@ class Metadata:
     def properties(self, but: Collection[str]) -> dict[str, str]:
         """Return each other key that has a value, with that value on one line."""
         values = {field.name: field.value for field in self._document.fields if field.name not in but}
-        if self._document.slip:
+        if self._document.yaml_fault:
             values.setdefault("text", self._stray_lines())
         return {name: text for name, value in values.items() if (text := _spelt(value))}
 
     def check_syntax(self) -> None:
         """Warn of a slip, unless the file is a template or one of Cursor's rules, which need not be YAML."""
-        slip, front = self._document.slip, self._document.front
+        slip, front = self._document.yaml_fault, self._document.front
         if slip and not _PLACEHOLDER.search(front) and not self._path.lower().endswith(".mdc"):
             self.warnings.append(Problem(self._path, slip.line, "yaml", slip.message, withheld=False))
 

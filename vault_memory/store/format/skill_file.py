@@ -9,8 +9,8 @@ from datetime import datetime
 from vault_memory.base.text import canonical
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.document_types import Slip
 from vault_memory.store.format.entry import Problem
+from vault_memory.store.format.front_matter import YamlFault
 from vault_memory.store.format.metadata import Metadata
 
 FILE = "SKILL.md"
@@ -71,19 +71,19 @@ def is_stray(path: str) -> bool:
     return loose or (name != FILE and name.upper() == FILE.upper())
 
 
-def parse(data: bytes) -> tuple[Document, Slip | None]:
+def parse(data: bytes) -> tuple[Document, YamlFault | None]:
     """Read a SKILL.md, and give it with its slips put in quotes, since hosts insist on valid YAML."""
     document = Document.parse(data)
-    if not document.slip:
+    if not document.yaml_fault:
         return document, None
     front = document.front
     for field in reversed(document.fields):
-        if field.slipped:
+        if field.is_invalid:
             value = field.value
             spelt = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
             front = f"{front[: field.key_end]}: {spelt}{front[field.end :]}"
     mended = replace(document, front=front)
-    return Document.parse(mended.edited({}, None if document.closing else document.body)), document.slip
+    return Document.parse(mended.edited({}, None if document.closing else document.body)), document.yaml_fault
 
 
 def quoted(text: str) -> str:
@@ -116,7 +116,7 @@ def commented_out(document: Document) -> str:
 
 
 def read(
-    path: str, document: Document, fault: Slip | None, fallback: tuple[datetime, datetime]
+    path: str, document: Document, fault: YamlFault | None, fallback: tuple[datetime, datetime]
 ) -> tuple[Skill, tuple[Problem, ...], bool]:
     """Give the skill, the warnings about it, and whether it states its own dates."""
     metadata = Metadata(path, document)
@@ -138,7 +138,7 @@ def read(
     return skill, (*metadata.warnings, *troubles), bool(created or updated)
 
 
-def _troubles(skill: Skill, document: Document, fault: Slip | None) -> Iterator[tuple[int, str]]:
+def _troubles(skill: Skill, document: Document, fault: YamlFault | None) -> Iterator[tuple[int, str]]:
     described, named = document.field("description"), document.field("name")
     line = described.line if described else 1
     if fault:

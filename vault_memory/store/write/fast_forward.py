@@ -16,7 +16,7 @@ from vault_memory.git.blobs import BlobReader
 from vault_memory.git.file_names import folded
 from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
 from vault_memory.store.format import layout
-from vault_memory.store.write import disk, spool
+from vault_memory.store.write import disk, swaps
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
 from vault_memory.store.write.swaps import FileSwap, clashing, on_disk
 from vault_memory.store.write.transaction import Transaction
@@ -93,7 +93,7 @@ def _changes(
         if present not in (was, wanted, None):
             edited.append(path)
         mode = new.mode if new and wanted is not None else None
-        changes[path] = FileSwap(spool.hold(repository, present), spool.hold(repository, wanted), mode)
+        changes[path] = FileSwap(swaps.spooled(repository, present), swaps.spooled(repository, wanted), mode)
     if edited:
         # The next attempt merges those that can be committed.
         transaction.commit_hand_edits(staged=edited)

@@ -26,8 +26,7 @@ from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects, stage
 from vault_memory.git.repository import GitError, Repository, Status, nul_separated
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import kept, swaps
-from vault_memory.store.write.spool import Content, digest
-from vault_memory.store.write.swaps import FileSwap, clashing, on_disk
+from vault_memory.store.write.swaps import Content, FileSwap, clashing, digest, on_disk
 
 
 class ChangedMeanwhileError(VaultError):

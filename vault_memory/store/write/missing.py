@@ -5,7 +5,7 @@ those would be synced to every machine, so they are held back until a person say
 """
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -22,13 +22,15 @@ from vault_memory.git.repository import MAX_PATHS, Repository, Status, nul_separ
 from vault_memory.store.format import layout
 from vault_memory.store.format.identity import Version, follow
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write import losses
 
 CONFIRMED = "Confirmed: yes"
 """The trailer of a commit whose deletions a person has agreed to."""
 
 # What iCloud, Nextcloud, ownCloud and odrive leave in place of a file or a folder.
 _PLACEHOLDERS = (".{}.icloud", "{}.nextcloud", "{}.owncloud", "{}.cloud", "{}.cloudf")
+
+_MANY = 10
+_FEW = 2
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def find(repository: Repository, status: Status) -> Missing:
     remembered = {path for path in lost if _digest(path) in noted}
     moved = _moved(repository, status, lost)
     lost -= moved.keys()
-    if not losses.is_many(lost | evicted, _committed(repository, status.head)):
+    if not is_many(lost | evicted, _committed(repository, status.head)):
         lost &= remembered
     return Missing(frozenset(lost), frozenset(evicted), frozenset(unmade), moved)
 
@@ -152,3 +154,24 @@ def _noted(repository: Repository) -> set[str]:
 def _digest(path: str) -> str:
     """The note holds no names, which a purge would have to erase."""
     return sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+def is_many(dropped: Collection[str], held: Iterable[str]) -> bool:
+    """Tell whether losing these paths, of all that the vault `held`, is more than a little tidying.
+
+    That is ten entries, or from three on, more than two thirds of them. Leave moves out of `dropped`.
+    `held` is read only if the answer depends on it, so it may be a generator that runs git.
+    """
+    lost = count(dropped)
+    return lost >= _MANY or (lost > _FEW and 3 * lost > 2 * count(held))
+
+
+def count(paths: Iterable[str]) -> int:
+    """Count notes and attachments. A skill is one, whatever its files, and settings are none."""
+    return len({_unit(path) for path in paths if layout.belongs(path) and not layout.is_own_file(path)})
+
+
+def _unit(path: str) -> str:
+    if not layout.in_skills(path):
+        return path
+    return "/".join(path.split("/")[: 2 if path.startswith(f"{layout.SKILLS}/") else 4])

@@ -11,7 +11,7 @@ from vault_memory.git.repository import MAX_PATHS, Repository, Status
 from vault_memory.store.format import layout
 from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write.spool import digest
+from vault_memory.store.write.swaps import digest
 
 
 class _Left(NamedTuple):

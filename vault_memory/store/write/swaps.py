@@ -1,15 +1,49 @@
 """Swapping files in the work tree, in an order that also suits a disk that ignores case."""
 
 import os
+import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from vault_memory.git.file_names import folded
+from vault_memory.git.repository import Repository
 from vault_memory.store.format import layout
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write.spool import Content
+
+Content = bytes | Path
+"""A file's bytes, or where they wait. Equal bytes give equal contents."""
+
+_LARGE = 2**18
+
+
+def spooled(repository: Repository, data: bytes | None) -> Content | None:
+    """Use it only under the vault's write lock, whose next holder clears the spool."""
+    if data is None or len(data) < _LARGE:
+        return data
+    file = repository.state.spool / sha256(data).hexdigest()
+    if not file.exists():
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        draft = file.with_suffix(".draft")
+        draft.write_bytes(data)
+        draft.replace(file)
+    return file
+
+
+def bytes_of(content: Content | None) -> bytes | None:
+    return content.read_bytes() if isinstance(content, Path) else content
+
+
+def digest(content: Content | None) -> str | None:
+    if content is None:
+        return None
+    return content.name if isinstance(content, Path) else sha256(content).hexdigest()
+
+
+def clear_spool(repository: Repository) -> None:
+    shutil.rmtree(repository.state.spool, ignore_errors=True)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.loader import Loaded, load, masked_error, refuse_written_masks
 from vault_memory.store.read.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write import hand_edits, missing, spool
+from vault_memory.store.write import hand_edits, missing, swaps
 from vault_memory.store.write.hand_edits import HandEdit
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
 from vault_memory.store.write.swaps import FileSwap
@@ -40,8 +40,8 @@ class Transaction:
         self.warnings: list[str] = []
         self.committed: dict[str, str | None] = {}  # the digest of each file that we have committed
         self._reader = reader
-        self._seen: dict[str, spool.Content | None] = {}
-        self._wanted: dict[str, spool.Content | None] = {}
+        self._seen: dict[str, swaps.Content | None] = {}
+        self._wanted: dict[str, swaps.Content | None] = {}
         self._executable: set[str] = set()
         self._vetted: dict[str, str | None] = {}  # digests
         self._flagged: set[str] = set()  # paths whose edits git overlooks
@@ -55,8 +55,8 @@ class Transaction:
     def read(self, path: str) -> bytes | None:
         """Give a file's bytes, our own changes included. `commit` checks that nobody changed it since."""
         if path not in self._seen:
-            self._seen[path] = spool.hold(self.repository, self.tree.read(path))
-        return spool.read(self._wanted.get(path, self._seen[path]))
+            self._seen[path] = swaps.spooled(self.repository, self.tree.read(path))
+        return swaps.bytes_of(self._wanted.get(path, self._seen[path]))
 
     def document(self, entry: Entry) -> Document:
         """Give an entry's file, making sure that it still says what the caller decided on."""
@@ -73,7 +73,7 @@ class Transaction:
     def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
         """Set a file's bytes. None deletes it. A file that is executable already stays so."""
         self.read(path)
-        self._wanted[path] = spool.hold(self.repository, data)
+        self._wanted[path] = swaps.spooled(self.repository, data)
         if executable:
             self._executable.add(path)
 
@@ -93,7 +93,7 @@ class Transaction:
             return None
         refuse_written_masks(
             {
-                path: (spool.read(change.old), spool.read(change.new))
+                path: (swaps.bytes_of(change.old), swaps.bytes_of(change.new))
                 for path, change in changes.items()
                 if layout.is_markdown(path)
             },
@@ -159,7 +159,7 @@ class Transaction:
                 f"Nothing was saved. {problem.message}",
                 rule=problem.rule,
             )
-        self._vetted[path] = spool.digest(data)
+        self._vetted[path] = swaps.digest(data)
         return loaded
 
     def _take_changes(self) -> dict[str, FileSwap]:
@@ -191,8 +191,8 @@ class Transaction:
                 f"{self.guard.safe_name(repository)} is a git repository of its own, which the vault's "
                 "history cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
             )
-        if change.new is not None and spool.digest(change.new) != self._vetted.get(path):
-            self.vet(path, spool.read(change.new) or b"")
+        if change.new is not None and swaps.digest(change.new) != self._vetted.get(path):
+            self.vet(path, swaps.bytes_of(change.new) or b"")
 
     def _check_filters(self, paths: Collection[str]) -> None:
         filters.refuse(self.repository, paths)
@@ -261,7 +261,7 @@ class Transaction:
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
         self._spelling = self.repository.spelling()
-        self.committed |= {path: spool.digest(change.new) for path, change in changes.items()}
+        self.committed |= {path: swaps.digest(change.new) for path, change in changes.items()}
         self.status = replace(
             self.status,
             head=commit,

@@ -79,7 +79,7 @@ def merge_file(path: str, base: bytes | None, local: bytes, remote: bytes, keep:
 
 def _parses(data: bytes) -> bool:
     document = Document.try_parse(data)
-    return document is not None and not document.slip
+    return document is not None and not document.yaml_fault
 
 
 def _texts(*versions: bytes | None) -> list[str] | None:
@@ -101,7 +101,9 @@ def _merge_text(*texts: str, join: bool, keep: Keep | None = None) -> str | None
 def _merge_front(base: Document, one: Document, other: Document) -> str | None:
     if base.front in (one.front, other.front) or one.front == other.front:
         return changed(base.front, one.front, other.front)
-    if base.slip or one.slip or other.slip:  # where each key's lines begin and end is then a guess
+    if (
+        base.yaml_fault or one.yaml_fault or other.yaml_fault
+    ):  # where each key's lines begin and end is then a guess
         return None
     was, first, second = map(_split_by_key, (base, one, other))
     merged = []

@@ -13,7 +13,7 @@ from vault_memory.git.locks import holding_index
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.store.format import layout
-from vault_memory.store.write import missing, spool
+from vault_memory.store.write import missing, swaps
 from vault_memory.store.write.journal import Journal
 from vault_memory.store.write.transaction import Transaction
 
@@ -52,11 +52,11 @@ def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
                 f"A git {operation} is unfinished in {vault.root}, so nothing was saved. "
                 f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
             )
-        spool.clear(repository)
+        swaps.clear_spool(repository)
         try:
             yield repository
         finally:
-            spool.clear(repository)
+            swaps.clear_spool(repository)
 
 
 def settle(vault: VaultPaths, repository: Repository) -> None:

@@ -1,12 +1,34 @@
 """Keeping whatever a repair replaces or removes."""
 
 import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from vault_memory.base import files
 from vault_memory.base.paths import VaultPaths
 from vault_memory.git.environment import git_dir
 from vault_memory.store.write import kept
+
+State = Literal["ok", "repaired", "warning", "problem"]
+Findings = Iterator[tuple[State, str]]
+
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+
+
+def listed(names: Collection[str]) -> str:
+    """Name the first few, and count the rest."""
+    rest = len(names) - _NAMED
+    return ", ".join(islice(names, _NAMED)) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 class Backups:
