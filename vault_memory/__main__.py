@@ -1,18 +1,26 @@
-"""Where the command starts. A hook runs before every prompt, so it is answered without loading the rest."""
+"""Where the command starts. Hooks run before every prompt or commit, so they skip the rest of the shell."""
 
+import atexit
+import gc
 import sys
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from vault_memory.hosts.hook.main import run
+    match sys.argv[1:]:
+        case ["hook", *arguments] if not {"-h", "--help"}.intersection(arguments):
+            from vault_memory.hosts.hook.main import run
 
-        run(arguments[1:])
-    else:
-        from vault_memory import cli
+            run(arguments)
+        case ["git-hook", "--", *arguments]:  # a git hook runs this if the Python that installed it is gone
+            from vault_memory.scanner import hook
 
-        cli.main()
+            sys.exit(hook.main(arguments))
+        case _:
+            gc.set_threshold(50_000)
+            atexit.register(gc.freeze)
+            from vault_memory import cli
+
+            cli.main()
 
 
 if __name__ == "__main__":

@@ -3,48 +3,75 @@
 import os
 import re
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from vault_memory import conversations as sessions
+from vault_memory import conversations
 from vault_memory.api import entries, status
+from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json, to_json
+from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural
 from vault_memory.git import environment, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
-from vault_memory.maintenance.repair import restore as restoring
+from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
+from vault_memory.scanner import redact
 from vault_memory.store import Store
 from vault_memory.store.write import kept, missing
 from vault_memory.store.write.writer import exclusive
 
-__all__ = ["Check", "Findings", "State", "examine"]
+__all__ = ["Check", "Findings", "State"]
 
 _OLDEST_GIT = (2, 32)
-_LISTED = 100
+_MAX_LISTED = 100
 
 
-def examine(store: Store, *, restore: bool = False) -> list[Check]:
+_Step = tuple[str, Callable[[], Findings]]  # the name of a check, and the function that runs it
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: list[Check]
+
+
+@to_json.register
+def _diagnosis_json(diagnosis: Diagnosis) -> Json:
+    result = {"checks": to_json(diagnosis.checks)}
+    if problems := sum(check.state == "problem" for check in diagnosis.checks):
+        result |= {"success": False, "error": f"{plural(problems, 'problem')} left for you to fix."}
+    return result
+
+
+def examine(client: Client, *, restore: bool = False) -> list[Check]:
     """Run every check. With `restore`, emptied, zero-filled and missing files are brought back."""
-    keeper = Backups(store.vault)
-    repository = RepositoryCheck(store, keeper)
-    steps: list[tuple[str, Callable[[], Findings]]] = [
+    store = client.store
+    backups = Backups(store.vault)
+    repository = RepositoryCheck(store, backups)
+    steps: list[_Step] = [
         ("git", _git),
         ("home", partial(_home, store)),
         ("repository", repository.repair),
         ("hooks", lambda: _hooks(store) if repository.is_repaired else iter(())),
         ("repository", repository.verify),
-        *([("restore", partial(restoring.restore, store, keeper))] if restore else []),
+        *([("restore", partial(restore_files, store, backups))] if restore else []),
         ("settings", partial(_settings, store)),
         ("index", partial(_index, store)),
         ("files", partial(_files, store)),
         ("conversations", partial(_conversations, store)),
         ("kept", partial(_kept, store)),
+        ("log", partial(_log, store)),
     ]
+    return run(steps)
+
+
+def run(steps: Iterable[_Step]) -> list[Check]:
+    """Run each step. One that fails is reported as a problem, and the others still run."""
     checks = []
     for name, step in steps:
         try:
@@ -55,8 +82,8 @@ def examine(store: Store, *, restore: bool = False) -> list[Check]:
             checks.append(Check(name, "problem", str(error).replace(DAMAGED, WAY_OUT)))
         except VaultError as error:
             checks.append(Check(name, "problem", str(error)))
-        except Exception as error:  # noqa: BLE001  (the other checks may still tell why)
-            checks.append(Check(name, "problem", store.guard.redact(f"{type(error).__name__}: {error}")))
+        except Exception as error:  # noqa: BLE001  (the other checks may still show the cause)
+            checks.append(Check(name, "problem", redact(f"{type(error).__name__}: {error}")))
     return checks
 
 
@@ -73,7 +100,7 @@ def _home(store: Store) -> Findings:
     store.vault.create()
     private = (store.vault.root, store.home.data, store.home.state)
     exposed = [folder for folder in private if folder.exists() and folder.stat().st_mode & 0o077]
-    if exposed and root.stat().st_mode & 0o077 and sys.platform != "win32":
+    if exposed and root.stat().st_mode & 0o077 and not process.WINDOWS:
         for folder in exposed:
             folder.chmod(0o700)
         yield "repaired", f"other users could read the memory in {root}; now only you can"
@@ -89,11 +116,11 @@ def _settings(store: Store) -> Findings:
 
 
 def _hooks(store: Store) -> Findings:
-    """Run the installed hook both ways, since one that refuses everything would stop every write."""
+    """Try the git hook on a secret and on harmless text. One that refuses both would stop every write."""
     with exclusive(store.vault) as locked:
         if hooks.install(locked, store.home.allowed):
             yield "repaired", "installed them again"
-    # Put together here, so that this file does not itself look like a leak.
+    # The token is joined here so that scanners do not report this file.
     made_up = "ghp" + "_" + "Zq7Lm2Xv9Bn4Kd8Rt1Wy6Hc3Jf5Pg0Sa2Ue7"
     vault = Repository(store.vault.root)
     if not _hook_refuses(vault, made_up):
@@ -111,7 +138,7 @@ def _hook_refuses(vault: Repository, text: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         message = Path(folder, "message")
         message.write_text(text)
-        command = ["sh", str(vault.git_dir / "hooks" / "commit-msg"), str(message)]
+        command = [process.posix_tool("sh"), str(vault.git_dir / "hooks" / "commit-msg"), str(message)]
         return bool(subprocess.run(command, cwd=vault.work_tree, capture_output=True, check=False).returncode)
 
 
@@ -130,13 +157,13 @@ def _index(store: Store) -> Findings:
 def _files(store: Store) -> Findings:
     problems = store.read(lambda view: status.file_problems(view.catalog))
     problems.sort(key=lambda problem: not problem.withheld)
-    shown, rest = problems[:_LISTED], problems[_LISTED:]
+    shown, rest = problems[:_MAX_LISTED], problems[_MAX_LISTED:]
     yield from (("problem" if problem.withheld else "warning", str(problem)) for problem in shown)
     if rest:
         yield "problem" if rest[0].withheld else "warning", f"and {len(rest):,} more, once these are settled"
     vault = Repository(store.vault.root)
-    if held_back := missing.find(vault, vault.status()).warning():
-        yield "problem", held_back
+    if warning := missing.find(vault, vault.status()).warning():
+        yield "problem", warning
     elif not problems:
         yield "ok", "every file is served"
 
@@ -146,9 +173,13 @@ def _kept(store: Store) -> Findings:
         yield "warning" if kept.contents(store.vault) else "ok", notice
 
 
+def _log(store: Store) -> Findings:
+    yield "ok", f"background work is logged in {store.home.log}"
+
+
 def _conversations(store: Store) -> Findings:
-    archive = sessions.archive_of(store)
+    archive = conversations.archive_of(store)
     archive.check()
     yield from (("warning", warning) for warning in archive.warnings())
-    conversations, messages = archive.counts()
-    yield "ok", f"{conversations:,} indexed, with {plural(messages, 'message')}"
+    count, messages = archive.counts()
+    yield "ok", f"{count:,} indexed, with {plural(messages, 'message')}"

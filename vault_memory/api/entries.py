@@ -28,7 +28,7 @@ from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
 from vault_memory.search.language.highlight import highlights
-from vault_memory.store import Store
+from vault_memory.store import Store, projects
 from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry
 from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
@@ -110,6 +110,11 @@ def list_entries(client: Client, filters: EntryFilter = UNFILTERED) -> EntryList
 def list_page(client: Client, filters: EntryFilter, limit: int, offset: int) -> ListPage:
     """Return part of a list that starts with the user's profile and ends with other projects."""
     return ListPage(read.page(client.store, client.caller, _scope(client, filters), limit, offset), offset)
+
+
+def project_names(client: Client) -> list[str]:
+    """Return the names that `EntryFilter.project` can usefully take."""
+    return [project.name for project in projects.known(client.store)]
 
 
 def _scope(client: Client, filters: EntryFilter) -> Scope:

@@ -11,13 +11,24 @@ from vault_memory.base.dates import timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.scanner import redact
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.fields import shown
 
 Json = dict[str, Any]
+
+_MAX_ITEMS = 100
 
 
 def response(result: object) -> Json:
     """Return a result or an error as the object that a program receives, which always has `success`."""
     return {"success": True, **to_json(result)}
+
+
+def bounded(result: object, everything: bool) -> Json:
+    """Return a result with its lists cut, unless `everything`. `omitted` counts the items that each lost."""
+    data: Json = to_json(result)
+    lengths = {key: len(value) for key, value in data.items() if isinstance(value, list) and not everything}
+    omitted = {key: length - _MAX_ITEMS for key, length in lengths.items() if length > _MAX_ITEMS}
+    return data | {key: data[key][:_MAX_ITEMS] for key in omitted} | {"omitted": omitted}
 
 
 def with_warnings(result: Json, warnings: Sequence[str]) -> Json:
@@ -52,27 +63,5 @@ def _error(error: VaultError) -> Json:
 
 
 @to_json.register
-def _entry(entry: Entry) -> Json:
-    optional = {
-        "title": entry.title,
-        "aliases": list(entry.aliases),
-        "properties": dict(entry.properties),
-        "pinned": entry.pinned,
-        "masked": entry.masked,
-        "source": entry.source,
-        "session": entry.session,
-        "failure_reason": entry.failure_reason,
-        "conflict_of": entry.conflict_of,
-    }
-    return {
-        "id": entry.id,
-        "path": entry.path,
-        "text": entry.text,
-        "target": entry.target,
-        "project": entry.project,
-        "category": entry.category,
-        "tier": entry.tier,
-        "tags": list(entry.tags),
-        "created": timestamp(entry.created),
-        "updated": timestamp(entry.updated),
-    } | {name: value for name, value in optional.items() if value}
+def _entry(entry: Entry) -> Any:
+    return to_json(shown(entry))

@@ -156,11 +156,6 @@ def list_projects(client: Client) -> ProjectList:
     return ProjectList(_projects(client, client.store.read(lambda view: view.catalog.tallies())))
 
 
-def project_names(client: Client) -> list[str]:
-    """Return the projects' names without touching any cache, for completion in a shell."""
-    return [project.name for project in projects.known(client.store)]
-
-
 def file_problems(catalog: Catalog) -> list[Problem]:
     """Return the problems that the loader found, and one for each file that repeats another's id."""
     found = catalog.problems()

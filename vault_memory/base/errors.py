@@ -57,12 +57,20 @@ class VaultError(Exception):
         )
 
 
-class AmbiguousError(VaultError):
-    """Several things match where one was meant."""
+class UsageError(VaultError):
+    """The arguments of an operation do not go together. The shell exits with code 2."""
+
+
+class ListingError(VaultError):
+    """A refusal that concerns several things. Front ends list `matches` below the message."""
 
     def __init__(self, message: str, matches: list[str], **details: object) -> None:
         super().__init__(message, matches=matches, **details)
         self.matches = matches
+
+
+class AmbiguousError(ListingError):
+    """Several things match where one was meant."""
 
 
 @contextmanager

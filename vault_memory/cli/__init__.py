@@ -1,7 +1,5 @@
 """The `vault-memory` command. A command's module is imported only when it is run."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -12,7 +10,7 @@ import click
 
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.cli import parsing
-from vault_memory.cli.app import App
+from vault_memory.cli.app import App, json_option
 
 # Heading in --help -> command -> where it is defined.
 _COMMANDS = {
@@ -46,7 +44,7 @@ _COMMANDS = {
         "projects": "status:projects",
         "commit": "write:commit",
         "scan": "scan:scan",
-        "doctor": "doctor:doctor",
+        "doctor": "doctor:check",
         "reindex": "doctor:reindex",
     },
     "Set up": {
@@ -66,8 +64,7 @@ _COMMANDS = {
         "hook": "hosts:hook",
     },
 }
-_HIDDEN = {"git-hook": "scan:git_hook"}
-_DEFINED_IN = {name: place for group in (*_COMMANDS.values(), _HIDDEN) for name, place in group.items()}
+_DEFINED_IN = {name: place for group in _COMMANDS.values() for name, place in group.items()}
 
 
 class _Commands(parsing.Group):
@@ -104,15 +101,13 @@ Every command takes --json.
 Exit codes: 0 done, 1 refused or failed, 2 wrong usage.""",
 )
 @click.version_option(package_name="vault-memory", message="%(package)s %(version)s")
-@click.option("--json", is_flag=True, hidden=True, expose_value=False, callback=App.note_json)
+@json_option(hidden=True)
 def cli() -> None:
     """Long-term memory for coding agents, kept as Markdown in a git repository that you own."""
 
 
 def main() -> NoReturn:
     """Run a command, and turn whatever stops it into a message and an exit code."""
-    gc.set_threshold(50_000)  # start-up makes many objects and no garbage
-    atexit.register(gc.freeze)  # nor is any worth collecting at the end
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -128,17 +123,17 @@ def main() -> NoReturn:
         where = (
             error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "vault-memory"
         )
-        app.fail(VaultError(f"{error.format_message()}\nSee `{where} --help`."))
+        app.print(VaultError(f"{error.format_message()}\nSee `{where} --help`."))
         code = error.exit_code
     except click.Abort:
-        app.fail(VaultError("Stopped."))
+        app.print(VaultError("Stopped."))
         code = 1
     except VaultError as error:
-        app.fail(error)
+        app.print(error)
         code = 1
     except Exception as error:
         if os.environ.get("VAULT_MEMORY_DEBUG"):
             raise
-        app.fail(VaultError.unexpected(error))
+        app.print(VaultError.unexpected(error))
         code = 1
     sys.exit(code or 0)

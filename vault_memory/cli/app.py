@@ -1,113 +1,85 @@
-"""What every command is given: the vault, the caller, and a way to report."""
+"""What every command is given: a client, a dialog, and a way to print its result."""
 
 import json
-import os
 import sys
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import click
 
+from vault_memory.api.client import Caller, Client, working_folder
+from vault_memory.api.dialog import Dialog
+from vault_memory.api.serialize import Json, response
 from vault_memory.base import limits
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import ListingError, UsageError, VaultError
+from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, printable
 from vault_memory.cli import parsing, terminal
+from vault_memory.store import Store
 
-if TYPE_CHECKING:
-    from vault_memory.api.client import Client
-    from vault_memory.api.dialog import Dialog
-    from vault_memory.store import Store
-    from vault_memory.store.caller import Caller
-
-Result = dict[str, Any]
+Result = Json
 
 
 class App:
     def __init__(self) -> None:
         self.json = False
 
-    @staticmethod
-    def note_json(ctx: click.Context, _: click.Parameter, given: bool) -> None:
-        ctx.ensure_object(App).json |= given
+    def client(self, project: str | None = None, *, global_only: bool = False, actor: str = "cli") -> Client:
+        """Return a client, creating the vault on first use."""
+        return self.unprepared_client(project, global_only=global_only, actor=actor).prepared()
+
+    def unprepared_client(
+        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
+    ) -> Client:
+        """Return a client without creating or repairing anything."""
+        caller = Caller(actor=actor, cwd=working_folder(), project=project, global_only=global_only)
+        return Client.of(Home.locate(), caller, terminal.progress)
 
     @cached_property
     def unprepared_store(self) -> "Store":
-        """The store, without creating or mending anything."""
-        from vault_memory.base.paths import Home
-        from vault_memory.store import Store
-
-        return Store(Home.locate(), terminal.progress)
+        return self.unprepared_client().store
 
     @cached_property
     def store(self) -> "Store":
-        self.unprepared_store.prepare()
-        return self.unprepared_store
+        return self.client().store
 
-    def caller(
-        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
-    ) -> "Caller":
-        from vault_memory.store.caller import Caller
+    def caller(self, project: str | None = None, *, global_only: bool = False, actor: str = "cli") -> Caller:
+        return self.unprepared_client(project, global_only=global_only, actor=actor).caller
 
-        try:
-            cwd = Path.cwd()
-        except FileNotFoundError:
-            cwd = Path(os.sep)  # a deleted folder belongs to no project
-        return Caller(actor=actor, cwd=cwd, project=project, global_only=global_only)
+    def start_queued_work(self) -> None:
+        from vault_memory.api import lifecycle
 
-    def client(
-        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
-    ) -> "Client":
-        from vault_memory.api.client import Client
-
-        return Client(self.store, self.caller(project, global_only=global_only, actor=actor))
-
-    def unprepared_client(self) -> "Client":
-        """Give a client without creating or repairing anything."""
-        from vault_memory.api.client import Client
-
-        return Client(self.unprepared_store, self.caller())
+        lifecycle.after_write(self.client())
 
     @property
-    def dialog(self) -> "Dialog | None":
+    def dialog(self) -> Dialog | None:
         """The way to ask the person, if one is at the terminal."""
         from vault_memory.cli.dialog import TerminalDialog
 
         can_ask = not self.json and sys.stdin.isatty() and terminal.is_interactive()
         return TerminalDialog() if can_ask else None
 
-    def start_queued_work(self) -> None:
-        """A write may have queued a consolidation, and no host is here to run it."""
-        from vault_memory.learning import background
-
-        background.start(self.store.home, self.store.config)
-
     def report(self, result: object, lines: Iterable[str] = ()) -> None:
         """Print `result` for a program or `lines` for a person, and exit with 1 unless it is a success."""
-        from vault_memory.api.serialize import response
-
-        self._print(data := response(result), lines)
-        if not data["success"]:
+        if not self.print(result, lines):
             raise click.exceptions.Exit(1)
 
-    def fail(self, error: VaultError) -> None:
-        from vault_memory.api.serialize import response
-
-        self._print(response(error), ())
-
-    def _print(self, result: Result, lines: Iterable[str]) -> None:
+    def print(self, result: object, lines: Iterable[str] = ()) -> bool:
+        """Print a result or an error, and return whether it is a success."""
+        data = response(result)
         if self.json:
-            click.echo(json.dumps(result))
-            return
+            click.echo(json.dumps(data))
+            return bool(data["success"])
         for line in lines:
             terminal.say(line)
-        for warning in result.get("warnings", ()):
+        for warning in data.get("warnings", ()):
             terminal.note(click.style(printable(warning), fg="yellow"))
-        if not result["success"] and "error" in result:
-            terminal.note(f"{click.style('Error:', fg='red', bold=True)} {printable(result['error'])}")
-            for match in result.get("matches", ()):
+        if not data["success"] and "error" in data:
+            terminal.note(f"{click.style('Error:', fg='red', bold=True)} {printable(data['error'])}")
+        if isinstance(result, ListingError):
+            for match in result.matches:
                 terminal.note(f"  {printable(match)}")
+        return bool(data["success"])
 
 
 def command(
@@ -148,7 +120,7 @@ def command_group(
 
 
 def text_argument(value: str) -> str:
-    """Give the text that was typed, or standard input for a dash."""
+    """Return the text that was typed, or standard input for a dash."""
     if value != "-":
         return value
     if sys.stdin.isatty():
@@ -159,16 +131,32 @@ def text_argument(value: str) -> str:
     return decode(data, "the input")
 
 
-def _with_app(function: Callable[..., None]) -> Callable[..., None]:
-    json_option = click.option(
+def json_option(*, hidden: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def set_json(ctx: click.Context, _: click.Parameter, given: bool) -> None:
+        ctx.ensure_object(App).json |= given
+
+    return click.option(
         "--json",
         is_flag=True,
         is_eager=True,
         expose_value=False,
-        callback=App.note_json,
+        hidden=hidden,
+        callback=set_json,
         help="Print one JSON object.",
     )
-    return json_option(click.make_pass_decorator(App, ensure=True)(function))
+
+
+def _with_app(function: Callable[..., None]) -> Callable[..., None]:
+    @json_option()
+    @click.pass_context
+    @wraps(function)
+    def run(ctx: click.Context, /, **arguments: object) -> None:
+        try:
+            function(ctx.ensure_object(App), **arguments)
+        except UsageError as error:
+            ctx.fail(str(error))
+
+    return run
 
 
 def _epilog(examples: Iterable[str]) -> str | None:

@@ -1,12 +1,12 @@
 """Opening a file in the user's editor."""
 
 import os
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from vault_memory.base import process
 from vault_memory.base.errors import VaultError
 
 
@@ -17,7 +17,7 @@ def open_in_editor(path: Path) -> None:
         raise VaultError(f"There is no terminal for an editor. Set EDITOR, or change {path} yourself.")
     editor = chosen or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
     try:
-        words = [editor] if shutil.which(editor) else shlex.split(editor) or ["vi"]
+        words = process.split_command(editor) or ["vi"]
         code = subprocess.run([*words, str(path)], check=False).returncode
     except (OSError, ValueError) as error:
         raise VaultError(

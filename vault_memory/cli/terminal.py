@@ -1,9 +1,10 @@
-"""Output that suits where it goes: colour and progress on a terminal, plain and quiet in a pipe."""
+"""Printing: colour and progress bars on a terminal, and plain text in a pipe."""
 
 import os
+import shutil
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TextIO, TypeVar
 
 import click
@@ -13,6 +14,7 @@ from vault_memory.base.text import one_line, printable
 
 T = TypeVar("T")
 
+LINES = 20  # of a long list, without --all
 _SECONDS_BEFORE_PROGRESS = 0.4
 
 
@@ -25,7 +27,7 @@ def say(line: str) -> None:
 
 
 def note(line: str) -> None:
-    """Print beside the result, on standard error."""
+    """Print a message that is not part of the result, on standard error."""
     click.echo(line, err=True, color=_has_colour(sys.stderr))
 
 
@@ -45,7 +47,7 @@ def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def clipped(text: str, room: int) -> str:
-    """Give a printable preview that takes at most `room` columns."""
+    """Return a printable preview that is at most `room` columns wide."""
     width = room
     while (excess := columns(line := one_line(text, width)) - room) > 0:
         width = min(width, len(line)) - (excess + 1) // 2
@@ -56,14 +58,19 @@ def fitted(text: str) -> str:
     """Wrap styled text to the terminal, keeping indents and whole words. A pipe gets it as it is."""
     if not is_interactive():
         return text
-    import shutil
-
     width = shutil.get_terminal_size().columns
     return "\n".join(part for line in text.split("\n") for part in _wrapped(line, width))
 
 
+def listed(lines: Sequence[str], everything: bool) -> Iterator[str]:
+    """Yield the first lines of a list that may name thousands of files, or all of them."""
+    yield from lines if everything else lines[:LINES]
+    if len(lines) > LINES and not everything:
+        yield f"  and {len(lines) - LINES:,} more, which --all lists"
+
+
 def progress(items: Collection[T], label: str) -> Iterator[T]:
-    """Show a bar once the work has proved slow."""
+    """Yield the items, and show a progress bar on a terminal if they take long."""
     remaining, started = iter(items), time.monotonic()
     for done, item in enumerate(remaining, start=1):
         yield item

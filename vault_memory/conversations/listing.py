@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import one_line
 from vault_memory.conversations.database.schema import STRIDE, span
 from vault_memory.conversations.search.run import StoredMessage
@@ -63,7 +63,7 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
     if start in found or not found or len(start) < _SHORTEST_PREFIX:
         return start
     if len(found) > 1:
-        raise VaultError("Several ids start that way. Give one in full.", matches=found)
+        raise AmbiguousError("Several ids start that way. Give one in full.", matches=found)
     return found[0]
 
 

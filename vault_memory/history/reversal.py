@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import ListingError, VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import log
 from vault_memory.git.log import Commit
@@ -140,7 +140,7 @@ class Reversal:
 
     def _refusal(self) -> VaultError:
         paths = [self._transaction.guard.safe_name(path) for path in dict.fromkeys(self._blocked)]
-        return VaultError(
+        return ListingError(
             f"Nothing was undone, because {plural(len(paths), 'file')} changed again later. "
             "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
             matches=paths[:_MAX_NAMED],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import ListingError, VaultError
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import one_line, plural
 from vault_memory.git import log
@@ -32,7 +32,7 @@ class Undone(WriteResult):
     paths: tuple[str, ...]
 
 
-class ManyEntriesError(VaultError):
+class ManyEntriesError(ListingError):
     """The undo would delete many entries, and nobody has agreed to that yet."""
 
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:

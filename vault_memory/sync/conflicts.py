@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vault_memory.base.dates import now, timestamp
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import ListingError, VaultError
 from vault_memory.base.text import legible, one_line
 from vault_memory.git import remote
 from vault_memory.git.objects import Objects
@@ -52,7 +52,7 @@ def named(store: Store, name: str) -> Conflict:
         return found[0]
     which = "Several conflicts match" if found else "No conflict matches"
     paths = [conflict.path for conflict in found or conflicts]
-    raise VaultError(f"{which} that name. `vault-memory resolve --list` shows them.", matches=paths)
+    raise ListingError(f"{which} that name. `vault-memory resolve --list` shows them.", matches=paths)
 
 
 def resolve(store: Store, caller: Caller, conflict: Conflict, choice: str) -> None:

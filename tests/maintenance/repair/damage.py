@@ -44,7 +44,7 @@ def loose(machine, name):
 
 
 def examine(machine, **options):
-    return doctor.examine(machine.store, **options)
+    return doctor.examine(machine.vault._client, **options)
 
 
 def said(checks, state):

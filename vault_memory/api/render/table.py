@@ -1,6 +1,5 @@
 """Laying out text in columns. The text may be styled with `click.style`."""
 
-import unicodedata
 from collections.abc import Iterable
 
 import click
@@ -9,7 +8,11 @@ import click
 def columns(text: str) -> int:
     """Return the width of styled text. A Chinese character takes two columns, and an accent none."""
     plain = click.unstyle(text)
-    return len(plain) if plain.isascii() else sum(map(_columns_of, plain))
+    if plain.isascii():
+        return len(plain)
+    from wcwidth import width  # importing it takes 45 ms
+
+    return width(plain)
 
 
 def table(rows: Iterable[Iterable[str]]) -> list[str]:
@@ -22,7 +25,3 @@ def table(rows: Iterable[Iterable[str]]) -> list[str]:
         ).rstrip()
         for row in cells
     ]
-
-
-def _columns_of(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 1 + (unicodedata.east_asian_width(character) in "WF")

@@ -6,11 +6,13 @@ from dataclasses import asdict
 
 import click
 
+from vault_memory.api.serialize import bounded
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, Result, command, text_argument
-from vault_memory.cli.long_lists import all_option, bounded, listed
+from vault_memory.cli.options import all_option
+from vault_memory.cli.terminal import listed
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import run, targets
 from vault_memory.maintenance.purge.inventory import Inventory

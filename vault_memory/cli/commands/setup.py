@@ -1,5 +1,7 @@
 """Commands for setting up."""
 
+from dataclasses import dataclass
+
 import click
 from click.shell_completion import get_completion_class
 
@@ -7,6 +9,11 @@ from vault_memory.api import setup
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App, command
+
+
+@dataclass(frozen=True)
+class _Completion:
+    script: str
 
 
 @command(
@@ -55,4 +62,4 @@ def completion(app: App, shell: str) -> None:
     assert completer
     root = click.get_current_context().find_root().command
     script = completer(root, {}, "vault-memory", "_VAULT_MEMORY_COMPLETE").source()
-    app.report({"script": script}, [script])
+    app.report(_Completion(script), [script])

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from vault_memory.base import resources
-from vault_memory.base.errors import VaultError, suggestion
+from vault_memory.base.errors import AmbiguousError, VaultError, suggestion
 from vault_memory.base.text import one_line
 from vault_memory.memory.skills.files import folder, slug
 from vault_memory.search.language.query import check_query
@@ -56,7 +56,7 @@ def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
     ]
     if len(found) > 1:
         matches = [f"{skill.id} ({skill.folder})" for skill in found]
-        raise VaultError("Several skills answer to that. Give one's id or folder.", matches=matches)
+        raise AmbiguousError("Several skills answer to that. Give one's id or folder.", matches=matches)
     if found:
         return found[0]
     for problem in catalog.problems():
