@@ -1,8 +1,22 @@
 """Spelling the commands that messages recommend, as the person types them where they are."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+# Words that people bring from other tools. They are used only to suggest a command.
+_SYNONYMS = (
+    "add create new remember save store",
+    "search find recall query grep",
+    "list ls",
+    "show get view cat read diff",
+    "remove rm del delete forget unset",
+    "replace update edit",
+    "move mv",
+    "log history",
+    "config settings",
+    "accept approve apply",
+)
 
 _spellings: ContextVar[Mapping[str, str] | None] = ContextVar("spellings", default=None)
 
@@ -21,3 +35,9 @@ def spelled(spellings: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         _spellings.reset(token)
+
+
+def closest_command(word: str, choices: Collection[str]) -> str | None:
+    """Return the choice that is `word` or a synonym of it."""
+    group = next((words for words in map(str.split, _SYNONYMS) if word.lower() in words), [])
+    return next((choice for choice in (word.lower(), *group) if choice in choices), None)

@@ -26,9 +26,9 @@ _COMMANDS = {
     },
     "Teach": {
         "skills": "skills:skills",
-        "pin": "pin:pin",
-        "interview": "interview:interview",
-        "consolidate": "consolidate:consolidate",
+        "pin": "teach:pin",
+        "interview": "teach:interview",
+        "consolidate": "review:consolidate",
         "review": "review:review",
     },
     "Sync and audit": {

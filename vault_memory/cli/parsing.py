@@ -1,35 +1,16 @@
 """Reading a command line as people type it, and saying what they probably meant."""
 
 import re
-from collections.abc import Collection
 from itertools import takewhile
 
 import click
 
 from vault_memory.base.errors import suggestion
+from vault_memory.base.hints import closest_command
 from vault_memory.cli import terminal
 
-# Words that people bring from other tools. They earn a hint, and are not commands.
-_SYNONYMS = (
-    "add create new remember save store",
-    "search find recall query grep",
-    "list ls",
-    "show get view cat read diff",
-    "remove rm del delete forget unset",
-    "replace update edit",
-    "move mv",
-    "log history",
-    "config settings",
-    "accept approve apply",
-)
 _OPTION = re.compile(r"(--?[a-z][a-z-]*)(?:=\S*)?")
 _AS_TEXT = "To pass it as text, put -- first."
-
-
-def meant(word: str, choices: Collection[str]) -> str | None:
-    """The choice that is this word, or another word for it."""
-    group = next((words for words in map(str.split, _SYNONYMS) if word.lower() in words), [])
-    return next((choice for choice in (word.lower(), *group) if choice in choices), None)
 
 
 class Group(click.Group):
@@ -45,7 +26,7 @@ class Group(click.Group):
         if any(f"--{word}" in parameter.opts for parameter in self.get_params(ctx)):
             return f" Did you mean --{word}?"
         listed = f" The commands are {', '.join(names)}." if ctx.parent else ""
-        return suggestion(meant(word, names) or word, names) or listed
+        return suggestion(closest_command(word, names) or word, names) or listed
 
 
 class FreeTextCommand(click.Command):

@@ -1,4 +1,4 @@
-"""The interview that fills the user's profile. Each answer is one entry, which a rerun replaces."""
+"""The interview's questions, and its answers in the user's profile. Each answer is one entry."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from vault_memory.store.read.catalog import Scope
 class Question:
     key: str
     text: str
-    label: str  # opens the entry, so that the answer stands alone
+    label: str  # begins the entry, so that the answer makes sense without the question
 
     @property
     def tag(self) -> str:
@@ -34,34 +34,36 @@ QUESTIONS = (
 
 
 def answers(store: Store) -> dict[str, str]:
-    """What the profile says now, by each question's key."""
+    """Return the stored answers, by the key of their question."""
     entries = _entries(store)
     return {
-        question.key: _parts(entry)[0].removeprefix(f"{question.label}: ")
+        question.key: _split_first_line(entry)[0].removeprefix(f"{question.label}: ")
         for question, entry in entries.items()
     }
 
 
 def save(store: Store, caller: Caller, question: Question, answer: str) -> Written:
-    """An answer is one line. What a person has written below it stays."""
+    """Store an answer as the first line of its entry. Any lines that a person added below it are kept."""
     text = " ".join([f"{question.label}:", *validation.text(answer, "the answer", store.guard).split()])
     if earlier := _entries(store).get(question):
-        return write.replace_text(store, caller, EntrySelector(id=earlier.path), text + _parts(earlier)[1])
+        return write.replace_text(
+            store, caller, EntrySelector(id=earlier.path), text + _split_first_line(earlier)[1]
+        )
     return write.add(store, caller, text, target="user", tags=[question.tag])
 
 
-def _parts(entry: Entry) -> tuple[str, str]:
+def _split_first_line(entry: Entry) -> tuple[str, str]:
     answer, newline, rest = entry.text.partition("\n")
     return answer, newline + rest
 
 
 def _entries(store: Store) -> dict[Question, Entry]:
-    """Find each answer by its tag, or as a single line under its label."""
+    """Find each answer by its tag, or else as a one-line entry that begins with its label."""
     profile = store.read(lambda view: view.catalog.entries(Scope(targets=("user",))))
     return {
         question: entry
         for question in QUESTIONS
-        for entry in sorted(profile, key=lambda entry: question.tag in entry.tags)  # the last one wins
+        for entry in sorted(profile, key=lambda entry: question.tag in entry.tags)  # a tagged one wins
         if question.tag in entry.tags
         or (entry.text.startswith(f"{question.label}: ") and "\n" not in entry.text)
     }

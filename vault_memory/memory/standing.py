@@ -1,11 +1,12 @@
-"""Standing instructions: the owner's rules, which every conversation is given. No tool writes them."""
+"""Standing instructions: the owner's rules, which are added to every conversation. No tool writes them."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from vault_memory.base import resources
+from vault_memory.base import hints, resources
 from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.results import WriteResult
 from vault_memory.base.text import BOM, decode, encode, encoding_of, plural
 from vault_memory.memory.entries import validation
 from vault_memory.store import Store
@@ -23,24 +24,22 @@ from vault_memory.store.format.standing_file import (
 )
 from vault_memory.store.write.transaction import Transaction
 
-__all__ = ["FILE", "Changed", "clear", "parse", "pin", "read", "unpin", "with_rules"]
+__all__ = ["FILE", "RulesEdit", "clear", "parse", "pin", "read", "unpin", "with_rules"]
 
 
 @dataclass(frozen=True)
-class Changed:
-    rules: list[str]  # as they stand now
+class RulesEdit(WriteResult):
+    rules: list[str]  # after the edit
     affected: list[str]  # those that were added or removed
-    commit: str | None
-    warnings: tuple[str, ...]
 
 
 def read(store: Store) -> list[str]:
-    """Every rule, or a refusal if the file is withheld. It reads one file, however large the vault."""
+    """Return every rule, or raise if the file is withheld. This reads no other file of the vault."""
     with explaining_os_errors():
-        return _vetted(store, None if store.tree.skips(FILE) else store.tree.read(FILE))
+        return _checked_rules(store, None if store.tree.skips(FILE) else store.tree.read(FILE))
 
 
-def pin(store: Store, caller: Caller, text: str) -> Changed:
+def pin(store: Store, caller: Caller, text: str) -> RulesEdit:
     rule = _as_rule(validation.text(text, "the rule", store.guard, MAX_CHARS))
     if not rule:
         raise VaultError("The rule has no words. Give some text.")
@@ -52,7 +51,7 @@ def pin(store: Store, caller: Caller, text: str) -> Changed:
             raise VaultError(
                 f"That would make {plural(len(rules) + 1, 'rule')} of {len(''.join(rules) + rule):,} "
                 f"characters, and the limits are {MAX_RULES} and {MAX_CHARS:,}. "
-                "Shorten it, or make room with `vault-memory pin remove N`."
+                f"Shorten it, or make room with `{hints.command('pin remove N')}`."
             )
         pinned = with_rules(data, [rule])
         if rule not in parse(pinned):
@@ -62,35 +61,35 @@ def pin(store: Store, caller: Caller, text: str) -> Changed:
     return _change(store, caller, "pin", edit)
 
 
-def unpin(store: Store, caller: Caller, number: int) -> Changed:
+def unpin(store: Store, caller: Caller, number: int) -> RulesEdit:
     """Remove one rule. They are numbered from 1."""
 
     def edit(data: bytes | None, rules: list[str]) -> tuple[bytes | None, list[str]]:
         if not 1 <= number <= len(rules):
             raise VaultError(
                 f"There is no rule of that number among {plural(len(rules), 'rule')}. "
-                "`vault-memory pin list` numbers them."
+                f"`{hints.command('pin list')}` numbers them."
             )
         return _without(data, [rules[number - 1]]), [rules[number - 1]]
 
     return _change(store, caller, "unpin", edit)
 
 
-def clear(store: Store, caller: Caller) -> Changed:
+def clear(store: Store, caller: Caller) -> RulesEdit:
     return _change(store, caller, "unpin", lambda data, rules: (_without(data, rules), rules))
 
 
 def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
-    """Give the file with those of `rules` that it lacks at its end. No limit is applied."""
+    """Return the file with any of `rules` that it lacks appended. The limits are not checked."""
     data = resources.template(f"vault/{FILE}").encode() if data is None else data
     known = {rule.casefold() for rule in parse(data)}
-    new = [rule for rule in parse(_listed(map(_as_rule, rules)).encode()) if rule.casefold() not in known]
+    new = [rule for rule in parse(_as_bullets(map(_as_rule, rules)).encode()) if rule.casefold() not in known]
     if not new:
         return data
     lines = _lines(data)
     newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
-    unfinished = "\n" if decode(data)[-1:] not in ("", "\n") else ""
-    return _joined(data, lines, (unfinished + _listed(new)).replace("\n", newline))
+    missing_newline = "\n" if decode(data)[-1:] not in ("", "\n") else ""
+    return _encode_like(data, lines, (missing_newline + _as_bullets(new)).replace("\n", newline))
 
 
 def _change(
@@ -98,19 +97,19 @@ def _change(
     caller: Caller,
     action: str,
     edit: Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]],
-) -> Changed:
-    def plan(transaction: Transaction) -> Changed:
+) -> RulesEdit:
+    def plan(transaction: Transaction) -> RulesEdit:
         old = transaction.read(FILE)
-        new, affected = edit(old, _vetted(store, old))
+        new, affected = edit(old, _checked_rules(store, old))
         transaction.write(FILE, new)
         what = affected[0] if len(affected) == 1 else plural(len(affected), "rule")
         commit = transaction.commit(caller.message(action, f"{action.capitalize()}: {what}"))
-        return Changed(parse(new), affected, commit, tuple(transaction.warnings))
+        return RulesEdit(parse(new), affected, commit=commit, warnings=tuple(transaction.warnings))
 
     return store.write(plan)
 
 
-def _vetted(store: Store, data: bytes | None) -> list[str]:
+def _checked_rules(store: Store, data: bytes | None) -> list[str]:
     if data and (problem := load(FILE, data, store.guard, fallback=(now(), now())).withheld):
         raise VaultError(problem.with_remedy)
     return parse(data)
@@ -121,14 +120,14 @@ def _without(data: bytes | None, rules: Collection[str]) -> bytes | None:
         return data
     unwanted = {rule.casefold() for rule in rules}
     gone = {number for number, rule in located(data) if rule.casefold() in unwanted}
-    return _joined(data, [line for number, line in enumerate(_lines(data)) if number not in gone])
+    return _encode_like(data, [line for number, line in enumerate(_lines(data)) if number not in gone])
 
 
 def _as_rule(text: str) -> str:
     return cleaned(" ".join(text.split()))
 
 
-def _listed(rules: Iterable[str]) -> str:
+def _as_bullets(rules: Iterable[str]) -> str:
     return "".join(f"- {rule}\n" for rule in rules)
 
 
@@ -136,8 +135,8 @@ def _lines(data: bytes) -> list[str]:
     return split_lines(data.decode(encoding_of(data)).lstrip(BOM))
 
 
-def _joined(like: bytes, lines: list[str], added: str = "") -> bytes:
-    """Give the bytes of the `lines` that stay and the `added` text, saved as the file `like` was."""
-    encoding, kept = encoding_of(like), "".join(lines)
-    mark = BOM if like.decode(encoding).startswith(BOM) else ""
+def _encode_like(original: bytes, lines: list[str], added: str = "") -> bytes:
+    """Encode the kept `lines` and the `added` text with the encoding and byte-order mark of `original`."""
+    encoding, kept = encoding_of(original), "".join(lines)
+    mark = BOM if original.decode(encoding).startswith(BOM) else ""
     return encode(mark + kept + added, encoding, kept)

@@ -1,3 +1,4 @@
+import click
 import pytest
 
 from tests.history.support import commit_by_hand, files, move, speaking, store_of
@@ -6,12 +7,11 @@ from tests.support import cli, cli_json, configure, git, holds_anywhere, made_up
 from vault_memory import VaultError
 from vault_memory.api.render import proposals
 from vault_memory.learning.proposals import decide, waiting
-from vault_memory.learning.proposals.assessment import assess
+from vault_memory.learning.proposals.preview import preview
 
 
 def shown(vault, proposal):
-    store = store_of(vault)
-    return proposals.proposal_text(assess(store, proposal), store.guard, colour=False)
+    return click.unstyle(proposals.proposal_text(preview(store_of(vault), proposal)))
 
 
 def test_mass_deletion_is_spelt_out_and_one_undo_restores_it(vault):
@@ -124,7 +124,7 @@ def test_only_net_growth_is_held_to_the_cap(vault, home):
     outcome = accept(vault, suggest(vault, ([three], "c" * 20), ([one, two], "ab " * 5)))
 
     assert outcome.accepted == (2,)
-    assert "memoryCharLimit" in outcome.held_back[0][1]
+    assert "memoryCharLimit" in outcome.held_back[0].reason
 
 
 def test_an_edit_is_scanned_and_can_rescue_a_retired_entry(vault, home):
@@ -151,6 +151,6 @@ def test_a_branch_altered_with_plain_git_is_masked_and_scanned_again(vault):
     assert "REDACTED" in said
     assert token[4:] not in said
     assert "\x1b" not in said
-    assert "Blocked" in accept(vault, proposal).held_back[0][1]
+    assert "Blocked" in accept(vault, proposal).held_back[0].reason
     assert subjects(vault.path)[0] == "Add memory: Fine"
     assert len(waiting(store_of(vault))) == 1

@@ -20,5 +20,5 @@ def test_a_masked_note_is_never_proposed_or_changed(vault, tmp_path):
 
     assert [entry.masked for entry in vault.entries()] == [True]
     assert (propose("The bot files PRs"), propose(None)) == (None, None)
-    assert "holds a secret" in decide.accept(store, caller, waiting.id).held_back[0][1]
+    assert "holds a secret" in decide.accept(store, caller, waiting.id).held_back[0].reason
     assert (vault.path / "memory/bot.md").read_text() == secret

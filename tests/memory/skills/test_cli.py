@@ -64,12 +64,12 @@ def test_the_manager_searches_previews_moves_and_deletes(terminal, store):
     terminal.press("p", then="Moved 1 skill. alpha: project:orchard:alpha already exists.")
     terminal.press("d", then="Delete 1 skill (alpha)? y/N")
     terminal.press("\r", then="q quit")
-    assert len(read.listed(store)) == 4
+    assert len(read.list_skills(store)) == 4
     terminal.press("dy", then="Deleted 1 skill.")
     terminal.press("q")
     assert terminal.process.wait(60) == 0
     left = ["global:gamma", "project:orchard:alpha", "project:orchard:beta"]
-    assert [skill.id for skill in read.listed(store)] == left
+    assert [skill.id for skill in read.list_skills(store)] == left
 
 
 def test_plain_commands_serve_scripts(vault, caller):

@@ -34,7 +34,7 @@ def test_what_a_host_would_drop_or_misread_is_a_warning(store, vault, path, cont
     (problem,) = problems(store)
     assert (problem.path, problem.line, problem.withheld) == (path, line, False)
     assert words in problem.message
-    assert len(read.listed(store)) == served
+    assert len(read.list_skills(store)) == served
 
 
 def test_a_change_mends_an_unquoted_colon(store, vault, manage):

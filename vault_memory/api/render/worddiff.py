@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import click
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese, where each character is a token
 _LETTERS = rf"[^\W{_UNSPACED}]+"
 _TOKEN = re.compile(rf"(?:{_LETTERS}(?:[-./:'’@]{_LETTERS})*[+#]*|\S)[^\S\n]*|\n|[^\S\n]+")
 # Matching takes time in proportion to the product of the lengths. Past this a passage is replaced whole.
@@ -17,31 +17,31 @@ Mark = Callable[[str], str]
 
 
 def tokens(text: str) -> list[str]:
-    """Split into words and signs, each with the spaces after it."""
+    """Split text into words and punctuation marks, each with the spaces that follow it."""
     return _TOKEN.findall(text)
 
 
 def removed(text: str) -> str:
-    return _marked(text, "[-", "-]", "red")
+    return _mark_lines(text, "[-", "-]", "red")
 
 
 def added(text: str) -> str:
-    return _marked(text, "{+", "+}", "green")
+    return _mark_lines(text, "{+", "+}", "green")
 
 
 def difference(old: str, new: str) -> str:
-    """Give one text that shows both, leaving out long runs of unchanged lines."""
+    """Return one text that shows both versions, without long runs of unchanged lines."""
     parts: list[str] = []
     for same, old_lines, new_lines in _runs(old.split("\n"), new.split("\n")):
         if same:
-            parts += _shortened(new_lines)
+            parts += _collapse(new_lines)
         else:
-            parts.append("".join(_words("\n".join(old_lines), "\n".join(new_lines))))
+            parts.append("".join(_word_difference("\n".join(old_lines), "\n".join(new_lines))))
     return "\n".join(parts)
 
 
-def marking(text: str, wanted: Callable[[str], bool], mark: Mark) -> str:
-    """Mark the words that are `wanted`. Neighbours share one mark."""
+def mark_words(text: str, wanted: Callable[[str], bool], mark: Mark) -> str:
+    """Mark the words for which `wanted` is true. Adjacent words share one mark."""
     parts, run = [], ""
     for token in tokens(text):
         if wanted(token):
@@ -52,9 +52,9 @@ def marking(text: str, wanted: Callable[[str], bool], mark: Mark) -> str:
     return "".join(parts) + mark(run)
 
 
-def _words(old: str, new: str) -> Iterator[str]:
-    for same, old_tokens, new_tokens in _runs(tokens(old), tokens(new), _bare):
-        if same:  # but for the spaces after them
+def _word_difference(old: str, new: str) -> Iterator[str]:
+    for same, old_tokens, new_tokens in _runs(tokens(old), tokens(new), _without_spaces):
+        if same:  # the spaces that follow may still differ
             yield from (max(pair, key=len) for pair in zip(old_tokens, new_tokens, strict=True))
         else:
             before, after = "".join(old_tokens), "".join(new_tokens)
@@ -64,10 +64,10 @@ def _words(old: str, new: str) -> Iterator[str]:
 def _runs(
     old: Sequence[str], new: Sequence[str], key: Mark = str
 ) -> Iterator[tuple[bool, Sequence[str], Sequence[str]]]:
-    """Cut both into runs that are the same, or differ."""
+    """Split both sequences into aligned runs. Yield whether each pair is equal, and the pair."""
     a, b = [*map(key, old)], [*map(key, new)]
-    head = _shared_start(a, b)
-    tail = _shared_start(a[head:][::-1], b[head:][::-1])
+    head = _common_prefix_length(a, b)
+    tail = _common_prefix_length(a[head:][::-1], b[head:][::-1])
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
     spans = [(False, 0, len(a), 0, len(b))]
     if len(a) * len(b) <= _MAX_PAIRS:
@@ -79,15 +79,15 @@ def _runs(
             yield same, old[head + i : head + j], new[head + k : head + m]
 
 
-def _shared_start(a: Sequence[str], b: Sequence[str]) -> int:
+def _common_prefix_length(a: Sequence[str], b: Sequence[str]) -> int:
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
-def _bare(token: str) -> str:
+def _without_spaces(token: str) -> str:
     return token.rstrip(" ") or token
 
 
-def _shortened(lines: Sequence[str]) -> Sequence[str]:
+def _collapse(lines: Sequence[str]) -> Sequence[str]:
     hidden = len(lines) - 2 * _CONTEXT_LINES
     if hidden < 3:
         return lines
@@ -95,6 +95,6 @@ def _shortened(lines: Sequence[str]) -> Sequence[str]:
     return [*lines[:_CONTEXT_LINES], note, *lines[-_CONTEXT_LINES:]]
 
 
-def _marked(text: str, opening: str, closing: str, colour: str) -> str:
+def _mark_lines(text: str, opening: str, closing: str, colour: str) -> str:
     """Mark line by line, so that indenting or paging the result breaks nothing."""
     return re.sub(r"\S(?:.*\S)?", lambda words: click.style(f"{opening}{words[0]}{closing}", fg=colour), text)

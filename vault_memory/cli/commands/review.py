@@ -1,23 +1,43 @@
-"""Commands that decide proposals."""
-
-import sys
-from dataclasses import asdict
+"""Commands that create and decide proposals."""
 
 import click
 
-from vault_memory.api.render import proposals as display
-from vault_memory.base.dates import timestamp
-from vault_memory.cli import terminal
-from vault_memory.cli.app import App, Result, command, command_group, text_argument
-from vault_memory.cli.commands.review_dialogue import edit_in_editor, walk_through
-from vault_memory.history import masking
-from vault_memory.learning.proposals import Change, Proposal, branches, decide
-from vault_memory.learning.proposals.assessment import Assessment, assess
-from vault_memory.learning.proposals.decide import Decision
-from vault_memory.scanner.guard import Guard
+from vault_memory.api import consolidation, proposals
+from vault_memory.api.render import proposals as render
+from vault_memory.base.text import plural, printable
+from vault_memory.cli import options, terminal
+from vault_memory.cli.app import App, command, command_group, text_argument
+from vault_memory.cli.dialog import TerminalDialog
 
 _proposal_id = click.argument("proposal_id", metavar="ID")
 _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
+
+
+@command(
+    examples=[
+        "vault-memory consolidate",
+        "vault-memory consolidate --project orchard",
+        "vault-memory consolidate --target user --no-model",
+    ]
+)
+@options.target_filter
+@options.project_filter
+@options.global_filter
+@click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
+def consolidate(app: App, target: str | None, project: str | None, global_only: bool, no_model: bool) -> None:
+    """Propose merging and retiring entries, for you to review.
+
+    With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
+    entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
+    """
+    report = consolidation.consolidate(
+        app.client(), target=target, project=project, global_only=global_only, use_model=not no_model
+    )
+    lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
+    if not (lines or report.model_error):
+        hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."
+        lines.append(f"Nothing new to propose.{'' if report.had_model or no_model else hint}")
+    app.report(report, filter(None, [*lines, report.announcement]))
 
 
 @command_group(
@@ -33,13 +53,14 @@ def review(app: App) -> None:
 
     In a terminal it asks about each change in turn. Elsewhere it lists what waits.
     """
-    proposals = branches.waiting(app.store)
-    if app.json or not (proposals and terminal.is_interactive() and sys.stdin.isatty()):
+    client, dialog = app.client(), app.dialog
+    if not (dialog and proposals.announcement(client)):
         _list(app)
         return
-    for proposal in proposals:
-        if not walk_through(app, proposal):
-            break
+    for decision in proposals.review(client, dialog):
+        terminal.say("\n" + (render.decision_text(decision) or f"{decision.id} goes on waiting."))
+        for warning in decision.warnings:
+            terminal.note(click.style(printable(warning), fg="yellow"))
 
 
 @command("list", group=review, examples=["vault-memory review list --json"])
@@ -52,7 +73,7 @@ def list_proposals(app: App) -> None:
 @_proposal_id
 def show(app: App, proposal_id: str) -> None:
     """Show each change, its reason and what it would lose."""
-    _show(app, branches.named(app.store, proposal_id))
+    _show(app, proposals.show(app.client(), proposal_id))
 
 
 @command(
@@ -62,9 +83,8 @@ def show(app: App, proposal_id: str) -> None:
 @_numbers
 def accept(app: App, proposal_id: str, numbers: tuple[int, ...]) -> None:
     """Apply a proposal, or some of its changes, as one commit."""
-    outcome = decide.accept(app.store, app.caller(), proposal_id, numbers)
-    refusal = {} if outcome.accepted else {"success": False, "error": "No change could be applied."}
-    app.report(_outcome_fields(outcome) | refusal, [display.outcome_text(outcome)])
+    decision = proposals.accept(app.client(), proposal_id, numbers)
+    app.report(decision, [render.decision_text(decision)])
 
 
 @command(group=review, examples=["vault-memory review reject hkqmzd", "vault-memory review reject hkqmzd 2"])
@@ -72,8 +92,8 @@ def accept(app: App, proposal_id: str, numbers: tuple[int, ...]) -> None:
 @_numbers
 def reject(app: App, proposal_id: str, numbers: tuple[int, ...]) -> None:
     """Discard a proposal, or some of its changes, for good."""
-    outcome = decide.reject(app.store, proposal_id, numbers)
-    app.report(_outcome_fields(outcome), [display.outcome_text(outcome)])
+    decision = proposals.reject(app.client(), proposal_id, numbers)
+    app.report(decision, [render.decision_text(decision)])
 
 
 @command(
@@ -93,57 +113,15 @@ def edit(app: App, proposal_id: str, number: int, text: str | None) -> None:
     TEXT may be - for standard input. Without it, your editor opens.
     """
     if text is None:
-        _show(app, edit_in_editor(app.store, branches.named(app.store, proposal_id), number))
+        _show(app, proposals.edit_in_dialog(app.client(), proposal_id, number, TerminalDialog()))
     else:
-        _show(app, decide.edit(app.store, proposal_id, number, text_argument(text)))
+        _show(app, proposals.edit(app.client(), proposal_id, number, text_argument(text)))
 
 
 def _list(app: App) -> None:
-    guard = app.store.guard
-    found = [assess(app.store, proposal) for proposal in branches.waiting(app.store)]
-    result = {"count": len(found), "proposals": [_proposal_fields(one, guard) for one in found]}
-    app.report(result, [display.list_text(found, guard, colour=True)])
+    found = proposals.waiting(app.client())
+    app.report(found, [render.list_text(found.proposals)])
 
 
-def _show(app: App, proposal: Proposal) -> None:
-    guard, assessment = app.store.guard, assess(app.store, proposal)
-    app.report(
-        _proposal_fields(assessment, guard),
-        [terminal.fitted(display.proposal_text(assessment, guard, colour=True))],
-    )
-
-
-def _proposal_fields(assessment: Assessment, guard: Guard) -> Result:
-    proposal = assessment.proposal
-    return {
-        "id": proposal.id,
-        "title": masking.masked_line(proposal.title, guard),
-        "created": timestamp(proposal.created),
-        "warning": assessment.warning,
-        "changes": [
-            _change_fields(change, guard) | {"out_of_date": change.number in assessment.out_of_date}
-            for change in proposal.changes
-        ],
-    }
-
-
-def _change_fields(change: Change, guard: Guard) -> Result:
-    return {
-        "number": change.number,
-        "kind": change.kind,
-        "reason": masking.masked_line(change.reason, guard),
-        "sources": [
-            {
-                "id": guard.safe_name(source.id),
-                "path": guard.safe_name(source.path),
-                "text": masking.content(source, guard),
-            }
-            for source in change.sources
-        ],
-        "text": change.result and masking.content(change.result, guard),
-        "lost": display.lost_words(change, guard),
-    }
-
-
-def _outcome_fields(outcome: Decision) -> Result:
-    return asdict(outcome) | {"held_back": [{"number": n, "reason": why} for n, why in outcome.held_back]}
+def _show(app: App, proposal: proposals.ProposalPreview) -> None:
+    app.report(proposal, [terminal.fitted(render.proposal_text(proposal))])

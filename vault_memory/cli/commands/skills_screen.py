@@ -1,4 +1,4 @@
-"""The skills manager's screen and keys."""
+"""The skills manager's full-screen view and its keys."""
 
 from collections.abc import Callable
 
@@ -11,12 +11,11 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.layout import BufferControl, Dimension, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.layout.processors import BeforeInput
 
+from vault_memory.api.client import Client
+from vault_memory.api.skills_manager import Outcomes, SkillsManager
 from vault_memory.base.dates import day
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, plural, printable
-from vault_memory.cli.commands.skills_manager import Manager
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
 
 _DIM = "fg:ansibrightblack"
 _KEYS = "/ search  space mark  a all  g global  p project  d delete  ←→ scroll  q quit"
@@ -25,13 +24,10 @@ _LIST_ROWS = 10
 _PREVIEW_STEP = 5
 
 
-def manage(store: Store, caller: Caller) -> None:
-    _Screen(Manager(store, caller)).application.run()
-
-
-class _Screen:
-    def __init__(self, manager: Manager) -> None:
-        self._manager = manager
+class SkillsScreen:
+    def __init__(self, client: Client) -> None:
+        self._manager = manager = SkillsManager(client)
+        self._notice = ""
         self._confirming = False
         self._scrolled = 0
         self._query = Buffer(multiline=False, on_text_changed=lambda _: self._act(self._filter))
@@ -52,10 +48,13 @@ class _Screen:
                 Window(FormattedTextControl(self._footer), wrap_lines=True, dont_extend_height=True),
             ]
         )
-        self.application: Application[None] = Application(
+        self._application: Application[None] = Application(
             Layout(screen, self._list), key_bindings=self._bindings(), full_screen=True
         )
-        self.application.ttimeoutlen = self.application.timeoutlen = 0.05  # so that Escape answers at once
+        self._application.ttimeoutlen = self._application.timeoutlen = 0.05  # or Escape would lag
+
+    def run(self) -> None:
+        self._application.run()
 
     def _bindings(self) -> KeyBindings:
         manager, bindings = self._manager, KeyBindings()
@@ -74,46 +73,61 @@ class _Screen:
         bind("pagedown", browsing, lambda: manager.step(_LIST_ROWS))
         bind("left", browsing, lambda: self._scroll(-_PREVIEW_STEP))
         bind("right", browsing, lambda: self._scroll(_PREVIEW_STEP))
-        bind("space", browsing, manager.mark)
-        bind("a", browsing, manager.mark_all)
-        bind("g", browsing, lambda: manager.move("global"))
-        bind("p", browsing, lambda: manager.move("project"))
-        bind("d delete", browsing, self._ask)
-        bind("y", confirming, manager.delete)
+        bind("space", browsing, self._mark)
+        bind("a", browsing, manager.toggle_all)
+        bind("g", browsing, lambda: self._report("Moved", manager.move("global")))
+        bind("p", browsing, lambda: self._report("Moved", manager.move("project")))
+        bind("d delete", browsing, self._ask_to_delete)
+        bind("y", confirming, lambda: self._report("Deleted", manager.delete()))
         bind("<any> enter escape up down", confirming, lambda: None)
-        bind("/", browsing, lambda: self.application.layout.focus(self._query))
-        bind("enter tab", searching, lambda: self.application.layout.focus(self._list))
+        bind("/", browsing, lambda: self._application.layout.focus(self._query))
+        bind("enter tab", searching, lambda: self._application.layout.focus(self._list))
         bind("escape", ~confirming, self._back)
-        bind("q", browsing, lambda: self.application.exit())
-        bind("c-c", True, lambda: self.application.exit())
+        bind("q", browsing, lambda: self._application.exit())
+        bind("c-c", True, lambda: self._application.exit())
         return bindings
 
     def _act(self, action: Callable[[], object]) -> None:
-        """Any key answers a waiting question and clears the last notice."""
-        self._confirming, self._manager.notice, previewed = False, "", self._manager.current
+        """Run a key's action. Any key also ends a pending confirmation and clears the last notice."""
+        self._confirming, self._notice, previewed = False, "", self._manager.current
         try:
             action()
         except VaultError as error:
-            self._manager.notice = str(error)
+            self._notice = str(error)
         if self._manager.current != previewed:
             self._scrolled = 0
 
     def _filter(self) -> None:
         self._manager.search(self._query.text)
 
-    def _ask(self) -> None:
-        self._confirming = bool(self._manager.chosen)
+    def _mark(self) -> None:
+        if self._manager.current:
+            self._manager.toggle(self._manager.current)
+            self._manager.step(1)
+
+    def _report(self, verb: str, outcomes: Outcomes) -> None:
+        changed, notes = 0, []
+        for skill, outcome in outcomes:
+            if isinstance(outcome, VaultError):
+                notes.append(f"{skill.name}: {outcome}")
+            else:
+                changed += bool(outcome.commit)
+                notes += outcome.warnings
+        self._notice = " ".join([f"{verb} {plural(changed, 'skill')}.", *notes])
+
+    def _ask_to_delete(self) -> None:
+        self._confirming = bool(self._manager.selected)
 
     def _scroll(self, lines: int) -> None:
         last = self._manager.current.body.count("\n") if self._manager.current else 0
         self._scrolled = max(0, min(self._scrolled + lines, last))
 
     def _back(self) -> None:
-        if self._query.text or self.application.layout.has_focus(self._query):
+        if self._query.text or self._application.layout.has_focus(self._query):
             self._query.text = ""
-            self.application.layout.focus(self._list)
+            self._application.layout.focus(self._list)
         else:
-            self.application.exit()
+            self._application.exit()
 
     def _title(self) -> StyleAndTextTuples:
         manager = self._manager
@@ -132,8 +146,8 @@ class _Screen:
         ids = [one_line(skill.id, 60) for skill in manager.shown]
         width = max(map(len, ids))
         rows: StyleAndTextTuples = []
-        for place, (name, skill) in enumerate(zip(ids, manager.shown, strict=True)):
-            cursor, style = (">", "reverse") if place == manager.position else (" ", "")
+        for index, (name, skill) in enumerate(zip(ids, manager.shown, strict=True)):
+            cursor, style = (">", "reverse") if index == manager.position else (" ", "")
             rows += [
                 (style, f"{cursor} [{'x' if skill.path in manager.marked else ' '}] "),
                 (f"{style} fg:ansicyan", f"{name:{width}}"),
@@ -155,9 +169,9 @@ class _Screen:
         ]
 
     def _footer(self) -> StyleAndTextTuples:
-        chosen, notice = self._manager.chosen, self._manager.notice
+        selected, notice = self._manager.selected, self._notice
         if self._confirming:
-            names = one_line(", ".join(skill.name for skill in chosen), 200)
-            return [("bold fg:ansired", f"Delete {plural(len(chosen), 'skill')} ({names})? y/N")]
-        keys = _SEARCH_KEYS if self.application.layout.has_focus(self._query) else _KEYS
+            names = one_line(", ".join(skill.name for skill in selected), 200)
+            return [("bold fg:ansired", f"Delete {plural(len(selected), 'skill')} ({names})? y/N")]
+        keys = _SEARCH_KEYS if self._application.layout.has_focus(self._query) else _KEYS
         return [("fg:ansiyellow", f"{one_line(notice, 400)}\n" if notice else ""), (_DIM, keys)]

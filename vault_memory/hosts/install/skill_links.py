@@ -53,7 +53,7 @@ def end(dialect: HostProfile) -> None:
 def unlinked(store: Store, caller: Caller, dialect: HostProfile) -> list[Skill]:
     """The skills that may be used here, but that the host does not find by itself."""
     missing = {f for f in read.host_folders(store, caller) if _target(dialect.skills / f.name) != str(f)}
-    skills = read.listed(store, read.scopes_of(store, caller)) if missing else []
+    skills = read.list_skills(store, read.scopes_of(store, caller)) if missing else []
     return sorted((s for s in skills if store.vault.root / s.folder in missing), key=lambda s: not s.project)
 
 

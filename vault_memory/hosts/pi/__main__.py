@@ -4,14 +4,15 @@ import json
 import os
 import sys
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 
+from vault_memory.api.client import Caller, Client
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.hosts.pi import run_cli
 from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.events import Events
 from vault_memory.hosts.pi.rpc import Channel
-from vault_memory.store import Store
 
 _GRACE = 3.0
 _M_ARENA_MAX = -8
@@ -48,15 +49,18 @@ def _exit_between_writes(home: Home) -> None:
 def main() -> None:
     _share_one_heap()
     conversation = json.loads(sys.argv[1])
-    taken, store, channel = conversation.pop("taken"), Store(Home.locate()), _private_channel()
+    taken, channel = conversation.pop("taken"), _private_channel()
+    caller = Caller(
+        actor=conversation["host"], cwd=Path(conversation["cwd"]), session=conversation["session"]
+    )
+    client = replace(Client.of(Home.locate(), caller), runs_queue=True)
     grace = conversation.pop("grace", _GRACE)
-    events = Events(PiConversation(store=store, channel=channel, **conversation), taken)
+    events = Events(PiConversation(client=client, channel=channel, **conversation), taken)
     channel.serve(events.handlers, grace)
     try:
-        run_cli.stop_all()
         events.close()
     finally:
-        _exit_between_writes(store.home)
+        _exit_between_writes(client.home)
 
 
 main()

@@ -1,21 +1,19 @@
-"""One conversation in the host: where it is, and the host's screen and model as we use them."""
+"""One conversation in Pi, with access to the host's notices, status line and model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
+from vault_memory.api.client import Client
 from vault_memory.base.text import printable
 from vault_memory.hosts.pi.rpc import Channel
 from vault_memory.learning.model import ModelError, ModelReply
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
 
 
 @dataclass(kw_only=True)
 class PiConversation:
-    store: Store
+    client: Client
     channel: Channel
 
     host: str
@@ -25,12 +23,9 @@ class PiConversation:
     transcript: str  # empty if the host keeps none
     command: list[str]  # starts the host again
     model: str = ""  # as of the user's last input
+    is_helper: bool = False  # whether this is the helper process, not the extension's own child
 
     _warned: set[str] = field(default_factory=set)
-
-    @property
-    def caller(self) -> Caller:
-        return Caller(actor=self.host, cwd=Path(self.cwd), session=self.session)
 
     @property
     def has_dialogs(self) -> bool:
@@ -56,25 +51,9 @@ class PiConversation:
         finally:
             self.channel.tell("status", text="")
 
-    def select(self, title: str, options: Sequence[str]) -> str | None:
-        """Give None when the person cancels, as the other dialogs do."""
-        chosen = self.channel.ask("select", title=title, options=list(options))
-        return str(chosen) if chosen in options else None
-
-    def confirm(self, title: str, text: str) -> bool:
-        return self.channel.ask("confirm", title=title, text=text) is True
-
-    def input(self, title: str) -> str | None:
-        typed = self.channel.ask("input", title=title)
-        return typed if isinstance(typed, str) else None
-
-    def edit(self, title: str, text: str) -> str | None:
-        typed = self.channel.ask("editor", title=title, text=text)
-        return typed if isinstance(typed, str) else None
-
     def ask_model(self, prompt: str, seconds: float) -> ModelReply:
-        """The `direct` route."""
-        config = self.store.config
+        """Ask the host's model through the extension. This is the `direct` route."""
+        config = self.client.config
         name, thinking = config.llm_model_override, config.llm_thinking_override
         if reply := self.channel.ask(
             "complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds
@@ -87,9 +66,9 @@ class PiConversation:
         raise ModelError(f"{self.host} has no model {name or 'selected'}. Check llmModelOverride and /model.")
 
     def print_mode(self) -> tuple[str, ...]:
-        """The `subprocess` route, which also serves once the host has gone."""
+        """Return the command for the `subprocess` route, which also works after the host has exited."""
         from vault_memory.learning.model.command import pi_options
 
-        config = self.store.config
+        config = self.client.config
         same_model = ["--model", self.model] if self.model and not config.llm_model_override else []
         return (*self.command, *pi_options(config), *same_model)

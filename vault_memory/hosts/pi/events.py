@@ -9,7 +9,7 @@ from threading import Lock, Timer
 
 from vault_memory import conversations
 from vault_memory.api import tools
-from vault_memory.api.client import Client
+from vault_memory.base import hints
 from vault_memory.base.background import run as run_task
 from vault_memory.base.background import start as start_task
 from vault_memory.base.errors import VaultError
@@ -29,10 +29,8 @@ _INDEXING_SECONDS = 3.0
 
 class Events:
     def __init__(self, chat: PiConversation, taken: list[str]) -> None:
-        self._chat, self._store = chat, chat.store
-        self._naming = Naming.among(
-            (tool.name for tool in tools.available(Client(chat.store, chat.caller))), taken
-        )
+        self._chat, self._store = chat, chat.client.store
+        self._naming = Naming.among((tool.name for tool in tools.available(chat.client)), taken)
         self._frozen: tuple[object, str] = (None, "")  # a system text, and what it was made from
         self._announced: set[str] = set()
         self._started = self._succeeded = False
@@ -45,14 +43,14 @@ class Events:
     def handlers(self) -> Handlers:
         events: list[Callable[..., object]] = [self.offer, self.start, self.skills, self.prompted]
         events += [self.context, self.tool, self.command, self.turn_ended, self.compacting, self.leave]
-        events += [self.drain, self.consolidate]  # what a child hands to a second one
+        events += [self.drain]  # what a child hands to a second one
         return {event.__name__: event for event in events}
 
     def offer(self) -> dict[str, object]:
         """Name the tools and commands. This needs no vault, so that they can explain a broken one."""
         described = [
             {"name": tool.name, "description": tool.description, "parameters": tool.schema}
-            for tool in tools.available(Client(self._store, self._chat.caller))
+            for tool in tools.available(self._chat.client)
         ]
         return {
             "tools": json.loads(self._naming.applied(json.dumps(described))),
@@ -75,7 +73,7 @@ class Events:
             _later(self._learn)
 
     def skills(self) -> list[str]:
-        return [str(folder) for folder in skills.host_folders(self._store, self._chat.caller)]
+        return [str(folder) for folder in skills.host_folders(self._store, self._chat.client.caller)]
 
     def prompted(self, text: str, model: str) -> None:
         self._chat.model, self._started = model, True  # after a crash, we have heard no `start`
@@ -86,15 +84,13 @@ class Events:
         recalled = ""
         if context.recalls(self._store.config):
             self._await_index()
-            recalled = context.recall(self._store, self._chat.caller, prompt).text
+            recalled = context.recall(self._store, self._chat.client.caller, prompt).text
         return {"system": self._system_text(), "recalled": self._naming.applied(recalled)}
 
     def tool(self, name: str, arguments: object) -> str:
         self._store.prepare()
         self._await_index()
-        result = tools.call(
-            Client(self._store, self._chat.caller, runs_queue=True), name.removeprefix(PREFIX), arguments
-        )
+        result = tools.call(self._chat.client, name.removeprefix(PREFIX), arguments)
         if not result["success"]:
             raise VaultError(
                 tools.for_model(result | {"error": self._naming.applied(result.get("error", ""))})
@@ -104,7 +100,7 @@ class Events:
     def command(self, name: str, text: str, model: str) -> str:
         self._chat.model = model
         self._store.prepare()
-        return slash_commands.ALL[name].run(slash_commands.Request(self._chat, text.strip(), self.context))
+        return slash_commands.run(self._chat, name, text, self.context)
 
     def turn_ended(self, tool_calls: int) -> None:
         self._conversation().turn_ended(tool_calls)
@@ -122,11 +118,6 @@ class Events:
         from vault_memory.learning import worker
 
         worker.drain(self._store.home, {self._chat.host: self._chat.ask_model})
-
-    def consolidate(self, target: str) -> str:
-        from vault_memory.hosts.pi import review
-
-        return review.consolidate(self._chat, target)
 
     def close(self) -> None:
         """The host has gone, with or without a word. Queued work outlives us on disk."""
@@ -146,7 +137,7 @@ class Events:
         with suppress(VaultError):  # the context warns of it
             rules = standing.read(self._store)
         if self._frozen[0] != (config, rules):
-            built = context.session_start(self._store, self._chat.caller)
+            built = context.session_start(self._store, self._chat.client.caller)
             for warning in built.warnings:
                 self._chat.warn_once(warning)
             self._frozen = (config, rules), self._naming.applied(built.text)
@@ -187,13 +178,16 @@ class Events:
         self._announce_proposals()
 
     def _announce_proposals(self) -> None:
-        from vault_memory.hosts.pi import review
+        from vault_memory.api import proposals
 
-        with suppress(VaultError, OSError):  # /memory-review explains
-            waiting, line = review.news(self._store)
-            if waiting - self._announced:
-                self._announced |= waiting
-                self._chat.say(line)
+        with (
+            suppress(VaultError, OSError),
+            hints.spelled(slash_commands.SPELLINGS),
+        ):  # /memory-review explains
+            news = proposals.announcement(self._chat.client)
+            if news and news.ids - self._announced:
+                self._announced |= news.ids
+                self._chat.say(news.text)
 
 
 def _later(work: Callable[[], None], seconds: float = 0) -> Timer:

@@ -1,54 +1,62 @@
-"""Handing one request to a second child, which reaches the host's model through this one, and then exits.
+"""Running one long request in a second child process, which then exits.
 
-Consolidating a large folder takes memory that Python never gives back, and the child lives for hours.
+A long job takes memory that Python never returns to the system, and the extension's child lives for hours.
+The helper reaches the host, and so the host's model, through the child that started it.
 """
 
 import json
+import os
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from vault_memory.base.errors import VaultError, require_installation
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.conversation import PiConversation
 
-Message = dict[str, Any]
+_Message = dict[str, Any]
 
-_DESCRIBING = ("host", "mode", "cwd", "session", "transcript", "command", "model")
+_CONVERSATION_FIELDS = ("host", "mode", "cwd", "session", "transcript", "command", "model")
 
 
-def ask(chat: PiConversation, method: str, **params: object) -> Any:
-    """When the host or this child leaves, the other's input ends, and so it leaves too."""
-    # It gets no grace, since the next worker waits only a moment for its lock.
-    described = json.dumps({name: getattr(chat, name) for name in _DESCRIBING} | {"taken": [], "grace": 0})
+def ask(conversation: PiConversation, method: str, **params: object) -> Any:
+    """Return the helper's answer to one request. If this process exits, so does the helper."""
+    fields = {name: getattr(conversation, name) for name in _CONVERSATION_FIELDS}
+    # The helper exits as soon as its input closes, since the next worker waits only 1 s for its lock.
+    argument = json.dumps(fields | {"is_helper": True, "taken": [], "grace": 0})
     with (
         suppress(BrokenPipeError),
         subprocess.Popen(
-            [*launch.PYTHON, "-m", "vault_memory.hosts.pi", described],
+            [*launch.PYTHON, "-m", "vault_memory.hosts.pi", argument],
+            cwd=conversation.cwd
+            if Path(conversation.cwd).is_dir()
+            else None,  # for relative paths in arguments
+            env=os.environ | {"VAULT_MEMORY_HOME": str(conversation.client.home.root)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-        ) as process,
+        ) as helper,
     ):
-        assert process.stdin and process.stdout  # noqa: PT018
-        incoming = (json.loads(line) for line in process.stdout if line.startswith(b'{"id"'))
-        outgoing: Message = {"id": 0, "method": method, "params": params}
+        assert helper.stdin and helper.stdout  # noqa: PT018
+        incoming = (json.loads(line) for line in helper.stdout if line.startswith(b'{"id"'))
+        outgoing: _Message = {"id": 0, "method": method, "params": params}
         while True:
-            process.stdin.write(json.dumps(outgoing).encode() + b"\n")
-            process.stdin.flush()
+            helper.stdin.write(json.dumps(outgoing).encode() + b"\n")
+            helper.stdin.flush()
             if (message := next(incoming, None)) is None:
                 break
             if "error" in message:
                 raise VaultError(message["error"])
             if "result" in message:
                 return message["result"]
-            outgoing = {"id": message["id"], **_from_the_host(chat, message)}
+            outgoing = {"id": message["id"], **_relay_to_host(conversation, message)}
     require_installation()
     raise VaultError("The process that was doing this has stopped. Run `vault-memory doctor`.")
 
 
-def _from_the_host(chat: PiConversation, request: Message) -> Message:
+def _relay_to_host(conversation: PiConversation, request: _Message) -> _Message:
     try:
-        return {"result": chat.channel.ask(request["method"], **request["params"])}
+        return {"result": conversation.channel.ask(request["method"], **request["params"])}
     except VaultError as error:
         return {"error": str(error)}

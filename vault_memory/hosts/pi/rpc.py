@@ -23,49 +23,50 @@ Handlers = Mapping[str, Callable[..., object]]
 class Channel:
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
-        self._ids, self._writing = count(1), Lock()
-        self._asked: dict[int, Future[Any]] = {}
+        self._ids, self._write_lock = count(1), Lock()
+        self._pending: dict[int, Future[Any]] = {}
         self._closed = False
 
     def serve(self, handlers: Handlers, grace: float) -> None:
-        """Answer until the host closes our input, and give the requests under way `grace` seconds more.
+        """Answer requests until the host closes our input, then wait `grace` seconds for running ones.
 
-        Each request has a thread, since one may await a person.
+        Each request has a thread, since it may wait for a person.
         """
-        working: list[Thread] = []
+        threads: list[Thread] = []
         for line in self._incoming:
             if not line.endswith(b"\n"):
-                break  # the host died in mid-sentence
+                break  # the host died while writing
             message = json.loads(line)
             if "method" in message:
                 thread = Thread(target=self._answer, args=(handlers, message), daemon=True)
                 thread.start()
-                working = [*filter(Thread.is_alive, working), thread]
-            elif asked := self._asked.pop(message["id"], None):
-                asked.set_result(message)
+                threads = [*filter(Thread.is_alive, threads), thread]
+            elif future := self._pending.pop(message["id"], None):
+                future.set_result(message)
 
         self._closed = True
-        while self._asked:
-            self._asked.popitem()[1].set_result(None)
+        while self._pending:
+            self._pending.popitem()[1].set_result(None)
         deadline = time.monotonic() + grace
-        for thread in working:
+        for thread in threads:
             thread.join(deadline - time.monotonic())
 
     def ask(self, method: str, **params: object) -> Any:
-        """Wait for the host's answer. If the host leaves instead, the calling thread ends quietly.
+        """Send a request and wait for the answer. If the host exits first, end the calling thread.
 
-        An error would be wrong there: learning would take it for the model's, and back off.
+        An exception would be mistaken for a failure of the model, and learning would back off.
         """
-        number, asked = next(self._ids), Future[Any]()
-        self._asked[number] = asked
+        number, future = next(self._ids), Future[Any]()
+        self._pending[number] = future
         self._send({"id": number, "method": method, "params": params})
-        if self._closed or (answer := asked.result()) is None:
+        if self._closed or (answer := future.result()) is None:
             raise SystemExit
         if "error" in answer:
             raise VaultError(answer["error"])
         return answer["result"]
 
     def tell(self, method: str, **params: object) -> None:
+        """Send a request without waiting for the answer."""
         self._send({"id": next(self._ids), "method": method, "params": params})
 
     def _answer(self, handlers: Handlers, request: dict[str, Any]) -> None:
@@ -78,6 +79,6 @@ class Channel:
         self._send({"id": request["id"], **answer})
 
     def _send(self, message: dict[str, object]) -> None:
-        with self._writing, suppress(OSError):  # the end of our input follows
+        with self._write_lock, suppress(OSError):  # the host has exited, so `serve` is about to end
             self._outgoing.write(json.dumps(message).encode() + b"\n")
             self._outgoing.flush()

@@ -1,4 +1,4 @@
-"""Our tools' names in a host where another extension may have the usual ones."""
+"""The names of our tools in a host where another extension may already use them."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -12,7 +12,7 @@ _RECALLED = r"<memory-context>.*?</memory-context>"
 
 @dataclass(frozen=True)
 class Naming:
-    """If any name is taken, all get the prefix, so that the model sees one family."""
+    """If any name is taken, all get the prefix, so that the model sees them as one set."""
 
     usual: tuple[str, ...]
     displaced: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Changes that wait for a person. Nothing here is offered to a model as a tool."""
+"""Changes that wait for a person's review. No tool lets a model decide them."""
 
 from vault_memory.learning.proposals.branches import announcement, waiting
 from vault_memory.learning.proposals.create import Suggestion, propose

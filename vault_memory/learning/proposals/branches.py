@@ -1,4 +1,4 @@
-"""Keeping each proposal as one commit on the branch `proposals/ID`.
+"""Storage of proposals. Each is one commit on the branch `proposals/ID`.
 
 The commit's diff holds the texts. Its trailers group the files into changes:
 
@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Mapping
 
+from vault_memory.base import hints
 from vault_memory.base.dates import age
 from vault_memory.base.errors import VaultError, suggestion
 from vault_memory.base.text import plural
@@ -26,38 +27,39 @@ _CHANGE = re.compile(r'(?P<number>\d{1,9}) (?P<paths>\[(?:"(?:[^"\\]|\\.)*",? ?)
 
 
 def waiting(store: Store) -> list[Proposal]:
-    """Give the proposals that nobody has decided, oldest first."""
+    """Return the proposals that nobody has decided, oldest first."""
     vault = store.vault.root
     if not branches.any_under(vault, _FOLDER):
         return []
     tips = log.tips(vault, _FOLDER)
     commits = log.commits(vault, "--no-walk", *tips.values(), "--") if tips else []
     ours = {commit.id: commit for commit in commits if commit.action == "propose" and commit.parents}
-    made = edits(vault, ours.values())
-    found = (_read(name, ours[tip], made[tip]) for name, tip in tips.items() if tip in ours)
+    by_commit = edits(vault, ours.values())
+    found = (_read(name, ours[tip], by_commit[tip]) for name, tip in tips.items() if tip in ours)
     usable = (proposal for proposal in found if proposal.changes and _ID.fullmatch(proposal.id))
     return sorted(usable, key=lambda proposal: proposal.created)
 
 
-def named(store: Store, name: str) -> Proposal:
-    """Find the proposal with this id or branch."""
+def find(store: Store, name: str) -> Proposal:
+    """Return the waiting proposal with this id or branch name."""
     proposals = {proposal.id: proposal for proposal in waiting(store)}
     if found := proposals.get(name.strip().lower().removeprefix(f"{_FOLDER}/")):
         return found
-    raise VaultError(
-        f"No proposal with that id is waiting.{suggestion(name, proposals)} See `vault-memory review list`."
-    )
+    hint = suggestion(name, proposals)
+    raise VaultError(f"No proposal with that id is waiting.{hint} See `{hints.command('review list')}`.")
 
 
 def announcement(store: Store) -> str | None:
-    """Say in one line what waits. When nothing does, this runs no git."""
+    """Return a line that says how many proposals wait. If none does, this runs no git."""
     proposals = waiting(store)
     if not proposals:
         return None
     verb, which = ("waits", "made") if len(proposals) == 1 else ("wait", "the oldest made")
+    command = hints.command("review")
+    quoted = f"`{command}`" if " " in command else command
     return (
         f"{plural(len(proposals), 'memory proposal')} {verb} for review, "
-        f"{which} {age(proposals[0].created)}. Run `vault-memory review`."
+        f"{which} {age(proposals[0].created)}. Run {quoted}."
     )
 
 
@@ -86,8 +88,8 @@ def trailer(change: Change) -> str:
     return f"Change: {change.number} {paths} {change.reason}"
 
 
-def _read(name: str, commit: Commit, made: list[Edit]) -> Proposal:
-    by_path = {edit.before.path: edit for edit in made if edit.before and edit.before.is_entry}
+def _read(name: str, commit: Commit, commit_edits: list[Edit]) -> Proposal:
+    by_path = {edit.before.path: edit for edit in commit_edits if edit.before and edit.before.is_entry}
     return Proposal(
         id=name,
         title=commit.subject,
@@ -100,13 +102,15 @@ def _read(name: str, commit: Commit, made: list[Edit]) -> Proposal:
 
 
 def _change(line: str, by_path: Mapping[str, Edit]) -> Change | None:
-    """Give None for a change that is no longer whole, as after a purge of one of its entries."""
+    """Parse a trailer. Return None if a file that it names is missing, as after a purge."""
     parts = _CHANGE.fullmatch(line)
     if not parts:
         return None
     try:
-        made = [by_path[path] for path in json.loads(parts["paths"])]
+        changed = [by_path[path] for path in json.loads(parts["paths"])]
     except (KeyError, ValueError):
         return None
-    sources = tuple(edit.sides[0] for edit in made)
-    return Change(number=int(parts["number"]), sources=sources, result=made[0].after, reason=parts["reason"])
+    sources = tuple(edit.sides[0] for edit in changed)
+    return Change(
+        number=int(parts["number"]), sources=sources, result=changed[0].after, reason=parts["reason"]
+    )

@@ -1,4 +1,4 @@
-"""Turning suggestions into a proposal."""
+"""Creating a proposal from suggestions."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from vault_memory.base import records
 from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, one_line
 from vault_memory.git.message import SUBJECT_WIDTH
-from vault_memory.learning.proposals import branches, rejections
-from vault_memory.learning.proposals import sources as locating
-from vault_memory.learning.proposals.merged_file import composed
-from vault_memory.learning.proposals.proposal import Change, Proposal
+from vault_memory.learning.proposals import branches
+from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, find_sources
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
@@ -30,7 +29,7 @@ _UNTITLED = "Proposed changes"
 
 @dataclass(frozen=True)
 class Suggestion:
-    """No text retires the sources. With text, one source is rewritten and several merge into the first."""
+    """Without text, the sources are retired. With text, one is rewritten, or several merge into the first."""
 
     sources: tuple[Entry, ...]
     text: str | None
@@ -38,14 +37,14 @@ class Suggestion:
 
 
 def propose(store: Store, caller: Caller, title: str, suggestions: Sequence[Suggestion]) -> Proposal | None:
-    """Put suggestions up for review, and give None if none is fit for it.
+    """Save the suggestions as a proposal. Return None if all of them are dropped.
 
-    Dropped are those that the scanner blocks, that are out of date, change nothing, overlap an
-    earlier one, join two projects, already wait or were once rejected.
+    A suggestion is dropped if the scanner blocks it, or if it is out of date, changes nothing, overlaps
+    an earlier one, joins two projects, is already waiting or was rejected before.
     """
 
     def plan(transaction: Transaction) -> Proposal | None:
-        changes = tuple(_fit_changes(store, transaction, suggestions))
+        changes = tuple(_new_changes(store, transaction, suggestions))
         if not changes:
             return None
         assert transaction.status.head
@@ -68,28 +67,30 @@ def propose(store: Store, caller: Caller, title: str, suggestions: Sequence[Sugg
     return store.write(plan) if suggestions else None
 
 
-def _fit_changes(
+def _new_changes(
     store: Store, transaction: Transaction, suggestions: Sequence[Suggestion]
 ) -> Iterator[Change]:
     pending = [change for proposal in branches.waiting(store) for change in proposal.changes]
-    live = transaction.query(lambda view: [c for c in pending if locating.current(view.catalog, c.sources)])
-    refused = rejections.known(store.vault).union(map(rejections.fingerprint, live))
-    # A merge can be suggested again once these are decided. A rewrite or a retirement may be news.
-    spoken_for = {(source.id, source.text) for change in live for source in change.sources}
+    live = transaction.query(lambda view: [c for c in pending if find_sources(view.catalog, c.sources)])
+    known = records.read_set(store.vault.rejected).union(change.fingerprint for change in live)
+    # A merge of entries that await review can be suggested again later, so it is dropped.
+    # A rewrite or a retirement may carry new information, so it is kept.
+    under_review = {(source.id, source.text) for change in live for source in change.sources}
     taken: set[str] = set()
     number = 1
-    for suggestion in _one_decision_each(suggestions):
-        change = _drafted(transaction, suggestion, number)
-        if change is None or rejections.fingerprint(change) in refused or not taken.isdisjoint(change.files):
+    for suggestion in _split_retirements(suggestions):
+        change = _draft(transaction, suggestion, number)
+        if change is None or change.fingerprint in known or not taken.isdisjoint(change.files):
             continue
-        if change.kind == "merge" and any((s.id, s.text) in spoken_for for s in change.sources):
+        if change.kind == "merge" and any((s.id, s.text) in under_review for s in change.sources):
             continue
         taken.update(change.files)
         number += 1
         yield change
 
 
-def _one_decision_each(suggestions: Sequence[Suggestion]) -> Iterator[Suggestion]:
+def _split_retirements(suggestions: Sequence[Suggestion]) -> Iterator[Suggestion]:
+    """Yield one suggestion for each entry to retire, and drop merges that span projects."""
     for suggestion in suggestions:
         sources = tuple({source.path: source for source in suggestion.sources}.values())
         if suggestion.text is None:
@@ -98,32 +99,29 @@ def _one_decision_each(suggestions: Sequence[Suggestion]) -> Iterator[Suggestion
             yield replace(suggestion, sources=sources)
 
 
-def _drafted(transaction: Transaction, suggestion: Suggestion, number: int) -> Change | None:
-    entries = transaction.query(lambda view: locating.current(view.catalog, suggestion.sources))
+def _draft(transaction: Transaction, suggestion: Suggestion, number: int) -> Change | None:
+    entries = transaction.query(lambda view: find_sources(view.catalog, suggestion.sources))
     text, status = suggestion.text, transaction.status
-    # The branch shows its changes against the last commit, so that must have the sources.
+    # The branch is based on the last commit, so the sources must be committed.
     uncommitted = (status.staged, status.unstaged, status.ignored)
     if not entries or any(entry.path in paths for entry in entries for paths in uncommitted):
         return None
-    if any(entry.masked for entry in entries):  # a rewrite would put the mask in place of the value
+    if any(entry.masked for entry in entries):  # a rewrite would store the redaction mark as the value
         return None
     if text is not None and len(entries) == 1 and canonical(text) == canonical(entries[0].text):
         return None
     try:
         for entry in entries:
-            transaction.document(entry)
+            transaction.document(entry)  # raises if the file cannot be edited
         transaction.guard.check(suggestion.reason, "the reason")
         change = Change(
             number=number,
             sources=tuple(Version(entry.path, transaction.read(entry.path)) for entry in entries),
-            result=None if text is None else composed(transaction, entries, text),
+            result=None if text is None else compose_result(transaction, entries, text),
             reason=one_line(suggestion.reason, _REASON_WIDTH) or "No reason was given.",
         )
         transaction.guard.check(branches.trailer(change), "the reason")
     except VaultError:
         return None
-    # A note with only properties is served with a text that its file lacks, so it could never be accepted.
-    is_as_served = all(
-        source.text == entry.text for source, entry in zip(change.sources, entries, strict=True)
-    )
-    return change if is_as_served else None
+    # An entry with only front matter gets a generated text. Its change would always look out of date.
+    return change if [s.text for s in change.sources] == [entry.text for entry in entries] else None

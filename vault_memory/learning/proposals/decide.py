@@ -1,16 +1,17 @@
-"""Accepting, rejecting and editing. Only a person's command may lead here."""
+"""Accepting, rejecting and editing changes. These run only at a person's request."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from vault_memory.base import records
 from vault_memory.base.errors import VaultError
+from vault_memory.base.results import WriteResult
 from vault_memory.base.text import plural
 from vault_memory.config import Config
 from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
-from vault_memory.learning.proposals import branches, rejections, sources
-from vault_memory.learning.proposals.merged_file import composed
-from vault_memory.learning.proposals.proposal import Change, Proposal
+from vault_memory.learning.proposals import branches
+from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, find_sources
 from vault_memory.memory.entries import caps
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -19,45 +20,49 @@ from vault_memory.store.format.identity import Version
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.write.transaction import Transaction
 
-_LISTED = 50
+_MAX_LISTED = 50  # changes that a commit message describes
+
+
+@dataclass(frozen=True, order=True)
+class HeldBackChange:
+    number: int
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decision:
-    """Changes are given by their numbers."""
+class Decision(WriteResult):
+    """What became of a proposal's changes, which are listed by number."""
 
     id: str
     accepted: tuple[int, ...] = ()
     rejected: tuple[int, ...] = ()
-    held_back: tuple[tuple[int, str], ...] = ()  # each with why
+    held_back: tuple[HeldBackChange, ...] = ()
     waiting: tuple[int, ...] = ()
-    commit: str | None = None
-    warnings: tuple[str, ...] = ()
 
 
 def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[int] = ()) -> Decision:
-    """Apply these changes, or all, as one commit. One that cannot apply is held back, and goes on waiting."""
+    """Apply these changes, or all, as one commit. A change that cannot apply stays in the proposal."""
     config = store.config
 
     def plan(transaction: Transaction) -> Decision:
-        proposal = branches.named(store, proposal_id)
-        room = _Room(transaction, config)
+        proposal = branches.find(store, proposal_id)
+        space = _CoreSpace(transaction, config)
         applied: list[Change] = []
         held_back = []
-        # Those that free room go first, so that a full core tier holds back only true growth.
-        for change in sorted(proposal.chosen(numbers), key=_growth):
+        # Changes that free space go first, so that a full core tier holds back only net growth.
+        for change in sorted(proposal.select(numbers), key=_growth):
             try:
-                _apply(transaction, change, room)
+                _apply(transaction, change, space)
                 applied.append(change)
             except VaultError as error:
-                held_back.append((change.number, str(error)))
+                held_back.append(HeldBackChange(change.number, str(error)))
         applied.sort(key=lambda change: change.number)
         commit = transaction.commit(_message(transaction, caller, proposal, applied))
         return Decision(
             id=proposal.id,
             accepted=tuple(change.number for change in applied),
             held_back=tuple(sorted(held_back)),
-            waiting=_strike(transaction, proposal, applied),
+            waiting=_remove_decided(transaction, proposal, applied),
             commit=commit,
             warnings=tuple(transaction.warnings),
         )
@@ -69,22 +74,24 @@ def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Dec
     """Discard these changes, or all. They are not proposed again."""
 
     def plan(transaction: Transaction) -> Decision:
-        proposal = branches.named(store, proposal_id)
-        chosen = proposal.chosen(numbers)
-        rejections.record(store.vault, chosen)
-        rejected = tuple(change.number for change in chosen)
-        return Decision(id=proposal.id, rejected=rejected, waiting=_strike(transaction, proposal, chosen))
+        proposal = branches.find(store, proposal_id)
+        chosen = proposal.select(numbers)
+        records.add_to_set(store.vault.rejected, (change.fingerprint for change in chosen))
+        waiting = _remove_decided(transaction, proposal, chosen)
+        return Decision(
+            id=proposal.id, rejected=tuple(change.number for change in chosen), waiting=waiting, commit=None
+        )
 
     return store.write(plan, hand_edits=False)
 
 
 def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:
-    """Give a change another text, and leave it waiting. A retirement becomes a rewrite."""
+    """Replace a change's text, and leave it waiting. A retirement becomes a rewrite."""
 
     def plan(transaction: Transaction) -> Proposal:
-        proposal = branches.named(store, proposal_id)
-        [change] = proposal.chosen([number])
-        result = composed(transaction, _entries(transaction, change), text)
+        proposal = branches.find(store, proposal_id)
+        [change] = proposal.select([number])
+        result = compose_result(transaction, _entries(transaction, change), text)
         edited = replace(change, result=Version(change.sources[0].path, result.data))
         proposal = replace(proposal, changes=tuple(edited if c is change else c for c in proposal.changes))
         branches.save(transaction.repository, proposal)
@@ -93,8 +100,8 @@ def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:
     return store.write(plan, hand_edits=False)
 
 
-class _Room:
-    """What is free in each folder's core tier, as changes apply."""
+class _CoreSpace:
+    """The free characters in each folder's core tier, kept up to date as changes are applied."""
 
     def __init__(self, transaction: Transaction, config: Config) -> None:
         self._config = config
@@ -102,27 +109,27 @@ class _Room:
         # A folder that is over its cap may stay so, but not grow.
         self._free = {t.folder: max(0, caps.cap(t.folder, config)[0] - t.core_chars) for t in tallies}
 
-    def take(self, entries: Sequence[Entry], text: str | None) -> None:
+    def reserve(self, entries: Sequence[Entry], text: str | None) -> None:
         free = dict(self._free)
         for entry in entries:
             if entry.tier == "core":
                 folder = Folder(entry.target, entry.project)
                 free[folder] += len(entry.text) - (len(text or "") if entry is entries[0] else 0)
-        for folder in (folder for folder, chars in free.items() if chars < 0):
+        if full := next((folder for folder, chars in free.items() if chars < 0), None):
             raise VaultError(
-                f"The core tier of {folder.path}/ has no room for it. "
-                f"Shorten the text, or raise {caps.cap(folder, self._config)[1]}."
+                f"The core tier of {full.path}/ has no room for it. "
+                f"Shorten the text, or raise {caps.cap(full, self._config)[1]}."
             )
         self._free = free
 
 
-def _apply(transaction: Transaction, change: Change, room: _Room) -> None:
-    """Compose the file afresh, so that it is scanned again and keeps tags that were added meanwhile."""
+def _apply(transaction: Transaction, change: Change, space: _CoreSpace) -> None:
+    """Compose the file again, so that it is rescanned and keeps tags that were added since the proposal."""
     entries = _entries(transaction, change)
     for entry in entries:
-        transaction.document(entry)
-    result = None if change.text is None else composed(transaction, entries, change.text)
-    room.take(entries, change.text)
+        transaction.document(entry)  # raises if the file cannot be edited
+    result = None if change.text is None else compose_result(transaction, entries, change.text)
+    space.reserve(entries, change.text)
     for entry in entries:
         transaction.write(entry.path, None)
     if result:
@@ -130,19 +137,24 @@ def _apply(transaction: Transaction, change: Change, room: _Room) -> None:
 
 
 def _entries(transaction: Transaction, change: Change) -> list[Entry]:
-    if entries := transaction.query(lambda view: sources.current(view.catalog, change.sources)):
-        for entry in (entry for entry in entries if entry.masked):
-            raise VaultError(f"{entry.path} holds a secret now. See `vault-memory status`.")
-        return entries
-    raise VaultError("It is out of date: a memory in it has changed or gone since. Reject it to clear it.")
+    entries = transaction.query(lambda view: find_sources(view.catalog, change.sources))
+    if not entries:
+        raise VaultError(
+            "It is out of date: a memory in it has changed or gone since. Reject it to clear it."
+        )
+    if redacted := next((entry for entry in entries if entry.masked), None):
+        raise VaultError(f"{redacted.path} holds a secret now. See `vault-memory status`.")
+    return entries
 
 
 def _growth(change: Change) -> int:
     return len(change.text or "") - sum(len(source.text) for source in change.sources)
 
 
-def _strike(transaction: Transaction, proposal: Proposal, decided: Iterable[Change]) -> tuple[int, ...]:
-    """Take the decided changes out of the proposal, and give the numbers of the rest."""
+def _remove_decided(
+    transaction: Transaction, proposal: Proposal, decided: Iterable[Change]
+) -> tuple[int, ...]:
+    """Save the proposal without the decided changes, and return the numbers of the rest."""
     numbers = {change.number for change in decided}
     rest = tuple(change for change in proposal.changes if change.number not in numbers)
     if numbers:
@@ -153,7 +165,7 @@ def _strike(transaction: Transaction, proposal: Proposal, decided: Iterable[Chan
 def _message(
     transaction: Transaction, caller: Caller, proposal: Proposal, applied: list[Change]
 ) -> CommitMessage:
-    guard, listed = transaction.guard, applied[:_LISTED]
+    guard, listed = transaction.guard, applied[:_MAX_LISTED]
     lines = [f"{c.kind} {', '.join(source.id for source in c.sources)} ({c.reason})" for c in listed]
     origin = f" in conversation {proposal.session}" if proposal.session else ""
     details = (*lines, f"proposed by {proposal.actor}{origin} as {proposal.id}")

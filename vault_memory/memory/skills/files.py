@@ -1,4 +1,4 @@
-"""A skill's name and folder, and writing its SKILL.md so that every host reads it alike."""
+"""A skill's name and folder, and writing its SKILL.md so that every host reads it the same way."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 
 
 def slug(name: str) -> str:
-    """Make any text into a name that hosts take. Without Latin letters or digits it is empty."""
+    """Convert text to a name that hosts accept. It is empty if the text has no Latin letter or digit."""
     whole = "-".join(re.findall(r"[a-z0-9]+", fold(name[:1000]).casefold().replace("'", "")))
     if len(whole) > NAME_CHARS:
         return whole[: NAME_CHARS + 1].rpartition("-")[0] or whole[:NAME_CHARS]
@@ -22,13 +22,13 @@ def slug(name: str) -> str:
 
 
 def folder(name: str, project: str | None = None) -> str:
-    """Where the skill with this slug lives, relative to the vault. `project` is its folder's name."""
+    """Return the folder of the skill with this slug, relative to the vault."""
     scope = f"{layout.PROJECTS}/{project}/" if project else ""
     return f"{scope}{layout.SKILLS}/{name}"
 
 
 def render(name: str, description: str, body: str, *, title: str | None = None) -> bytes:
-    """Write a new SKILL.md, for the slug `name`."""
+    """Return a new SKILL.md for the slug `name`."""
     front = {
         "name": quoted(name),
         "description": quoted(description),
@@ -41,22 +41,22 @@ def render(name: str, description: str, body: str, *, title: str | None = None) 
 
 
 def normalised(data: bytes, name: str) -> bytes:
-    """Mend only what would make a host drop or misread a SKILL.md in the folder `name`.
+    """Repair only what would make a host drop or misread a SKILL.md in the folder `name`.
 
     Raises VaultError if the front matter cannot be read at all.
     """
     document, _ = skill_file.parse(decode(data).encode())
-    named, described = document.field("name"), document.field("description")
-    if not named or named.value != name:
+    name_field, description_field = document.field("name"), document.field("description")
+    if not name_field or name_field.value != name:
         document = _with_text(document, "name", name)
     description = skill_file.description(document)
-    if not description or not described or description.split() != described.value.split():
+    if not description or not description_field or description.split() != description_field.value.split():
         document = _with_text(document, "description", description or _summary(document.body) or name)
     return document.edited({})
 
 
 def revised(document: Document, skill: Skill, description: str | None = None) -> bytes:
-    """Give the file as its next version. A version that a person numbers their own way is left to them."""
+    """Return the file with a new date and version. A version that is not an integer is left as it is."""
     if description is not None:
         document = _with_text(document, "description", description)
     if not document.field("created"):
@@ -66,7 +66,7 @@ def revised(document: Document, skill: Skill, description: str | None = None) ->
 
 
 def _with_text(document: Document, key: str, text: str) -> Document:
-    """Set a key to text in quotes, which `Document` writes only where its own reader needs them."""
+    """Set a key to quoted text. `Document` alone would omit quotes that a host's YAML parser needs."""
     if not document.field(key):
         document = Document.parse(document.edited({key: "text"}))
     field = document.field(key)

@@ -1,4 +1,4 @@
-"""Refusing a skill that repeats another, or takes a name that is in use."""
+"""Refusing a skill that duplicates another, or whose name is already in use."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,14 +12,14 @@ from vault_memory.search.similarity import jaccard
 from vault_memory.store.format.skill_file import FILE, Skill, id_of
 from vault_memory.store.read.catalog import Catalog
 
-_ALIKE_NAMES = 0.7
-_ALIKE_DESCRIPTIONS = 0.75
-_HOSTS_OWN = ("~/.pi/agent/skills", "~/.claude/skills", "~/.agents/skills")
+_SIMILAR_NAMES = 0.7
+_SIMILAR_DESCRIPTIONS = 0.75
+_HOST_SKILL_FOLDERS = ("~/.pi/agent/skills", "~/.claude/skills", "~/.agents/skills")
 
 
 def check_new(catalog: Catalog, vault: Path, name: str, description: str, project: str | None) -> None:
-    if holder := _holder(catalog, name, project):
-        raise _conflict(f"{holder} already exists. Patch or update it.", "duplicate", [holder], "patch")
+    if owner := _owner(catalog, name, project):
+        raise _conflict(f"{owner} already exists. Patch or update it.", "duplicate", [owner], "patch")
     place = folder(name, project)
     if ids := [skill.id for skill in _skills(catalog, project) if skill.folder.startswith(f"{place}/")]:
         # Below a SKILL.md they would become its companion files, and be deleted with it.
@@ -27,29 +27,33 @@ def check_new(catalog: Catalog, vault: Path, name: str, description: str, projec
     if project:
         return
     # Every word of a name counts: scale-up is not scale-down.
-    namesakes = [
-        s for s in _skills(catalog, None) if jaccard(name.split("-"), slug(s.name).split("-")) > _ALIKE_NAMES
+    similar = [
+        s
+        for s in _skills(catalog, None)
+        if jaccard(name.split("-"), slug(s.name).split("-")) > _SIMILAR_NAMES
     ]
-    about = content_words(description)
-    if ids := [s.id for s in namesakes if jaccard(about, content_words(s.description)) > _ALIKE_DESCRIPTIONS]:
+    keywords = content_words(description)
+    if ids := [
+        s.id for s in similar if jaccard(keywords, content_words(s.description)) > _SIMILAR_DESCRIPTIONS
+    ]:
         raise _conflict(f"{ids[0]} is much the same. Patch or update it.", "similar", ids, "patch")
-    if ids := [skill.id for skill in namesakes]:
+    if ids := [skill.id for skill in similar]:
         message = f"{ids[0]} has nearly the same name. Choose one that tells them apart."
         raise _conflict(message, "name-collision", ids, "rename")
     _check_hosts(vault, name)
 
 
 def check_move(catalog: Catalog, vault: Path, skill: Skill, project: str | None) -> None:
-    holder = _holder(catalog, skill.name, project)
-    if holder or catalog.files_in(folder(skill.name, project)):
-        message = f"{holder or folder(skill.name, project)} already exists. Rename or delete one of the two."
-        raise _conflict(message, "scope-conflict", [holder] if holder else [], "rename")
+    owner = _owner(catalog, skill.name, project)
+    if owner or catalog.files_in(folder(skill.name, project)):
+        message = f"{owner or folder(skill.name, project)} already exists. Rename or delete one of the two."
+        raise _conflict(message, "scope-conflict", [owner] if owner else [], "rename")
     if project is None:
         _check_hosts(vault, skill.name)
 
 
-def _holder(catalog: Catalog, name: str, project: str | None) -> str | None:
-    """The id of the skill that has this name in a scope, even if it is withheld."""
+def _owner(catalog: Catalog, name: str, project: str | None) -> str | None:
+    """Return the id of the skill that has this name in a scope, even if it is withheld."""
     for skill in _skills(catalog, project):
         if (slug(skill.name) or skill.name) == (slug(name) or name):
             return skill.id
@@ -62,8 +66,8 @@ def _skills(catalog: Catalog, project: str | None) -> Iterator[Skill]:
 
 
 def _check_hosts(vault: Path, name: str) -> None:
-    """A host that has a skill of this name would load only one of the two."""
-    roots = (agent_dir() / "skills", *(Path(root).expanduser() for root in _HOSTS_OWN))
+    """Refuse a name that a host's own skill has, since the host would load only one of the two."""
+    roots = (agent_dir() / "skills", *(Path(root).expanduser() for root in _HOST_SKILL_FOLDERS))
     for place in (*shipped(), *(root / name for root in roots)):
         ours = place.resolve().is_relative_to(vault.resolve())
         if place.name == name and (place / FILE).is_file() and not ours:

@@ -1,4 +1,4 @@
-"""Listing, finding and searching skills, and naming the folders that a host may load."""
+"""Listing, finding and searching skills, and choosing the folders that a host may load."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -14,17 +14,17 @@ from vault_memory.store.format.skill_file import FILE, Skill
 from vault_memory.store.read.catalog import Catalog
 from vault_memory.store.read.reader import View
 
-# Project names, in which None stands for global. None in their place means every scope.
+# A collection of project names, where None is the global scope. A bare None means every scope.
 Scopes = Collection[str | None] | None
 
 
 def scopes_of(store: Store, caller: Caller) -> tuple[str | None, ...]:
-    """Global, and the caller's project."""
+    """Return the global scope and the caller's project, if there is one."""
     project = projects.current(store, caller)
     return (None, project.name) if project else (None,)
 
 
-def listed(store: Store, scopes: Scopes = None) -> list[Skill]:
+def list_skills(store: Store, scopes: Scopes = None) -> list[Skill]:
     return store.read(lambda view: _within(view.catalog, scopes))
 
 
@@ -34,19 +34,19 @@ def search(store: Store, query: str, scopes: Scopes, limit: int) -> list[Skill]:
 
 
 def get(store: Store, caller: Caller, name: str) -> tuple[Skill, list[str]]:
-    """Give a skill, and the companion files that a model may read, relative to its folder."""
+    """Return a skill and the companion files that a model may read, relative to its folder."""
     scopes = scopes_of(store, caller)
 
-    def question(view: View) -> tuple[Skill, list[str]]:
-        skill = named(view.catalog, name, scopes)
+    def query(view: View) -> tuple[Skill, list[str]]:
+        skill = find(view.catalog, name, scopes)
         served = (path for path, withheld in view.catalog.files_in(skill.folder).items() if not withheld)
         return skill, [path.removeprefix(f"{skill.folder}/") for path in served if path != skill.path]
 
-    return store.read(question)
+    return store.read(query)
 
 
-def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
-    """Find a skill by its id or path, or by its bare name within `scopes`. No name becomes a path."""
+def find(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
+    """Find a skill by id or path, or by bare name within `scopes`. `name` is never opened as a path."""
     skills, name = catalog.skills(), name.strip()
     found = [skill for skill in skills if name in (skill.id, skill.path, skill.folder)] or [
         skill
@@ -56,7 +56,7 @@ def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
     ]
     if len(found) > 1:
         matches = [f"{skill.id} ({skill.folder})" for skill in found]
-        raise AmbiguousError("Several skills answer to that. Give one's id or folder.", matches=matches)
+        raise AmbiguousError("Several skills have that name. Give the id or folder of one.", matches)
     if found:
         return found[0]
     for problem in catalog.problems():
@@ -67,25 +67,25 @@ def named(catalog: Catalog, name: str, scopes: Collection[str | None]) -> Skill:
 
 
 def host_folders(store: Store, caller: Caller) -> list[Path]:
-    """The skills that a host may load, one folder for each name: project, then global, then shipped.
+    """Return the skill folders that a host may load. Of equal names, project beats global beats shipped.
 
-    A host reads the whole folder by itself, so one withheld file keeps the skill back.
+    A host reads the whole folder by itself, so a skill with any withheld file is left out.
     """
     scopes = scopes_of(store, caller)
 
-    def question(view: View) -> list[Skill]:
+    def query(view: View) -> list[Skill]:
         skills = _within(view.catalog, scopes)
         return [skill for skill in skills if not any(view.catalog.files_in(skill.folder).values())]
 
-    own = sorted(store.read(question), key=lambda skill: skill.project is None)
+    own = sorted(store.read(query), key=lambda skill: skill.project is None)
     by_name: dict[str, Path] = {}
-    for place in (*(store.vault.root / skill.folder for skill in own), *shipped()):
-        by_name.setdefault(slug(place.name) or place.name, place)
+    for path in (*(store.vault.root / skill.folder for skill in own), *shipped()):
+        by_name.setdefault(slug(path.name) or path.name, path)
     return list(by_name.values())
 
 
 def shipped() -> list[Path]:
-    """The folders of the skills that come with the package."""
+    """Return the folders of the skills that come with the package."""
     return sorted(path.parent for path in resources.TEMPLATES.glob(f"{folder('*')}/{FILE}"))
 
 
@@ -100,7 +100,7 @@ def _short_names(skill: Skill) -> set[str]:
 
 
 def _hint(name: str, skills: list[Skill]) -> str:
-    """The name may be right and the skill in another scope, where only its id finds it."""
+    """Suggest a skill of this name in another scope, where only its id finds it, or else a similar name."""
     if ids := [skill.id for skill in skills if skill.name == slug(name.rpartition(":")[2])]:
         return f" Did you mean {' or '.join(ids)}?"
     return suggestion(name, [skill.id if ":" in name else skill.name for skill in skills])

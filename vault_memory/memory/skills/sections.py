@@ -23,7 +23,7 @@ _LEVEL = 2
 
 @dataclass(frozen=True, kw_only=True)
 class Body:
-    """A body as callers give it: whole in `content`, or in parts."""
+    """A body as a caller gives it: either complete in `content`, or as separate sections."""
 
     content: str = ""
     when_to_use: str = ""
@@ -31,8 +31,8 @@ class Body:
     pitfalls: Sequence[str] = ()
     verification_steps: Sequence[str] = ()
 
-    def whole(self) -> str | None:
-        """Give the Markdown, or None if nothing was given."""
+    def markdown(self) -> str | None:
+        """Return the complete Markdown, or None if nothing was given."""
         parts = self._parts()
         if self.content.strip() or not parts:
             return self.content.strip() or None
@@ -45,7 +45,7 @@ class Body:
         return Template(resources.template("skill.md")).substitute(parts).strip()
 
     def section(self, title: str) -> str:
-        """Give the new text of one section."""
+        """Return the new text of one section."""
         content, parts = self.content.strip(), self._parts()
         if len(parts) + bool(content) != 1:
             raise VaultError(f"A patch takes content, or else just one of {', '.join(_TITLES)}.")
@@ -55,7 +55,7 @@ class Body:
             return text
         value = json_value(content)  # models often send a list as its JSON text
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            return _listed(value, title)
+            return _as_list(value, title)
         if isinstance(value, dict | list):
             raise VaultError("content holds a JSON object or the like. Give Markdown, or a list of texts.")
         return content
@@ -63,44 +63,44 @@ class Body:
     def _parts(self) -> dict[str, str]:
         parts = {"when_to_use": self.when_to_use.strip()}
         for name in ("procedure_steps", "pitfalls", "verification_steps"):
-            parts[name] = _listed(getattr(self, name), _TITLES[name])
+            parts[name] = _as_list(getattr(self, name), _TITLES[name])
         return {name: text for name, text in parts.items() if text}
 
 
 def patched(text: str, title: str, content: str) -> str:
-    """Put `content` under the heading `title`, which is appended if missing. Nothing else changes."""
-    lines, before = split_lines(text), headings(text)
+    """Return `text` with `content` under the heading `title`. A missing heading is appended."""
+    lines, existing = split_lines(text), headings(text)
     newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
     new = f"{content}\n".replace("\n", newline)
-    heading = _named(before, title)
+    heading = _find_heading(existing, title)
     level = max(heading.level if heading else 0, _LEVEL)
     if any(inner.level <= level for inner in headings(content)):
         raise VaultError("content holds a heading of its own. Give only the text below the heading.")
-    if _left_open(content) or (not heading and _left_open(text)):
+    if _has_open_block(content) or (not heading and _has_open_block(text)):
         raise VaultError("A code fence or HTML block is left open, which would hide sections. Close it.")
 
     if heading:
-        following = [other for other in before if other.start > heading.start and other.level <= level]
-        start, end = _trimmed(lines, heading.end, following[0].start if following else len(lines))
+        following = [other for other in existing if other.start > heading.start and other.level <= level]
+        start, end = _without_blank_edges(lines, heading.end, following[0].start if following else len(lines))
         old = "".join(lines[start:end])
-        if re.search(r"(?m)^#{1,2} ", old) and _left_open(old):
+        if re.search(r"(?m)^#{1,2} ", old) and _has_open_block(old):
             raise VaultError(
                 "A code fence or HTML block is left open in that section, and hides the later ones. "
                 "Close it, or use update for the whole body."
             )
-        # Without a blank line, the next heading could read as part of our last block.
+        # Without a blank line, the next heading could be parsed as part of the last block.
         gap = newline if following and following[0].start == end else ""
-        return _ended(lines[:start], newline) + new + gap + "".join(lines[end:])
+        return _with_final_newline(lines[:start], newline) + new + gap + "".join(lines[end:])
     gap = newline if lines and lines[-1].strip() else ""
-    return f"{_ended(lines, newline)}{gap}{'#' * _LEVEL} {_bare(title)}{newline}{new}"
+    return f"{_with_final_newline(lines, newline)}{gap}{'#' * _LEVEL} {_without_marks(title)}{newline}{new}"
 
 
-def _bare(title: str) -> str:
-    """A section's title, with or without the marks of a heading."""
+def _without_marks(title: str) -> str:
+    """Return a title without any # marks around it."""
     return re.sub(r"\A#+ ?| #+\Z", "", unwrapped(title))
 
 
-def _named(found: list[Heading], title: str) -> Heading | None:
+def _find_heading(found: list[Heading], title: str) -> Heading | None:
     if not _key(title):
         raise VaultError("section is blank. Name a heading, such as Procedure.")
     matches = [heading for heading in found if _key(heading.title) == _key(title)]
@@ -110,26 +110,26 @@ def _named(found: list[Heading], title: str) -> Heading | None:
     return matches[0] if matches else None
 
 
-def _left_open(text: str) -> bool:
-    """Tell whether a heading after `text` would be swallowed by it."""
+def _has_open_block(text: str) -> bool:
+    """Return whether `text` ends inside a code fence or HTML block, which would hide a later heading."""
     return len(headings(f"{text}\n\n# Next")) == len(headings(text))
 
 
 def _key(title: str) -> str:
-    return _bare(title).replace("_", " ").strip("*`: ").casefold()
+    return _without_marks(title).replace("_", " ").strip("*`: ").casefold()
 
 
-def _trimmed(lines: list[str], start: int, end: int) -> tuple[int, int]:
-    """Narrow a range to its text, so that the blank lines around it stay."""
+def _without_blank_edges(lines: list[str], start: int, end: int) -> tuple[int, int]:
+    """Narrow a range of lines to its text, so that the blank lines around it are kept."""
     filled = [number for number in range(start, end) if lines[number].strip()]
     return (filled[0], filled[-1] + 1) if filled else (start, start)
 
 
-def _ended(lines: list[str], newline: str) -> str:
+def _with_final_newline(lines: list[str], newline: str) -> str:
     return "".join(lines) + (newline if lines and not lines[-1].endswith(("\r", "\n")) else "")
 
 
-def _listed(items: Sequence[str], title: str) -> str:
+def _as_list(items: Sequence[str], title: str) -> str:
     texts = (re.sub(r"\A(?:[-*]|\d\d?[.)]) +", "", plain_newlines(item).strip()) for item in items)
     lines = []
     for number, text in enumerate(filter(None, texts), start=1):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
+from vault_memory.base.results import WriteResult
 from vault_memory.memory.entries import validation
 from vault_memory.memory.skills import files, name_clashes, read, sections
 from vault_memory.memory.skills.sections import Body
@@ -20,17 +21,29 @@ from vault_memory.store.write.transaction import Transaction
 
 SCOPES = ("global", "project")
 
+_PAST_TENSE = {
+    "create": "Created",
+    "patch": "Patched",
+    "update": "Updated",
+    "delete": "Deleted",
+    "move": "Moved to",
+}
 _PATH_LIKE = re.compile(r"\A(?:[/~]|\./|[A-Za-z]:/)|\.\./|/\.\.|[\\\x00-\x1f]")
 
 
 @dataclass(frozen=True)
-class Saved:
+class SkillChange(WriteResult):
+    action: str
     skill: Skill  # as it is now, or as it was before its deletion
-    commit: str | None  # None when there was nothing to change
-    warnings: tuple[str, ...]
+
+    @property
+    def message(self) -> str:
+        if not self.commit:
+            return f"{self.skill.id} is already so; nothing changed."
+        return f"{_PAST_TENSE[self.action]} {self.skill.id}."
 
 
-def create(store: Store, caller: Caller, name: str, description: str, scope: str, body: Body) -> Saved:
+def create(store: Store, caller: Caller, name: str, description: str, scope: str, body: Body) -> SkillChange:
     guard = store.guard
     name = validation.text(name, "name", guard, limits.LABEL_CHARS)
     slug = files.slug(name)
@@ -42,7 +55,7 @@ def create(store: Store, caller: Caller, name: str, description: str, scope: str
         raise VaultError("A skill needs content, or when_to_use, procedure_steps and verification_steps.")
     data = files.render(slug, description, text, title=None if name == slug else name)
 
-    def plan(transaction: Transaction) -> Saved:
+    def plan(transaction: Transaction) -> SkillChange:
         project = _destination(store, caller, transaction, scope)
         transaction.query(
             lambda view: name_clashes.check_new(view.catalog, store.vault.root, slug, description, project)
@@ -55,7 +68,7 @@ def create(store: Store, caller: Caller, name: str, description: str, scope: str
     return store.write(plan)
 
 
-def update(store: Store, caller: Caller, name: str, description: str | None, body: Body) -> Saved:
+def update(store: Store, caller: Caller, name: str, description: str | None, body: Body) -> SkillChange:
     new_description = _description(description, store.guard) if description else None
     text = _body(body, store.guard)
     if new_description is None and text is None:
@@ -67,7 +80,7 @@ def update(store: Store, caller: Caller, name: str, description: str | None, bod
     return _revise(store, caller, name, "update", edit, new_description)
 
 
-def patch(store: Store, caller: Caller, name: str, section: str, body: Body) -> Saved:
+def patch(store: Store, caller: Caller, name: str, section: str, body: Body) -> SkillChange:
     title = validation.text(section, "section", store.guard, limits.LABEL_CHARS)
     content = validation.text(body.section(title), "content", store.guard)
 
@@ -77,32 +90,32 @@ def patch(store: Store, caller: Caller, name: str, section: str, body: Body) -> 
     return _revise(store, caller, name, "patch", edit, None)
 
 
-def delete(store: Store, caller: Caller, name: str) -> Saved:
-    def plan(transaction: Transaction) -> Saved:
+def delete(store: Store, caller: Caller, name: str) -> SkillChange:
+    def plan(transaction: Transaction) -> SkillChange:
         skill = _find(store, caller, transaction, name)
         for path in _files(transaction, skill):
             transaction.write(path, None)
-        return _left(transaction, skill, _commit(transaction, caller, "delete", skill))
+        return _warn_of_leftovers(transaction, skill, _commit(transaction, caller, "delete", skill))
 
     return store.write(plan)
 
 
-def move(store: Store, caller: Caller, name: str, scope: str) -> Saved:
+def move(store: Store, caller: Caller, name: str, scope: str) -> SkillChange:
     """Move a skill and its companion files, byte for byte, to global or to the caller's project."""
 
-    def plan(transaction: Transaction) -> Saved:
+    def plan(transaction: Transaction) -> SkillChange:
         skill = _find(store, caller, transaction, name)
         project = _destination(store, caller, transaction, scope)
         if project == skill.project:
-            return Saved(skill, None, tuple(transaction.warnings))
+            return SkillChange("move", skill, commit=None, warnings=tuple(transaction.warnings))
         transaction.query(
             lambda view: name_clashes.check_move(view.catalog, store.vault.root, skill, project)
         )
         moved = replace(skill, path=f"{files.folder(skill.name, project)}/{FILE}")
         for path in _files(transaction, skill):
             transaction.move(path, moved.folder + path.removeprefix(skill.folder))
-        saved = _commit(transaction, caller, "move", moved, was=skill)
-        return _left(transaction, skill, saved)
+        change = _commit(transaction, caller, "move", moved, moved_from=skill)
+        return _warn_of_leftovers(transaction, skill, change)
 
     return store.write(plan)
 
@@ -114,16 +127,16 @@ def _revise(
     action: str,
     edit: Callable[[Document], Document],
     description: str | None,
-) -> Saved:
-    def plan(transaction: Transaction) -> Saved:
+) -> SkillChange:
+    def plan(transaction: Transaction) -> SkillChange:
         path = _find(store, caller, transaction, name).path
         data = transaction.read(path)
         if data is None:
             raise ChangedMeanwhileError(f"{path} has just been deleted.")
-        skill, (old, _) = _vetted(transaction, path, data), skill_file.parse(data)
+        skill, (old, _) = _load(transaction, path, data), skill_file.parse(data)
         new = edit(old)
         if new == old and description in (None, skill.description):
-            return Saved(skill, None, tuple(transaction.warnings))
+            return SkillChange(action, skill, commit=None, warnings=tuple(transaction.warnings))
         return _save(transaction, caller, action, path, files.revised(new, skill, description))
 
     return store.write(plan)
@@ -131,18 +144,18 @@ def _revise(
 
 def _find(store: Store, caller: Caller, transaction: Transaction, name: str) -> Skill:
     scopes = read.scopes_of(store, caller)
-    return transaction.query(lambda view: read.named(view.catalog, name, scopes))
+    return transaction.query(lambda view: read.find(view.catalog, name, scopes))
 
 
 def _files(transaction: Transaction, skill: Skill) -> list[str]:
-    """A withheld file is not in git, so it could be neither moved in a commit nor brought back."""
+    """Return a skill's paths. Refuse if one is withheld: git lacks it, and could not move or restore it."""
     paths = transaction.query(lambda view: view.catalog.files_in(skill.folder))
     if any(paths.values()):
         problems = transaction.query(lambda view: view.catalog.problems())
         if problem := next(
             (p for p in problems if p.withheld and p.path.startswith(f"{skill.folder}/")), None
         ):
-            raise VaultError(f"{problem} Nothing was changed: mend or remove that file first.")
+            raise VaultError(f"{problem} Nothing was changed: repair or remove that file first.")
     return list(paths)
 
 
@@ -156,29 +169,29 @@ def _destination(store: Store, caller: Caller, transaction: Transaction, scope: 
     return project.name
 
 
-def _save(transaction: Transaction, caller: Caller, action: str, path: str, data: bytes) -> Saved:
+def _save(transaction: Transaction, caller: Caller, action: str, path: str, data: bytes) -> SkillChange:
     transaction.write(path, data)
     transaction.warnings += map(str, transaction.vet(path, data).problems)
-    return _commit(transaction, caller, action, _vetted(transaction, path, data))
+    return _commit(transaction, caller, action, _load(transaction, path, data))
 
 
 def _commit(
-    transaction: Transaction, caller: Caller, action: str, skill: Skill, was: Skill | None = None
-) -> Saved:
-    ids = (was.id, skill.id) if was else (skill.id,)
+    transaction: Transaction, caller: Caller, action: str, skill: Skill, moved_from: Skill | None = None
+) -> SkillChange:
+    ids = (moved_from.id, skill.id) if moved_from else (skill.id,)
     subject = f"{action.capitalize()} skill {' to '.join(ids)}"
     commit = transaction.commit(caller.message(f"skill-{action}", subject, ids))
-    return Saved(skill, commit, tuple(transaction.warnings))
+    return SkillChange(action, skill, commit=commit, warnings=tuple(transaction.warnings))
 
 
-def _left(transaction: Transaction, skill: Skill, saved: Saved) -> Saved:
-    """Say so if the folder is still there. Hidden and ignored files are not ours to move or delete."""
+def _warn_of_leftovers(transaction: Transaction, skill: Skill, change: SkillChange) -> SkillChange:
+    """Add a warning if the folder still exists. Hidden and ignored files are never moved or deleted."""
     if not transaction.tree.locate(skill.folder).exists():
-        return saved
-    return replace(saved, warnings=(*saved.warnings, f"Hidden or ignored files remain in {skill.folder}."))
+        return change
+    return replace(change, warnings=(*change.warnings, f"Hidden or ignored files remain in {skill.folder}."))
 
 
-def _vetted(transaction: Transaction, path: str, data: bytes) -> Skill:
+def _load(transaction: Transaction, path: str, data: bytes) -> Skill:
     skill = transaction.vet(path, data).skill
     assert skill
     return skill
@@ -189,10 +202,12 @@ def _description(text: str, guard: Guard) -> str:
 
 
 def _body(body: Body, guard: Guard) -> str | None:
-    text = body.whole()
+    text = body.markdown()
     if text is None:
         return None
     text = validation.text(text, "the body", guard)
     if re.match(r"---\n(?:.+\n)*?(?:name|description):", text):
-        raise VaultError("The body starts with front matter. Leave that out; the description goes apart.")
+        raise VaultError(
+            "The body starts with front matter. Leave that out; the description is a separate argument."
+        )
     return text

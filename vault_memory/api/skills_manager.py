@@ -1,0 +1,68 @@
+"""The state of the interactive skills manager. The shell draws it full-screen, and Pi as menus."""
+
+from collections.abc import Callable
+
+from vault_memory.api import skills
+from vault_memory.api.client import Client
+from vault_memory.api.skills import BatchResult, Skill, SkillChange
+from vault_memory.base import limits
+from vault_memory.base.errors import VaultError
+from vault_memory.memory.skills import read
+
+Outcomes = list[tuple[Skill, SkillChange | VaultError]]
+
+
+class SkillsManager:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.project = read.scopes_of(client.store, client.caller)[-1]
+        self.skills = self.shown = read.list_skills(client.store)
+        self.query = ""
+        self.position = 0  # the cursor, as an index into `shown`
+        self.marked: set[str] = set()  # paths
+
+    @property
+    def current(self) -> Skill | None:
+        return self.shown[self.position] if self.shown else None
+
+    @property
+    def selected(self) -> list[Skill]:
+        """What an action applies to: the marked skills, or else the one under the cursor."""
+        marked = [skill for skill in self.skills if skill.path in self.marked]
+        return marked or self.shown[self.position : self.position + 1]
+
+    def search(self, query: str) -> None:
+        """Show the skills whose id or description contains the typed words, then the index's matches."""
+        self.query = query = query.strip()[: limits.QUERY_CHARS]
+        typed = query.casefold().split()
+        found = [s for s in self.skills if all(word in f"{s.id} {s.labels}".casefold() for word in typed)]
+        if query:
+            found += read.search(self._client.store, query, None, len(self.skills) + 1)
+        self.shown = list({skill.path: skill for skill in found}.values())
+        self.position = 0
+
+    def step(self, rows: int) -> None:
+        self.position = max(0, min(self.position + rows, len(self.shown) - 1))
+
+    def toggle(self, skill: Skill) -> None:
+        self.marked ^= {skill.path}
+
+    def toggle_all(self) -> None:
+        shown = {skill.path for skill in self.shown}
+        self.marked = set() if shown <= self.marked else self.marked | shown
+
+    def move(self, scope: str) -> Outcomes:
+        return self._apply(lambda paths: skills.move_all(self._client, paths, scope))
+
+    def delete(self) -> Outcomes:
+        return self._apply(lambda paths: skills.delete_all(self._client, paths))
+
+    def _apply(self, change: Callable[[list[str]], BatchResult]) -> Outcomes:
+        """Change the selected skills, and reload the list. Those that are refused stay marked."""
+        selected = self.selected
+        batch = change([skill.path for skill in selected])
+        self.marked &= {path for path, result in batch.results.items() if isinstance(result, VaultError)}
+        position, self.skills = self.position, read.list_skills(self._client.store)
+        self.search(self.query)
+        self.step(position)
+        return [(skill, batch.results[skill.path]) for skill in selected]

@@ -1,0 +1,1 @@
+"""The slash commands. `slash_commands` lists and runs them."""

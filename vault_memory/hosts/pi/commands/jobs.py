@@ -1,0 +1,66 @@
+"""The slash commands that may take long. They run in the helper process, and never ask the person."""
+
+from pathlib import Path
+
+import click
+
+from vault_memory.api import consolidation, entries, history
+from vault_memory.api import sync as sync_api
+from vault_memory.api.render.history import undo_text
+from vault_memory.api.render.proposals import list_text
+from vault_memory.api.render.sync import sync_lines
+from vault_memory.base.text import printable
+from vault_memory.hosts.pi.commands.request import Request, command
+
+
+def consolidate(request: Request) -> str:
+    conversation = request.conversation
+    report = consolidation.consolidate(
+        conversation.client,
+        target=request.text,
+        current_only=True,  # this conversation's model must not see other projects' memory
+        host_model=conversation.ask_model,
+        host_command=conversation.print_mode(),
+    )
+    problems = [
+        *report.warnings,
+        *([f"{report.model_error} Only duplicates were looked for."] if report.model_error else []),
+    ]
+    made = list_text(report.proposals) if report.proposals else "Nothing new to propose."
+    return "\n".join(filter(None, [made, *map(printable, problems), report.announcement]))
+
+
+@command()
+@click.argument("commit", required=False)
+@click.option("--session", metavar="ID", help="Reverse all that this conversation wrote.")
+@click.option("--yes", "-y", is_flag=True, help="Go ahead even if it deletes many entries.")
+def undo(request: Request, commit: str | None, session: str | None, yes: bool) -> str:
+    undone = history.undo(request.client, commit=commit, session=session, yes=yes)
+    return request.report(undone, [undo_text(undone)])
+
+
+@command()
+@click.option("--remote", "url", metavar="URL", help="Sync with this git remote, now and from now on.")
+@click.option("--adopt", is_flag=True, help="Accept a purged or rewritten history, and keep unsynced work.")
+@click.option("--keep", is_flag=True, help="Keep all that the remote has lost or deleted, and send it back.")
+@click.option("--yes", is_flag=True, help="Accept many deletions.")
+def sync(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) -> str:
+    synced = sync_api.sync(request.client, url, adopt=adopt, keep=keep, yes=yes)
+    return request.report(synced, sync_lines(synced))
+
+
+def commit_and_reindex(request: Request) -> str:
+    indexed = entries.reindex(request.client)  # first, so that it happens even if the commit is refused
+    try:
+        done = entries.commit(request.client)
+    except entries.UnconfirmedDeletionsError as error:
+        return request.report(error, [error.listing])
+    return f"{request.report(done, [done.message])}\n{indexed.message}"
+
+
+@command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path, readable=False))
+def index_conversations(request: Request, paths: tuple[Path, ...]) -> str:
+    from vault_memory.conversations import archive_of
+
+    return f"Read {archive_of(request.client.store).index(paths).files} transcripts."
