@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.maintenance.purge.test_purge import WORD, alone, gone
+from tests.maintenance.purge.test_run import WORD, alone, gone
 from tests.support import git, made_up_token
 from tests.sync.machines import Machine, note, sync_all
 from vault_memory.git.repository import Repository
