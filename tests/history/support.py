@@ -36,7 +36,7 @@ def commit_by_hand(vault, message, changes):
 
 
 def move(vault, path, folder="memory/archive"):
-    """Move a file as `mv` would, and give its new path."""
+    """Move a file as `mv` would, and return its new path."""
     destination = f"{folder}/{path.rpartition('/')[2]}"
     write(vault.path, destination, (vault.path / path).read_bytes())
     (vault.path / path).unlink()

@@ -131,7 +131,7 @@ def test_why_sees_both_sides_of_a_sync_and_what_the_merge_made(vault):
     assert logged(vault, entry="memory/new.md") == ["Theirs"]
 
 
-def test_both_versions_of_a_conflict_tell_the_whole_story(vault):
+def test_both_versions_of_a_conflict_show_the_whole_history(vault):
     note = "---\nid: n\n---\n"
     commit_by_hand(vault, "Note", {"memory/n.md": f"{note}Port 1"})
     copy = {"memory/copy.md": "---\nid: copy\nconflict_of: n\n---\nPort 3"}
@@ -140,7 +140,7 @@ def test_both_versions_of_a_conflict_tell_the_whole_story(vault):
     assert life(vault, "n") == life(vault, "copy") == ["add", "edit", "edit", "add"]
 
 
-def test_an_uncommitted_or_hand_moved_entry_still_has_a_story(vault):
+def test_an_uncommitted_or_hand_moved_entry_still_has_a_history(vault):
     entry = vault.add("Moved with mv").entry
     write(vault.path, "memory/new.md", "Never committed")
     move(vault, entry.path)

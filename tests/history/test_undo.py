@@ -166,7 +166,7 @@ def test_a_removed_copy_comes_back_but_not_over_a_new_file(vault):
         undo(vault)
 
 
-def test_a_sync_is_passed_over_and_refused_by_name(vault):
+def test_a_sync_is_skipped_and_refused_by_name(vault):
     merge = sync_merge(vault, {"memory/a.md": "Ours"}, {"memory/b.md": "Theirs"}, {"memory/b.md": "Theirs"})
 
     with pytest.raises(VaultError, match="joins two histories"):
@@ -187,7 +187,7 @@ def test_a_leak_can_be_undone_without_repeating_it(vault):
 
 
 @pytest.mark.parametrize("name", ["deadbeef", "--all", "", "HEAD~9", "HEAD^{tree}", "a\0b", "HEAD"])
-def test_what_is_no_change_is_refused(vault, name):
+def test_a_commit_that_cannot_be_undone_is_refused(vault, name):
     with pytest.raises(VaultError, match=r"no one commit|created the vault"):
         undo(vault, name)
 

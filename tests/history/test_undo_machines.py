@@ -87,7 +87,7 @@ def test_a_script_can_undo_a_large_import_or_a_commit_that_it_names(vault, tmp_p
     assert list(vault.entries()) == []
 
 
-def test_moving_many_entries_back_is_no_deletion(vault):
+def test_moving_many_entries_back_is_not_a_deletion(vault):
     notes = {f"memory/a/{n}.md": f"Note {n}" for n in range(12)}
     commit_by_hand(vault, "Add", notes)
     moved = {path.replace("/a/", "/b/"): text for path, text in notes.items()}

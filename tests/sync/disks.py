@@ -1,4 +1,4 @@
-"""A real disk that takes names alike but for case as one."""
+"""A real disk that ignores the case of names."""
 
 import os
 import shutil

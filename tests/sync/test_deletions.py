@@ -1,4 +1,4 @@
-"""No sync drops many entries without a person's word."""
+"""No sync deletes many entries without confirmation."""
 
 import os
 import pty
@@ -11,7 +11,7 @@ from tests.support import COMMAND, git, holds_anywhere, write
 from tests.sync.machines import Machine, bare, note, sync_all
 from vault_memory import VaultError
 from vault_memory.maintenance.purge import run
-from vault_memory.sync import run as exchange
+from vault_memory.sync.run import sync
 from vault_memory.sync.status import sync_status
 
 NOTES = sorted(f"Note {number}" for number in range(12))
@@ -57,7 +57,7 @@ def answering(answer, machine, *arguments):
 def test_mass_deletions_are_held_back_while_the_rest_syncs_both_ways(emptied):
     laptop, desktop = emptied
     desktop.vault.add("Desktop fact")
-    synced = exchange.sync(desktop.store, "auto-sync", attended=False)
+    synced = sync(desktop.store, "auto-sync", attended=False)
     assert (synced.held_back.count, synced.received.removed, synced.sent.added) == (12, 0, 1)
     assert "sync --yes" in synced.warnings[-1]
 
@@ -126,7 +126,7 @@ def test_deletions_in_several_small_steps_add_up(full):
 
 
 @pytest.mark.parametrize("way", ["removed", "confirmed", "moved"])
-def test_what_was_meant_arrives_unasked(full, way):
+def test_deliberate_deletions_are_not_held_back(full, way):
     laptop, desktop = full
     if way == "removed":
         for number in range(12):
@@ -140,7 +140,7 @@ def test_what_was_meant_arrives_unasked(full, way):
     assert desktop.texts() == (NOTES if way == "moved" else [])
 
 
-def test_twins_that_another_machine_merged_are_no_deletions(machines):
+def test_duplicates_that_another_machine_merged_are_not_deletions(machines):
     laptop, desktop = machines
     for number in range(12):
         laptop.write(f"memory/extended/a{number}.md", note(f"a{number}", f"Note {number}"))
@@ -222,7 +222,7 @@ def test_a_remote_recreated_as_something_else_gets_no_memory(machines, tmp_path)
         assert "other than a vault" in machines[0].json("sync", flag)["error"]
 
 
-def test_an_unrelated_vault_takes_not_even_one_entry_unasked(machines, tmp_path):
+def test_an_unrelated_vault_deletes_no_entry_without_confirmation(machines, tmp_path):
     laptop = machines[0]
     laptop.vault.add("Old fact")
     laptop.sync()

@@ -129,7 +129,7 @@ def test_a_sync_killed_as_the_merge_lands_is_settled_by_the_next_write(diverged,
     recovers(laptop, desktop)
 
 
-def test_a_silent_server_times_out_and_hand_edits_are_committed_even_so(server, diverged):
+def test_a_silent_server_times_out_and_hand_edits_are_still_committed(server, diverged):
     desktop, server.stall = diverged[1], "before refs"
     configure(desktop.home, "syncTimeoutMs = 1000\n")
     desktop.write("memory/hand.md", "By hand")

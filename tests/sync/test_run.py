@@ -195,7 +195,7 @@ def test_staged_work_stays_staged_unless_the_remote_changed_it_too(machines):
     assert desktop.read(A) == note("a", "1\n2")
 
 
-def test_what_arrives_unfit_is_withheld_and_blocks_nothing(machines, tmp_path):
+def test_an_unsafe_file_that_arrives_is_withheld_and_blocks_nothing(machines, tmp_path):
     laptop, desktop = machines
     laptop.write(A, note("a", "Fine"))
     sync_all(laptop, desktop)

@@ -40,7 +40,7 @@ def listens(port):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """Give the server's port, and the folder of its keys."""
+    """Return the server's port, and the folder of its keys."""
     sshd = shutil.which("sshd", path=SEARCH_PATH)
     if not (sshd and shutil.which("ssh")):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("OpenSSH is not installed")
@@ -73,7 +73,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def connect(server, tmp_path, monkeypatch):
-    """Set the client's key and the key that it expects of the host, and give the remote's address."""
+    """Set the client's key and the key that it expects of the host, and return the remote's address."""
     port, keys = server
     monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
     # SSH finds the home folder without $HOME, so each of its files is named.
@@ -111,7 +111,7 @@ def test_two_machines_sync_over_ssh(connect, tmp_path):
         ({"key": "stranger"}, "refused this machine's SSH key", "Add your public key"),
     ],
 )
-def test_each_failure_is_named_with_its_way_out(connect, tmp_path, client, cause, way_out):
+def test_each_failure_is_named_with_its_remedy(connect, tmp_path, client, cause, way_out):
     laptop = Machine(tmp_path / "a", connect(**client))
     known = (tmp_path / "known_hosts").read_text()
     with pytest.raises(VaultError) as error:

@@ -8,7 +8,7 @@ from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.render import history as render
 from vault_memory.api.serialize import Json, to_json
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.git.log import Commit
 from vault_memory.history import audit
 from vault_memory.history.audit import EntryHistory, LogFilter
@@ -48,7 +48,7 @@ def undo(
     If that would delete many entries, the person is asked first, unless `yes` is given.
     """
     if commit is not None and session is not None:
-        raise VaultError("Give a commit or --session, not both.")
+        raise UsageError("Give a commit or --session, not both.")
     attempt = partial(undo_commits, client.store, client.caller, commit=commit, session=session)
 
     def is_intended(targets: Sequence[Commit]) -> bool:
@@ -71,8 +71,3 @@ def undo(
 @to_json.register
 def _event(event: HistoryEvent) -> Json:
     return {name: to_json(v) for name, v in vars(event).items() if name != "changes" or v is not None}
-
-
-@to_json.register
-def _entry_history(found: EntryHistory) -> Json:
-    return to_json(vars(found) | {"entry": found.entry and to_json(found.entry)})  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.render import sync as render
 from vault_memory.api.serialize import Json, to_json
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import UsageError
 from vault_memory.base.hints import command
 from vault_memory.maintenance.purge import run as purge
 from vault_memory.sync import conflicts, run
@@ -38,7 +38,7 @@ def sync(
     With neither, the person is asked, or the deletions are held back.
     """
     if keep and (adopt or yes):
-        raise VaultError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
+        raise UsageError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
     store, actor = client.store, client.caller.actor
     synced = purge.adopt(store, actor, url) if adopt else run.sync(store, actor, url, keep=keep)
     if not synced.held_back:

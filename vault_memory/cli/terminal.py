@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import TextIO, TypeVar
 
 import click
@@ -14,7 +14,6 @@ from vault_memory.base.text import one_line, printable
 
 T = TypeVar("T")
 
-LINES = 20  # of a long list, without --all
 _SECONDS_BEFORE_PROGRESS = 0.4
 
 
@@ -60,13 +59,6 @@ def fitted(text: str) -> str:
         return text
     width = shutil.get_terminal_size().columns
     return "\n".join(part for line in text.split("\n") for part in _wrapped(line, width))
-
-
-def listed(lines: Sequence[str], everything: bool) -> Iterator[str]:
-    """Yield the first lines of a list that may name thousands of files, or all of them."""
-    yield from lines if everything else lines[:LINES]
-    if len(lines) > LINES and not everything:
-        yield f"  and {len(lines) - LINES:,} more, which --all lists"
 
 
 def progress(items: Collection[T], label: str) -> Iterator[T]:

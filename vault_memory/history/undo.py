@@ -38,12 +38,12 @@ class ManyEntriesError(ListingError):
     def __init__(self, targets: Sequence[Commit], dropped: Sequence[str], guard: Guard) -> None:
         self.commits = tuple(target.id for target in targets)
         self.count = missing.count(dropped)
-        self.paths = [guard.safe_name(path) for path in dropped[:_MAX_NAMED]]
+        paths = [guard.safe_name(path) for path in dropped[:_MAX_NAMED]]
         self.summary = (
             f"Undoing {_described(targets, guard)} would delete {plural(self.count, 'entry', 'entries')}."
         )
         remedy = "Nothing was undone. If that is intended, run it again with --yes."
-        super().__init__(f"{self.summary} {remedy}", count=self.count, matches=self.paths)
+        super().__init__(f"{self.summary} {remedy}", paths, count=self.count)
 
 
 def undo_commits(

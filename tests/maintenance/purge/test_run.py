@@ -14,7 +14,7 @@ from vault_memory.maintenance.purge import blocklist, local, run, targets
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.sync.status import sync_status
 
-WORD = "Zanzibar7Quokka"  # a password that no scanner would know for one
+WORD = "Zanzibar7Quokka"  # a password that no scanner would recognise
 
 
 @pytest.fixture
@@ -249,7 +249,7 @@ def test_a_purge_made_offline_reaches_a_remote_that_has_moved_on(shared, tmp_pat
     assert run.adopt(desktop.store, "test").commit == laptop.head()
 
 
-def test_a_purge_that_was_cut_short_is_reported_and_finished(alone, monkeypatch):
+def test_a_purge_that_was_interrupted_is_reported_and_finished(alone, monkeypatch):
     alone.vault.add(f"{WORD} opens the shed")
 
     def interrupt(repository):
@@ -358,7 +358,7 @@ def test_a_secret_that_reached_the_remote_unnoticed_is_erased_there(machines):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_two_machines_that_purge_at_once_both_get_their_way(machines, order):
+def test_two_machines_that_purge_at_once_both_succeed(machines, order):
     laptop, desktop = machines
     entries = [laptop.vault.add(text).entry.id for text in ("The quokka fact", "A wombat story")][::order]
     sync_all(laptop, desktop)
@@ -398,7 +398,7 @@ def test_what_was_purged_is_known_to_learning_by_hashes_alone(alone):
         assert blocklist.was_purged(alone.store.vault, text, session) == expected
 
 
-def test_a_word_that_the_vault_is_built_of_is_no_secret():
+def test_a_reserved_word_is_refused_as_a_secret():
     with pytest.raises(VaultError, match="would break"):
         targets.secret("memory")
 
@@ -414,3 +414,14 @@ def test_two_purges_are_adopted_at_once_without_squashing_unsynced_work(machines
     run.adopt(desktop.store, "test")
     assert gone(desktop, "quokka", WORD)
     assert "Add memory: Unsynced fact" in desktop.git("log", "--format=%s")
+
+
+def test_a_secret_goes_from_local_records_and_the_background_log(alone):
+    alone.vault.add(f"The gate opens to {WORD}")
+    home = alone.store.home
+    records = [home.learning_usage, home.bookmarks / "one.json", home.counters / "one.json"]
+    for file in (*records, home.queue / "job.json", home.log, home.old_log):
+        write(file.parent, file.name, json.dumps({"error": f"Refused {WORD}"}))
+    run.purge(alone.store, "test", targets.secret(WORD))
+    assert gone(alone, WORD)
+    assert [json.loads(file.read_text()) for file in records] == [{"error": "Refused REDACTED"}] * 3

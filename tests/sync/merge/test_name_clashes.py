@@ -43,7 +43,7 @@ def renames(files, here=(), fold=folded):
         ),
     ],
 )
-def test_which_name_gives_way(files, here, expected):
+def test_which_clashing_name_is_renamed(files, here, expected):
     assert renames(files, here) == expected
 
 
@@ -80,7 +80,7 @@ def linux_and_mac(tmp_path, caseless_folder):
 
 
 def agree(linux, mac):
-    """Sync until both have seen everything, and give what both then hold."""
+    """Sync until both have seen everything, and return what both then hold."""
     sync_all(linux, mac, linux)
     files = [{entry.path: entry.text for entry in machine.vault.entries()} for machine in (linux, mac)]
     assert files[0] == files[1]
@@ -89,7 +89,7 @@ def agree(linux, mac):
     return files[0]
 
 
-def test_files_folders_and_projects_alike_but_for_case_all_arrive(linux_and_mac):
+def test_files_folders_and_projects_that_differ_only_in_case_all_arrive(linux_and_mac):
     linux, mac = linux_and_mac
     mac.write("memory/notes.md", "lower")
     for path in ("memory/Notes.md", "memory/Work/a.md", "memory/work/b.md"):

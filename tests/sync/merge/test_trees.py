@@ -4,16 +4,17 @@ from hypothesis import strategies as st
 
 from tests.sync.histories import MemoryBlobs
 from tests.sync.machines import note
+from vault_memory.git.objects import Blob
 from vault_memory.store.format.document import Document
 from vault_memory.sync.merge import lines
 from vault_memory.sync.merge.files import merge_entry
-from vault_memory.sync.merge.trees import merge
+from vault_memory.sync.merge.trees import FileConflict, merge
 
 A = "memory/a.md"
 
 
 def merged(base, local, remote, keep=None):
-    """Merge both ways round, and give the files, or the paths that are held."""
+    """Merge both ways round, and return the files, or the paths that conflict."""
     blobs = MemoryBlobs()
     trees = [
         {
@@ -115,7 +116,7 @@ def test_a_deletion_beats_a_mere_move():
     assert merged({A: note("a", "One")}, {}, {"user/a.md": note("a", "One")}) == {}
 
 
-def test_windows_line_ends_are_no_conflict():
+def test_windows_line_ends_are_not_a_conflict():
     base = note("a", "One\nTwo")
     saved = "\ufeff" + base.replace("One", "1").replace("\n", "\r\n")
     assert merged({A: base}, {A: saved}, {A: base.replace("Two", "2")}) == {A: saved.replace("Two", "2")}
@@ -141,7 +142,7 @@ def test_two_files_with_one_id_both_survive_with_their_own_edits():
     assert merged(base, base | edits[0], base | edits[1]) == edits[0] | edits[1]
 
 
-def test_a_file_gives_way_to_a_folder_of_its_name():
+def test_a_file_is_renamed_if_a_folder_has_its_name():
     assert merged({}, {"notes": "A"}, {"notes/b": "B"}) == {"notes-2": "A", "notes/b": "B"}
 
 
@@ -209,3 +210,7 @@ def test_a_stray_byte_on_one_side_never_garbles_the_other():
     stray = base.replace(b"One", "Café au lait".encode() + b" and th\xe9")
     assert merge_entry(base, stray, base.replace(b"Three", b"Four")) is not None
     assert merge_entry(base, stray, base.replace(b"Three", "日本".encode())) is None
+
+
+def test_the_key_under_which_a_choice_is_stored_does_not_change():
+    assert FileConflict("STANDING.md", Blob("a" * 40), Blob("b" * 40)).key == "7cfebd6ece0065295dce"

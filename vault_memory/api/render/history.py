@@ -60,9 +60,9 @@ def undo_text(result: Undone) -> str:
 
 def deletions_text(error: ManyEntriesError) -> str:
     """List the entries that an undo would delete."""
-    lines = [error.summary, *(f"  {path}" for path in error.paths)]
-    if error.count > len(error.paths):
-        lines.append(f"  and {error.count - len(error.paths):,} more")
+    lines = [error.summary, *(f"  {path}" for path in error.matches)]
+    if error.count > len(error.matches):
+        lines.append(f"  and {error.count - len(error.matches):,} more")
     return printable("\n".join(lines))
 
 

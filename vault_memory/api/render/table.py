@@ -1,8 +1,10 @@
 """Laying out text in columns. The text may be styled with `click.style`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
+
+LINES = 20  # of a long list, without --all
 
 
 def columns(text: str) -> int:
@@ -13,6 +15,13 @@ def columns(text: str) -> int:
     from wcwidth import width  # importing it takes 45 ms
 
     return width(plain)
+
+
+def listed(lines: Sequence[str], everything: bool) -> Iterator[str]:
+    """Yield the first lines of a list that may name thousands of files, or all of them."""
+    yield from lines if everything else lines[:LINES]
+    if len(lines) > LINES and not everything:
+        yield f"  and {len(lines) - LINES:,} more, which --all lists"
 
 
 def table(rows: Iterable[Iterable[str]]) -> list[str]:

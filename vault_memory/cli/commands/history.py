@@ -52,7 +52,5 @@ def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
 
     Run it again to go further back. It makes a new commit, and never overwrites a later edit.
     """
-    if commit is not None and session is not None:
-        raise click.UsageError("Give a commit or --session, not both.")
     undone = history.undo(app.client(), commit=commit, session=session, yes=yes, dialog=app.dialog)
     app.report(undone, [render.undo_text(undone)])

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vault_memory.api.render.table import LINES, listed
 from vault_memory.api.serialize import bounded
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.cli.options import all_option
-from vault_memory.cli.terminal import LINES, listed
 
 if TYPE_CHECKING:
     from vault_memory.importers.report import Imported, ImportReport

@@ -34,8 +34,6 @@ def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
     Commits hand edits, fetches, merges entry by entry, scans for secrets and pushes.
     If that would delete many entries here, it asks, or holds the deletions back.
     """
-    if keep and (adopt or yes):
-        raise click.UsageError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
     dialog = None if keep or yes else app.dialog
     synced = api.sync(app.client(), url, adopt=adopt, keep=keep, yes=yes, dialog=dialog)
     app.report(synced, sync_lines(synced, asked=dialog is not None))

@@ -13,6 +13,7 @@ from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, stage
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
+from vault_memory.maintenance import task_log
 from vault_memory.maintenance.purge import blocklist, files, outside_git
 from vault_memory.maintenance.purge.filter_repo import rewrite
 from vault_memory.maintenance.purge.inventory import Inventory
@@ -82,6 +83,7 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: st
     with repack.paused(repository):
         plan = store.write(apply)
     store.reader.erase()
+    task_log.clear(store.home)
     with updating_record(store.vault) as record:
         record.failure, record.held = None, []
     flush([store.home.root, store.home.state, store.home.data])

@@ -1,10 +1,13 @@
-"""Erasing what lies outside the vault: stored conversations, and work that waits in the queue."""
+"""Erasing what lies outside the vault: stored conversations, queued jobs and the records of learning."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush, replace_file
+from vault_memory.base.files import flush, remove, replace_file
+from vault_memory.base.paths import Home
 from vault_memory.conversations import archive_of
 from vault_memory.conversations.database import forget, schema, writer
 from vault_memory.conversations.privacy import project_label
@@ -15,7 +18,10 @@ from vault_memory.store import Store
 
 def erase(store: Store, plan: PurgePlan) -> list[str]:
     """Erase the local state and the conversations. Return warnings about what could not be erased."""
-    _clear_queue(store, plan)
+    _drop_jobs(store.home, plan)
+    for file, data in _contents(store.home.redactable):
+        if (redacted := plan.rules.redactor.data(data)) != data:
+            replace_file(file, redacted)
     archive, warnings = archive_of(store), []
     for project in plan.projects:
         try:
@@ -52,21 +58,22 @@ def _conversations(store: Store, projects: Collection[str]) -> int:
     return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
 
 
-def _clear_queue(store: Store, plan: PurgePlan) -> None:
-    """Drop the jobs that name what is purged, and redact the other records, which may quote an error."""
+def _drop_jobs(home: Home, plan: PurgePlan) -> None:
+    """Delete the queued jobs that hold a purged secret, or name a purged entry or project."""
     names = [*plan.projects, *filter(None, map(id_of, plan.erased))]
     # A name counts as a whole value, or as a whole part of a path.
-    names_pattern = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
-    queue = store.home.queue
-    records = (file for file in store.home.data.rglob("*.json") if not file.is_relative_to(store.vault.kept))
-    for file in {*queue.rglob("*"), *records}:
-        data = file.read_bytes() if file.is_file() else b""
-        clean = plan.rules.redactor.data(data)
-        if file.is_relative_to(queue) and (clean != data or names_pattern.search(_unescaped(data))):
-            file.unlink(missing_ok=True)
+    pattern = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
+    for file, data in _contents([home.queue]):
+        if plan.rules.redactor.data(data) != data or pattern.search(_unescaped(data)):
+            remove(file)
             flush([file.parent])
-        elif clean != data:
-            replace_file(file, clean)
+
+
+def _contents(places: Iterable[Path]) -> Iterator[tuple[Path, bytes]]:
+    """Yield each of these files, or each file in these folders, with its bytes."""
+    for file in [file for place in places for file in (place, *place.rglob("*")) if file.is_file()]:
+        with suppress(FileNotFoundError):  # a worker may have finished with it
+            yield file, file.read_bytes()
 
 
 def _unescaped(data: bytes) -> str:

@@ -26,7 +26,7 @@ class Preview:
     warnings: list[str]
 
 
-def preview(store: Store, inventory: Inventory, tombstone: Tombstone, quoting: list[str]) -> Preview:
+def preview_purge(store: Store, inventory: Inventory, tombstone: Tombstone, quoting: list[str]) -> Preview:
     plan, guard = plan_purge(inventory, [tombstone]), store.guard
     if plan.rules.has_secrets:
         outside_git.index_transcripts(store)

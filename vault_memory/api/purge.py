@@ -1,0 +1,103 @@
+"""Erasing entries, attachments, a project or secrets from all history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from vault_memory.api.client import Client
+from vault_memory.api.dialog import Dialog
+from vault_memory.api.render.purge import confirmation_text
+from vault_memory.api.serialize import Json, to_json
+from vault_memory.base.errors import UsageError, VaultError
+from vault_memory.base.hints import command
+from vault_memory.git.repository import Repository
+from vault_memory.maintenance.purge import run, targets
+from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.preview import Preview, preview_purge
+from vault_memory.maintenance.purge.run import Purged
+
+__all__ = ["PurgeResult", "UnconfirmedPurgeError", "finish", "purge"]
+
+
+@dataclass(frozen=True)
+class PurgeResult:
+    preview: Preview | None  # None when an earlier purge was finished
+    purged: bool
+    remote: str | None  # set if its history was, or would be, replaced
+    warnings: list[str]
+    notes: list[str] | None = None  # what the person still has to do; None for a dry run
+
+
+class UnconfirmedPurgeError(VaultError):
+    """Nobody could be asked, and `yes` was not given."""
+
+    def __init__(self, preview: Preview, **details: object) -> None:
+        super().__init__("Nothing was erased. To go ahead, add --yes.", **details)
+        self.preview = preview
+
+
+def purge(
+    client: Client,
+    names: Sequence[str] = (),
+    *,
+    project: str | None = None,
+    leaks: bool = False,
+    secret: str | None = None,
+    dry_run: bool = False,
+    yes: bool = False,
+    dialog: Dialog | None = None,
+    list_all: bool = False,
+) -> PurgeResult:
+    """Erase the files with these ids or paths, a `project`, one `secret`, or the `leaks` that a scan finds.
+
+    Unless `yes` is given, the person confirms a preview first. `list_all` makes it name every file.
+    """
+    if sum(map(bool, (names, project is not None, leaks, secret is not None))) != 1:
+        raise UsageError("Give ids or paths, a project, a secret or leaks, and only one of them.")
+    store, quoting = client.store, list[str]()
+    tombstone = None if secret is None else targets.secret(secret)
+    warnings = run.fetch_first(store)
+    inventory = Inventory(Repository(store.vault.root), vault=store.vault)
+    if names:
+        resolved = [targets.resolve_name(store, inventory, name) for name in names]
+        tombstone, quoting = targets.entries(inventory, resolved, store.guard)
+    elif project is not None:
+        tombstone = targets.project(inventory, project)
+    elif tombstone is None:
+        tombstone = targets.leaks(inventory, store.guard)
+    preview = preview_purge(store, inventory, tombstone, quoting)
+    planned = PurgeResult(preview, False, preview.remote, warnings + preview.warnings)
+    if dry_run:
+        return planned
+    if not yes:
+        if dialog is None:
+            raise UnconfirmedPurgeError(preview, **to_json(planned))
+        if not dialog.confirm("Erase this for good?", confirmation_text(preview, list_all)):
+            raise VaultError("Nothing was erased.")
+    done = _result(run.purge(store, client.caller.actor, tombstone), was_secret=leaks or secret is not None)
+    return replace(done, preview=preview, warnings=planned.warnings + done.warnings)
+
+
+def finish(client: Client) -> PurgeResult:
+    """Complete a purge that was interrupted, or that did not reach the remote."""
+    return _result(run.purge(client.store, client.caller.actor))
+
+
+def _result(purged: Purged, *, was_secret: bool = False) -> PurgeResult:
+    if not (purged.here or purged.remote):
+        return PurgeResult(None, False, None, purged.warnings, [])
+    notes = ["Other clones and backups still hold it, as may your agents' own transcripts."]
+    if purged.remote:
+        notes += [
+            f"On each other machine, run `{command('sync --adopt')}`.",
+            "The remote keeps the old commits, unreachable, until its host or `git gc` removes them.",
+        ]
+    if was_secret:
+        notes.append("Revoke the secret, since erasing it does not make it safe again.")
+    return PurgeResult(None, True, purged.remote, purged.warnings, notes)
+
+
+@to_json.register
+def _purge_result(result: PurgeResult) -> Json:
+    fields = vars(result.preview) if result.preview else {}
+    fields = fields | {"purged": result.purged, "remote": result.remote, "warnings": result.warnings}
+    return fields if result.notes is None else fields | {"notes": result.notes}
