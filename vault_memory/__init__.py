@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every module is internal.
 """
 
-# The git hooks import this file on every commit, so each name is loaded when it is first used.
+# Every hook imports this file, so each name is loaded on first use, and not even `typing` is imported.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_memory.api.vault import Vault

@@ -16,6 +16,8 @@ def main() -> None:
 
             sys.exit(hook.main(arguments))
         case _:
+            # Imports make many objects and little garbage. Collecting less often, and not at all on exit,
+            # saves 4% and 6% of the instructions of a cold `search`.
             gc.set_threshold(50_000)
             atexit.register(gc.freeze)
             from vault_memory import cli

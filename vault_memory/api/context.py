@@ -1,18 +1,13 @@
-"""The text that a host gives the model. A prompt hook asks `recalls` first, which needs only the settings."""
-
-from __future__ import annotations
+"""The text that a host gives the model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from vault_memory.api.client import Client
 from vault_memory.memory import context
 from vault_memory.memory.context import policy, recalls
+from vault_memory.memory.context.assembly import Context
 
-if TYPE_CHECKING:
-    from vault_memory.api.client import Client
-    from vault_memory.memory.context.assembly import Context
-
-__all__ = ["RECALL_IS_OFF", "ContextPreview", "policy", "preview", "recall", "recalls", "session_start"]
+__all__ = ["policy", "recalls"]
 
 RECALL_IS_OFF = "A prompt adds memories only after `vault-memory config set memoryMode recall`."
 

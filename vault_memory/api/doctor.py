@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from vault_memory import conversations
-from vault_memory.api import entries, status
+from vault_memory.api import status
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base import process
@@ -21,8 +21,11 @@ from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
+from vault_memory.memory import vectors
+from vault_memory.memory.vectors import loading
 from vault_memory.scanner import redact
 from vault_memory.store import Store
+from vault_memory.store.read.reader import View
 from vault_memory.store.write import kept, missing
 from vault_memory.store.write.writer import exclusive
 
@@ -31,13 +34,23 @@ __all__ = ["Check", "Findings", "State"]
 _OLDEST_GIT = (2, 32)
 _MAX_LISTED = 100
 
-
 _Step = tuple[str, Callable[[], Findings]]  # the name of a check, and the function that runs it
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     checks: list[Check]
+
+
+@dataclass(frozen=True)
+class Reindexed:
+    count: int
+    message: str
+
+
+@to_json.register
+def _reindexed_json(result: Reindexed) -> Json:
+    return {"count": result.count}
 
 
 @to_json.register
@@ -85,6 +98,31 @@ def run(steps: Iterable[_Step]) -> list[Check]:
         except Exception as error:  # noqa: BLE001  (the other checks may still show the cause)
             checks.append(Check(name, "problem", redact(f"{type(error).__name__}: {error}")))
     return checks
+
+
+def reindex(client: Client) -> Reindexed:
+    """Rebuild the search index. With semantic search on, also fetch the model and embed every entry."""
+    count = _rebuild_caches(client.store)
+    message = f"Indexed {plural(count, 'entry', 'entries')}"
+    if client.config.semantic_search:
+        try:
+            vectors.prepare(client.store)
+        except VaultError as error:
+            raise VaultError(f"{message} by words only. {error}", count=count) from error
+        message += " by words and by meaning"
+    return Reindexed(count, f"{message}.")
+
+
+def _rebuild_caches(store: Store, *, keep_vectors: bool = False) -> int:
+    """Rebuild the catalog and the index from the files, and return the number of entries."""
+
+    def rebuild(view: View) -> int:
+        view.update_index()
+        return len(view.catalog.keys())
+
+    with explaining_os_errors():
+        store.reader.erase(keep_vectors=keep_vectors)
+    return store.read(rebuild)
 
 
 def _git() -> Findings:
@@ -143,11 +181,9 @@ def _hook_refuses(vault: Repository, text: str) -> bool:
 
 
 def _index(store: Store) -> Findings:
-    count = entries.rebuild_caches(store, keep_vectors=True)
+    count = _rebuild_caches(store, keep_vectors=True)
     yield "ok", f"rebuilt from the files, with {plural(count, 'entry', 'entries')}"
     if store.config.semantic_search:
-        from vault_memory.memory.vectors import loading
-
         try:
             loading.load(store)
         except VaultError as error:

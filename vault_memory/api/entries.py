@@ -1,47 +1,29 @@
-"""The operations on entries: reading and writing them, committing hand edits, and rebuilding the index.
+"""Reading and writing entries.
 
-The modules that write are imported on first use, to keep a search quick to start.
+The modules that write are imported on first use: at the top they would add 11% to the instructions of a
+cold `search`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vault_memory.api.client import Client
-from vault_memory.api.dialog import Dialog
-from vault_memory.api.entry_results import (
-    CommittedEdits,
-    EntryChange,
-    EntryList,
-    EntrySearch,
-    ListPage,
-    Reindexed,
-    TextPage,
-)
+from vault_memory.api.entry_results import EntryChange, EntryList, EntrySearch, ListPage, TextPage
 from vault_memory.api.render import entries as render
-from vault_memory.base import hints
-from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.text import plural, printable
 from vault_memory.memory.entries import excerpt, read
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
 from vault_memory.search.language.highlight import highlights
-from vault_memory.store import Store, projects
+from vault_memory.store import projects
 from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry
 from vault_memory.store.read.catalog import Scope
-from vault_memory.store.read.reader import View
-
-if TYPE_CHECKING:
-    from vault_memory.memory.entries.hand_edits import Committed
 
 # What front ends need in order to name and to show entries.
 __all__ = [
     "CATEGORIES",
     "TARGETS",
     "TIERS",
-    "CommittedEdits",
     "Entry",
     "EntryChange",
     "EntrySelector",
@@ -49,11 +31,6 @@ __all__ = [
     "highlights",
     "is_elsewhere",
 ]
-
-_FILES_SHOWN = 20
-_NOT_DELETED = (
-    "Nothing was deleted. To delete them, add --yes. `vault-memory doctor --restore` brings them back."
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,14 +42,6 @@ class EntryFilter:
     project: str | None = None
     global_only: bool = False
     current_only: bool = False  # global entries, and those of `project` or else the current project
-
-
-class UnconfirmedDeletionsError(VaultError):
-    """Many files are missing, and nobody could be asked whether to delete them. `listing` names them."""
-
-    def __init__(self, listing: str, **details: object) -> None:
-        super().__init__(_NOT_DELETED, **details)
-        self.listing = listing
 
 
 UNFILTERED = EntryFilter()
@@ -189,79 +158,3 @@ def _changed(client: Client, written: Written, message: str, *, removed: bool = 
         lifecycle.after_write(client)
     evicts = bool(written.moved) and client.config.memory_overflow_strategy == "fifo-evict"
     return EntryChange(written, message + render.side_effects(written), removed, evicts)
-
-
-def edit(client: Client, name: str, editor: Callable[[Path], None]) -> CommittedEdits:
-    """Let `editor` change the file with this id or path, and commit it."""
-    from vault_memory.memory.entries import hand_edits
-
-    return _committed(hand_edits.edit(client.store, name, editor))
-
-
-def commit(client: Client, *, yes: bool = False, dialog: Dialog | None = None) -> CommittedEdits:
-    """Commit hand edits. If many files are missing, their deletion needs `yes` or a person's consent."""
-    from vault_memory.memory.entries import hand_edits
-
-    first = hand_edits.commit(client.store)
-    if not first.missing:
-        return _committed(first)
-
-    count = len(first.missing)
-    shown = list(map(client.store.guard.safe_name, first.missing[:_FILES_SHOWN]))
-    lines = [f"{plural(count, 'file')} would be deleted on every machine:"]
-    lines += (f"  {printable(path)}" for path in shown)
-    if count > len(shown):
-        lines.append(f"  and {count - len(shown):,} more")
-    listing = "\n".join(lines)
-    if not yes:
-        if dialog is None:
-            raise UnconfirmedDeletionsError(
-                listing, commit=first.commit, paths=first.paths, missing=shown, missing_count=count
-            )
-        if not dialog.confirm("Delete them?", listing):
-            raise VaultError(_NOT_DELETED)
-    second = hand_edits.commit(client.store, confirmed=first.missing)
-    hint = f" `{hints.command('undo')}` takes the deletions back."
-    return _committed(second, first.paths, hint, listing if yes else "")
-
-
-def _committed(
-    done: "Committed", earlier_paths: Sequence[str] = (), hint: str = "", listing: str = ""
-) -> CommittedEdits:
-    paths = [*earlier_paths, *done.paths]
-    message = "Nothing to commit."
-    if done.commit:
-        message = f"Committed {plural(len(paths), 'file')} as {done.commit[:8]}.{hint}"
-    warnings = [*done.warnings, *map(str, done.withheld[:_FILES_SHOWN])]
-    if len(done.withheld) > _FILES_SHOWN:
-        warnings.append(f"`vault-memory status` lists {len(done.withheld) - _FILES_SHOWN:,} more.")
-    return CommittedEdits(
-        message=message, commit=done.commit, paths=paths, warnings=tuple(warnings), listing=listing
-    )
-
-
-def reindex(client: Client) -> Reindexed:
-    """Rebuild the search index. With semantic search on, also fetch the model and embed every entry."""
-    count = rebuild_caches(client.store)
-    message = f"Indexed {plural(count, 'entry', 'entries')}"
-    if client.config.semantic_search:
-        from vault_memory.memory import vectors
-
-        try:
-            vectors.prepare(client.store)
-        except VaultError as error:
-            raise VaultError(f"{message} by words only. {error}", count=count) from error
-        message += " by words and by meaning"
-    return Reindexed(count, f"{message}.")
-
-
-def rebuild_caches(store: Store, *, keep_vectors: bool = False) -> int:
-    """Rebuild the catalog and the index from the files, and return the number of entries."""
-
-    def rebuild(view: View) -> int:
-        view.update_index()
-        return len(view.catalog.keys())
-
-    with explaining_os_errors():
-        store.reader.erase(keep_vectors=keep_vectors)
-    return store.read(rebuild)

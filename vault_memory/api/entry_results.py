@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from vault_memory.api import size_limit
 from vault_memory.api.render import entries as render
 from vault_memory.api.serialize import Json, to_json, with_warnings
-from vault_memory.base.results import WriteResult
 from vault_memory.base.text import escape_fence_tags, fenced, plural
 from vault_memory.memory.entries import excerpt
 from vault_memory.memory.entries.read import Page, SearchResults, is_elsewhere
@@ -25,13 +24,6 @@ class EntryChange:
     message: str
     removed: bool = False
     evicts: bool = False  # under fifo-evict, the entries that moved are also reported as evicted
-
-
-@dataclass(frozen=True, kw_only=True)
-class CommittedEdits(WriteResult):
-    message: str
-    paths: list[str]
-    listing: str = ""  # names the files that were deleted without asking
 
 
 @dataclass(frozen=True)
@@ -66,12 +58,6 @@ class TextPage:
     max_bytes: int
 
 
-@dataclass(frozen=True)
-class Reindexed:
-    count: int
-    message: str
-
-
 @to_json.register
 def _change(change: EntryChange) -> Json:
     written, entry = change.written, change.written.entry
@@ -99,14 +85,8 @@ def _change(change: EntryChange) -> Json:
 
 
 @to_json.register
-def _edits(edits: CommittedEdits) -> Json:
-    warnings = list(edits.warnings)
-    return {"message": edits.message, "commit": edits.commit, "paths": edits.paths, "warnings": warnings}
-
-
-@to_json.register
 def _search(search: EntrySearch) -> Json:
-    """Hits that do not fit into `output` are still in `hits`."""
+    """Return every hit in `hits`, and as many as fit in `output`."""
     found = search.results
     result: Json = {
         "count": len(found.hits),
@@ -170,11 +150,6 @@ def _text_page(page: TextPage) -> Json:
         "output": fenced(f"{head.rstrip()}\n{part}\n{foot}"),
         **size_limit.page_fields(page.offset, next_offset, len(entry.text)),
     }
-
-
-@to_json.register
-def _reindexed(result: Reindexed) -> Json:
-    return {"count": result.count}
 
 
 def _brief(entry: Entry, text: str) -> Json:

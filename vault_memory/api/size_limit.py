@@ -1,4 +1,4 @@
-"""Keeping what a host is sent within the size that hosts take."""
+"""Keeping a tool's result within the size that hosts accept."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ RESULT_BYTES = 50_000  # the text and the structured content together, as JSON i
 OUTPUT_BYTES = 40_000  # a tool that pages its output keeps to this, which leaves room for the fields
 
 _STRUCTURED_PAGE_BYTES = 22_000
-_ROOM = RESULT_BYTES - 1_000  # the rest is for the protocol's envelope
+_MAX_REPLY_BYTES = RESULT_BYTES - 1_000  # the rest is for the protocol's envelope
 _NOTES_BYTES = 2_000
 _FENCE_END = "\n</memory-context>"
 _CUT = (
@@ -23,9 +23,9 @@ _CUT = (
     "or read one memory whole with memory_search and its id."
 )
 _FIELDS_CUT = "Long fields of the structured content were cut to fit 50 KB. The text of the result is whole."
-# The most characters of a text and items of a list, from the mildest cut to the hardest.
+# Limits on (characters of a text, items of a list), from the mildest to the hardest.
 _CUTS = ((8_000, 200), (2_000, 100), (800, 100), (300, 100), (100, 100))
-_CUT_BESIDE_A_PAGE = (100, 20)
+_CUT_KEEPING_OUTPUT = (100, 20)
 _LAST_CUTS = ((2_000, 20), (800, 20), (300, 20), (100, 20), (100, 5), (50, 1))
 _NEVER_CUT = ("id", "path", "skillId", "commit", "session")
 
@@ -37,17 +37,17 @@ class ToolReply:
 
 
 def size(value: object) -> int:
-    """The bytes that a value takes on its way to a host."""
+    """Return the size of a value as JSON, in bytes."""
     return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def page_bytes(caller: Caller) -> int:
-    """A client may show only the text or only the structured content, so a page must fit into both."""
+    """Return the size of a page. A caller that gets structured content is sent the page twice."""
     return _STRUCTURED_PAGE_BYTES if caller.structured else OUTPUT_BYTES
 
 
 def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | None]:
-    """Give as much as fits from `offset` on, in whole lines if possible, and the next page's offset."""
+    """Return as much as fits from `offset` on, in whole lines if possible, and the next page's offset."""
     if offset and offset >= len(text):
         raise VaultError(f"offset is past the end: there are {len(text):,} characters. Leave it out.")
     part = text[offset : offset + room]
@@ -59,18 +59,18 @@ def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | N
     return part, offset + len(part)
 
 
-def page_fields(offset: int, following: int | None, length: int) -> Json:
-    """Say which part of a text a page is, unless it is all of it."""
-    if not (offset or following):
+def page_fields(offset: int, next_offset: int | None, length: int) -> Json:
+    """Return the fields that say which part of a text a page is. A whole text needs none."""
+    if not (offset or next_offset):
         return {}
-    span = f"Cut to fit 50 KB: characters {offset:,} to {following or length:,} of {length:,}."
-    if following is None:
+    span = f"Cut to fit 50 KB: characters {offset:,} to {next_offset or length:,} of {length:,}."
+    if next_offset is None:
         return {"message": f"{span} This is the last page."}
-    return {"message": f"{span} For the rest, pass offset {following}.", "next_offset": following}
+    return {"message": f"{span} For the rest, pass offset {next_offset}.", "next_offset": next_offset}
 
 
 def fitting(parts: Iterable[str]) -> Iterator[str]:
-    """Give the first parts that fit into one output together, and always one."""
+    """Yield the first parts that fit into one output together, and at least one."""
     room = OUTPUT_BYTES
     for number, part in enumerate(parts):
         room -= size(escape_fence_tags(part)) + 2
@@ -80,19 +80,23 @@ def fitting(parts: Iterable[str]) -> Iterator[str]:
 
 
 def reply(result: Json, *, structured: bool) -> ToolReply:
-    """Give a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
+    """Return a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
     return next(
-        (each for each in _replies(result, structured) if size(each.text) + size(each.fields) <= _ROOM),
+        (
+            each
+            for each in _replies(result, structured)
+            if size(each.text) + size(each.fields) <= _MAX_REPLY_BYTES
+        ),
         ToolReply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT})),
     )
 
 
 def _replies(result: Json, structured: bool) -> Iterator[ToolReply]:
-    """Ever smaller forms of a result. Fields are cut before the text that they repeat."""
+    """Yield ever smaller forms of a result. Fields are cut before the text that they repeat."""
     yield ToolReply(_text(result), result if structured else None)
     if "output" not in result:
         for chars, items in (*_CUTS, *_LAST_CUTS):
-            fields = _marked(_shortened(result, chars, items), _CUT)
+            fields = _with_truncation_note(_shortened(result, chars, items), _CUT)
             yield ToolReply(_text(fields), fields if structured else None)
         return
 
@@ -101,28 +105,29 @@ def _replies(result: Json, structured: bool) -> Iterator[ToolReply]:
         output = f"{output.rstrip()}…{_FENCE_END}"
     warnings = [_shortened(warning, 300, 0) for warning in result.get("warnings", ())[:5]]
     notes = {"warnings": warnings} if warnings else {}
-    result = _marked(result | notes | {"output": output}, _FIELDS_CUT if structured and not more else _CUT)
+    result = _with_truncation_note(
+        result | notes | {"output": output}, _FIELDS_CUT if structured and not more else _CUT
+    )
     text = _text(result)
     if not structured:
         yield ToolReply(text)
         return
     kept = {name: result[name] for name in ("warning", "warnings")}
-    for chars, items in _CUTS:
+    for chars, items in (*_CUTS, _CUT_KEEPING_OUTPUT):
         yield ToolReply(text, _shortened(result, chars, items) | kept | {"output": output})
-    yield ToolReply(text, _shortened(result, *_CUT_BESIDE_A_PAGE) | kept | {"output": output})
     for chars, items in _LAST_CUTS:
         yield ToolReply(text, _shortened(result, chars, items) | kept)
 
 
 def _text(result: Json) -> str:
-    """Recalled text is given once and fenced, and anything else as JSON."""
+    """Return the fenced `output` with its notes, or JSON if the result has no `output`."""
     if "output" not in result:
         return escape_fence_tags(json.dumps(result, ensure_ascii=False))
     notes = [note for note in (result.get("message"), *result.get("warnings", ())) if note]
     return "\n".join([result["output"], *map(escape_fence_tags, notes)])
 
 
-def _marked(result: Json, note: str) -> Json:
+def _with_truncation_note(result: Json, note: str) -> Json:
     warnings = [*result.get("warnings", ()), note]
     return result | {"truncated": True, "warning": warnings[0], "warnings": warnings}
 
@@ -135,7 +140,7 @@ def _shortened(value: Any, chars: int, items: int) -> Any:
         return type(value)(_shortened(item, chars, items) for item in value[:items])
     if isinstance(value, dict):
         cut = {k: v if k in _NEVER_CUT else _shortened(v, chars, items) for k, v in value.items()}
-        if isinstance(cut.get("properties"), dict):  # a note's own keys, of which there may be any number
+        if isinstance(cut.get("properties"), dict):  # an entry may have any number of these
             cut["properties"] = dict(islice(cut["properties"].items(), items))
         return cut if cut == value else cut | {"truncated": True}
     return value

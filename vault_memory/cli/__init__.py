@@ -1,4 +1,8 @@
-"""The `vault-memory` command. A command's module is imported only when it is run."""
+"""The `vault-memory` command.
+
+A command's module is imported only when it is run. Importing them all would add 88% to the instructions
+of a cold `search`.
+"""
 
 import io
 import os
@@ -69,7 +73,7 @@ _DEFINED_IN = {name: place for group in _COMMANDS.values() for name, place in gr
 
 class _Commands(parsing.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for group in _COMMANDS.values() for name in group]
+        return list(_DEFINED_IN)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _DEFINED_IN:
@@ -79,7 +83,7 @@ class _Commands(parsing.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.list_commands(ctx)))
+        width = max(map(len, _DEFINED_IN))
         for heading, names in _COMMANDS.items():
             commands = {name: command for name in names if (command := self.get_command(ctx, name))}
             with formatter.section(heading):
@@ -119,7 +123,7 @@ def main() -> NoReturn:
         click.echo(error.format_message())
         code = 0 if error.ctx.parent is None else 2
     except click.ClickException as error:
-        app.json = app.json or "--json" in sys.argv  # parsing may have stopped before it got there
+        app.json = app.json or "--json" in sys.argv  # parsing may have stopped before the flag
         where = (
             error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "vault-memory"
         )

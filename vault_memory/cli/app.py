@@ -15,6 +15,7 @@ from vault_memory.base.errors import ListingError, UsageError, VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, printable
 from vault_memory.cli import parsing, terminal
+from vault_memory.cli.dialog import TerminalDialog
 from vault_memory.store import Store
 
 Result = Json
@@ -46,16 +47,9 @@ class App:
     def caller(self, project: str | None = None, *, global_only: bool = False, actor: str = "cli") -> Caller:
         return self.unprepared_client(project, global_only=global_only, actor=actor).caller
 
-    def start_queued_work(self) -> None:
-        from vault_memory.api import lifecycle
-
-        lifecycle.after_write(self.client())
-
     @property
     def dialog(self) -> Dialog | None:
         """The way to ask the person, if one is at the terminal."""
-        from vault_memory.cli.dialog import TerminalDialog
-
         can_ask = not self.json and sys.stdin.isatty() and terminal.is_interactive()
         return TerminalDialog() if can_ask else None
 

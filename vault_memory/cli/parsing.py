@@ -1,6 +1,7 @@
-"""Reading a command line as people type it, and saying what they probably meant."""
+"""Parsing a command line, with suggestions for a mistyped command or option."""
 
 import re
+from difflib import get_close_matches
 from itertools import takewhile
 
 import click
@@ -30,20 +31,20 @@ class Group(click.Group):
 
 
 class FreeTextCommand(click.Command):
-    """Takes text that may begin with a dash, such as "--force skips the checks"."""
+    """A command whose text may begin with a dash, such as "--force skips the checks"."""
 
     ignore_unknown_options = True
-    allow_extra_args = True  # to refuse them in our own words
+    allow_extra_args = True  # `parse_args` refuses them with a more useful message
 
     def get_help_option_names(self, ctx: click.Context) -> list[str]:
-        return ["--help"]  # as a short option, the h would be picked out of "- the text"
+        return ["--help"]  # click would find the option -h in a text such as "- the text"
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if ctx.resilient_parsing:
             return super().parse_args(ctx, args)
-        strangers = self._strangers(ctx, args)
+        unknown = self._unknown_options(ctx, args)
         extra = super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
-        for name in strangers:
+        for name in unknown:
             if "query" not in ctx.params:
                 ctx.fail(f"No such option: {name}. {_AS_TEXT}")
             if len(ctx.params["query"]) > 1:
@@ -52,14 +53,15 @@ class FreeTextCommand(click.Command):
             ctx.fail("There are too many arguments. Put the text in quotes.")
         return []
 
-    def _strangers(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """The words that look like options and are none. As text, a mistyped filter would widen a search."""
+    def _unknown_options(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Return the words that only look like options.
+
+        One that resembles a real option is refused, since as text a mistyped filter would widen a search.
+        """
         known = [name for parameter in self.get_params(ctx) for name in parameter.opts if name[0] == "-"]
         names = (found[1] for word in takewhile("--".__ne__, args) if (found := _OPTION.fullmatch(word)))
-        strangers = [name for name in names if name not in known]
-        for name in strangers:
-            from difflib import get_close_matches
-
+        unknown = [name for name in names if name not in known]
+        for name in unknown:
             if close := get_close_matches(name, known, n=1, cutoff=0.85):
                 ctx.fail(f"No such option: {name}. Did you mean {close[0]}? {_AS_TEXT}")
-        return strangers
+        return unknown

@@ -12,7 +12,7 @@ from vault_memory.scanner import redact
 Arguments = dict[str, Any]
 Schema = dict[str, Any]
 
-_WANTED = {
+_TYPE_NAMES = {
     "string": "text",
     "boolean": "true or false",
     "integer": "a whole number",
@@ -26,7 +26,8 @@ class Tool:
     description: str
     parameters: Mapping[str, Schema]
     required: tuple[str, ...] = ()
-    # Where null has a meaning. Schemas don't say so, because Gemini's API rejects a union of types.
+    # The parameters for which null has a meaning. Schemas don't say so,
+    # because Gemini's API rejects a union of types.
     nullable: tuple[str, ...] = ()
     may_be_blank: tuple[str, ...] = ()
     read_only: bool = False
@@ -37,7 +38,7 @@ class Tool:
         return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
 
     def checked(self, arguments: object) -> Arguments:
-        """Give the arguments in their declared types. Blank and null mean absent, unless allowed."""
+        """Return the arguments in their declared types. Blank and null mean absent, unless allowed."""
         if not isinstance(arguments, Mapping):
             raise VaultError(
                 f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
@@ -81,7 +82,7 @@ def flag(description: str) -> Schema:
 
 
 def _converted(name: str, value: object, kind: str) -> object:
-    """Models often send "5" for 5, a list as its JSON text, or one text for a list of one."""
+    """Convert a value to its type. Models often send "5" for 5, JSON text for a list, or one bare item."""
     match kind, value:
         case "string", str():
             return value
@@ -97,4 +98,4 @@ def _converted(name: str, value: object, kind: str) -> object:
             return _converted(name, parsed if isinstance(parsed, list) else [value], kind)
         case "array", list() | tuple() as items if all(isinstance(item, str) for item in items):
             return list(items)
-    raise VaultError(f"{name} must be {_WANTED[kind]}.")
+    raise VaultError(f"{name} must be {_TYPE_NAMES[kind]}.")

@@ -2,7 +2,7 @@
 
 import click
 
-from vault_memory.api import doctor, entries
+from vault_memory.api import doctor
 from vault_memory.api.render.table import table
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App, command
@@ -27,5 +27,5 @@ def reindex(app: App) -> None:
 
     With semanticSearch on, this also fetches the model if it is missing, and waits for every vector.
     """
-    done = entries.reindex(app.client())
+    done = doctor.reindex(app.client())
     app.report(done, [done.message])

@@ -2,7 +2,7 @@
 
 import click
 
-from vault_memory.api import entries
+from vault_memory.api import entries, hand_edits
 from vault_memory.api.entries import TIERS, EntryChange, EntrySelector
 from vault_memory.base.text import printable
 from vault_memory.cli import options, terminal
@@ -80,7 +80,7 @@ def edit(app: App, entry_id: str) -> None:
 
     ID may also be a path in the vault, such as that of a withheld file.
     """
-    done = entries.edit(app.client(), entry_id, open_in_editor)
+    done = hand_edits.edit(app.client(), entry_id, open_in_editor)
     app.report(done, [done.message])
 
 
@@ -89,8 +89,8 @@ def edit(app: App, entry_id: str) -> None:
 def commit(app: App, yes: bool) -> None:
     """Commit your hand edits now, not with the next write."""
     try:
-        done = entries.commit(app.client(), yes=yes, dialog=app.dialog)
-    except entries.UnconfirmedDeletionsError as error:
+        done = hand_edits.commit(app.client(), yes=yes, dialog=app.dialog)
+    except hand_edits.UnconfirmedDeletionsError as error:
         app.report(error, [error.listing])
     else:
         app.report(done, filter(None, (done.listing, done.message)))

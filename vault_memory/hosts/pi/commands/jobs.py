@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from vault_memory.api import consolidation, entries, history
+from vault_memory.api import consolidation, doctor, hand_edits, history
 from vault_memory.api import sync as sync_api
 from vault_memory.api.render.history import undo_text
 from vault_memory.api.render.proposals import list_text
@@ -50,10 +50,10 @@ def sync(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) 
 
 
 def commit_and_reindex(request: Request) -> str:
-    indexed = entries.reindex(request.client)  # first, so that it happens even if the commit is refused
+    indexed = doctor.reindex(request.client)  # first, so that it happens even if the commit is refused
     try:
-        done = entries.commit(request.client)
-    except entries.UnconfirmedDeletionsError as error:
+        done = hand_edits.commit(request.client)
+    except hand_edits.UnconfirmedDeletionsError as error:
         return request.report(error, [error.listing])
     return f"{request.report(done, [done.message])}\n{indexed.message}"
 
