@@ -41,7 +41,7 @@ def consolidate(
     store, config = client.store, client.config
     current_of = client.caller if current_only else None
     scope = read.scope(store, target=target, project=project, global_only=global_only, current_of=current_of)
-    folders = [counts.folder for counts in store.read(lambda view: view.catalog.tallies(scope))]
+    folders = [counts.folder for counts in store.read(lambda view: view.catalog.folder_counts(scope))]
     model = ModelClient.find(client.home, config, host_model, host_command) if use_model else None
     outcomes = run.on_request(store, client.caller, folders, model)
     skipped = [reason for outcome in outcomes for reason in outcome.skipped]

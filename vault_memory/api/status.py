@@ -96,7 +96,11 @@ def status(client: Client) -> VaultStatus:
     """Describe the vault. A part that cannot be read becomes a warning."""
     store, config, archive = client.store, client.config, conversations.archive_of(client.store)
     counts, problems, skill_count = store.read(
-        lambda view: (view.catalog.tallies(), file_problems(view.catalog), len(view.catalog.skill_keys()))
+        lambda view: (
+            view.catalog.folder_counts(),
+            file_problems(view.catalog),
+            len(view.catalog.skill_keys()),
+        )
     )
     learning = learning_status.state(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
@@ -134,7 +138,7 @@ def status(client: Client) -> VaultStatus:
         learning=learning,
         problems=problems,
         uncommitted=[
-            store.guard.safe_name(p) for p in changed if layout.belongs(p) and not store.tree.skips(p)
+            store.guard.safe_name(p) for p in changed if layout.is_committable(p) and not store.tree.skips(p)
         ],
         warnings=warnings,
     )
@@ -153,7 +157,7 @@ def insights(client: Client) -> Insights:
 
 def list_projects(client: Client) -> ProjectList:
     """Return the projects that have memory."""
-    return ProjectList(_projects(client, client.store.read(lambda view: view.catalog.tallies())))
+    return ProjectList(_projects(client, client.store.read(lambda view: view.catalog.folder_counts())))
 
 
 def file_problems(catalog: Catalog) -> list[Problem]:

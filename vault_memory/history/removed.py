@@ -34,7 +34,7 @@ def removed_texts(store: Store) -> Collection[str]:
 
 
 def _exists(catalog: Catalog, text: str, project: int) -> bool:
-    return any(_hashed(entry.project) == project for entry in catalog.worded_like(text, EVERYTHING))
+    return any(_hashed(entry.project) == project for entry in catalog.with_same_text(text, EVERYTHING))
 
 
 def _removals(vault: Path, cache: Path) -> set[_Removal]:

@@ -172,15 +172,15 @@ class _Landing:
         return self._homes[project]
 
     def _match(self, project: Project) -> Project:
-        in_its_folder = [one for one in self._projects if Project(one.name).answers_to(project.name)]
+        in_its_folder = [one for one in self._projects if Project(one.name).has_name(project.name)]
         if not _identity(project):  # only a name is known, as to a checkout outside git
-            namesakes = (one for one in self._projects if one.answers_to(project.name))
+            namesakes = (one for one in self._projects if one.has_name(project.name))
             return next(itertools.chain(in_its_folder, namesakes), project)
         if all(_identity(one) in ((), _identity(project)) for one in in_its_folder):
             return replace(project, name=in_its_folder[0].name) if in_its_folder else project
         # Two repositories with one name, both new to the vault.
         names = (f"{project.name}-{number}" for number in itertools.count(2))
-        free = next(name for name in names if not any(one.answers_to(name) for one in self._projects))
+        free = next(name for name in names if not any(one.has_name(name) for one in self._projects))
         return replace(project, name=free)
 
 

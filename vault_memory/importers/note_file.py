@@ -9,10 +9,9 @@ from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode, trimmed
 from vault_memory.importers.items import NoteItem
-from vault_memory.store.format import document
+from vault_memory.store.format import document, fields
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry
-from vault_memory.store.format.loader import CREATED_KEYS
 
 _UPDATED_KEYS = ("updated", "modified", "updated_at")
 _PLACEHOLDER = re.compile(r"\{\{|<%")
@@ -37,7 +36,7 @@ def composed(
     if not _is_template(note, source):
         if not source.field("id"):
             missing["id"] = entry_id
-        if not source.field(*CREATED_KEYS, *_UPDATED_KEYS):
+        if not source.field(*fields.CREATED.names, *_UPDATED_KEYS):
             missing["created"] = timestamp(
                 earlier.created if earlier else _day_in(note.place[-1]) or note.saved
             )

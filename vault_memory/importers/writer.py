@@ -3,7 +3,7 @@
 import itertools
 from pathlib import Path
 
-from vault_memory.base.dates import now, timestamp
+from vault_memory.base.dates import timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, decode, legible, trimmed
 from vault_memory.importers import source_folder
@@ -110,7 +110,7 @@ def vetted(transaction: Transaction, path: str, data: bytes, *, allow_masked: bo
     try:
         return transaction.vet(path, data)
     except VaultError:
-        loaded = load(path, data, transaction.guard, fallback=(now(), now()))
+        loaded = load(path, data, transaction.guard)
         if not (problem := loaded.withheld):
             raise
     if problem.masked and allow_masked:

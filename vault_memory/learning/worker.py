@@ -78,7 +78,7 @@ def _run(store: Store, job: Job, model: ModelClient | None) -> bool:
 
 def _consolidate(store: Store, job: Job, model: ModelClient | None) -> None:
     home = store.home
-    folders = (tally.folder for tally in store.read(lambda view: view.catalog.tallies()))
+    folders = (tally.folder for tally in store.read(lambda view: view.catalog.folder_counts()))
     folder = next((folder for folder in folders if folder.path == job.subject), None)
     if folder is None or any(p.title == run.title(folder) for p in proposals.waiting(store)):
         return

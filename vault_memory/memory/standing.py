@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from vault_memory.base import hints, resources
-from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import BOM, decode, encode, encoding_of, plural
@@ -110,7 +109,7 @@ def _change(
 
 
 def _checked_rules(store: Store, data: bytes | None) -> list[str]:
-    if data and (problem := load(FILE, data, store.guard, fallback=(now(), now())).withheld):
+    if data and (problem := load(FILE, data, store.guard).withheld):
         raise VaultError(problem.with_remedy)
     return parse(data)
 

@@ -11,9 +11,9 @@ class Caller:
     actor: str  # such as "cli" or the host's name
     cwd: Path
     session: str | None = None  # the conversation's id
-    project: str | None = None  # overrides the project that `cwd` would give
+    project: str | None = None  # overrides the project of `cwd`
     global_only: bool = False  # work outside any project, wherever `cwd` is
-    structured: bool = False  # is sent each result twice, as text and as structured content
+    structured: bool = False  # the caller receives each result twice, as text and as structured content
 
     def message(
         self, action: str, subject: str, ids: tuple[str, ...] = (), details: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Which project a working directory belongs to."""
+"""Finding the project that a working directory belongs to."""
 
 import itertools
 import os
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
-from vault_memory.base.paths import expanded
+from vault_memory.base.paths import RepositoryState, expanded
 from vault_memory.base.text import NotTextError, decode
 from vault_memory.git.environment import git_dir
 from vault_memory.git.project_identity import Checkout, checkout_at, normalised
@@ -32,15 +32,15 @@ _PATH = re.compile(r"(?:\.\.?|~)(?:[/\\]|\Z)|/|[A-Za-z]:[/\\]")
 
 @dataclass(frozen=True)
 class Project:
-    """`name` is its folder in the vault. The rest is its project.toml, by which a checkout finds it."""
+    """A project. `name` is its folder in the vault, and the rest is its project.toml, which identifies it."""
 
     name: str
-    names: tuple[str, ...] = ()  # of the folders that it is checked out or cloned from
+    names: tuple[str, ...] = ()  # of the folders that it is checked out in or cloned from
     remotes: tuple[str, ...] = ()
     root_commit: str | None = None  # recorded only for a repository without a remote
-    checkout: Checkout | None = field(default=None, compare=False)  # the one that it was found from
+    checkout: Checkout | None = field(default=None, compare=False)  # the checkout that it was found from
 
-    def answers_to(self, name: str) -> bool:
+    def has_name(self, name: str) -> bool:
         return _folded(name) in map(_folded, (self.name, *self.names))
 
 
@@ -52,7 +52,7 @@ def known(store: Store) -> list[Project]:
 
 
 def current(store: Store, caller: Caller) -> Project | None:
-    """The caller's project, which need not be in the vault yet."""
+    """Return the caller's project, which need not be in the vault yet."""
     if caller.global_only:
         return None
     if override := caller.project or os.environ.get("VAULT_MEMORY_PROJECT"):
@@ -61,7 +61,7 @@ def current(store: Store, caller: Caller) -> Project | None:
 
 
 def named(store: Store, name: str) -> Project:
-    """The project that someone named, in whatever case, or by the path of a folder in it."""
+    """Return the project with this name, ignoring case. If `name` is a folder's path, use its project."""
     if len(name) > limits.LABEL_CHARS or not name.strip():
         raise VaultError(f"A project's name must have 1 to {limits.LABEL_CHARS} characters.")
     if _PATH.match(name) and os.path.isdir(folder := expanded(name)):  # noqa: PTH112  (pathlib may raise)
@@ -75,34 +75,34 @@ def named(store: Store, name: str) -> Project:
 
 
 def at(store: Store, cwd: Path) -> Project | None:
-    """The project of a working directory. Home, the root and the vault itself have none."""
+    """Return the project of a working directory. The home folder, the root and the vault have none."""
     cwd, home = cwd.resolve(), Path.home().resolve()
     if cwd in (home, cwd.parent) or cwd.is_relative_to(store.vault.root.resolve()):
         return None
     projects = known(store)
     checkout = checkout_at(cwd)
     if checkout is None or checkout.root == home:
-        return next((p for p in projects if p.answers_to(cwd.name)), Project(folder_name(cwd.name)))
+        return next((p for p in projects if p.has_name(cwd.name)), Project(folder_name(cwd.name)))
 
     if found := next((p for p in projects if checkout.remote in p.remotes), None):
         return replace(found, checkout=checkout)
-    # An import may bring memory under a subfolder's name. It serves until the repository has its own.
-    unclaimed = (p for p in projects if p.answers_to(cwd.name) and not p.remotes and not p.root_commit)
-    if found := _as_before(store, checkout, projects) or next(
-        (p for p in projects if _could_be(p, checkout)), None
+    # An import may file entries under a subfolder's name. Use that until the repository has a project.
+    unclaimed = (p for p in projects if p.has_name(cwd.name) and not p.remotes and not p.root_commit)
+    if found := _remembered(store, checkout, projects) or next(
+        (p for p in projects if _matches_by_name(p, checkout)), None
     ):
-        return _identified(found, checkout)
-    return next(unclaimed, None) or _identified(Project(_free_name(checkout, projects)), checkout)
+        return _with_identity(found, checkout)
+    return next(unclaimed, None) or _with_identity(Project(_free_name(checkout, projects)), checkout)
 
 
 def record(transaction: "Transaction", project: Project) -> None:
-    """Write down what identifies a project, keeping whatever else its project.toml holds."""
+    """Save what identifies a project, keeping whatever else its project.toml holds."""
     if project.checkout:
-        _note(transaction.repository.git_dir, project.checkout, project.name)
+        _remember(transaction.repository.git_dir, project.checkout, project.name)
     path = layout.project_file(project.name)
     data = transaction.read(path)
     wanted = {"names": [*project.names], "remotes": [*project.remotes], "root_commit": project.root_commit}
-    stored = _table(data)
+    stored = _parse_toml(data)
     if stored is None or (data is not None and all(stored.get(key) == v for key, v in wanted.items() if v)):
         return  # a file that does not parse is someone's unfinished edit
     import tomlkit
@@ -113,25 +113,23 @@ def record(transaction: "Transaction", project: Project) -> None:
 
 
 def folder_name(name: str) -> str:
-    """Make any name into one that is a single, visible folder on every system."""
+    """Convert any name to one that is a single, visible folder on every system."""
     safe = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]+', "-", unicodedata.normalize("NFC", name))
     safe = safe.encode()[:_NAME_BYTES].decode(errors="ignore").strip(" .-#~")
     return re.sub(r"\.(?=(?:sw[a-p]|tmp|bak|orig)\Z)", "-", safe) or "project"
 
 
-def _could_be(project: Project, checkout: Checkout) -> bool:
-    """Match by name, unless the project is known to be another repository."""
-    by_name = project.answers_to(checkout.root.name)
-    if project.remotes or not (
-        by_name or (checkout.cloned_from and project.answers_to(checkout.cloned_from))
-    ):
+def _matches_by_name(project: Project, checkout: Checkout) -> bool:
+    """Return whether the names match, unless the project is known to be another repository."""
+    by_name = project.has_name(checkout.root.name)
+    if project.remotes or not (by_name or (checkout.cloned_from and project.has_name(checkout.cloned_from))):
         return False
     if project.root_commit:
         return project.root_commit == checkout.root_commit
     return by_name
 
 
-def _identified(project: Project, checkout: Checkout) -> Project:
+def _with_identity(project: Project, checkout: Checkout) -> Project:
     names = tuple(dict.fromkeys(filter(None, (*project.names, checkout.root.name, checkout.cloned_from))))
     project = replace(project, names=names, checkout=checkout)
     if checkout.remote:
@@ -139,25 +137,27 @@ def _identified(project: Project, checkout: Checkout) -> Project:
     return replace(project, root_commit=project.root_commit or checkout.root_commit)
 
 
-def _as_before(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
-    """A checkout that has saved memory keeps its project when its remote or its folder is renamed."""
+def _remembered(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
+    """Return the project that this checkout last saved to, even if its remote or folder was renamed."""
     with suppress(OSError, ValueError):
-        root_commit, name = _note_on(git_dir(store.vault.root), checkout).read_text("utf-8").split(" ", 1)
+        root_commit, name = (
+            _checkout_record(git_dir(store.vault.root), checkout).read_text("utf-8").split(" ", 1)
+        )
         if root_commit == checkout.root_commit:
             return next((project for project in projects if project.name == name), None)
     return None
 
 
-def _note(vault_git_dir: Path, checkout: Checkout, name: str) -> None:
+def _remember(vault_git_dir: Path, checkout: Checkout, name: str) -> None:
     with suppress(OSError):
-        note = _note_on(vault_git_dir, checkout)
-        if not (note.exists() and note.read_bytes().endswith(f" {name}".encode())) and checkout.root_commit:
-            replace_file(note, f"{checkout.root_commit} {name}".encode())
+        file = _checkout_record(vault_git_dir, checkout)
+        if not (file.exists() and file.read_bytes().endswith(f" {name}".encode())) and checkout.root_commit:
+            replace_file(file, f"{checkout.root_commit} {name}".encode())
 
 
-def _note_on(vault_git_dir: Path, checkout: Checkout) -> Path:
-    """Notes stay on this machine. They go by inode, which a folder keeps when it is renamed."""
-    return vault_git_dir / "vault-memory" / "checkouts" / str(checkout.root.stat().st_ino)
+def _checkout_record(vault_git_dir: Path, checkout: Checkout) -> Path:
+    """Return the local record of a checkout. It is named by inode, which survives renaming the folder."""
+    return RepositoryState(vault_git_dir).checkouts / str(checkout.root.stat().st_ino)
 
 
 def _free_name(checkout: Checkout, projects: list[Project]) -> str:
@@ -175,21 +175,21 @@ def _free_name(checkout: Checkout, projects: list[Project]) -> str:
 def _load(store: Store, name: str) -> Project:
     table: dict[str, Any] = {}
     with suppress(OSError, VaultError):
-        table = _table(store.tree.read(layout.project_file(name))) or {}
-    root_commit = _texts(table.get("root_commit"))
+        table = _parse_toml(store.tree.read(layout.project_file(name))) or {}
+    root_commit = _strings(table.get("root_commit"))
     # People paste a whole URL here, and it may hold a password.
-    remotes = tuple(redact(normalised(remote) or remote) for remote in _texts(table.get("remotes")))
-    return Project(name, _texts(table.get("names")), remotes, next(iter(root_commit), None))
+    remotes = tuple(redact(normalised(remote) or remote) for remote in _strings(table.get("remotes")))
+    return Project(name, _strings(table.get("names")), remotes, next(iter(root_commit), None))
 
 
-def _table(data: bytes | None) -> dict[str, Any] | None:
+def _parse_toml(data: bytes | None) -> dict[str, Any] | None:
     try:
         return tomllib.loads(decode(data or b""))
     except (ValueError, RecursionError, NotTextError):
         return None
 
 
-def _texts(value: object) -> tuple[str, ...]:
+def _strings(value: object) -> tuple[str, ...]:
     return tuple(item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
 
 

@@ -1,23 +1,24 @@
-"""Change notification, so that a long-lived process need not look at every file before a search.
+"""Change notification, so that a long-lived process need not scan every file before a search.
 
 The kernel queues an event before the write that caused it returns. Draining the queue just before a
-search therefore sees every finished edit. Whenever that promise is in doubt, the answer is to sweep.
+search therefore sees every finished edit. Whenever that is in doubt, the caller must scan the files.
+
+psutil and inotify_simple take about 20 ms to import, so they are imported only once watching starts.
 """
 
 import os
-import re
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from vault_memory.base import process
 from vault_memory.store.format import layout
 
 # On network and shared-folder file systems, another machine's edits raise no event.
-_LOCAL = {"bcachefs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
-# An edit through a hard link raises none either, so trust runs out.
-_TRUST_SECONDS = 60.0
+_LOCAL_FILE_SYSTEMS = {"bcachefs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
+# An edit through a hard link raises none either, so the files are scanned regularly anyway.
+_RESCAN_INTERVAL_S = 60.0
 
 
 class Watcher:
@@ -25,36 +26,36 @@ class Watcher:
         self._root = root
         self._inotify: Any = None
         self._folders: dict[int, str] = {}
-        self._sweeps = 0
+        self._scans = 0
         self._identity: tuple[int, ...] = ()
         self._expires = 0.0
 
     def changes(self) -> set[str] | None:
-        """Take the paths that changed since the last look, or None if only a sweep can tell."""
+        """Return the paths that changed since the last call, or None if only a full scan can tell."""
         if not self._inotify or time.monotonic() > self._expires or self._identity != self._identify():
             return None
         from inotify_simple import flags
 
-        unsure = flags.ISDIR | flags.Q_OVERFLOW | flags.IGNORED | flags.UNMOUNT
+        needs_scan = flags.ISDIR | flags.Q_OVERFLOW | flags.IGNORED | flags.UNMOUNT
         events = self._inotify.read(timeout=0)
-        if any(event.mask & unsure for event in events):
+        if any(event.mask & needs_scan for event in events):
             return None
         paths = {self._folders[event.wd] + event.name for event in events}
         return None if layout.IGNORE in paths else paths
 
     def restart(self) -> bool:
-        """Get ready for a sweep, which must `watch` each folder before listing it. Say if it will count."""
+        """Start afresh, and return whether events are available. Then scan, and `watch` each folder."""
         self.stop()
-        self._sweeps += 1
-        # A command that looks once has no use for events.
-        if self._sweeps > 1 and sys.platform == "linux":
+        self._scans += 1
+        # A command that scans once has no use for events.
+        if self._scans > 1 and process.LINUX:
             with suppress(OSError):  # such as the user's limit on inotify instances
-                if _file_system(self._root) in _LOCAL:
+                if _file_system(self._root) in _LOCAL_FILE_SYSTEMS:
                     from inotify_simple import INotify
 
                     self._identity = self._identify()
                     self._inotify = INotify()
-                    self._expires = time.monotonic() + _TRUST_SECONDS
+                    self._expires = time.monotonic() + _RESCAN_INTERVAL_S
         return self._inotify is not None
 
     def watch(self, prefix: str) -> None:
@@ -68,7 +69,7 @@ class Watcher:
                 self.stop()
 
     def stop(self) -> None:
-        """Trust nothing until the next sweep."""
+        """Stop watching, so that the next call to `changes` asks for a scan."""
         if self._inotify:
             self._inotify.close()
         self._inotify, self._folders = None, {}
@@ -76,7 +77,7 @@ class Watcher:
     __del__ = stop
 
     def _identify(self) -> tuple[int, ...]:
-        """This changes if the vault is swapped for another, or if a fork now shares our queue."""
+        """Return a value that changes if the vault is replaced, or if a forked process shares our queue."""
         with suppress(OSError):
             status = self._root.stat()
             return os.getpid(), status.st_dev, status.st_ino
@@ -84,9 +85,8 @@ class Watcher:
 
 
 def _file_system(folder: Path) -> str | None:
+    import psutil
+
     folder = folder.resolve()
-    mounts = {}
-    for line in os.fsdecode(Path("/proc/self/mounts").read_bytes()).splitlines():
-        _, point, kind, *_ = line.split(" ")
-        mounts[re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), point)] = kind
-    return next((mounts[str(place)] for place in (folder, *folder.parents) if str(place) in mounts), None)
+    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((mounts[place] for place in (folder, *folder.parents) if place in mounts), None)

@@ -1,4 +1,4 @@
-"""The vault's files on disk. Links are never followed, and editors' droppings are never seen."""
+"""The vault's files on disk. Links are never followed, and hidden and temporary files are skipped."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from vault_memory.base.text import is_binary, legible, one_line
 from vault_memory.scanner import redact
 from vault_memory.store.format import layout
 
-_DROPPING = re.compile(
+_EDITOR_JUNK = re.compile(
     r"(?:\.|~\$).* | \#.*\# | __pycache__ | node_modules | Thumbs\.db | desktop\.ini"
     r"| .*(?: ~ | \.(?:sw[a-p]|tmp|bak|orig) )",
     re.VERBOSE | re.DOTALL,
@@ -21,28 +21,28 @@ _DROPPING = re.compile(
 
 
 def is_editor_junk(name: str) -> bool:
-    """Tell whether a file or folder is hidden, or left behind by an editor or a system."""
-    if name[-3:] == ".md" and name[0] not in ".~":  # nearly every name in a sweep
+    """Return whether a file or folder is hidden, or left behind by an editor or a system."""
+    if name[-3:] == ".md" and name[0] not in ".~":  # a fast path for nearly every file
         return False
-    return bool(_DROPPING.fullmatch(name))
+    return bool(_EDITOR_JUNK.fullmatch(name))
 
 
 class WorkTree:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def walk(self, entering: Callable[[str], None] | None = None) -> Iterator[tuple[str, os.stat_result]]:
-        """Give every file and link that is not ignored, and each unreadable folder with a / after its name.
+    def walk(self, on_folder: Callable[[str], None] | None = None) -> Iterator[tuple[str, os.stat_result]]:
+        """Yield every file and link that is not ignored, and each unreadable folder with a trailing slash.
 
-        `entering` hears of a folder before it is listed.
+        `on_folder` is called with each folder before it is listed.
         """
         ignored = self._ignore_rules()
         folders = [""]
         while folders:
             prefix = folders.pop()
-            if entering:
-                entering(prefix)
-            # Whatever vanishes between the listing and the look is simply not there.
+            if on_folder:
+                on_folder(prefix)
+            # A folder that vanishes during the walk is skipped.
             with suppress(FileNotFoundError, NotADirectoryError), _listing(self.root / prefix) as listing:
                 for item in listing:
                     path = prefix + item.name
@@ -60,25 +60,23 @@ class WorkTree:
                             continue
 
     def skips(self, path: str) -> bool:
-        """Tell whether `walk` would pass over `path`."""
+        """Return whether `walk` would skip `path`."""
         if path not in layout.OWN_FILES and any(map(is_editor_junk, path.split("/"))):
             return True
         return self.ignores(path)
 
     def ignores(self, path: str) -> bool:
-        """Tell whether `path` matches .vaultignore."""
+        """Return whether `path` matches .vaultignore."""
         ignored = self._ignore_rules()
         return bool(ignored and ignored(path))
 
     def repository_around(self, path: str) -> str | None:
-        """Name the folder above `path` that is another git repository, if there is one."""
-        while path := path.rpartition("/")[0]:
-            if (self.root / path / ".git").exists():
-                return path
-        return None
+        """Return the folder above `path` that is another git repository, if there is one."""
+        folders = layout.folders_above(path)
+        return next((folder for folder in folders if (self.root / folder / ".git").exists()), None)
 
     def locate(self, path: str) -> Path:
-        """Give the place of `path` on disk, refusing one that would leave the vault."""
+        """Return the location of `path` on disk, refusing one that would leave the vault."""
         place = self.root
         for name in path.split("/"):
             if name in ("", ".", "..") or name.lower() == ".git":
@@ -89,7 +87,7 @@ class WorkTree:
         return place
 
     def read(self, path: str) -> bytes | None:
-        """Give the bytes of a file, or None if there is none."""
+        """Return the bytes of a file, or None if there is none."""
         place = self.locate(path)
         try:
             status = place.stat()
@@ -103,11 +101,11 @@ class WorkTree:
             return None
 
     def has_lost_ignore_rules(self) -> bool:
-        """Tell whether .vaultignore or .gitignore is damaged, so that a new file may be one that it named."""
+        """Return whether .vaultignore or .gitignore is damaged, so that ignored files may look new."""
         return self._rules_in(layout.IGNORE) is None or self._rules_in(".gitignore") is None
 
     def _rules_in(self, path: str) -> bytes | None:
-        """Read a file of ignore rules. None if it cannot be opened, or holds zeros as after a crash."""
+        """Read a file of ignore rules. Return None if it cannot be opened, or holds zeros after a crash."""
         try:
             rules = self.read(path) or b""
         except OSError:
@@ -127,8 +125,8 @@ _is_binary = lru_cache(maxsize=4)(is_binary)  # the same rules are read again fo
 
 
 @lru_cache(maxsize=4)
-def _committed_rules(root: Path, _changed: int) -> bytes:
-    """Give the last committed .vaultignore. Git is asked once for each time at which the file changed."""
+def _committed_rules(root: Path, _ctime: int) -> bytes:
+    """Return the last committed .vaultignore. `_ctime` makes the cached result expire with the file."""
     from vault_memory.git.repository import Repository
 
     try:
@@ -139,7 +137,7 @@ def _committed_rules(root: Path, _changed: int) -> bytes:
 
 @contextmanager
 def _listing(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
-    """Listing by descriptor spares the system a walk down the whole path for each `stat`."""
+    """List a folder by descriptor, which saves resolving the whole path for each `stat`."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY) if os.scandir in os.supports_fd else None
     try:
         with os.scandir(folder if descriptor is None else descriptor) as listing:
@@ -154,11 +152,11 @@ def _compiled(rules: bytes) -> Callable[[str], bool] | None:
     lines = [line for line in legible(rules).split("\n") if line.strip() and not line.startswith("#")]
     if not lines:
         return None
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec  # it takes about 18 ms to import, and most vaults have no rules
 
     valid = []
     for line in lines:
-        with suppress(ValueError, re.error):  # git too passes over a pattern that it cannot read
+        with suppress(ValueError, re.error):  # git also skips a pattern that it cannot parse
             GitIgnoreSpec.from_lines([line])
             valid.append(line)
     return lru_cache(maxsize=None)(GitIgnoreSpec.from_lines(valid).match_file)

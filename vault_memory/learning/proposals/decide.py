@@ -105,7 +105,7 @@ class _CoreSpace:
 
     def __init__(self, transaction: Transaction, config: Config) -> None:
         self._config = config
-        tallies = transaction.query(lambda view: view.catalog.tallies())
+        tallies = transaction.query(lambda view: view.catalog.folder_counts())
         # A folder that is over its cap may stay so, but not grow.
         self._free = {t.folder: max(0, caps.cap(t.folder, config)[0] - t.core_chars) for t in tallies}
 

@@ -89,7 +89,7 @@ def _source(source: Version, guard: Guard) -> SourcePreview:
 def _mass_deletion_warning(catalog: Catalog, changes: Sequence[Change]) -> str | None:
     lost = [source for change in changes for source in _mostly_lost(change)]
     folders = {place[0] for source in lost if (place := layout.place_of(source.path))}
-    total = sum(t.core + t.extended for folder in folders for t in catalog.tallies(Scope.of(folder)))
+    total = sum(t.core + t.extended for folder in folders for t in catalog.folder_counts(Scope.of(folder)))
     if len(lost) < min(_MANY, max(_FEW, total * _SHARE)):
         return None
     where = "their folder" if len(folders) == 1 else "their folders"

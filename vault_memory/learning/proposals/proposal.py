@@ -87,7 +87,7 @@ def find_sources(catalog: Catalog, sources: Sequence[Entry | Version]) -> list[E
         place = layout.place_of(source.path)
         candidates = [
             entry
-            for entry in (catalog.worded_like(source.text, Scope.of(place[0])) if place else [])
+            for entry in (catalog.with_same_text(source.text, Scope.of(place[0])) if place else [])
             if entry.text == source.text and is_same_entry(entry, source)
             if entry.path == source.path or entry.path not in reserved | found.keys()
         ]

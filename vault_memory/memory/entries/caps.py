@@ -11,8 +11,8 @@ from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.read.catalog import Catalog, Scope
 
-_FULL_AFTER_MOVING = 0.7
-_FAR_OVER = 1.5
+_SHARE_AFTER_MOVING = 0.7
+_FAR_OVER_CAP = 1.5
 _MOVED_LAST = ("correction", "preference")
 
 
@@ -21,7 +21,7 @@ class CoreTierFullError(VaultError):
 
 
 def cap(folder: Folder, config: Config) -> tuple[int, str]:
-    """Give a folder's cap, and the setting that it comes from."""
+    """Return a folder's cap, and the setting that it comes from."""
     return {
         "memory": (config.memory_char_limit, "memoryCharLimit"),
         "user": (config.user_char_limit, "userCharLimit"),
@@ -31,17 +31,17 @@ def cap(folder: Folder, config: Config) -> tuple[int, str]:
 
 
 def usage(catalog: Catalog, folder: Folder, config: Config) -> Usage:
-    tallies = catalog.tallies(Scope.of(folder))
-    chars = sum(tally.core_chars for tally in tallies)
-    return Usage(chars, cap(folder, config)[0], sum(tally.core + tally.extended for tally in tallies))
+    counts = catalog.folder_counts(Scope.of(folder))
+    chars = sum(count.core_chars for count in counts)
+    return Usage(chars, cap(folder, config)[0], sum(count.core + count.extended for count in counts))
 
 
 def to_move(
     core: Sequence[Entry], adding: int, folder: Folder, config: Config, growing: Sequence[Entry] = ()
 ) -> list[Entry]:
-    """Choose which of `core`, given oldest first, leave for the extended tier so that more text fits.
+    """Choose which of `core`, given oldest first, move to the extended tier so that `adding` characters fit.
 
-    The `growing` entries, whose text that is, stay.
+    The `growing` entries, to which those characters are added, never move.
     """
     limit, _ = cap(folder, config)
     before = sum(len(entry.text) for entry in core)
@@ -51,19 +51,19 @@ def to_move(
 
     may_move = strategy != "reject" and folder.target != "user"
     movable = [e for e in core if may_move and not (e.pinned or e.masked or e in growing)]
-    goal = most = limit
+    goal = ceiling = limit
     if strategy == "auto-consolidate":
         movable.sort(key=lambda entry: entry.category in _MOVED_LAST)
-        goal = int(limit * _FULL_AFTER_MOVING)
-    if before > limit * _FAR_OVER and adding <= limit:
-        goal = most = before  # a person filled this folder, so it is only kept from growing
+        goal = int(limit * _SHARE_AFTER_MOVING)
+    if before > limit * _FAR_OVER_CAP and adding <= limit:
+        goal = ceiling = before  # a person filled this folder, so it is only kept from growing
     moved = []
     for entry in movable:
         if chars <= goal:
             break
         moved.append(entry)
         chars -= len(entry.text)
-    if chars > most:
+    if chars > ceiling:
         _refuse(core, adding, folder, config, growing)
     return moved
 
@@ -72,13 +72,13 @@ def _refuse(
     core: Sequence[Entry], growth: int, folder: Folder, config: Config, growing: Sequence[Entry]
 ) -> NoReturn:
     limit, setting = cap(folder, config)
-    now = Usage(sum(len(entry.text) for entry in core), limit, len(core))
+    current = Usage(sum(len(entry.text) for entry in core), limit, len(core))
     extended = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
     raise CoreTierFullError(
-        f"The core tier of {folder.path}/ is at {now} and has no room for {growth:,} more, so nothing was "
-        f"saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
+        f"The core tier of {folder.path}/ is at {current} and has no room for {growth:,} more, so nothing "
+        f"was saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
         target=folder.target,
-        usage=str(now),
+        usage=str(current),
         entry_count=len(core),
         entries=list(previews(core)),
     )

@@ -1,4 +1,4 @@
-"""Showing an entry briefly: the part that a query found, and nothing twice."""
+"""Showing an entry briefly: the part that matches a query, with nothing repeated."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ WIDTH = 800  # of an excerpt in a tool's result
 NARROW = 500  # in a prompt or on a terminal
 OPENING = 200  # in a list
 
-_SLACK = 1.25  # a text this much wider than an excerpt is not worth cutting
+_CUT_ABOVE = 1.25  # times the width; a shorter text is not worth cutting
 _REASON_CHARS = 500
 _MATCHING_PROPERTIES = 2
 _MAX_PREVIEWS = 50
@@ -36,7 +36,7 @@ class Excerpt:
 
     @property
     def heading(self) -> str | None:
-        """The heading of the section that the excerpt begins in, unless it begins with that."""
+        """The heading of the section that the excerpt begins in, unless the excerpt begins with it."""
         if self.source.startswith(("# ", "##"), self.start):
             return None
         titles = [title for _, title in _CODE_OR_HEADING.findall(self.source, 0, self.start) if title]
@@ -48,17 +48,17 @@ class Excerpt:
 
 
 def width_of(text: str) -> float:
-    """Measure a text by about how much it says: a Chinese character counts as two Latin letters."""
+    """Estimate how much a text says, counting a Chinese character as two Latin letters."""
     return (len(text) + len(text.encode(errors="replace"))) / 2
 
 
 def is_long(text: str, width: int = WIDTH) -> bool:
-    """Tell whether `text` is cut where excerpts have this width."""
-    return width_of(text) > width * _SLACK
+    """Return whether `text` is too long to be shown whole in place of an excerpt of this width."""
+    return width_of(text) > width * _CUT_ABOVE
 
 
 def passage(text: str, query: str, width: int = WIDTH) -> Excerpt:
-    """Give `text` whole if it is short, and otherwise its best match for the query."""
+    """Return `text` whole if it is short, and otherwise its best match for the query."""
     if not is_long(text, width):
         return Excerpt(text, 0, len(text))
     return Excerpt(text, *best_passage(text, query, int(width * len(text) / width_of(text))))
@@ -69,12 +69,12 @@ def excerpt(text: str, query: str, width: int) -> str:
 
 
 def opening(text: str) -> Excerpt:
-    """Give `text` whole if a search would, and otherwise its first few lines."""
+    """Return `text` whole if a search would show it whole, and otherwise its first few lines."""
     return passage(text, "", OPENING if is_long(text) else WIDTH)
 
 
 def previews(entries: Iterable[Entry]) -> Iterator[str]:
-    """Give the texts of as many entries as a list in a result has room for."""
+    """Yield the opening of each entry, for as many as fit in a result."""
     room = _PREVIEW_BYTES
     for entry in islice(entries, _MAX_PREVIEWS):
         text = escape_fence_tags(str(opening(entry.text)))
@@ -85,7 +85,7 @@ def previews(entries: Iterable[Entry]) -> Iterator[str]:
 
 
 def caption(entry: Entry, shown: Excerpt) -> str:
-    """Name the note and the section that an excerpt is from, leaving out what its first line says."""
+    """Name the entry and the section that an excerpt is from, leaving out what its first line says."""
     first_line = str(shown).partition("\n")[0].strip("…# ")
     name, title = chosen_name(entry.path, entry.id), entry.title
     # A title that no key states is the first heading, which may be only that of some later section.
@@ -98,24 +98,24 @@ def caption(entry: Entry, shown: Excerpt) -> str:
 
 
 def category_prefix(entry: Entry) -> str:
-    """Empty where the text opens with it, as an imported failure's does."""
+    """Return "[category] ", unless the text already starts with it, as an imported failure does."""
     label = f"[{entry.category}]"
     return f"{label} " if entry.category and not entry.text.startswith(label) else ""
 
 
 def reason_note(entry: Entry) -> str:
-    """Empty where the text gives the reason itself."""
+    """Return a line with the failure reason, unless the text already contains the reason."""
     reason = entry.failure_reason
     return f"Failed: {one_line(reason, _REASON_CHARS)}" if reason and reason not in entry.text else ""
 
 
 def properties(entry: Entry) -> list[tuple[str, str]]:
-    """The aliases and other properties, except where the text repeats them."""
+    """Return the aliases and other properties, except those that the text repeats."""
     pairs = (("aliases", ", ".join(entry.aliases)), *entry.properties)
     return [(name, value) for name, value in pairs if value and f"{name}: {value}" not in entry.text]
 
 
 def matching_properties(entry: Entry, query: str) -> list[str]:
-    """The first properties that hold a word of the query, which may be all that found the entry."""
+    """Return the first properties that contain a word of the query, which may be why the entry matched."""
     lines = (f"{name}: {value}" for name, value in properties(entry) if highlights(value, query))
     return [one_line(line, 200) for line in islice(lines, _MATCHING_PROPERTIES)]

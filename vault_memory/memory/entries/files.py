@@ -1,4 +1,4 @@
-"""Putting entries into files, as steps of a transaction."""
+"""Creating, rewriting and moving the files of entries, as steps of a transaction."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -15,14 +15,13 @@ from vault_memory.store.format import document, fields, layout
 from vault_memory.store.format.entry import Entry, Tier
 from vault_memory.store.format.identity import Version
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.read.catalog import Scope
 from vault_memory.store.write.transaction import Transaction
 
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 
 
 def id_from(*parts: str) -> str:
-    """The id that these parts give. Imports are recognised by theirs, so it must never change."""
+    """Derive an id from `parts`. Imported entries are recognised by their ids, so this must never change."""
     digest = sha256("\0".join(parts).encode(errors="surrogatepass")).digest()
     # A letter first keeps every YAML reader from taking an id for a number.
     alphabets = (_ID_LETTERS, *[_ID_LETTERS + "23456789"] * 9)
@@ -38,7 +37,7 @@ def new_entry(
     created: datetime | None = None,
     entry_id: str | None = None,
 ) -> tuple[Entry, bytes]:
-    """Compose an entry and its file, without writing it. `values` is its further front matter."""
+    """Return a new entry and its file, without writing it. `values` holds its other fields, by key."""
     created = created or now()
     entry_id = entry_id or id_from(secrets.token_hex())
     directory = folder.directory(tier, created)
@@ -52,7 +51,7 @@ def new_entry(
 
 
 def rewrite(transaction: Transaction, entry: Entry, body: str) -> Entry:
-    """Give an entry another body."""
+    """Replace an entry's body, and return the entry as it will be."""
     if body == entry.text:
         return entry
     old = transaction.document(entry)
@@ -64,9 +63,10 @@ def rewrite(transaction: Transaction, entry: Entry, body: str) -> Entry:
 def make_room(
     transaction: Transaction, folder: Folder, adding: int, config: Config, growing: Sequence[Entry] = ()
 ) -> list[Entry]:
-    """Move core entries byte for byte to the extended tier, and give them as they will be there."""
+    """Move core entries unchanged to the extended tier, and return them as they will be there."""
     moved: list[Entry] = []
-    for entry in caps.to_move(_core(transaction, folder), adding, folder, config, growing):
+    core = transaction.query(lambda view: view.catalog.in_folder(folder, "core"))
+    for entry in caps.to_move(core, adding, folder, config, growing):
         path = _free_path(transaction, folder.directory("extended", entry.created), entry, moved)
         transaction.move(entry.path, path)
         entry_id = Version(path, transaction.read(path)).id
@@ -75,7 +75,7 @@ def make_room(
 
 
 def _free_path(transaction: Transaction, directory: str, entry: Entry, moved: Sequence[Entry]) -> str:
-    """Names that differ only in case or Unicode form are one file on some disks, so they count as taken."""
+    """Return an unused path, counting names that differ only in case or Unicode form as the same."""
     there = transaction.query(lambda view: view.catalog.files_in(directory))
     taken = {folded(path) for path in (*there, *(other.path for other in moved))}
     name = PurePosixPath(entry.path)
@@ -83,10 +83,6 @@ def _free_path(transaction: Transaction, directory: str, entry: Entry, moved: Se
     while folded(path) in taken or transaction.read(path) is not None:
         path = f"{directory}/{name.stem}-{secrets.token_hex(2)}{name.suffix}"
     return path
-
-
-def _core(transaction: Transaction, folder: Folder) -> list[Entry]:
-    return transaction.query(lambda view: view.catalog.entries(Scope.of(folder, "core")))
 
 
 def _entry(transaction: Transaction, path: str, data: bytes) -> Entry:

@@ -1,4 +1,4 @@
-"""Committing the owner's edits when the owner asks, and not with the next write."""
+"""Committing the owner's hand edits on request, without waiting for the next write."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -22,13 +22,13 @@ _PROBLEMS_SHOWN = 20
 class Committed:
     commit: str | None
     paths: list[str]
-    withheld: list[Problem]  # changed, and left out
-    missing: list[str]  # deletions that wait for a person's word
+    withheld: list[Problem]  # changed, but not committed
+    missing: list[str]  # deletions that a person has yet to confirm
     warnings: list[str]
 
 
 def commit(store: Store, confirmed: Collection[str] = ()) -> Committed:
-    """Commit every edit that may be, staged or not, as `git commit --all` would.
+    """Commit every edit that is not withheld, staged or not, as `git commit --all` would.
 
     When many files are missing, only the `confirmed` ones are committed as deleted.
     """
@@ -58,17 +58,19 @@ def _commit(transaction: Transaction, edited: str | None, confirmed: Collection[
     commit, edits = transaction.commit_hand_edits(
         staged=[edited] if edited else transaction.status.staged, confirmed=confirmed
     )
-    left = set(map(transaction.guard.safe_name, (*transaction.status.staged, *transaction.status.unstaged)))
+    uncommitted = set(
+        map(transaction.guard.safe_name, (*transaction.status.staged, *transaction.status.unstaged))
+    )
     problems = transaction.query(lambda view: view.catalog.problems())
-    withheld = [problem for problem in problems if problem.withheld and problem.path in left]
+    withheld = [problem for problem in problems if problem.withheld and problem.path in uncommitted]
     missing = sorted(transaction.missing.unconfirmed)
     return Committed(commit, [edit.path for edit in edits], withheld, missing, transaction.warnings)
 
 
 def _mark_updated(file: Path, before: bytes) -> None:
-    """Do for the owner what they would otherwise have to type, unless they did."""
+    """Set `updated` if the owner changed the text and left that date alone."""
     with suppress(OSError, VaultError):
         old, new = Document.parse(before), Document.parse(file.read_bytes())
-        was, stands = old.field("updated"), new.field("updated")
-        if was and stands and was.value == stands.value and old.body != new.body:
+        old_date, new_date = old.field("updated"), new.field("updated")
+        if old_date and new_date and old_date.value == new_date.value and old.body != new.body:
             replace_file(file, new.edited({"updated": timestamp(now())}), file.stat().st_mode & 0o777)

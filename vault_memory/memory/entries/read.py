@@ -15,7 +15,7 @@ from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
 
 _SKILLS_SHOWN = 3
-_DEPTH = 30  # hits that are taken before those of other projects are put last
+_MIN_CANDIDATES = 30  # hits to fetch before those of other projects are put last
 
 Search = Callable[[Scope, int], list[Hit]]
 
@@ -25,7 +25,7 @@ class SearchResults:
     hits: list[Hit]
     warnings: tuple[str, ...]
     vault_is_empty: bool
-    skills: list[Skill]  # mentioned in passing
+    skills: list[Skill]  # related skills, which a result only names
     project: str | None = None  # the current one, if hits may be of others
 
 
@@ -80,40 +80,40 @@ def current_project(store: Store, caller: Caller) -> str | None:
 def search(
     store: Store, caller: Caller, query: str, within: Scope, limit: int, offset: int = 0
 ) -> SearchResults:
-    """Give the best matches. Those of the caller's project and of global memory come before the others."""
+    """Return the best matches. Those of the caller's project and of global memory come before the others."""
     check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
-    by_meaning, notices = None, _notices(store, within)
+    by_meaning, warnings = None, _warnings(store, within)
     if store.config.semantic_search:
         from vault_memory.memory import vectors
 
         by_meaning = vectors.searcher(store)
 
-    def question(view: View) -> SearchResults:
+    def answer(view: View) -> SearchResults:
         def best(scope: Scope, count: int) -> list[Hit]:
             if not by_meaning:
                 return view.search(query, scope, count)
             hits, remarks = by_meaning(view, query, scope, count)
-            notices.extend(remarks)
+            warnings.extend(remarks)
             return hits
 
         count, project = offset + limit, None
-        depth = max(count, _DEPTH) if within.projects is None else count
+        depth = max(count, _MIN_CANDIDATES) if within.projects is None else count
         hits = best(within, depth)
         if within.projects is None and any(hit.entry.project for hit in hits):
             project = current_project(store, caller)
         if project and len(hits) == depth:
-            # A scope in which a phrase finds nothing is searched for its words, which are no match here.
+            # A phrase that finds nothing in a scope falls back to plain words, so do not narrow the scope.
             if parse(query).has_operators:
                 hits = best(within, view.catalog.count(within))
             else:
                 hits = _with_nearby(hits, best, within, project, count)
         hits = _near_first(hits, project, limit)[offset:count]
         skills = [] if offset else _skills(view, query, within)
-        return SearchResults(hits, tuple(dict.fromkeys(notices)), view.catalog.is_empty(), skills, project)
+        return SearchResults(hits, tuple(dict.fromkeys(warnings)), view.catalog.is_empty(), skills, project)
 
-    return store.read(question)
+    return store.read(answer)
 
 
 def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -> Page:
@@ -123,21 +123,21 @@ def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -
     if project:
         others = tuple(other.name for other in projects.known(store) if other.name != project)
         parts = [replace(within, projects=(None, project)), replace(within, projects=others)]
-    notices = tuple(_notices(store, within))
+    warnings = tuple(_warnings(store, within))
 
-    def question(view: View) -> Page:
+    def answer(view: View) -> Page:
         found: list[Entry] = []
         total = 0
         for part in parts:
             found += view.catalog.page(part, max(0, offset - total), limit - len(found))
             total += view.catalog.count(part)
-        return Page(found, notices, total, view.catalog.is_empty(), project)
+        return Page(found, warnings, total, view.catalog.is_empty(), project)
 
-    return store.read(question)
+    return store.read(answer)
 
 
 def entries(store: Store, within: Scope) -> Listed:
-    return Listed(store.read(lambda view: view.catalog.entries(within)), tuple(_notices(store, within)))
+    return Listed(store.read(lambda view: view.catalog.entries(within)), tuple(_warnings(store, within)))
 
 
 def get(store: Store, name: str) -> Entry:
@@ -145,8 +145,8 @@ def get(store: Store, name: str) -> Entry:
     return store.read(lambda view: lookup.by_any_name(view.catalog, name, store.vault.root))
 
 
-def _notices(store: Store, within: Scope) -> list[str]:
-    """Bad settings, and a mistyped name, which would otherwise look like a project that knows nothing."""
+def _warnings(store: Store, within: Scope) -> list[str]:
+    """Warn of bad settings, and of a mistyped project name, which would look like an empty project."""
     # Beside global memory, a project that has none of its own yet is nothing unusual.
     asked = [] if None in (within.projects or ()) else [name for name in within.projects or () if name]
     known = [project.name for project in projects.known(store)] if asked else []
@@ -159,7 +159,7 @@ def _notices(store: Store, within: Scope) -> list[str]:
 
 
 def _skills(view: View, query: str, within: Scope) -> list[Skill]:
-    """The skills that are about the query. A long body holds some word of almost any."""
+    """Return the skills whose labels match the query, since a long body has some word of almost any query."""
     if within.targets or within.category:
         return []
     asked = set(content_words(query))
@@ -170,12 +170,12 @@ def _skills(view: View, query: str, within: Scope) -> list[Skill]:
 
 
 def is_elsewhere(entry: Entry, project: str | None) -> bool:
-    """Tell whether an entry belongs to a project other than the current one. Outside any, none does."""
+    """Return whether an entry belongs to a project other than the current one, if there is a current one."""
     return project is not None and entry.project not in (None, project)
 
 
 def _near_first(hits: list[Hit], project: str | None, page: int) -> list[Hit]:
-    """Put the hits of other projects last, but keep on the first page those that led the whole ranking."""
+    """Put the hits of other projects last, but keep those that led the ranking on the first page."""
     near = [hit for hit in hits if not is_elsewhere(hit.entry, project)]
     far = [hit for hit in hits if is_elsewhere(hit.entry, project)]
     leading = sum(is_elsewhere(hit.entry, project) for hit in hits[: (page + 1) // 3])
@@ -186,7 +186,7 @@ def _near_first(hits: list[Hit], project: str | None, page: int) -> list[Hit]:
 def _with_nearby(
     hits: list[Hit], search: Search, within: Scope, project: str | None, count: int
 ) -> list[Hit]:
-    """Add the nearby matches that other projects crowded out of `hits`, so that there are `count`."""
+    """Add the global and current-project matches that other projects crowded out of `hits`, up to `count`."""
     if sum(not is_elsewhere(hit.entry, project) for hit in hits) >= count:
         return hits
     known = {hit.entry.path for hit in hits}

@@ -1,9 +1,10 @@
-"""Working out an entry's new text, so that nothing is dropped by mistake."""
+"""Guarding the replacement of an entry's text, so that nothing is dropped by mistake."""
 
 from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
+from vault_memory.base import hints
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import escape_fence_tags, plain_newlines
 from vault_memory.memory.entries import excerpt, lookup
@@ -14,26 +15,19 @@ from vault_memory.search.similarity import trigrams
 from vault_memory.store.format.entry import Entry
 
 _EDIT_A_PART = "To change one part, send it as old_text, with new_text in place of content."
-_UNDO = "If that was not meant, `vault-memory undo` restores it."
 
-_END_WIDTH = 150  # of the start and the end of a note
+_END_WIDTH = 150  # of the start and the end of an entry
 _NOTICEABLE_WIDTH = 100
 _PAGED_BYTES = 18_000  # a longer text may have been read in several pages
 
 
-@dataclass(frozen=True)
-class Replacement:
-    text: str
-    warnings: tuple[str, ...] = ()
-
-
-def whole(entry: Entry, which: EntrySelector, content: str, *, deliberate: bool) -> Replacement:
-    """Take `content` as all of the new text. Unless it is `deliberate`, refuse what looks like a part."""
+def check_whole(entry: Entry, which: EntrySelector, content: str, *, deliberate: bool) -> tuple[str, ...]:
+    """Return warnings about `content` as the whole new text. Unless `deliberate`, refuse a mere fragment."""
     is_long = excerpt.is_long(entry.text)
     is_fragment = bool(which.old_text) and drops_the_rest(
         entry.text, lookup.quoted_lines(which.old_text or ""), content
     )
-    overlap = Overlap.of(entry.text, content) if excerpt.is_long(entry.text, excerpt.NARROW) else None
+    overlap = _Overlap.of(entry.text, content) if excerpt.is_long(entry.text, excerpt.NARROW) else None
     if is_long and overlap and not deliberate and (is_fragment or overlap.is_excerpt):
         raise VaultError(
             f"content replaces the whole entry, and this would drop the rest of its {len(entry.text):,} "
@@ -48,16 +42,17 @@ def whole(entry: Entry, which: EntrySelector, content: str, *, deliberate: bool)
             f"The entry reads:\n{escape_fence_tags(entry.text)}",
             id=entry.id,
         )
+    undo = f"If that was not meant, `{hints.command('undo')}` restores it."
     if overlap and overlap.loses_much:
         share = f"{max(1 - overlap.kept, 0.01):.0%} of the entry's {len(entry.text):,} characters"
-        return Replacement(content, (f"The new text drops or rewords {share}. {_UNDO}",))
+        return (f"The new text drops or rewords {share}. {undo}",)
     if is_fragment:
         was = excerpt.opening(entry.text)
-        return Replacement(content, (f'The whole entry was replaced. It read: "{was}". {_UNDO}',))
-    return Replacement(content)
+        return (f'The whole entry was replaced. It read: "{was}". {undo}',)
+    return ()
 
 
-def spliced(entry: Entry, old_text: str, new_text: str) -> str:
+def splice(entry: Entry, old_text: str, new_text: str) -> str:
     """Put `new_text` in place of the one passage that reads `old_text`."""
     old, new = plain_newlines(old_text), plain_newlines(new_text)
     if old not in entry.text:  # it may have been copied with an excerpt's ellipses
@@ -81,8 +76,8 @@ def spliced(entry: Entry, old_text: str, new_text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Overlap:
-    """How much of a long text its replacement keeps. Shares are of runs of three words, from 0 to 1."""
+class _Overlap:
+    """How much of a long text its replacement keeps. Each share is of word trigrams, from 0 to 1."""
 
     kept: float
     ends_kept: float  # of its start or its end, whichever lost more
@@ -92,7 +87,7 @@ class Overlap:
     is_paged: bool
 
     @classmethod
-    def of(cls, text: str, content: str) -> "Overlap":
+    def of(cls, text: str, content: str) -> "_Overlap":
         old, new = Counter(trigrams(text)), Counter(trigrams(content))
 
         def kept(part: str) -> float:
@@ -111,8 +106,8 @@ class Overlap:
 
     @property
     def is_excerpt(self) -> bool:
-        """The replacement was copied from a part of the text, and stops short of the rest."""
-        # Whoever keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
+        """Whether the replacement was copied from one part of the text, and leaves out the rest."""
+        # A caller that keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
         saw_it_all = self.kept * self.width > 1.5 * WIDTH and not self.is_paged
         stops_short = self.kept < 0.5 or (self.ends_kept < 0.5 and not saw_it_all)
         return self.is_shorter and self.copied >= 0.4 and stops_short

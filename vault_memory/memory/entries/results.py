@@ -1,4 +1,4 @@
-"""What a write reports."""
+"""The results of writing entries. They are apart from `write`, which a search does not import."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Checking what a caller hands in, before anything is locked or stored."""
+"""Validating a caller's input before anything is locked or stored."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ Choice = TypeVar("Choice", bound=str)
 def text(
     value: str, what: str, guard: Guard, limit: int = limits.ENTRY_CHARS, *, keep_indent: bool = False
 ) -> str:
-    """Give text as it will be stored, or refuse it."""
+    """Return `value` as it will be stored, or raise `VaultError`."""
     if len(value) > limit:
         raise VaultError(
             f"{what} has {len(value):,} characters, and the limit is {limit:,}. Shorten or split it."
@@ -31,7 +31,7 @@ def text(
 
 
 def body(value: str, guard: Guard, what: str = "content") -> str:
-    """Give an entry's text as it will be stored. The indent of its first line is part of it."""
+    """Return an entry's text as it will be stored. The indent of its first line is part of it."""
     return text(value, what, guard, keep_indent=True)
 
 

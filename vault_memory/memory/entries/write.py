@@ -8,23 +8,24 @@ from vault_memory.base import job_queue, limits
 from vault_memory.base.errors import VaultError
 from vault_memory.config import Config
 from vault_memory.memory.entries import caps, files, lookup, validation
-from vault_memory.memory.entries import replacement as replacing
 from vault_memory.memory.entries.lookup import EntrySelector
-from vault_memory.memory.entries.replacement import Replacement
+from vault_memory.memory.entries.replacement import check_whole, splice
 from vault_memory.memory.entries.results import Similar, Written
 from vault_memory.search import similarity
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
-from vault_memory.store.format import document
 from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry, Target
 from vault_memory.store.format.layout import Folder
+from vault_memory.store.format.loader import masked_error
 from vault_memory.store.projects import Project
 from vault_memory.store.read.catalog import Catalog, Scope
 from vault_memory.store.write.transaction import Transaction
 
-_CANDIDATES = 10
+_SIMILAR_CANDIDATES = 10
 _MAX_SIMILAR = 3
 _PROBLEMS_SHOWN = 3
+
+_NewText = tuple[str, tuple[str, ...]]  # an entry's new text, and warnings about it
 
 
 def add(
@@ -45,30 +46,28 @@ def add(
     body = validation.body(content, guard)
     category = category or ("failure" if kind == "failure" else None)
     reason = (failure_reason or "").strip()
-    values: dict[str, document.Value | None] = {
+    values = {
         "category": category and validation.choice(category, "category", CATEGORIES),
-        "tags": validation.tags(tags, guard) or None,
+        "tags": validation.tags(tags, guard),
         "source": caller.actor,
         "session": caller.session,
-        "failure_reason": validation.text(reason, "failure_reason", guard, limits.REASON_CHARS)
-        if reason
-        else None,
+        "failure_reason": reason and validation.text(reason, "failure_reason", guard, limits.REASON_CHARS),
     }
 
     def plan(transaction: Transaction) -> Written:
         folder, project = _folder(store, caller, kind)
         entry, data = files.new_entry(transaction, folder, chosen_tier, body, values)
-        for twin in transaction.query(lambda view: view.catalog.worded_like(body, Scope.of(folder))):
-            if kind != "failure" or _adds_nothing(entry, twin):
-                transaction.commit_own_bytes([twin.path])
-                return _written(transaction, config, twin, None)
+        for duplicate in transaction.query(lambda view: view.catalog.with_same_text(body, Scope.of(folder))):
+            if kind != "failure" or _adds_nothing(entry, duplicate):
+                transaction.commit_own_bytes([duplicate.path])
+                return _written(transaction, config, duplicate, None)
 
         similar = cache(lambda: _similar(store, config, transaction, entry))
         moved = files.make_room(transaction, folder, len(body), config) if chosen_tier == "core" else []
         if project:
             projects.record(transaction, project)
         transaction.write(entry.path, data)
-        message = caller.message("add", _subject("Add", entry), (entry.id,), _moves(moved))
+        message = caller.message("add", _subject("Add", entry), (entry.id,), _describe_moves(moved))
         commit = transaction.commit(message, meanwhile=similar)
         _request_consolidation(store, config, moved)
         return replace(_written(transaction, config, entry, commit), similar=similar(), moved=tuple(moved))
@@ -79,10 +78,10 @@ def add(
 def replace_text(
     store: Store, caller: Caller, which: EntrySelector, content: str, *, deliberate: bool = True
 ) -> Written:
-    """Replace an entry's whole text. Unless that is `deliberate`, what looks like a part is refused."""
+    """Replace an entry's whole text. Unless that is `deliberate`, refuse what looks like only a part."""
     body = validation.body(content, store.guard)
     return _replace(
-        store, caller, which, lambda entry: replacing.whole(entry, which, body, deliberate=deliberate)
+        store, caller, which, lambda entry: (body, check_whole(entry, which, body, deliberate=deliberate))
     )
 
 
@@ -94,31 +93,30 @@ def replace_passage(store: Store, caller: Caller, which: EntrySelector, new_text
     if new_text.strip():
         validation.text(new_text, "new_text", guard)
 
-    def edited(entry: Entry) -> Replacement:
-        text = replacing.spliced(entry, old_text, new_text)
-        return Replacement(validation.body(text, guard, "the edited entry"))
+    def edited(entry: Entry) -> _NewText:
+        return validation.body(splice(entry, old_text, new_text), guard, "the edited entry"), ()
 
     return _replace(store, caller, which, edited)
 
 
-def _replace(
-    store: Store, caller: Caller, which: EntrySelector, new: Callable[[Entry], Replacement]
-) -> Written:
+def _replace(store: Store, caller: Caller, which: EntrySelector, new: Callable[[Entry], _NewText]) -> Written:
     config = store.config
 
     def plan(transaction: Transaction) -> Written:
         entries = _find(store, caller, transaction, which)
         if entries[0].masked:
-            transaction.document(entries[0])  # refuses, whatever the new text is
-        replacement = new(entries[0])
-        changed = [files.rewrite(transaction, entry, replacement.text) for entry in entries]
-        moved = _room_to_grow(transaction, entries, len(replacement.text), config)
+            raise masked_error(entries[0].path)
+        text, text_warnings = new(entries[0])
+        changed = [files.rewrite(transaction, entry, text) for entry in entries]
+        moved = _room_to_grow(transaction, entries, len(text), config)
         similar = _similar(store, config, transaction, changed[0])
-        message = caller.message("replace", _subject("Replace", changed[0]), _ids(entries), _moves(moved))
+        message = caller.message(
+            "replace", _subject("Replace", changed[0]), _ids(entries), _describe_moves(moved)
+        )
         commit = transaction.commit(message)
         _request_consolidation(store, config, moved)
         written = _written(transaction, config, changed[0], commit)
-        warnings = (*(replacement.warnings if commit else ()), *written.warnings)
+        warnings = (*(text_warnings if commit else ()), *written.warnings)
         return replace(written, similar=similar, moved=tuple(moved), warnings=warnings)
 
     return store.write(plan)
@@ -127,7 +125,7 @@ def _replace(
 def _room_to_grow(
     transaction: Transaction, entries: Sequence[Entry], chars: int, config: Config
 ) -> list[Entry]:
-    """Make room for each of `entries` to have `chars` characters. Only growth is held to a cap."""
+    """Make room for each of `entries` to have `chars` characters. Only growth is checked against a cap."""
     moved = []
     core = [entry for entry in entries if entry.tier == "core"]
     for folder in dict.fromkeys(map(_folder_of, core)):
@@ -143,7 +141,7 @@ def remove(store: Store, caller: Caller, which: EntrySelector) -> Written:
     def plan(transaction: Transaction) -> Written:
         entries = _find(store, caller, transaction, which)
         for entry in entries:
-            transaction.document(entry)
+            transaction.document(entry)  # raises if it is masked or has just changed
             transaction.write(entry.path, None)
         commit = transaction.commit(caller.message("remove", _subject("Remove", entries[0]), _ids(entries)))
         return _written(transaction, config, entries[0], commit)
@@ -174,18 +172,23 @@ def _find(store: Store, caller: Caller, transaction: Transaction, which: EntrySe
     )
 
 
-def _adds_nothing(failure: Entry, twin: Entry) -> bool:
-    return failure.category == twin.category and failure.failure_reason in (None, twin.failure_reason)
+def _adds_nothing(failure: Entry, duplicate: Entry) -> bool:
+    return failure.category == duplicate.category and failure.failure_reason in (
+        None,
+        duplicate.failure_reason,
+    )
 
 
 def _similar(store: Store, config: Config, transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
     scope = Scope(projects=(None, entry.project))
-    related = transaction.query(lambda view: view.related(entry.text, scope, _CANDIDATES))
+    related = transaction.query(lambda view: view.related(entry.text, scope, _SIMILAR_CANDIDATES))
     reworded = []
     if config.semantic_search:
         from vault_memory.memory.vectors import rewordings
 
-        reworded = transaction.query(lambda view: rewordings(store, view, entry.text, scope, _CANDIDATES))
+        reworded = transaction.query(
+            lambda view: rewordings(store, view, entry.text, scope, _SIMILAR_CANDIDATES)
+        )
     relations = {other: found for other in related if (found := similarity.relation(entry.text, other.text))}
     for other in reworded:
         relations.setdefault(other, similarity.relation_of_paraphrases(entry.text, other.text))
@@ -194,18 +197,18 @@ def _similar(store: Store, config: Config, transaction: Transaction, entry: Entr
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
-    usage, unclear = transaction.query(
+    usage, ignored = transaction.query(
         lambda view: (
             caps.usage(view.catalog, _folder_of(entry), config),
-            _unclear_values(view.catalog, entry),
+            _front_matter_warnings(view.catalog, entry),
         )
     )
-    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *unclear)))
+    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *ignored)))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
 
 
-def _unclear_values(catalog: Catalog, entry: Entry) -> list[str]:
-    """Name the front matter that was ignored in the entry. `status` reports every other problem."""
+def _front_matter_warnings(catalog: Catalog, entry: Entry) -> list[str]:
+    """Describe the entry's front-matter values that were ignored. `status` reports other problems."""
     own = [p for p in catalog.problems() if p.path == entry.path and p.rule == "front-matter"]
     return [str(problem) for problem in own[:_PROBLEMS_SHOWN]]
 
@@ -214,7 +217,7 @@ def _folder_of(entry: Entry) -> Folder:
     return Folder(entry.target, entry.project)
 
 
-def _moves(moved: Sequence[Entry]) -> tuple[str, ...]:
+def _describe_moves(moved: Sequence[Entry]) -> tuple[str, ...]:
     return tuple(f"move {entry.id} to {entry.path}" for entry in moved)
 
 

@@ -1,4 +1,7 @@
-"""A Markdown file with front matter: reading it, and changing it without disturbing the rest."""
+"""Reading a Markdown file with front matter, and editing it without disturbing the rest.
+
+`yaml_codec` is imported on first use: it takes about 18 ms, and a search of unchanged files never needs it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +24,7 @@ __all__ = ["Document", "DocumentError", "Field", "Value", "render"]
 
 @dataclass(frozen=True)
 class Document:
-    """The parts of a file, which joined give back its exact text."""
+    """The parts of a file. Joined, they are its exact text."""
 
     opening: str
     front: str
@@ -41,8 +44,8 @@ class Document:
             raise DocumentError(str(error), 1) from None
         whole = data.decode(encoding)
         text = whole.lstrip(BOM)
-        mark = whole[: len(whole) - len(text)]
-        plain = cls(mark, "", "", text, (), encoding)
+        bom = whole[: len(whole) - len(text)]
+        plain = cls(bom, "", "", text, (), encoding)
 
         opening = RULE.match(text)
         if not opening or "-" not in opening[0]:
@@ -60,9 +63,9 @@ class Document:
         found = yaml_codec.read(front, first_line)
         if found is None:
             return plain
-        fields, slip = found
+        fields, fault = found
         closing = text[opening.end() + len(front) : len(text) - len(rest)]
-        return cls(mark + opening[0], front, closing, rest, fields, encoding, unclosed or slip)
+        return cls(bom + opening[0], front, closing, rest, fields, encoding, unclosed or fault)
 
     @classmethod
     def try_parse(cls, data: bytes) -> Self | None:
@@ -76,11 +79,11 @@ class Document:
         return trimmed(plain_newlines(self.rest))
 
     def field(self, *names: str) -> Field | None:
-        """Find the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
+        """Return the first of `names` that is present. Of a repeated key the last counts, as in YAML."""
         return next((field for name in names for field in reversed(self.fields) if field.name == name), None)
 
     def edited(self, values: Mapping[str, Value | None], body: str | None = None) -> bytes:
-        """Give the file with these keys set (None removes one) and, if given, another body."""
+        """Return the file with these keys set (None removes one), and with a new body if one is given."""
         from vault_memory.store.format import yaml_codec
 
         newline = found[0] if (found := NEWLINE.search(self.opening + self.rest)) else "\n"
@@ -102,7 +105,7 @@ class Document:
 
 
 def render(values: Mapping[str, Value | None], body: str) -> bytes:
-    """Write a new file. Keys whose value is None are left out."""
+    """Return the bytes of a new file. Keys whose value is None are left out."""
     from vault_memory.store.format import yaml_codec
 
     front = "".join(

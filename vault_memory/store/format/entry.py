@@ -1,4 +1,4 @@
-"""The values that the rest of the package talks about."""
+"""An entry, a search hit, and a problem with a file."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,7 +15,11 @@ CATEGORIES: tuple[Category, ...] = get_args(Category)
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """One memory. `path` is relative to the vault, and alone gives `target`, `project` and `tier`."""
+    """One stored memory.
+
+    `path` is relative to the vault, and determines `target`, `project` and `tier`. The attributes that come
+    from front matter each have a row in `fields.FIELDS`. JSON lists the attributes in this order.
+    """
 
     id: str
     path: str
@@ -41,7 +45,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Hit:
-    """A search result. Scores compare only within one search."""
+    """A search result. Scores are comparable only within one search."""
 
     entry: Entry
     score: float
@@ -49,9 +53,9 @@ class Hit:
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with a file. A withheld file is kept from search, prompts and automatic commits.
+    """Something wrong with a file. A withheld file is kept out of search, prompts and automatic commits.
 
-    A masked note is withheld from commits only. It is served, without its suspected secrets.
+    A masked entry is kept out of commits only. It is served with its suspected secrets redacted.
     """
 
     path: str

@@ -1,4 +1,7 @@
-"""What a document and its front matter are both described by."""
+"""The keys of front matter, and a lenient reader for when it is not valid YAML.
+
+The lenient reader takes one key at a time, so that a mistake affects only that key's value.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +35,7 @@ class DocumentError(VaultError):
 
 @dataclass(frozen=True)
 class YamlFault:
-    """What a strict YAML reader would refuse in front matter that we can still read."""
+    """A mistake that a strict YAML parser would reject, in front matter that can still be read."""
 
     message: str
     line: int
@@ -56,11 +59,11 @@ def field_name(key: str) -> str:
 
 
 def lenient_fields(front: str, first_line: int, as_yaml: Callable[[str], Field | None]) -> Iterator[Field]:
-    """Give each key, with its value as `as_yaml` reads it alone, or else as it was typed."""
-    line, counted = first_line, 0
+    """Yield each key, with its value as `as_yaml` parses it in isolation, or else as it was typed."""
+    line, previous = first_line, 0
     for found in _KEY.finditer(front):
         offset = found.start()
-        line, counted = line + len(NEWLINE.findall(front, counted, offset)), offset
+        line, previous = line + len(NEWLINE.findall(front, previous, offset)), offset
         start, key_end = found.span("key")
         if field := as_yaml(f"{found[0]}\n"):
             yield replace(field, line=line, start=start, key_end=key_end, end=offset + field.end)
@@ -70,7 +73,7 @@ def lenient_fields(front: str, first_line: int, as_yaml: Callable[[str], Field |
 
 
 def unclosed_front(text: str) -> str:
-    """Give the lines of keys that `text` starts with, which are front matter that lacks its closing rule."""
+    """Return the key lines at the start of `text`, for front matter that lacks its closing `---`."""
     end = 0
     while found := _KEY.match(text, end):
         newline = NEWLINE.match(text, found.end())
@@ -90,7 +93,7 @@ def _as_typed(value: str) -> str | list[str]:
 
 
 def _unquoted(text: str) -> str:
-    """Take off the quotes around a text, or an opening one that was never closed."""
+    """Strip the quotes around a text, or an opening quote that is never closed."""
     quote = text[:1]
     if quote in ('"', "'") and (text.endswith(quote) or text.count(quote) == 1):
         return text[1:].removesuffix(quote)

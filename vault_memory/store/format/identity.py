@@ -138,7 +138,7 @@ def whereabouts(catalog: Catalog, version: Version) -> list[str]:
     name = _name(version)
     found = catalog.named(version.id)
     if not version.stated_id:
-        found += [e for e in catalog.worded_like(version.text) if _has_path_id(e) or _name(e) == name]
+        found += [e for e in catalog.with_same_text(version.text) if _has_path_id(e) or _name(e) == name]
         if place := layout.place_of(version.path):
             found += [entry for entry in catalog.in_folder(place[0]) if _name(entry) == name]
     withheld = [problem.path for problem in catalog.problems() if problem.path.rpartition("/")[2] == name]

@@ -1,9 +1,13 @@
-"""The one way out: it decides what a file means, and whether a model may see it."""
+"""Loading a file: deciding what it means, and whether a model may see it.
+
+Editors and `git pull` bypass the transaction, so nothing is served that has not passed through here.
+"""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from vault_memory.base import limits
 from vault_memory.base.dates import now
@@ -15,24 +19,25 @@ from vault_memory.base.text import (
     decode,
     encoding_of,
     legible,
+    plain_newlines,
 )
 from vault_memory.scanner import Finding
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
-from vault_memory.store.format import fields, layout, note_file, skill_file, standing_file
+from vault_memory.store.format import fields, layout, skill_file, standing_file
 from vault_memory.store.format.document import Document, DocumentError
 from vault_memory.store.format.entry import Entry, Problem
-from vault_memory.store.format.identity import path_id as derived_id
-from vault_memory.store.format.metadata import scalars
+from vault_memory.store.format.identity import path_id
+from vault_memory.store.format.metadata import Metadata, scalars
+from vault_memory.store.format.outline import outline
 from vault_memory.store.format.skill_file import Skill
 
-__all__ = ["CREATED_KEYS", "Loaded", "derived_id", "load", "masked_error", "refuse_written_masks"]
+Dates = tuple[datetime, datetime]  # created and updated
 
-CREATED_KEYS = fields.CREATED.names
 # Raise this when an unchanged file would be loaded differently, so that the caches are rebuilt.
 LOADER_VERSION = 8
 
 _MASK = "[REDACTED:"
-_TELLING_CHARS = 8  # a shorter value may well be an ordinary word elsewhere in its note
+_MIN_REPEATED_CHARS = 8  # a shorter secret may well be an ordinary word elsewhere in the entry
 _RESTORE = "`vault-memory doctor --restore` brings back what was committed."
 _HAS_ZEROS = "it holds zero bytes, so it is damaged or not text. Remove them, and save this file as UTF-8."
 _CONFLICT_START = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
@@ -43,24 +48,25 @@ _CONFLICT_END = re.compile(r"^>{7}(?: |$)", re.MULTILINE)
 class Loaded:
     problems: tuple[Problem, ...] = ()
     entry: Entry | None = None
-    labels: str = ""  # what finds the entry besides its text and its names
-    dated: bool = True  # false when the dates are the fallback's
+    labels: str = ""  # its other headings, its tags and the values of its properties, for search
+    dated: bool = True  # false when the file states no dates
     skill: Skill | None = None
     names: str = ""  # its title, aliases and chosen file name, one on each line
 
     @property
     def withheld(self) -> Problem | None:
-        """What keeps the file out of git. A masked note has such a problem, and an entry too."""
+        """The problem that keeps the file out of git. A masked entry has one, although it is served."""
         return next((problem for problem in self.problems if problem.withheld), None)
 
 
-def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
-    """Judge any file of the vault. `fallback` gives created and updated for an entry that states neither."""
+def load(path: str, data: bytes, guard: Guard, fallback: Dates | None = None) -> Loaded:
+    """Load any file of the vault. One that states no dates gets those of `fallback`, or the present."""
+    fallback = fallback or (now(), now())
     if data and not data.strip(b"\0"):
         return _refused(path, guard, "empty", f"it holds only zero bytes, as after a crash. {_RESTORE}")
     if not layout.is_markdown(path) and not layout.is_own_file(path):
-        unmerged = _unmerged(path, legible(data), guard) if b"<<<<<<<" in data else ()
-        return Loaded(_flagged(path, guard.file_findings(data), guard) + unmerged)
+        markers = _conflict_markers(path, legible(data), guard) if b"<<<<<<<" in data else ()
+        return Loaded(_scanner_problems(path, guard.file_findings(data), guard) + markers)
     try:
         text = decode(data)
     except NotTextError:
@@ -69,14 +75,16 @@ def load(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetim
         return _refused(path, guard, "encoding", "its encoding cannot be read. Save this file as UTF-8.")
     if "\0" in text:
         return _refused(path, guard, "not-text", _HAS_ZEROS)
-    if problems := _gate(path, text, guard):
-        return _masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
+    if problems := _text_problems(path, text, guard):
+        return (
+            _load_masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
+        )
     if path == standing_file.FILE:
         loaded = Loaded(standing_file.warnings(data))
     elif layout.in_skills(path):
-        loaded = _skill(path, data, guard, fallback)
+        loaded = _load_skill(path, data, guard, fallback)
     else:
-        loaded = _note(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
+        loaded = _load_entry(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
     if encoding_of(data) == WINDOWS_1252:
         guessed = Problem(path, 1, "windows-1252", f"{READ_AS_WINDOWS_1252}.", withheld=False)
         return replace(loaded, problems=(*loaded.problems, guessed))
@@ -91,22 +99,20 @@ def masked_error(path: str) -> VaultError:
 
 
 def refuse_written_masks(changes: Mapping[str, tuple[bytes | None, bytes | None]], guard: Guard) -> None:
-    """Refuse changes, given as old and new bytes by path, that would put a mask in place of its value."""
-    if not any(
-        new and layout.is_markdown(path) and _MASK in legible(new) for path, (_, new) in changes.items()
-    ):
+    """Refuse changes that would write a mask over its secret. Each is a Markdown file's old and new bytes."""
+    if not any(new and _MASK in legible(new) for _, new in changes.values()):
         return
     for path, (old, _) in changes.items():
-        if old and (entry := load(path, old, guard, fallback=(now(), now())).entry) and entry.masked:
+        if old and (entry := load(path, old, guard).entry) and entry.masked:
             raise masked_error(path)
 
 
-def _refused(path: str, guard: Guard, rule: str, message: str) -> Loaded:
-    return Loaded((Problem(guard.safe_name(path), 1, rule, message),))
+def _refused(path: str, guard: Guard, rule: str, message: str, line: int = 1) -> Loaded:
+    return Loaded((Problem(guard.safe_name(path), line, rule, message),))
 
 
-def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
-    """Give the problems for what the scanner finds in a file's name, and has found in its content."""
+def _scanner_problems(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
+    """Return the problems for a flagged file name, and for the `findings` in the file's content."""
     faults = [
         (1, found.rule, f"the file's name is flagged. {advice(found)}") for found in guard.findings(path)[:1]
     ]
@@ -114,11 +120,11 @@ def _flagged(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem,
     return tuple(Problem(guard.safe_name(path), *fault) for fault in faults)
 
 
-def _gate(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
-    return _flagged(path, guard.findings(text), guard) + _unmerged(path, text, guard)
+def _text_problems(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
+    return _scanner_problems(path, guard.findings(text), guard) + _conflict_markers(path, text, guard)
 
 
-def _unmerged(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
+def _conflict_markers(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     if (start := _CONFLICT_START.search(text)) and _CONFLICT_END.search(text, start.end()):
         line = text.count("\n", 0, start.start()) + 1
         remedy = "Keep one side and delete the marker lines. Indent markers that are only an example."
@@ -126,18 +132,18 @@ def _unmerged(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     return ()
 
 
-def _masked(
-    path: str, text: str, guard: Guard, fallback: tuple[datetime, datetime], problems: tuple[Problem, ...]
+def _load_masked(
+    path: str, text: str, guard: Guard, fallback: Dates, problems: tuple[Problem, ...]
 ) -> Loaded:
-    """Serve a flagged note if masking its secrets leaves nothing else to withhold it for."""
+    """Serve a flagged entry with its secrets redacted, if that leaves no other reason to withhold it."""
     masked = guard.redact(text)
-    # `redact` masks the repeats of a value that is plainly no word. A note is served whole, so mask more.
+    # `redact` skips the repeats of a value that could be a word. An entry is served whole, so redact more.
     for found in guard.findings(text):
-        if found.kind == "secret" and found.end - found.start >= _TELLING_CHARS:
+        if found.kind == "secret" and found.end - found.start >= _MIN_REPEATED_CHARS:
             masked = masked.replace(text[found.start : found.end], f"{_MASK}{found.rule}]")
-    if _gate(path, masked, guard):
+    if _text_problems(path, masked, guard):
         return Loaded(problems)
-    loaded = _note(path, masked.encode(), guard, fallback)
+    loaded = _load_entry(path, masked.encode(), guard, fallback)
     if loaded.entry is None:
         return Loaded(problems)
     message = (
@@ -148,18 +154,7 @@ def _masked(
     return replace(loaded, problems=flagged, entry=replace(loaded.entry, masked=True))
 
 
-def _note(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
-    try:
-        document = Document.parse(data)
-    except DocumentError as error:
-        return Loaded((Problem(path, error.line, "front-matter", str(error)),))
-    note = note_file.read(path, document, fallback)
-    if problem := _unfit(path, document, note.entry.text, guard):
-        return Loaded((problem,))
-    return Loaded(note.warnings, note.entry, note.labels, note.dated, names=note.names)
-
-
-def _unfit(path: str, document: Document, body: str, guard: Guard) -> Problem | None:
+def _content_problem(path: str, document: Document, body: str, guard: Guard) -> Problem | None:
     if not body:
         restore = "" if document.closing else f" {_RESTORE}"
         return Problem(path, 1, "empty", f"Write some text in it, or delete it.{restore}")
@@ -167,7 +162,7 @@ def _unfit(path: str, document: Document, body: str, guard: Guard) -> Problem | 
         return Problem(
             path, 1, "too-long", f"Split it into notes of at most {limits.ENTRY_CHARS:,} characters."
         )
-    # YAML's escapes and folded lines can spell what the raw text does not show.
+    # YAML's escapes and folded lines can hide a secret from a scan of the raw text.
     for field in document.fields:
         for value in scalars(field.value):
             if value not in document.front:
@@ -176,7 +171,7 @@ def _unfit(path: str, document: Document, body: str, guard: Guard) -> Problem | 
     return None
 
 
-def _skill(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datetime]) -> Loaded:
+def _load_skill(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
     if not skill_file.is_skill(path):
         where = f"no host looks here. Save a skill as {layout.SKILLS}/NAME/{skill_file.FILE}."
         misplaced = Problem(path, 1, "misplaced", where, withheld=False)
@@ -184,8 +179,77 @@ def _skill(path: str, data: bytes, guard: Guard, fallback: tuple[datetime, datet
     try:
         document, fault = skill_file.parse(data)
     except DocumentError as error:
-        return Loaded((Problem(path, error.line, "front-matter", str(error)),))
-    if problem := _unfit(path, document, document.body, guard):
+        return _refused(path, guard, "front-matter", str(error), error.line)
+    if problem := _content_problem(path, document, document.body, guard):
         return Loaded((problem,))
     skill, warnings, dated = skill_file.read(path, document, fault, fallback)
     return Loaded(warnings, dated=dated, skill=skill)
+
+
+def _load_entry(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
+    try:
+        document = Document.parse(data)
+    except DocumentError as error:
+        return _refused(path, guard, "front-matter", str(error), error.line)
+    loaded = _read_entry(path, document, fallback)
+    assert loaded.entry
+    problem = _content_problem(path, document, loaded.entry.text, guard)
+    return Loaded((problem,)) if problem else loaded
+
+
+def _read_entry(path: str, document: Document, fallback: Dates) -> Loaded:
+    place = layout.place_of(path)
+    assert place
+    folder, tier = place
+    metadata = Metadata(path, document)
+    metadata.check_syntax()
+    markdown = outline(document.body)
+    stated = fields.read(metadata)
+    # People also use these two keys for a topic, and for the page or book that a note comes from.
+    is_ours = {
+        "category": stated["category"],
+        "source": stated["id"] and not set(stated["source"] or "") & set(" /"),
+    }
+    properties = metadata.properties(excluding=[name for name in fields.BY_NAME if is_ours.get(name, True)])
+    created, updated = stated["created"], stated["updated"]
+    tags = {tag.casefold(): tag for tag in (*stated["tags"], *markdown.tags)}
+    derived: dict[str, Any] = {
+        "id": stated["id"] or path_id(path),
+        "created": created or updated or fallback[0],
+        "updated": updated or created or fallback[1],
+        "category": stated["category"] or ("failure" if folder.target == "failure" else None),
+        "title": stated["title"] or markdown.title,
+        "tags": tuple(tags.values())[: limits.TAGS],
+    }
+    entry = Entry(
+        path=path,
+        text=document.body,
+        target=folder.target,
+        project=folder.project,
+        tier=tier,
+        properties=tuple(properties.items()),
+        **stated | derived,
+    )
+    file_name = layout.chosen_name(path, entry.id)
+    # A generated entry that has lost its text is damaged, whatever tags it has.
+    if not entry.text and file_name:
+        entry, properties = replace(entry, text=_properties_as_text(entry, document)), {}
+    heading = markdown.title if markdown.opens_with_title else None
+    names = dict.fromkeys(filter(None, (stated["title"] or heading, *entry.aliases, file_name)))
+    labels = dict.fromkeys((*markdown.headings, *entry.tags, *properties.values(), entry.failure_reason))
+    return Loaded(
+        tuple(metadata.warnings),
+        entry,
+        names="\n".join(names),
+        labels="\n".join(label for label in labels if label and label not in names),
+        dated=bool(created or updated),
+    )
+
+
+def _properties_as_text(entry: Entry, document: Document) -> str:
+    """Return a text for a note that has only properties, or else its raw front matter."""
+    known = {"title": entry.title, "aliases": ", ".join(entry.aliases), "tags": ", ".join(entry.tags)}
+    lines = [f"{name}: {value}" for name, value in (*known.items(), *entry.properties) if value]
+    if lines or document.field("id"):  # an id and dates alone are what is left of an emptied entry
+        return "\n".join(lines)
+    return plain_newlines(document.front).strip()

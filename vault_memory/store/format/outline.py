@@ -1,4 +1,4 @@
-"""What the Markdown of a note says about it: its headings and its inline #tags."""
+"""Reading the headings and inline #tags of Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ _TAG = re.compile(r"(?<!\S)#(\w[\w/-]*)")
 class Outline:
     headings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
-    title: str | None = None  # the heading that opens the note, or else its first of level 1
-    opens_with_title: bool = False  # of level 1; a lower heading names only its section
+    title: str | None = None  # the opening heading, or else the first of level 1
+    opens_with_title: bool = False  # a level 1 heading opens it; a lower one names only its section
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Heading:
 
 
 def outline(body: str) -> Outline:
-    """Read headings and tags as Obsidian does: not from code or links, and `#41` is no tag."""
+    """Read headings and tags as Obsidian does: code and links are skipped, and `#41` is not a tag."""
     if not _MARKUP.search(body):
-        return Outline()  # most memories are a plain sentence, and need no parser
+        return Outline()  # most entries are a plain sentence, and need no parser
     found: list[tuple[Token, str]] = []
     tags: list[str] = []
     tokens = parser().parse(body)
@@ -50,7 +50,7 @@ def outline(body: str) -> Outline:
 
 
 def headings(text: str) -> list[Heading]:
-    """The headings that divide a text: not those in code, quotations or lists."""
+    """Return the headings that divide a text, which excludes those in code, quotations or lists."""
     return [
         Heading(title.content, int(opening.tag[1:]), *opening.map)
         for opening, title in pairwise(parser().parse(text))
@@ -59,13 +59,13 @@ def headings(text: str) -> list[Heading]:
 
 
 def split_lines(text: str) -> list[str]:
-    """Cut text into lines as Markdown counts them, each with its own ending."""
+    """Split text into lines as Markdown counts them, keeping each line's ending."""
     return re.findall(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text)
 
 
 @cache
 def parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
+    from markdown_it import MarkdownIt  # it takes about 30 ms to import
 
     # Without text_join an escaped \# stays a token of its own, and so starts no tag.
     return MarkdownIt().disable("text_join")

@@ -23,7 +23,7 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 @dataclass(frozen=True, kw_only=True)
 class Skill:
-    """One procedure. `path` is its SKILL.md, relative to the vault, and alone gives its name and scope."""
+    """One procedure. `path` is its SKILL.md, relative to the vault, and determines its name and project."""
 
     path: str
     title: str | None
@@ -51,7 +51,7 @@ class Skill:
 
     @property
     def labels(self) -> str:
-        """What says what the skill is for."""
+        """The text that says what the skill is for."""
         return "\n".join(filter(None, (self.name, self.title, self.description)))
 
 
@@ -65,14 +65,14 @@ def is_skill(path: str) -> bool:
 
 
 def is_stray(path: str) -> bool:
-    """Tell whether a file in a skills folder was meant as a skill, and lies where no host looks."""
+    """Return whether a file in a skills folder was meant as a skill, but is where no host looks."""
     folder, _, name = path.rpartition("/")
     loose = not layout.in_skills(folder) and layout.is_markdown(name) and name.lower() != "readme.md"
     return loose or (name != FILE and name.upper() == FILE.upper())
 
 
 def parse(data: bytes) -> tuple[Document, YamlFault | None]:
-    """Read a SKILL.md, and give it with its slips put in quotes, since hosts insist on valid YAML."""
+    """Return a SKILL.md with any invalid values put in quotes, since hosts require YAML, and its fault."""
     document = Document.parse(data)
     if not document.yaml_fault:
         return document, None
@@ -80,24 +80,26 @@ def parse(data: bytes) -> tuple[Document, YamlFault | None]:
     for field in reversed(document.fields):
         if field.is_invalid:
             value = field.value
-            spelt = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
-            front = f"{front[: field.key_end]}: {spelt}{front[field.end :]}"
-    mended = replace(document, front=front)
-    return Document.parse(mended.edited({}, None if document.closing else document.body)), document.yaml_fault
+            as_yaml = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
+            front = f"{front[: field.key_end]}: {as_yaml}{front[field.end :]}"
+    repaired = replace(document, front=front)
+    return Document.parse(
+        repaired.edited({}, None if document.closing else document.body)
+    ), document.yaml_fault
 
 
 def quoted(text: str) -> str:
-    """Spell text so that every YAML reader takes it for the same string."""
+    """Quote `text` so that every YAML parser reads the same string."""
     return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def unwrapped(text: str) -> str:
-    """Give text on one line, as a description or a heading must be."""
+    """Return text on one line, as a description or a heading must be."""
     return " ".join(canonical(text).split())
 
 
 def description(document: Document) -> str:
-    """The description, with any end that YAML takes for a comment, as in `fix ticket #41`."""
+    """Return the description, including an ending that YAML takes for a comment, as in `fix #41`."""
     field = document.field("description")
     if field is None or not isinstance(field.value, str):
         return ""
@@ -105,7 +107,7 @@ def description(document: Document) -> str:
 
 
 def commented_out(document: Document) -> str:
-    """The end of an unquoted description, from a # that its author did not mean as a comment."""
+    """Return the end of an unquoted description, from a # that was not meant as a comment."""
     field = document.field("description")
     if field is None or document.front[field.key_end : field.end].lstrip(": \t\r\n").startswith(
         tuple("\"'|>")
@@ -118,7 +120,7 @@ def commented_out(document: Document) -> str:
 def read(
     path: str, document: Document, fault: YamlFault | None, fallback: tuple[datetime, datetime]
 ) -> tuple[Skill, tuple[Problem, ...], bool]:
-    """Give the skill, the warnings about it, and whether it states its own dates."""
+    """Return the skill, the warnings about it, and whether it states its own dates."""
     metadata = Metadata(path, document)
     created, updated = metadata.date("created"), metadata.date("updated")
     version = metadata.text("version") or "1"
@@ -131,16 +133,16 @@ def read(
         created=created or updated or fallback[0],
         updated=updated or created or fallback[1],
     )
-    troubles = (
+    warnings = (
         Problem(path, line, "skill", message, withheld=False)
-        for line, message in _troubles(skill, document, fault)
+        for line, message in _host_problems(skill, document, fault)
     )
-    return skill, (*metadata.warnings, *troubles), bool(created or updated)
+    return skill, (*metadata.warnings, *warnings), bool(created or updated)
 
 
-def _troubles(skill: Skill, document: Document, fault: YamlFault | None) -> Iterator[tuple[int, str]]:
-    described, named = document.field("description"), document.field("name")
-    line = described.line if described else 1
+def _host_problems(skill: Skill, document: Document, fault: YamlFault | None) -> Iterator[tuple[int, str]]:
+    description_field, name_field = document.field("description"), document.field("name")
+    line = description_field.line if description_field else 1
     if fault:
         yield fault.line, f"{fault.message} Pi drops such a skill."
     if not skill.description:
@@ -151,7 +153,7 @@ def _troubles(skill: Skill, document: Document, fault: YamlFault | None) -> Iter
         yield line, "hosts read the description only as far as the #. Put it in quotes."
     if len(skill.name) > NAME_CHARS or not _NAME.fullmatch(skill.name):
         yield 1, f"name the folder with up to {NAME_CHARS} lower-case letters, digits and single hyphens."
-    elif named and named.value != skill.name:
-        yield named.line, f"hosts disagree on a name that is not the folder's. Write name: {skill.name}."
+    elif name_field and name_field.value != skill.name:
+        yield name_field.line, f"hosts disagree on a name that is not the folder's. Write name: {skill.name}."
     if document.encoding != "utf-8":
         yield 1, "hosts read skills as UTF-8. Save the file in that encoding."

@@ -1,4 +1,4 @@
-"""Reading STANDING.md: one rule a line, of which only so many reach a model."""
+"""Reading STANDING.md, which has one standing instruction on each line, and limits on how many are used."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def parse(data: bytes | None) -> list[str]:
-    """Every rule in the file, once each whatever its case, and whether or not it is within the limits."""
+    """Return every rule in the file, including those over the limits, without repeats in any case."""
     rules: dict[str, str] = {}
     for _, rule in located(data):
         rules.setdefault(rule.casefold(), rule)
@@ -26,7 +26,7 @@ def parse(data: bytes | None) -> list[str]:
 
 
 def located(data: bytes | None) -> Iterator[tuple[int, str]]:
-    """Each rule with its line, counted from 0. Headings, comments and front matter are no rules."""
+    """Yield each rule with its line number from 0, skipping headings, comments and front matter."""
     text, skipped = decode(data or b""), 0
     with suppress(DocumentError):
         document = Document.parse(text.encode())
@@ -39,13 +39,13 @@ def located(data: bytes | None) -> Iterator[tuple[int, str]]:
 
 
 def cleaned(text: str) -> str:
-    """Give text as a rule: one line with no bullet. A ruled line gives nothing."""
+    """Return `text` as a rule: one line without a bullet. A horizontal line becomes an empty string."""
     rule = _BULLETS.sub("", " ".join(canonical(text).split()))
     return rule if rule.strip("-*_= ") else ""
 
 
 def in_force(rules: Sequence[str]) -> list[str]:
-    """The first rules, as far as the limits allow."""
+    """Return the first rules, up to the limits."""
     first = rules[:MAX_RULES]
     return [
         rule for rule, chars in zip(first, accumulate(map(len, first)), strict=True) if chars <= MAX_CHARS

@@ -1,4 +1,4 @@
-"""Reading, patching and spelling YAML. A search of unchanged files never imports it."""
+"""Parsing, patching and writing the YAML of front matter."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -27,19 +27,19 @@ _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def split(text: str) -> tuple[str, str]:
-    """Give what is between the rules and what follows them, or raise `ValueError`."""
+    """Return the front matter and the text after it, or raise `ValueError`."""
     return _HANDLER.split(text)
 
 
 def read(front: str, first_line: int) -> tuple[tuple[Field, ...], YamlFault | None] | None:
-    """Give the fields of front matter and its first slip, or None for a paragraph between two rules."""
+    """Return the fields and the first YAML fault, or None if `front` is only prose between two rules."""
     has_keys = any(KEY_LINE.match(line) for line in NEWLINE.split(front))
     try:
-        fields = _strict(front, first_line)
+        fields = _strict_fields(front, first_line)
     except yaml.YAMLError as error:
         if not has_keys:
             return None
-        return tuple(lenient_fields(front, first_line, _only_field)), _explained(error, first_line)
+        return tuple(lenient_fields(front, first_line, _only_field)), _fault_from(error, first_line)
     except DocumentError:
         if has_keys:
             raise
@@ -47,7 +47,7 @@ def read(front: str, first_line: int) -> tuple[tuple[Field, ...], YamlFault | No
     return None if fields is None else (fields, None)
 
 
-def _strict(front: str, first_line: int) -> tuple[Field, ...] | None:
+def _strict_fields(front: str, first_line: int) -> tuple[Field, ...] | None:
     if len(front) > limits.FRONT_MATTER_CHARS:
         raise DocumentError(
             f"the front matter is over {limits.FRONT_MATTER_CHARS:,} characters. Shorten it.", 1
@@ -64,7 +64,7 @@ def _strict(front: str, first_line: int) -> tuple[Field, ...] | None:
 
 def _only_field(lines: str) -> Field | None:
     try:
-        fields = _strict(lines, 1) or ()
+        fields = _strict_fields(lines, 1) or ()
     except (yaml.YAMLError, DocumentError):
         return None
     return fields[0] if len(fields) == 1 else None
@@ -98,7 +98,7 @@ def _key_spans(front: str, first_line: int) -> Iterator[tuple[str, int, int, int
         key = None
 
 
-def _explained(error: yaml.YAMLError, first_line: int) -> YamlFault:
+def _fault_from(error: yaml.YAMLError, first_line: int) -> YamlFault:
     # An unclosed quote or bracket is noticed far below the line that opened it.
     context = getattr(error, "context", None) or ""
     opened = "flow" in context or "quoted" in context or "simple key" in context
@@ -128,7 +128,7 @@ def patched(front: str, name: str, value: Value | None, newline: str) -> str:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Writes any value on one line, and dates without quotes."""
+    """A dumper that writes any value on one line, and dates without quotes."""
 
     def choose_scalar_style(self) -> str:
         style: str = super().choose_scalar_style()

@@ -1,4 +1,4 @@
-"""What the loader made of each file, cached in SQLite so that unchanged files are not read again."""
+"""A SQLite cache of what the loader made of each file, so that unchanged files are not read again."""
 
 import json
 import os
@@ -24,11 +24,11 @@ _COLUMNS = ", ".join(_FIELDS)
 _TABLES = ("files", "entries", "names", "skills")
 _SCHEMA = f"""
     CREATE TABLE files (path BLOB PRIMARY KEY, signature INT, digest INT, problems TEXT) WITHOUT ROWID;
-    CREATE INDEX troubled ON files (path) WHERE problems IS NOT NULL;
-    CREATE TABLE entries (key INTEGER PRIMARY KEY, wording INTEGER, labels, names, {_COLUMNS});
+    CREATE INDEX with_problems ON files (path) WHERE problems IS NOT NULL;
+    CREATE TABLE entries (key INTEGER PRIMARY KEY, text_hash INTEGER, labels, names, {_COLUMNS});
     CREATE UNIQUE INDEX by_path ON entries (path);
     CREATE INDEX by_id ON entries (id);
-    CREATE INDEX by_wording ON entries (wording);
+    CREATE INDEX by_text_hash ON entries (text_hash);
     CREATE INDEX by_place ON entries (target, project, tier, category);
     CREATE TABLE names (name TEXT, path TEXT, rank INT, PRIMARY KEY (name, path)) WITHOUT ROWID;
     CREATE INDEX names_by_path ON names (path);
@@ -40,7 +40,7 @@ CATALOG_FORMAT = f"{LOADER_VERSION} {[*BY_NAME]} {_SCHEMA}"
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """Which entries a question is about. None leaves that part open; in `projects` it stands for global."""
+    """A filter on entries. An attribute that is None allows anything. In `projects`, None means global."""
 
     targets: tuple[Target, ...] | None = None
     projects: tuple[str | None, ...] | None = None
@@ -73,7 +73,7 @@ class Catalog:
             self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
             if self.is_new:
                 drop = "".join(f"DROP TABLE IF EXISTS {table};" for table in _TABLES)
-                # The first sweep commits this, so that nobody takes an unfilled catalog for a filled one.
+                # The first refresh commits this, so that no process takes an empty catalog for a full one.
                 self._db.executescript(f"BEGIN; {drop} {_SCHEMA} PRAGMA user_version = {version};")
         except BaseException:
             self.close()
@@ -88,13 +88,13 @@ class Catalog:
     def signatures(self) -> dict[bytes, int | None]:
         return dict(self._db.execute("SELECT path, signature FROM files"))
 
-    def confirm(self, path: str, signature: int | None, digest: int) -> bool:
-        """Note a file's new signature, if its content is what we already have."""
+    def update_signature(self, path: str, signature: int | None, digest: int) -> bool:
+        """Store a file's new signature if its content is unchanged, and return whether it is."""
         update = "UPDATE files SET signature = ? WHERE path = ? AND digest = ?"
         return self._db.execute(update, (signature, os.fsencode(path), digest)).rowcount == 1
 
-    def record(self, path: str, signature: int | None, digest: int, loaded: Loaded) -> None:
-        self.forget(path)
+    def put(self, path: str, signature: int | None, digest: int, loaded: Loaded) -> None:
+        self.remove(path)
         problems = json.dumps([astuple(problem) for problem in loaded.problems]) if loaded.problems else None
         self._db.execute(
             "INSERT INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), signature, digest, problems)
@@ -102,11 +102,11 @@ class Catalog:
         if entry := loaded.entry:
             values = _row(entry)
             key = fingerprint(repr((values, loaded.labels, loaded.names)).encode())
-            row = (key, _wording(entry.text), loaded.labels, loaded.names, *values)
+            row = (key, _text_hash(entry.text), loaded.labels, loaded.names, *values)
             self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
             self._db.executemany(
                 "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
-                ((_folded(name), path, rank) for rank, name in _link_names(entry)),
+                ((_link_key(name), path, rank) for rank, name in _link_names(entry)),
             )
         if skill := loaded.skill:
             stored = json.dumps(vars(skill), default=datetime.isoformat)
@@ -114,7 +114,7 @@ class Catalog:
                 "INSERT INTO skills VALUES (?, ?, ?)", (path, fingerprint(stored.encode()), stored)
             )
 
-    def forget(self, path: str) -> None:
+    def remove(self, path: str) -> None:
         self._db.execute("DELETE FROM files WHERE path = ?", (os.fsencode(path),))
         for table in ("entries", "names", "skills"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (_storable(path),))
@@ -124,7 +124,7 @@ class Catalog:
         return [Problem(*values) for (problems,) in rows for values in json.loads(problems)]
 
     def entries(self, scope: Scope = EVERYTHING, *, containing: str = "") -> list[Entry]:
-        """The entries in a scope, oldest first."""
+        """Return the entries in a scope, oldest first."""
         condition, values = _condition(scope)
         return self._select(f"{condition} AND instr(text, ?)", (*values, _storable(containing)))
 
@@ -132,11 +132,11 @@ class Catalog:
         return self.entries(Scope.of(folder, tier))
 
     def named(self, name: str) -> list[Entry]:
-        """The entries that have this id or this path."""
+        """Return the entries that have this id or this path."""
         return self._select("id = ?1 OR path = ?1", (_storable(name),))
 
     def titled(self, name: str) -> list[Entry]:
-        """The entries that a title, an alias, a file name or a [[wikilink]] names, in any case.
+        """Return the entries that a title, an alias, a file name or a [[wikilink]] names, ignoring case.
 
         As in Obsidian, a file's name or the end of its path comes first, then a title, then an alias.
         """
@@ -147,12 +147,12 @@ class Catalog:
         for wanted in (whole, re.split(r"\\?\||[#^]", whole)[0]) if link else (whole,):
             best = "SELECT min(rank) FROM names WHERE name = ?1"
             paths = f"SELECT path FROM names WHERE name = ?1 AND rank = ({best})"
-            if found := self._select(f"path IN ({paths})", (_folded(wanted),)):
+            if found := self._select(f"path IN ({paths})", (_link_key(wanted),)):
                 return found
         return []
 
     def page(self, scope: Scope, offset: int, limit: int) -> list[Entry]:
-        """Part of a listing: the profile, pinned and core entries first, and then the newest."""
+        """Return one page of a listing: the profile, pinned and core entries first, and then the newest."""
         condition, values = _condition(scope)
         order = "target = 'user' DESC, pinned DESC, tier = 'core' DESC, updated DESC, path"
         query = f"SELECT {_COLUMNS} FROM entries WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
@@ -162,11 +162,11 @@ class Catalog:
         condition, values = _condition(scope)
         return int(self._db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
 
-    def worded_like(self, text: str, scope: Scope = EVERYTHING) -> list[Entry]:
-        """The entries whose text is the same as `text`, spacing aside."""
+    def with_same_text(self, text: str, scope: Scope = EVERYTHING) -> list[Entry]:
+        """Return the entries whose text equals `text`, apart from spacing."""
         condition, values = _condition(scope)
         return self._select(
-            f"wording = ? AND {condition}", (_wording(text), *values), "INDEXED BY by_wording"
+            f"text_hash = ? AND {condition}", (_text_hash(text), *values), "INDEXED BY by_text_hash"
         )
 
     def repeated_ids(self) -> list[str]:
@@ -175,7 +175,7 @@ class Catalog:
     def is_empty(self) -> bool:
         return self._db.execute("SELECT 1 FROM entries LIMIT 1").fetchone() is None
 
-    def tallies(self, scope: Scope = EVERYTHING) -> list[FolderCounts]:
+    def folder_counts(self, scope: Scope = EVERYTHING) -> list[FolderCounts]:
         condition, values = _condition(scope)
         rows = self._db.execute(
             "SELECT target, project, sum(tier = 'core'), sum(tier = 'extended'), "
@@ -186,18 +186,18 @@ class Catalog:
         return [FolderCounts(Folder(target, project), *counts) for target, project, *counts in rows]
 
     def keys(self, scope: Scope = EVERYTHING) -> set[int]:
-        """Fingerprints of the entries in a scope, by which the search index knows them."""
+        """Return the fingerprints of the entries in a scope, which are their keys in the search index."""
         condition, values = _condition(scope)
         # One JSON array crosses into Python faster than rows.
         (array,) = self._db.execute(f"SELECT json_group_array(key) FROM entries WHERE {condition}", values)
         return set(json.loads(array[0]))
 
     def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
-        """Give each key with its entry and its labels."""
+        """Yield each key with its entry and its labels."""
         return ((key, entry, labels) for key, entry, labels, _ in self.for_index(keys))
 
     def for_index(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str, str]]:
-        """Give each key with its entry, its labels and its names."""
+        """Yield each key with its entry, its labels and its names."""
         for key in keys:
             labels, names, *row = self._db.execute(
                 f"SELECT labels, names, {_COLUMNS} FROM entries WHERE key = ?", (key,)
@@ -205,12 +205,12 @@ class Catalog:
             yield key, _entry(row), labels, names
 
     def skill_keys(self) -> dict[int, str]:
-        """The path of each skill, by its key. A SKILL.md inside another skill is only its companion."""
+        """Map each skill's key to its path. A SKILL.md inside another skill is only a companion file."""
         keys = dict(self._db.execute("SELECT path, key FROM skills ORDER BY path"))
         return {key: path for path, key in keys.items() if keys.keys().isdisjoint(_enclosing_skills(path))}
 
     def skills(self, keys: Iterable[int] | None = None) -> list[Skill]:
-        """The skills with these keys, or all of them in the order of their paths."""
+        """Return the skills with these keys, or all skills in the order of their paths."""
         paths = self.skill_keys()
         query = "SELECT skill FROM skills WHERE path = ?"
         rows = (
@@ -219,7 +219,7 @@ class Catalog:
         return [_skill(stored) for (stored,) in rows]
 
     def files_in(self, folder: str) -> dict[str, bool]:
-        """Every file below a folder, and whether it is withheld."""
+        """Map every file below a folder to whether it is withheld."""
         bounds = (os.fsencode(f"{folder}/"), os.fsencode(f"{folder}0"))  # "0" follows "/"
         rows = self._db.execute("SELECT path, problems FROM files WHERE path > ? AND path < ?", bounds)
         return {
@@ -232,14 +232,14 @@ class Catalog:
         return [_entry(row) for row in self._db.execute(query, tuple(values))]
 
 
-def _wording(text: str) -> int:
+def _text_hash(text: str) -> int:
     return fingerprint(_storable(canonical(text)).encode())
 
 
 def _link_names(entry: Entry) -> Iterator[tuple[int, str]]:
-    """Give what a link may call an entry, each with its rank. The lowest rank that matches wins."""
+    """Yield each name by which a link can refer to an entry, with its rank. The lowest rank wins."""
     parts = entry.path.rpartition(".")[0].split("/")
-    # Nobody links to a file that we named, and most entries are such files.
+    # Nobody links to a generated file name, and most entries have one.
     if chosen_name(entry.path, entry.id):
         yield from ((0, "/".join(parts[start:])) for start in range(len(parts)))
     if entry.title:
@@ -247,10 +247,10 @@ def _link_names(entry: Entry) -> Iterator[tuple[int, str]]:
     yield from ((2, alias) for alias in entry.aliases)
 
 
-def _folded(name: str) -> str:
-    """Give the form in which names are compared: case, Unicode form, spacing and `.md` aside."""
-    folded = " ".join(unicodedata.normalize("NFKC", _storable(name)).casefold().split()).removeprefix("/")
-    return folded.rpartition(".")[0] if is_markdown(folded) else folded
+def _link_key(name: str) -> str:
+    """Return the form in which names are compared, ignoring case, Unicode form, spacing and `.md`."""
+    key = " ".join(unicodedata.normalize("NFKC", _storable(name)).casefold().split()).removeprefix("/")
+    return key.rpartition(".")[0] if is_markdown(key) else key
 
 
 def _storable(text: str) -> str:

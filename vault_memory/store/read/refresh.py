@@ -1,4 +1,4 @@
-"""Bringing the catalog level with the files."""
+"""Updating the catalog from the files on disk."""
 
 import os
 import stat
@@ -42,12 +42,12 @@ class CatalogRefresh:
     guard: Guard
     progress: Progress
 
-    def everything(self, entering: Callable[[str], None] | None = None) -> None:
-        """Look at every file's size and times, and read those that changed."""
+    def everything(self, on_folder: Callable[[str], None] | None = None) -> None:
+        """Compare every file's size and times with the catalog, and load those that changed."""
         known = self.catalog.signatures()
         changed = {
             path: status
-            for path, status in self.tree.walk(entering)
+            for path, status in self.tree.walk(on_folder)
             if known.pop(path.encode(errors="surrogateescape"), None) != _signature(status)
         }
         self._apply(changed, [os.fsdecode(path) for path in known])
@@ -66,81 +66,81 @@ class CatalogRefresh:
     def _apply(self, changed: dict[str, os.stat_result], gone: list[str]) -> None:
         undated = {}
         for path, status in self.progress(changed.items(), "Reading files"):
-            if waiting := self._read(path, status):
-                undated[path] = waiting
+            if pending := self._read(path, status):
+                undated[path] = pending
         if undated:
-            self._date(undated)
+            self._date_from_history(undated)
         for path in gone:
-            self.catalog.forget(path)
+            self.catalog.remove(path)
         self.catalog.commit()
 
     def _read(self, path: str, status: os.stat_result) -> _Undated | None:
-        signature = _signature(status) if _settled(status) else None
-        if unread := self._passed_over(path, status):
-            self.catalog.record(path, signature, 0, unread)
+        signature = _signature(status) if _is_stable(status) else None
+        if unopened := self._load_unopened(path, status):
+            self.catalog.put(path, signature, 0, unopened)
             return None
         try:
             data = self.tree.read(path)
         except (OSError, VaultError) as error:
             cause = f"{error.strerror}. Check its permissions." if isinstance(error, OSError) else str(error)
-            self.catalog.record(path, None, 0, self._trouble(path, "unreadable", cause))
+            self.catalog.put(path, None, 0, self._problem(path, "unreadable", cause))
             return None
         if data is None:
-            self.catalog.forget(path)
+            self.catalog.remove(path)
             return None
 
         digest = fingerprint(data)
-        if self.catalog.confirm(path, signature, digest):
+        if self.catalog.update_signature(path, signature, digest):
             return None
         saved = datetime.fromtimestamp(int(max(0, min(status.st_mtime, time.time()))), UTC)
-        loaded = load(path, data, self.guard, fallback=(saved, saved))
+        loaded = load(path, data, self.guard, (saved, saved))
         if not loaded.dated:
             return _Undated(signature, digest, blob_id(data, self._object_format), loaded)
-        self.catalog.record(path, signature, digest, loaded)
+        self.catalog.put(path, signature, digest, loaded)
         return None
 
-    def _passed_over(self, path: str, status: os.stat_result) -> Loaded | None:
-        """Give the verdict on a file that is not even opened."""
+    def _load_unopened(self, path: str, status: os.stat_result) -> Loaded | None:
+        """Return the result for a file that need not be read, or None for any other."""
         if stat.S_ISLNK(status.st_mode):
-            return self._trouble(path, "link", "links are not followed. Put the real file or folder here.")
+            return self._problem(path, "link", "links are not followed. Put the real file or folder here.")
         if path.endswith("/"):
-            return self._trouble(path, "unreadable", "the folder cannot be read. Check its permissions.")
+            return self._problem(path, "unreadable", "the folder cannot be read. Check its permissions.")
         if path != path.encode(errors="replace").decode():
-            return self._trouble(path, "name", "the name is not UTF-8. Rename the file.")
+            return self._problem(path, "name", "the name is not UTF-8. Rename the file.")
         if layout.is_attachment(path):
             return None if self._starts_with_zeros(path, status) else Loaded()
-        if layout.belongs(path):
+        if layout.is_committable(path):
             return None
         if layout.place_of(path) and (path.lower().endswith(".txt") or "." not in path):
-            return self._trouble(path, "not-markdown", "only .md files are read. Rename it.")
+            return self._problem(path, "not-markdown", "only .md files are read. Rename it.")
         return Loaded()
 
     def _starts_with_zeros(self, path: str, status: os.stat_result) -> bool:
-        """Tell whether a crash may have emptied an attachment, which is the one reason to read it."""
+        """Return whether a crash may have zeroed an attachment, which is the only reason to read one."""
         if not stat.S_ISREG(status.st_mode):
             return False
         with suppress(OSError), (self.tree.root / path).open("rb") as file:
             return file.read(len(_ZEROS)) == _ZEROS
         return False
 
-    def _trouble(self, path: str, rule: str, message: str) -> Loaded:
+    def _problem(self, path: str, rule: str, message: str) -> Loaded:
         return Loaded((Problem(self.guard.safe_name(path), 1, rule, self.guard.safe_name(message)),))
 
-    def _date(self, undated: dict[str, _Undated]) -> None:
-        """An entry is as old as its path's first commit, and was updated when its bytes first appeared."""
-        first = first_commits(self.tree.root, {path: waiting.blob for path, waiting in undated.items()})
-        for path, waiting in undated.items():
-            entry, skill = waiting.loaded.entry, waiting.loaded.skill
-            held = entry or skill
-            assert held
-            updated = min(held.updated, first.get(waiting.blob, held.updated))
+    def _date_from_history(self, undated: dict[str, _Undated]) -> None:
+        """Take `created` from a path's first commit, and `updated` from the first commit of its bytes."""
+        first = first_commits(self.tree.root, {path: pending.blob for path, pending in undated.items()})
+        for path, pending in undated.items():
+            entry, skill = pending.loaded.entry, pending.loaded.skill
+            item = entry or skill
+            assert item
+            updated = min(item.updated, first.get(pending.blob, item.updated))
             created = min(updated, first.get(path, updated))
             loaded = replace(
-                waiting.loaded,
+                pending.loaded,
                 entry=replace(entry, created=created, updated=updated) if entry else None,
                 skill=replace(skill, created=created, updated=updated) if skill else None,
             )
-            self.catalog.record(path, waiting.signature, waiting.digest, loaded)
+            self.catalog.put(path, pending.signature, pending.digest, loaded)
 
 
 def _signature(status: os.stat_result) -> int:
@@ -148,7 +148,7 @@ def _signature(status: os.stat_result) -> int:
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
 
-def _settled(status: os.stat_result) -> bool:
-    """Tell whether another write would show in the signature. Within one tick of the clock it may not."""
+def _is_stable(status: os.stat_result) -> bool:
+    """Return whether another write would change the signature. Within one clock tick it may not."""
     tick = _SECOND // 20 if status.st_ctime_ns % (_SECOND // 100) else 2 * _SECOND
     return abs(time.time_ns() - status.st_ctime_ns) > tick

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
-from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import filters
@@ -50,7 +49,11 @@ def collect(
         wanted = {path for path in wanted if status.unstaged.get(path) != "A"}
     edits = []
     for path in sorted(wanted - filters.filtered(repository, wanted).keys()):
-        if not layout.belongs(path) or tree.skips(path) or path != path.encode(errors="replace").decode():
+        if (
+            not layout.is_committable(path)
+            or tree.skips(path)
+            or path != path.encode(errors="replace").decode()
+        ):
             continue
         try:
             data = tree.read(path)
@@ -59,7 +62,7 @@ def collect(
         is_new = changed[path] == "A"
         if data is None:
             edits += [] if is_new else [HandEdit(path, "delete", None, None)]
-        elif not (loaded := load(path, data, guard, fallback=(now(), now()))).withheld:
+        elif not (loaded := load(path, data, guard)).withheld:
             entry_id = loaded.entry.id if loaded.entry else None
             edits.append(
                 HandEdit(path, "add" if is_new else "edit", swaps.spooled(repository, data), entry_id)
@@ -119,7 +122,7 @@ def problems(tree: WorkTree, changed: Collection[str], guard: Guard) -> Iterator
             continue
         if layout.is_attachment(path):
             yield from _attachment(tree, path, guard)
-        elif not layout.belongs(path):
+        elif not layout.is_committable(path):
             message = f"this kind of file is not committed or synced. Commit it with git, or {_TO_SILENCE}."
             yield Problem(guard.safe_name(path), 1, "not-committed", message, withheld=False)
 
@@ -152,7 +155,7 @@ def _attachment(tree: WorkTree, path: str, guard: Guard) -> Iterator[Problem]:
         )
         yield Problem(shown, 1, "too-large", message)
     else:
-        yield from load(path, data, guard, fallback=(now(), now())).problems if data else ()
+        yield from load(path, data, guard).problems if data else ()
 
 
 def _hidden_part(path: str) -> str | None:

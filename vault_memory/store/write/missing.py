@@ -103,7 +103,7 @@ def _with_letter(letter: str, status: Status, tree: WorkTree) -> list[str]:
     paths = {path for path, change in changes if change == letter}
     if letter == "D":
         paths -= {path for path, change in status.staged.items() if change == "A"}  # never committed
-    return sorted(path for path in paths if layout.belongs(path) and not tree.skips(path))
+    return sorted(path for path in paths if layout.is_committable(path) and not tree.skips(path))
 
 
 def _has_placeholder(root: Path, path: str) -> bool:
@@ -168,7 +168,9 @@ def is_many(dropped: Collection[str], held: Iterable[str]) -> bool:
 
 def count(paths: Iterable[str]) -> int:
     """Count notes and attachments. A skill is one, whatever its files, and settings are none."""
-    return len({_unit(path) for path in paths if layout.belongs(path) and not layout.is_own_file(path)})
+    return len(
+        {_unit(path) for path in paths if layout.is_committable(path) and not layout.is_own_file(path)}
+    )
 
 
 def _unit(path: str) -> str:

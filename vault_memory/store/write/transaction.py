@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import legible
 from vault_memory.git import filters
@@ -133,7 +132,7 @@ class Transaction:
             self._warn(self.missing.warning())
         self._notice_hidden_edits(staged)
         wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
-        self._warn(filters.warning(self.repository, [*filter(layout.belongs, wanted)]))
+        self._warn(filters.warning(self.repository, [*filter(layout.is_committable, wanted)]))
         if hand_edits.lacks_ignore_rules(self.tree, self.missing):
             self._warn(
                 f".gitignore or {layout.IGNORE} is damaged or missing, so files that were added by hand "
@@ -152,7 +151,7 @@ class Transaction:
         shown = self.guard.safe_name(path)
         if len(data) > (limit := layout.size_limit(path)):
             raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
-        loaded = load(path, data, self.guard, fallback=(now(), now()))
+        loaded = load(path, data, self.guard)
         if problem := loaded.withheld:
             raise BlockedError(
                 f"Blocked: line {problem.line} of the file would match the rule {problem.rule}. "
