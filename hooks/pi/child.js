@@ -1,9 +1,9 @@
-// The Python process behind one conversation. vault_memory/hosts/pi/rpc.py describes the messages.
+// The Python process that serves one conversation. vault_memory/hosts/pi/rpc.py describes the messages.
 
 import { spawn } from "node:child_process";
 
 const MAX_STARTS = 3;
-const EXIT_MS = 500;
+const EXIT_TIMEOUT_MS = 500;
 
 export class Child {
   /** @type {import("node:child_process").ChildProcessWithoutNullStreams | undefined} */
@@ -30,7 +30,7 @@ export class Child {
   }
 
   /**
-   * Ask, starting the process if it has died. A signal ends the wait, though not the work.
+   * Send a request, restarting the process if it has died. `signal` ends the wait, but not the work.
    * @param {string} method
    * @param {object} params
    * @param {AbortSignal} [signal]
@@ -46,18 +46,18 @@ export class Child {
     try {
       return await new Promise((resolve, reject) => {
         this.#pending.set(id, { resolve, reject });
-        holdHostOpen(child, true);
+        keepHostAlive(child, true);
         send(child, { id, method, params });
       });
     } finally {
       signal?.removeEventListener("abort", giveUp);
       this.#pending.delete(id);
-      holdHostOpen(child, this.#pending.size > 0);
+      keepHostAlive(child, this.#pending.size > 0);
     }
   }
 
   /**
-   * End the process's input, which is its sign to finish and leave. The host waits only a moment.
+   * Close the process's input, which tells it to finish and exit. Wait at most EXIT_TIMEOUT_MS for that.
    * @param {boolean} succeeded whether another conversation follows in this host
    */
   async close(succeeded) {
@@ -67,13 +67,13 @@ export class Child {
     send(child, { id: ++this.#lastId, method: "leave", params: { succeeded } });
     child.stdin.end();
     await new Promise((resolve) => {
-      const timer = setTimeout(resolve, EXIT_MS);
+      const timer = setTimeout(resolve, EXIT_TIMEOUT_MS);
       child.once("exit", () => resolve(clearTimeout(timer)));
     });
-    this.#lost(child, "The conversation has ended.");
+    this.#onExit(child, "The conversation has ended.");
   }
 
-  /** End a process that never came up, and so may not be reading its input. */
+  /** Kill a process that never answered, since it may not be reading its input. */
   abandon() {
     this.#starts = MAX_STARTS;
     this.#process?.kill("SIGKILL");
@@ -87,26 +87,26 @@ export class Child {
       [...options, "-m", "vault_memory.hosts.pi", JSON.stringify(this.#conversation)],
       {
         env: { ...this.#launch.env, ...process.env },
-        // Without the terminal, Ctrl-C cannot cut a write short, and git cannot prompt over the screen.
+        // Detached from the terminal, so Ctrl-C cannot interrupt a write and git cannot prompt.
         detached: process.platform !== "win32",
         windowsHide: true,
       },
     );
     const remedy = `Run \`vault-memory doctor\`, or \`vault-memory install ${this.#launch.host}\` again, then restart the host.`;
-    let unread = "";
-    let complaint = "";
-    child.on("error", (error) => this.#lost(child, `Python did not start (${error.message}). ${remedy}`));
+    let partialLine = "";
+    let stderrTail = "";
+    child.on("error", (error) => this.#onExit(child, `Python did not start (${error.message}). ${remedy}`));
     child.on("close", (code, signal) => {
-      const lastWords = complaint.trim().split("\n").pop() || signal || `exit code ${code}`;
-      this.#lost(child, `Its Python process stopped (${lastWords}). ${remedy}`);
+      const reason = stderrTail.trim().split("\n").pop() || signal || `exit code ${code}`;
+      this.#onExit(child, `Its Python process stopped (${reason}). ${remedy}`);
     });
     child.stdin.on("error", () => {}); // "close" reports the cause
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      complaint = (complaint + text).slice(-500);
+      stderrTail = (stderrTail + text).slice(-500);
     });
     child.stdout.setEncoding("utf8").on("data", (text) => {
-      const lines = (unread + text).split("\n");
-      unread = lines.pop() ?? "";
+      const lines = (partialLine + text).split("\n");
+      partialLine = lines.pop() ?? "";
       for (const line of lines) this.#receive(child, line);
     });
     this.#process = child;
@@ -118,7 +118,7 @@ export class Child {
    * @param {string} line
    */
   async #receive(child, line) {
-    const { id, method, params, result, error } = parsed(line);
+    const { id, method, params, result, error } = parseMessage(line);
     if (method === undefined) {
       if (error === undefined) this.#pending.get(id)?.resolve(result);
       else this.#pending.get(id)?.reject(new Error(error));
@@ -135,11 +135,11 @@ export class Child {
    * @param {import("node:child_process").ChildProcess} child
    * @param {string} cause
    */
-  #lost(child, cause) {
+  #onExit(child, cause) {
     if (this.#process !== child) return;
     this.#process = undefined;
     this.#cause = cause;
-    if (!this.#pending.size) this.#services.trouble({ text: cause });
+    if (!this.#pending.size) this.#services.crashed({ text: cause });
     for (const request of this.#pending.values()) request.reject(new Error(cause));
   }
 }
@@ -153,10 +153,10 @@ function send(child, message) {
 }
 
 /**
- * A wrapper script or a site module may print before our code runs.
+ * Parse a line, ignoring what a wrapper script or a site module prints before our code runs.
  * @param {string} line
  */
-function parsed(line) {
+function parseMessage(line) {
   try {
     return JSON.parse(line) ?? {};
   } catch {
@@ -165,12 +165,13 @@ function parsed(line) {
 }
 
 /**
- * Print mode ends when nothing holds it open: always holding would hang it, and never would cut it short.
+ * Keep the host's event loop alive only while a request is pending. In print mode the host exits when the
+ * loop is empty, so a permanent reference would hang it, and no reference would end it too early.
  * @param {import("node:child_process").ChildProcess} child
- * @param {boolean} held
+ * @param {boolean} keep
  */
-function holdHostOpen(child, held) {
+function keepHostAlive(child, keep) {
   for (const handle of /** @type {any[]} */ ([child, child.stdin, child.stdout, child.stderr])) {
-    handle?.[held ? "ref" : "unref"]?.();
+    handle?.[keep ? "ref" : "unref"]?.();
   }
 }

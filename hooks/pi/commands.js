@@ -25,13 +25,16 @@ export class Commands {
   register({ commands }, ctx) {
     for (const { name, description } of commands) {
       this.#ours.set(name, description);
-      this.#pi.registerCommand(name, { description, handler: (text, now) => this.#run(name, text, now) });
+      this.#pi.registerCommand(name, {
+        description,
+        handler: (text, context) => this.#run(name, text, context),
+      });
     }
-    if (this.#pi.getCommands().some(({ name }) => this.#clashing(name))) this.#completePlainNames(ctx);
+    if (this.#pi.getCommands().some(({ name }) => this.#plainName(name))) this.#completePlainNames(ctx);
   }
 
   /**
-   * Run what was typed if it is a command of ours, and tell whether it was.
+   * Run the typed text if it is one of our commands, and return whether it was.
    * @param {string} typed
    * @param {Context} ctx
    */
@@ -42,18 +45,18 @@ export class Commands {
   }
 
   /**
-   * Enter takes the first suggestion, which would be the other extension's NAME:1.
+   * Suggest NAME in place of NAME:1 and NAME:2. Otherwise Enter would pick the other extension's command.
    * @param {Context} ctx
    */
   #completePlainNames(ctx) {
     ctx.ui.addAutocompleteProvider?.((inner) =>
       Object.assign(Object.create(inner), {
         /** @type {typeof inner.getSuggestions} */
-        getSuggestions: async (...where) => {
-          const found = await inner.getSuggestions(...where);
+        getSuggestions: async (...position) => {
+          const found = await inner.getSuggestions(...position);
           if (!found || !/^\/[^\s:]*$/.test(found.prefix)) return found;
           const items = found.items.map((item) => {
-            const name = this.#clashing(item.value);
+            const name = this.#plainName(item.value);
             return name ? { value: name, label: name, description: this.#ours.get(name) } : item;
           });
           return { ...found, items: [...new Map(items.map((item) => [item.value, item])).values()] };
@@ -63,10 +66,10 @@ export class Commands {
   }
 
   /**
-   * Give our NAME for NAME:1.
+   * Return NAME for NAME:1 if it is one of our commands.
    * @param {string} numbered
    */
-  #clashing(numbered) {
+  #plainName(numbered) {
     const name = /^(.+):\d+$/.exec(numbered)?.[1];
     return name && this.#ours.has(name) ? name : undefined;
   }

@@ -8,7 +8,7 @@ import { Writable } from "node:stream";
 /** @typedef {import("./types").Launch} Launch */
 
 /**
- * Selesai loads Pi's extensions too.
+ * Return the host's name. Selesai loads Pi's extensions too, so the loader's name may be wrong.
  * @param {Launch} launch
  */
 export function hostName(launch) {
@@ -16,7 +16,7 @@ export function hostName(launch) {
 }
 
 /**
- * The command that starts this host again. A program that only embeds it must not be run.
+ * Return the command that starts this host. If another program embeds the host, use the host's name.
  * @param {Launch} launch
  */
 export function hostCommand(launch) {
@@ -26,16 +26,16 @@ export function hostCommand(launch) {
 }
 
 /**
- * Older hosts don't say.
+ * Return the host's mode. Older hosts lack `ctx.mode`, so there it is read from the command line.
  * @param {Context} ctx
  */
 export function modeOf(ctx) {
-  const given = process.argv.find((_, place) => process.argv[place - 1] === "--mode");
+  const given = process.argv.find((_, index) => process.argv[index - 1] === "--mode");
   return ctx.mode ?? (given === "rpc" || given === "json" ? given : ctx.hasUI ? "tui" : "print");
 }
 
 /**
- * Say something in passing.
+ * Show a notice. Without a user interface, only warnings and errors are printed.
  * @param {Context} ctx
  * @param {string} text
  * @param {import("./types").Level} level
@@ -46,11 +46,11 @@ export function notify(ctx, text, level) {
 }
 
 /**
- * Give a command's output.
+ * Show a command's output or error.
  * @param {Context} ctx
  * @param {string | Error} output
  */
-export async function answer(ctx, output) {
+export async function showOutput(ctx, output) {
   const failed = typeof output !== "string";
   const text = failed ? output.message : output;
   if (ctx.hasUI) {
@@ -65,16 +65,16 @@ export async function answer(ctx, output) {
 }
 
 /**
- * Lend the terminal to a full-screen program, as the host does for an editor.
+ * Run a full-screen program in the terminal, as the host does for an editor.
  * @param {Context} ctx
  * @param {Launch} launch
  * @param {string[]} command
- * @returns {Promise<string>} what it complained of, if anything
+ * @returns {Promise<string>} its error output, or an empty string if it succeeded
  */
-export function fullScreen(ctx, launch, [program, ...words]) {
+export function runFullScreen(ctx, launch, [program, ...args]) {
   return ctx.ui.custom((tui, _theme, _keys, done) => {
     tui.stop();
-    const { error, status, stderr } = spawnSync(program, words, {
+    const { error, status, stderr } = spawnSync(program, args, {
       cwd: ctx.cwd,
       env: { ...launch.env, ...process.env },
       stdio: ["inherit", "inherit", "pipe"],

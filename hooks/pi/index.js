@@ -1,8 +1,8 @@
-// vault-memory in Selesai and Pi. This passes the host's events to a Python child, which has the rules.
+// The extension for Selesai and Pi. It passes the host's events to a Python child, which does the work.
 
 import { Child } from "./child.js";
 import { Commands } from "./commands.js";
-import { answer, fullScreen, hostCommand, hostName, modeOf, notify } from "./host.js";
+import { hostCommand, hostName, modeOf, notify, runFullScreen, showOutput } from "./host.js";
 import { complete } from "./model.js";
 import { Tools } from "./tools.js";
 
@@ -11,24 +11,24 @@ import { Tools } from "./tools.js";
 const TIMEOUT_MS = 15_000;
 
 /**
- * The host calls this for every conversation, and also when none follows, so nothing starts here.
+ * Register the handlers. The host also calls this when no conversation follows, so no process starts here.
  * @param {import("./types").Pi} pi
  * @param {import("./types").Launch} launch
  */
 export default function (pi, launch) {
-  if (process.env.VAULT_MEMORY_TASK) return; // this host is itself a model call of ours
+  if (process.env.VAULT_MEMORY_TASK) return; // vault-memory started this host to call a model
 
   /** @type {Child | undefined} */
   let child;
   let started = false;
   let warned = false;
-  const leaving = new AbortController();
+  const shutdown = new AbortController();
   const tools = new Tools(pi);
   const commands = new Commands(pi, async (name, text, ctx) => {
     const output = await child
       ?.request("command", { name, text, model: modelName(ctx) })
       .catch((error) => error);
-    if (!child?.closed) await answer(ctx, output);
+    if (!child?.closed) await showOutput(ctx, output);
   });
 
   /**
@@ -41,12 +41,12 @@ export default function (pi, launch) {
   }
 
   /**
-   * Report an event. Whatever goes wrong, the host carries on, and the user hears of it once.
+   * Send an event to the child. A failure never stops the host, and the user is warned only once.
    * @param {Context} ctx
    * @param {string} event
    * @param {object} [params]
    */
-  async function tell(ctx, event, params = {}) {
+  async function report(ctx, event, params = {}) {
     try {
       return await child?.request(event, params, AbortSignal.timeout(TIMEOUT_MS));
     } catch (error) {
@@ -56,56 +56,56 @@ export default function (pi, launch) {
   }
 
   pi.on("session_start", async (_, ctx) => {
-    if (started) return; // older hosts say it twice
+    if (started) return; // older hosts send this event twice
     started = true;
     const opened = new Child(launch, conversation(pi, ctx, launch), {
-      ...services(ctx, launch, leaving.signal),
-      trouble: ({ text }) => warn(ctx, text),
+      ...services(ctx, launch, shutdown.signal),
+      crashed: ({ text }) => warn(ctx, text),
     });
     child = opened;
-    const offer = await tell(ctx, "offer");
+    const offer = await report(ctx, "offer");
     if (!offer) return opened.abandon();
     await tools.register(offer, (name, input, signal) =>
       opened.request("tool", { name, arguments: input }, signal),
     );
     commands.register(offer, ctx);
-    await tell(ctx, "start");
+    await report(ctx, "start");
   });
 
-  pi.on("resources_discover", async (_, ctx) => ({ skillPaths: (await tell(ctx, "skills")) ?? [] }));
+  pi.on("resources_discover", async (_, ctx) => ({ skillPaths: (await report(ctx, "skills")) ?? [] }));
 
   pi.on("input", async ({ text, source }, ctx) => {
-    // Another extension's input is not the user's word, so it can neither correct nor command.
+    // Another extension's input does not come from the user, so it is neither a correction nor a command.
     if (source === "extension") return undefined;
     if (await commands.intercept(text, ctx)) return { action: "handled" };
-    await tell(ctx, "prompted", { text, model: modelName(ctx) });
+    await report(ctx, "prompted", { text, model: modelName(ctx) });
     return undefined;
   });
 
   pi.on("before_agent_start", async (event, ctx) => {
     const { system, recalled } =
-      (await tell(ctx, "context", { prompt: "prompt" in event ? event.prompt : "" })) ?? {};
+      (await report(ctx, "context", { prompt: "prompt" in event ? event.prompt : "" })) ?? {};
     return {
       systemPrompt: system ? `${event.systemPrompt}\n\n${system}` : undefined,
-      // As a message, so that the system prompt stays the same and the provider's cache holds.
+      // Sent as a message, so that the system prompt stays the same and the provider's cache stays valid.
       message: recalled ? { customType: "vault-memory", content: recalled, display: false } : undefined,
     };
   });
 
   pi.on("agent_end", async ({ messages }, ctx) => {
-    await tell(ctx, "turn_ended", {
+    await report(ctx, "turn_ended", {
       tool_calls: messages.filter(({ role }) => role === "toolResult").length,
     });
   });
 
   pi.on("session_before_compact", async (_, ctx) => {
-    await tell(ctx, "compacting");
+    await report(ctx, "compacting");
   });
 
   pi.on("session_shutdown", async ({ reason }) => {
-    // Closed first, so that the child doesn't take the aborted call for a failure of the model.
+    // Close first, so that the child does not mistake the aborted call for a failure of the model.
     const closing = child?.close(Boolean(reason) && reason !== "quit");
-    leaving.abort();
+    shutdown.abort();
     await closing;
   });
 }
@@ -141,7 +141,7 @@ function services(ctx, launch, signal) {
     confirm: ({ title, text }) => ctx.ui.confirm(title, text),
     input: ({ title }) => ctx.ui.input(title),
     editor: ({ title, text }) => ctx.ui.editor(title, text),
-    full_screen: ({ command }) => fullScreen(ctx, launch, command),
+    full_screen: ({ command }) => runFullScreen(ctx, launch, command),
     complete: (call) => complete(ctx, call, signal),
   };
 }

@@ -1,22 +1,22 @@
-// Side calls to the host's own model.
+// Calls to the host's own model, outside the conversation.
 
 /** @typedef {import("./types").Context} Context */
 
 /**
  * @param {Context} ctx
  * @param {{prompt: string, model: string, thinking: any, seconds: number}} call
- * @param {AbortSignal} leaving
+ * @param {AbortSignal} shutdown
  * @returns the reply, or null if the host has no such model
  */
-export async function complete(ctx, { prompt, model: name, thinking, seconds }, leaving) {
-  const model = name ? named(ctx, name) : ctx.model;
+export async function complete(ctx, { prompt, model: name, thinking, seconds }, shutdown) {
+  const model = name ? findModel(ctx, name) : ctx.model;
   if (!model) return null;
   const reply = await ask(
     ctx,
     model,
     { messages: [{ role: "user", content: [{ type: "text", text: prompt }], timestamp: Date.now() }] },
     {
-      signal: AbortSignal.any([leaving, AbortSignal.timeout(Math.ceil(seconds * 1000))]),
+      signal: AbortSignal.any([shutdown, AbortSignal.timeout(Math.ceil(seconds * 1000))]),
       reasoning: thinking && thinking !== "off" ? thinking : undefined,
     },
   );
@@ -34,13 +34,13 @@ export async function complete(ctx, { prompt, model: name, thinking, seconds }, 
  * @param {Context} ctx
  * @param {string} name "provider/id", or an id alone
  */
-function named(ctx, name) {
+function findModel(ctx, name) {
   const models = ctx.modelRegistry.getAvailable();
   return models.find((one) => `${one.provider}/${one.id}` === name) ?? models.find((one) => one.id === name);
 }
 
 /**
- * Only the registry knows providers that extensions add, but older hosts cannot call through it.
+ * Call through the registry, which knows the providers that extensions add. Older hosts cannot.
  * @param {Context} ctx
  * @param {Parameters<Context["modelRegistry"]["streamSimple"]>} call
  */

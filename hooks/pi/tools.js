@@ -1,4 +1,4 @@
-// Offering our tools to the model, and none that they replace.
+// Offering our tools to the model, and hiding another extension's tools that they replace.
 
 import { renderer } from "./results.js";
 
@@ -14,8 +14,8 @@ export class Tools {
   /** @param {Pi} pi */
   constructor(pi) {
     this.#pi = pi;
-    // Selesai's capability gateway puts our tools to sleep after every run, and can wake the others
-    // in the middle of one. `input` comes before the system prompt lists them.
+    // Selesai's capability gateway deactivates our tools after every run, and can activate the replaced
+    // ones during a run. `input` fires before the system prompt lists the tools.
     pi.on("input", () => this.#activate());
     pi.on("before_agent_start", () => this.#activate());
     pi.on("tool_result", () => this.#activate());
@@ -58,8 +58,8 @@ export class Tools {
 }
 
 /**
- * The host's validation turns null into "" or 0, or refuses it. Null means absent, except as the project
- * of a memory search, where it asks for global memory. Python reads the word "null" the same way.
+ * Remove null arguments, which the host's validation would refuse or turn into "" or 0. A null project in
+ * a memory search asks for global memory, so it is sent as the word "null", which Python reads as null.
  * @param {string} name
  * @param {any} input
  */

@@ -26,6 +26,6 @@ export interface Tool {
   parameters: object;
 }
 
-/** What the child may ask of the host, by name. */
+/** The host's functions that the child may call, by name. */
 // biome-ignore lint/suspicious/noExplicitAny: the parameters are JSON from Python
 export type Services = Record<string, (params: any) => unknown>;
