@@ -143,8 +143,10 @@ def child(folder):
             process.stdin.write(json.dumps(message).encode() + b"\n")
             process.stdin.flush()
 
-        def send(method, **params):
+        def send(method, wait=True, **params):
             put(id=1, method=method, params=params)
+            if not wait:
+                return None
             for message in map(json.loads, process.stdout):
                 if message.get("method") == "complete":  # a model with nothing to suggest
                     put(id=message["id"], result={"text": operations()})

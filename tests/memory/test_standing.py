@@ -4,9 +4,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.history.support import store_of
 from tests.support import cli, cli_json, configure, holds_anywhere, made_up_token, subjects, write
 from vault_memory import VaultError
 from vault_memory.memory import context, standing
+from vault_memory.store.caller import Caller
+
+
+@pytest.fixture
+def store(vault):
+    return store_of(vault)
+
+
+@pytest.fixture
+def caller(tmp_path):
+    return Caller(actor="test", cwd=tmp_path, project="orchard")
 
 
 def test_pin_list_remove_and_clear(vault):

@@ -24,7 +24,7 @@ class Terminal:
         self._unread = b""
 
     def until(self, text):
-        """Give what is printed up to `text`."""
+        """Return what is printed up to `text`."""
         while text.encode() not in self._unread:
             assert select.select([self._descriptor], [], [], 60)[0], self._unread
             self._unread += os.read(self._descriptor, 4096)

@@ -1,12 +1,16 @@
 """The slash commands in real Pi, over RPC and in print mode."""
 
 import json
+import socket
+
+import psutil
 
 from tests.conversations import hosts as transcripts
-from tests.hosts.pi_support import BOTH_PIS, SKILL
+from tests.hosts.pi_support import BOTH_PIS, SKILL, child
+from tests.hosts.scripted_hosts import until
 from tests.learning.proposals.support import added, suggest, texts
 from tests.scripted_model import operations
-from tests.support import git, made_up_token, subjects, write
+from tests.support import cli_json, git, made_up_token, subjects, write
 from vault_memory import Vault
 
 
@@ -83,7 +87,7 @@ def test_dialogs(pi, home):
 
 
 @BOTH_PIS
-def test_print_mode_takes_words_in_place_of_dialogs(pi, home):
+def test_print_mode_takes_arguments_in_place_of_dialogs(pi, home):
     vault = Vault.open(home, cwd=pi.project)
     write(vault.path, "skills/graft/SKILL.md", SKILL.format("graft"))
     proposal = suggest(vault, (added(vault, "Uses vim"), "Uses neovim"))
@@ -111,3 +115,53 @@ def test_json_mode_stays_json(pi):
     done = pi.prints("--mode", "json", "/memory-insights")
     assert "Project: orchard" in done.stderr
     assert [json.loads(line)["type"] for line in done.stdout.splitlines()] == ["session"]
+
+
+def test_the_shells_flags_work_and_mistakes_are_explained(vault, tmp_path):
+    write(vault.path, "skills/graft/SKILL.md", SKILL.format("graft"))
+    proposal = suggest(vault, (added(vault, "Uses vim"), "Uses neovim"))
+
+    with child(tmp_path) as send:
+
+        def run(name, text):
+            return send("command", name=f"memory-{name}", text=text, model="")
+
+        assert json.loads(run("review", "list --json")["result"]) == cli_json("review", "list")
+        assert json.loads(run("skills", "show graft --json")["result"]) == cli_json("skills", "show", "graft")
+        assert run("skills", "search graft --global --limit 1")["result"] == "global:graft\tHow to graft"
+        assert "{+- Helix+}" in run("review", f'edit {proposal.id} 1 "- Helix"')["result"]
+        assert "/memory-undo " in run("review", f"accept {proposal.id} 1")["result"]
+        assert json.loads(run("undo", "--yes --json")["result"])["success"]
+        assert "--adopt" in run("sync", "--help")["result"]
+
+        assert "Did you mean accept?" in run("review", "approve")["error"]
+        assert "See `/memory-review list`" in run("review", "show nothing")["error"]
+        assert "See `/memory-undo --help`" in run("undo", "--force")["error"]
+        assert "cannot be given with" in run("sync", "--keep --adopt")["error"]
+        assert "pin takes a rule" in run("pin", "ls")["error"]
+        assert run("skills", "delete graft nothing")["error"].startswith(
+            "Deleted global:graft.\nThere is no skill"
+        )
+
+
+def test_a_typed_command_is_not_undone_with_the_conversation(vault, tmp_path):
+    with child(tmp_path) as send:
+        send("tool", name="memory_add", arguments={"target": "memory", "content": "Pears ripen late"})
+        send("command", name="memory-pin", text="Be brief", model="")
+        assert "result" in send("command", name="memory-undo", text="--session s1", model="")
+    assert (texts(vault), cli_json("pin")["rules"]) == ([], ["Be brief"])
+
+
+def test_a_long_job_runs_in_a_helper_that_stops_with_the_child(vault, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent_remote:
+        silent_remote.settimeout(60)
+        url = f"git://127.0.0.1:{silent_remote.getsockname()[1]}/memory.git"
+        with child(tmp_path) as send:
+            send("command", name="memory-sync", text=f"--remote {url}", model="", wait=False)
+            connection, _ = silent_remote.accept()
+            assert "result" in send("context", prompt="")
+            [helper] = [
+                p for p in psutil.Process().children(recursive=True) if '"is_helper"' in p.cmdline()[-1]
+            ]
+        with connection:
+            until(lambda: not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE)

@@ -47,7 +47,7 @@ def test_what_is_blocked_never_reaches_git(vault, home):
     assert not holds_anywhere(home, token[:14])
 
 
-def test_unfit_suggestions_are_dropped(vault, project_vault):
+def test_unusable_suggestions_are_dropped(vault, project_vault):
     stale, same, first, staged = added(vault, "Stale", "Same  text", "First", "Staged")
     [local] = added(project_vault, "Local", target="project")
     vault.replace(stale.id, "Fresh")

@@ -14,7 +14,7 @@ def shown(vault, proposal):
     return click.unstyle(proposals.proposal_text(preview(store_of(vault), proposal)))
 
 
-def test_mass_deletion_is_spelt_out_and_one_undo_restores_it(vault):
+def test_mass_deletion_is_announced_and_one_undo_restores_it(vault):
     commit_by_hand(vault, "Notes", {f"memory/{n:02}.md": f"Fact number {n}.\r\n" for n in range(30)})
     before = files(vault)
     doomed = vault.entries()[:20]
@@ -154,3 +154,18 @@ def test_a_branch_altered_with_plain_git_is_masked_and_scanned_again(vault):
     assert "Blocked" in accept(vault, proposal).held_back[0].reason
     assert subjects(vault.path)[0] == "Add memory: Fine"
     assert len(waiting(store_of(vault))) == 1
+
+
+def test_an_entry_with_a_redacted_secret_is_never_proposed_or_changed(vault):
+    def propose(text):
+        return suggest(vault, (vault.entries(), text))
+
+    commit_by_hand(vault, "Add", {"memory/bot.md": "The bot opens pull requests"})
+    proposal = propose("The bot opens PRs")
+    secret = f"---\ntoken: {made_up_token()}\n---\nThe bot opens pull requests"
+    commit_by_hand(vault, "Leak", {"memory/bot.md": secret})
+
+    assert [entry.masked for entry in vault.entries()] == [True]
+    assert (propose("The bot files PRs"), propose(None)) == (None, None)
+    assert "holds a secret" in accept(vault, proposal).held_back[0].reason
+    assert (vault.path / "memory/bot.md").read_text() == secret

@@ -6,7 +6,7 @@ from tests.support import git, holds_anywhere, made_up_token, subjects, write
 from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.memory.skills import read
-from vault_memory.memory.skills import write as writing
+from vault_memory.memory.skills.write import delete, move
 from vault_memory.store.format.loader import load
 
 GOOD = "---\ndescription: Do it\n---\nSteps"
@@ -37,7 +37,7 @@ def test_what_a_host_would_drop_or_misread_is_a_warning(store, vault, path, cont
     assert len(read.list_skills(store)) == served
 
 
-def test_a_change_mends_an_unquoted_colon(store, vault, manage):
+def test_a_change_repairs_an_unquoted_colon(store, vault, manage):
     write(vault.path, "skills/x/SKILL.md", "---\ndescription: Use when: it breaks\nversion: 1.10\n---\nSteps")
     assert manage("patch", skill_id="x", section="Pitfalls", pitfalls=["Haste"])["version"] == "1.10"
     assert problems(store) == []
@@ -77,7 +77,7 @@ def test_a_move_takes_the_companion_files_in_one_commit(store, caller, vault):
     write(vault.path, "skills/x/SKILL.md", GOOD)
     write(vault.path, "skills/x/bin/run.sh", "echo hi").chmod(0o755)
     write(vault.path, "skills/x/.notes", "hidden")
-    saved = writing.move(store, caller, "x", "project")
+    saved = move(store, caller, "x", "project")
     moved = vault.path / "projects/orchard/skills/x"
     assert (moved / "SKILL.md").read_text() == GOOD
     assert os.access(moved / "bin/run.sh", os.X_OK)
@@ -90,9 +90,9 @@ def test_a_move_never_overwrites(store, caller, vault):
     write(vault.path, "skills/x/SKILL.md", GOOD)
     theirs = write(vault.path, "projects/orchard/skills/x/SKILL.md", f"{GOOD} of the project")
     with pytest.raises(VaultError, match="Several skills"):
-        writing.move(store, caller, "x", "project")
+        move(store, caller, "x", "project")
     with pytest.raises(VaultError) as refusal:
-        writing.move(store, caller, "global:x", "project")
+        move(store, caller, "global:x", "project")
     assert refusal.value.details["conflictType"] == "scope-conflict"
     assert theirs.read_text().endswith("of the project")
 
@@ -101,7 +101,7 @@ def test_a_withheld_companion_is_never_deleted(store, caller, vault):
     write(vault.path, "skills/x/SKILL.md", GOOD)
     companion = write(vault.path, "skills/x/run.sh", f"export KEY={made_up_token()}")
     with pytest.raises(VaultError, match="withheld"):
-        writing.delete(store, caller, "x")
+        delete(store, caller, "x")
     assert companion.exists()
     assert read.get(store, caller, "x")[1] == []
 
@@ -110,10 +110,10 @@ def test_a_file_that_stops_a_move_is_named(store, caller, vault):
     write(vault.path, "skills/x/SKILL.md", GOOD)
     write(vault.path, "skills/x/data.csv", "1,2\n" * 3_000_000)
     with pytest.raises(VaultError, match=r"skills/x/data\.csv"):
-        writing.move(store, caller, "x", "project")
+        move(store, caller, "x", "project")
 
 
-def test_a_new_skill_never_swallows_a_group_of_others(vault, create, manage):
+def test_a_new_skill_is_never_created_above_other_skills(vault, create, manage):
     write(vault.path, "skills/deploy/x/SKILL.md", GOOD)
     refused = create("deploy")
     assert (refused["conflictType"], refused["similarSkillIds"]) == ("name-collision", ["global:x"])

@@ -2,12 +2,12 @@ import os
 import select
 import subprocess
 import time
+from datetime import UTC, datetime, timedelta, timezone
 
 import pyte
 import pytest
 
 from tests.support import COMMAND, cli, cli_json, write
-from vault_memory.memory.skills import read
 
 pty = pytest.importorskip("pty")
 
@@ -39,8 +39,18 @@ class Terminal:
         os.close(self._master)
 
 
+def skill_ids():
+    return [skill["skillId"] for skill in cli_json("skills", "list")["skills"]]
+
+
 @pytest.fixture
-def terminal(vault, caller):
+def orchard(tmp_path):
+    (tmp_path / "orchard").mkdir()
+    return tmp_path / "orchard"
+
+
+@pytest.fixture
+def terminal(vault, orchard):
     for folder, body in {
         "skills/alpha": "First steps",
         "skills/beta": "Compress with zstd",
@@ -48,12 +58,12 @@ def terminal(vault, caller):
         "projects/orchard/skills/alpha": "The project's own",
     }.items():
         write(vault.path, f"{folder}/SKILL.md", f"---\ndescription: About it\n---\n{body}")
-    opened = Terminal(caller.cwd)
+    opened = Terminal(orchard)
     yield opened
     opened.close()
 
 
-def test_the_manager_searches_previews_moves_and_deletes(terminal, store):
+def test_the_manager_searches_previews_moves_and_deletes(terminal):
     terminal.press("", then="q quit")
     terminal.press("/compressing", then="Search: compressing")
     terminal.press("", then="Compress with zstd")
@@ -64,23 +74,36 @@ def test_the_manager_searches_previews_moves_and_deletes(terminal, store):
     terminal.press("p", then="Moved 1 skill. alpha: project:orchard:alpha already exists.")
     terminal.press("d", then="Delete 1 skill (alpha)? y/N")
     terminal.press("\r", then="q quit")
-    assert len(read.list_skills(store)) == 4
+    assert len(skill_ids()) == 4
     terminal.press("dy", then="Deleted 1 skill.")
     terminal.press("q")
     assert terminal.process.wait(60) == 0
     left = ["global:gamma", "project:orchard:alpha", "project:orchard:beta"]
-    assert [skill.id for skill in read.list_skills(store)] == left
+    assert skill_ids() == left
 
 
-def test_plain_commands_serve_scripts(vault, caller):
+def test_plain_commands_serve_scripts(vault, orchard):
     made = cli_json("skills", "create", "Cut release", "-", "--description", "Ship it", stdin="Tag it")
     assert made["skillId"] == "global:cut-release"
     assert cli_json("skills", "patch", "cut-release", "Pitfalls", "- No Fridays")["version"] == 2
     assert cli("skills", "search", "friday").stdout == "global:cut-release\tShip it\n"
 
-    moved = cli_json("skills", "move", "missing", "cut-release", "--to", "project", cwd=caller.cwd)
+    moved = cli_json("skills", "move", "missing", "cut-release", "--to", "project", cwd=orchard)
     assert [one["success"] for one in moved["results"]] == [False, True]
     assert cli("skills").stdout == "project:orchard:cut-release\tShip it\n"
     assert cli("skills", "show", "project:orchard:cut-release").stdout.endswith("## Pitfalls\n- No Fridays\n")
     assert cli("skills", "delete", "project:orchard:cut-release").returncode == 0
     assert cli_json("skills", "list")["skills"] == []
+
+
+@pytest.mark.parametrize("hours", [13, -12])  # at any moment, one of these is on another day than UTC
+def test_a_new_skill_states_the_local_day(vault, hours):
+    call = (
+        '{"action": "create", "name": "deploy", "description": "Deploy the site", "scope": "global",'
+        ' "content": "Run the script."}'
+    )
+    before = datetime.now(UTC)
+    assert cli_json("tool", "skill_manage", call, env={"TZ": f"HERE{-hours:+}"})["success"]
+    days = {f"{at.astimezone(timezone(timedelta(hours=hours))):%F}" for at in (before, datetime.now(UTC))}
+    text = (vault.path / "skills/deploy/SKILL.md").read_text()
+    assert any(f'created: "{day}"' in text for day in days)

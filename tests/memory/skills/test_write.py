@@ -78,7 +78,7 @@ def test_update_edit_and_delete(create, manage, vault):
     assert manage("view", query="ship")["skills"] == []
 
 
-def test_conflicts_name_their_kind_and_the_way_out(create, user_home):
+def test_conflicts_name_their_kind_and_the_remedy(create, user_home):
     create("debug-flaky-browser-tests", "Find why browser tests fail at random")
     write(user_home, ".claude/skills/theirs/SKILL.md", "Theirs")
     for name, description, kind, action in [
