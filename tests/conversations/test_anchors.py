@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.conversations.hosts import ANCHORS, append, claude, codex, pi, pi_fork, pi_message, ranges
 from tests.support import configure, made_up_token
 from vault_memory import VaultError
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.conversations.search import anchors
 from vault_memory.conversations.search.anchor_request import parse_request
 

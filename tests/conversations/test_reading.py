@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.conversations import hosts
 from tests.conversations.hosts import append, claude, codex, hits, pi, pi_message, said
 from tests.support import cli_json
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.conversations.transcripts import formats, jsonl, reader
 from vault_memory.conversations.transcripts.noise import spoken
 

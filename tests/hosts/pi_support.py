@@ -11,7 +11,7 @@ import pytest
 
 from tests.scripted_model import operations
 from tests.support import cli, write
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.hosts import launch
 
 VERSIONS = ("pi", "pi-old")

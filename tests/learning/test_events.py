@@ -5,7 +5,7 @@ import pytest
 from tests.learning.support import Chat, learning, python, texts
 from tests.scripted_model import add, operations
 from tests.support import configure, holds_anywhere, made_up_token, write
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import worker
 
 

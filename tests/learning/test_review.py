@@ -5,7 +5,7 @@ from tests.scripted_model import Http, add, operations
 from tests.support import cli, git, holds_anywhere, made_up_token, subjects
 from vault_memory import Vault
 from vault_memory.base.paths import Home
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import worker
 
 

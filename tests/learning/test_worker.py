@@ -9,7 +9,7 @@ import pytest
 from tests.learning.support import Chat, eventually, is_gone, learning, let_pauses_pass, python, texts
 from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
-from vault_memory.conversations import TASK_MARKER
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import background, usage, worker
 from vault_memory.learning.model import ModelReply
 from vault_memory.learning.model.command import pi_options

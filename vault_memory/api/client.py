@@ -1,9 +1,9 @@
 """The first argument of every operation: whose memory it works on, and who is asking."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from vault_memory.base.errors import explaining_os_errors
 from vault_memory.base.paths import Home
@@ -22,6 +22,8 @@ class Client:
     store: Store
     caller: Caller
     runs_queue: bool = False  # the front end runs queued work itself, so a write starts no worker
+    # Lets a long-lived front end search conversations without scanning every transcript each time.
+    transcript_scans: dict[object, Any] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, home: Home, caller: Caller, progress: Progress = silent) -> Self:

@@ -47,6 +47,7 @@ class Home:
         self.data = data = root / "data"  # kept, and never synced
         self.allowed = data / "allowed.txt"  # fingerprints of the scanner's false alarms
         self.conversations = data / "sessions.db"
+        self.forgotten = data / "sessions.forgotten"  # hashes of forgotten conversations
         self.queue = data / "queue"
         self.imported_settings = data / "imported-settings.txt"
         self.learning = learning = data / "learning"

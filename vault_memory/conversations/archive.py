@@ -1,11 +1,13 @@
-"""Everything that can be done with past conversations."""
+"""The stored conversations of one home, and everything that can be done with them."""
 
 import math
 import sqlite3
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
 from vault_memory.base.errors import VaultError
@@ -13,129 +15,120 @@ from vault_memory.base.paths import expanded
 from vault_memory.base.process import BusyError
 from vault_memory.base.progress import Progress, silent
 from vault_memory.base.text import plural
-from vault_memory.conversations import listing
-from vault_memory.conversations.database import forget as forgetting
-from vault_memory.conversations.database import fts, schema, writer
+from vault_memory.conversations.database import forget, fts, listing, schema, writer
+from vault_memory.conversations.database.forget import Erasure, ForgetRequest
 from vault_memory.conversations.database.indexer import Indexer, IndexReport
+from vault_memory.conversations.database.listing import ConversationSummary, StoredMessage
 from vault_memory.conversations.privacy import Forgotten, Policy, folder_labels, project_label
+from vault_memory.conversations.search import run
 from vault_memory.conversations.search.anchor_request import parse_request
 from vault_memory.conversations.search.anchors import Anchor, AnchorSearch
-from vault_memory.conversations.search.run import Filters, MessageHit, StoredMessage, search, unknown_project
+from vault_memory.conversations.search.run import Filters, MessageHit
 from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
 from vault_memory.conversations.transcripts.jsonl import storable
 from vault_memory.search.language.query import check_query
+from vault_memory.store import Store, projects
 
 T = TypeVar("T")
 
 CATCH_UP_SECONDS = 3.0
 
+_BACKFILL_SECONDS = 30.0
 _UNREADABLE_SETTINGS = "config.toml cannot be read, so its exclusions are unknown and nothing new is indexed."
 
 
-@dataclass(frozen=True)
-class Results:
-    hits: list[MessageHit]
-    warnings: list[str]
-
-
 class Archive:
-    """The conversations of one home. Threads and processes may share it: each call has its own connection.
+    """Each call opens its own connection, so any number of threads and processes may work at once.
 
-    `policy` is asked at each call, so that a running server obeys new settings.
+    The settings are read when an archive is made, so make one for each operation. A caller that searches
+    many times passes the same `scans`, which holds the last scan of the transcripts that was fully indexed.
     """
 
-    def __init__(self, path: Path, policy: Callable[[], Policy]) -> None:
-        self.path = path
-        self._policy = policy
-        self._forgotten = Forgotten(path.with_suffix(".forgotten"))
-        self._caught_up: tuple[TranscriptScan, object] = (
-            TranscriptScan(),
-            None,
-        )  # and the state that it holds for
+    def __init__(self, store: Store, scans: dict[object, TranscriptScan] | None = None) -> None:
+        config = store.config
+        exclusions = None if config.unreadable else config.session_exclude
+        self.path = store.home.conversations
+        self.policy = Policy(cache(partial(_project_of, store)), exclusions, store.guard.allowed)
+        self.forgotten = Forgotten(store.home.forgotten)
+        self._scans = {} if scans is None else scans
 
     def index(
         self, paths: Iterable[Path] = (), seconds: float = math.inf, progress: Progress = silent
     ) -> IndexReport:
-        """Read what is new in these files and folders, or else in the hosts' usual ones."""
-        policy, deadline = self._policy(), time.monotonic() + seconds
-        if policy.exclusions is None:
+        """Index what is new in these files and folders, or else in the hosts' usual folders."""
+        deadline = time.monotonic() + seconds
+        if self.policy.exclusions is None:
             raise VaultError(f"{_UNREADABLE_SETTINGS} Fix the file, then try again.")
         roots = [expanded(path).absolute() for path in paths]
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
-        sweep = TranscriptScan.of(roots or usual_folders())
-        return self._using(
-            policy, lambda db: Indexer(db, policy, self._forgotten).run(sweep, deadline, progress)
-        )
+        scan = TranscriptScan.of(roots or usual_folders())
+        return self.using(lambda db: Indexer(db, self.policy, self.forgotten).run(scan, deadline, progress))
 
     def search(
-        self, query: str, filters: Filters, limit: int, snippet_chars: int, session: str | None = None
-    ) -> Results:
-        """Catch up with the transcripts for a few seconds at most, then search. `session` is the caller's."""
+        self, query: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
+    ) -> tuple[list[MessageHit], list[str]]:
+        """Index for a few seconds at most, then return hits and warnings. `session` is the caller's."""
         check_query(query)
-        policy = self._policy()
 
-        def work(db: sqlite3.Connection) -> Results:
-            warnings = self._catch_up(db, policy)
-            hits = search(db, storable(query), filters, limit, snippet_chars, session and storable(session))
-            if not hits and schema.value(db, "SELECT 1 FROM messages") is None:
+        def work(db: sqlite3.Connection) -> tuple[list[MessageHit], list[str]]:
+            warnings = self._catch_up(db)
+            own = session and storable(session)
+            if hits := run.search(db, storable(query), filters, limit, snippet_chars, own):
+                return hits, warnings
+            if schema.value(db, "SELECT 1 FROM messages") is None:
                 advice = (
                     "If the transcripts are in an unusual place, run `vault-memory sessions index FOLDER`."
                 )
                 raise VaultError(" ".join(["No conversations are indexed yet.", *(warnings or [advice])]))
-            if hits:
-                return Results(hits, warnings)
-            return Results(hits, [*warnings, *unknown_project(db, filters.project), *self.warnings()])
+            return [], [*warnings, *run.project_warnings(db, filters.project), *self.warnings()]
 
-        return self._using(policy, work)
+        return self.using(work)
 
     def anchors(self, markdown: str) -> tuple[list[Anchor], dict[str, int]]:
-        """Search the transcripts themselves. Gives ranges of lines, and counts of what was skipped."""
-        scan = AnchorSearch(parse_request(markdown), self._policy(), self._forgotten)
-        sweep = TranscriptScan.of(usual_folders())
-        if not sweep.folders:
+        """Search the transcripts themselves. Return ranges of lines, and counts of what was skipped."""
+        search = AnchorSearch(parse_request(markdown), self.policy, self.forgotten)
+        scan = TranscriptScan.of(usual_folders())
+        if not scan.folders:
             raise VaultError(
                 f"No folder of transcripts exists. Looked for {', '.join(map(str, usual_folders()))}."
             )
-        return scan.run(sweep.files), scan.skipped
+        return search.run(scan.files), search.skipped
 
-    def recent(self, limit: int) -> list[listing.Summary]:
-        return self._caught_up_with(lambda db: listing.recent(db, limit))
+    def recent(self, limit: int) -> list[ConversationSummary]:
+        return self._after_catching_up(lambda db: listing.recent(db, limit))
 
-    def show(self, session: str) -> tuple[listing.Summary, list[StoredMessage]]:
-        """A whole conversation, by its id or the start of it."""
-        summary, messages = self._caught_up_with(lambda db: listing.read(db, storable(session)))
-        policy = self._policy()
-        return summary, [replace(message, text=policy.stored(message.text)) for message in messages]
+    def show(self, session: str) -> tuple[ConversationSummary, list[StoredMessage]]:
+        """Return a whole conversation, given its id or the start of its id."""
+        summary, messages = self._after_catching_up(lambda db: listing.read(db, storable(session)))
+        return summary, [replace(message, text=self.policy.stored(message.text)) for message in messages]
 
     def forget(
         self, *, session: str | None = None, project: str | None = None, folder: str | None = None
-    ) -> forgetting.Erasure:
+    ) -> Erasure:
         """Erase a conversation, or all those so far of a project or a folder. Transcripts are left alone."""
         labels = {project_label(project)} if project else folder_labels(folder) if folder else set()
-        policy, sweep = self._policy(), TranscriptScan.of(usual_folders())
+        scan = TranscriptScan.of(usual_folders())
 
-        def work(db: sqlite3.Connection) -> forgetting.Erasure:
-            chosen = forgetting.ForgetRequest(
-                session and listing.full_id(db, storable(session)), frozenset(labels)
-            )
-            return forgetting.forget(db, chosen, sweep, policy, self._forgotten)
+        def work(db: sqlite3.Connection) -> Erasure:
+            request = ForgetRequest(session and listing.full_id(db, storable(session)), frozenset(labels))
+            return forget.forget(db, request, scan, self.policy, self.forgotten)
 
-        erasure = self._using(policy, work)
-        erasure.warnings += (
+        erasure = self.using(work)
+        leftovers = (
             f"{path} was set aside as corrupt, and may still hold this text. Delete it if you don't need it."
             for path in schema.set_aside_files(self.path)
         )
-        return erasure
+        return replace(erasure, warnings=[*erasure.warnings, *leftovers])
 
     def counts(self) -> tuple[int, int]:
-        """How many conversations and messages can be searched. Indexes nothing."""
-        return self._using(self._policy(), listing.counts) if self.path.exists() else (0, 0)
+        """Return how many conversations and messages can be searched, without indexing anything."""
+        return self.using(listing.counts) if self.path.exists() else (0, 0)
 
     def check(self) -> None:
-        """Read the whole database, so that damage is found and dealt with now."""
+        """Read the whole database, so that any corruption is found and repaired."""
         if self.path.exists():
-            self._using(self._policy(), schema.check)
+            self.using(schema.check)
 
     def warnings(self) -> list[str]:
         return [
@@ -144,37 +137,38 @@ class Archive:
             for path in schema.set_aside_files(self.path)
         ]
 
-    def _using(self, policy: Policy, work: Callable[[sqlite3.Connection], T]) -> T:
+    def using(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run `work` on the database, after applying the exclusions and the list of what is forgotten."""
+
         def prepared(db: sqlite3.Connection) -> T:
             fts.prepare(db)
-            writer.apply_exclusions(db, policy)
-            forgetting.finish(db, self._forgotten)
+            writer.apply_exclusions(db, self.policy)
+            forget.finish(db, self.forgotten)
             return work(db)
 
         return schema.using(self.path, prepared)
 
-    def _caught_up_with(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        policy = self._policy()
-
-        def after_catching_up(db: sqlite3.Connection) -> T:
-            self._catch_up(db, policy)
+    def _after_catching_up(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        def caught_up(db: sqlite3.Connection) -> T:
+            self._catch_up(db)
             return work(db)
 
-        return self._using(policy, after_catching_up)
+        return self.using(caught_up)
 
-    def _catch_up(self, db: sqlite3.Connection, policy: Policy) -> list[str]:
-        """Index what there is time for, and give warnings about the rest."""
-        folders = () if policy.exclusions is None else usual_folders()
+    def _catch_up(self, db: sqlite3.Connection) -> list[str]:
+        """Index what there is time for, and return warnings about the rest."""
+        folders = () if self.policy.exclusions is None else usual_folders()
         warnings = [] if folders else [_UNREADABLE_SETTINGS]
-        state = (folders, policy.exclusions, schema.setting(db, "index made"))
-        earlier, earlier_state = self._caught_up
-        if state == earlier_state and earlier.is_current():
+        conditions = (folders, self.policy.exclusions, fts.created(db))
+        earlier = self._scans.get(conditions)
+        if earlier and earlier.is_current() and not fts.backlog(db):
             return warnings
-        sweep, advice = TranscriptScan.of(folders), "Run `vault-memory sessions index` to import everything."
-        news = sweep.since(earlier) if state == earlier_state else sweep
+        scan, advice = TranscriptScan.of(folders), "Run `vault-memory sessions index` to import everything."
         try:
-            with schema.impatient(db, CATCH_UP_SECONDS):
-                report = Indexer(db, policy, self._forgotten).run(news, time.monotonic() + CATCH_UP_SECONDS)
+            with schema.lock_timeout(db, CATCH_UP_SECONDS):
+                report = Indexer(db, self.policy, self.forgotten).run(
+                    scan.since(earlier) if earlier else scan, time.monotonic() + CATCH_UP_SECONDS
+                )
         except BusyError:
             return [*warnings, "Another process is indexing, so the latest messages may be missing."]
         if report.remaining:
@@ -186,5 +180,23 @@ class Archive:
         elif report.skipped["unreadable_files"]:
             warnings.append(f"{plural(report.skipped['unreadable_files'], 'transcript')} could not be read.")
         else:
-            self._caught_up = (sweep, state)
+            self._scans.clear()
+            self._scans[conditions] = scan
         return warnings
+
+
+def backfill(store: Store) -> None:
+    """Index the newest transcripts for a limited time, when a server starts."""
+    with suppress(VaultError, OSError):  # the next search meets the same error, and reports it
+        if store.config.session_search_variant == "legacy":
+            store.vault.create()
+            Archive(store).index(seconds=_BACKFILL_SECONDS)
+
+
+def _project_of(store: Store, cwd: str) -> str | None:
+    """Return the project of a folder, which may be gone or on another machine."""
+    if Path(cwd).is_absolute():
+        with suppress(OSError, RuntimeError, VaultError):
+            project = projects.at(store, Path(cwd))
+            return project.name if project else None
+    return PureWindowsPath(cwd).name or None

@@ -1,4 +1,4 @@
-"""Takes in conversations that another tool indexed, and whose transcripts may be gone."""
+"""Imports conversations that another tool indexed, and whose transcripts may be gone."""
 
 import sqlite3
 from collections import Counter
@@ -8,8 +8,7 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.conversations.archive import Archive
-from vault_memory.conversations.database import writer as rows
-from vault_memory.conversations.privacy import Policy
+from vault_memory.conversations.database.writer import conversations, transaction
 from vault_memory.conversations.transcripts.formats import Header, Message
 from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.transcripts.reader import Turn
@@ -19,52 +18,46 @@ from vault_memory.conversations.transcripts.reader import Turn
 class IndexedConversation:
     header: Header
     messages: list[Message]
-    transcript: Path | None  # the better source, where it still exists
+    transcript: Path | None  # the better source, if it still exists
 
 
-class Adoption(Archive):
-    """An archive that can also be given conversations."""
-
-    @classmethod
-    def into(cls, archive: Archive) -> "Adoption":
-        return cls(archive.path, archive._policy)
-
-    def adopt(self, orphans: Iterable[IndexedConversation], *, dry_run: bool) -> Counter[str]:
-        """Count each conversation as `new`, `known`, `background`, `excluded` or `forgotten`."""
-        policy = self._policy()
-        if policy.exclusions is None:
-            raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix it.")
-        self._forgotten.refresh()
-        known = self._using(policy, _sessions) if self.path.exists() else set()
-        outcomes: Counter[str] = Counter()
-        for orphan in orphans:
-            outcome = "known" if orphan.header.session in known else self._objection(orphan, policy) or "new"
-            outcomes[outcome] += 1
-            known.add(orphan.header.session)
-            if outcome == "new" and not dry_run:
-                self._take(orphan, policy)
-        return outcomes
-
-    def _objection(self, orphan: IndexedConversation, policy: Policy) -> str | None:
-        origin = policy.origin(orphan.header, str(orphan.transcript) if orphan.transcript else None)
-        if is_background_task(orphan.messages[0].text):
-            return "background"
-        if policy.excludes(origin):
-            return "excluded"
-        return "forgotten" if self._forgotten.covers(orphan.header, origin) else None
-
-    def _take(self, orphan: IndexedConversation, policy: Policy) -> None:
-        if orphan.transcript and self.index([orphan.transcript]).conversations:
-            return
-        turns = [(Turn(message, None), policy.stored(message.text)) for message in orphan.messages]
-
-        def write(db: sqlite3.Connection) -> None:
-            with rows.transaction(db) as writer:
-                if not rows.conversations(db, "session = ?", orphan.header.session):
-                    writer.append(writer.begin(orphan.header, policy.origin(orphan.header, None)), turns)
-
-        self._using(policy, write)
+def import_conversations(
+    archive: Archive, indexed: Iterable[IndexedConversation], *, dry_run: bool
+) -> Counter[str]:
+    """Store the new conversations. Count each as `new`, `known`, `background`, `excluded` or `forgotten`."""
+    if archive.policy.exclusions is None:
+        raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix it.")
+    archive.forgotten.refresh()
+    known = {row.header.session for row in archive.using(conversations)} if archive.path.exists() else set()
+    outcomes: Counter[str] = Counter()
+    for conversation in indexed:
+        outcome = "known" if conversation.header.session in known else _outcome(archive, conversation)
+        outcomes[outcome] += 1
+        known.add(conversation.header.session)
+        if outcome == "new" and not dry_run:
+            _store(archive, conversation)
+    return outcomes
 
 
-def _sessions(db: sqlite3.Connection) -> set[str]:
-    return {session for (session,) in db.execute("SELECT session FROM conversations")}
+def _outcome(archive: Archive, conversation: IndexedConversation) -> str:
+    header, transcript = conversation.header, conversation.transcript
+    origin = archive.policy.origin(header, str(transcript) if transcript else None)
+    if is_background_task(conversation.messages[0].text):
+        return "background"
+    if archive.policy.excludes(origin):
+        return "excluded"
+    return "forgotten" if archive.forgotten.covers(header, origin) else "new"
+
+
+def _store(archive: Archive, conversation: IndexedConversation) -> None:
+    if conversation.transcript and archive.index([conversation.transcript]).conversations:
+        return
+    header, policy = conversation.header, archive.policy
+    turns = [(Turn(message, None), policy.stored(message.text)) for message in conversation.messages]
+
+    def write(db: sqlite3.Connection) -> None:
+        with transaction(db) as writer:
+            if not conversations(db, "session = ?", header.session):
+                writer.append(writer.begin(header, policy.origin(header, None)), turns)
+
+    archive.using(write)

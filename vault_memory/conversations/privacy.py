@@ -4,6 +4,7 @@ import hashlib
 import os
 import unicodedata
 from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -86,20 +87,25 @@ class Forgotten:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.size = 0
-        self._times: dict[str, str] = {}
 
     def refresh(self) -> None:
-        """Take in what other processes have forgotten."""
+        """Notice what other processes have forgotten. The file is read when it is first needed."""
+        size = 0
+        with suppress(FileNotFoundError):
+            size = self.path.stat().st_size
+        if size != self.size:
+            self.size = size
+            self.__dict__.pop("_times", None)
+
+    @cached_property
+    def _times(self) -> dict[str, str]:
         try:
-            if self.path.stat().st_size == self.size:
-                return
-            data = self.path.read_bytes()
+            lines = legible(self.path.read_bytes()).splitlines()
         except FileNotFoundError:
-            data = b""
+            return {}
         except OSError as error:
             raise VaultError(f"Cannot read {self.path}: {error.strerror}. Fix its permissions.") from error
-        self._times = {mark: time for mark, _, time in (s.partition(" ") for s in legible(data).splitlines())}
-        self.size = len(data)
+        return {mark: time for mark, _, time in (line.partition(" ") for line in lines)}
 
     def covers(self, header: Header, origin: ConversationOrigin) -> bool:
         """Forgetting a project or folder covers the conversations begun by then, not later ones."""

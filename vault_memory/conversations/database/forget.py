@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database import writer as rows
+from vault_memory.conversations.database.writer import ConversationRow, Writer, conversations, transaction
 from vault_memory.conversations.database.schema import remember, setting, span, value
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
@@ -23,47 +24,45 @@ class ForgetRequest:
     session: str | None = None
     labels: frozenset[str] = frozenset()
 
-    def holds(self, header: Header, origin: ConversationOrigin) -> bool:
+    def covers(self, header: Header, origin: ConversationOrigin) -> bool:
         return header.session == self.session or not self.labels.isdisjoint(origin.labels())
 
 
-@dataclass
+@dataclass(frozen=True)
 class Erasure:
-    sessions: set[str] = field(default_factory=set)
-    messages: int = 0  # erased from the database
-    warnings: list[str] = field(default_factory=list)
+    conversations: int
+    messages: int  # erased from the database
+    warnings: list[str]
 
 
 def forget(
-    db: sqlite3.Connection, chosen: ForgetRequest, sweep: TranscriptScan, policy: Policy, forgotten: Forgotten
+    db: sqlite3.Connection, request: ForgetRequest, scan: TranscriptScan, policy: Policy, forgotten: Forgotten
 ) -> Erasure:
-    erasure = Erasure()
     # Transcripts count as well as rows: a fork may hold copies of messages that were never indexed.
+    sessions: set[str] = set()
     fingerprints: set[int] = set()
-    for session, own in _on_disk(chosen, sweep, policy):
-        erasure.sessions.add(session)
+    for session, own in _on_disk(request, scan, policy):
+        sessions.add(session)
         fingerprints |= own
-    with rows.transaction(db) as writer:
-        stored = rows.conversations(db)
-        doomed = [found for found in stored if chosen.holds(found.header, found.origin)]
-        erasure.sessions.update(found.header.session for found in doomed)
-        if not erasure.sessions:
+    with transaction(db) as writer:
+        for row in conversations(db):
+            if request.covers(row.header, row.origin):
+                sessions.add(row.header.session)
+                fingerprints.update(_own_fingerprints(db, row))
+        if not sessions:
             raise VaultError(
                 "No conversation matches. `vault-memory sessions show` lists those that are known."
             )
-        for found in doomed:
-            fingerprints.update(_own_fingerprints(db, found))
-        forgotten.add(erasure.sessions, fingerprints, chosen.labels, stamp(datetime.now(UTC)))
-        erasure.messages = _erase(writer, forgotten)
-    erasure.warnings += _compact(db)
-    return erasure
+        forgotten.add(sessions, fingerprints, request.labels, timestamp(now(), fixed_width=True))
+        messages = _erase(writer, forgotten)
+    return Erasure(len(sessions), messages, _compact(db))
 
 
 def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
     """Complete a `forget` that was killed, or that came after this database was backed up."""
     forgotten.refresh()
     if forgotten.size and setting(db, "forgotten") != str(forgotten.size):
-        with rows.transaction(db) as writer:
+        with transaction(db) as writer:
             forgotten.refresh()
             if setting(db, "forgotten") == str(forgotten.size):
                 return
@@ -81,7 +80,7 @@ def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
     """Pass every message through `clean`, leaving no trace of what it removes. Gives warnings."""
     fts.prepare(db)
     cleaned = redactions(db, clean)
-    with rows.transaction(db) as writer:
+    with transaction(db) as writer:
         for number, text in cleaned.items():
             db.execute("UPDATE messages SET text = ? WHERE id = ?", (text, number))
             writer.unindex(number, number)
@@ -91,11 +90,11 @@ def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
     return _compact(db)
 
 
-def _erase(writer: rows.Writer, forgotten: Forgotten) -> int:
+def _erase(writer: Writer, forgotten: Forgotten) -> int:
     """Delete whatever the list covers, and count the messages."""
     db = writer.db
     before = value(db, "SELECT count(*) FROM messages")
-    for found in rows.conversations(db):
+    for found in conversations(db):
         if forgotten.covers(found.header, found.origin):
             writer.remove(found.id)
         elif found.header.forked:
@@ -116,18 +115,18 @@ def _compact(db: sqlite3.Connection) -> list[str]:
     return []
 
 
-def _own_fingerprints(db: sqlite3.Connection, conversation: rows.ConversationRow) -> list[int]:
+def _own_fingerprints(db: sqlite3.Connection, conversation: ConversationRow) -> list[int]:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
     held = db.execute(sql, span(conversation.id))
-    return [fingerprint for timestamp, fingerprint in held if not _inherited(timestamp, conversation.header)]
+    return [fingerprint for sent, fingerprint in held if not _inherited(sent, conversation.header)]
 
 
-def _on_disk(chosen: ForgetRequest, sweep: TranscriptScan, policy: Policy) -> Iterator[tuple[str, set[int]]]:
-    for found in sweep.files:
+def _on_disk(request: ForgetRequest, scan: TranscriptScan, policy: Policy) -> Iterator[tuple[str, set[int]]]:
+    for found in scan.files:
         try:
             with opened(found.path) as file:
                 opening = reader.opening(file, found.path)
-                if opening and chosen.holds(header := opening.header, policy.origin(header, found.path)):
+                if opening and request.covers(header := opening.header, policy.origin(header, found.path)):
                     batches = reader.batches(file, reader.Cursor())
                     said = (turn.message for batch in batches for turn in batch.turns)
                     yield header.session, {m.fingerprint for m in said if not _inherited(m.timestamp, header)}
@@ -135,6 +134,6 @@ def _on_disk(chosen: ForgetRequest, sweep: TranscriptScan, policy: Policy) -> It
             continue  # what cannot be read cannot be indexed either
 
 
-def _inherited(timestamp: str, header: Header) -> bool:
+def _inherited(sent: str, header: Header) -> bool:
     """A message older than its fork is the parent's, which forgetting the fork leaves alone."""
-    return header.forked and timestamp < header.started
+    return header.forked and sent < header.started

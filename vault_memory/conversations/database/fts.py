@@ -57,6 +57,11 @@ def prepare(db: sqlite3.Connection) -> None:
                 remember(db, "index made", str(time.time()))
 
 
+def created(db: sqlite3.Connection) -> str | None:
+    """Return when the index was created, which identifies it."""
+    return setting(db, "index made")
+
+
 def backlog(db: sqlite3.Connection) -> int:
     return int(value(db, "SELECT count(*) FROM unindexed"))
 

@@ -18,6 +18,19 @@ from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.jsonl import opened, storable
 from vault_memory.conversations.transcripts.reader import Cursor, MessageBatch
 
+SKIP_REASONS = {
+    "broken_lines": "lines that are not JSON",
+    "oversized_lines": "lines over the size limit",
+    "other_records": "records with nothing said: tools, host notes, unknown types",
+    "duplicates": "messages that were stored already, as in forks",
+    "forgotten_messages": "copies of forgotten messages",
+    "background_runs": "background runs of memory tools",
+    "excluded_files": "excluded transcripts",
+    "forgotten_files": "forgotten transcripts",
+    "unknown_files": "files with no conversation that we recognise",
+    "unreadable_files": "files or folders that could not be read",
+}
+
 _TRANSACTION_FILES = 200
 
 

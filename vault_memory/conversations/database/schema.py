@@ -107,7 +107,7 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def impatient(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
+def lock_timeout(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
     """Raise `BusyError` if another writer keeps us waiting for longer than this."""
     db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
     try:

@@ -11,6 +11,7 @@ from pathlib import PurePath
 
 from vault_memory.base.errors import suggestion
 from vault_memory.conversations.database import fts
+from vault_memory.conversations.database.listing import StoredMessage
 from vault_memory.conversations.database.schema import STRIDE
 from vault_memory.conversations.privacy import project_label
 from vault_memory.conversations.search import current_turn, query_terms, ranking
@@ -28,16 +29,6 @@ class Filters:
     project: str | None = None
     role: str | None = None
     window: Window = field(default_factory=Window)
-
-
-@dataclass(frozen=True)
-class StoredMessage:
-    """A stored message."""
-
-    line: int | None
-    role: str
-    timestamp: str
-    text: str
 
 
 @dataclass(frozen=True)
@@ -79,7 +70,7 @@ def search(
     return hits + [replace(echo, score=min(echo.score, ceiling)) for echo in echoes]
 
 
-def unknown_project(db: sqlite3.Connection, project: str | None) -> list[str]:
+def project_warnings(db: sqlite3.Connection, project: str | None) -> list[str]:
     """Warn of a mistyped name, which would otherwise look like a project where nothing was said."""
     if not project or _conversations(db, project):
         return []

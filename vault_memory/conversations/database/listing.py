@@ -7,7 +7,6 @@ from typing import Any
 from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import one_line
 from vault_memory.conversations.database.schema import STRIDE, span
-from vault_memory.conversations.search.run import StoredMessage
 
 _SHORTEST_PREFIX = 6
 _ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
@@ -19,7 +18,7 @@ _SUMMARIES = f"""
 
 
 @dataclass(frozen=True)
-class Summary:
+class ConversationSummary:
     session: str
     host: str
     project: str | None
@@ -29,8 +28,16 @@ class Summary:
     message_count: int
 
 
+@dataclass(frozen=True)
+class StoredMessage:
+    line: int | None
+    role: str
+    timestamp: str
+    text: str
+
+
 def counts(db: sqlite3.Connection) -> tuple[int, int]:
-    """Conversations, and their messages without the copies in forks."""
+    """Count the conversations, and their messages without the copies in forks."""
     sql = f"""
         SELECT count(DISTINCT session), count(*) FROM conversations CROSS JOIN messages ON {_ITS_MESSAGES}
         WHERE excluded = 0 AND NOT copy
@@ -39,13 +46,13 @@ def counts(db: sqlite3.Connection) -> tuple[int, int]:
     return conversations, messages
 
 
-def recent(db: sqlite3.Connection, limit: int) -> list[Summary]:
+def recent(db: sqlite3.Connection, limit: int) -> list[ConversationSummary]:
     sql = "SELECT session FROM conversations WHERE excluded = 0 GROUP BY session ORDER BY min(started) DESC"
     rows = (_main_file(db, session) for (session,) in db.execute(sql).fetchmany(limit))
-    return [Summary(*row[1:]) for row in rows if row]
+    return [ConversationSummary(*row[1:]) for row in rows if row]
 
 
-def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[StoredMessage]]:
+def read(db: sqlite3.Connection, session: str) -> tuple[ConversationSummary, list[StoredMessage]]:
     row = _main_file(db, full_id(db, session))
     if row is None:
         raise VaultError(
@@ -53,11 +60,11 @@ def read(db: sqlite3.Connection, session: str) -> tuple[Summary, list[StoredMess
             "`vault-memory sessions show` lists the latest."
         )
     sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
-    return Summary(*row[1:]), [StoredMessage(*message) for message in db.execute(sql, span(row[0]))]
+    return ConversationSummary(*row[1:]), [StoredMessage(*message) for message in db.execute(sql, span(row[0]))]
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:
-    """Complete the start of a conversation's id. What matches nothing is given back as it is."""
+    """Complete the start of a conversation's id. If nothing matches, return `start`."""
     sql = "SELECT DISTINCT session FROM conversations WHERE session BETWEEN ? AND ? ORDER BY session LIMIT 10"
     found: list[str] = [row[0] for row in db.execute(sql, (start, start + "\U0010ffff"))]
     if start in found or not found or len(start) < _SHORTEST_PREFIX:
@@ -68,6 +75,6 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
 
 
 def _main_file(db: sqlite3.Connection, session: str) -> Any:
-    """Of the files that share an id, the first and fullest. The rest are its subagents, or copies."""
+    """Return the earliest and longest of the transcripts with this id. The rest are subagents or copies."""
     sql = f"{_SUMMARIES} AND session = ? ORDER BY started, size DESC, id DESC"
     return db.execute(sql, (session,)).fetchone()
