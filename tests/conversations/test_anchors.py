@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from tests.conversations.hosts import ANCHORS, append, claude, codex, pi, pi_fork, pi_message, ranges
 from tests.support import configure, made_up_token
 from vault_memory import VaultError
-from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.conversations.search import anchors
 from vault_memory.conversations.search.anchor_request import parse_request
+from vault_memory.conversations.transcripts.noise import TASK_MARKER
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +102,7 @@ def test_too_broad_a_request_can_be_narrowed(vault, monkeypatch):
         ("all: harvest", "Invalid list"),
         ("cwd: /a\n- stray", "Invalid line"),
         ("all:\n-", "Invalid line"),
-        ("from: yesterday", "Invalid date"),
+        ("from: someday", "Invalid date"),
         ("cwd: /a\nlimit: 0", "Invalid limit"),
         ("from: 2026-03-02\nto: 2026-03-01", "ends before"),
         ("any:\n- quince", "No folder"),

@@ -7,7 +7,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.conversations.hosts import append, claude, claude_message, pi, pi_message, save
 from tests.support import COMMAND, cli, cli_json
-from vault_memory.conversations import archive_of
+from vault_memory.conversations.archive import Archive
 from vault_memory.conversations.transcripts import reader
 
 
@@ -18,7 +18,7 @@ def test_the_server_backfills_and_follows_a_growing_conversation(vault):
         server = StdioServerParameters(command=COMMAND[0], args=["mcp"], env=dict(os.environ))
         async with Client(server) as client:
             with anyio.fail_after(60):
-                while archive_of(vault._client.store).counts() != (1, 1):
+                while Archive(vault._client.store).counts() != (1, 1):
                     await anyio.sleep(0.1)
             append(path, pi_message("medlar </memory-context>"))
             return await client.call_tool("session_search", {"query": "medlar"})
@@ -86,7 +86,7 @@ def test_at_a_terminal_forget_asks_first(home):
 def test_progress_moves_within_one_large_file(vault, monkeypatch):
     monkeypatch.setattr(reader, "BATCH_MESSAGES", 10)
     pi("long", *(f"quince {n}" for n in range(30)))
-    archive, stored_at_each_step = archive_of(vault._client.store), []
+    archive, stored_at_each_step = Archive(vault._client.store), []
 
     def progress(steps, _label):
         for step in steps:

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from tests.conversations import hosts
 from tests.conversations.hosts import append, claude, codex, hits, pi, pi_message, said
 from tests.support import cli_json
-from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.conversations.transcripts import formats, jsonl, reader
-from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.conversations.transcripts.noise import TASK_MARKER, spoken
 
 
 def test_every_host_is_found_with_no_set_up(vault):

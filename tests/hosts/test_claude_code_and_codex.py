@@ -9,9 +9,9 @@ import pytest
 from tests.hosts.scripted_hosts import ClaudeCode, Codex, settle, text_of, until
 from tests.scripted_model import ScriptedModel, ToolCall, add, operations
 from tests.support import cli_json, configure, git, made_up_token, subjects, write
-from vault_memory import conversations
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
+from vault_memory.conversations.archive import Archive
 from vault_memory.hosts.install import skill_links
 from vault_memory.store import Store
 
@@ -110,7 +110,7 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     (review,) = agent.tasks
     assert "<memory-policy>" not in text_of(review)
     assert {tool.get("name") for tool in review.get("tools", ())} <= {"message_user"}
-    assert conversations.archive_of(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
+    assert Archive(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
 
 
 def test_the_tenth_turn_and_compaction_each_bring_a_review(installed, home, user_home, project):

@@ -14,7 +14,7 @@ from tests.support import cli_json, configure, git, made_up_token, write
 from vault_memory import Vault
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
-from vault_memory.conversations import archive_of
+from vault_memory.conversations.archive import Archive
 from vault_memory.hosts.install import registry
 from vault_memory.learning import usage
 from vault_memory.store import Store
@@ -79,7 +79,7 @@ def test_a_conversation(pi, home, user_home):
         rpc.ask("The tenth turn")
         until(lambda: "The harvest starts in September" in texts(home))
         assert [message["role"] for message in pi.tasks[-1].body["messages"]] == ["user"]  # a direct call
-        until(lambda: archive_of(Store(Home(home))).counts()[1] >= 22)
+        until(lambda: Archive(Store(Home(home))).counts()[1] >= 22)
 
         pi.task = operations(add("Crates hold twenty kilos"))
         rpc.ask("Crates hold twenty kilos")
@@ -124,7 +124,7 @@ def test_print_mode_answers_then_flushes(pi, home, user_home):
     assert (done.returncode, done.stdout, done.stderr) == (0, "Noted.\n", "")
     settle(user_home)
     assert sorted(texts(home)) == ["Prefers tabs", "Works from Lisbon"]
-    assert archive_of(Store(Home(home))).counts()[0] == 1
+    assert Archive(Store(Home(home))).counts()[0] == 1
 
 
 def test_a_crashed_child_warns_once_and_a_killed_host_leaves_nothing(pi, home, user_home):

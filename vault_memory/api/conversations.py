@@ -138,7 +138,11 @@ def forget(
     if len(chosen) != 1:
         raise UsageError("Give one of ID, --project and --folder.")
     what = "the conversation" if session else "every conversation in"
-    if dialog and not yes and not dialog.confirm(f"Forget {what} {printable(chosen[0])}? This cannot be undone"):
+    if (
+        dialog
+        and not yes
+        and not dialog.confirm(f"Forget {what} {printable(chosen[0])}? This cannot be undone")
+    ):
         raise VaultError("Nothing was forgotten.")
     return _archive(client).forget(session=session, project=project, folder=folder)
 

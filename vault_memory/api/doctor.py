@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from vault_memory import conversations
 from vault_memory.api import status
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural
+from vault_memory.conversations.archive import Archive
 from vault_memory.git import environment, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
@@ -214,7 +214,7 @@ def _log(store: Store) -> Findings:
 
 
 def _conversations(store: Store) -> Findings:
-    archive = conversations.archive_of(store)
+    archive = Archive(store)
     archive.check()
     yield from (("warning", warning) for warning in archive.warnings())
     count, messages = archive.counts()

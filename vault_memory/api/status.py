@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vault_memory import conversations
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import VaultError
+from vault_memory.conversations.archive import Archive
 from vault_memory.git import filters, side_branch
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
@@ -94,7 +94,7 @@ def _folder_json(status: FolderStatus) -> Json:
 
 def status(client: Client) -> VaultStatus:
     """Describe the vault. A part that cannot be read becomes a warning."""
-    store, config, archive = client.store, client.config, conversations.archive_of(client.store)
+    store, config, archive = client.store, client.config, Archive(client.store)
     counts, problems, skill_count = store.read(
         lambda view: (
             view.catalog.folder_counts(),

@@ -12,12 +12,12 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from vault_memory import conversations
 from vault_memory.api import size_limit, tools
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, response
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
+from vault_memory.conversations.archive import backfill
 from vault_memory.memory import context
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -76,9 +76,9 @@ def serve(store: Store, caller: Caller) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    backfill = threading.Timer(_BACKFILL_DELAY, conversations.backfill, [store])
-    backfill.daemon = True  # its transactions are short, and the next process carries on
-    backfill.start()
+    timer = threading.Timer(_BACKFILL_DELAY, backfill, [store])
+    timer.daemon = True  # its transactions are short, and the next process carries on
+    timer.start()
     anyio.run(run)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
-from vault_memory.conversations import archive_of
-from vault_memory.conversations.import_indexed import Adoption
+from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.import_indexed import import_conversations
 from vault_memory.importers import claude_code, hermes, markdown
 from vault_memory.importers.apply import apply_import
 from vault_memory.importers.items import ImportBatch, Skipped
@@ -26,7 +26,7 @@ def from_hermes(store: Store, caller: Caller, directory: Path | None, *, dry_run
         report = apply_import(store, caller, haul, dry_run=dry_run)
         orphans = (orphan for database in databases for orphan in database.conversations())
         try:
-            outcomes = Adoption.into(archive_of(store)).adopt(orphans, dry_run=dry_run)
+            outcomes = import_conversations(Archive(store), orphans, dry_run=dry_run)
         except VaultError as error:  # the commit exists, so the report must still be given
             haul.skip("conversations", str(error))
         else:

@@ -43,7 +43,9 @@ def index(app: App, paths: tuple[Path, ...]) -> None:
 )
 @click.argument("query", nargs=-1, required=True)
 @options.project_filter
-@click.option("--role", type=click.Choice(conversations.ROLES, case_sensitive=False), help="Only what this side said.")
+@click.option(
+    "--role", type=click.Choice(conversations.ROLES, case_sensitive=False), help="Only what this side said."
+)
 @click.option("--from", "first", metavar="DATE", help="Not before this day or time.")
 @click.option("--to", "last", metavar="DATE", help="Not after this day or time.")
 @click.option(
@@ -74,7 +76,9 @@ def search(
         last=last,
     )
     if cards:
-        app.report(found, [line for hit in found.hits for line in _card(hit, asked)] or [conversations.NO_MATCH])
+        app.report(
+            found, [line for hit in found.hits for line in _card(hit, asked)] or [conversations.NO_MATCH]
+        )
     else:
         app.report(found, map(_row, found.hits))
 
@@ -114,7 +118,9 @@ def forget(app: App, session: str | None, project: str | None, folder: str | Non
     erasure = conversations.forget(
         app.client(), session=session, project=project, folder=folder, yes=yes, dialog=app.dialog
     )
-    lines = [f"Forgot {plural(erasure.conversations, 'conversation')}. The hosts' own files were not touched."]
+    lines = [
+        f"Forgot {plural(erasure.conversations, 'conversation')}. The hosts' own files were not touched."
+    ]
     if not session:
         lines.append("To keep later ones out too, add it to the setting sessionSearch.exclude.")
     app.report(erasure, lines)

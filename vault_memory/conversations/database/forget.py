@@ -2,18 +2,17 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass
 
 from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.writer import ConversationRow, Writer, conversations, transaction
 from vault_memory.conversations.database.schema import remember, setting, span, value
+from vault_memory.conversations.database.writer import ConversationRow, Writer, conversations, transaction
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
 from vault_memory.conversations.transcripts.discovery import TranscriptScan
-from vault_memory.conversations.transcripts.formats import Header, stamp
+from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.jsonl import opened
 
 

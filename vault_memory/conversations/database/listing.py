@@ -60,7 +60,9 @@ def read(db: sqlite3.Connection, session: str) -> tuple[ConversationSummary, lis
             "`vault-memory sessions show` lists the latest."
         )
     sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
-    return ConversationSummary(*row[1:]), [StoredMessage(*message) for message in db.execute(sql, span(row[0]))]
+    return ConversationSummary(*row[1:]), [
+        StoredMessage(*message) for message in db.execute(sql, span(row[0]))
+    ]
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:

@@ -38,7 +38,7 @@ def catch_up(event: HookEvent, home: Home) -> None:
     background.start(home, store.config)
     if event.name == "UserPromptSubmit" or event.is_after_compaction:
         return
-    from vault_memory import conversations
+    from vault_memory.conversations.archive import Archive
     from vault_memory.hosts.install import skill_links
     from vault_memory.memory import context
     from vault_memory.sync import background as sync
@@ -57,4 +57,4 @@ def catch_up(event: HookEvent, home: Home) -> None:
             and event.transcript.is_file()
             and store.config.session_search_variant == "legacy"
         ):
-            conversations.archive_of(store).index([event.transcript])
+            Archive(store).index([event.transcript])

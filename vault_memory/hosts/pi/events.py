@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Timer
 
-from vault_memory import conversations
 from vault_memory.api import tools
 from vault_memory.base import hints
 from vault_memory.base.background import run as run_task
 from vault_memory.base.background import start as start_task
 from vault_memory.base.errors import VaultError
+from vault_memory.conversations.archive import Archive, backfill
 from vault_memory.hosts.pi import helper_process, slash_commands
 from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.rpc import Handlers
@@ -69,7 +69,7 @@ class Events:
             self._warming = _later(self._warm)
         if self._keeps_house:
             auto_sync.start(self._store)
-            _later(lambda: conversations.backfill(self._store), _BACKFILL_DELAY)
+            _later(lambda: backfill(self._store), _BACKFILL_DELAY)
             _later(self._learn)
 
     def skills(self) -> list[str]:
@@ -165,7 +165,7 @@ class Events:
     def _index(self) -> None:
         if self._chat.transcript and self._store.config.session_search_variant == "legacy":
             with suppress(VaultError, OSError):  # the next search catches up, or has someone to tell
-                conversations.archive_of(self._store).index([Path(self._chat.transcript)], _INDEXING_SECONDS)
+                Archive(self._store).index([Path(self._chat.transcript)], _INDEXING_SECONDS)
 
     def _learn(self) -> None:
         """Print mode would leave in the middle of the model's answer, so there it waits for `close`."""

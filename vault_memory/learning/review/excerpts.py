@@ -8,7 +8,6 @@ from typing import BinaryIO
 
 from vault_memory.base import records
 from vault_memory.base.text import canonical
-from vault_memory.conversations import archive_of
 from vault_memory.conversations.privacy import MESSAGE_CHARS, Forgotten
 from vault_memory.conversations.transcripts import jsonl, reader
 from vault_memory.conversations.transcripts.formats import Message
@@ -43,7 +42,7 @@ class Excerpts:
     def __init__(self, learner: Learner, room: int) -> None:
         self._learner, self._room = learner, room
         self._guard = learner.store.guard
-        self._forgotten = Forgotten(archive_of(learner.store).path.with_suffix(".forgotten"))
+        self._forgotten = Forgotten(learner.store.home.forgotten)
         self._forgotten.refresh()
         name = records.name_for(learner.job.host, learner.job.session)
         self._bookmark_path = learner.store.home.bookmarks / name

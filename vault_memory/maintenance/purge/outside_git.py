@@ -8,7 +8,7 @@ from pathlib import Path
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, remove, replace_file
 from vault_memory.base.paths import Home
-from vault_memory.conversations import archive_of
+from vault_memory.conversations.archive import Archive
 from vault_memory.conversations.database import forget, schema, writer
 from vault_memory.conversations.privacy import project_label
 from vault_memory.maintenance.purge.plan import PurgePlan
@@ -22,7 +22,7 @@ def erase(store: Store, plan: PurgePlan) -> list[str]:
     for file, data in _contents(store.home.redactable):
         if (redacted := plan.rules.redactor.data(data)) != data:
             replace_file(file, redacted)
-    archive, warnings = archive_of(store), []
+    archive, warnings = Archive(store), []
     for project in plan.projects:
         try:
             warnings += archive.forget(project=project).warnings
@@ -37,7 +37,7 @@ def erase(store: Store, plan: PurgePlan) -> list[str]:
 
 def index_transcripts(store: Store) -> bool:
     """Index the transcripts, or a later search would add their secrets. Return whether an index exists."""
-    archive, config = archive_of(store), store.config
+    archive, config = Archive(store), store.config
     if config.session_search_variant == "legacy" and not config.unreadable:
         archive.index()
     return archive.path.exists()
@@ -45,7 +45,7 @@ def index_transcripts(store: Store) -> bool:
 
 def count(store: Store, plan: PurgePlan) -> int:
     """Count the stored conversations that would be forgotten or redacted."""
-    path = archive_of(store).path
+    path = Archive(store).path
     if plan.rules.has_secrets and path.exists():
         messages = schema.using(path, lambda db: forget.redactions(db, plan.rules.redactor.text))
         return len({number // schema.STRIDE for number in messages})
@@ -53,7 +53,7 @@ def count(store: Store, plan: PurgePlan) -> int:
 
 
 def _conversations(store: Store, projects: Collection[str]) -> int:
-    path, labels = archive_of(store).path, set(map(project_label, projects))
+    path, labels = Archive(store).path, set(map(project_label, projects))
     known = schema.using(path, writer.conversations) if labels and path.exists() else []
     return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
 

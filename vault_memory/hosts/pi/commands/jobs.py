@@ -61,6 +61,6 @@ def commit_and_reindex(request: Request) -> str:
 @command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path, readable=False))
 def index_conversations(request: Request, paths: tuple[Path, ...]) -> str:
-    from vault_memory.conversations import archive_of
+    from vault_memory.conversations.archive import Archive
 
-    return f"Read {archive_of(request.client.store).index(paths).files} transcripts."
+    return f"Read {Archive(request.client.store).index(paths).files} transcripts."
