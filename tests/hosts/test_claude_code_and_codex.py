@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.scripted_hosts import ClaudeCode, Codex, settle, text_of, until
+from tests.hosts.support import client_at
 from tests.scripted_model import ScriptedModel, ToolCall, add, operations
 from tests.support import cli_json, configure, git, made_up_token, subjects, write
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
-from vault_memory.hosts.install import skill_links
+from vault_memory.hosts import skill_links
 from vault_memory.store import Store
 
 BOTH = pytest.mark.parametrize("name", ["claude-code", "codex"])
@@ -55,7 +56,7 @@ def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home
         write(
             home, f"vault/skills/{name}/SKILL.md", f'---\nname: {name}\ndescription: "Steps"\n---\n{body}\n'
         )
-    skill_links.renew(Store(Home(home)))
+    skill_links.update(client_at(home))
     assert (user_home / ".claude/skills/leaky-steps").is_symlink()
     write(home, "vault/skills/leaky-steps/notes.md", made_up_token())
 

@@ -8,14 +8,13 @@ import sys
 import pytest
 
 from tests.hosts.scripted_hosts import running, settle, until
+from tests.hosts.support import client_at
 from tests.scripted_model import HANG, ScriptedModel, add, operations
 from tests.support import COMMAND, cli, configure, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
-from vault_memory.hosts import profiles
-from vault_memory.hosts.install import skill_links
-from vault_memory.learning.model import TASK_VARIABLE
-from vault_memory.store import Store
+from vault_memory.config.hosts import TASK_VARIABLE, profile_for
+from vault_memory.hosts import skill_links
 
 
 @pytest.fixture(autouse=True)
@@ -88,8 +87,14 @@ def test_a_prompt_in_the_default_mode_loads_next_to_nothing(vault, home):
         [sys.executable, "-X", "importtime", *COMMAND, "hook"], input=event, capture_output=True, text=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "vault_memory.hosts.hook.fork" in loaded
-    assert not loaded & {"click", "tomllib", "subprocess", "vault_memory.store", "vault_memory.config"}
+    assert "vault_memory.hosts.hook.tickets" in loaded
+    assert not loaded & {
+        "click",
+        "dataclasses",
+        "subprocess",
+        "vault_memory.store",
+        "vault_memory.config.settings",
+    }
 
 
 def test_the_context_keeps_to_each_hosts_limit(vault, home):
@@ -158,11 +163,11 @@ def test_a_conversation_syncs_and_announces_proposals_as_it_starts(vault, home, 
 
 
 def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, user_home):
-    store, claude = Store(Home(home)), profiles.profile_for("claude-code")
+    client, claude = client_at(home), profile_for("claude-code")
     theirs = write(claude.skills, "taken/SKILL.md", "theirs")
     for name in ("taken", "deleted", "leaky"):
         skill(home, f"skills/{name}")
-    skill_links.begin(store, claude)
+    skill_links.enable(client, claude)
     assert {path.name for path in claude.skills.iterdir()} == {
         "taken",
         "deleted",
@@ -177,14 +182,14 @@ def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, us
     assert {path.name for path in claude.skills.iterdir()} == {"taken", "added", "learn-memory-tool"}
     assert ("global:taken" in text, "added" in text, "leaky" in text) == (True, False, False)
 
-    skill_links.end(claude)
-    skill_links.renew(store)
+    skill_links.disable(claude)
+    skill_links.update(client)
     assert list(claude.skills.iterdir()) == [theirs.parent]
     assert theirs.read_text() == "theirs"
 
 
 def test_a_projects_skills_are_named_in_that_project_only(vault, home, tmp_path):
-    skill_links.begin(Store(Home(home)), codex := profiles.profile_for("codex"))
+    skill_links.enable(client_at(home), codex := profile_for("codex"))
     for number in range(30):
         skill(home, f"projects/orchard/skills/prune-{number}", "Cut back the apple trees. " * 20)
     for name in ("orchard", "harbour"):

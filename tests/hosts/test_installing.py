@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.hosts.support import client_at
 from tests.support import cli, cli_json, write
 from vault_memory import VaultError
-from vault_memory.base.paths import Home
-from vault_memory.hosts.install import registry
+from vault_memory.config.hosts import profile_for
 from vault_memory.hosts.install.edits import Draft, File, Item, Setting
 from vault_memory.hosts.install.plan import InstallPlan
-from vault_memory.store import Store
+from vault_memory.hosts.install.run import examine_hosts, plan_install
 
 THEIR_HOOK = {"type": "command", "command": "say done"}
 THEIR_JSON = json.dumps(
@@ -24,14 +24,13 @@ THEIR_TOML = '# mine\nmodel = "m"  # the quick one\n\n[mcp_servers.docs]\ncomman
 
 
 def install(name):
-    host = registry.named(name)
-    plan = InstallPlan(host, host.changes(Store(Home.locate())))
+    plan = plan_install(client_at(None), name)
     plan.apply()
     return plan.steps
 
 
 def uninstall(name):
-    plan = InstallPlan(registry.named(name), ())
+    plan = InstallPlan(profile_for(name), ())
     plan.apply()
     return plan.steps
 
@@ -122,7 +121,7 @@ def test_later_edits_survive_uninstall(home, user_home):
     edit(path, lambda settings: settings["permissions"]["allow"].append("mcp__vault-memory-two"))
     edit(path, lambda settings: settings.update(autoMemoryEnabled=True))
 
-    kept = [step.change.describe() for step in uninstall("claude-code") if step.action == "keep"]
+    kept = [step.what for step in uninstall("claude-code") if step.action == "keep"]
     assert kept == ["autoMemoryEnabled = false"]
     assert json.loads(path.read_text()) == {
         "hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]},
@@ -183,7 +182,7 @@ def test_a_file_that_was_moved_behind_a_link_is_emptied_in_place(home, user_home
 
 
 def test_a_file_of_ours_is_removed_unless_it_was_edited(user_home):
-    host = registry.named("codex")
+    host = profile_for("codex")
     plain, edited = (host.directory / "extensions" / name / "index.js" for name in ("plain", "edited"))
     InstallPlan(host, [File(plain, "ours"), File(edited, "ours")]).apply()
     edited.write_text("theirs")
@@ -206,18 +205,17 @@ def test_any_change_to_any_json_is_refused_or_can_be_taken_back(settings, keys, 
     draft.write(path, json.dumps(settings).encode())
     change = Item(path, keys, {"run": "our hook"}, "our hook") if is_item else Setting(path, keys, "ours")
     try:
-        memo = change.make(draft)
+        memo = change.apply(draft)
     except VaultError:
         pass
     else:
-        assert change.holds(draft)
-        change.take_back(draft, memo)
+        assert change.is_applied(draft)
+        change.revert(draft, memo)
     assert draft.read_table(path) == settings
 
 
 def test_doctor_runs_the_installed_hook_and_server(home, user_home):
-    store = Store(Home.locate())
-    assert registry.examine(store) == []
+    assert examine_hosts(client_at(home)) == []
     install("codex")
     trust, *rest = (check for check in cli_json("doctor")["checks"] if check["name"] == "codex")
     assert (trust["state"], "trust" in trust["detail"]) == ("warning", True)
@@ -231,7 +229,7 @@ def test_doctor_names_what_is_broken(home, user_home, monkeypatch):
     edit(
         user_home / ".claude/settings.json", lambda settings: settings.update(disableAllHooks=True, hooks={})
     )
-    details = [check.detail for check in registry.examine(Store(Home.locate())) if check.state != "ok"]
+    details = [check.detail for check in examine_hosts(client_at(home)) if check.state != "ok"]
     for detail, words in zip(
         details, ("has changed", "disableAllHooks", "hook failed", "MCP server"), strict=True
     ):
@@ -245,4 +243,4 @@ def test_doctor_sees_the_trust_that_codex_records(home, user_home, monkeypatch):
     places = ("session_start:0", "user_prompt_submit:0", "stop:1", "pre_compact:0", "session_end:0")
     with (user_home / ".codex/config.toml").open("a") as file:
         file.writelines(f'[hooks.state."{hooks}:{place}:0"]\ntrusted_hash = "sha256:1"\n' for place in places)
-    assert not any("trust" in check.detail for check in registry.examine(Store(Home.locate())))
+    assert not any("trust" in check.detail for check in examine_hosts(client_at(home)))

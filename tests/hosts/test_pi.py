@@ -9,13 +9,14 @@ import pytest
 from tests.conversations import hosts as transcripts
 from tests.hosts.pi_support import BOTH_PIS, SKILL, TOOLS
 from tests.hosts.scripted_hosts import settle, until
+from tests.hosts.support import client_at
 from tests.scripted_model import HANG, Http, ToolCall, add, operations
 from tests.support import cli_json, configure, git, made_up_token, write
 from vault_memory import Vault
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
-from vault_memory.hosts.install import registry
+from vault_memory.hosts.install.run import examine_hosts
 from vault_memory.learning import usage
 from vault_memory.store import Store
 
@@ -153,7 +154,7 @@ def test_the_host_carries_on_with_one_warning(pi, home, tmp_path, fault):
     done = pi.prints("Hello", "No, use pnpm")
     assert (done.returncode, done.stdout) == (0, "Done.\n")
     assert [line.split()[0].rstrip(":") for line in done.stderr.splitlines()] == ["vault-memory"]
-    assert registry.examine(Store(Home(home)))[-1].state == "problem"
+    assert examine_hosts(client_at(home))[-1].state == "problem"
 
 
 def test_a_failed_direct_call_falls_back_to_print_mode(pi, home):
@@ -170,7 +171,7 @@ def test_a_failed_direct_call_falls_back_to_print_mode(pi, home):
 
 def test_doctor_starts_the_host(pi, home, monkeypatch):
     monkeypatch.setenv("PATH", pi.real.env["PATH"])
-    checks = registry.examine(Store(Home(home)))
+    checks = examine_hosts(client_at(home))
     assert [check.state for check in checks] == ["ok", "ok"]
     assert checks[-1].detail == "Pi starts and loads the extension"
     assert pi.model.requests == []

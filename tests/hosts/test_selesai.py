@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from tests.hosts.pi_support import STAND_IN, TOOLS, VERSIONS, Pi
+from tests.hosts.support import client_at
 from tests.scripted_model import ScriptedModel, ToolCall
 from tests.support import cli, cli_json, write
 from vault_memory import Vault
 from vault_memory.base.paths import Home
-from vault_memory.hosts.install import registry
+from vault_memory.hosts.install.run import examine_hosts
 from vault_memory.hosts.pi.tool_names import Naming
 from vault_memory.store import Store
 
@@ -68,7 +69,7 @@ def test_doctor_leaves_a_question_at_the_start_to_the_user(pi, home, monkeypatch
     write(pi.directory, "extensions/asking.js", asking)
     for name, value in pi.real.env.items():
         monkeypatch.setenv(name, value)
-    check = registry.examine(Store(Home(home)))[-1]
+    check = examine_hosts(client_at(home))[-1]
     assert (check.state, "asks a question" in check.detail) == ("warning", True)
 
 

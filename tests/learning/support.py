@@ -10,8 +10,8 @@ import psutil
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.learning import proposals, usage, worker
-from vault_memory.learning.status import state
-from vault_memory.learning.triggers import Conversation
+from vault_memory.learning.status import status
+from vault_memory.learning.triggers import Triggers
 from vault_memory.store import Store
 
 
@@ -27,7 +27,7 @@ class Chat:
     @property
     def events(self):
         config = Store(self.home).config
-        return Conversation(home=self.home, config=config, transcript=self.transcript, **self._about)
+        return Triggers(home=self.home, config=config, transcript=self.transcript, **self._about)
 
     def write(self, record):
         with self.transcript.open("a") as file:
@@ -52,7 +52,7 @@ class Chat:
     def end(self):
         """Go on for long enough to be flushed, and quit."""
         self.turns(6)
-        self.events.shutting_down()
+        self.events.ended()
 
     def review(self):
         self.end()
@@ -60,7 +60,7 @@ class Chat:
 
 
 def learning(home):
-    return state(Home(home), Store(Home(home)).config)
+    return status(Home(home), Store(Home(home)).config)
 
 
 def waiting(home):

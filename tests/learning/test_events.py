@@ -52,12 +52,12 @@ def test_tool_calls_are_counted_from_the_transcript_once_each(chat, home, call):
     ("event", "setting", "queued"),
     [
         ("compacting", "", {"flush": 1}),
-        ("shutting_down", "", {"flush": 1}),
+        ("ended", "", {"flush": 1}),
         ("compacting", "flushOnCompact = false", {}),
-        ("shutting_down", "flushOnCompact = false", {"flush": 1}),
-        ("shutting_down", "flushOnShutdown = false", {}),
-        ("shutting_down", "flushMinTurns = 7", {}),
-        ("shutting_down", "reviewEnabled = false\nnudgeInterval = 3", {}),
+        ("ended", "flushOnCompact = false", {"flush": 1}),
+        ("ended", "flushOnShutdown = false", {}),
+        ("ended", "flushMinTurns = 7", {}),
+        ("ended", "reviewEnabled = false\nnudgeInterval = 3", {}),
     ],
 )
 def test_flush_follows_its_settings(chat, home, settings, event, setting, queued):
@@ -155,7 +155,7 @@ def test_damaged_records_start_afresh(chat, home, model, damage):
 def test_a_hook_imports_nothing_heavy(home):
     configure(home, "")
     code = (
-        "import sys, vault_memory.learning.triggers, vault_memory.learning.background;"
+        "import sys, vault_memory.learning.triggers, vault_memory.learning.schedule;"
         "print(*{'git', 'whoosh', 'psutil', 'urllib.request', 'vault_memory.store'} & set(sys.modules))"
     )
     assert subprocess.check_output(python(code), text=True).strip() == ""

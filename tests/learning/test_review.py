@@ -40,7 +40,7 @@ def test_each_message_is_reviewed_once(chat, model):
     chat.review()
     chat.turn("the second matter")
     chat.review()
-    chat.events.shutting_down()
+    chat.events.ended()
     worker.drain(chat.home)
     assert [("first matter" in p, "second matter" in p) for p in model.prompts] == [
         (True, False),
@@ -61,7 +61,7 @@ def test_a_rewritten_transcript_is_read_from_its_start(chat, home, model, tmp_pa
 def test_recent_messages_settings(chat, settings, model, setting, turns):
     settings(f"{setting} = 3\nflushOnShutdown = {str(turns == 6).lower()}")
     chat.turns(turns)
-    chat.events.shutting_down()
+    chat.events.ended()
     worker.drain(chat.home)
     assert model.prompts[0].count('{"role"') == 3
 

@@ -9,10 +9,11 @@ import pytest
 from tests.learning.support import Chat, eventually, is_gone, learning, let_pauses_pass, python, texts
 from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
+from vault_memory.base.process import is_locked
+from vault_memory.config.hosts import profile_for
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
-from vault_memory.learning import background, usage, worker
+from vault_memory.learning import schedule, usage, worker
 from vault_memory.learning.model import ModelReply
-from vault_memory.learning.model.command import pi_options
 
 FACT = "Pears ripen in autumn"
 ANSWER = operations(add(FACT))
@@ -103,7 +104,7 @@ def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(chat, home, s
 
 def test_pi_options_carry_the_settings(chat, settings):
     settings('llmModelOverride = "a/b"\nllmThinkingOverride = "off"\nchildExtensionPaths = ["/x.js"]')
-    assert pi_options(chat.events.config)[-6:] == [
+    assert profile_for("pi").print_mode(chat.events.config)[-6:] == [
         "--model",
         "a/b",
         "--thinking",
@@ -163,7 +164,7 @@ def test_a_hosts_own_model_sees_only_that_hosts_conversations(home, vault, tmp_p
 def test_work_queued_during_a_call_is_not_lost(chat, model):
     def go_on(_):
         chat.turn("said meanwhile")
-        chat.events.shutting_down()
+        chat.events.ended()
         return operations()
 
     model.script(go_on, operations())
@@ -203,12 +204,12 @@ def test_the_host_is_back_while_the_model_still_thinks(home, vault, tmp_path):
     release = tmp_path / "release"
     command = ["sh", "-c", 'until [ -e "$0" ]; do sleep 0.05; done; echo "$1"', str(release), ANSWER]
     chat = Chat(home, tmp_path / "orchard", command=command)
-    assert not background.start(chat.home, chat.events.config)
+    assert not schedule.start_worker(chat.home, chat.events.config)
     chat.end()
-    assert background.start(chat.home, chat.events.config)
+    assert schedule.start_worker(chat.home, chat.events.config)
     assert learning(home).queued == {"flush": 1}
     release.touch()
-    eventually(lambda: not learning(home).queued and not background.is_running(chat.home))
+    eventually(lambda: not learning(home).queued and not is_locked(chat.home.worker_lock))
     assert texts(vault) == [FACT]
 
 
@@ -218,9 +219,9 @@ def test_twenty_conversations_end_while_the_model_hangs(home, vault, tmp_path):
     for number in range(20):
         chat = Chat(home, tmp_path / "orchard", session=f"s{number}", command=hanging(log))
         chat.turn()
-        chat.events.shutting_down()
-        background.start(chat.home, chat.events.config)
-    eventually(lambda: learning(home).last_error and not background.is_running(chat.home))
+        chat.events.ended()
+        schedule.start_worker(chat.home, chat.events.config)
+    eventually(lambda: learning(home).last_error and not is_locked(chat.home.worker_lock))
     (call,) = log.read_text().splitlines()
     eventually(lambda: all(is_gone(int(pid)) for pid in call.split()))
     assert (learning(home).queued, learning(home).calls_today) == ({"flush": 20}, 1)

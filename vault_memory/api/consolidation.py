@@ -49,7 +49,7 @@ def consolidate(
         proposals=[preview(store, outcome.proposal) for outcome in outcomes if outcome.proposal],
         had_model=model is not None,
         model_error=next((str(outcome.error) for outcome in outcomes if outcome.error), None),
-        warnings=[*config.warnings, *([usage.skipped(skipped)] if skipped else [])],
+        warnings=[*config.warnings, *([usage.describe_skipped(skipped)] if skipped else [])],
         announcement=proposals.announcement(store),
     )
 

@@ -1,9 +1,134 @@
-"""The life cycle of a conversation, which every host's front end reports to."""
+"""The life cycle of a conversation. The host hook, the Pi child and the MCP server all report to it.
+
+Each event has two steps. `Conversation.record` is quick, and must see a conversation's events in order.
+`Conversation.follow_up` may take long, so it runs where the host does not wait for it. Either step
+may leave jobs in the learning queue, which the front end then starts or runs.
+"""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Timer
 
 from vault_memory.api.client import Client
-from vault_memory.learning import background
+from vault_memory.base import background
+from vault_memory.config.hosts import Event, HostProfile, profile_for
+from vault_memory.conversations.archive import Archive, backfill
+from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.learning import schedule
+from vault_memory.learning.model import ModelError, ModelReply, Route
+from vault_memory.learning.triggers import Triggers
+from vault_memory.learning.usage import describe_error, recording_errors, safe_message
+from vault_memory.sync import background as auto_sync
+
+__all__ = ["ModelError", "ModelReply", "describe_error", "recording_errors", "safe_message", "spoken"]
+
+_BACKFILL_DELAY_S = 1.0  # leaves the interpreter to the host's first requests
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """One conversation. The client's caller gives its host, its session id and its working folder.
+
+    No method raises: a failure is logged, and kept for `status`.
+    """
+
+    client: Client
+    transcript: Path | None  # it need not exist yet
+    command: Sequence[str] = ()  # the command that started the host, if the host reports it
+    model: str = ""  # the model that the conversation uses, if the host reports it
+
+    @property
+    def host(self) -> HostProfile:
+        return profile_for(self.client.caller.actor)
+
+    @property
+    def is_subagent(self) -> bool:
+        """A subagent leaves syncing and the learning queue to its parent."""
+        return bool(os.environ.get(self.host.subagent_variable))
+
+    def record(self, event: Event, *, prompt: str = "", tool_calls: int | None = None) -> str | None:
+        """Count the event, and queue a background review if one is due.
+
+        If `prompt` corrects the agent, save it and return the new entry's id. Without `tool_calls`,
+        a turn's calls are counted in the transcript.
+        """
+        with recording_errors(self.client.home, "hook"):
+            triggers = self._triggers()
+            match event:
+                case "prompted":
+                    return triggers.prompted(prompt)
+                case "turn_ended":
+                    triggers.turn_ended(tool_calls)
+                case "compacting":
+                    triggers.compacting()
+                case "ended":
+                    triggers.ended()
+        return None
+
+    def follow_up(self, event: Event | None, *, sync: bool = True, timeout: float = math.inf) -> None:
+        """Start a sync if the conversation has started or ended, and index its transcript.
+
+        `timeout` limits the indexing, in seconds. The next search indexes what is left.
+        """
+        store = self.client.store
+        if sync and event in ("started", "ended") and not self.is_subagent:
+            with recording_errors(store.home, "hook"):
+                auto_sync.start(store)
+        with recording_errors(store.home, "indexing"):
+            if self.transcript and self.transcript.is_file() and store.config.indexes_conversations:
+                Archive(store).index([self.transcript], timeout)
+
+    def _triggers(self) -> Triggers:
+        caller, config = self.client.caller, self.client.config
+        return Triggers(
+            home=self.client.home,
+            config=config,
+            host=caller.actor,
+            session=caller.session or "",
+            cwd=caller.cwd,
+            transcript=self.transcript,
+            command=self.host.print_mode(config, self.command, self.model),
+        )
 
 
 def after_write(client: Client) -> None:
-    """Start a worker for any consolidation that the write has queued. Never raises."""
-    background.start(client.home, client.config)
+    """Start a worker for any consolidation that the write has queued."""
+    start_worker(client)
+
+
+def start_worker(client: Client, *, even_if_running: bool = False) -> None:
+    """Start a detached worker if a job is due. This returns at once, and never raises."""
+    schedule.start_worker(client.home, client.config, even_if_running=even_if_running)
+
+
+def has_due_jobs(client: Client) -> bool:
+    return bool(schedule.due_jobs(client.home, client.config))
+
+
+def run_due_jobs(client: Client, routes: Mapping[str, Route]) -> None:
+    """Be the worker, in this process. `routes` reach the hosts' own models, by the host's name."""
+    from vault_memory.learning import worker
+
+    worker.drain(client.home, routes)
+
+
+def ask_endpoint(client: Client, prompt: str, seconds: float) -> ModelReply:
+    """Ask the model at llmBaseUrl."""
+    from vault_memory.learning.model import endpoint
+
+    return endpoint.ask(client.config, prompt, seconds)
+
+
+def start_backfill(client: Client) -> None:
+    """Index recent transcripts in a thread of this long-lived process."""
+    timer = Timer(_BACKFILL_DELAY_S, backfill, [client.store])
+    timer.daemon = True  # its transactions are short, and the next process continues the work
+    timer.start()
+
+
+def update_search_index(client: Client) -> None:
+    """Update the index of entries before a search needs it, in a process of its own, and wait."""
+    background.run("index", client.store.vault)

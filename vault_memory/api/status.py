@@ -102,7 +102,7 @@ def status(client: Client) -> VaultStatus:
             len(view.catalog.skill_keys()),
         )
     )
-    learning = learning_status.state(store.home, config)
+    learning = learning_status.status(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
     repository = Repository(store.vault.root)
     if operation := repository.unfinished():

@@ -25,18 +25,6 @@ def agent_dir() -> Path:
     return from_variable("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 
 
-def pi_dir() -> Path:
-    return from_variable("PI_CODING_AGENT_DIR", "~/.pi/agent")
-
-
-def claude_code_dir() -> Path:
-    return from_variable("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
-def codex_dir() -> Path:
-    return from_variable("CODEX_HOME", "~/.codex")
-
-
 class Home:
     """One owner's folder: this machine's settings and local state, and one or more vaults."""
 

@@ -89,6 +89,11 @@ class Config:
     unreadable: bool = field(default=False, metadata={"key": None})
     warnings: Words = field(default=(), metadata={"key": None})
 
+    @property
+    def indexes_conversations(self) -> bool:
+        """The other variant of conversation search reads the transcripts themselves."""
+        return self.session_search_variant == "legacy"
+
 
 @dataclass(frozen=True)
 class SettingSpec:

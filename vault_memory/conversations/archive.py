@@ -188,7 +188,7 @@ class Archive:
 def backfill(store: Store) -> None:
     """Index the newest transcripts for a limited time, when a server starts."""
     with suppress(VaultError, OSError):  # the next search meets the same error, and reports it
-        if store.config.session_search_variant == "legacy":
+        if store.config.indexes_conversations:
             store.vault.create()
             Archive(store).index(seconds=_BACKFILL_SECONDS)
 

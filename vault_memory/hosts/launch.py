@@ -4,13 +4,14 @@ import os
 import sys
 
 from vault_memory.base.paths import Home
+from vault_memory.config.hosts.pi import Selesai
 
 # -E and -P keep a project's PYTHONPATH and its own files from being imported in our place.
 PYTHON = (sys.executable, "-E", "-P")
-HOME_VARIABLES = ("VAULT_MEMORY_HOME", "SELESAI_CODING_AGENT_DIR")
+HOME_VARIABLES = ("VAULT_MEMORY_HOME", Selesai.directory_variable)  # the default home is in that folder
 
 
 def environment(home: Home) -> dict[str, str]:
-    """Give the variables that lead to `home`, if the user has moved it."""
+    """Return the variables that lead to `home`, if the user has moved it."""
     is_moved = any(os.environ.get(name) for name in HOME_VARIABLES)
     return {"VAULT_MEMORY_HOME": str(home.root)} if is_moved else {}

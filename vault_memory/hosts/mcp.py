@@ -1,7 +1,6 @@
 """The MCP server: the tools, translated for the official SDK."""
 
 import os
-import threading
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,32 +11,27 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from vault_memory.api import size_limit, tools
+from vault_memory.api import context, lifecycle, size_limit, tools
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, response
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
-from vault_memory.conversations.archive import backfill
-from vault_memory.memory import context
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
+from vault_memory.config.hosts import HOOK_PROFILES
 
-# These show a model the structured result in place of the text. It would read every hit twice, once unfenced.
-_TEXT_ONLY_CLIENTS = ("claude-code", "codex")
-
-_BACKFILL_DELAY = 1.0  # seconds, so that the handshake has the interpreter to itself
+# These hosts get no structured result. Their model would read it in place of the text, and so see
+# every hit twice, once without its fence.
+_TEXT_ONLY_HOSTS = tuple(name for name, host in HOOK_PROFILES.items() if host.hides_tool_text)
 
 Request = ServerRequestContext[Any]
 
 
-def serve(store: Store, caller: Caller) -> None:
-    """Answer on standard input and output until the client closes them."""
-    if project_dir := os.environ.get("CLAUDE_PROJECT_DIR"):
-        caller = replace(caller, cwd=Path(project_dir))
+def serve(client: Client) -> None:
+    """Answer on standard input and output until the host closes them."""
+    for host in HOOK_PROFILES.values():
+        if project_folder := os.environ.get(host.project_variable):
+            client = client.as_caller(replace(client.caller, cwd=Path(project_folder)))
 
-    async def list_tools(
-        _request: Request, _params: types.PaginatedRequestParams | None
-    ) -> types.ListToolsResult:
+    async def list_tools(_request: Request, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
@@ -46,19 +40,18 @@ def serve(store: Store, caller: Caller) -> None:
                     input_schema=tool.schema,
                     annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
                 )
-                for tool in tools.available(Client(store, caller))
+                for tool in tools.available(client)
             ]
         )
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
-        client = _client_name(request)
-        from_client = replace(
-            caller, actor=client or caller.actor, structured=not client.startswith(_TEXT_ONLY_CLIENTS)
-        )
+        name = _host_name(request)
+        structured = not name.startswith(_TEXT_ONLY_HOSTS)
+        caller = replace(client.caller, actor=name or client.caller.actor, structured=structured)
         result = await anyio.to_thread.run_sync(
-            _call, store, from_client, params.name, params.arguments or {}
+            _call, client.as_caller(caller), params.name, params.arguments or {}
         )
-        reply = size_limit.reply(result, structured=from_client.structured)
+        reply = size_limit.reply(result, structured=structured)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=reply.text)],
             structured_content=reply.fields,
@@ -69,30 +62,27 @@ def serve(store: Store, caller: Caller) -> None:
         server: Server[Any] = Server(
             "vault-memory",
             version=version("vault-memory"),
-            instructions=context.policy(store.config) or None,
+            instructions=context.policy(client.config) or None,
             on_list_tools=list_tools,
             on_call_tool=call_tool,
         )
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    timer = threading.Timer(_BACKFILL_DELAY, backfill, [store])
-    timer.daemon = True  # its transactions are short, and the next process carries on
-    timer.start()
+    lifecycle.start_backfill(client)
     anyio.run(run)
 
 
-def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> Json:
-    """Whatever is wrong with the vault, the server stays up and the model is told."""
+def _call(client: Client, name: str, arguments: Json) -> Json:
+    """Call a tool. Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
-        store.prepare()
-        return tools.call(Client(store, caller), name, arguments)
+        return tools.call(client.prepared(), name, arguments)
     except VaultError as error:
         return response(error)
     except Exception as error:  # noqa: BLE001
         return response(VaultError.unexpected(error))
 
 
-def _client_name(request: Request) -> str:
+def _host_name(request: Request) -> str:
     params = request.session.client_params
     return one_line(params.client_info.name, 60) if params else ""

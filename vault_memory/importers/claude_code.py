@@ -10,8 +10,8 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import claude_code_dir
 from vault_memory.base.text import decode
+from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.importers import source_folder
 from vault_memory.importers.items import ImportBatch, NoteItem
 from vault_memory.importers.markdown import NOTE_SUFFIXES
@@ -32,7 +32,7 @@ _USUAL_PARENTS = re.compile(
 
 def read(directory: Path | None, store: Store) -> ImportBatch:
     """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
-    root = source_folder.folder(directory or claude_code_dir())
+    root = source_folder.folder(directory or ClaudeCode().directory)
     claude = Source(root, ImportBatch("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
     owners = [*claude.children(root / "projects"), *claude.children(root), root]
     folders = [owner / "memory" for owner in owners if source_folder.is_folder(owner / "memory")]

@@ -1,18 +1,25 @@
-"""Saving what one conversation taught, under that conversation's name."""
+"""Saving what one conversation taught, with that conversation as its source."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from vault_memory.base.job_queue import Job
+from vault_memory.base.paths import Home
 from vault_memory.conversations.privacy import ConversationOrigin, Policy
+from vault_memory.history.removed import removed_texts
 from vault_memory.learning import usage
 from vault_memory.learning.model.operations import Operation
+from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.memory.entries import write
 from vault_memory.memory.entries.caps import CoreTierFullError
 from vault_memory.memory.entries.results import Written
+from vault_memory.search import similarity
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
+from vault_memory.store.format.entry import Entry
+
+_CORRECTION_CHARS = 1000  # the lesson comes first; what follows is usually pasted
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class Learner:
         name = project.name if project else None
         actor = f"{job.host}-{job.kind}"
         caller = Caller(actor=actor, cwd=cwd, session=job.session or None, global_only=name is None)
-        # The job's project holds, whatever VAULT_MEMORY_PROJECT says in the process that runs it.
+        # The job's project takes precedence over this process's VAULT_MEMORY_PROJECT.
         if projects.current(store, caller) != project:
             caller = Caller(actor=actor, cwd=cwd, session=caller.session, project=name)
         return cls(store, job, caller, name)
@@ -40,16 +47,16 @@ class Learner:
 
     @property
     def is_excluded(self) -> bool:
-        """What the owner keeps out of conversation search is not learned from either."""
+        """A conversation that is excluded from search is not learned from either."""
         return Policy(lambda _: self.project, self.store.config.session_exclude).excludes(self.origin)
 
     def add(self, addition: Operation) -> Written:
-        """Nobody is there to make room, so a full core tier sends it to the extended one, and says so."""
+        """Add an entry. Nobody is there to make room, so if the core tier is full, use the extended tier."""
         try:
             return self._add(addition, "core")
         except CoreTierFullError:
             written = self._add(addition, "extended")
-        usage.note_error(
+        usage.record_error(
             self.store.home,
             self.job.kind,
             f"The core tier of {written.entry.target} is full, so {written.entry.id} went to the extended "
@@ -68,3 +75,19 @@ class Learner:
             failure_reason=addition.failure_reason if target == "failure" else None,
             tier=tier,
         )
+
+
+def save_correction(home: Home, job: Job, lesson: str) -> Entry | None:
+    """Save a correction in the user's own words. Return None if it is saved already, or was removed."""
+    store = Store(home)
+    store.prepare()
+    learner = Learner.of(store, job)
+    text = store.guard.redact(lesson[: 100 * _CORRECTION_CHARS])
+    if len(text) > _CORRECTION_CHARS:
+        text = text[:_CORRECTION_CHARS].rsplit(maxsplit=1)[0] + "…"
+    if learner.is_excluded or any(similarity.repeats(text, old) for old in removed_texts(store)):
+        return None
+    if was_purged(store.vault, text, None):  # no session: a purged conversation can still teach something new
+        return None
+    written = learner.add(Operation(action="add", target="failure", category="correction", content=text))
+    return written.entry if written.commit else None

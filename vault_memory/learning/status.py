@@ -1,4 +1,4 @@
-"""How learning is doing, for `status`."""
+"""The state of learning, for `status`."""
 
 import time
 from collections import Counter
@@ -26,7 +26,7 @@ class LearningStatus:
     paused_until: str | None
     last_error: str | None
     last_error_at: str | None
-    warnings: list[str]  # what the owner should hear of now
+    warnings: list[str]  # problems that need attention
 
     def __str__(self) -> str:
         return (
@@ -37,12 +37,12 @@ class LearningStatus:
         )
 
 
-def state(home: Home, config: Config) -> LearningStatus:
+def status(home: Home, config: Config) -> LearningStatus:
     spent, jobs, now = usage.read(home), job_queue.waiting(home), time.time()
     warnings = []
-    hushed = spent.error_kind == "consolidate" and not config.auto_consolidation_warn_on_failure
-    if now - spent.error_time < _WARNING_SECONDS and not hushed:
-        warnings.append(f"Learning ({spent.error_kind}, {_moment(spent.error_time)}): {spent.error}")
+    is_muted = spent.error_kind == "consolidate" and not config.auto_consolidation_warn_on_failure
+    if now - spent.error_time < _WARNING_SECONDS and not is_muted:
+        warnings.append(f"Learning ({spent.error_kind}, {_timestamp(spent.error_time)}): {spent.error}")
     reviews = [job for job in jobs if job.kind in ("review", "flush")]
     if not (config.llm_base_url or config.llm_command) and any(not job.command for job in reviews):
         warnings.append("A review waits for a model. Set llmBaseUrl or llmCommand.")
@@ -55,12 +55,12 @@ def state(home: Home, config: Config) -> LearningStatus:
         calls=spent.calls,
         input_tokens=spent.input_tokens,
         output_tokens=spent.output_tokens,
-        paused_until=_moment(spent.paused_until) if spent.paused_until > now else None,
+        paused_until=_timestamp(spent.paused_until) if spent.paused_until > now else None,
         last_error=spent.error or None,
-        last_error_at=_moment(spent.error_time) if spent.error else None,
+        last_error_at=_timestamp(spent.error_time) if spent.error else None,
         warnings=warnings,
     )
 
 
-def _moment(seconds: float) -> str:
+def _timestamp(seconds: float) -> str:
     return timestamp(datetime.fromtimestamp(int(seconds), UTC))

@@ -10,39 +10,41 @@ from vault_memory.search import similarity
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store.format.entry import Entry
 
-# Each by its place in the answer.
+# Keyed by the operation's position in the answer.
 _Suggestions = dict[int, Suggestion]
 
 
-def suggested(
+def to_suggestions(
     operations: Sequence[Operation], shown: Sequence[Entry], guard: Guard
 ) -> tuple[list[Suggestion], list[str]]:
-    """Give the suggestions, and why each other operation is left out. Only what was shown can change.
+    """Return the suggestions, and the reasons for skipped operations. Only `shown` entries can change.
 
-    Models often spell a merge as one add or replace and several removes. Those become one change, so
-    that nobody can accept the removal and reject the text that took its place.
+    Models often write a merge as one add or replace and several removes. Those become one change, so
+    that nobody can accept the removal and reject the text that replaces it.
     """
-    rewrites, removals, skipped = _resolved(operations, shown)
-    retirements = {place: one for place, one in removals.items() if not _absorb(one, rewrites)}
-    for place in [place for place, rewrite in rewrites.items() if not rewrite.sources]:
-        for neighbour in _beside(place, retirements):
-            rewrites[place] = _joined(rewrites[place], retirements.pop(neighbour))
+    rewrites, removals, skipped = _resolve(operations, shown)
+    deletions = {
+        position: one for position, one in removals.items() if not _merge_into_rewrite(one, rewrites)
+    }
+    for position in [position for position, rewrite in rewrites.items() if not rewrite.sources]:
+        for neighbour in _adjacent_removals(position, deletions):
+            rewrites[position] = _join(rewrites[position], deletions.pop(neighbour))
 
-    fit = []
-    for suggestion in (*rewrites.values(), *retirements.values()):
+    accepted = []
+    for suggestion in (*rewrites.values(), *deletions.values()):
         if not suggestion.sources:
-            skipped.append("added a memory from nowhere")
+            skipped.append("added a memory that replaces none")
         elif findings := guard.findings(suggestion.text or "") or guard.findings(suggestion.reason):
             skipped.append(f"matched the rule {findings[0].rule}")
         else:
-            fit.append(suggestion)
-    return fit, skipped
+            accepted.append(suggestion)
+    return accepted, skipped
 
 
-def _resolved(
+def _resolve(
     operations: Iterable[Operation], shown: Sequence[Entry]
 ) -> tuple[_Suggestions, _Suggestions, list[str]]:
-    """Give the adds and replaces, the removal of each entry, and the reasons for skipping the rest."""
+    """Return the adds and replaces, one removal for each entry, and the reasons for skipping the rest."""
     rewrites: _Suggestions = {}
     removals: _Suggestions = {}
     skipped: list[str] = []
@@ -67,63 +69,64 @@ def _resolved(
 def _sources(
     operation: Operation, shown: Sequence[Entry], named: Collection[Entry]
 ) -> tuple[Entry, ...] | None:
-    """The entries that an operation names, or None unless each name means exactly one."""
+    """Return the entries that an operation names, or None unless each name matches exactly one."""
     if operation.ids:
-        meant = [[entry for entry in shown if entry.id == one] for one in operation.ids]
+        matches = [[entry for entry in shown if entry.id == one] for one in operation.ids]
     elif operation.old_text:
-        # Operations are meant to apply in turn, so an entry that an earlier one took is out of the way.
-        meant = [_holding(operation, [entry for entry in shown if entry not in named])]
+        # Operations apply in order, so an entry that an earlier one named cannot match.
+        matches = [_matching(operation, [entry for entry in shown if entry not in named])]
     else:
         return ()
-    if all(len(found) == 1 for found in meant):
-        return tuple(found[0] for found in meant)
+    if all(len(found) == 1 for found in matches):
+        return tuple(found[0] for found in matches)
     return () if operation.action == "add" else None  # models make up ids for what they add
 
 
-def _holding(operation: Operation, entries: Sequence[Entry]) -> list[Entry]:
-    """As for the tools, the first line of `old_text` is enough."""
+def _matching(operation: Operation, entries: Sequence[Entry]) -> list[Entry]:
+    """Return the entries that `old_text` may mean. As with the tools, its first line is enough."""
     quoted = operation.old_text
     first_line = quoted.splitlines()[0].strip()
-    holding = [e for e in entries if quoted in e.text] or [e for e in entries if first_line in e.text]
-    whole = [entry for entry in holding if entry.text == quoted]
-    in_target = [entry for entry in whole or holding if entry.target == operation.target]
-    return (in_target or whole)[-1:] if whole else in_target or holding
+    containing = [e for e in entries if quoted in e.text] or [e for e in entries if first_line in e.text]
+    whole = [entry for entry in containing if entry.text == quoted]
+    in_target = [entry for entry in whole or containing if entry.target == operation.target]
+    return (in_target or whole)[-1:] if whole else in_target or containing
 
 
-def _absorb(removal: Suggestion, rewrites: _Suggestions) -> bool:
-    """Make a removed entry one more source of the rewrite that carries most of it on, if one does."""
+def _merge_into_rewrite(removal: Suggestion, rewrites: _Suggestions) -> bool:
+    """Add a removed entry to the sources of the rewrite that keeps most of its words, if there is one."""
     (entry,) = removal.sources
     kept = {
-        place: similarity.share_kept(rewrite.text or "", entry.text)
-        for place, rewrite in rewrites.items()
-        if all(_same_folder(entry, source) for source in rewrite.sources) and not _is_apart(entry, rewrite)
+        position: similarity.share_kept(rewrite.text or "", entry.text)
+        for position, rewrite in rewrites.items()
+        if all(_same_folder(entry, source) for source in rewrite.sources)
+        and not _only_resembles(entry, rewrite)
     }
     best = max(kept, key=kept.__getitem__, default=None)
     if best is None or not similarity.keeps(rewrites[best].text or "", entry.text):
         return False
-    rewrites[best] = _joined(rewrites[best], removal)
+    rewrites[best] = _join(rewrites[best], removal)
     return True
 
 
-def _is_apart(entry: Entry, rewrite: Suggestion) -> bool:
-    """Whether an entry is merely worded like the one that is rewritten, which takes nothing from it."""
+def _only_resembles(entry: Entry, rewrite: Suggestion) -> bool:
+    """Tell whether the rewrite keeps none of this entry's own words, so that it is not a merge source."""
     if not rewrite.sources:
         return False
     rewritten = rewrite.sources[0].text
     distinct = set(content_words(entry.text)).difference(content_words(rewritten))
-    is_taken = not distinct or not distinct.isdisjoint(content_words(rewrite.text or ""))
-    return not is_taken and similarity.relation(entry.text, rewritten) != "near-duplicate"
+    is_kept = not distinct or not distinct.isdisjoint(content_words(rewrite.text or ""))
+    return not is_kept and similarity.relation(entry.text, rewritten) != "near-duplicate"
 
 
-def _beside(place: int, retirements: _Suggestions) -> list[int]:
-    """The run of removals just before a place in the answer, or else just after it.
+def _adjacent_removals(position: int, deletions: _Suggestions) -> list[int]:
+    """Return the consecutive removals just before a position in the answer, or else just after it.
 
-    An add in new words stands for those. Leaving it out would turn a merge into a bare deletion.
+    An add in new words replaces those entries. Skipping it would turn a merge into a bare deletion.
     """
     for step in (-1, 1):
         run: list[int] = []
-        while (at := place + step * (len(run) + 1)) in retirements:
-            if not _same_folder(retirements[at].sources[0], retirements[place + step].sources[0]):
+        while (at := position + step * (len(run) + 1)) in deletions:
+            if not _same_folder(deletions[at].sources[0], deletions[position + step].sources[0]):
                 break
             run.append(at)
         if run:
@@ -131,7 +134,7 @@ def _beside(place: int, retirements: _Suggestions) -> list[int]:
     return []
 
 
-def _joined(rewrite: Suggestion, removal: Suggestion) -> Suggestion:
+def _join(rewrite: Suggestion, removal: Suggestion) -> Suggestion:
     reason = rewrite.reason if removal.reason in rewrite.reason else f"{rewrite.reason} {removal.reason}"
     return replace(rewrite, sources=(*rewrite.sources, *removal.sources), reason=reason.strip())
 

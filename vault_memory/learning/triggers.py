@@ -1,21 +1,23 @@
-"""What a host tells us about a conversation.
+"""Counting a conversation's events, saving corrections, and queueing background reviews when they are due.
 
-An event may arrive in a hook's process that lives for milliseconds, so it counts on disk, queues
-work and leaves heavy imports alone. None raises. Afterwards the host calls `background.start`, or
-runs `worker.drain` in a thread.
+Each event may arrive in a new process, so the counters are on disk.
 """
 
 import os
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.config import Config
+from vault_memory.config.hosts import PROFILES, TASK_VARIABLE
+from vault_memory.conversations.transcripts import noise, reader
+from vault_memory.git.project_identity import checkout_at
 from vault_memory.learning import usage
-from vault_memory.learning.model import TASK_VARIABLE
+from vault_memory.learning.corrections.detection import lesson
 
 _PROMPTS_BEFORE_REVIEW = 3
 _PROMPTS_BETWEEN_CORRECTIONS = 3
@@ -36,7 +38,9 @@ class _Counters:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conversation:
+class Triggers:
+    """The triggers of one conversation. No method raises."""
+
     home: Home
     config: Config
     host: str
@@ -46,9 +50,9 @@ class Conversation:
     command: tuple[str, ...] = ()  # the host's print mode, for when llmCommand is not set
 
     def prompted(self, text: str) -> str | None:
-        """The user sent a message. If it was a correction, give the id under which it is now saved."""
-        with usage.noting_errors(self.home, "correction"):
-            if _is_side_run() or (words := _spoken(text)) is None:
+        """Count a prompt. If it is a correction, save it and return the new entry's id."""
+        with usage.recording_errors(self.home, "correction"):
+            if _is_user_a_program() or (words := _user_text(text)) is None:
                 return None
             with self._counters() as counters:
                 counters.prompts += 1
@@ -57,49 +61,49 @@ class Conversation:
         return None
 
     def turn_ended(self, tool_calls: int | None = None) -> None:
-        """The agent has finished answering. If the host cannot count tool calls, the transcript does."""
-        if _is_side_run() or not self.config.review_enabled:
+        """Count a turn. Without `tool_calls`, they are counted in the transcript."""
+        if _is_user_a_program() or not self.config.review_enabled:
             return
-        with usage.noting_errors(self.home, "review"), self._counters() as counters:
+        with usage.recording_errors(self.home, "review"), self._counters() as counters:
             if tool_calls is None and self.transcript:
-                from vault_memory.conversations.transcripts import tool_use
-
-                tool_calls, counters.counted_bytes = tool_use.calls(self.transcript, counters.counted_bytes)
+                tool_calls, counters.counted_bytes = reader.count_tool_calls(
+                    self.transcript, counters.counted_bytes
+                )
             counters.turns += 1
             counters.tool_calls += tool_calls or 0
             if counters.user_messages >= _PROMPTS_BEFORE_REVIEW and (
                 0 < self.config.nudge_interval <= counters.turns - counters.reviewed_at_turn
                 or 0 < self.config.nudge_tool_calls <= counters.tool_calls
             ):
-                self._request(replace(self._job, kind="review"))
-                counters.reviewed_at_turn, counters.tool_calls = counters.turns, 0
+                self._request_review("review", counters)
 
     def compacting(self) -> None:
-        """The host is about to compact. Transcripts keep the originals, so it need not wait for us."""
+        """Queue a flush. A transcript keeps its compacted messages, so the host need not wait for it."""
         if self.config.flush_on_compact:
             self._flush()
 
-    def shutting_down(self) -> None:
+    def ended(self) -> None:
         if self.config.flush_on_shutdown:
             self._flush()
 
     def _flush(self) -> None:
-        if _is_side_run() or not self.config.review_enabled:
+        if _is_user_a_program() or not self.config.review_enabled:
             return
-        with usage.noting_errors(self.home, "flush"), self._counters() as counters:
+        with usage.recording_errors(self.home, "flush"), self._counters() as counters:
             if counters.user_messages >= self.config.flush_min_turns:
-                self._request(replace(self._job, kind="flush"))
-                counters.reviewed_at_turn, counters.tool_calls = counters.turns, 0
+                self._request_review("flush", counters)
+
+    def _request_review(self, kind: Literal["review", "flush"], counters: _Counters) -> None:
+        self._request(replace(self._job, kind=kind))
+        counters.reviewed_at_turn, counters.tool_calls = counters.turns, 0
 
     def _learn_correction(self, text: str) -> str | None:
-        from vault_memory.learning.corrections.detection import lesson
-
-        if not (said := lesson(text, self.config)):
+        if not (lesson_text := lesson(text, self.config)):
             return None
-        from vault_memory.learning.corrections import save
+        from vault_memory.learning.learner import save_correction  # few prompts need the code that writes
 
         job = replace(self._job, kind="correction")
-        if not (entry := save.save(self.home, job, said)):
+        if not (entry := save_correction(self.home, job, lesson_text)):
             return None
         self._request(replace(job, subject=entry.id))
         with self._counters() as counters:
@@ -118,8 +122,6 @@ class Conversation:
         )
 
     def _request(self, job: Job) -> None:
-        from vault_memory.git.project_identity import checkout_at
-
         if job.transcript:
             checkout = checkout_at(self.cwd)
             job_queue.request(self.home, replace(job, checkout=str(checkout.root) if checkout else ""))
@@ -130,15 +132,14 @@ class Conversation:
         return records.editing(self.home.counters / name, _Counters)
 
 
-def _spoken(prompt: str) -> str | None:
-    """A prompt without injected blocks, or None if it is one of our own tasks."""
+def _user_text(prompt: str) -> str | None:
+    """Return a prompt without injected blocks, or None if it is one of our own tasks."""
     if "<" not in prompt:
         return prompt
-    from vault_memory.conversations.transcripts import noise
-
     return None if noise.is_background_task(prompt.lstrip()) else noise.spoken(prompt)
 
 
-def _is_side_run() -> bool:
-    """In a model call of ours, or in a subagent, the "user" is a program."""
-    return bool(os.environ.get(TASK_VARIABLE) or os.environ.get("SELESAI_SUBAGENT_CHILD"))
+def _is_user_a_program() -> bool:
+    """Tell whether this process belongs to one of our own model calls, or to a subagent."""
+    variables = (TASK_VARIABLE, *(host.subagent_variable for host in PROFILES.values()))
+    return any(map(os.environ.get, variables))

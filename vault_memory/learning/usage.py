@@ -1,4 +1,4 @@
-"""What learning has spent and what last went wrong, shared by every process of a home."""
+"""Learning's model calls, its back-off and its last error, shared by every process of a home."""
 
 import time
 from collections.abc import Collection, Iterator
@@ -9,9 +9,11 @@ from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import one_line, plural
+from vault_memory.maintenance import task_log
+from vault_memory.scanner import redact
 
-_FIRST_PAUSE = 60.0
-_LONGEST_PAUSE = 3600.0
+_FIRST_DELAY_S = 60.0
+_MAX_DELAY_S = 3600.0
 
 
 @dataclass
@@ -21,12 +23,14 @@ class LearningUsage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    failures: int = 0  # calls in a row that got no answer
+    failures: int = 0  # consecutive calls that got no answer
     paused_until: float = 0.0
     error: str = ""
     error_kind: str = ""
     error_time: float = 0.0
-    consolidated: dict[str, float] = field(default_factory=dict)  # when, by the job's name
+    consolidated: dict[str, float] = field(
+        default_factory=dict
+    )  # the time of each job's last run, by its name
 
     @property
     def calls_today(self) -> int:
@@ -41,12 +45,12 @@ class LearningUsage:
 
     def back_off(self, at_least: float) -> None:
         self.failures += 1
-        self.paused_until = time.time() + max(pause(self.failures), min(at_least, _LONGEST_PAUSE))
+        self.paused_until = time.time() + max(retry_delay(self.failures), min(at_least, _MAX_DELAY_S))
 
 
-def pause(failures: int) -> float:
-    """Seconds to wait after so many failures in a row."""
-    return min(_FIRST_PAUSE * 2.0 ** min(failures - 1, 20), _LONGEST_PAUSE)
+def retry_delay(failures: int) -> float:
+    """Return the seconds to wait after this many consecutive failures."""
+    return min(_FIRST_DELAY_S * 2.0 ** min(failures - 1, 20), _MAX_DELAY_S)
 
 
 def read(home: Home) -> LearningUsage:
@@ -57,42 +61,38 @@ def editing(home: Home) -> AbstractContextManager[LearningUsage]:
     return records.editing(home.learning_usage, LearningUsage)
 
 
-def note_error(home: Home, kind: str, message: str) -> None:
+def record_error(home: Home, kind: str, message: str) -> None:
     """Keep an error for `status`."""
-    message = presentable(message)
-    with suppress(OSError, VaultError), editing(home) as ledger:  # there is nowhere else to tell
-        ledger.error, ledger.error_kind, ledger.error_time = message, kind, time.time()
+    message = safe_message(message)
+    with suppress(OSError, VaultError), editing(home) as usage:  # there is nowhere left to report a failure
+        usage.error, usage.error_kind, usage.error_time = message, kind, time.time()
 
 
-def presentable(message: str) -> str:
-    """An error may quote a server or a command, and so hold anything."""
-    from vault_memory.scanner import redact
-
+def safe_message(message: str) -> str:
+    """Redact and shorten a message, since it may quote a server or a command."""
     return one_line(redact(message[:10_000]), 400)
 
 
-def note_skipped(home: Home, kind: str, reasons: Collection[str]) -> None:
+def record_skipped(home: Home, kind: str, reasons: Collection[str]) -> None:
     if reasons:
-        note_error(home, kind, skipped(reasons))
+        record_error(home, kind, describe_skipped(reasons))
 
 
-def skipped(reasons: Collection[str]) -> str:
+def describe_skipped(reasons: Collection[str]) -> str:
     return f"Skipped {plural(len(reasons), 'operation')} of the model's: {'; '.join(dict.fromkeys(reasons))}."
 
 
 @contextmanager
-def noting_errors(home: Home, kind: str) -> Iterator[None]:
-    """Let nothing that goes wrong reach the conversation."""
+def recording_errors(home: Home, kind: str) -> Iterator[None]:
+    """Log an error in the block and keep it for `status`, so that it never reaches the conversation."""
     try:
         yield
     except Exception as error:  # noqa: BLE001
-        from vault_memory.maintenance import task_log
-
         task_log.failure(home, kind, error)
-        note_error(home, kind, explained(error))
+        record_error(home, kind, describe_error(error))
 
 
-def explained(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     return str(error if isinstance(error, VaultError | OSError) else VaultError.unexpected(error))
 
 

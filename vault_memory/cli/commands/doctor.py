@@ -6,7 +6,7 @@ from vault_memory.api import doctor
 from vault_memory.api.render.table import table
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App, command
-from vault_memory.hosts.install import registry
+from vault_memory.hosts.install.run import examine_hosts
 
 _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "red"}
 
@@ -16,7 +16,7 @@ _COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "
 def check(app: App, restore: bool) -> None:
     """Check everything, repair what is safe to, explain the rest."""
     client = app.unprepared_client()
-    found = doctor.Diagnosis(doctor.examine(client, restore=restore) + registry.examine(client.store))
+    found = doctor.Diagnosis(doctor.examine(client, restore=restore) + examine_hosts(client))
     rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found.checks)
     app.report(found, table(rows))
 

@@ -22,7 +22,7 @@ def mcp(app: App, project: str | None) -> None:
     """Serve the tools to an MCP client on standard input and output."""
     from vault_memory.hosts.mcp import serve
 
-    serve(app.unprepared_store, app.caller(project, actor="mcp"))
+    serve(app.unprepared_client(project, actor="mcp"))
 
 
 @command(

@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_memory.base.paths import agent_dir, claude_code_dir, codex_dir, from_variable, pi_dir
+from vault_memory.config.hosts import PROFILES
 
 _SUFFIXES = (".jsonl", ".jsonl.zst")
 _WATCHED_PATHS = 500
-_TRUSTED_SECONDS = 5.0
+_REUSE_SECONDS = 5.0
 
 
 class FileStat(NamedTuple):
-    """A file or folder as it was seen. Paths are plain text, because a sweep makes thousands."""
+    """A file or folder as it was seen. Paths are plain text, because a scan makes thousands."""
 
     modified: int
     size: int
@@ -26,7 +26,7 @@ class FileStat(NamedTuple):
 
 @dataclass
 class TranscriptScan:
-    """One look at everything under some roots."""
+    """The transcripts and folders that were under some roots at one time."""
 
     files: list[FileStat] = field(default_factory=list)  # newest first
     folders: list[FileStat] = field(default_factory=list)
@@ -36,33 +36,31 @@ class TranscriptScan:
 
     @classmethod
     def of(cls, roots: Iterable[Path]) -> "TranscriptScan":
-        sweep = cls()
+        scan = cls()
         waiting = [str(root) for root in roots]
-        missing = [_look(root) for root in waiting if not Path(root).exists()]
+        missing = [_stat(root) for root in waiting if not Path(root).exists()]
         seen: set[tuple[int, int]] = set()
         while waiting:
-            waiting += sweep._visit(waiting.pop(), seen)
-        sweep.files.sort(reverse=True)
-        sweep._watched = (
-            missing + sweep.files[:_WATCHED_PATHS] + heapq.nlargest(_WATCHED_PATHS, sweep.folders)
-        )
-        return sweep
+            waiting += scan._visit(waiting.pop(), seen)
+        scan.files.sort(reverse=True)
+        scan._watched = missing + scan.files[:_WATCHED_PATHS] + heapq.nlargest(_WATCHED_PATHS, scan.folders)
+        return scan
 
     def is_current(self) -> bool:
-        """Spares a burst of searches from sweeping thousands of idle files for each one.
+        """Tell whether the scan can be reused, so that a burst of searches scans thousands of files once.
 
-        A conversation under way is among the newest paths, and so is seen at once.
+        Only the newest paths are checked again. A conversation in progress is among them.
         """
-        recent = time.monotonic() - self._began < _TRUSTED_SECONDS
-        return recent and all(_look(found.path) == found for found in self._watched)
+        recent = time.monotonic() - self._began < _REUSE_SECONDS
+        return recent and all(_stat(found.path) == found for found in self._watched)
 
     def since(self, earlier: "TranscriptScan") -> "TranscriptScan":
-        """This sweep without the files that are as they were."""
+        """Return this scan without the files that are unchanged."""
         same = set(earlier.files)
         return replace(self, files=[found for found in self.files if found not in same])
 
     def _visit(self, path: str, seen: set[tuple[int, int]]) -> list[str]:
-        """Note one path, and give those inside it."""
+        """Add one path to the scan, and return the paths inside it."""
         try:
             status = os.stat(path)  # noqa: PTH116
             identity = (status.st_dev, status.st_ino)
@@ -84,23 +82,11 @@ class TranscriptScan:
 
 
 def usual_folders() -> tuple[Path, ...]:
-    """Where Selesai, Pi, Claude Code and Codex keep transcripts, whether or not they are installed."""
-    selesai = agent_dir() / "sessions"
-    pi = pi_dir() / "sessions"
-    codex = codex_dir()
-    folders = (
-        selesai,
-        from_variable("SELESAI_CODING_AGENT_SESSION_DIR", selesai),
-        pi,
-        from_variable("PI_CODING_AGENT_SESSION_DIR", pi),
-        claude_code_dir() / "projects",
-        codex / "sessions",
-        codex / "archived_sessions",
-    )
-    return tuple(dict.fromkeys(folders))
+    """Return the folders where the hosts keep transcripts, whether or not they are installed."""
+    return tuple(dict.fromkeys(folder for host in PROFILES.values() for folder in host.transcript_folders))
 
 
-def _look(path: str) -> FileStat:
+def _stat(path: str) -> FileStat:
     try:
         status = os.stat(path)  # noqa: PTH116
     except OSError:

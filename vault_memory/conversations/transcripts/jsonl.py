@@ -1,4 +1,4 @@
-"""Reads JSON Lines as hosts really write them: torn, still growing, and now and then enormous."""
+"""Reads JSON Lines files, which may have broken lines, huge lines, or a last line that is still growing."""
 
 import codecs
 import json
@@ -22,7 +22,7 @@ class Line(NamedTuple):
 
 @contextmanager
 def opened(path: str) -> Iterator[BinaryIO]:
-    """Open a transcript, which Codex may have compressed. Whatever goes wrong is an `OSError`."""
+    """Open a transcript, which may be compressed. Every failure is an `OSError`."""
     with Path(path).open("rb") as file:
         if not path.endswith(".zst"):
             yield file
@@ -38,7 +38,7 @@ def opened(path: str) -> Iterator[BinaryIO]:
 
 
 def lines(file: BinaryIO) -> Iterator[Line]:
-    """Each line from the file's position on. After each, the position is that line's end."""
+    """Yield the lines from the file's position on. After each, the position is that line's end."""
     while data := file.readline(LINE_BYTES):
         if len(data) == LINE_BYTES and not data.endswith(b"\n"):
             yield Line({}, "oversized_lines", _skip_line(file))
@@ -48,19 +48,24 @@ def lines(file: BinaryIO) -> Iterator[Line]:
 
 
 def table(record: Record, key: str) -> Record:
-    """A field that should be an object; empty when it is anything else."""
+    """Return a field that should be an object, or an empty one if it is anything else."""
     value = record.get(key)
     return value if isinstance(value, dict) else {}
 
 
+def tables(value: object) -> list[Record]:
+    """Return the objects in a value that should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def string(record: Record, key: str) -> str:
-    """A field that should be text; empty when it is anything else."""
+    """Return a field that should be a text, or an empty one if it is anything else."""
     value = record.get(key)
     return storable(value) if isinstance(value, str) else ""
 
 
 def storable(text: str) -> str:
-    """JSON can spell NUL and half a surrogate pair, which SQLite and UTF-8 cannot hold."""
+    """Replace NUL and lone surrogates, which JSON can hold but SQLite and UTF-8 cannot."""
     text = text.replace("\0", " ")
     return text if text.isascii() else text.encode(errors="replace").decode()
 

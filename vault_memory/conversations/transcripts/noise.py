@@ -1,6 +1,11 @@
-"""Tells what people and models said from what hosts and memory tools put in their mouths."""
+"""Removes the text that hosts and memory tools add to messages.
+
+Every host's rules apply to every message, because a prompt may be pasted from another host.
+"""
 
 import re
+
+from vault_memory.conversations.transcripts.hosts import READERS
 
 TASK_MARKER = "<vault-memory-task>"
 """A conversation whose first user message starts with this is one of our own background runs."""
@@ -11,37 +16,33 @@ _HERMES_TASKS = (
     "The memory is at capacity. Review the current entries",
     "The user just corrected you. Review what went wrong",
 )
-_HOST_NOTICES = (
-    "<command-name>",
-    "<command-message>",
-    "<local-command-",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<task-notification>",
-    "[Request interrupted by user",
-)
-_INJECTED = re.compile(
-    "<(memory-context|standing-instructions|memory-policy|available-memory-tools|system-reminder"
-    "|environment_context|user-prompt-submit-hook|ide_opened_file|ide_selection|skill(?= name=))[ >]"
-)
-_COPY_HINT = re.compile(r"⧉ copy (?:assistant|user): /cp [0-9a-f]+\s*\Z")
-_ATTACHED_FILE = re.compile(r'\A<file name="[^"\n]*">\s*')  # how Pi wraps a prompt given as @FILE
+_OUR_TAGS = ("memory-context", "standing-instructions", "memory-policy", "available-memory-tools")
+
+_TAGS = (*_OUR_TAGS, *(tag for reader in READERS for tag in reader.injected_tags))
+_INJECTED = re.compile(f"<({'|'.join(_TAGS)})[ >]")
+_NOTICES = tuple(notice for reader in READERS for notice in reader.notices)
+_TRAILERS = tuple(pattern for reader in READERS for pattern in reader.trailers)
+_PROMPT_WRAPPERS = tuple(pattern for reader in READERS for pattern in reader.prompt_wrappers)
 
 
 def spoken(text: str) -> str:
-    """The text of a message without injected blocks; empty when it is only a host's notice."""
-    if "<" in text or "⧉" in text:
-        text = _COPY_HINT.sub("", _without_blocks(text))
+    """Return a message's text without injected blocks, or an empty text if it is a host's notice."""
+    if "<" in text:
+        text = _without_blocks(text)
+    for trailer in _TRAILERS:
+        text = trailer.sub("", text)
     text = text.strip()
-    return "" if text.startswith(_HOST_NOTICES) else text
+    return "" if text.startswith(_NOTICES) else text
 
 
 def is_background_task(first_user_message: str) -> bool:
-    return _ATTACHED_FILE.sub("", first_user_message).startswith((TASK_MARKER, *_HERMES_TASKS))
+    for wrapper in _PROMPT_WRAPPERS:
+        first_user_message = wrapper.sub("", first_user_message)
+    return first_user_message.startswith((TASK_MARKER, *_HERMES_TASKS))
 
 
 def _without_blocks(text: str) -> str:
-    """A tag that is never closed is being talked about, so it stays."""
+    """Remove the injected blocks. A tag that is never closed is only being mentioned, so it stays."""
     kept: list[str] = []
     unclosed: set[str] = set()  # remembered, so that a flood of such tags takes linear time
     position = 0

@@ -1,22 +1,25 @@
-"""Reads one transcript in batches, from wherever the last reading stopped."""
+"""Reads one transcript, in batches that resume where the last reading stopped."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from vault_memory.conversations.transcripts import jsonl
+from vault_memory.conversations.transcripts import formats, jsonl
 from vault_memory.conversations.transcripts.formats import Header, Message, header_in, message_in
+from vault_memory.conversations.transcripts.hosts import reader_for
 from vault_memory.conversations.transcripts.noise import is_background_task
 
 BATCH_BYTES = 2 << 20
 BATCH_MESSAGES = 2500
 
 _OPENING_LINES = 1000
-_SEAL_BYTES = 256 << 10
+_CHECKSUM_BYTES = 256 << 10
+_COUNTED_BYTES = 2 << 20  # keeps a hook quick when a long conversation is resumed
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,9 @@ class Cursor:
 
     offset: int = 0
     line: int = 0
-    seal: bytes = b""  # tells a file that grew from one that was rewritten
-    tip: str = ""  # the id of the last Pi entry
-    branched: bool = False  # Pi has gone back to an earlier entry since the last message
+    checksum: bytes = b""  # tells a file that grew from one that was rewritten
+    tip: str = ""  # the id of the last record, in a transcript that has branches
+    branched: bool = False  # the host has gone back to an earlier record since the last message
 
 
 class Turn(NamedTuple):
@@ -50,7 +53,7 @@ class Opening(NamedTuple):
 
 
 def opening(file: BinaryIO, path: str) -> Opening | None:
-    """Say whose conversation a file holds; None when it is no transcript that we know."""
+    """Read a transcript's header and first message. Return None if no reader knows its format."""
     file.seek(0)
     header, background = None, False
     for line in islice(jsonl.lines(file), _OPENING_LINES):
@@ -65,12 +68,12 @@ def opening(file: BinaryIO, path: str) -> Opening | None:
 
 
 def continues(file: BinaryIO, cursor: Cursor) -> bool:
-    """Whether the file still begins with what was read up to the cursor."""
-    return cursor.seal == _seal(file, cursor.offset)
+    """Tell whether the file still begins with what was read up to the cursor."""
+    return cursor.checksum == _checksum(file, cursor.offset)
 
 
 def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
-    """The rest of the file, in pieces small enough to keep memory flat."""
+    """Yield the rest of the file in batches that are small enough to keep memory flat."""
     while True:
         batch = _batch(file, cursor)
         yield batch
@@ -79,12 +82,31 @@ def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
         cursor = batch.cursor
 
 
+def count_tool_calls(transcript: Path, offset: int) -> tuple[int, int]:
+    """Return the number of tool calls after `offset`, and the offset to continue from."""
+    count = 0
+    with suppress(OSError), transcript.open("rb") as file:
+        size = transcript.stat().st_size
+        offset = file.seek(max(min(offset, size), size - _COUNTED_BYTES))
+        for line in jsonl.lines(file):
+            if line.complete:
+                count += formats.count_tool_calls(line.record)
+                offset = file.tell()
+    return count, offset
+
+
+def tool_outputs(transcript: str) -> Iterator[str]:
+    with suppress(OSError), jsonl.opened(transcript) as file:
+        for line in jsonl.lines(file):
+            yield from formats.tool_outputs_in(line.record)
+
+
 def _batch(file: BinaryIO, start: Cursor) -> MessageBatch:
     batch = MessageBatch(last=True)
     offset, number, tip, branched = start.offset, start.line, start.tip, start.branched
     file.seek(offset)
     for record, fault, complete in jsonl.lines(file):
-        parent = jsonl.string(record, "parentId")
+        parent, record_id = reader_for(record).tree_position(record) or ("", tip)
         leaves_branch = branched or bool(parent and tip and parent != tip)
         if message := message_in(record):
             batch.turns.append(Turn(message, number + 1, leaves_branch))
@@ -92,19 +114,18 @@ def _batch(file: BinaryIO, start: Cursor) -> MessageBatch:
             break
         if not message and (record or fault):
             batch.skipped[fault or "other_records"] += 1
-        offset, number = file.tell(), number + 1
-        tip = jsonl.string(record, "id") if "parentId" in record else tip
+        offset, number, tip = file.tell(), number + 1, record_id
         branched = leaves_branch and not message
         if offset - start.offset >= BATCH_BYTES or len(batch.turns) >= BATCH_MESSAGES:
             batch.last = False
             break
-    batch.cursor = Cursor(offset, number, _seal(file, offset), tip, branched)
+    batch.cursor = Cursor(offset, number, _checksum(file, offset), tip, branched)
     return batch
 
 
-def _seal(file: BinaryIO, offset: int) -> bytes:
-    """A hash of both ends of what was read."""
-    size = min(offset, _SEAL_BYTES)
+def _checksum(file: BinaryIO, offset: int) -> bytes:
+    """Hash the first and the last bytes before `offset`."""
+    size = min(offset, _CHECKSUM_BYTES)
     digest = hashlib.sha256()
     for start in (0, offset - size):
         file.seek(start)

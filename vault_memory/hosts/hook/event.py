@@ -1,50 +1,54 @@
-"""What Claude Code or Codex tells a hook."""
+"""The event that a host gives its hook."""
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import expanded
+from vault_memory.config.hosts import HOOK_PROFILES, TASK_VARIABLE, Event, HookProfile
 
-HOSTS = ("claude-code", "codex")
 
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class HookEvent:
-    host: str
-    name: str  # such as SessionStart
+class HookEvent(NamedTuple):
+    host: HookProfile
+    name: str  # the host's name for it, such as SessionStart
     session: str
     cwd: Path
     transcript: Path | None
     prompt: str
     is_after_compaction: bool
-    is_side_run: bool  # a subagent, or a model call of ours: the "user" is a program
+    is_from_program: bool  # the "user" is a parent agent, or one of our own model calls
 
-    @classmethod
-    def parse(cls, data: bytes, arguments: list[str]) -> Self:
-        """`arguments` may name the host. If not, the transcript's name does."""
-        try:
-            texts = {key: value for key, value in json.loads(data).items() if isinstance(value, str)}
-            name = texts["hook_event_name"]
-        except (ValueError, AttributeError, KeyError, RecursionError) as error:
-            raise VaultError("A hook needs a JSON object with hook_event_name on standard input.") from error
-        transcript = expanded(path).absolute() if (path := texts.get("transcript_path")) else None
-        guess = "codex" if transcript and transcript.name.startswith("rollout-") else "claude-code"
-        if (host := " ".join(arguments) or guess) not in HOSTS:
-            raise VaultError(f"A hook is for {' or '.join(HOSTS)}. Name one, and nothing else.")
-        # An agent's `cd` moves cwd, but the tools stay in the project where Claude Code started.
-        project = os.environ.get("CLAUDE_PROJECT_DIR") if host == "claude-code" else None
-        return cls(
-            host=host,
-            name=name,
-            session=texts.get("session_id", ""),
-            cwd=Path(project or texts.get("cwd", "")).absolute(),
-            transcript=transcript,
-            prompt=texts.get("prompt", ""),
-            is_after_compaction=texts.get("source") == "compact",
-            # The variable is `llm.TASK_VARIABLE`, whose module is too slow to import here.
-            is_side_run=bool(texts.get("agent_id") or os.environ.get("VAULT_MEMORY_TASK")),
-        )
+    @property
+    def kind(self) -> Event | None:
+        return self.host.events.get(self.name)
+
+
+def parse(data: bytes, host_name: str) -> HookEvent:
+    """Read an event. If `host_name` is empty, the host is recognised by its transcript."""
+    try:
+        fields = {key: value for key, value in json.loads(data).items() if isinstance(value, str)}
+        name = fields["hook_event_name"]
+    except (ValueError, AttributeError, KeyError, RecursionError) as error:
+        raise VaultError("A hook needs a JSON object with hook_event_name on standard input.") from error
+    transcript = expanded(path).absolute() if (path := fields.get("transcript_path")) else None
+    host = HOOK_PROFILES.get(host_name) if host_name else _recognise(transcript)
+    if host is None:
+        raise VaultError(f"A hook is for {' or '.join(HOOK_PROFILES)}. Name one, and nothing else.")
+    return HookEvent(
+        host=host,
+        name=name,
+        session=fields.get("session_id", ""),
+        # An agent's `cd` changes cwd, but the tools stay in the project where the host started.
+        cwd=Path(os.environ.get(host.project_variable) or fields.get("cwd", "")).absolute(),
+        transcript=transcript,
+        prompt=fields.get("prompt", ""),
+        is_after_compaction=fields.get("source") == "compact",
+        is_from_program=bool(fields.get("agent_id") or os.environ.get(TASK_VARIABLE)),
+    )
+
+
+def _recognise(transcript: Path | None) -> HookProfile | None:
+    """Ask the later profiles first: they share the first one's event format, and have stricter tests."""
+    return next((host for host in reversed(HOOK_PROFILES.values()) if host.recognises(transcript)), None)

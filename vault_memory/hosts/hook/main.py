@@ -1,23 +1,24 @@
-"""The hook of Claude Code and Codex: one event in, one answer out, and never a failure.
+"""The host hook: it reads one event, prints one answer, and never fails.
 
-The user waits for this process at every prompt. So it loads only what its answer needs, which by
-default is nothing, and leaves the rest to a process that nobody waits for.
+The user waits for this process at every prompt, and by default a prompt needs no answer. So the modules
+that use the vault, which take over 100 ms to import, are imported only where they are needed.
 """
 
 import json
 import os
 import sys
 from contextlib import suppress
-from functools import partial
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.hosts.hook import fork
-from vault_memory.hosts.hook.event import HookEvent
+from vault_memory.base.process import fork_detached
+from vault_memory.config.file import has_value
+from vault_memory.hosts.hook import tickets
+from vault_memory.hosts.hook.event import HookEvent, parse
 
 
 def run(arguments: list[str]) -> None:
-    """Answer the event on standard input, and end the process. Any code but 0 could stop the host."""
+    """Answer the event on standard input, and exit with 0. Any other code could stop the host."""
     answer: dict[str, object]
     try:
         answer, success = _answer([word for word in arguments if word != "--json"]), True
@@ -28,45 +29,40 @@ def run(arguments: list[str]) -> None:
     with suppress(OSError):  # the host has stopped listening
         if answer:
             print(json.dumps(answer), flush=True)
-    os._exit(0)  # taking the interpreter apart costs as much as the answer
+    os._exit(0)  # skips the interpreter's shutdown
 
 
-def _answer(arguments: list[str]) -> dict[str, object]:
+def _answer(words: list[str]) -> dict[str, object]:
+    """`words` are [HOST] [--home FOLDER]. Commands installed on Windows use the option."""
     if os.isatty(0):
         raise VaultError("A host runs this, with an event on standard input. See `vault-memory install -h`.")
-    event, home = HookEvent.parse(sys.stdin.buffer.read(), arguments), Home.locate()
-    if event.is_side_run:
+    host_words, folder = (words[:-2], words[-1]) if words[-2:-1] == ["--home"] else (words, None)
+    event, home = parse(sys.stdin.buffer.read(), " ".join(host_words)), Home.locate(folder)
+    if event.is_from_program:
         return {}
-    fork.run(home, partial(_note, home, event), partial(_catch_up, home, event))
-    if event.name == "SessionStart" or (event.name == "UserPromptSubmit" and _may_recall(home)):
+    _follow_up_in_background(event, home)
+    if event.kind == "started" or (
+        event.kind == "prompted" and has_value(home.config, "memoryMode", "recall")
+    ):
         from vault_memory.hosts.hook import response
 
         return response.build(event, home)
     return {}
 
 
-def _may_recall(home: Home) -> bool:
-    """Rule out the mode `recall` without parsing the settings, which would double the time."""
-    try:
-        lines = home.config.read_bytes().replace(b"\0", b"").lower().splitlines()
-    except OSError:
-        return False
-    return any(b"recall" in line.partition(b"#")[0].rpartition(b"=")[2] for line in lines)
+def _follow_up_in_background(event: HookEvent, home: Home) -> None:
+    """A fork costs a millisecond, and keeps the prompt in memory. A queue would write it to disk."""
+    ticket = tickets.take(home)
 
+    def work() -> None:
+        from vault_memory.hosts.hook import follow_up
 
-def _note(home: Home, event: HookEvent) -> None:
-    from vault_memory.hosts.hook import after_response
+        follow_up.run(event, home, ticket)
 
-    after_response.note(event, home)
-
-
-def _catch_up(home: Home, event: HookEvent) -> None:
-    from vault_memory.hosts.hook import after_response
-
-    after_response.catch_up(event, home)
+    fork_detached(work)
 
 
 def _warning(error: Exception) -> dict[str, object]:
-    from vault_memory.learning import usage
+    from vault_memory.api.lifecycle import describe_error, safe_message
 
-    return {"systemMessage": f"vault-memory: {usage.presentable(usage.explained(error))}"}
+    return {"systemMessage": f"vault-memory: {safe_message(describe_error(error))}"}

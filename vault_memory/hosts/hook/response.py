@@ -1,91 +1,91 @@
 """What a hook gives the model and tells the user, within the host's limit."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
+from vault_memory.api import context, lifecycle
+from vault_memory.api.client import Client
+from vault_memory.api.hosts import Skill
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.paths import Home
 from vault_memory.base.text import fenced, one_line, plural
-from vault_memory.conversations.transcripts import noise
-from vault_memory.hosts import profiles
+from vault_memory.config.hosts import HookProfile
+from vault_memory.hosts import skill_links
 from vault_memory.hosts.hook.event import HookEvent
-from vault_memory.hosts.profiles import HostProfile
-from vault_memory.learning import usage
-from vault_memory.memory import context
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
-from vault_memory.store.format.skill_file import Skill
-
-T = TypeVar("T")
+from vault_memory.hosts.hook.follow_up import client_for
 
 _SKILL_CHARS = 2500
 _DESCRIPTION_CHARS = 200
 
 
 def build(event: HookEvent, home: Home) -> dict[str, object]:
-    store, dialect = Store(home), profiles.profile_for(event.host)
-    caller = Caller(actor=event.host, cwd=event.cwd, session=event.session)
-    if event.name == "SessionStart":
+    client = client_for(event, home)
+    if event.kind == "started":
         with explaining_os_errors():
-            return _at_start(event, store, caller, dialect)
-    with usage.noting_errors(home, "recall"):  # the user was warned at the start, and once is enough
-        prompt = noise.spoken(event.prompt)
-        if text := _fitted(dialect, lambda budget: context.recall(store, caller, prompt, budget=budget).text):
+            return _at_start(event, client)
+    with lifecycle.recording_errors(home, "recall"):  # the user was warned at the start, and once is enough
+        prompt = lifecycle.spoken(event.prompt)
+        if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):
             return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     return {}
 
 
-def _at_start(event: HookEvent, store: Store, caller: Caller, dialect: HostProfile) -> dict[str, object]:
-    from vault_memory.hosts.install import skill_links
-    from vault_memory.learning import proposals
+def _at_start(event: HookEvent, client: Client) -> dict[str, object]:
+    from vault_memory.api import proposals  # a prompt's response has no use for it
 
-    config = store.config
-    notices = dict.fromkeys(config.warnings[:1])
+    config = client.config
+    notices, unlinked = list(config.warnings[:1]), list[Skill]()
+    with _reported_in(notices):
+        client.prepared()
+    with _reported_in(notices):
+        skill_links.update(client)
+    with _reported_in(notices):
+        unlinked = skill_links.unlinked(client, event.host)
 
-    def unless_broken(step: Callable[[], T]) -> T | None:
-        """A full or read-only disk, or a damaged repository, is no reason to go without the context."""
-        try:
-            with explaining_os_errors():
-                return step()
-        except VaultError as error:
-            notices[str(error)] = None
-            return None
-
-    unless_broken(store.prepare)
-    unless_broken(lambda: skill_links.renew(store))
-    unlinked = unless_broken(lambda: skill_links.unlinked(store, caller, dialect)) or []
-
-    def within(budget: int) -> str:
+    def build_context(budget: int) -> str:
         budget = min(budget, config.context_char_limit)
         skills = _skill_list(unlinked, min(_SKILL_CHARS, budget // 4))
-        built = context.session_start(store, caller, budget=budget - len(skills))
-        notices.update(dict.fromkeys(built.warnings))
+        built = context.session_start(client, budget=budget - len(skills))
+        notices.extend(built.warnings)
         return (skills + built.text).strip()
 
-    output = {"hookEventName": event.name, "additionalContext": _fitted(dialect, within)}
-    answer: dict[str, object] = {"hookSpecificOutput": output | dialect.start_options}
-    waiting = unless_broken(lambda: proposals.announcement(store))
-    if not event.is_after_compaction and (said := [*notices, *filter(None, [waiting])]):
-        answer["systemMessage"] = f"vault-memory: {' '.join(map(usage.presentable, said))}"
+    output = {"hookEventName": event.name, "additionalContext": _fit(event.host, build_context)}
+    answer: dict[str, object] = {"hookSpecificOutput": {**output, **event.host.start_options}}
+    with _reported_in(notices):
+        if waiting := proposals.announcement(client):
+            notices.append(waiting.text)
+    if notices and not event.is_after_compaction:
+        message = " ".join(map(lifecycle.safe_message, dict.fromkeys(notices)))
+        answer["systemMessage"] = f"vault-memory: {message}"
     return answer
 
 
-def _fitted(dialect: HostProfile, within: Callable[[int], str]) -> str:
-    """Budgets count characters, but one character may count for up to four with the host."""
-    budget = dialect.most
-    while (size := dialect.size(text := within(budget))) > dialect.most:
-        budget = len(text) * dialect.most // size
+@contextmanager
+def _reported_in(notices: list[str]) -> Iterator[None]:
+    """Turn a failure into a notice. A full disk or a damaged repository must not cost the context."""
+    try:
+        with explaining_os_errors():
+            yield
+    except VaultError as error:
+        notices.append(str(error))
+
+
+def _fit(host: HookProfile, build_text: Callable[[int], str]) -> str:
+    """Lower the budget until the text fits. A host may count one character as up to four."""
+    budget = host.context_limit
+    while (size := host.context_size(text := build_text(budget))) > host.context_limit:
+        budget = len(text) * host.context_limit // size
     return text
 
 
-def _skill_list(skills: Sequence[Skill], room: int) -> str:
-    """Name as many skills as fit. Empty, or a paragraph that ends in a blank line."""
+def _skill_list(skills: Sequence[Skill], max_chars: int) -> str:
+    """Return a paragraph that names as many skills as fit and ends in a blank line, or an empty text."""
     text, lines = "", ["Saved skills. When one fits the task, read it with skill_manage (action view):"]
     for skill in skills:
         lines.append(f"- {skill.id}: {one_line(skill.description, _DESCRIPTION_CHARS)}")
         rest = len(skills) + 1 - len(lines)
         more = [f"skill_manage lists {plural(rest, 'more skill')}."] if rest else []
-        if len(longer := fenced("\n".join([*lines, *more])) + "\n\n") > room:
+        if len(longer := fenced("\n".join([*lines, *more])) + "\n\n") > max_chars:
             break
         text = longer
     return text

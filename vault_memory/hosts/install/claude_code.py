@@ -2,58 +2,52 @@
 
 import os
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
+from vault_memory.api.client import Caller
 from vault_memory.api.doctor import Findings
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
+from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
-from vault_memory.hosts.install.hook_host import SERVER, HookedHost
-from vault_memory.hosts.install.plan import Offer
-from vault_memory.store import Store
-from vault_memory.store.caller import Caller
+from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
+from vault_memory.hosts.install.installer import Offer
+from vault_memory.importers.run import from_claude_code
 
 
-class ClaudeCode(HookedHost):
-    name = "claude-code"
-    title = "Claude Code"
+class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
     hooks_file = "settings.json"
 
-    def changes(self, store: Store) -> Sequence[Change]:
-        servers = (self.directory if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    def changes(self) -> Sequence[Change]:
+        is_moved = os.environ.get(self.host.directory_variable)
+        servers_path = (self.host.directory if is_moved else Path.home()) / ".claude.json"
         # Without alwaysLoad the tools hide behind tool search, and the first request does not wait for them.
-        server = {"type": "stdio", **self.server(store.home), "alwaysLoad": True}
+        server = {"type": "stdio", **self.server(), "alwaysLoad": True}
         tools = f"mcp__{SERVER}"
         return [
-            *self.hooks(store.home),
+            *self.hooks(),
             Item(self.hooks_path, ("permissions", "allow"), tools, mark=f'"{tools}"'),
             # Otherwise its own prompt sends the model to a second store, which no other host sees.
             Setting(self.hooks_path, ("autoMemoryEnabled",), False),
-            Setting(servers, ("mcpServers", SERVER), server),
+            Setting(servers_path, ("mcpServers", SERVER), server),
         ]
 
-    def offers(self, store: Store) -> Sequence[Offer]:
-        if not any(self.directory.glob("projects/*/memory/*.md")):
+    def offers(self) -> Sequence[Offer]:
+        if not any(self.host.directory.glob("projects/*/memory/*.md")):
             return []
-        return [Offer("Import the memories that Claude Code has kept so far?", partial(self._import, store))]
+        return [Offer("Import the memories that Claude Code has kept so far?", self._import)]
 
-    def check(self, store: Store) -> Findings:
+    def check(self) -> Findings:
         if Draft().read_table(self.hooks_path).get("disableAllHooks"):
             yield "problem", f"disableAllHooks in {self.hooks_path} keeps the hooks from running. Remove it."
-        yield from super().check(store)
+        yield from super().check()
 
-    def _import(self, store: Store) -> str:
-        from vault_memory.importers.run import from_claude_code
-
-        caller = Caller(actor="cli", cwd=self.directory, global_only=True)
+    def _import(self) -> str:
+        directory, command = self.host.directory, "`vault-memory import claude-code`"
+        client = self.client.as_caller(Caller(actor="cli", cwd=directory, global_only=True))
         try:
-            report = from_claude_code(store, caller, self.directory, dry_run=False)
-        except VaultError as error:  # the rest of the installation stands
-            return f"Nothing was imported. {error} Then run `vault-memory import {self.name}`."
-        why = f" `vault-memory import {self.name}` says what was skipped, and why." if report.skipped else ""
-        return f"Imported {plural(len(report.imported), 'memory', 'memories')} from {self.title}.{why}"
-
-
-def host(name: str) -> ClaudeCode:
-    return ClaudeCode()
+            report = from_claude_code(client.store, client.caller, directory, dry_run=False)
+        except VaultError as error:  # the installation itself has succeeded
+            return f"Nothing was imported. {error} Then run {command}."
+        skipped = f" {command} says what was skipped, and why." if report.skipped else ""
+        return f"Imported {plural(len(report.imported), 'memory', 'memories')} from Claude Code.{skipped}"

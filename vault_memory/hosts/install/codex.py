@@ -2,59 +2,55 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from vault_memory.api.doctor import Findings
+from vault_memory.config.hosts.claude_code import ClaudeCode
+from vault_memory.config.hosts.codex import Codex
 from vault_memory.hosts import launch
-from vault_memory.hosts.install import settings_files
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
-from vault_memory.hosts.install.hook_host import SERVER, HookedHost
-from vault_memory.hosts.install.plan import receipt
-from vault_memory.store import Store
+from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
+from vault_memory.hosts.install.plan import read_receipt
+from vault_memory.hosts.install.settings_files import value_at
 
 _STARTUP_SECONDS = 30
-_TRUST = "Codex skips hooks until you trust them. Start `codex` in a terminal, and it will ask."
+_TRUST_ADVICE = "Codex skips hooks until you trust them. Start `codex` in a terminal, and it will ask."
 
 
-class Codex(HookedHost):
-    name = "codex"
-    title = "Codex"
+class CodexInstaller(HookInstaller[Codex]):
     hooks_file = "hooks.json"
 
-    def changes(self, store: Store) -> Sequence[Change]:
+    def changes(self) -> Sequence[Change]:
+        host_folders = (Codex.directory_variable, ClaudeCode.directory_variable)  # to find transcripts
         server = {
-            # Codex gives a server only the variables that it names, while hooks get them all.
-            "env_vars": [*launch.HOME_VARIABLES, "VAULT_MEMORY_PROJECT", "CODEX_HOME", "CLAUDE_CONFIG_DIR"],
+            # Codex gives a server only the variables that are named here, while hooks get them all.
+            "env_vars": [*launch.HOME_VARIABLES, "VAULT_MEMORY_PROJECT", *host_folders],
             "default_tools_approval_mode": "approve",
             "startup_timeout_sec": _STARTUP_SECONDS,
         }
         return [
-            *self.hooks(store.home),
+            *self.hooks(),
             # Makes the first request wait for the tools. `required` would too, but if the server
             # failed, Codex would not start.
-            Setting(self._settings, ("mcp_optional_startup_grace_ms",), _STARTUP_SECONDS * 1000),
-            Setting(self._settings, ("mcp_servers", SERVER), self.server(store.home) | server),
+            Setting(self.host.settings, ("mcp_optional_startup_grace_ms",), _STARTUP_SECONDS * 1000),
+            Setting(self.host.settings, ("mcp_servers", SERVER), self.server() | server),
         ]
 
-    def after_install(self, store: Store) -> Sequence[str]:
-        return [*super().after_install(store), *([] if self._trusts_hooks() else [_TRUST])]
+    def after_install(self) -> Sequence[str]:
+        return [*super().after_install(), *([] if self._trusts_hooks() else [_TRUST_ADVICE])]
 
-    def check(self, store: Store) -> Findings:
+    def check(self) -> Findings:
         if self._setting("features", "hooks") is False:
-            yield "problem", f"features.hooks in {self._settings} keeps the hooks from running. Remove it."
+            settings = self.host.settings
+            yield "problem", f"features.hooks in {settings} keeps the hooks from running. Remove it."
         elif not self._trusts_hooks():
-            yield "warning", _TRUST
-        yield from super().check(store)
-
-    @property
-    def _settings(self) -> Path:
-        return self.directory / "config.toml"
+            yield "warning", _TRUST_ADVICE
+        yield from super().check()
 
     def _setting(self, *keys: str) -> object:
-        return settings_files.at(Draft().read_table(self._settings), keys)
+        return value_at(Draft().read_table(self.host.settings), keys)
 
     def _trusts_hooks(self) -> bool:
-        """Trust is the user's to give. Codex records it by the hook's file, event and position."""
+        """Only the user may trust a hook. Codex records that by the hook's file, event and position."""
         return all(
             self._setting("hooks", "state", key, "trusted_hash")
             and self._setting("hooks", "state", key, "enabled") is not False
@@ -63,12 +59,8 @@ class Codex(HookedHost):
 
     def _hook_keys(self) -> Iterator[str]:
         draft = Draft()
-        for change, _ in receipt(self):
-            if isinstance(change, Item) and change.holds(draft):
-                groups = settings_files.at(draft.read_table(change.path), change.keys)
+        for change, _ in read_receipt(self.host):
+            if isinstance(change, Item) and change.is_applied(draft):
+                groups = value_at(draft.read_table(change.path), change.keys)
                 event = re.sub("(?<=.)(?=[A-Z])", "_", change.keys[-1]).lower()
                 yield f"{self.hooks_path}:{event}:{groups.index(change.value)}:0"
-
-
-def host(name: str) -> Codex:
-    return Codex()

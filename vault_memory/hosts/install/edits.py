@@ -1,4 +1,7 @@
-"""The kinds of change that a host can ask for in its files, and how each is made and taken back."""
+"""The kinds of change that an installer makes to a host's files, and how each is applied and reverted.
+
+The names `File`, `Setting` and `Item`, and their fields, are stored in receipts.
+"""
 
 import json
 from collections.abc import MutableMapping
@@ -8,10 +11,10 @@ from typing import Any
 
 from vault_memory.base.files import replace_file
 from vault_memory.hosts.install import settings_files
-from vault_memory.hosts.install.settings_files import Table, at
+from vault_memory.hosts.install.settings_files import Table, value_at
 
 Memo = dict[str, Any]
-"""What taking a change back needs to know about the time before it, as JSON."""
+"""What `revert` needs to know about the state before a change, as JSON."""
 
 
 class Draft:
@@ -55,16 +58,16 @@ class File:
     def describe(self) -> str:
         return self.purpose
 
-    def holds(self, draft: Draft) -> bool:
+    def is_applied(self, draft: Draft) -> bool:
         return draft.read(self.path) == self.value.encode()
 
-    def make(self, draft: Draft) -> Memo:
+    def apply(self, draft: Draft) -> Memo:
         before = draft.read(self.path)
         draft.write(self.path, self.value.encode())
         return {} if before is None else {"before": before.decode(errors="surrogateescape")}
 
-    def take_back(self, draft: Draft, memo: Memo) -> None:
-        if self.holds(draft):
+    def revert(self, draft: Draft, memo: Memo) -> None:
+        if self.is_applied(draft):
             before = memo.get("before")
             draft.write(self.path, None if before is None else before.encode(errors="surrogateescape"))
 
@@ -80,11 +83,11 @@ class Setting:
     def describe(self) -> str:
         return f"{'.'.join(self.keys)} = {json.dumps(self.value, ensure_ascii=False)}"
 
-    def holds(self, draft: Draft) -> bool:
-        return _covers(at(draft.read_table(self.path), self.keys), self.value)
+    def is_applied(self, draft: Draft) -> bool:
+        return _contains(value_at(draft.read_table(self.path), self.keys), self.value)
 
-    def make(self, draft: Draft) -> Memo:
-        table, parent, memo = _make_way(draft, self.path, self.keys)
+    def apply(self, draft: Draft) -> Memo:
+        table, parent, memo = _create_parents(draft, self.path, self.keys)
         if self.keys[-1] in parent:
             before = parent[self.keys[-1]]
             memo["before"] = before.unwrap() if hasattr(before, "unwrap") else before
@@ -92,19 +95,19 @@ class Setting:
         draft.write_table(self.path, table)
         return memo
 
-    def take_back(self, draft: Draft, memo: Memo) -> None:
-        if self.holds(draft):
+    def revert(self, draft: Draft, memo: Memo) -> None:
+        if self.is_applied(draft):
             table = draft.read_table(self.path)
             if "before" in memo:
                 settings_files.put(table, self.keys, memo["before"])
             else:
-                del at(table, self.keys[:-1])[self.keys[-1]]
-            _tidy(draft, self.path, table, self.keys, memo)
+                del value_at(table, self.keys[:-1])[self.keys[-1]]
+            _save_pruned(draft, self.path, table, self.keys, memo)
 
 
 @dataclass(frozen=True)
 class Item:
-    """A member of a list in a JSON file. Whatever in that list contains the text `mark` is ours."""
+    """A member of a list in a JSON file. Every member that contains the text `mark` is ours."""
 
     path: Path
     keys: tuple[str, ...]
@@ -114,34 +117,36 @@ class Item:
     def describe(self) -> str:
         return f"{'.'.join(self.keys)} += {json.dumps(self.value, ensure_ascii=False)}"
 
-    def holds(self, draft: Draft) -> bool:
-        members = at(draft.read_table(self.path), self.keys)
+    def is_applied(self, draft: Draft) -> bool:
+        members = value_at(draft.read_table(self.path), self.keys)
         return isinstance(members, list) and self.value in members
 
-    def make(self, draft: Draft) -> Memo:
-        table, parent, memo = _make_way(draft, self.path, self.keys)
+    def apply(self, draft: Draft) -> Memo:
+        table, parent, memo = _create_parents(draft, self.path, self.keys)
         members = parent.get(self.keys[-1], [])
         if not isinstance(members, list):
-            raise settings_files.refusal(self.path, f"does not have a list at {'.'.join(self.keys)}")
-        parent[self.keys[-1]] = [*self._others(members), self.value]
+            raise settings_files.unusable_file(self.path, f"does not have a list at {'.'.join(self.keys)}")
+        parent[self.keys[-1]] = [*self._without_ours(members), self.value]
         draft.write_table(self.path, table)
         return memo
 
-    def take_back(self, draft: Draft, memo: Memo) -> None:
+    def revert(self, draft: Draft, memo: Memo) -> None:
         table = draft.read_table(self.path)
-        members = at(table, self.keys)
-        if isinstance(members, list) and (others := self._others(members)) != members:
+        members = value_at(table, self.keys)
+        if isinstance(members, list) and (others := self._without_ours(members)) != members:
             members[:] = others
-            _tidy(draft, self.path, table, self.keys, memo)
+            _save_pruned(draft, self.path, table, self.keys, memo)
 
-    def _others(self, members: list[Any]) -> list[Any]:
-        """Leave out ours, but keep what the user has put into a list inside one of ours."""
+    def _without_ours(self, members: list[Any]) -> list[Any]:
+        """Return the members that are not ours, and what the user has added to a list inside one of ours."""
         others = []
         for member in members:
             if self.mark not in json.dumps(member):
                 others.append(member)
             elif isinstance(member, dict):
-                inner = {key: self._others(part) for key, part in member.items() if isinstance(part, list)}
+                inner = {
+                    key: self._without_ours(part) for key, part in member.items() if isinstance(part, list)
+                }
                 if any(inner.values()):
                     others.append(member | inner)
         return others
@@ -150,32 +155,34 @@ class Item:
 Change = File | Setting | Item
 
 
-def _covers(found: Any, wanted: Any) -> bool:
+def _contains(found: Any, wanted: Any) -> bool:
     """Tell whether all of `wanted` is there. Hosts and users add keys to what we wrote."""
     if isinstance(wanted, dict):
-        return isinstance(found, MutableMapping) and all(_covers(found.get(k), v) for k, v in wanted.items())
+        return isinstance(found, MutableMapping) and all(
+            _contains(found.get(k), v) for k, v in wanted.items()
+        )
     return bool(found == wanted)
 
 
-def _make_way(draft: Draft, path: Path, keys: tuple[str, ...]) -> tuple[Table, Table, Memo]:
-    """Give the file's table and the one that holds the last key, noting how much of the way existed."""
+def _create_parents(draft: Draft, path: Path, keys: tuple[str, ...]) -> tuple[Table, Table, Memo]:
+    """Return the file's table, the table that holds the last key, and a memo of how many keys existed."""
     table = parent = draft.read_table(path)
-    existed = sum(at(table, keys[: depth + 1]) is not None for depth in range(len(keys)))
+    existed = sum(value_at(table, keys[: depth + 1]) is not None for depth in range(len(keys)))
     for key in keys[:-1]:
         if key not in parent:
             parent[key] = settings_files.new_section(table)
         parent = parent[key]
         if not isinstance(parent, MutableMapping):
-            raise settings_files.refusal(path, f"has something other than a table at {key}")
+            raise settings_files.unusable_file(path, f"has something other than a table at {key}")
     return table, parent, {"keys_existed": existed, "file_existed": draft.read(path) is not None}
 
 
-def _tidy(draft: Draft, path: Path, table: Table, keys: tuple[str, ...], memo: Memo) -> None:
+def _save_pruned(draft: Draft, path: Path, table: Table, keys: tuple[str, ...], memo: Memo) -> None:
     """Save `table` without the containers that we made and that are now empty."""
     for depth in range(len(keys), memo.get("keys_existed", 0), -1):
-        if at(table, keys[:depth]) in ({}, []):
-            del at(table, keys[: depth - 1])[keys[depth - 1]]
+        if value_at(table, keys[:depth]) in ({}, []):
+            del value_at(table, keys[: depth - 1])[keys[depth - 1]]
     draft.write_table(path, table)
-    is_ours = not (memo.get("file_existed") or path.is_symlink())  # a link is the user's doing
+    is_ours = not (memo.get("file_existed") or path.is_symlink())  # only the user makes links
     if is_ours and (draft.read(path) or b"").strip() in (b"", b"{}"):
         draft.write(path, None)

@@ -1,4 +1,4 @@
-"""What `doctor` tries: the installed loader's own Python, and then the host itself."""
+"""Testing an installation in Pi or Selesai for `doctor`: first the loader's Python, then the host itself."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from typing import Any
 
 from vault_memory.api.doctor import Findings
 from vault_memory.base.text import legible, one_line
-from vault_memory.hosts.install.plan import Host
+from vault_memory.config.hosts.pi import Pi
 
 Message = dict[str, Any]
 
@@ -22,18 +22,18 @@ _TIMEOUT_S = 60.0  # Selesai compiles its extensions when it first starts
 _ANSWER_OR_DIALOG = re.compile(rb'\{.*("id": ?"doctor"|"method":"(confirm|select|input|editor)")')
 _OFFLINE = {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 # The extension then leaves queued reviews and syncs alone.
-_NO_UPKEEP = {"SELESAI_SUBAGENT_CHILD": "1"}
+_AS_SUBAGENT = {Pi.subagent_variable: "1"}
 
 
-def examine(host: Host, loader: Path) -> Findings:
+def examine(host: Pi, loader: Path) -> Findings:
     remedy = f"Run `vault-memory install {host.name}` again."
     found = (
         re.search(r"^const launch = (\{.*\});$", legible(loader.read_bytes()), re.MULTILINE)
         if loader.exists()
         else None
     )
-    if trouble := _try_child(host, json.loads(found[1])) if found else f"{loader} is missing or damaged.":
-        yield "problem", f"{trouble} {remedy}"
+    if problem := _try_child(host, json.loads(found[1])) if found else f"{loader} is missing or damaged.":
+        yield "problem", f"{problem} {remedy}"
         return
     yield "ok", "the extension's Python process answers from the vault"
 
@@ -51,8 +51,8 @@ def examine(host: Host, loader: Path) -> Findings:
         yield "problem", f"{host.title} starts without the extension. See `{host.name} config`. {remedy}"
 
 
-def _try_child(host: Host, launch: Message) -> str | None:
-    """Say what is wrong, if anything."""
+def _try_child(host: Pi, launch: Message) -> str | None:
+    """Call one tool through the child process. Return what is wrong, if anything."""
     for needed in (launch["python"][0], launch["extension"]):
         if not Path(needed).exists():
             return f"{needed} is gone."
@@ -66,7 +66,7 @@ def _try_child(host: Host, launch: Message) -> str | None:
 
 
 def _exchange(command: Sequence[str], defaults: Mapping[str, str], request: Message) -> Message | None:
-    """Send one request, and give its answer, or the dialog that holds it up.
+    """Send one request, and return its answer, or the dialog that blocks it.
 
     The folder is empty, so that no project's code is loaded.
     """
@@ -76,7 +76,7 @@ def _exchange(command: Sequence[str], defaults: Mapping[str, str], request: Mess
         subprocess.Popen(
             command,
             cwd=folder,
-            env={**defaults, **os.environ, **_NO_UPKEEP},
+            env={**defaults, **os.environ, **_AS_SUBAGENT},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -1,8 +1,9 @@
 """Other programs' JSON and TOML settings, edited in memory and written back in their owner's style."""
 
 import json
+import re
 import tomllib
-from collections.abc import MutableMapping
+from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ from tomlkit.exceptions import TOMLKitError
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode
-from vault_memory.hosts.install import json_layout
 
 Table = MutableMapping[str, Any]
+
+_JSON_SEPARATORS = re.compile(r"[\s,:]*")
+_NO_ORIGINAL = "null"
 
 
 def parse(path: Path, data: bytes | None) -> Table:
@@ -23,29 +26,29 @@ def parse(path: Path, data: bytes | None) -> Table:
     except (TOMLKitError, ValueError, RecursionError) as error:
         is_comment = isinstance(error, json.JSONDecodeError) and error.doc.startswith(("//", "/*"), error.pos)
         cause = f"{error}; the host cannot read comments there either" if is_comment else error
-        raise refusal(path, f"is not valid {'TOML' if is_toml else 'JSON'} ({cause})") from error
+        raise unusable_file(path, f"is not valid {'TOML' if is_toml else 'JSON'} ({cause})") from error
     if not isinstance(table, MutableMapping):
-        raise refusal(path, "does not hold a JSON object")
+        raise unusable_file(path, "does not hold a JSON object")
     return table
 
 
-def at(value: Any, keys: tuple[str, ...]) -> Any:
-    """Give what is under these nested keys, or None."""
+def value_at(value: Any, keys: tuple[str, ...]) -> Any:
+    """Return what is under these nested keys, or None."""
     for key in keys:
         value = value.get(key) if isinstance(value, MutableMapping) else None
     return value
 
 
 def new_section(table: Table) -> Table:
-    """Give an empty table to put inside `table`. In TOML it gets no heading of its own."""
+    """Return an empty table to put inside `table`. In TOML it gets no heading of its own."""
     return tomlkit.table(is_super_table=True) if isinstance(table, tomlkit.TOMLDocument) else {}
 
 
 def put(table: Table, keys: tuple[str, ...], value: Any) -> None:
     """Set a value in a table that exists."""
-    parent = at(table, keys[:-1])
+    parent = value_at(table, keys[:-1])
     parent[keys[-1]] = value
-    if isinstance(value, dict) and not _reads_back(table):
+    if isinstance(value, dict) and not _round_trips(table):
         # Among dotted keys, tomlkit writes a heading, which would capture the lines that follow it.
         del parent[keys[-1]]
         inline = tomlkit.inline_table()
@@ -54,25 +57,62 @@ def put(table: Table, keys: tuple[str, ...], value: Any) -> None:
 
 
 def render(path: Path, table: Table, original: bytes | None) -> bytes:
-    """Give the bytes of `table`, with the indentation and line ends of the file that it came from.
+    """Return the bytes of `table`, with the indentation and line ends of the file that it came from.
 
     It is UTF-8 without a byte-order mark, since Codex skips a hooks file that has one.
     """
-    if not _reads_back(table):
-        raise refusal(path, "is laid out in a way that cannot be edited safely (use [headings] for tables)")
+    if not _round_trips(table):
+        raise unusable_file(
+            path, "is laid out in a way that cannot be edited safely (use [headings] for tables)"
+        )
     before = decode(original or b"")
     if isinstance(table, tomlkit.TOMLDocument):
         text = table.as_string()
     else:
-        text = json_layout.respell(table, before)
+        indent = re.search(r'^[ \t]+(?=")', before, re.MULTILINE)
+        text = _format_json(table, before.strip() or _NO_ORIGINAL, indent[0] if indent else "  ", "\n")
     if text := text.rstrip("\n"):
         text += before[len(before.rstrip("\n")) :] if before.strip() else "\n"
     if b"\r\n" in (original or b""):
         text = text.replace("\n", "\r\n")
-    return text.encode(errors="backslashreplace")  # half a surrogate pair goes back to its JSON escape
+    return text.encode(errors="backslashreplace")  # a lone surrogate goes back to its JSON escape
 
 
-def _reads_back(table: Table) -> bool:
+def _format_json(value: object, original: str, indent: str, newline: str) -> str:
+    """Format an edited value, reusing the `original` text of every part that has not changed."""
+    if _compact(value) == _compact(json.loads(original)):
+        return original
+    inner = newline + indent
+    if value and isinstance(value, dict):
+        parts = list(_json_parts(original, "{"))
+        known = dict(zip(map(json.loads, parts[::2]), parts[1::2], strict=True))
+        members = (
+            f"{_compact(key)}: {_format_json(item, known.get(key, _NO_ORIGINAL), indent, inner)}"
+            for key, item in value.items()
+        )
+        return "{" + inner + f",{inner}".join(members) + newline + "}"
+    if value and isinstance(value, list):
+        known = {_compact(json.loads(part)): part for part in _json_parts(original, "[")}
+        members = (
+            _format_json(item, known.get(_compact(item), _NO_ORIGINAL), indent, inner) for item in value
+        )
+        return "[" + inner + f",{inner}".join(members) + newline + "]"
+    return _compact(value)
+
+
+def _json_parts(text: str, bracket: str) -> Iterator[str]:
+    """Yield the texts of a list's members, or of an object's keys and values in turn."""
+    decoder, end = json.JSONDecoder(), 1
+    while text[0] == bracket and (gap := _JSON_SEPARATORS.match(text, end)) and gap.end() < len(text) - 1:
+        end = decoder.raw_decode(text, gap.end())[1]
+        yield text[gap.end() : end]
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _round_trips(table: Table) -> bool:
     try:
         return (
             not isinstance(table, tomlkit.TOMLDocument) or tomllib.loads(table.as_string()) == table.unwrap()
@@ -81,5 +121,5 @@ def _reads_back(table: Table) -> bool:
         return False
 
 
-def refusal(path: Path, fault: str) -> VaultError:
+def unusable_file(path: Path, fault: str) -> VaultError:
     return VaultError(f"{path} {fault}, so nothing was changed. Fix the file, then run this again.")

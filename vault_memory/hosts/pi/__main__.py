@@ -1,4 +1,4 @@
-"""The extension's child. Its one argument describes the conversation, as JSON."""
+"""The extension's child process. Its one argument describes the conversation, as JSON."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from vault_memory.api import hosts, tasks
 from vault_memory.api.client import Caller, Client
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
@@ -14,17 +15,7 @@ from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.events import Events
 from vault_memory.hosts.pi.rpc import Channel
 
-_GRACE = 3.0
-_M_ARENA_MAX = -8
-
-
-def _share_one_heap() -> None:
-    """Each request has a thread, and glibc would give each a heap that keeps what it has freed."""
-    if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):  # no ctypes, or another C library
-            import ctypes
-
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+_GRACE_S = 3.0  # for the requests that are still running when the host exits
 
 
 def _private_channel() -> Channel:
@@ -35,32 +26,27 @@ def _private_channel() -> Channel:
     return channel
 
 
-def _exit_between_writes(home: Home) -> None:
-    """Threads may be waiting for a model or a person, so we don't wait for them, only for a write."""
-    with suppress(VaultError, OSError, ImportError):  # the installation may have been removed
-        from vault_memory.store.write.writer import exclusive
-
-        if (home.vault().root / ".git").exists():
-            with exclusive(home.vault()):
-                os._exit(0)
+def _exit_between_writes(client: Client) -> None:
+    """Wait for a write in progress, but not for the threads that wait for a model or a person."""
+    # The import fails if the installation has been removed.
+    with suppress(VaultError, OSError, ImportError), hosts.blocking_writes(client):
+        os._exit(0)
     os._exit(0)
 
 
 def main() -> None:
-    _share_one_heap()
-    conversation = json.loads(sys.argv[1])
-    taken, channel = conversation.pop("taken"), _private_channel()
-    caller = Caller(
-        actor=conversation["host"], cwd=Path(conversation["cwd"]), session=conversation["session"]
-    )
+    described = json.loads(sys.argv[1])
+    taken, grace = described.pop("taken"), described.pop("grace", _GRACE_S)
+    caller = Caller(actor=described["host"], cwd=Path(described["cwd"]), session=described["session"])
     client = replace(Client.of(Home.locate(), caller), runs_queue=True)
-    grace = conversation.pop("grace", _GRACE)
-    events = Events(PiConversation(client=client, channel=channel, **conversation), taken)
-    channel.serve(events.handlers, grace)
+    pi = PiConversation(client=client, channel=_private_channel(), **described)
+    events = Events(pi, taken)
+    pi.channel.serve(events.handlers, grace)
     try:
-        events.close()
+        with tasks.logged(client.home, f"{pi.host} (exit)"):
+            events.close()
     finally:
-        _exit_between_writes(client.home)
+        _exit_between_writes(client)
 
 
 main()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from vault_memory.api.client import Client
+from vault_memory.api.lifecycle import ModelError, ModelReply, ask_endpoint
 from vault_memory.base.text import printable
 from vault_memory.hosts.pi.rpc import Channel
-from vault_memory.learning.model import ModelError, ModelReply
 
 
 @dataclass(kw_only=True)
@@ -60,15 +60,5 @@ class PiConversation:
         ):
             return ModelReply(**reply)
         if config.llm_base_url:  # the override is the endpoint's model, set for the other hosts
-            from vault_memory.learning.model import endpoint
-
-            return endpoint.ask(config, prompt, seconds)
+            return ask_endpoint(self.client, prompt, seconds)
         raise ModelError(f"{self.host} has no model {name or 'selected'}. Check llmModelOverride and /model.")
-
-    def print_mode(self) -> tuple[str, ...]:
-        """Return the command for the `subprocess` route, which also works after the host has exited."""
-        from vault_memory.learning.model.command import pi_options
-
-        config = self.client.config
-        same_model = ["--model", self.model] if self.model and not config.llm_model_override else []
-        return (*self.command, *pi_options(config), *same_model)

@@ -11,8 +11,9 @@ from typing import Any, Self
 
 from vault_memory import config
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import Home, agent_dir, expanded, pi_dir
+from vault_memory.base.paths import Home, expanded
 from vault_memory.base.text import legible
+from vault_memory.config.hosts.pi import Pi, Selesai
 from vault_memory.importers import source_folder
 from vault_memory.importers.items import ImportBatch
 from vault_memory.importers.source_folder import Source, is_file, is_folder
@@ -124,7 +125,7 @@ def project_named(name: str) -> Project:
 
 
 def _usual_directories() -> list[Path]:
-    return list(dict.fromkeys(path.resolve() for path in (agent_dir(), pi_dir())))
+    return list(dict.fromkeys(host.directory.resolve() for host in (Selesai(), Pi())))
 
 
 def _config(agent: Path, home: Home) -> dict[str, Any] | None:

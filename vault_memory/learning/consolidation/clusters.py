@@ -1,4 +1,4 @@
-"""Finding the entries of a folder that belong together, in time that grows with their number."""
+"""Finding the entries of a folder that belong together, in time that is linear in their number."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,9 +9,12 @@ from vault_memory.search.language.analysis import content_words
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Entry
 
+# The share of an entry's words that another must have to be compared with it, or shown beside it.
+_DUPLICATE_SHARE = 0.8
+_RELATED_SHARE = 0.3
 _RARE_WORDS = 4
-_PER_WORD = 50
-_CLUSTER = 12
+_CANDIDATES_PER_WORD = 50
+_MAX_CLUSTER = 12
 
 
 class Clusters:
@@ -20,15 +23,15 @@ class Clusters:
         self._store = store
         self._entries = sorted(entries, key=lambda entry: entry.updated, reverse=True)
         self._words = [frozenset(content_words(entry.text)) for entry in self._entries]
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        self._twins: dict[str, list[int]] = defaultdict(list)
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        self._by_text: dict[str, list[int]] = defaultdict(list)
         for position, own in enumerate(self._words):
-            self._twins[canonical(self._entries[position].text)].append(position)
+            self._by_text[canonical(self._entries[position].text)].append(position)
             for word in own:
-                self._holders[word].append(position)
+                self._by_word[word].append(position)
 
     def duplicates(self) -> Iterator[list[Entry]]:
-        """Groups that say one thing. The first of each says it most fully."""
+        """Yield groups of entries that repeat each other, each with its fullest entry first."""
         taken: set[int] = set()
         for position in sorted(range(len(self._entries)), key=lambda at: -len(self._words[at])):
             if position in taken:
@@ -36,7 +39,7 @@ class Clusters:
             fullest = self._entries[position]
             others = [
                 other
-                for other in self._neighbours(position, taken, share=0.8)
+                for other in self._neighbours(position, taken, share=_DUPLICATE_SHARE)
                 if similarity.repeats(self._entries[other].text, fullest.text)
                 and self._entries[other].failure_reason in (None, fullest.failure_reason)
             ]
@@ -45,40 +48,42 @@ class Clusters:
                 yield [self._entries[at] for at in (position, *others)]
 
     def related(self) -> Iterator[list[Entry]]:
-        """Groups on one subject, those with the newest entries first. Loners are in none."""
+        """Yield groups of two or more entries on one subject, those with the newest entries first."""
         taken: set[int] = set()
         near = self._near_in_meaning()
         for position in range(len(self._entries)):
             if position in taken:
                 continue
             by_meaning = (other for other in near.get(position, ()) if other not in taken)
-            if others := list(dict.fromkeys([*by_meaning, *self._neighbours(position, taken, share=0.3)])):
-                cluster = [position, *others[: _CLUSTER - 1]]
+            if others := list(
+                dict.fromkeys([*by_meaning, *self._neighbours(position, taken, share=_RELATED_SHARE)])
+            ):
+                cluster = [position, *others[: _MAX_CLUSTER - 1]]
                 taken.update(cluster)
                 yield [self._entries[at] for at in cluster]
 
     def _near_in_meaning(self) -> dict[int, list[int]]:
         if not (self._store and self._store.config.semantic_search):
             return {}
-        from vault_memory.memory import vectors
+        from vault_memory.memory import vectors  # it needs the optional `semantic` packages
 
         at = {entry.path: position for position, entry in enumerate(self._entries)}
         near = vectors.neighbours(self._store, self._entries)
         return {at[path]: [at[other] for other in others] for path, others in near.items()}
 
     def _neighbours(self, position: int, taken: set[int], share: float) -> list[int]:
-        """The entries that have this share of their words in common with one, closest first."""
+        """Return the entries that have this share of their words in common with one, closest first."""
         own = self._words[position]
-        shared = (word for word in own if len(self._holders[word]) > 1)
-        rarest = sorted(shared, key=lambda word: (len(self._holders[word]), word))[:_RARE_WORDS]
-        candidates = {other for word in rarest for other in self._holders[word][:_PER_WORD]}
+        shared = (word for word in own if len(self._by_word[word]) > 1)
+        rarest = sorted(shared, key=lambda word: (len(self._by_word[word]), word))[:_RARE_WORDS]
+        candidates = {other for word in rarest for other in self._by_word[word][:_CANDIDATES_PER_WORD]}
         closeness = Counter(
             {other: len(own & self._words[other]) for other in sorted(candidates) if other not in taken}
         )
         close = (
             other for other, common in closeness.most_common() if common >= share * len(self._words[other])
         )
-        twins = self._twins[canonical(self._entries[position].text)]
+        identical = self._by_text[canonical(self._entries[position].text)]
         return [
-            other for other in dict.fromkeys([*twins, *close]) if other not in taken and other != position
+            other for other in dict.fromkeys([*identical, *close]) if other not in taken and other != position
         ]

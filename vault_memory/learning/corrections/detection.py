@@ -1,7 +1,7 @@
-"""Telling when a user corrects the assistant, with no model.
+"""Detecting that a user corrects the agent, without a model.
 
-A false correction pollutes memory, so doubt counts against: questions, suppositions, reported speech and
-anything quoted or pasted are passed over.
+A false correction pollutes memory, so doubtful cases are rejected: questions, suppositions, reported
+speech and anything quoted or pasted.
 """
 
 import re
@@ -24,12 +24,12 @@ _BARE_OPENER = (
 
 
 def is_correction(text: str) -> bool:
-    """Whether a user's message corrects the assistant, in English, Spanish, German, Indonesian or Chinese."""
+    """Tell whether a message corrects the agent, in English, Spanish, German, Indonesian or Chinese."""
     return lesson(text, Config()) is not None
 
 
 def lesson(text: str, config: Config) -> str | None:
-    """The text of a correction without its opener ("No, …"), or None if `text` is not one."""
+    """Return the text of a correction without its opener ("No, …"), or None if `text` is not one."""
     words = own_words.own_words(text)
     sentences = own_words.folded_sentences(words)
     if not _is_triggered(words, sentences, config) or _is_vetoed(words, sentences, config):
@@ -38,15 +38,15 @@ def lesson(text: str, config: Config) -> str | None:
     return text[opener.end() if opener else 0 :].strip() or text.strip()
 
 
-def _cued(sentences: list[str]) -> tuple[Phrases, ...]:
-    """The languages in which these sentences could be a correction. For most messages there is none."""
+def _languages_with_cues(sentences: list[str]) -> tuple[Phrases, ...]:
+    """Return the languages in which these sentences could be a correction. Usually there is none."""
     text = "_".join(["", *re.findall(r"[^\W_]+", " ".join(sentences)), ""])
     text = re.sub(_COURTESY, "", text)
     return tuple(language for language in _LANGUAGES if any(cue in text for cue in language.cues.split()))
 
 
 def _is_triggered(words: str, sentences: list[str], config: Config) -> bool:
-    languages = _cued(sentences)
+    languages = _languages_with_cues(sentences)
     if config.correction_negative_patterns is None:
         sentences = [_without_harmless(sentence, languages) for sentence in sentences]
     if config.correction_strong_patterns is None:
@@ -76,11 +76,13 @@ def _is_strong(sentences: list[str], language: Phrases) -> bool:
     # "Please" is part of some phrases, so each statement is tried with its fillers and without.
     fillers = _pattern(f"^(?:(?:{language.fillers})(?:[,.]{{1,3}} ?| |(?<=[^ -~]))){{1,4}}", whole=False)
     forms = {form for statement in statements for form in (statement, fillers.sub("", statement))}
-    return _found("|".join(language.strong), forms) or _found("|".join(language.reproaches), sentences)
+    return _found("|".join(language.strong), forms) or _found(
+        "|".join(language.rhetorical_questions), sentences
+    )
 
 
 def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
-    """Whether the message opens with an objection and goes on to say what is wanted."""
+    """Tell whether the message opens with an objection and goes on to say what is wanted."""
     if config.correction_weak_patterns is None:
         if not languages:
             return False
@@ -94,7 +96,9 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
         rest = own_words.fold(words[opener.end() :]) if opener and opener.start() == 0 else ""
     if not rest:
         return False
-    if config.correction_negative_patterns is None and any(_found(one.content, [rest]) for one in _LANGUAGES):
+    if config.correction_negative_patterns is None and any(
+        _found(one.agreement, [rest]) for one in _LANGUAGES
+    ):
         return False
     if config.correction_directive_words is None:
         return any(_found(language.directives, [rest]) for language in _LANGUAGES)
@@ -103,25 +107,25 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
 
 
 def _is_hinted(sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
-    """Whether hints add up. They overlap every kind of trigger, so replacing one turns them off."""
-    own = (
+    """Tell whether there are enough hints. They overlap every trigger, so any custom one disables them."""
+    custom = (
         config.correction_strong_patterns,
         config.correction_weak_patterns,
         config.correction_directive_words,
     )
-    if any(patterns is not None for patterns in own):
+    if any(patterns is not None for patterns in custom):
         return False
     # In a long message, two hints may well be about different things.
     start = _statements(sentences[:_HINTED_SENTENCES])
     for language in languages:
-        grievances = sum(_found(kind, start) for kind in language.grievances)
-        if grievances > 1 or (grievances and any(_found(kind, start) for kind in language.remedies)):
+        complaints = sum(_found(kind, start) for kind in language.complaint_hints)
+        if complaints > 1 or (complaints and any(_found(kind, start) for kind in language.request_hints)):
             return not _found(language.praise, sentences)
     return False
 
 
 def _statements(sentences: list[str]) -> list[str]:
-    """Each sentence without its full stop. Of a question, only the clauses that lead up to it."""
+    """Return each sentence without its full stop. Of a question, keep only the clauses before the last."""
     return [
         sentence[: max(sentence.rfind(","), 0)] if _is_question(sentence) else sentence.rstrip(".! ")
         for sentence in sentences
@@ -145,7 +149,7 @@ def _pattern(phrase: str, *, whole: bool = True) -> re.Pattern[str]:
 
 
 def _custom(patterns: Iterable[str], words: str) -> re.Match[str] | None:
-    """The first match of the user's own patterns. One that does not compile matches nothing."""
+    """Return the first match of the user's own patterns. One that does not compile matches nothing."""
     for pattern in filter(None, patterns):
         with suppress(re.error, OverflowError, RecursionError):
             if found := re.search(pattern, words.replace("\u2019", "'"), re.IGNORECASE):

@@ -1,4 +1,4 @@
-"""What a user says in their own voice, apart from what they quote and paste."""
+"""Separating a user's own words from what they quote and paste."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from vault_memory.base.text import sentences
 QUOTED = "_"
 
 # A correction comes at the start or the end of a message. Reading only those bounds the work.
-_EDGE = 1500
+_EDGE_CHARS = 1500
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _PASTED = re.compile(
@@ -26,7 +26,7 @@ _QUOTATION = re.compile(
 
 
 def own_words(text: str) -> str:
-    """`text` without code blocks and pasted output, and with a placeholder for each quotation."""
+    """Return `text` without code blocks and pasted output, and with a placeholder for each quotation."""
     lines, fence = [], ""
     for line in text.strip().splitlines():
         marker = _FENCE.match(line)
@@ -37,13 +37,12 @@ def own_words(text: str) -> str:
         elif not _PASTED.match(line):
             lines.append(line)
     words = "\n".join(lines).strip()
-    if len(words) > 2 * _EDGE:
-        words = f"{words[:_EDGE]}\n{QUOTED}{words[-_EDGE:]}"
+    if len(words) > 2 * _EDGE_CHARS:
+        words = f"{words[:_EDGE_CHARS]}\n{QUOTED}{words[-_EDGE_CHARS:]}"
     return _QUOTATION.sub(QUOTED, words)
 
 
 def folded_sentences(words: str) -> list[str]:
-    """Each sentence of `words`, folded."""
     return [folded for sentence in sentences(words) if (folded := fold(sentence))]
 
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
 
-TASK_VARIABLE = "VAULT_MEMORY_TASK"
-"""Set for a model's command, so that a host which runs as one does not learn in its turn."""
-
 ANSWER_BYTES = 2_000_000
 
 
@@ -19,18 +16,18 @@ class ModelReply:
 
 
 Route = Callable[[str, float], ModelReply]
-"""Answers a prompt within so many seconds, or raises."""
+"""A way to reach a model. It takes a prompt and a timeout in seconds, and raises if no answer comes."""
 
 
 class ModelError(VaultError):
-    """No answer came."""
+    """The model could not be reached, or did not answer."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
     @classmethod
-    def late(cls, seconds: float) -> "ModelError":
+    def timed_out(cls, seconds: float) -> "ModelError":
         return cls(f"The model timed out after {seconds:g} s. If it is slow, raise its timeout setting.")
 
     @classmethod

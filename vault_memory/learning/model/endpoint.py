@@ -16,7 +16,7 @@ _PATH = "/chat/completions"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-class _StayPut(HTTPRedirectHandler):
+class _NoRedirects(HTTPRedirectHandler):
     """The key and the conversation go only where the settings say."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
@@ -36,15 +36,15 @@ def ask(config: Config, prompt: str, seconds: float) -> ModelReply:
         {"Content-Type": "application/json", "User-Agent": "vault-memory"}
         | ({"Authorization": f"Bearer {key}"} if key else {}),
     )
-    opener = build_opener(_StayPut, ProxyHandler({} if url.hostname in _LOOPBACK else None))
+    opener = build_opener(_NoRedirects, ProxyHandler({} if url.hostname in _LOOPBACK else None))
     try:
         with opener.open(request, timeout=seconds) as response:
             return _reply(response.read(ANSWER_BYTES + 1))
     except HTTPError as error:
         with error:
-            raise _refusal(error, key) from error
+            raise _http_error(error, key) from error
     except TimeoutError as error:
-        raise ModelError.late(seconds) from error
+        raise ModelError.timed_out(seconds) from error
     except (OSError, HTTPException) as error:
         cause = getattr(error, "reason", error)
         raise ModelError(f"Cannot reach the model at {url.netloc}: {cause}. Check llmBaseUrl.") from error
@@ -67,23 +67,23 @@ def _reply(data: bytes) -> ModelReply:
         text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ModelError("The endpoint's answer is not a chat completion. Check llmBaseUrl.") from error
-    return ModelReply(text, _count(body, "prompt_tokens"), _count(body, "completion_tokens"))
+    return ModelReply(text, _token_count(body, "prompt_tokens"), _token_count(body, "completion_tokens"))
 
 
-def _count(body: Any, name: str) -> int:
+def _token_count(body: Any, name: str) -> int:
     with suppress(LookupError, TypeError, ValueError, OverflowError):
         return max(0, int(body["usage"][name]))
     return 0
 
 
-def _refusal(error: HTTPError, key: str) -> ModelError:
-    said = str(error.reason)
+def _http_error(error: HTTPError, key: str) -> ModelError:
+    cause = str(error.reason)
     with suppress(OSError, HTTPException, ValueError, LookupError, TypeError):
-        said = str(json.loads(error.read(10_000))["error"]["message"])
-    said = said.replace(key, "…") if key else said
+        cause = str(json.loads(error.read(10_000))["error"]["message"])
+    cause = cause.replace(key, "…") if key else cause
     advice = " Check the variable that llmApiKeyEnv names." if error.code in (401, 403) else ""
     wait = error.headers.get("Retry-After", "")
     return ModelError(
-        f"The model answered HTTP {error.code}: {said.rstrip('.')}.{advice}",
+        f"The model answered HTTP {error.code}: {cause.rstrip('.')}.{advice}",
         retry_after=float(wait) if wait.isdecimal() else 0,
     )

@@ -21,7 +21,7 @@ _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
 
 
 class UnusableAnswerError(VaultError):
-    """An answer came, but nothing can be made of it."""
+    """The model answered, but not with a list of operations."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +39,7 @@ class Operation:
 @dataclass(frozen=True)
 class Answer:
     operations: list[Operation]
-    skipped: list[str]  # why, for each operation that is left out
+    skipped: list[str]  # the reason for each skipped operation
 
 
 def parse(text: str) -> Answer:
@@ -54,7 +54,7 @@ def parse(text: str) -> Answer:
 
 
 def _last_list(text: str) -> list[Any] | None:
-    """A model may quote the form or think aloud before it answers, so the last list counts."""
+    """A model may quote the form or think aloud before it answers, so take the last list."""
     decoder, found, end = json.JSONDecoder(strict=False), None, 0
     if first := _OPENING.search(text):
         text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[first.start() :])

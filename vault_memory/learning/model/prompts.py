@@ -15,22 +15,22 @@ from vault_memory.store.format.entry import Entry
 T = TypeVar("T")
 
 BYTES_PER_TOKEN = 3  # on the safe side for prose, code and Chinese alike
-_LEAST_ROOM = 900
+_MIN_FREE_BYTES = 900
 
 
 @dataclass(frozen=True)
 class Prompt:
     instructions: str
-    room: int  # bytes left for memories and messages
+    free_bytes: int  # left for entries and messages
 
     @classmethod
     def named(cls, name: str, config: Config) -> Self:
-        """Half the context is kept for the answer, which may rewrite all that it was shown."""
+        """Load a prompt. Half the context is kept for the answer, which may rewrite all that it was shown."""
         text = resources.template(f"prompts/{name}.md")
         text = Template(text).safe_substitute(answer=resources.template("prompts/answer.md").strip())
-        return cls(text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - size(text), _LEAST_ROOM))
+        return cls(text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - size(text), _MIN_FREE_BYTES))
 
-    def filled(self, **values: str) -> str:
+    def fill(self, **values: str) -> str:
         text = Template(self.instructions).substitute(values, today=day(now()))
         return f"{TASK_MARKER}\n{text}"
 
@@ -39,14 +39,14 @@ def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def line(**fields: object) -> str:
-    """One line of JSON, so that no text can pose as another message or as our instructions."""
+def json_line(**fields: object) -> str:
+    """Format fields as one line of JSON, so that no text can pose as a message or an instruction."""
     return json.dumps({key: value for key, value in fields.items() if value}, ensure_ascii=False) + "\n"
 
 
-def listed(entries: Iterable[Entry]) -> str:
+def entry_lines(entries: Iterable[Entry]) -> str:
     return "".join(
-        line(
+        json_line(
             id=entry.id,
             target=entry.target,
             category=entry.category,
@@ -60,23 +60,23 @@ def listed(entries: Iterable[Entry]) -> str:
     )
 
 
-def fitting(entries: Iterable[Entry], room: int) -> Iterator[Entry]:
-    """The first entries that fit. None is cut, or a rewrite would lose the part that was not shown."""
+def fitting(entries: Iterable[Entry], free_bytes: int) -> Iterator[Entry]:
+    """Yield the entries that fit. None is truncated, or a rewrite would lose the part that was not shown."""
     for entry in entries:
-        if (needed := size(listed([entry]))) <= room:
-            room -= needed
+        if (needed := size(entry_lines([entry]))) <= free_bytes:
+            free_bytes -= needed
             yield entry
 
 
-def packed(items: Iterable[T], room: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """Share items out among prompts, in order."""
+def batched(items: Iterable[T], free_bytes: int, size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Split items, in order, into batches that each fit in one prompt."""
     batch: list[T] = []
-    left = room
+    left = free_bytes
     for item in items:
         needed = size_of(item)
         if batch and needed > left:
             yield batch
-            batch, left = [], room
+            batch, left = [], free_bytes
         batch.append(item)
         left -= needed
     if batch:

@@ -1,1 +1,1 @@
-"""The model's review of a conversation."""
+"""Background review: a model's pass over a conversation."""

@@ -1,4 +1,4 @@
-"""The parts of a conversation that a model is shown, and how far it has been shown."""
+"""The parts of a conversation that a model is shown, and the bookmark of how far it has read."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
 
 _MESSAGE_BYTES = 2000
-_BEFORE_A_CORRECTION = 4
+_MESSAGES_BEFORE_CORRECTION = 4
 
 
 @dataclass(frozen=True)
@@ -26,54 +26,54 @@ class QuotedMessage:
     line: int
 
     def __str__(self) -> str:
-        return prompts.line(role=self.role, text=self.text)
+        return prompts.json_line(role=self.role, text=self.text)
 
 
 @dataclass(frozen=True)
 class _Bookmark:
     reviewed: int = 0  # the line of the last message that a model has dealt with
     offset: int = 0  # with `seal`, tells a transcript that grew from one that was rewritten
-    seal: str = ""
+    seal: str = ""  # the cursor's checksum; bookmarks on disk use this name
 
 
 class Excerpts:
-    """Reads one job's transcript for prompts that have `room` bytes for messages."""
+    """Reads one job's transcript in pieces of up to `max_bytes`."""
 
-    def __init__(self, learner: Learner, room: int) -> None:
-        self._learner, self._room = learner, room
+    def __init__(self, learner: Learner, max_bytes: int) -> None:
+        self._learner, self._max_bytes = learner, max_bytes
         self._guard = learner.store.guard
         self._forgotten = Forgotten(learner.store.home.forgotten)
         self._forgotten.refresh()
         name = records.name_for(learner.job.host, learner.job.session)
         self._bookmark_path = learner.store.home.bookmarks / name
 
-    def unreviewed(self, most: int) -> Iterator[list[QuotedMessage]]:
-        """The new messages, or the last `most` of them, in pieces that fit.
+    def unreviewed(self, limit: int) -> Iterator[list[QuotedMessage]]:
+        """Yield the new messages, or the last `limit` of them, in pieces that fit.
 
-        The bookmark passes a piece only when the next is asked for, so a failure or a crash loses none.
+        The bookmark moves past a piece only when the next is asked for, so a failure loses no message.
         """
         with self._opened() as file:
             if file is None:
                 return
-            mark = records.load(self._bookmark_path, _Bookmark)
-            read_before = Cursor(offset=mark.offset, seal=mark.seal.encode("latin-1", "replace"))
-            reviewed = mark.reviewed if reader.continues(file, read_before) else 0
+            bookmark = records.load(self._bookmark_path, _Bookmark)
+            read_before = Cursor(offset=bookmark.offset, checksum=bookmark.seal.encode("latin-1", "replace"))
+            reviewed = bookmark.reviewed if reader.continues(file, read_before) else 0
             end, turns = Cursor(), list[Turn]()
             for batch in reader.batches(file, Cursor()):
                 end = batch.cursor
                 turns += (turn for turn in batch.turns if (turn.line or 0) > reviewed)
 
-        # With no word from the user, there is only what was injected and what the agent made of it.
+        # Without a message from the user, there is only injected text and the agent's response to it.
         if any(turn.message.role == "user" for turn in turns):
-            shown = (self._said(turn) for turn in turns[-most:] if self._may_show(turn.message))
+            shown = (self._quote(turn) for turn in turns[-limit:] if self._may_show(turn.message))
             for piece in self._pieces(shown):
                 yield piece
-                mark = _Bookmark(piece[-1].line, end.offset, end.seal.decode("latin-1"))
-                records.save(self._bookmark_path, mark)
+                bookmark = _Bookmark(piece[-1].line, end.offset, end.checksum.decode("latin-1"))
+                records.save(self._bookmark_path, bookmark)
 
     def around(self, correction: str) -> list[QuotedMessage]:
-        """A correction with the messages before it and the answer to it, as far as they fit."""
-        recent: deque[Turn] = deque(maxlen=_BEFORE_A_CORRECTION + 1)
+        """Return a correction with the messages before it and the answer to it, as far as they fit."""
+        recent: deque[Turn] = deque(maxlen=_MESSAGES_BEFORE_CORRECTION + 1)
         found: list[Turn] = []
         opening = canonical(correction.partition("[REDACTED")[0])[:80]
         with self._opened() as file:
@@ -86,13 +86,13 @@ class Excerpts:
                 elif found and found[-1].message.role == "user":
                     found.append(turn)
         latest_first = (
-            self._said(turn) for turn in reversed(found or recent) if self._may_show(turn.message)
+            self._quote(turn) for turn in reversed(found or recent) if self._may_show(turn.message)
         )
         return next(self._pieces(latest_first), [])[::-1]
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO | None]:
-        """Give None for a conversation that must not be shown."""
+        """Open the transcript, or yield None for a conversation that must not be shown."""
         path = self._learner.job.transcript
         with jsonl.opened(path) as file:
             opening = reader.opening(file, path)
@@ -107,13 +107,13 @@ class Excerpts:
     def _may_show(self, message: Message) -> bool:
         return not self._forgotten.covers_copy(message.fingerprint)
 
-    def _said(self, turn: Turn) -> QuotedMessage:
+    def _quote(self, turn: Turn) -> QuotedMessage:
         """Keep both ends of a long message. Redaction comes first: half a secret might not be recognised."""
         data = self._guard.redact(turn.message.text[: 2 * MESSAGE_CHARS])[:MESSAGE_CHARS].encode()
-        half = min(_MESSAGE_BYTES, self._room // 2) // 2
+        half = min(_MESSAGE_BYTES, self._max_bytes // 2) // 2
         if len(data) > 2 * half:
             data = data[:half] + b" [...] " + data[-half:]
         return QuotedMessage(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
 
     def _pieces(self, messages: Iterable[QuotedMessage]) -> Iterator[list[QuotedMessage]]:
-        return prompts.packed(messages, self._room, lambda said: prompts.size(str(said)))
+        return prompts.batched(messages, self._max_bytes, lambda message: prompts.size(str(message)))

@@ -38,7 +38,7 @@ def erase(store: Store, plan: PurgePlan) -> list[str]:
 def index_transcripts(store: Store) -> bool:
     """Index the transcripts, or a later search would add their secrets. Return whether an index exists."""
     archive, config = Archive(store), store.config
-    if config.session_search_variant == "legacy" and not config.unreadable:
+    if config.indexes_conversations and not config.unreadable:
         archive.index()
     return archive.path.exists()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import agent_dir
+from vault_memory.config.hosts import PROFILES
 from vault_memory.memory.skills.files import folder, slug
 from vault_memory.memory.skills.read import shipped
 from vault_memory.search.language.analysis import content_words
@@ -14,7 +14,6 @@ from vault_memory.store.read.catalog import Catalog
 
 _SIMILAR_NAMES = 0.7
 _SIMILAR_DESCRIPTIONS = 0.75
-_HOST_SKILL_FOLDERS = ("~/.pi/agent/skills", "~/.claude/skills", "~/.agents/skills")
 
 
 def check_new(catalog: Catalog, vault: Path, name: str, description: str, project: str | None) -> None:
@@ -67,8 +66,7 @@ def _skills(catalog: Catalog, project: str | None) -> Iterator[Skill]:
 
 def _check_hosts(vault: Path, name: str) -> None:
     """Refuse a name that a host's own skill has, since the host would load only one of the two."""
-    roots = (agent_dir() / "skills", *(Path(root).expanduser() for root in _HOST_SKILL_FOLDERS))
-    for place in (*shipped(), *(root / name for root in roots)):
+    for place in (*shipped(), *(host.skills / name for host in PROFILES.values())):
         ours = place.resolve().is_relative_to(vault.resolve())
         if place.name == name and (place / FILE).is_file() and not ours:
             raise _conflict(f"{place} has that name. Choose another.", "name-collision", [], "rename")

@@ -10,6 +10,7 @@ from vault_memory.api.render.history import undo_text
 from vault_memory.api.render.proposals import list_text
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
+from vault_memory.config.hosts import profile_for
 from vault_memory.hosts.pi.commands.request import Request, command
 
 
@@ -20,7 +21,9 @@ def consolidate(request: Request) -> str:
         target=request.text,
         current_only=True,  # this conversation's model must not see other projects' memory
         host_model=conversation.ask_model,
-        host_command=conversation.print_mode(),
+        host_command=profile_for(conversation.host).print_mode(
+            conversation.client.config, conversation.command, conversation.model
+        ),
     )
     problems = [
         *report.warnings,

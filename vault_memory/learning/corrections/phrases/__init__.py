@@ -1,4 +1,4 @@
-"""How people correct an assistant, one module a language.
+"""How people correct an agent, with one module for each language.
 
 A phrase is a regular expression over one folded sentence: lower case, single spaces, no accents and no
 apostrophes, with `_` where something was quoted. It matches whole words, and a leading `^` stands for the
@@ -11,18 +11,19 @@ from dataclasses import dataclass
 @dataclass(frozen=True, kw_only=True)
 class Phrases:
     cues: str
-    """Plain text, with `_` for a word's edge. Every strong phrase, reproach, grievance and opener holds one.
+    """Plain texts, with `_` for a word boundary. A language is tried only on messages that have one.
 
-    Compiling the phrases would be most of a hook's work, so it waits until a message has a cue.
+    Compiling the phrases would be most of a hook's work. Every strong phrase, rhetorical question,
+    complaint hint and opener must contain a cue.
     """
     strong: tuple[str, ...]
     """Each makes a statement a correction."""
-    reproaches: tuple[str, ...]
+    rhetorical_questions: tuple[str, ...]
     """Each makes even a question a correction: "didn't I tell you?"."""
-    grievances: tuple[str, ...]
-    """Hints that look back at what the assistant did, one a kind. It takes two, or one and a remedy."""
-    remedies: tuple[str, ...]
-    """Hints at what is wanted. Without a grievance they are just a task."""
+    complaint_hints: tuple[str, ...]
+    """Hints about what the agent did, one for each kind. A correction needs two, or one and a request."""
+    request_hints: tuple[str, ...]
+    """Hints at what is wanted. Without a complaint they are just a task."""
     openers: str
     """A message that starts with one is a correction if a directive follows."""
     directives: str
@@ -30,10 +31,10 @@ class Phrases:
     fillers: str
     """May come before a clause without changing it: "ugh", "please"."""
     harmless: tuple[str, ...]
-    """The rest of the sentence is no correction: an idiom, a supposition, someone else's words."""
-    content: str
+    """The rest of the sentence is not a correction: an idiom, a supposition, someone else's words."""
+    agreement: str
     """The user is agreeing or declining an offer, so an opener means nothing."""
     praise: str
     """The user is pleased, so hints mean nothing."""
     apologies: str
-    """The user takes the blame, so nothing in the message corrects the assistant."""
+    """The user takes the blame, so nothing in the message corrects the agent."""

@@ -28,7 +28,7 @@ PHRASES = Phrases(
         unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
     """,
     strong=(
-        # A verdict on what the assistant said or made.
+        # A verdict on what the agent said or made.
         rf"(?:thats|that is|this is|that was|youre|you are|those are|these are|its|it is) "
         rf"(?:(?:still|just|all|completely|totally|plain|simply|also|actually) )?{_WRONG}(?! (?:of|for) me|"
         rf"[^,]{{0,40}} too\b)",
@@ -46,7 +46,7 @@ PHRASES = Phrases(
         r"^(?:close|almost|nearly|nice try),? but",
         r"(?:the )?other way a?round(?=[,:;.!]|$)",
         r"^(?:thats|that is|this is) (?:way|far|much) too (?:long|verbose|complicated|complex|much code)",
-        # A fault laid at its door.
+        # A fault that is blamed on the agent.
         rf"{_YOU} (?:forgot(?:ten)?|misunderstood|misread|misinterpreted|misspel\w{{1,3}}|ignored|overlooked|"
         r"broke|broken|skipped|omitted|overwrote|clobbered|hallucinated|invented|hard.?coded|left out|"
         r"missed (?:the|a|an|one|two|some|my|\d)|(?:mixed|messed|screwed) (?:\w{1,9} )?up|confused|swapped|"
@@ -77,7 +77,7 @@ PHRASES = Phrases(
         r"talked about|"
         r"been through|said|explained) (?:this|that)(?=[,:;.!]| -| already| before|$)",
         r"for the (?:last|second|third|\w{2,9}th) time(?=[,:])|^again[,:] (?:no|dont|do not|never|use)",
-        # An order to stop, or to take back.
+        # An order to stop or to undo.
         r"^(?:dont|do not|never) (?:ever )?do (?:that|this|it)",
         rf"^(?:dont|do not|never) (?:ever )?(?:{_WORK}) [^.]{{0,80}}(?:again|any ?more|like that|"
         rf"without asking)",
@@ -94,7 +94,7 @@ PHRASES = Phrases(
         + _WORK
         + ")",
         r"^instead of [^.]{1,60}like (?:that|this)",
-        # One thing set against another.
+        # A contrast: "X, not Y".
         r"^(?:we use|were using|were on|we (?:always|only) use|use|"
         r"(?:its|it is|thats)(?! (?:fine|ok|good|just)\b)|it should be|should be|"
         r"(?:this|the|our) \w{1,20} (?:uses|is called|is named|should be)) [^.,]{1,50},? not (?!sure|bad|"
@@ -105,7 +105,7 @@ PHRASES = Phrases(
         r"^(?:this|that|it) (?:isnt|is not) an? [^.,]{1,40}[,;] (?:its|it is|we use)",
         r"^we (?:dont|do not|never) (?:use|do (?:that|it))",
     ),
-    reproaches=(
+    rhetorical_questions=(
         r"why (?:are|did) you (?:using|use|adding|add|put)[^.]{1,60}(?:again|when (?:i|we)|instead of what)",
         r"why (?:did|would|have|are|do) (?:you|u) (?:just |still |even )?(?:keep|delet|remov|chang|touch|"
         r"ignor|overwr|rewr|revert|renam|edit|modif|commit|push|skip|disabl|drop|hard.?cod)\w{0,6}",
@@ -113,8 +113,8 @@ PHRASES = Phrases(
         r"what did i (?:just )?(?:say|tell)",
         r"how many times (?:do|have|must) i|^again with",
     ),
-    grievances=(
-        # What the assistant did.
+    complaint_hints=(
+        # What the agent did.
         rf"(?<!thank )(?<!can )(?<!could )(?<!did )(?<!have )(?<!do )(?:{_YOU}|youre|"
         rf"you are) (?!got)(?:{_ACTED}|keep \w{{2,15}}ing|said|told me|claimed|assumed|didnt|did not|havent|"
         rf"(?!need|mentioned|suggested|proposed|recommended)\w{{2,15}}ed)|"
@@ -138,7 +138,7 @@ PHRASES = Phrases(
         rf"^(?:dont|do not|never|(?:you )?(?:dont|no) need to) (?:just |ever )?(?:{_WORK}|"
         rf"\w{{0,9}}(?:ise|ize|ate))|^no more|^(?:stop|avoid) \w{{2,20}}ing",
     ),
-    remedies=(
+    request_hints=(
         r"^(?:just |only )?(?:restore|revert|undo|go back|bring \w{1,9} back|redo|stick (?:to|with)|keep|"
         r"leave|use|remove|drop|take \w{1,9} out|fix (?:it|that))|"
         r"^(?:just|only) \w{2,15}|instead|rather than|, not (?!sure|bad)\w{1,20}|(?:,|for) the \w{1,15} one$|"
@@ -171,7 +171,7 @@ PHRASES = Phrases(
         r"says|saying|complain\w{0,3}|told me|tells me|i thought",
         r"(?:never|dont) (?:mind|worry|give up)|stop (?:here|there|for (?:now|today))",
     ),
-    content=r"(?:looks?|sounds?|seems?|is|are|was|thats|its|all) (?:all |really |totally )?(?:good|great|"
+    agreement=r"(?:looks?|sounds?|seems?|is|are|was|thats|its|all) (?:all |really |totally )?(?:good|great|"
     r"fine|"
     r"perfect|ok|okay|right|correct|enough|all)|thanks|thank you|thx|no (?:worries|problem|need|rush|idea)|"
     r"perfect|works|worked|as (?:it )?is|go ahead|carry on|"

@@ -34,12 +34,12 @@ PHRASES = Phrases(
         r"[^.,]{1,50}(?:,| und) (?:nicht|kein\w{0,2})",
         r"^nicht [^.,]{1,40}, sondern",
     ),
-    reproaches=(
+    rhetorical_questions=(
         r"(?:warum|wieso) hast du [^.]{0,60}(?:geloscht|geandert|entfernt|angefasst|uberschrieben|umbenannt)",
         r"wie oft (?:muss|soll) ich (?:dir|das|es|noch)|wie oft (?:denn )?noch|"
         r"habe? ich (?:dir )?nicht gesagt",
     ),
-    grievances=(
+    complaint_hints=(
         r"du hast|du (?:\w{2,15}st)(?<!kannst)(?<!darfst)|deine?r? (?:anderung|code|losung|antwort|fix)",
         r"^(?:das|so) \w{2,15} (?:\w{2,9} ){0,2}nicht(?! schlimm)|"
         r"(?:viel )?zu (?:lang|kompliziert|ausfuhrlich|viel)|unnotig",
@@ -49,7 +49,7 @@ PHRASES = Phrases(
         r"^(?:bitte (?:keine?n?|nicht|nie)|(?:verwende|benutze?|nutze|nimm|andere|losche?|schreibe?|mach|"
         r"fass) (?:\w{2,15} ){0,3}(?:nicht|keine?n?|nie\w{0,4}))",
     ),
-    remedies=(
+    request_hints=(
         r"^(?:nimm|verschiebe?|stell|lass|entferne|nur)|zuruck|ruckgangig|statt|stattdessen|sondern|, nicht|"
         r"doch nur",
         r"falsch\w{0,2}|vorher|nicht einfach",
@@ -65,7 +65,7 @@ PHRASES = Phrases(
         r"noch nicht|nichts (?:falsch|vergessen|kaputt)|wenn|falls|ob|vielleicht|sagt|schreibt|meldet|"
         r"glaube nicht",
     ),
-    content=r"danke|passt|(?:ist|sieht|alles) (?:so |schon )?(?:gut|ok|in ordnung)|kein (?:problem|stress)|"
+    agreement=r"danke|passt|(?:ist|sieht|alles) (?:so |schon )?(?:gut|ok|in ordnung)|kein (?:problem|stress)|"
     r"nicht (?:notig|schlimm)|noch nicht|fur heute|das wars|ich (?:habe?|weiss|brauche)",
     praise=r"danke|super|perfekt|prima|^klasse|passt|gut|du hast recht",
     apologies=r"mein fehler|meine schuld|ich (?:lag falsch|habe? mich (?:geirrt|vertan))|du hattest recht",

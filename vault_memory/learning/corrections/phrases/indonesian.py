@@ -31,12 +31,12 @@ PHRASES = Phrases(
         r"^(?:kembalikan|balikin) [^.]{0,40}(?:semula|tadi)",
         r"^(?:(?:kita|kami|di sini) )?(?:pakai|pake|gunakan|namanya|harusnya|seharusnya) [^.,]{1,50},? bukan",
     ),
-    reproaches=(
+    rhetorical_questions=(
         rf"(?:kenapa|kok|mengapa) (?:{_YOU} (?:hapus|ubah|ganti|menghapus|mengubah)|"
         rf"(?:{_YOU} )?malah di\w{{2,15}})",
         rf"berapa kali (?:harus )?{_I} (?:harus )?bilang|siapa (?:yang )?(?:suruh|nyuruh)",
     ),
-    grievances=(
+    complaint_hints=(
         rf"{_YOU} (?:tadi|barusan|sudah|udah|belum|{_NOT}|hapus|ubah|ganti|pakai|pake|me\w{{3,15}})|"
         rf"(?:kode|jawaban|perubahan) ?(?:mu|kamu)",
         rf"terbalik|kebalik|terlalu \w{{2,15}}|kepanjangan|^(?:itu|ini) (?:bukan|{_NOT})|malah",
@@ -44,7 +44,7 @@ PHRASES = Phrases(
         rf"{_I} (?:cuma |hanya |kan )?(?:minta|mintanya|maunya|bilang)|lagi.lagi|\w{{2,15}}nya masih",
         r"^jangan (?!lupa|khawatir|kuatir|sungkan|ragu|sampai)\w{2,20}",
     ),
-    remedies=(
+    request_hints=(
         r"^(?:pakai|pake|gunakan|kembalikan|balikin|ganti|cukup|tapi|melainkan|yang)|, bukan|(?:saja|aja)$",
         r"salah(?! satu)|keliru",
         r"(?:kita|kami) (?:selalu )?(?:pakai|pake|menggunakan)|di (?:sini|proyek ini|repo ini)|selalu|harus|"
@@ -56,7 +56,7 @@ PHRASES = Phrases(
     r"harusnya|seharusnya|ada di|yang (?:benar|satunya)",
     fillers=r"eh|aduh|duh|lho|loh|wah|tapi|tolong|woi",
     harmless=(r"kalau|kalo|jika|apabila|apakah|mungkin|katanya|(?:dia|mereka|klien|user) bilang",),
-    content=rf"terima kasih|makasih|{_NOT} (?:apa|usah|perlu|masalah)|"
+    agreement=rf"terima kasih|makasih|{_NOT} (?:apa|usah|perlu|masalah)|"
     rf"(?:sudah|udah) (?:bagus|benar|cukup|oke|pas)|"
     r"lanjut\w{0,3}|belum|itu saja",
     praise=r"terima kasih|makasih|mantap|bagus|keren|sip|berhasil",

@@ -36,12 +36,12 @@ PHRASES = Phrases(
         r"^la proxima vez,? (?!\w{2,15}mos\b)\w{2,15}",
         r"^(?:aqui )?(?:usamos|usa|se llama|es) [^.,]{1,50}(?:,| y) no [^ ]{1,30}(?: [^ ]{1,30})?$",
     ),
-    reproaches=(
+    rhetorical_questions=(
         r"por que (?:borraste|cambiaste|eliminaste|tocaste|quitaste|modificaste|"
         r"has (?:borrado|cambiado|quitado))",
         r"cuantas veces (?:te|tengo que)|no te (?:dije|habia dicho)|quien te (?:dijo|pidio)",
     ),
-    grievances=(
+    complaint_hints=(
         r"\w{2,15}(?<!ex)(?<!cons)(?<!pers)(?<!ins)[ai]ste|has \w{2,15}(?:[ai]do|sto|cho|ito)|"
         r"estas \w{2,15}ndo|tu (?:cambio|codigo|solucion|respuesta)",
         r"^(?:eso|esto|asi|ese|esa) (?:\w{2,15} )?(?:no|rompe|sobra)|no (?:era necesario|hacia falta)|"
@@ -50,7 +50,7 @@ PHRASES = Phrases(
         r"^otra vez|te (?:pedi|dije)|(?:yo|solo) queria|no queria|quedamos en|como (?:te )?dije",
         rf"^(?:no|nunca) (?:me |lo |la )?(?:{_DONT})",
     ),
-    remedies=(
+    request_hints=(
         r"^(?:usa|utiliza|vuelve a|restaura|revierte|(?:deja|quita|pon|cambia|arregla|corrige)(?:l[oa]s?)?)|"
         r"como estaba|en (?:vez|lugar) de|sino|, no \w{1,20}",
         r"mal|equivocad[oa]|no (?:debias|tenias que)",
@@ -63,7 +63,7 @@ PHRASES = Phrases(
     r"(?:el|la|los|las) \w{2,20} (?:es|son)",
     fillers=r"oye|uf+|ay|pero|pues|por favor|a ver|espera",
     harmless=(r"^si(?!,)|(?:dime|avisame|se|revisa|comprueba) si|dice|dijo|quizas?|tal vez|no creo que",),
-    content=r"gracias|(?:esta|estan|todo|muy) bien|perfecto|no (?:pasa nada|hace falta|te preocupes|hay)|"
+    agreement=r"gracias|(?:esta|estan|todo|muy) bien|perfecto|no (?:pasa nada|hace falta|te preocupes|hay)|"
     r"(?:todavia|aun) no|por (?:hoy|ahora)|eso es todo|nada mas",
     praise=r"gracias|perfecto|genial|excelente|(?:muy|esta|quedo) bien|buen trabajo|me (?:gusta|encanta)",
     apologies=r"me equivoque|me he equivocado|(?:culpa mia|mi culpa|error mio|mi error|fallo mio)|"

@@ -1,0 +1,18 @@
+"""The profile of each host: the facts that differ from one coding agent to the next."""
+
+from vault_memory.base.errors import VaultError
+from vault_memory.config.hosts.claude_code import ClaudeCode
+from vault_memory.config.hosts.codex import Codex
+from vault_memory.config.hosts.pi import Pi, Selesai
+from vault_memory.config.hosts.profile import TASK_VARIABLE, Event, HookProfile, HostProfile
+
+__all__ = ["HOOK_PROFILES", "PROFILES", "TASK_VARIABLE", "Event", "HookProfile", "HostProfile", "profile_for"]
+
+PROFILES = {profile.name: profile for profile in (Selesai(), Pi(), ClaudeCode(), Codex())}
+HOOK_PROFILES = {name: profile for name, profile in PROFILES.items() if isinstance(profile, HookProfile)}
+
+
+def profile_for(name: str) -> HostProfile:
+    if name not in PROFILES:
+        raise VaultError(f"There is no host of that name. The hosts are {', '.join(PROFILES)}.")
+    return PROFILES[name]

@@ -1,0 +1,59 @@
+"""The profile of Codex."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault_memory.base.paths import from_variable
+from vault_memory.base.text import legible
+from vault_memory.config.hosts.profile import HookProfile
+
+if TYPE_CHECKING:
+    from vault_memory.config import Config
+
+_TOOL_FEATURES = ("hooks", "shell_tool", "view_image", "goals", "apps", "plugins", "multi_agent")
+
+
+class Codex(HookProfile):
+    name = "codex"
+    title = "Codex"
+    directory_variable = "CODEX_HOME"
+    context_limit = 9600  # it allows 2,500 tokens, and counts four bytes as one token
+    hides_tool_text = True
+
+    @property
+    def directory(self) -> Path:
+        return from_variable(self.directory_variable, "~/.codex")
+
+    @property
+    def settings(self) -> Path:
+        return self.directory / "config.toml"
+
+    @property
+    def transcript_folders(self) -> tuple[Path, ...]:
+        return self.directory / "sessions", self.directory / "archived_sessions"
+
+    @property
+    def skills(self) -> Path:
+        return Path.home() / ".agents" / "skills"
+
+    def context_size(self, text: str) -> int:
+        return len(text.encode(errors="replace"))
+
+    def recognises(self, transcript: Path | None) -> bool:
+        return transcript is not None and transcript.name.startswith("rollout-")
+
+    def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
+        import shutil
+
+        overrides = [*(f"features.{name}=false" for name in _TOOL_FEATURES), 'web_search="disabled"']
+        with suppress(OSError, ValueError):
+            servers = tomllib.loads(legible(self.settings.read_bytes())).get("mcp_servers", ())
+            overrides += (f"mcp_servers.{name}.enabled=false" for name in servers)
+        isolation = ["--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
+        isolation += (word for override in overrides for word in ("-c", override))
+        return shutil.which("codex") or "codex", "exec", *isolation, *self.model_option(config), "-"

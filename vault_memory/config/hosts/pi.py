@@ -1,0 +1,53 @@
+"""The profiles of Pi and of Selesai, which is built on Pi. Both load our extension."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault_memory.base.paths import agent_dir, from_variable
+from vault_memory.config.hosts.profile import HostProfile
+
+if TYPE_CHECKING:
+    from vault_memory.config import Config
+
+
+class Pi(HostProfile):
+    name = "pi"
+    title = "Pi"
+    directory_variable = "PI_CODING_AGENT_DIR"
+    transcripts_variable = "PI_CODING_AGENT_SESSION_DIR"
+    subagent_variable = "SELESAI_SUBAGENT_CHILD"  # Selesai also loads the extensions installed in Pi
+    bundles_hermes = False  # pi-hermes-memory is always loaded
+
+    @property
+    def directory(self) -> Path:
+        return from_variable(self.directory_variable, "~/.pi/agent")
+
+    @property
+    def transcript_folders(self) -> tuple[Path, ...]:
+        default = self.directory / "sessions"
+        return default, from_variable(self.transcripts_variable, default)
+
+    def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
+        options = [
+            ("--model", config.llm_model_override or model),
+            ("--thinking", config.llm_thinking_override),
+            *(("--extension", os.path.expanduser(path)) for path in config.child_extension_paths),  # noqa: PTH111
+        ]
+        words = (word for flag, value in options if value for word in (flag, value))
+        return *(command or [self.name]), "-p", "--no-session", "--no-extensions", "--no-tools", *words
+
+
+class Selesai(Pi):
+    name = "selesai"
+    title = "Selesai"
+    directory_variable = "SELESAI_CODING_AGENT_DIR"
+    transcripts_variable = "SELESAI_CODING_AGENT_SESSION_DIR"
+    bundles_hermes = True
+
+    @property
+    def directory(self) -> Path:
+        return agent_dir()

@@ -1,0 +1,81 @@
+"""What a host's profile states.
+
+The prompt hook imports every profile, so they are plain classes (dataclasses would add 10 ms), and
+they import what only `print_mode` needs inside that method (shutil would add 3 ms).
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+if TYPE_CHECKING:
+    from vault_memory.config import Config
+
+TASK_VARIABLE = "VAULT_MEMORY_TASK"
+"""Set for a model's command. If that command is a host, our hooks and extension do nothing in it."""
+
+Event = Literal["started", "prompted", "turn_ended", "compacting", "ended"]
+"""The stages in the life cycle of a conversation."""
+
+
+class HostProfile(ABC):
+    """Folders are properties, because environment variables can move them."""
+
+    name: str  # as typed after `install`, and as the actor of its commits
+    title: str  # as people write it
+    directory_variable: str  # the environment variable that moves `directory`
+    subagent_variable = ""  # the environment variable that is set in its subagents' processes
+
+    @property
+    @abstractmethod
+    def directory(self) -> Path:
+        """The folder of the host's settings."""
+
+    @property
+    @abstractmethod
+    def transcript_folders(self) -> tuple[Path, ...]: ...
+
+    @property
+    def skills(self) -> Path:
+        """The folder where the host looks for the user's own skills."""
+        return self.directory / "skills"
+
+    @abstractmethod
+    def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
+        """Return a command that asks the host's model once, with no tools, hooks or transcript.
+
+        A host that reports them gives the `command` that started it and the conversation's `model`.
+        """
+
+
+class HookProfile(HostProfile):
+    """A host that runs `vault-memory hook` for each event, and calls the tools through MCP."""
+
+    events: ClassVar[Mapping[str, Event]] = {
+        "SessionStart": "started",
+        "UserPromptSubmit": "prompted",
+        "Stop": "turn_ended",
+        "PreCompact": "compacting",
+        "SessionEnd": "ended",
+    }
+    context_limit: int  # the host truncates a hook's text that has a greater `context_size`
+    start_options: ClassVar[Mapping[str, object]] = {}  # extra fields in the answer to the first event
+    project_variable = ""  # the environment variable that names the folder where the host started
+    hides_tool_text = False  # it shows the model a tool's structured result in place of the text
+
+    @abstractmethod
+    def context_size(self, text: str) -> int:
+        """Measure a hook's text as the host does."""
+
+    @abstractmethod
+    def recognises(self, transcript: Path | None) -> bool:
+        """Tell whether an event with this transcript can be this host's, when the hook is given no name."""
+
+    @staticmethod
+    def model_option(config: Config) -> tuple[str, ...]:
+        # With llmBaseUrl set, the override names a model of that endpoint, which the host does not have.
+        is_for_host = config.llm_model_override and not config.llm_base_url
+        return ("--model", config.llm_model_override) if is_for_host else ()

@@ -1,0 +1,34 @@
+"""The work on a hook's event that the host does not wait for."""
+
+from pathlib import Path
+
+from vault_memory.api import context, lifecycle, tasks
+from vault_memory.api.client import Caller, Client
+from vault_memory.api.lifecycle import Conversation, recording_errors
+from vault_memory.base.paths import Home
+from vault_memory.hosts import skill_links
+from vault_memory.hosts.hook import tickets
+from vault_memory.hosts.hook.event import HookEvent
+
+
+def run(event: HookEvent, home: Home, ticket: Path) -> None:
+    client = client_for(event, home)
+    conversation = Conversation(client, event.transcript)
+    with tasks.logged(home, f"hook ({event.kind or 'other event'})"):
+        with tickets.in_turn(ticket):
+            if event.kind:
+                conversation.record(event.kind, prompt=event.prompt)
+        lifecycle.start_worker(client)
+        if event.kind == "prompted" or event.is_after_compaction:
+            return
+        with recording_errors(home, "hook"):
+            client.prepared()
+            if event.kind != "started":  # the response to that event updates them
+                skill_links.update(client)
+        conversation.follow_up(event.kind)
+        if event.kind == "started" and context.recalls(client.config):
+            lifecycle.update_search_index(client)  # a prompt hook would time out during a long rebuild
+
+
+def client_for(event: HookEvent, home: Home) -> Client:
+    return Client.of(home, Caller(actor=event.host.name, cwd=event.cwd, session=event.session))

@@ -1,0 +1,124 @@
+"""Installing in a host that has hooks, an MCP server and a folder of skills, and testing the result."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vault_memory.api.doctor import Findings
+from vault_memory.base import process, resources
+from vault_memory.base.text import one_line, plural
+from vault_memory.config.hosts import HookProfile
+from vault_memory.hosts import launch, skill_links
+from vault_memory.hosts.install.edits import Item, Setting
+from vault_memory.hosts.install.installer import Installer
+from vault_memory.hosts.install.plan import read_receipt
+
+SERVER = "vault-memory"
+
+_TEST_TIMEOUT_S = 30
+
+Profile_co = TypeVar("Profile_co", bound=HookProfile, covariant=True)
+
+
+class HookInstaller(Installer[Profile_co]):
+    hooks_file: str  # its name in the host's folder, and in hooks/<host>/ among our templates
+
+    @property
+    def hooks_path(self) -> Path:
+        return self.host.directory / self.hooks_file
+
+    def hooks(self) -> Iterator[Item]:
+        template = json.loads((resources.HOOKS / self.host.name / self.hooks_file).read_bytes())
+        for event, (group,) in template["hooks"].items():
+            group["hooks"][0]["command"] = self._hook_command(event)
+            # The mark also matches the template's own command, in case someone has copied it by hand.
+            yield Item(self.hooks_path, ("hooks", event), group, mark=f"memory hook {self.host.name}")
+
+    def server(self) -> dict[str, object]:
+        (program, *arguments), variables = _command("mcp"), launch.environment(self.client.home)
+        return {"command": program, "args": arguments, **({"env": variables} if variables else {})}
+
+    def after_install(self) -> Sequence[str]:
+        skill_links.enable(self.client, self.host)
+        return [f"Your global skills are linked into {self.host.skills}."]
+
+    def after_uninstall(self) -> None:
+        skill_links.disable(self.host)
+
+    def check(self) -> Findings:
+        for change, _ in read_receipt(self.host):
+            if isinstance(change, Item) and self.host.events.get(change.keys[-1]) == "started":
+                yield from _test_hook(change.value["hooks"][0]["command"], change.keys[-1])
+            elif isinstance(change, Setting) and change.keys[-1] == SERVER:
+                yield from self._test_server(change.value)
+
+    def _hook_command(self, event: str) -> str:
+        """If Python is gone, a conversation starts with one warning, and the other hooks are silent."""
+        name, home = self.host.name, self.client.home
+        variables = launch.environment(home)
+        command = process.join_command(_command("hook", name))
+        if process.WINDOWS:
+            # The shell may be Git Bash or cmd.exe, which set variables and echo JSON in different ways.
+            option = ["--home", process.quote(str(home.root))] if variables else []
+            return " ".join([command, *option, "|| exit 0"])
+        assignments = [f"{variable}={process.quote(value)}" for variable, value in variables.items()]
+        warning = json.dumps(
+            {"systemMessage": f"vault-memory did not start. Run `vault-memory install {name}`."}
+        )
+        fallback = f"echo {process.quote(warning)}" if self.host.events[event] == "started" else "true"
+        return " ".join([*assignments, command, "||", fallback])
+
+    def _test_server(self, server: dict[str, Any]) -> Findings:
+        remedy = f"Run `vault-memory install {self.host.name}`."
+        installed_home = server.get("env", {}).get("VAULT_MEMORY_HOME")
+        if installed_home and Path(installed_home).resolve() != self.client.home.root.resolve():
+            yield "warning", f"it uses the memory in {installed_home}, not this one. {remedy}"
+        try:
+            tool_count, result = _call_server(server)
+        except Exception:  # noqa: BLE001  (the SDK raises groups of its own and the system's errors)
+            yield "problem", f"the MCP server did not answer. {remedy}"
+            return
+        if result.is_error:
+            yield "problem", f"the MCP server cannot read the vault: {one_line(result.content[0].text, 300)}"
+        else:
+            yield "ok", f"the MCP server offers {plural(tool_count, 'tool')}, and answers from the vault"
+
+
+def _command(*arguments: str) -> list[str]:
+    return [*launch.PYTHON, "-m", "vault_memory", *arguments]
+
+
+def _test_hook(command: str, start_event: str) -> Findings:
+    # After a compaction a hook returns the context, but starts no sync.
+    event = json.dumps({"hook_event_name": start_event, "source": "compact", "cwd": os.sep}).encode()
+    try:
+        done = subprocess.run(command, shell=True, input=event, capture_output=True, timeout=_TEST_TIMEOUT_S)
+        answer = json.loads(done.stdout)
+    except (subprocess.TimeoutExpired, ValueError):
+        yield "problem", f"the hook gave no answer that the host could read within {_TEST_TIMEOUT_S} seconds"
+        return
+    if output := answer.get("hookSpecificOutput"):
+        yield "ok", f"the hook gives {plural(len(output['additionalContext']), 'character')} of context"
+    else:
+        yield "problem", f"the hook failed. {answer.get('systemMessage')}"
+
+
+def _call_server(server: dict[str, Any]) -> tuple[int, Any]:
+    """Start the server as its settings say. Return the number of tools, and the result of one call."""
+    import anyio
+    from mcp import Client, StdioServerParameters  # this import takes about 0.9 s
+
+    parameters = StdioServerParameters(
+        command=server["command"], args=server["args"], env=os.environ | server.get("env", {}), cwd=os.sep
+    )
+
+    async def call() -> tuple[int, Any]:
+        with anyio.fail_after(_TEST_TIMEOUT_S):
+            async with Client(parameters) as client:
+                offered = await client.list_tools()
+                return len(offered.tools), await client.call_tool("skill_manage", {"action": "view"})
+
+    return anyio.run(call)

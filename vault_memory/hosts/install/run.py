@@ -1,0 +1,85 @@
+"""The operations `install` and `uninstall`, and the checks that `doctor` runs on installed hosts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from vault_memory.api import doctor
+from vault_memory.api.client import Client
+from vault_memory.api.dialog import Dialog
+from vault_memory.api.doctor import Check, Findings
+from vault_memory.api.serialize import to_json
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import printable
+from vault_memory.config.hosts import PROFILES, HostProfile, profile_for
+from vault_memory.hosts.install.claude_code import ClaudeCodeInstaller
+from vault_memory.hosts.install.codex import CodexInstaller
+from vault_memory.hosts.install.edits import Draft
+from vault_memory.hosts.install.installer import Installer
+from vault_memory.hosts.install.pi import PiInstaller
+from vault_memory.hosts.install.plan import InstallPlan, Step, read_receipt
+
+_INSTALLERS: dict[str, Callable[[Any, Client], Installer[HostProfile]]] = {
+    "selesai": PiInstaller,
+    "pi": PiInstaller,
+    "claude-code": ClaudeCodeInstaller,
+    "codex": CodexInstaller,
+}
+
+
+@dataclass(frozen=True)
+class InstallResult:
+    host: str
+    changes: Sequence[Step]
+    notes: Sequence[str] = ()
+
+
+def plan_install(client: Client, name: str) -> InstallPlan:
+    """Work out what `install` would change. Nothing is written."""
+    installer = _installer(client, name)
+    return InstallPlan(installer.host, installer.changes())
+
+
+def install(client: Client, name: str, *, yes: bool = False, dialog: Dialog | None = None) -> InstallResult:
+    def agrees(question: str) -> bool:
+        return yes or (dialog is not None and dialog.confirm(printable(question)))
+
+    installer = _installer(client, name)
+    wanted = installer.changes()
+    steps = InstallPlan(installer.host, wanted).steps
+    if steps and not agrees("Make these changes?"):
+        raise VaultError("Nothing was changed. Add --yes to make the changes.", changes=to_json(steps))
+
+    client.prepared()
+    InstallPlan(installer.host, wanted).apply()  # a running host may have saved its settings meanwhile
+    notes = [offer.accept() for offer in installer.offers() if agrees(offer.question)]
+    return InstallResult(name, steps, [*notes, *installer.after_install()])
+
+
+def uninstall(client: Client, name: str) -> InstallResult:
+    installer = _installer(client, name)
+    plan = InstallPlan(installer.host, ())
+    plan.apply()
+    installer.after_uninstall()
+    return InstallResult(name, plan.steps)
+
+
+def examine_hosts(client: Client) -> list[Check]:
+    """Check every installed host, from its settings to an answer from the vault."""
+    return doctor.run((name, partial(_findings, _installer(client, name))) for name in PROFILES)
+
+
+def _installer(client: Client, name: str) -> Installer[HostProfile]:
+    host = profile_for(name)
+    return _INSTALLERS[name](host, client)
+
+
+def _findings(installer: Installer[HostProfile]) -> Findings:
+    if not (installed := read_receipt(installer.host)):
+        return
+    draft = Draft()
+    if changed := {str(change.path) for change, _ in installed if not change.is_applied(draft)}:
+        remedy = f"`vault-memory install {installer.host.name}` puts it back."
+        yield "warning", f"what was installed in {' and '.join(sorted(changed))} has changed. {remedy}"
+    yield from installer.check()
