@@ -10,9 +10,10 @@ from tests.support import cli, cli_json, git, made_up_token, subjects, write
 from tests.sync.conftest import machines
 from tests.sync.machines import sync_all
 from vault_memory import Vault
+from vault_memory.api.client import Client
+from vault_memory.api.imports import from_claude_code, from_markdown
 from vault_memory.base import limits
 from vault_memory.base.paths import Home
-from vault_memory.importers.run import from_claude_code, from_markdown
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -27,7 +28,7 @@ def notes(tmp_path):
 
 
 def run(home, folder, dry_run=False):
-    return from_markdown(Store(Home(home)), Caller(actor="test", cwd=home), folder, dry_run=dry_run)
+    return from_markdown(Client.of(Home(home), Caller(actor="test", cwd=home)), folder, dry_run=dry_run)
 
 
 def changes(report):
@@ -200,7 +201,7 @@ def test_another_folder_of_the_same_name_replaces_nothing(home, tmp_path):
     assert sorted(texts(home).values()) == ["Mow the lawn", "Ship the release"]
 
 
-def test_notes_that_came_without_receipts_are_updated_too(home, vault, notes):
+def test_notes_that_the_first_release_imported_are_updated_too(home, vault, notes):
     """The first release named each file's id in the commit, and nothing more."""
     vault.add("A fact")
     ids = {"What- Now": "aaaaaaaaaa", "mine": "bbbbbbbbbb", "gone": "cccccccccc"}
@@ -249,7 +250,7 @@ def test_a_note_with_a_suspected_secret_is_searched_but_stays_out_of_git(home, n
 def test_claude_codes_edited_memory_is_updated(home, user_home):
     for text in ("Built with make", "Use just"):
         write(user_home, ".claude/projects/-srv-orchard/memory/build.md", text)
-        from_claude_code(Store(Home(home)), Caller(actor="test", cwd=home), None, dry_run=False)
+        from_claude_code(Client.of(Home(home), Caller(actor="test", cwd=home)), None, dry_run=False)
     assert texts(home) == {"projects/orchard/memory/claude-code/build.md": "Use just"}
 
 

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from tests.support import cli, cli_json, configure, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory import Vault
+from vault_memory.api.client import Client
+from vault_memory.api.imports import from_hermes
 from vault_memory.base.paths import Home
 from vault_memory.importers.hermes import entries
-from vault_memory.importers.hermes.layout import holds_data
-from vault_memory.importers.run import from_hermes
+from vault_memory.importers.hermes.layout import holds_hermes_data
 from vault_memory.memory import standing
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -39,7 +40,7 @@ def sample(tmp_path):
 
 
 def run(home, directory, dry_run=False):
-    return from_hermes(Store(Home(home)), Caller(actor="cli", cwd=Path.cwd()), directory, dry_run=dry_run)
+    return from_hermes(Client.of(Home(home), Caller(actor="cli", cwd=Path.cwd())), directory, dry_run=dry_run)
 
 
 def held(home):
@@ -163,7 +164,7 @@ def test_files_read_as_people_save_them(home, agent, encoding, newline):
 )
 def test_any_entries_survive_being_joined_and_split(texts):
     joined = "\n§\n".join(text + DATED for text in texts)
-    assert [entries.decoded(entry).text for _, entry in entries.split(joined)] == texts
+    assert [entries.parse(entry).text for _, entry in entries.split(joined)] == texts
 
 
 def test_a_secret_costs_only_its_own_item(home, agent):
@@ -344,13 +345,13 @@ def test_settings_come_from_the_original_that_install_kept(home, agent, tmp_path
 
 
 def test_the_usual_directories_are_found_and_an_empty_one_is_refused(home, user_home, agent):
-    assert not holds_data(agent, Home(home))
+    assert not holds_hermes_data(agent, Home(home))
     assert "no pi-hermes-memory data" in cli_json("import", "hermes")["error"]
     assert "does not exist" in cli_json("import", "hermes", agent / "typo")["error"]
 
     write(user_home, ".pi/agent/projects-memory/api/MEMORY.md", "From Pi.")
     write(user_home, ".selesai/agent/pi-hermes-memory/USER.md", "From Selesai.")
-    assert holds_data(user_home / ".pi/agent", Home(home))
+    assert holds_hermes_data(user_home / ".pi/agent", Home(home))
     assert ".pi/agent holds memories too" in run(home, None).warnings[0]
     run(home, user_home / ".pi/agent/projects-memory")
     assert set(held(home)) == {"From Pi.", "From Selesai."}

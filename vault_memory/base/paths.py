@@ -38,6 +38,7 @@ class Home:
         self.forgotten = data / "sessions.forgotten"  # hashes of forgotten conversations
         self.queue = data / "queue"
         self.imported_settings = data / "imported-settings.txt"
+        self.hermes_settings = data / "hermes-memory-config"  # with suffixes, the copies that `install` makes
         self.learning = learning = data / "learning"
         self.learning_usage = learning / "ledger.json"
         self.bookmarks = learning / "bookmarks"  # how far each conversation has been reviewed

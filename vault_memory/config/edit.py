@@ -25,16 +25,19 @@ def set_value(path: Path, setting: SettingSpec, typed: str) -> None:
     value = setting.convert(value)
     if value == (typed,) and "," in typed:
         raise VaultError(f'That could be one item or several. Write {setting.key} as ["a", "b"].')
+    write_value(path, setting, value)
 
+
+def write_value(path: Path, setting: SettingSpec, value: object) -> None:
     document = _read(path)
-    table, key = _find(document, setting) or _new_place(document, setting)
+    table, key = find(document, setting.key) or _new_place(document, setting)
     table[key] = value
     replace_file(path, document.as_string().encode())
 
 
 def unset_value(path: Path, setting: SettingSpec) -> None:
     document = _read(path)
-    if found := _find(document, setting):
+    if found := find(document, setting.key):
         table, key = found
         del table[key]
         replace_file(path, document.as_string().encode())
@@ -52,13 +55,13 @@ def _read(path: Path) -> tomlkit.TOMLDocument:
 Table = MutableMapping[str, Any]
 
 
-def _find(table: Table, setting: SettingSpec, prefix: str = "") -> tuple[Table, str] | None:
-    """Locate the setting under whatever spelling the file uses."""
+def find(table: Table, wanted: str, prefix: str = "") -> tuple[Table, str] | None:
+    """Return the table that sets `wanted`, and the key as the file spells it."""
     for key, value in table.items():
         if isinstance(value, MutableMapping):
-            if found := _find(value, setting, f"{prefix}{key}."):
+            if found := find(value, wanted, f"{prefix}{key}."):
                 return found
-        elif normalised(prefix + key) == normalised(setting.key):
+        elif normalised(prefix + key) == normalised(wanted):
             return table, key
     return None
 

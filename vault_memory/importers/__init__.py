@@ -1,1 +1,1 @@
-"""Moving in from other tools. Each source is read into a `Haul`, and `landing` puts any haul in the vault."""
+"""Importing from other tools. Each source is read into an `ImportBatch`, and `apply` writes any batch."""

@@ -1,17 +1,17 @@
-"""What earlier imports took. Their commits list it, so the record is synced and outlives the files.
+"""The record of earlier imports. It is in their commits, so it is synced and outlives the files.
 
-Besides an `Id` for each item, the commit of an import of files has one `Folder` trailer, and an
+Besides an `Id` trailer for each item, the commit of an import of files has one `Folder` trailer, and an
 `Imported` trailer for each file. They hold only hashes. A masked note is in no commit, so its
-receipt stays on this machine, in the same form.
+trailers are kept in a file on this machine.
 """
 
 import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 
+from vault_memory.base import records
 from vault_memory.base.dates import now
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import VaultPaths
@@ -33,13 +33,13 @@ class ImportOrigin(NamedTuple):
     location: str
 
 
-class Receipt(NamedTuple):
-    """What one import made of one file."""
+class ImportedFile(NamedTuple):
+    """Hashes that link a file at the source to the file that one import made of it."""
 
     source: str  # its path below the imported folder
     version: str  # its content there
-    path: str  # where it was put
-    content: str  # what was put there
+    path: str  # where it was written
+    content: str  # what was written there
     entry: str  # the id by which to find it after a move
 
 
@@ -47,7 +47,7 @@ class Receipt(NamedTuple):
 class PastImport:
     time: datetime
     origin: ImportOrigin
-    receipts: list[Receipt]
+    files: list[ImportedFile]
 
 
 class ImportHistory:
@@ -59,12 +59,16 @@ class ImportHistory:
         history = log.commits(root, *wanted, "HEAD", "--")
         undone = commits.undone(history)
         self.commits = [one for one in reversed(history) if one.action == ACTION and one.id not in undone]
-        self.entries = transaction.query(lambda view: view.catalog.entries())
-        # The files speak for themselves in a vault that was copied without its history.
-        self.ids = {entry.id for entry in self.entries}.union(*(one.trailers("Id") for one in self.commits))
-        self.batches = _merged([*_batches(self.commits)], [*_batches(_local_records(vault))])
+        entries = transaction.query(lambda view: view.catalog.entries())
+        self.entries = {entry.path: entry for entry in entries}
+        # The entries' own ids count too, since a vault may have been copied without its history.
+        self.ids = {entry.id for entry in entries}.union(*(one.trailers("Id") for one in self.commits))
+        # Merging keeps the commits in their order, whatever the machines' clocks said.
+        self.imports = list(
+            heapq.merge(_parse(self.commits), _parse(_local_records(vault)), key=lambda past: past.time)
+        )
         paths = (f"{tombstones.FOLDER}/{file.name}" for file in root.glob(f"{tombstones.FOLDER}/*"))
-        self._purges = [
+        self._tombstones = [
             tombstones.Tombstone.parse(path, transaction.tree.read(path) or b"") for path in paths
         ]
 
@@ -72,42 +76,34 @@ class ImportHistory:
         return item_id in self.ids or self.was_purged(item_id)
 
     def was_purged(self, item_id: str) -> bool:
-        return any(purge.marks("id", item_id) for purge in self._purges)
+        return any(tombstone.marks("id", item_id) for tombstone in self._tombstones)
 
 
-def trailers(origin: ImportOrigin, receipts: Iterable[Receipt]) -> tuple[str, ...]:
-    lines = [f"Imported: {' '.join(receipt)}" for receipt in receipts]
+def trailers(origin: ImportOrigin, files: Iterable[ImportedFile]) -> tuple[str, ...]:
+    lines = [f"Imported: {' '.join(file)}" for file in files]
     return (f"Folder: {' '.join(origin)}", *lines) if lines else ()
 
 
-def keep_locally(vault: VaultPaths, origin: ImportOrigin, receipts: Iterable[Receipt]) -> None:
-    if lines := trailers(origin, receipts):
-        file = _local_file(vault)
+def record_locally(vault: VaultPaths, origin: ImportOrigin, files: Iterable[ImportedFile]) -> None:
+    """Add a paragraph to the local record: the time in seconds, and then the trailers."""
+    if lines := trailers(origin, files):
         paragraph = "\n".join([str(int(now().timestamp())), *lines, "", ""])
-        replace_file(file, (file.read_bytes() if file.exists() else b"") + paragraph.encode())
+        replace_file(
+            vault.imported_uncommitted, (records.read_text(vault.imported_uncommitted) + paragraph).encode()
+        )
 
 
 def _local_records(vault: VaultPaths) -> Iterator[Commit]:
-    """Each paragraph is a time followed by trailers, which we read as a commit's."""
-    file = _local_file(vault)
-    for paragraph in file.read_bytes().decode(errors="replace").split("\n\n") if file.exists() else ():
+    """Yield each paragraph of the local record as if it were a commit."""
+    for paragraph in records.read_text(vault.imported_uncommitted).split("\n\n"):
         seconds, _, lines = paragraph.partition("\n")
         if seconds.isdecimal():
             yield Commit("", (), "", datetime.fromtimestamp(int(seconds), UTC), f"\n\n{lines}")
 
 
-def _batches(imports: Iterable[Commit]) -> Iterator[PastImport]:
+def _parse(imports: Iterable[Commit]) -> Iterator[PastImport]:
     for commit in imports:
         origin, rows = (commit.trailer("Folder") or "").split(), map(str.split, commit.trailers("Imported"))
         if len(origin) == len(ImportOrigin._fields):
-            receipts = [Receipt(*row) for row in rows if len(row) == len(Receipt._fields)]
-            yield PastImport(commit.time, ImportOrigin(*origin), receipts)
-
-
-def _merged(committed: list[PastImport], local: list[PastImport]) -> list[PastImport]:
-    """Order by time, except that commits keep their order whatever the machines' clocks said."""
-    return [*heapq.merge(committed, local, key=lambda batch: batch.time)]
-
-
-def _local_file(vault: VaultPaths) -> Path:
-    return vault.imported_uncommitted
+            files = [ImportedFile(*row) for row in rows if len(row) == len(ImportedFile._fields)]
+            yield PastImport(commit.time, ImportOrigin(*origin), files)

@@ -1,4 +1,4 @@
-"""Putting a haul into the vault as one commit. An item that cannot go in costs only itself."""
+"""Writing a batch to the vault as one commit. An item that is refused is skipped, and the rest go in."""
 
 import errno
 import itertools
@@ -11,22 +11,21 @@ from pathlib import Path, PurePosixPath
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import READ_AS_WINDOWS_1252, plural
-from vault_memory.config import CAP_KEYS
 from vault_memory.importers import already_imported, settings
 from vault_memory.importers.destinations import Destinations
-from vault_memory.importers.earlier_notes import Earlier
 from vault_memory.importers.items import (
     EntryItem,
-    File,
+    FileItem,
     ImportBatch,
     RuleItem,
     SettingItem,
     SkillItem,
-    Skipped,
+    VaultItem,
 )
+from vault_memory.importers.matching import FileMatcher
 from vault_memory.importers.notes import NoteWriter
-from vault_memory.importers.report import Imported, ImportReport
-from vault_memory.importers.writer import HereAlreadyError, ItemWriter
+from vault_memory.importers.report import AlreadyPresentError, Imported, ImportReport, Skipped
+from vault_memory.importers.writer import ItemWriter
 from vault_memory.memory import standing
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
@@ -35,24 +34,21 @@ from vault_memory.store.format.layout import Folder
 from vault_memory.store.projects import Project
 from vault_memory.store.write.transaction import Transaction
 
-_Item = EntryItem | File | SkillItem | RuleItem | SettingItem
-_BAD_PATH = (errno.ENAMETOOLONG, errno.EACCES)
+_PATH_ERRORS = (errno.ENAMETOOLONG, errno.EACCES)
 
 
-def apply_import(store: Store, caller: Caller, haul: ImportBatch, *, dry_run: bool) -> ImportReport:
+def apply_import(store: Store, caller: Caller, batch: ImportBatch, *, dry_run: bool) -> ImportReport:
     with _destination(store, dry_run) as destination:
         report = destination.write(
-            lambda transaction: _Landing(destination, transaction, haul).run(caller, dry_run),
+            lambda transaction: _ImportRun(destination, transaction, batch).run(caller, dry_run),
             hand_edits=not dry_run,
         )
-    local = [value for value in haul.settings if value.key not in CAP_KEYS]
-    settings.apply_local(store, local, report, dry_run=dry_run)
-    return report
+    return settings.apply_local(store, batch.local_settings, report)
 
 
 @contextmanager
 def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
-    """A dry run is a transaction that is never committed. It must not be what creates the vault."""
+    """Yield the store to write to. A dry run is an uncommitted transaction, and must not create the vault."""
     if dry_run and not (store.vault.root / ".git").exists():
         with tempfile.TemporaryDirectory() as scratch:
             yield Store(Home(Path(scratch)), store.progress)
@@ -61,126 +57,123 @@ def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
         yield store
 
 
-class _Landing:
-    def __init__(self, store: Store, transaction: Transaction, haul: ImportBatch) -> None:
-        self._store, self._transaction, self._haul = store, transaction, haul
-        self._report = ImportReport()
+class _ImportRun:
+    def __init__(self, store: Store, transaction: Transaction, batch: ImportBatch) -> None:
+        self._store, self._transaction, self._batch = store, transaction, batch
+        self._imported: list[Imported] = []
+        self._skipped: list[Skipped] = []
         self._projects = projects.known(store)
-        self._homes: dict[Project, Project] = {}
-        self._record = already_imported.ImportHistory(transaction, store.vault)
+        self._matched_projects: dict[Project, Project] = {}
+        self._history = already_imported.ImportHistory(transaction, store.vault)
 
-        files: dict[File, Folder] = {}
-        for item in haul.items:
-            with suppress(VaultError):  # placing it gives the same refusal, which is then reported
-                if isinstance(item, File):
-                    files[item] = Folder(
-                        item.target, self._home_of(item.project).name if item.project else None
-                    )
-        destinations = Destinations(transaction)
-        destinations.prepare(files.items())
-        self._earlier = Earlier(transaction, store.home, self._record, haul, files)
-        self._placer = ItemWriter(transaction, destinations, haul.tool)
-        self._notes = NoteWriter(transaction, destinations, self._record, self._earlier, haul.tool)
+        files: dict[FileItem, Folder] = {}
+        for item in batch.items:
+            with suppress(VaultError):  # writing the item raises the same error, which is then reported
+                if isinstance(item, FileItem):
+                    project = self._vault_project(item.project).name if item.project else None
+                    files[item] = Folder(item.target, project)
+        destinations = Destinations(transaction, files)
+        self._matcher = FileMatcher(transaction, store.home, self._history, batch, files)
+        self._items = ItemWriter(transaction, destinations, batch.tool)
+        self._notes = NoteWriter(transaction, destinations, self._history, self._matcher, batch.tool)
 
     def run(self, caller: Caller, dry_run: bool) -> ImportReport:
-        report = self._report
-        ids: dict[str, None] = {}
-        caps = [value for value in self._haul.settings if value.key in CAP_KEYS]
-        items: list[_Item] = [*self._haul.items, *caps]
-        for item in self._store.progress(items, "Importing"):
-            if self._came_before(item):
-                report.unchanged += 1
+        ids: list[str] = []  # of the items that a later import must leave out
+        unchanged = 0
+        for item in self._store.progress(self._batch.items, "Importing"):
+            if self._was_imported(item):
+                unchanged += 1
                 continue
             try:
-                report.imported.append(imported := self._with_encoding_remark(self._place(item)))
+                self._imported.append(imported := self._with_encoding_remark(self._write(item)))
                 if not imported.masked and imported.kind != "attachment":
-                    ids[item.id] = None
+                    ids.append(item.id)
             except VaultError as error:
-                report.skipped.append(Skipped(item.source, str(error)))
-                if isinstance(error, HereAlreadyError):  # and must not come back once that is removed
-                    ids[item.id] = None
+                self._skipped.append(Skipped(item.source, str(error)))
+                if isinstance(error, AlreadyPresentError):  # it must stay out if that copy is removed
+                    ids.append(item.id)
             except OSError as error:
-                if error.errno not in _BAD_PATH:
+                if error.errno not in _PATH_ERRORS:
                     raise
-                report.skipped.append(Skipped(item.source, f"it cannot be placed: {error.strerror}"))
+                self._skipped.append(Skipped(item.source, f"it cannot be placed: {error.strerror}"))
 
-        if any(imported.kind == "standing" for imported in report.imported):
-            report.warnings += map(str, standing_file.warnings(self._transaction.read(standing.FILE) or b""))
-        if not dry_run:
-            report.commit = self._commit(caller, tuple(ids))
-        report.warnings += self._transaction.warnings
-        return report
+        warnings: list[str] = []
+        if any(imported.kind == "standing" for imported in self._imported):
+            warnings += map(str, standing_file.warnings(self._transaction.read(standing.FILE) or b""))
+        return ImportReport(
+            dry_run=dry_run,
+            imported=self._imported,
+            unchanged=unchanged,
+            skipped=self._skipped,
+            commit=None if dry_run else self._commit(caller, tuple(dict.fromkeys(ids))),
+            warnings=(*warnings, *self._transaction.warnings),
+        )
 
     def _commit(self, caller: Caller, ids: tuple[str, ...]) -> str | None:
-        count = sum(not imported.masked for imported in self._report.imported)
-        message = caller.message(
-            already_imported.ACTION, f"Import {plural(count, 'item')} from {self._haul.tool}", ids
-        )
-        origin = self._earlier.origin
-        commit = self._transaction.commit(
-            replace(message, trailers=already_imported.trailers(origin, self._notes.receipts))
-        )
+        count = sum(not imported.masked for imported in self._imported)
+        subject = f"Import {plural(count, 'item')} from {self._batch.tool}"
+        message, origin = caller.message(already_imported.ACTION, subject, ids), self._matcher.origin
+        trailers = already_imported.trailers(origin, self._notes.committed)
+        commit = self._transaction.commit(replace(message, trailers=trailers))
         self._notes.write_outside_commit()
-        already_imported.keep_locally(self._store.vault, origin, self._notes.local_receipts)
+        already_imported.record_locally(self._store.vault, origin, self._notes.uncommitted)
         return commit
 
-    def _came_before(self, item: _Item) -> bool:
-        if isinstance(item, File):
-            return item in self._earlier.sources and self._earlier.has(item)
-        return self._record.has(item.id)
+    def _was_imported(self, item: VaultItem) -> bool:
+        if isinstance(item, FileItem):
+            return item in self._matcher.source_keys and self._matcher.was_imported(item)
+        return self._history.has(item.id)
 
-    def _place(self, item: _Item) -> Imported:
+    def _write(self, item: VaultItem) -> Imported:
         if isinstance(item, SettingItem):
-            return settings.place_cap(self._transaction, item)
+            return settings.write_cap(self._transaction, item)
         if isinstance(item, RuleItem):
-            return self._placer.rule(item)
-        project = self._home_of(item.project) if item.project else None
+            return self._items.rule(item)
+        project = self._vault_project(item.project) if item.project else None
         name = project.name if project else None
         if isinstance(item, EntryItem):
-            imported = self._placer.memory(item, name)
+            imported = self._items.entry(item, name)
         elif isinstance(item, SkillItem):
-            imported = self._placer.skill(item, name)
-            self._place_companions(item, imported.path)
+            imported = self._items.skill(item, name)
+            self._write_companions(item, imported.path)
         else:
-            imported = self._notes.place(item, Folder(item.target, name))
+            imported = self._notes.write(item, Folder(item.target, name))
         if project:
             projects.record(self._transaction, project)
         return imported
 
     def _with_encoding_remark(self, imported: Imported) -> Imported:
-        """The vault's copy is UTF-8, so only this report can say that the source's encoding was a guess."""
-        if self._haul.windows_1252.isdisjoint((imported.source, imported.source.rpartition(":")[0])):
+        """Say so if the source's encoding was a guess. The vault's copy is UTF-8, and cannot show that."""
+        if self._batch.windows_1252.isdisjoint((imported.source, imported.source.rpartition(":")[0])):
             return imported
         return replace(imported, remark="; ".join(filter(None, (imported.remark, READ_AS_WINDOWS_1252))))
 
-    def _place_companions(self, skill: SkillItem, path: str) -> None:
+    def _write_companions(self, skill: SkillItem, path: str) -> None:
         for name, file in skill.companions.items():
             try:
-                self._placer.companion(f"{PurePosixPath(path).parent}/{name}", file)
+                self._items.companion(f"{PurePosixPath(path).parent}/{name}", file)
             except VaultError as error:
-                self._report.skipped.append(
-                    Skipped(f"{PurePosixPath(skill.source).parent}/{name}", str(error))
-                )
+                self._skipped.append(Skipped(f"{PurePosixPath(skill.source).parent}/{name}", str(error)))
 
-    def _home_of(self, project: Project) -> Project:
-        """The vault's project for one of the source's."""
-        if project not in self._homes:
+    def _vault_project(self, project: Project) -> Project:
+        """Return the vault's project, existing or new, for one of the source's."""
+        if project not in self._matched_projects:
             for finding in self._transaction.guard.findings("\n".join((project.name, *project.names))):
                 raise VaultError(f"its project's name matches the rule {finding.rule}")
-            self._homes[project] = self._match(project)
-            self._projects.append(self._homes[project])
-        return self._homes[project]
+            self._matched_projects[project] = self._match(project)
+            self._projects.append(self._matched_projects[project])
+        return self._matched_projects[project]
 
     def _match(self, project: Project) -> Project:
-        in_its_folder = [one for one in self._projects if Project(one.name).has_name(project.name)]
-        if not _identity(project):  # only a name is known, as to a checkout outside git
-            namesakes = (one for one in self._projects if one.has_name(project.name))
-            return next(itertools.chain(in_its_folder, namesakes), project)
-        if all(_identity(one) in ((), _identity(project)) for one in in_its_folder):
-            return replace(project, name=in_its_folder[0].name) if in_its_folder else project
-        # Two repositories with one name, both new to the vault.
+        same_folder = [known for known in self._projects if Project(known.name).has_name(project.name)]
+        if not _identity(project):  # only its name is known, as with a checkout outside git
+            same_name = (known for known in self._projects if known.has_name(project.name))
+            return next(itertools.chain(same_folder, same_name), project)
+        if all(_identity(known) in ((), _identity(project)) for known in same_folder):
+            return replace(project, name=same_folder[0].name) if same_folder else project
+        # Another repository has this name, so this one gets a number.
         names = (f"{project.name}-{number}" for number in itertools.count(2))
-        free = next(name for name in names if not any(one.has_name(name) for one in self._projects))
+        free = next(name for name in names if not any(known.has_name(name) for known in self._projects))
         return replace(project, name=free)
 
 

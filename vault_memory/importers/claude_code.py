@@ -1,4 +1,4 @@
-"""Claude Code's memory folders: `projects/<working directory, dashed>/memory/`."""
+"""Reading Claude Code's memory folders: `projects/<working directory, dashed>/memory/`."""
 
 import json
 import os
@@ -15,13 +15,13 @@ from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.importers import source_folder
 from vault_memory.importers.items import ImportBatch, NoteItem
 from vault_memory.importers.markdown import NOTE_SUFFIXES
-from vault_memory.importers.source_folder import Source
+from vault_memory.importers.source_folder import SourceFolder
 from vault_memory.store import Store, projects
 from vault_memory.store.format import skill_file
 from vault_memory.store.projects import Project
 
 _INDEX = "MEMORY.md"
-_POINTER = re.compile(r"\s*(?:[-*+] )?\[[^\]\n]{0,300}\]\(<?([^)>\n]{1,300})>?\).*")
+_LINK_LINE = re.compile(r"\s*(?:[-*+] )?\[[^\]\n]{0,300}\]\(<?([^)>\n]{1,300})>?\).*")
 _OPENING_LINES = 50
 # What usually comes before a project's name in its dashed path.
 _USUAL_PARENTS = re.compile(
@@ -31,10 +31,12 @@ _USUAL_PARENTS = re.compile(
 
 
 def read(directory: Path | None, store: Store) -> ImportBatch:
-    """`directory` is Claude Code's own folder, or any folder on the way down to one project's memory."""
+    """Read `directory`: Claude Code's own folder, or any folder between it and one project's memory."""
     root = source_folder.folder(directory or ClaudeCode().directory)
-    claude = Source(root, ImportBatch("claude-code", name="claude-code", is_whole=False, is_per_machine=True))
-    owners = [*claude.children(root / "projects"), *claude.children(root), root]
+    source = SourceFolder(
+        root, ImportBatch("claude-code", name="claude-code", is_complete=False, is_per_machine=True)
+    )
+    owners = [*source.children(root / "projects"), *source.children(root), root]
     folders = [owner / "memory" for owner in owners if source_folder.is_folder(owner / "memory")]
     if root.name == "memory" or source_folder.is_file(root / _INDEX):
         folders = [root]
@@ -44,37 +46,37 @@ def read(directory: Path | None, store: Store) -> ImportBatch:
             "If it has saved any, name the folder that holds them."
         )
     for folder in folders:
-        if notes := dict(_files(claude, folder)):
-            project = _project(claude, folder.parent, store)
-            claude.haul.items += (_note(claude, path, data, folder, project) for path, data in notes.items())
-    return claude.haul
+        if notes := dict(_files(source, folder)):
+            project = _project(source, folder.parent, store)
+            source.batch.items += (_note(source, path, data, folder, project) for path, data in notes.items())
+    return source.batch
 
 
-def _files(claude: Source, folder: Path) -> Iterator[tuple[Path, bytes]]:
-    for path in claude.files(folder):
+def _files(source: SourceFolder, folder: Path) -> Iterator[tuple[Path, bytes]]:
+    for path in source.files(folder):
         if path.suffix.lower() not in NOTE_SUFFIXES:
-            claude.skip(path, "it is not Markdown or plain text")
-        elif (data := claude.read_text(path)) is None:
+            source.skip(path, "it is not Markdown or plain text")
+        elif (data := source.read_text(path)) is None:
             continue
         elif path.name != _INDEX:
             yield path, data
-        elif own := _without_pointers(decode(data), path.parent):
+        elif own := _without_links(decode(data), path.parent):
             yield path, own.encode()
         else:
-            claude.skip(path, "it only lists the other files")
+            source.skip(path, "it only lists the other files")
 
 
-def _without_pointers(index: str, folder: Path) -> str:
-    """What an index says beside pointing at files. A pointer whose file is gone is all that is left of it."""
+def _without_links(index: str, folder: Path) -> str:
+    """Return an index's text without its links to files. A link to a missing file stays as its trace."""
     lines = [
         line
         for line in index.split("\n")
-        if not ((link := _POINTER.fullmatch(line)) and source_folder.is_file(folder / unquote(link[1])))
+        if not ((link := _LINK_LINE.fullmatch(line)) and source_folder.is_file(folder / unquote(link[1])))
     ]
     return "\n".join(lines) if any(line.strip() and not line.startswith("#") for line in lines) else ""
 
 
-def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Project | None) -> NoteItem:
+def _note(source: SourceFolder, path: Path, data: bytes, folder: Path, project: Project | None) -> NoteItem:
     about_user = False
     with suppress(VaultError):
         # A model wrote this front matter, and as in skills its descriptions hold unquoted colons.
@@ -85,8 +87,8 @@ def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Projec
         title = None if document.field("title") else skill_file.description(document)[:1000]
         data = document.edited({"title": title} if title else {})
     return NoteItem(
-        source=Source(folder.parent.parent, claude.haul).label(path),
-        owner=claude.haul.tool,
+        source=SourceFolder(folder.parent.parent, source.batch).label(path),
+        owner=source.batch.tool,
         data=data,
         place=("claude-code", *path.relative_to(folder).parts),
         target="user" if about_user else "project" if project else "memory",
@@ -95,30 +97,30 @@ def _note(claude: Source, path: Path, data: bytes, folder: Path, project: Projec
     )
 
 
-def _project(claude: Source, owner: Path, store: Store) -> Project | None:
-    """Dashing a path loses its slashes, so the real one is sought in the transcripts, then on disk."""
-    candidates = chain(_recorded_directories(claude, owner), _directories_named(owner.name))
+def _project(source: SourceFolder, owner: Path, store: Store) -> Project | None:
+    """Find the project. The dashed name is ambiguous, so seek its path in the transcripts, then on disk."""
+    candidates = chain(_recorded_directories(source, owner), _directories_named(owner.name))
     if directory := next(candidates, None):
         if Path(directory).is_absolute() and source_folder.is_folder(Path(directory)):
             return projects.at(store, Path(directory))
         name = PureWindowsPath(directory).name if _guessed_name(owner.name) else ""
     elif name := _guessed_name(owner.name):
-        claude.haul.warnings.append(
-            f"The working directory of {claude.label(owner)} is gone, so its project is taken to be {name}. "
+        source.batch.warnings.append(
+            f"The working directory of {source.label(owner)} is gone, so its project is taken to be {name}. "
             "If the checkout has another name, add that to `names` in the project's project.toml."
         )
     return Project(projects.folder_name(name), (name,)) if name else None
 
 
-def _recorded_directories(claude: Source, owner: Path) -> Iterator[str]:
-    for transcript in claude.children(owner):
+def _recorded_directories(source: SourceFolder, owner: Path) -> Iterator[str]:
+    for transcript in source.children(owner):
         if transcript.suffix != ".jsonl" or not source_folder.is_file(transcript):
             continue
         with suppress(OSError), transcript.open("rb") as file:
             for line in islice(file, _OPENING_LINES):
                 with suppress(ValueError, KeyError, TypeError, RecursionError):
                     cwd = json.loads(line)["cwd"]
-                    # Memory belongs to the repository, and a conversation may be held further down.
+                    # Memory belongs to the repository, and a conversation may have run in a subfolder.
                     ends = [found.start() for found in re.finditer(r"[/\\]|\Z", cwd)]
                     yield from (cwd[:end] for end in ends if _dashed(cwd[:end]) == _dashed(owner.name))
 
@@ -132,7 +134,7 @@ def _directories_named(dashed: str, parent: Path = Path(os.sep)) -> Iterator[str
 
 
 def _guessed_name(dashed: str) -> str:
-    """Empty for a home folder, which is no project."""
+    """Guess a project's name from its dashed path. Return "" for a home folder."""
     parents = _USUAL_PARENTS.match(dashed)
     return dashed[parents.end() if parents else 0 :]
 

@@ -3,46 +3,43 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
 from vault_memory.git.ignore import ignored
-from vault_memory.importers.items import AttachmentItem, File
+from vault_memory.importers.items import AttachmentItem, FileItem
 from vault_memory.store.format import layout
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.projects import folder_name
 from vault_memory.store.write import disk
 from vault_memory.store.write.transaction import Transaction
 
-_NAME_BYTES = 240  # of the 255 that disks allow, since a draft's name is longer
-# Git itself refuses the last, which is how Windows may spell .git.
+_NAME_BYTES = 240  # of the 255 that disks allow, since a temporary file's name is longer
+# The last alternative is GIT~1, the short name of .git on Windows, which git refuses.
 _NEVER_ALLOWED = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\\]+|(?i:(?<=\Agit)~(?=1))")
 _NOT_ALWAYS_ALLOWED = re.compile(r'[:*?"<>|]+|[. ]+\Z')
 
 
 class Destinations:
-    def __init__(self, transaction: Transaction) -> None:
+    def __init__(self, transaction: Transaction, files: Mapping[FileItem, Folder]) -> None:
         self._transaction = transaction
         self._taken: set[str] = set()
         self._folders: dict[str, str] = {}  # the spelling in use for each folded name
         self._refusals: dict[str, str | None] = {}
-        self._unmakeable: set[str] = set()
         for path, _ in transaction.tree.walk():
             self.take(path)
-
-    def prepare(self, files: Collection[tuple[File, Folder]]) -> None:
-        """Ask git and the disk about all the likely paths at once, which is far quicker than one by one."""
-        paths = [self._wanted(file, folder) for file, folder in files]
-        self._unmakeable = set(disk.refusals(self._transaction.repository, dict.fromkeys(paths)))
+        # Asking git and the disk about all the likely paths at once is far quicker than one by one.
+        paths = [self._wanted(file, folder) for file, folder in files.items()]
+        self._refused_by_disk = set(disk.refusals(self._transaction.repository, dict.fromkeys(paths)))
         self._ask_git(paths)
 
-    def choose(self, file: File, folder: Folder) -> str:
-        """Give the path that mirrors a file's place at its source, whether or not it is free."""
+    def choose(self, file: FileItem, folder: Folder) -> str:
+        """Return the path that mirrors a file's place at its source, whether or not it is free."""
         path = self._wanted(file, folder)
-        if path in self._unmakeable:
+        if path in self._refused_by_disk:
             path = "/".join(_NOT_ALWAYS_ALLOWED.sub("-", name) for name in path.split("/"))
             for reason in disk.refusals(self._transaction.repository, {path: None}).values():
                 raise VaultError(reason)
@@ -53,15 +50,15 @@ class Destinations:
         parent = folders[0]
         for part in folders[1:]:
             if folded(f"{parent}/{part}") in self._taken:
-                part = _fitted(part, "-folder")
+                part = _truncated(part, "-folder")
             parent = self._folders.get(folded(f"{parent}/{part}"), f"{parent}/{part}")
         return f"{parent}/{name}"
 
-    def beside(self, path: str, label: str) -> str:
-        """Give `path` if it is free, or else a free one that has `label` added to its name."""
+    def free_path(self, path: str, label: str) -> str:
+        """Return `path` if it is free, or else a free one that has `label` added to its name."""
         place = PurePosixPath(path)
         labels = itertools.chain([label], (f"{label}-{number}" for number in itertools.count(2)))
-        others = (f"{place.parent}/{_fitted(place.stem, f'-{one}{place.suffix}')}" for one in labels)
+        others = (f"{place.parent}/{_truncated(place.stem, f'-{text}{place.suffix}')}" for text in labels)
         return next(filter(self.is_free, itertools.chain([path], others)))
 
     def is_free(self, path: str) -> bool:
@@ -71,7 +68,7 @@ class Destinations:
         )
 
     def check(self, path: str) -> None:
-        """Refuse a path that the transaction would, since that would fail the whole import."""
+        """Refuse a path that the transaction would refuse, which would fail the whole import."""
         tree = self._transaction.tree
         if path not in self._refusals:
             self._ask_git([path])
@@ -95,14 +92,14 @@ class Destinations:
         for path in (*ignored(repository, paths), *self._transaction.status.ignored.intersection(paths)):
             self._refusals[path] = f"the vault's .gitignore excludes {path}"
 
-    def _wanted(self, file: File, folder: Folder) -> str:
+    def _wanted(self, file: FileItem, folder: Folder) -> str:
         top, *others = file.place
         *folders, name = (_NEVER_ALLOWED.sub("-", unicodedata.normalize("NFC", part)) for part in others)
         place = PurePosixPath(name)
         suffix = place.suffix if isinstance(file, AttachmentItem) or layout.is_markdown(name) else ".md"
-        name = _fitted(place.stem.lstrip(".") or "note", suffix)
-        return "/".join((folder.path, folder_name(top), *map(_fitted, folders), name))
+        name = _truncated(place.stem.lstrip(".") or "note", suffix)
+        return "/".join((folder.path, folder_name(top), *map(_truncated, folders), name))
 
 
-def _fitted(stem: str, ending: str = "") -> str:
+def _truncated(stem: str, ending: str = "") -> str:
     return stem.encode()[: _NAME_BYTES - len(ending.encode())].decode(errors="ignore") + ending

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from vault_memory.base.text import canonical, decode
+from vault_memory.importers.report import Skipped
 from vault_memory.memory.entries.files import id_from
 from vault_memory.store.format.entry import Category, Target, Tier
 from vault_memory.store.projects import Project
@@ -36,7 +37,7 @@ class EntryItem:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _Placed:
+class _SourceFile:
     """A file that keeps its name. `place` is its folders and name below its target's folder."""
 
     source: str
@@ -48,7 +49,7 @@ class _Placed:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class NoteItem(_Placed):
+class NoteItem(_SourceFile):
     data: bytes
 
     @cached_property
@@ -57,8 +58,8 @@ class NoteItem(_Placed):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class AttachmentItem(_Placed):
-    """Its bytes are read only when it is placed, so that memory does not grow with their number."""
+class AttachmentItem(_SourceFile):
+    """Its bytes are read only when it is written, so that memory does not grow with their number."""
 
     path: Path
     digest: str  # SHA-256, in hexadecimal
@@ -68,7 +69,7 @@ class AttachmentItem(_Placed):
         return _id("attachment", None, self.owner, self.source, self.digest)
 
 
-File = NoteItem | AttachmentItem
+FileItem = NoteItem | AttachmentItem
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +97,7 @@ class RuleItem:
 
 @dataclass(frozen=True)
 class SettingItem:
-    """A setting, under its proper key, with a value that it accepts."""
+    """A setting with its canonical key and a valid value."""
 
     source: str
     key: str
@@ -107,24 +108,21 @@ class SettingItem:
         return _id("setting", None, self.key)
 
 
-@dataclass(frozen=True)
-class Skipped:
-    source: str
-    reason: str
+VaultItem = EntryItem | FileItem | SkillItem | RuleItem | SettingItem
 
 
 @dataclass
 class ImportBatch:
-    tool: str  # becomes each entry's `source`
-    items: list[EntryItem | File | SkillItem | RuleItem] = field(default_factory=list)
-    settings: list[SettingItem] = field(default_factory=list)
+    tool: str = ""  # becomes each entry's `source`
+    items: list[VaultItem] = field(default_factory=list)
+    local_settings: list[SettingItem] = field(default_factory=list)  # for config.toml, not for the vault
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    windows_1252: set[str] = field(default_factory=set)  # the files, or their lines, that were read as that
+    windows_1252: set[str] = field(default_factory=set)  # the files or lines read in that encoding
     # These tell one folder of files from another, when an import is run again.
     name: str = ""
     location: str = ""
-    is_whole: bool = True  # false when only a part of the folder may have been asked for
+    is_complete: bool = True  # false when only a part of the folder may have been asked for
     is_per_machine: bool = False  # true when each machine has its own folder at this location
 
     def skip(self, source: str, reason: str) -> None:

@@ -1,4 +1,4 @@
-"""Any folder of notes."""
+"""Reading any folder of notes and attachments."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,29 +7,29 @@ from pathlib import Path
 
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
-from vault_memory.base.paths import Home, expanded
+from vault_memory.base.paths import VaultPaths, expanded
 from vault_memory.base.text import MARKDOWN_SUFFIXES
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import AttachmentItem, File, ImportBatch, NoteItem
-from vault_memory.importers.source_folder import Source
+from vault_memory.importers.items import AttachmentItem, FileItem, ImportBatch, NoteItem
+from vault_memory.importers.source_folder import SourceFolder
 from vault_memory.store.format import layout
 from vault_memory.store.projects import Project
 
 NOTE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".mdown", ".mkd", ".txt")
 
 
-def read(given: Path, home: Home, project: Project | None = None) -> ImportBatch:
-    """A single note comes in as it would with its folder."""
-    given, own = expanded(given), (home.root.resolve(), home.vault().root.resolve())
+def read(given: Path, vault: VaultPaths, project: Project | None = None) -> ImportBatch:
+    """Read a folder, or a single note, which gets the same path as if its whole folder were imported."""
+    given, own = expanded(given), (vault.home.root.resolve(), vault.root.resolve())
     is_note = source_folder.is_file(given)
     root = source_folder.folder(given.parent if is_note else given)
     if any(map(root.is_relative_to, own)):
         raise VaultError(f"{root} is vault-memory's own. Notes in the vault are searched as they are.")
     owner = project.name.casefold() if project else ""
-    haul = ImportBatch(
-        "markdown", name=f"{owner}/{root.name.casefold()}", location=str(root), is_whole=not is_note
+    batch = ImportBatch(
+        "markdown", name=f"{owner}/{root.name.casefold()}", location=str(root), is_complete=not is_note
     )
-    folder = Source(root, haul)
+    folder = SourceFolder(root, batch)
     for path in [root / given.name] if is_note else folder.files(root, but=own):
         is_attachment = layout.is_attachment(path.name)
         if not (is_attachment or path.suffix.lower() in NOTE_SUFFIXES):
@@ -38,12 +38,12 @@ def read(given: Path, home: Home, project: Project | None = None) -> ImportBatch
         data = folder.read(path, limits.ATTACHMENT_BYTES) if is_attachment else folder.read_text(path)
         if data is None:
             continue
-        kind: Callable[..., File] = (
+        kind: Callable[..., FileItem] = (
             partial(AttachmentItem, path=path, digest=sha256(data).hexdigest())
             if is_attachment
             else partial(NoteItem, data=data)
         )
-        haul.items.append(
+        batch.items.append(
             kind(
                 source=folder.label(path),
                 owner=owner,
@@ -53,6 +53,6 @@ def read(given: Path, home: Home, project: Project | None = None) -> ImportBatch
                 saved=source_folder.saved(path),
             )
         )
-    if not any(isinstance(item, NoteItem) for item in haul.items):
-        haul.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
-    return haul
+    if not any(isinstance(item, NoteItem) for item in batch.items):
+        batch.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
+    return batch

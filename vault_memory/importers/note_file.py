@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
-from vault_memory.base.dates import now, timestamp
+from vault_memory.base.dates import find_day, now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode, trimmed
 from vault_memory.importers.items import NoteItem
@@ -13,11 +13,10 @@ from vault_memory.store.format import document, fields
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry
 
-_UPDATED_KEYS = ("updated", "modified", "updated_at")
 _PLACEHOLDER = re.compile(r"\{\{|<%")
 
 
-def parsed(note: NoteItem) -> tuple[Document, str | None]:
+def parse(note: NoteItem) -> tuple[Document, str | None]:
     """Read a note, with a remark if its front matter had to be taken as text."""
     text = decode(note.data)
     try:
@@ -27,22 +26,23 @@ def parsed(note: NoteItem) -> tuple[Document, str | None]:
         return Document.parse(document.render({}, trimmed(text))), remark
 
 
-def composed(
+def render(
     note: NoteItem, source: Document, tool: str, entry_id: str, earlier: Entry | None, conflict_of: str | None
 ) -> bytes:
-    """`earlier` is the version that this one follows. A conflict copy takes `entry_id` even over its own."""
+    """Return the note with its missing keys added. `earlier` is the entry that an earlier import made of it.
+
+    A conflict copy gets `entry_id` even if the note states an id.
+    """
     missing: dict[str, str] = {}
     # Every note that is made from a template would inherit its id and date.
     if not _is_template(note, source):
-        if not source.field("id"):
+        if not fields.ID.is_in(source):
             missing["id"] = entry_id
-        if not source.field(*fields.CREATED.names, *_UPDATED_KEYS):
-            missing["created"] = timestamp(
-                earlier.created if earlier else _day_in(note.place[-1]) or note.saved
-            )
-        if not source.field("source"):
+        if not (fields.CREATED.is_in(source) or fields.UPDATED.is_in(source)):
+            missing["created"] = timestamp(earlier.created if earlier else _created(note))
+        if not fields.SOURCE.is_in(source):
             missing["source"] = tool
-        if earlier and not source.field(*_UPDATED_KEYS):
+        if earlier and not fields.UPDATED.is_in(source):
             missing["updated"] = timestamp(max(note.saved, earlier.created))
     with suppress(VaultError):  # front matter that is one {...} value takes no more keys
         if conflict_of:
@@ -65,10 +65,7 @@ def _is_template(note: NoteItem, source: Document) -> bool:
     return "templates" in folders or bool(_PLACEHOLDER.search(source.front))
 
 
-def _day_in(name: str) -> datetime | None:
-    """Daily notes carry their date in their name, which unlike a file's time survives copying."""
-    if day := re.search(r"(?<!\d)(199\d|20\d\d)([-_.]?)(\d\d)\2(\d\d)", name):
-        with suppress(ValueError):
-            moment = datetime(int(day[1]), int(day[3]), int(day[4]), tzinfo=UTC)
-            return moment if moment <= now() else None
-    return None
+def _created(note: NoteItem) -> datetime:
+    """Prefer the date in a daily note's name, which unlike a file's time survives copying."""
+    day = find_day(note.place[-1])
+    return day if day and day <= now() else note.saved

@@ -1,8 +1,8 @@
-"""Reading another tool's folder, and noting whatever cannot be read instead of stopping."""
+"""Reading another tool's folder, and reporting whatever cannot be read instead of stopping."""
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,7 +18,7 @@ NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"
 
 
 def folder(given: Path) -> Path:
-    """The folder that someone named, or a refusal."""
+    """Resolve the folder that someone named, or raise if it cannot be read."""
     path = expanded(given).resolve()
     if not path.is_dir():
         fault = "is not a folder" if path.exists() else "does not exist"
@@ -29,7 +29,7 @@ def folder(given: Path) -> Path:
 
 
 def is_file(path: Path) -> bool:
-    """Unlike pathlib's, this is false where a folder on the way is closed to us."""
+    """Return False where pathlib would raise, which is when a parent folder cannot be entered."""
     return os.path.isfile(path)  # noqa: PTH113
 
 
@@ -37,13 +37,8 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112
 
 
-def is_leftover(path: Path) -> bool:
-    """Tell whether this is hidden, or an editor's backup, or a tool's cache."""
-    return is_editor_junk(path.name)
-
-
 def saved(path: Path) -> datetime:
-    """When a file was last written. Archives and reproducible builds reset that to 1970."""
+    """Return when a file was last written. Archives and reproducible builds reset that to 1970."""
     seconds = int(path.stat().st_mtime)
     return datetime.fromtimestamp(seconds, UTC) if 10**8 < seconds <= now().timestamp() else now()
 
@@ -61,19 +56,19 @@ def contents(path: Path, limit: int) -> bytes:
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFolder:
     root: Path
-    haul: ImportBatch
+    batch: ImportBatch = field(default_factory=ImportBatch)  # collects the skipped files
 
     def label(self, path: Path) -> str:
         shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path
         return os.fsencode(shown.as_posix()).decode(errors="replace")
 
     def skip(self, path: Path, reason: str) -> None:
-        self.haul.skip(self.label(path), reason)
+        self.batch.skip(self.label(path), reason)
 
     def read(self, path: Path, limit: int = limits.FILE_BYTES) -> bytes | None:
-        """A file's bytes. None if there is no such file, or if it had to be skipped."""
+        """Return a file's bytes, or None if it is missing or had to be skipped."""
         try:
             return contents(path, limit)
         except VaultError as error:
@@ -82,11 +77,11 @@ class Source:
         return None
 
     def read_text(self, path: Path) -> bytes | None:
-        """As `read`, but a file that cannot be decoded is skipped too."""
+        """Like `read`, but also skip a file that cannot be decoded."""
         data = self.read(path)
         try:
             if encoding_of(data or b"") == WINDOWS_1252:
-                self.haul.windows_1252.add(self.label(path))
+                self.batch.windows_1252.add(self.label(path))
         except NotTextError:
             self.skip(path, NOT_TEXT)
             return None
@@ -102,11 +97,11 @@ class Source:
             return []
 
     def files(self, top: Path, *, but: tuple[Path, ...] = ()) -> Iterator[Path]:
-        """Every file below a folder. Links are not followed, since they can lead to anything."""
+        """Yield every file below a folder. Links are not followed, since they can lead to anything."""
         waiting = [top]
         while waiting:
             for path in self.children(waiting.pop()):
-                if is_leftover(path):
+                if is_editor_junk(path.name):
                     self.skip(path, "it is hidden, a backup or a cache")
                 elif os.path.islink(path):  # noqa: PTH114
                     self.skip(path, "links are not followed")

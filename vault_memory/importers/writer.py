@@ -9,7 +9,7 @@ from vault_memory.base.text import canonical, decode, legible, trimmed
 from vault_memory.importers import source_folder
 from vault_memory.importers.destinations import Destinations
 from vault_memory.importers.items import EntryItem, RuleItem, SkillItem
-from vault_memory.importers.report import Imported
+from vault_memory.importers.report import AlreadyPresentError, Imported
 from vault_memory.memory import skills, standing
 from vault_memory.memory.entries import files
 from vault_memory.store.format import document, layout, skill_file
@@ -19,38 +19,33 @@ from vault_memory.store.read.catalog import Scope
 from vault_memory.store.write.transaction import Transaction
 
 
-class HereAlreadyError(VaultError):
-    def __init__(self, path: str) -> None:
-        super().__init__(f"you have it already, in {path}")
-
-
 class ItemWriter:
-    """Each method places one item, or raises a `VaultError` that says why not."""
+    """Each method writes one item, or raises a `VaultError` that says why not."""
 
     def __init__(self, transaction: Transaction, destinations: Destinations, tool: str) -> None:
         self._transaction = transaction
         self._destinations = destinations
         self._tool = tool
-        self._wordings: dict[Folder, dict[str, str]] = {}
+        self._by_text: dict[Folder, dict[str, str]] = {}
 
-    def memory(self, memory: EntryItem, project: str | None) -> Imported:
-        folder = Folder(memory.target, project)
-        self._refuse_twin(memory.text, folder)
-        vetted(self._transaction, f"{folder.path}/note.md", document.render({}, memory.text))
+    def entry(self, item: EntryItem, project: str | None) -> Imported:
+        folder = Folder(item.target, project)
+        self._refuse_duplicate(item.text, folder)
+        validated(self._transaction, f"{folder.path}/note.md", document.render({}, item.text))
         values: dict[str, document.Value | None] = {
-            "updated": timestamp(memory.updated),
-            "category": memory.category,
+            "updated": timestamp(item.updated),
+            "category": item.category,
             "source": self._tool,
-            "failure_reason": memory.failure_reason,
+            "failure_reason": item.failure_reason,
         }
         entry, data = files.new_entry(
-            self._transaction, folder, memory.tier, memory.text, values, memory.created, memory.id
+            self._transaction, folder, item.tier, item.text, values, item.created, item.id
         )
-        self._wordings[folder][canonical(memory.text)] = self._write(entry.path, data)
-        return Imported("entry", memory.source, entry.path, memory.remark)
+        self._by_text[folder][canonical(item.text)] = self._write(entry.path, data)
+        return Imported("entry", item.source, entry.path, item.remark)
 
     def skill(self, skill: SkillItem, project: str | None) -> Imported:
-        """Place SKILL.md. A different skill with the same name is kept too, under a numbered one."""
+        """Write SKILL.md. A different skill with the same name is kept too, under a numbered name."""
         slug = skills.slug(skill.name) or f"skill-{skill.id}"
         numbered = (f"{slug[: skill_file.NAME_CHARS - 4].rstrip('-')}-{n}" for n in itertools.count(2))
         body = _skill_body(skill.data)
@@ -62,12 +57,12 @@ class ItemWriter:
             if self._destinations.is_free(folder) and self._destinations.is_free(path):
                 break
             if _skill_body(self._transaction.read(path) or b"") == body:
-                raise HereAlreadyError(path)
+                raise AlreadyPresentError(path)
         try:
             data = skills.normalised(skill.data, name)
         except VaultError:
             data = skills.render(name, skill.name, trimmed(decode(skill.data)))
-        vetted(self._transaction, path, data)
+        validated(self._transaction, path, data)
         remark = None if name == skill.name else f"it is named {name} here"
         return Imported("skill", skill.source, self._write(path, data), remark)
 
@@ -75,26 +70,26 @@ class ItemWriter:
         if path != path.encode(errors="replace").decode():
             raise VaultError("its name is not UTF-8")
         data = source_folder.contents(file, layout.size_limit(path))
-        vetted(self._transaction, path, data)
+        validated(self._transaction, path, data)
         self._write(path, data, executable=data.startswith(b"#!"))
 
     def rule(self, rule: RuleItem) -> Imported:
         before = self._transaction.read(standing.FILE)
         after = standing.with_rules(before, [rule.text])
         if after == before:
-            raise HereAlreadyError(standing.FILE)
-        vetted(self._transaction, standing.FILE, after)
+            raise AlreadyPresentError(standing.FILE)
+        validated(self._transaction, standing.FILE, after)
         self._transaction.write(standing.FILE, after)
         return Imported("standing", rule.source, standing.FILE)
 
-    def _refuse_twin(self, text: str, folder: Folder) -> None:
+    def _refuse_duplicate(self, text: str, folder: Folder) -> None:
         if not text:
             raise VaultError("it is empty")
-        if folder not in self._wordings:
+        if folder not in self._by_text:
             entries = self._transaction.query(lambda view: view.catalog.entries(Scope.of(folder)))
-            self._wordings[folder] = {canonical(entry.text): entry.path for entry in entries}
-        if twin := self._wordings[folder].get(canonical(text)):
-            raise HereAlreadyError(twin)
+            self._by_text[folder] = {canonical(entry.text): entry.path for entry in entries}
+        if duplicate := self._by_text[folder].get(canonical(text)):
+            raise AlreadyPresentError(duplicate)
 
     def _write(self, path: str, data: bytes, *, executable: bool = False) -> str:
         self._destinations.check(path)
@@ -105,8 +100,8 @@ class ItemWriter:
         return path
 
 
-def vetted(transaction: Transaction, path: str, data: bytes, *, allow_masked: bool = False) -> Loaded:
-    """Check a file as the transaction will, but word a refusal as the reason for skipping one item."""
+def validated(transaction: Transaction, path: str, data: bytes, *, allow_masked: bool = False) -> Loaded:
+    """Check a file as the transaction will, but phrase an error as the reason for skipping one item."""
     try:
         return transaction.vet(path, data)
     except VaultError:

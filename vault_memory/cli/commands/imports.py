@@ -1,22 +1,19 @@
-"""Moving in from other tools."""
+"""The commands that import from other tools."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from vault_memory.api.imports import Imported, ImportReport, from_claude_code, from_hermes, from_markdown
 from vault_memory.api.render.table import LINES, listed
 from vault_memory.api.serialize import bounded
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command, command_group
 from vault_memory.cli.options import all_option
-
-if TYPE_CHECKING:
-    from vault_memory.importers.report import Imported, ImportReport
 
 _NOUNS = {
     "entry": ("entry", "entries"),
@@ -34,7 +31,7 @@ _VERBS = {
         "Would keep both versions of {}, edited here too.",
     ),
 }
-_TELLING = 20  # the start of a reason, before any path
+_REASON_PREFIX = 20  # characters; reasons are grouped by their start, which has no path in it
 
 _FOLDER = click.Path(path_type=Path, readable=False)
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be imported, and change nothing.")
@@ -60,10 +57,7 @@ def hermes(app: App, directory: Path | None, dry_run: bool, everything: bool) ->
 
     DIR is the agent directory: by default Selesai's, or else Pi's.
     """
-    from vault_memory.importers.run import from_hermes
-
-    report = from_hermes(app.unprepared_store, app.caller(), directory, dry_run=dry_run)
-    _show(app, report, dry_run, everything)
+    _show(app, from_hermes(app.unprepared_client(), directory, dry_run=dry_run), everything)
 
 
 @command("claude-code", group=import_from, examples=["vault-memory import claude-code --dry-run"])
@@ -75,10 +69,7 @@ def claude_code(app: App, directory: Path | None, dry_run: bool, everything: boo
 
     DIR is ~/.claude by default, and may also be one project's folder in it.
     """
-    from vault_memory.importers.run import from_claude_code
-
-    report = from_claude_code(app.unprepared_store, app.caller(), directory, dry_run=dry_run)
-    _show(app, report, dry_run, everything)
+    _show(app, from_claude_code(app.unprepared_client(), directory, dry_run=dry_run), everything)
 
 
 @command(
@@ -91,44 +82,43 @@ def claude_code(app: App, directory: Path | None, dry_run: bool, everything: boo
 @all_option
 def markdown(app: App, directory: Path, project: str | None, dry_run: bool, everything: bool) -> None:
     """Import a folder of notes, or one, with their names, folders and attachments."""
-    from vault_memory.importers.run import from_markdown
-
-    report = from_markdown(app.unprepared_store, app.caller(project), directory, dry_run=dry_run)
-    _show(app, report, dry_run, everything)
+    _show(app, from_markdown(app.unprepared_client(), directory, project, dry_run=dry_run), everything)
 
 
-def _show(app: App, report: "ImportReport", dry_run: bool, everything: bool) -> None:
+def _show(app: App, report: ImportReport, everything: bool) -> None:
     if not everything:
         report = _rarest_first(report)
-    app.report(
-        bounded({"dry_run": dry_run} | asdict(report), everything), _lines(report, dry_run, everything)
-    )
+    app.report(bounded(report, everything), _lines(report, everything))
 
 
-def _rarest_first(report: "ImportReport") -> "ImportReport":
-    """Order long lists so that hundreds of files with one fate cannot crowd out the few with another."""
-    reasons = Counter(one.reason[:_TELLING] for one in report.skipped)
-    fates = Counter((one.change, one.masked, bool(one.remark)) for one in report.imported)
+def _rarest_first(report: ImportReport) -> ImportReport:
+    """Order long lists so that hundreds of files with one outcome cannot crowd out the few with another."""
+    reasons = Counter(item.reason[:_REASON_PREFIX] for item in report.skipped)
+    outcomes = Counter((item.change, item.masked, bool(item.remark)) for item in report.imported)
     imported, skipped = report.imported, report.skipped
     if len(imported) > LINES:
-        imported = sorted(imported, key=lambda one: fates[one.change, one.masked, bool(one.remark)])
+        imported = sorted(imported, key=lambda item: outcomes[item.change, item.masked, bool(item.remark)])
     if len(skipped) > LINES:
-        skipped = sorted(skipped, key=lambda one: reasons[one.reason[:_TELLING]])
+        skipped = sorted(skipped, key=lambda item: reasons[item.reason[:_REASON_PREFIX]])
     return replace(report, imported=imported, skipped=skipped)
 
 
-def _lines(report: "ImportReport", dry_run: bool, everything: bool) -> Iterator[str]:
-    notable = (one for one in report.imported if dry_run or everything or one.remark or one.change != "added")
+def _lines(report: ImportReport, everything: bool) -> Iterator[str]:
+    notable = (
+        item
+        for item in report.imported
+        if report.dry_run or everything or item.remark or item.change != "added"
+    )
     yield from listed([*map(_line, notable)], everything)
     label = click.style("Skipped", fg="yellow")
-    yield from listed([f"{label} {one.source}: {one.reason}." for one in report.skipped], everything)
+    yield from listed([f"{label} {item.source}: {item.reason}." for item in report.skipped], everything)
 
     summary = []
     for change, verbs in _VERBS.items():
-        counts = Counter[str](one.kind for one in report.imported if one.change == change)
+        counts = Counter[str](item.kind for item in report.imported if item.change == change)
         counts["conversation"] = report.conversations if change == "added" else 0
         if what := ", ".join(plural(counts[kind], *nouns) for kind, nouns in _NOUNS.items() if counts[kind]):
-            summary.append(verbs[dry_run].format(what))
+            summary.append(verbs[report.dry_run].format(what))
     summary = summary or ["Nothing new to import."]
     if report.unchanged:
         summary.append(f"{report.unchanged:,} imported before.")
@@ -137,13 +127,13 @@ def _lines(report: "ImportReport", dry_run: bool, everything: bool) -> Iterator[
     yield " ".join(summary)
     if report.commit:
         yield terminal.dim(f"`vault-memory undo {report.commit[:7]}` takes the commit back.")
-    if masked := sum(one.masked for one in report.imported):
+    if masked := sum(item.masked for item in report.imported):
         yield (
             f"A suspected secret keeps {plural(masked, 'note')} out of git, so out of sync and undo. "
             "Such a note is searched with that value masked. `vault-memory status` says what to do."
         )
 
 
-def _line(item: "Imported") -> str:
+def _line(item: Imported) -> str:
     remarks = "; ".join(filter(None, ("updated" if item.change == "updated" else None, item.remark)))
     return f"{item.source} → {printable(item.path)}{terminal.dim(f' ({remarks})') if remarks else ''}"

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from vault_memory.api.client import Caller
 from vault_memory.api.doctor import Findings
+from vault_memory.api.imports import from_claude_code
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
 from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
 from vault_memory.hosts.install.installer import Offer
-from vault_memory.importers.run import from_claude_code
 
 
 class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
@@ -46,7 +46,7 @@ class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
         directory, command = self.host.directory, "`vault-memory import claude-code`"
         client = self.client.as_caller(Caller(actor="cli", cwd=directory, global_only=True))
         try:
-            report = from_claude_code(client.store, client.caller, directory, dry_run=False)
+            report = from_claude_code(client, directory)
         except VaultError as error:  # the installation itself has succeeded
             return f"Nothing was imported. {error} Then run {command}."
         skipped = f" {command} says what was skipped, and why." if report.skipped else ""

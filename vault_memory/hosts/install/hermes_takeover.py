@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.api.client import Caller, Client
+from vault_memory.api.imports import HERMES_CONFIG, from_hermes, hermes_skill_folders, holds_hermes_data
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, legible, plural
@@ -12,9 +13,6 @@ from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts.install.edits import Change, Draft, File, Setting
 from vault_memory.hosts.install.installer import Offer
 from vault_memory.hosts.install.plan import read_receipt
-from vault_memory.importers.hermes.layout import CONFIG, Layout, holds_data
-from vault_memory.importers.items import ImportBatch
-from vault_memory.importers.source_folder import Source
 
 # It has no off switch, but with these it adds nothing to a prompt and calls no model.
 _DISABLING_SETTINGS = {
@@ -37,7 +35,11 @@ NOTE = (
 
 
 def is_needed(host: Pi, home: Home) -> bool:
-    if host.bundles_hermes or (host.directory / CONFIG).exists() or holds_data(host.directory, home):
+    if (
+        host.bundles_hermes
+        or (host.directory / HERMES_CONFIG).exists()
+        or holds_hermes_data(host.directory, home)
+    ):
         return True
     with suppress(OSError):
         return b"pi-hermes-memory" in (host.directory / "settings.json").read_bytes()
@@ -48,7 +50,7 @@ def changes(host: Pi, home: Home) -> list[Change]:
     """The first is a copy of the user's own settings, which a later import reads in place of ours."""
     if not is_needed(host, home):
         return []
-    stem, draft = home.data / Path(CONFIG).stem, Draft()
+    stem, draft = home.hermes_settings, Draft()
     if _origin(stem, draft) not in ("", str(host.directory)) or _origin(Path(f"{stem}.{host.name}"), draft):
         stem = Path(f"{stem}.{host.name}")  # the other host was installed first
     copy = Path(f"{stem}.original.json")
@@ -56,25 +58,22 @@ def changes(host: Pi, home: Home) -> list[Change]:
     return [
         File(copy, decode(original), "a copy of your pi-hermes-memory settings"),
         File(Path(f"{stem}.origin"), f"{host.directory}\n", "a note of where that copy came from"),
-        *(Setting(host.directory / CONFIG, (key,), value) for key, value in _DISABLING_SETTINGS.items()),
+        *(
+            Setting(host.directory / HERMES_CONFIG, (key,), value)
+            for key, value in _DISABLING_SETTINGS.items()
+        ),
         *(
             File(folder / ".ignore", _IGNORE_FILE, "a file that hides these skills in favour of the vault's")
-            for folder in _skill_folders(host, home)
+            for folder in hermes_skill_folders(host.directory, home)
         ),
     ]
 
 
 def offers(host: Pi, client: Client) -> list[Offer]:
-    if not holds_data(host.directory, client.home):
+    if not holds_hermes_data(host.directory, client.home):
         return []
     question = f"Import what pi-hermes-memory holds in {host.directory}? Its files are only read."
     return [Offer(question, lambda: _import(host, client))]
-
-
-def _skill_folders(host: Pi, home: Home) -> list[Path]:
-    layout, source = Layout.of(host.directory, home), Source(host.directory, ImportBatch(""))
-    roots = (*layout.global_roots, *(folder for folder, _ in layout.project_folders(source)))
-    return [root / "skills" for root in roots if root != host.directory and source.children(root / "skills")]
 
 
 def _origin(stem: Path, draft: Draft) -> str:
@@ -83,7 +82,7 @@ def _origin(stem: Path, draft: Draft) -> str:
 
 def _original_settings(host: Pi) -> bytes:
     """Return the settings as `uninstall` would leave them, or an empty object if there were none."""
-    path, draft = host.directory / CONFIG, Draft()
+    path, draft = host.directory / HERMES_CONFIG, Draft()
     for change, memo in reversed(read_receipt(host)):
         if change.path == path:
             change.revert(draft, memo)
@@ -91,13 +90,9 @@ def _original_settings(host: Pi) -> bytes:
 
 
 def _import(host: Pi, client: Client) -> str:
-    from vault_memory.importers.run import from_hermes
-
     command = f"`vault-memory import hermes {host.directory}`"
     try:
-        report = from_hermes(
-            client.store, Caller(actor="cli", cwd=host.directory), host.directory, dry_run=False
-        )
+        report = from_hermes(client.as_caller(Caller(actor="cli", cwd=host.directory)), host.directory)
     except VaultError as error:
         return f"Nothing was imported. {error} Then run {command}."
     kinds = Counter(item.kind for item in report.imported)

@@ -1,4 +1,4 @@
-"""pi-hermes-memory's sessions.db. Only a copy is opened, because even reading leaves files beside it."""
+"""pi-hermes-memory's sessions.db. Only a copy is opened, because even a read creates files beside it."""
 
 import shutil
 import sqlite3
@@ -12,11 +12,11 @@ from pathlib import Path
 from vault_memory.conversations.import_indexed import IndexedConversation
 from vault_memory.conversations.transcripts.formats import Header, Message, message_in, timestamp_in
 from vault_memory.importers.hermes.layout import DATABASE
-from vault_memory.importers.source_folder import Source, is_file
+from vault_memory.importers.source_folder import SourceFolder, is_file
 
 
 @dataclass(frozen=True)
-class Row:
+class DatabaseRow:
     """A row as text. A column that this version of the table lacks reads as empty."""
 
     source: str
@@ -31,38 +31,38 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Database:
+class DatabaseCopy:
     _db: sqlite3.Connection
-    _agent: Source
+    _source: SourceFolder
     _original: Path
 
-    def memories(self) -> Iterator[Row]:
+    def memories(self) -> Iterator[DatabaseRow]:
         return self._rows("memories")
 
     def conversations(self) -> Iterator[IndexedConversation]:
-        """Every conversation that it indexed, with its transcript if that still exists."""
+        """Yield every indexed conversation, with its transcript if that still exists."""
         # The directory may have been copied from another machine, with its transcripts.
-        beside = (self._agent.root / "sessions").glob("**/*.jsonl")
-        transcripts = {path.stem.rpartition("_")[2]: path for path in beside}
+        copied = (self._source.root / "sessions").glob("**/*.jsonl")
+        transcripts = {path.stem.rpartition("_")[2]: path for path in copied}
         recorded = ((row["session_id"], Path(row["path"])) for row in self._rows("session_files"))
         transcripts |= {session: path for session, path in recorded if is_file(path)}
         sessions = {row["id"]: row for row in self._rows("sessions")}
 
-        places: dict[str, list[str]] = defaultdict(list)
-        for row in self._rows("messages", "rowid AS place, session_id"):
-            places[row["session_id"]].append(row["place"])
-        for session, rowids in places.items():
+        rowids_by_session: dict[str, list[str]] = defaultdict(list)
+        for row in self._rows("messages", "rowid AS number, session_id"):
+            rowids_by_session[row["session_id"]].append(row["number"])
+        for session, rowids in rowids_by_session.items():
             rows = [row for rowid in rowids for row in self._rows("messages", "*", int(rowid))]
             messages = sorted(filter(None, map(_message, rows)), key=lambda message: message.timestamp)
             if messages:
-                about = sessions.get(session, Row("", {}))
-                started = timestamp_in({"timestamp": about["started_at"]}) or messages[0].timestamp
-                header = Header("pi", session, about["cwd"] or about["project"], started, forked=False)
+                fields = sessions.get(session, DatabaseRow("", {}))
+                started = timestamp_in({"timestamp": fields["started_at"]}) or messages[0].timestamp
+                header = Header("pi", session, fields["cwd"] or fields["project"], started, forked=False)
                 yield IndexedConversation(header, messages, transcripts.get(session))
 
-    def _rows(self, table: str, columns: str = "*", rowid: int | None = None) -> Iterator[Row]:
-        """As many rows as can be read: damage in one place must not cost the rest."""
-        label = self._agent.label(self._original)
+    def _rows(self, table: str, columns: str = "*", rowid: int | None = None) -> Iterator[DatabaseRow]:
+        """Yield as many rows as can be read, so that damage in one place does not lose the rest."""
+        label = self._source.label(self._original)
         try:
             if rowid is not None:
                 rows = self._db.execute(f"SELECT {columns} FROM {table} WHERE rowid = ?", (rowid,))
@@ -71,13 +71,13 @@ class Database:
             else:
                 return
             for row in map(dict, rows):
-                yield Row(f"{label}, row {row.get('id')} of {table}", row)
+                yield DatabaseRow(f"{label}, row {row.get('id')} of {table}", row)
         except sqlite3.Error as error:
-            self._agent.skip(self._original, f"some or all of it cannot be read: {error}")
+            self._source.skip(self._original, f"some or all of it cannot be read: {error}")
 
 
 @contextmanager
-def copies(agent: Source, roots: Iterable[Path]) -> Iterator[list[Database]]:
+def copies(source: SourceFolder, roots: Iterable[Path]) -> Iterator[list[DatabaseCopy]]:
     with ExitStack() as stack:
         databases = []
         for original in filter(is_file, (root / DATABASE for root in roots)):
@@ -87,18 +87,18 @@ def copies(agent: Source, roots: Iterable[Path]) -> Iterator[list[Database]]:
                     if is_file(part := Path(f"{original.resolve()}{suffix}")):
                         shutil.copyfile(part, f"{copy}{suffix}")
             except OSError as error:
-                agent.skip(original, f"it cannot be copied: {error.strerror}")
+                source.skip(original, f"it cannot be copied: {error.strerror}")
                 continue
             db = stack.enter_context(closing(sqlite3.connect(copy)))
             db.row_factory, db.text_factory = sqlite3.Row, _text
-            databases.append(Database(db, agent, original))
+            databases.append(DatabaseCopy(db, source, original))
         yield databases
 
 
-def _message(row: Row) -> Message | None:
+def _message(row: DatabaseRow) -> Message | None:
     """Read a row as the transcript line that it came from, so that the same noise is left out."""
-    said = {"role": row["role"], "content": row["content"]}
-    return message_in({"type": "message", "id": row["id"], "timestamp": row["timestamp"], "message": said})
+    message = {"role": row["role"], "content": row["content"]}
+    return message_in({"type": "message", "id": row["id"], "timestamp": row["timestamp"], "message": message})
 
 
 def _text(data: bytes) -> str:

@@ -1,0 +1,84 @@
+"""Importing from pi-hermes-memory, Claude Code or a folder of notes.
+
+Pass a client that is not prepared, since a dry run must not create the vault.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from vault_memory.api.client import Client
+from vault_memory.base.errors import VaultError
+from vault_memory.base.text import plural
+from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.import_indexed import import_conversations
+from vault_memory.importers import claude_code, markdown
+from vault_memory.importers.apply import apply_import
+from vault_memory.importers.hermes.layout import HERMES_CONFIG, hermes_skill_folders, holds_hermes_data
+from vault_memory.importers.hermes.read import open_directory
+from vault_memory.importers.items import ImportBatch
+from vault_memory.importers.report import Imported, ImportReport, Skipped
+from vault_memory.store import projects
+
+__all__ = [
+    "HERMES_CONFIG",
+    "ImportReport",
+    "Imported",
+    "from_claude_code",
+    "from_hermes",
+    "from_markdown",
+    "hermes_skill_folders",
+    "holds_hermes_data",
+]
+
+_SKIP_REASONS = {
+    "background": "pi-hermes-memory's own background work",
+    "excluded": "excluded by sessionSearch.exclude",
+    "forgotten": "forgotten at your request",
+}
+
+
+def from_hermes(client: Client, directory: Path | None, *, dry_run: bool = False) -> ImportReport:
+    """Import an agent directory, with its conversations. By default, take the first usual one with data."""
+    with open_directory(directory, client.home) as (batch, databases):
+        report = apply_import(client.store, client.caller, batch, dry_run=dry_run)
+        conversations = (conversation for database in databases for conversation in database.conversations())
+        try:
+            outcomes = import_conversations(Archive(client.store), conversations, dry_run=dry_run)
+        except VaultError as error:  # the commit exists, so the report must still be given
+            batch.skip("conversations", str(error))
+        else:
+            report = replace(
+                report, conversations=outcomes["new"], unchanged=report.unchanged + outcomes["known"]
+            )
+            for outcome, reason in _SKIP_REASONS.items():
+                if outcomes[outcome]:
+                    batch.skip(plural(outcomes[outcome], "conversation"), reason)
+    return _final_report(client, batch, report)
+
+
+def from_claude_code(client: Client, directory: Path | None, *, dry_run: bool = False) -> ImportReport:
+    batch = claude_code.read(directory, client.store)
+    return _final_report(client, batch, apply_import(client.store, client.caller, batch, dry_run=dry_run))
+
+
+def from_markdown(
+    client: Client, directory: Path, project: str | None = None, *, dry_run: bool = False
+) -> ImportReport:
+    store = client.store
+    batch = markdown.read(directory, store.vault, projects.named(store, project) if project else None)
+    return _final_report(client, batch, apply_import(store, client.caller, batch, dry_run=dry_run))
+
+
+def _final_report(client: Client, batch: ImportBatch, report: ImportReport) -> ImportReport:
+    """Add what was skipped while reading, and redact names, since a file's name can hold a secret."""
+    safe = client.store.guard.safe_name
+    skipped = dict.fromkeys((*batch.skipped, *report.skipped))
+    return replace(
+        report,
+        imported=[
+            replace(item, source=safe(item.source), remark=item.remark and safe(item.remark))
+            for item in report.imported
+        ],
+        skipped=[Skipped(safe(item.source), safe(item.reason).removesuffix(".")) for item in skipped],
+        warnings=tuple(map(safe, (*batch.warnings, *report.warnings))),
+    )
