@@ -1,4 +1,4 @@
-"""The one exception that callers need to catch."""
+"""`VaultError`, the base of every error that callers need to catch, and its common subclasses."""
 
 import errno
 import os
@@ -32,7 +32,7 @@ _REINSTALLED = (
 
 
 class VaultError(Exception):
-    """A refusal or a failure. The message names the cause and the way out.
+    """A refusal or a failure. The message names the cause and what to do.
 
     `details` holds data for a program, such as the candidates of an ambiguous match.
     Front ends add it to their result.
@@ -88,13 +88,13 @@ def explaining_os_errors() -> Iterator[None]:
 
 
 def require_installation() -> None:
-    """Name the real cause of a failure, if it is that our own files have gone."""
+    """Raise if our own files have been removed, which is then the real cause of a failure."""
     if _installation_is_gone():
         raise VaultError(_REINSTALLED)
 
 
 def _remedy(error: OSError) -> str:
-    if error.errno == errno.EINVAL and error.filename:  # as FAT and Windows answer a forbidden character
+    if error.errno == errno.EINVAL and error.filename:  # FAT and Windows report a forbidden character so
         return _REMEDIES[errno.EILSEQ]
     return _REMEDIES.get(error.errno or 0, "Try again, and run `vault-memory doctor` if it recurs.")
 
@@ -104,7 +104,7 @@ def _installation_is_gone() -> bool:
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:
-    """Give " Did you mean X?" for a near miss, and otherwise nothing."""
+    """Return " Did you mean X?" for a near miss, and otherwise an empty string."""
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -27,7 +27,7 @@ def flush(paths: Iterable[str | Path]) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    """Make a folder and any missing parents, readable by their owner only, and flush their names."""
+    """Make a folder that only its owner can read, with any missing parents, and flush their names."""
     if missing := [*takewhile(lambda place: not place.is_dir(), (folder, *folder.parents))]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         flush(place.parent for place in missing)
@@ -66,6 +66,17 @@ def remove(path: Path) -> None:
         with suppress(OSError):
             path.chmod(0o600)  # Windows does not delete a read-only file, such as a git object
     _retry_while_in_use(lambda: path.unlink(missing_ok=True))
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete as much of a folder as possible, including the read-only files that git writes."""
+    import shutil
+
+    def try_again(_: object, path: str, __: object) -> None:
+        with suppress(OSError):
+            remove(Path(path))
+
+    shutil.rmtree(folder, ignore_errors=not process.WINDOWS, onerror=try_again)
 
 
 def _retry_while_in_use(change: Callable[[], object]) -> None:

@@ -1,4 +1,4 @@
-"""Spelling the commands that messages recommend, as the person types them where they are."""
+"""Naming the commands that messages recommend, in the form that the current front end accepts."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ _spellings: ContextVar[Mapping[str, str] | None] = ContextVar("spellings", defau
 
 
 def command(line: str) -> str:
-    """Spell "sync --adopt" as `vault-memory sync --adopt`, or as the front end's own command."""
+    """Format "sync --adopt" as `vault-memory sync --adopt`, or as the front end's own command."""
     name, space, arguments = line.partition(" ")
     return (_spellings.get() or {}).get(name, f"vault-memory {name}") + space + arguments
 

@@ -1,13 +1,12 @@
-"""Work that waits on disk for a background run. A job says where to look, and holds no conversation."""
+"""The queue of learning jobs, one file each. A job points to a transcript, and holds none of its text."""
 
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-from vault_memory.base import records
-from vault_memory.base.paths import Home
+from vault_memory.base import files, records
+from vault_memory.base.paths import PERSONAL, Home, VaultPaths
 from vault_memory.base.process import BusyError
 
 
@@ -15,6 +14,7 @@ from vault_memory.base.process import BusyError
 class Job:
     kind: Literal["review", "flush", "correction", "consolidate", ""] = ""
     subject: str = ""  # a consolidation's folder, or the id of a correction's entry
+    vault: str = ""  # empty for the personal vault
 
     host: str = ""
     session: str = ""
@@ -31,44 +31,37 @@ class Job:
     @property
     def name(self) -> str:
         """Jobs that would do the same work share a name, as a conversation's review and flush do."""
-        return records.name_for(self.host, self.session, self.subject)
+        return records.name_for(self.host, self.session, self.subject, *filter(None, [self.vault]))
 
 
 def request(home: Home, job: Job) -> None:
     """Queue a job, in place of any that waits under its name."""
-    path = _path(home, job)
+    path = home.queue / job.name
     with records.guarded(path):
         records.save(path, job)
 
 
-def request_consolidation(home: Home, folder: str) -> None:
-    """Note that a folder's core tier overflowed."""
+def request_consolidation(vault: VaultPaths, folder: str) -> None:
+    """Queue the consolidation of a folder whose core tier has overflowed."""
+    job = Job(kind="consolidate", subject=folder, vault="" if vault.name == PERSONAL else vault.name)
     with suppress(OSError, BusyError):  # the write that asks has succeeded, and the next overflow asks again
-        request(home, Job(kind="consolidate", subject=folder))
+        request(vault.home, job)
 
 
 def waiting(home: Home) -> list[Job]:
-    """The jobs in the order to try them. One that keeps failing goes last, and holds up no other."""
-    found = ((path, records.load(path, Job)) for path in _folder(home).glob("*.json"))
+    """Return the jobs in the order to try them. One that keeps failing goes last, so it delays no other."""
+    found = ((path, records.load(path, Job)) for path in home.queue.glob("*.json"))
     jobs = [job for path, job in found if job.kind and job.name == path.name]
     return sorted(jobs, key=lambda job: (job.failures, job.requested))
 
 
 def settle(home: Home, job: Job, retry: Job | None = None) -> None:
     """Take a job off the queue, or leave `retry` in its place. A request made meanwhile stays."""
-    path = _path(home, job)
+    path = home.queue / job.name
     with records.guarded(path):
         if records.load(path, Job) != job:
             return
         if retry:
             records.save(path, retry)
         else:
-            path.unlink()
-
-
-def _folder(home: Home) -> Path:
-    return home.queue
-
-
-def _path(home: Home, job: Job) -> Path:
-    return _folder(home) / job.name
+            files.remove(path)

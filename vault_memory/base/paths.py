@@ -1,6 +1,7 @@
 """Where things live on this machine. Every file of local state is named here, and nowhere else."""
 
 import os
+import re
 from pathlib import Path
 from typing import Self
 
@@ -8,20 +9,22 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import make_folder
 
 PERSONAL = "personal"  # the name of the vault that every home has
+# A vault's name is a folder's, so it must mean the same on every disk. Windows reserves the names in (?!...).
+_VAULT_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)[a-z0-9][a-z0-9_-]{0,63}"
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """Read `~` as a shell does, which leaves an unknown user's name alone. pathlib would raise."""
+    """Expand `~` as a shell does, leaving an unknown user's name alone, for which pathlib would raise."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def from_variable(name: str, default: str | Path) -> Path:
-    """The folder that an environment variable names."""
+    """Return the folder that an environment variable names."""
     return _absolute(os.environ.get(name) or default)
 
 
 def agent_dir() -> Path:
-    """Selesai's agent directory. Every host uses it, so that all of them share one memory."""
+    """Return Selesai's agent directory. Every host uses it, so that all of them share one memory."""
     return from_variable("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 
 
@@ -67,6 +70,10 @@ class VaultPaths:
     """One vault's git work tree, and the local state that belongs to that vault alone."""
 
     def __init__(self, home: Home, name: str) -> None:
+        if name != PERSONAL and not re.fullmatch(_VAULT_NAME, name):
+            raise VaultError(
+                "That cannot be a vault's name. Use up to 64 lower-case letters, digits, - and _."
+            )
         own = Path() if name == PERSONAL else Path("vaults", name)
         self.home = home
         self.name = name
@@ -98,8 +105,10 @@ class VaultPaths:
                 f"{home.root} is a vault, and home is the folder around one. Set VAULT_MEMORY_HOME to the "
                 "folder that holds it as vault/, which may be a link."
             )
+        # Otherwise state/ would first be made as a mere parent, which anyone could read.
+        state = () if self.name == PERSONAL else (home.state,)
         try:
-            for folder in (home.root, home.data, self.root.parent, self.root):
+            for folder in (home.root, home.data, *state, self.root.parent, self.root):
                 make_folder(folder)
         except OSError as error:
             raise VaultError(

@@ -1,4 +1,4 @@
-"""Finds the period that a question names, such as "in March" or "last week". English only."""
+"""Finding the period that a text names, such as "in March" or "last week". English only."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,8 +16,8 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|{'|'.join(_COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
-_LEAD = r"(?:in|during|of|last|this|early|late|mid|from|around)[ -]"
-# Every form needs one of these. Compiling the forms takes longer than a search.
+_PREPOSITION = r"(?:in|during|of|last|this|early|late|mid|from|around)[ -]"
+# Every form contains one of these. Testing for them first avoids compiling the forms, which is slow.
 _HINT = "|".join((r"\d|day|week|month|year|night|morning|sept", *_MONTHS, *(rf"{m[:3]}\b" for m in _MONTHS)))
 
 
@@ -25,14 +25,14 @@ _HINT = "|".join((r"\d|day|week|month|year|night|morning|sept", *_MONTHS, *(rf"{
 class Period:
     start: datetime
     end: datetime  # the first moment after it
-    wording: str = field(default="", compare=False)  # the part of the question that named it
+    wording: str = field(default="", compare=False)  # the part of the text that named it
 
     def __contains__(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
 
 
 def named_period(text: str, now: datetime) -> Period | None:
-    """The most exact period in the text, in the time zone of `now`. With no year, it is the latest one."""
+    """Return the most exact period in the text, in the zone of `now`. With no year, it is the latest one."""
     text = " ".join(text.lower().split())
     if not re.search(_HINT, text):
         return None
@@ -46,8 +46,8 @@ def named_period(text: str, now: datetime) -> Period | None:
     return None
 
 
-def readings(period: Period) -> Iterator[Period]:
-    """The period itself and, for a date with no year, the same date in each of the years before."""
+def possible_periods(period: Period) -> Iterator[Period]:
+    """Yield the period and, for a date with no year, the same date in each of the years before."""
     yield period
     on_calendar = (
         named_period(period.wording, period.start) == named_period(period.wording, period.end) == period
@@ -91,7 +91,7 @@ def _past(fields: dict[str, str], today: datetime) -> Period:
 
 
 def _whole(unit: str, day: datetime) -> Period:
-    """The calendar day, week, month or year that holds a day."""
+    """Return the calendar day, week, month or year that contains `day`."""
     if unit == "year":
         start = day.replace(month=1, day=1)
         return Period(start, start.replace(year=start.year + 1))
@@ -121,12 +121,12 @@ _FORMS: list[tuple[str, Callable[[dict[str, str], datetime], Period]]] = [
     (rf"(?:on|of|the|from|around) {_DAY} (?:of )?{_MONTH}", _calendar),
     (rf"{_DAY} (?:of )?(?!may){_MONTH}", _calendar),
     (r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)\b", _calendar),
-    (rf"(?!this may){_LEAD}{_MONTH}", _calendar),
+    (rf"(?!this may){_PREPOSITION}{_MONTH}", _calendar),
     (rf"the (?=[a-z]{{4}}){_MONTH}", _calendar),
     (r"(?:(?P<two>day before yesterday)|(?P<one>yesterday|last night)|today|this morning)\b", _near_day),
     (rf"(?:on|last) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
     (rf"{_COUNT} {_UNIT} ago\b", _ago),
     (rf"(?:past|the last|last(?= {_COUNT.replace('?P<count>', '?:')} )) (?:{_COUNT} )?{_UNIT}(?! of)", _past),
     (r"(?P<which>this|last) (?P<unit>week|month|year)\b(?! of)", _this_or_last),
-    (rf"{_LEAD}{_YEAR}", _calendar),
+    (rf"{_PREPOSITION}{_YEAR}", _calendar),
 ]

@@ -1,4 +1,4 @@
-"""How long work lets a front end show that it is moving."""
+"""How a long operation reports its progress to a front end."""
 
 from collections.abc import Collection, Iterable
 from typing import Protocol, TypeVar
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 class Progress(Protocol):
     def __call__(self, items: Collection[T], label: str) -> Iterable[T]:
-        """Give back each of `items`, counting them as they are taken."""
+        """Yield each of `items`, counting them as they are taken."""
 
 
 def silent(items: Collection[T], label: str) -> Iterable[T]:

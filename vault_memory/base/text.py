@@ -13,13 +13,13 @@ from vault_memory.base.errors import VaultError
 BOM = "\ufeff"
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
-# A UTF-8 file with a stray byte passes for Windows-1252 too, so that reading is always reported.
+# A UTF-8 file with one stray byte is valid Windows-1252 too, so the user is always told of that encoding.
 WINDOWS_1252 = "cp1252"
 READ_AS_WINDOWS_1252 = (
     "it is not valid UTF-8, and is read as Windows-1252. If letters look wrong, save it as UTF-8"
 )
 
-_WITHOUT_BOM = ["utf_16_le", "utf_16_be"]  # the last choice, because nearly any word passes for these
+_WITHOUT_BOM = ["utf_16_le", "utf_16_be"]  # the last choice: `best()` would take "café" for one of these
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", WINDOWS_1252, *_WITHOUT_BOM]
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 # A pattern that opens with a character set is several times faster than one that opens with a look-behind.
@@ -32,7 +32,7 @@ class NotTextError(VaultError):
 
 
 def encoding_of(data: bytes, name: str = "this file") -> str:
-    """Name the encoding of `data`, or raise `NotTextError`. A byte-order mark decodes to `BOM`."""
+    """Return the encoding of `data`, or raise `NotTextError`. A byte-order mark decodes to `BOM`."""
     # Importing the library takes about 35 ms, which would take a git hook from 44 ms to 79.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
@@ -40,7 +40,7 @@ def encoding_of(data: bytes, name: str = "this file") -> str:
             return "utf-8"
     from charset_normalizer import from_bytes
 
-    # The default threshold, 0.2, takes one in nine real Windows-1252 notes for noise.
+    # The default threshold, 0.2, rejects one in nine real Windows-1252 notes.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5)
     accepted = [encoding for match in matches for encoding in match.could_be_from_charset]
     if not accepted:
@@ -52,12 +52,12 @@ def encoding_of(data: bytes, name: str = "this file") -> str:
 
 
 def decode(data: bytes, name: str = "this file") -> str:
-    """Give a file's text, with plain newlines and no byte-order mark, or raise `NotTextError`."""
+    """Return a file's text, with plain newlines and no byte-order mark, or raise `NotTextError`."""
     return plain_newlines(data.decode(encoding_of(data, name)).lstrip(BOM))
 
 
 def encode(text: str, encoding: str, kept: str) -> bytes:
-    """Give an edited file's bytes in its old `encoding`, or in UTF-8 if they would not read back.
+    """Return an edited file's bytes in its old `encoding`, or in UTF-8 if they would not read back.
 
     `kept` is the part that the edit leaves alone. Converting that from Windows-1252 would garble it for good
     if the file was really in another encoding, so it is left to a person.
@@ -75,7 +75,7 @@ def encode(text: str, encoding: str, kept: str) -> bytes:
 
 
 def legible(data: bytes) -> str:
-    """Give what can be read of any bytes, to search or compare them. Never serve or save the result."""
+    """Return what can be read of any bytes, to search or compare them. Never serve or save the result."""
     try:
         return decode(data)
     except NotTextError:
@@ -101,18 +101,18 @@ def plain_newlines(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
+    """Escape the control characters that a terminal would act on instead of showing."""
     return re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str, width: int) -> str:
-    """Give a printable preview of at most `width` characters."""
+    """Return a printable preview of at most `width` characters."""
     line = printable(" ".join(text.split()))
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
 def canonical(text: str) -> str:
-    """Give the form in which two texts count as the same: Unicode composition and spacing aside.
+    """Return the form in which two texts count as the same: Unicode composition and spacing aside.
 
     Indentation does count, because in code it has meaning.
     """
@@ -121,7 +121,7 @@ def canonical(text: str) -> str:
 
 
 def json_value(text: str) -> object:
-    """What `text` spells in JSON, or None if it is not JSON."""
+    """Parse JSON, returning None if it is invalid."""
     import json
 
     try:

@@ -51,6 +51,7 @@ def _attempt(store: Store, job: Job, direct: Mapping[str, Route]) -> None:
     home, config = store.home, store.config
     host_model = direct.get(job.host) if job.host else next(iter(direct.values()), None)
     try:
+        store = Store(home, name=job.vault) if job.vault else store
         if _run(store, job, ModelClient.find(home, config, host_model, job.command)):
             job_queue.settle(home, job)
     except DailyLimitError as error:

@@ -48,8 +48,8 @@ def test_a_project_is_previewed_then_gone_from_everywhere(alone, user_home):
     converse(user_home, "s1", "/src/acme", "Tell me about the quokka merger")
     converse(user_home, "s2", "/src/other", "Tell me about wombats")
     alone.cli("sessions", "index")
-    job_queue.request_consolidation(alone.store.home, "projects/acme/memory")
-    job_queue.request_consolidation(alone.store.home, "memory")
+    job_queue.request_consolidation(alone.store.vault, "projects/acme/memory")
+    job_queue.request_consolidation(alone.store.vault, "memory")
     head = alone.head()
 
     preview = alone.json("purge", "--project", "ACME")

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 
-from vault_memory.base.periods import Period, named_period, readings
+from vault_memory.base.periods import Period, named_period, possible_periods
 from vault_memory.conversations.database import fts as words
 from vault_memory.conversations.database.schema import span, value
 from vault_memory.conversations.transcripts.formats import stamp
@@ -126,7 +126,7 @@ def _corrections(db: sqlite3.Connection, word: Word) -> set[Phrase]:
 def _during(db: sqlite3.Connection, period: Period) -> set[int]:
     """With no year, "in March" is the latest March in which anything was said."""
     sql = "SELECT id FROM messages WHERE timestamp >= ? AND timestamp < ?"
-    for reading in readings(period):
+    for reading in possible_periods(period):
         if found := words.ids(db, sql, stamp(reading.start), stamp(reading.end)):
             return set(found)
     return set()

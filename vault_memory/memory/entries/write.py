@@ -224,7 +224,7 @@ def _describe_moves(moved: Sequence[Entry]) -> tuple[str, ...]:
 def _request_consolidation(store: Store, config: Config, moved: Sequence[Entry]) -> None:
     if config.memory_overflow_strategy == "auto-consolidate":
         for folder in dict.fromkeys(map(_folder_of, moved)):
-            job_queue.request_consolidation(store.home, folder.path)
+            job_queue.request_consolidation(store.vault, folder.path)
 
 
 def _subject(verb: str, entry: Entry) -> str:

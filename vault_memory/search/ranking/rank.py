@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache
 from itertools import pairwise
 
-from vault_memory.base.periods import Period, named_period, readings
+from vault_memory.base.periods import Period, named_period, possible_periods
 from vault_memory.search.language import analysis, word_forms
 from vault_memory.search.language.query import Query, plain_words
 from vault_memory.search.ranking import meaning, supersession, term_weights
@@ -159,7 +159,7 @@ def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: 
 
 def _dated(snapshot: Snapshot, period: Period) -> set[int]:
     """The records of a period. With no year, "in March" is the latest March that has any."""
-    for reading in readings(period):
+    for reading in possible_periods(period):
         start, end = reading.start.timestamp(), reading.end.timestamp()
         rows = snapshot.rows.items()
         if keys := {key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end}:

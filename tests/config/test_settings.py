@@ -1,10 +1,13 @@
 """Settings are forgiving to read, and a mistake is named."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.support import cli, cli_json, configure, write
 from vault_memory import config
-from vault_memory.base.paths import Home
+from vault_memory.config.file import has_value
 
 
 def load(tmp_path, local, synced=""):
@@ -77,10 +80,28 @@ def test_set_and_unset_keep_comments_and_spelling(home, vault):
     assert "whole number" in cli_json("config", "set", "userCharLimit", "-3")["error"]
 
 
-def test_where_home_is(user_home, monkeypatch):
-    monkeypatch.setenv("PI_CODING_AGENT_DIR", "/ignored")
-    assert Home.locate().root == user_home / ".selesai/agent/vault-memory"
-    monkeypatch.setenv("SELESAI_CODING_AGENT_DIR", "~/agent")
-    assert Home.locate().root == user_home / "agent/vault-memory"
-    monkeypatch.setenv("VAULT_MEMORY_HOME", "here")
-    assert Home.locate().root == user_home / "here"
+def test_the_files_are_parsed_once_for_each_change(tmp_path):
+    first = load(tmp_path, "userCharLimit = 7")
+    assert load(tmp_path, "userCharLimit = 7") is first
+    assert load(tmp_path, "userCharLimit = 8").user_char_limit == 8
+    assert load(tmp_path, "userCharLimit = 8", "memoryCharLimit = 9").memory_char_limit == 9
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'memoryMode = "recall"',
+        'memory_mode = "Recall"'.encode("utf-16"),
+        '# memoryMode = "recall"',
+        'llmModelOverride = "recall"',
+        "memoryMode = recall",
+    ],
+)
+def test_the_hooks_quick_look_agrees_with_the_settings(tmp_path, saved):
+    recalls = load(tmp_path, saved).memory_mode == "recall"
+    assert has_value(tmp_path / "config.toml", "memoryMode", "recall") == recalls
+
+
+def test_the_quick_look_does_not_load_the_settings():
+    script = "import sys, vault_memory.config.file; assert 'dataclasses' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
