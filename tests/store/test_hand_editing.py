@@ -95,7 +95,7 @@ def test_titles_headings_and_tags_are_read_as_obsidian_does(vault):
     assert texts(vault, "checklist") == [body]
 
 
-def test_droppings_and_ignored_files_are_neither_served_nor_committed(vault):
+def test_editor_junk_and_ignored_files_are_neither_served_nor_committed(vault):
     write(vault.path, ".vaultignore", "drafts/\r\n*.private.md\n!keep.private.md\n!\n")
     skipped = [
         "a.md~",

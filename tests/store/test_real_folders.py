@@ -70,21 +70,21 @@ def test_a_note_with_only_dates_or_blank_properties_is_served(vault, front):
     assert [entry.text for entry in vault.entries()] == [front]
 
 
-def test_an_entry_of_ours_that_lost_its_text_is_still_withheld(vault):
+def test_a_generated_entry_that_lost_its_text_is_still_withheld(vault):
     entry = vault.add("kiwi", tags=["fruit"]).entry
     write(vault.path, entry.path, (vault.path / entry.path).read_text().removesuffix("kiwi\n"))
     assert problems() == {entry.path: "empty"}
 
 
-def test_a_slip_hides_nothing_and_a_template_draws_no_warning(vault):
+def test_invalid_yaml_hides_nothing_and_a_template_draws_no_warning(vault):
     front = "id: a\ntitle: Rollout: phase two\nstray words\ncreated: 2020-05-05\ntags: [ops]\n"
-    write(vault.path, "slip.md", f"---\n{front}---\nkiwi")
+    write(vault.path, "faulty.md", f"---\n{front}---\nkiwi")
     write(vault.path, "Templates/Meeting.md", "---\ncreated: {{date}}\n---\n## Agenda\n")
     write(vault.path, "rule.mdc", "---\nglobs: **/*.py\n---\nPrefer small functions.")
     entry = vault.get("a")
     assert (entry.title, entry.created.year, entry.tags) == ("Rollout: phase two", 2020, ("ops",))
-    assert (found(vault, "stray"), found(vault, "agenda")) == (["slip.md"], ["Templates/Meeting.md"])
-    assert problems() == {"slip.md": "yaml"}
+    assert (found(vault, "stray"), found(vault, "agenda")) == (["faulty.md"], ["Templates/Meeting.md"])
+    assert problems() == {"faulty.md": "yaml"}
     assert len(cli_json("commit")["paths"]) == 3
 
 
@@ -172,14 +172,14 @@ def test_standing_rules_that_end_in_zeros_are_withheld(vault):
 
 def test_an_unreadable_folder_is_reported_until_it_can_be_read(vault, read, monkeypatch):
     write(vault.path, "Archive/a.md", "kiwi")
-    with monkeypatch.context() as patch:  # permissions don't bind root, who may be running this
+    with monkeypatch.context() as patch:  # permissions do not apply to root, who may be running this
         patch.setattr(os, "access", lambda path, mode: not str(path).endswith("Archive"))
         [problem] = read(lambda view: view.catalog.problems())
     assert (problem.path, problem.rule) == ("Archive/", "unreadable")
     assert (problems(), found(vault, "kiwi")) == ({}, ["Archive/a.md"])
 
 
-def test_the_committed_ignore_rules_stand_in_for_ones_that_a_crash_zeroed(vault):
+def test_the_committed_ignore_rules_replace_ones_that_a_crash_zeroed(vault):
     write(vault.path, ".vaultignore", "drafts/\n")
     write(vault.path, "drafts/a.md", "kiwi")
     vault.add("lime")

@@ -129,7 +129,7 @@ def test_an_empty_head_goes_back_to_the_branch_that_it_was_on(laptop):
     assert "on the branch trial" in said(repaired(laptop), "warning")
 
 
-def test_a_power_cut_after_first_use_is_mended(laptop):
+def test_a_power_cut_after_first_use_is_repaired(laptop):
     """Every file that git or we had not flushed is there, and empty."""
     for file in [file for file in (laptop.path / ".git").rglob("*") if file.is_file()]:
         damage(file, "empty")
@@ -140,7 +140,7 @@ def test_a_power_cut_after_first_use_is_mended(laptop):
     assert (laptop.texts(), laptop.git("status", "--porcelain")) == (["kiwi", "lime"], "")
 
 
-def test_a_config_without_a_backup_is_said_to_have_lost_the_remote(tmp_path):
+def test_a_config_without_a_backup_is_reported_to_have_lost_the_remote(tmp_path):
     laptop, _ = pair(tmp_path)
     (laptop.path / ".git/vault-memory/config.backup").unlink(missing_ok=True)
     damage(laptop.path / ".git/config", "zeros")
@@ -171,7 +171,7 @@ def test_commits_that_only_a_copy_of_the_branch_has_are_merged(laptop, name, has
 
 
 @pytest.mark.parametrize("record", [b"", bytes(80)])
-def test_an_unreadable_journal_is_settled(laptop, record):
+def test_an_unreadable_journal_is_recovered(laptop, record):
     laptop.write(".git/vault-memory/journal/record.json", record)
     assert "cut short" in said(repaired(laptop), "repaired")
     assert laptop.vault.add("kiwi").commit
@@ -241,7 +241,7 @@ def test_a_shallow_clone_keeps_its_commits(tmp_path, laptop):
     assert desktop.git("rev-list", "--max-parents=0", "HEAD") == laptop.head()
 
 
-def test_a_branch_without_commits_is_no_damage(laptop):
+def test_a_branch_without_commits_is_not_damage(laptop):
     laptop.git("checkout", "--orphan", "afresh")
     assert not said(examine(laptop), "repaired")
     assert laptop.git("branch", "--show-current") == "afresh"
@@ -272,7 +272,7 @@ def test_a_lost_unsynced_edit_neither_conflicts_with_itself_nor_hides_a_conflict
     assert laptop.texts() == ["Port 5433", *filter(None, [their_edit]), "kiwi"]
 
 
-def test_restored_settings_are_no_problem_any_more(vault):
+def test_restored_settings_are_no_longer_a_problem(vault):
     write(vault.path, "vault.toml", bytes(80))
     assert cli_json("doctor", "--restore")["success"]
 

@@ -70,7 +70,7 @@ def test_a_passage_is_within_its_width_and_never_empty(pieces, width):
     assert bool(text) <= end - start <= width
 
 
-def test_a_hit_names_a_telling_file_and_the_property_that_matched(vault):
+def test_a_hit_names_a_chosen_file_name_and_the_property_that_matched(vault):
     write(vault.path, "memory/people/Ines Varga.md", "---\nteam: Payments\n---\nPrefers calls before noon.")
     output = search(vault, query="payments")["output"]
     assert "[title=Ines Varga] Prefers calls before noon.\n   team: Payments" in output

@@ -31,7 +31,7 @@ def test_what_only_looks_like_front_matter_is_body(text):
     assert Document.parse(text.encode()).body == text
 
 
-SLIPS = [
+INVALID = [
     ("title: Rollout: phase two", "Rollout: phase two"),
     ("title: Rollout: phase\n  two", "Rollout: phase two"),
     ("owner: @petra", "@petra"),
@@ -52,11 +52,11 @@ SLIPS = [
 ]
 
 
-@pytest.mark.parametrize(("slip", "value"), SLIPS)
+@pytest.mark.parametrize(("line", "value"), INVALID)
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_slip_costs_no_other_key_and_survives_an_edit(slip, value, newline):
+def test_an_invalid_value_affects_no_other_key_and_survives_an_edit(line, value, newline):
     def file(end):
-        return f"---\nid: a\n{slip}\n# mine\ntags:\n- x\n{end}".replace("\n", newline).encode()
+        return f"---\nid: a\n{line}\n# mine\ntags:\n- x\n{end}".replace("\n", newline).encode()
 
     old = file("updated: 2020-01-01 # then\n---\nOld\n")
     assert list(values(old).values()) == ["a", value, ["x"], "2020-01-01"]
@@ -65,14 +65,14 @@ def test_a_slip_costs_no_other_key_and_survives_an_edit(slip, value, newline):
     assert edited == file("updated: 2026-01-01 # then\npinned: true\n---\nNew\n")
 
 
-@given(st.lists(st.sampled_from([slip for slip, _ in SLIPS]), max_size=4), texts)
-def test_a_key_set_beside_any_slips_reads_back(slips, value):
-    data = "\n".join(["---", "id: a", *slips, "---", "Body"]).encode()
+@given(st.lists(st.sampled_from([line for line, _ in INVALID]), max_size=4), texts)
+def test_a_key_set_beside_any_invalid_values_reads_back(lines, value):
+    data = "\n".join(["---", "id: a", *lines, "---", "Body"]).encode()
     edited = Document.parse(Document.parse(data).edited({"id": "b", "new": value}))
     assert (edited.field("id").value, edited.field("new").value, edited.body) == ("b", value, "Body")
 
 
-def test_many_blank_lines_after_a_slip_are_passed_over():
+def test_many_blank_lines_after_an_invalid_value_are_skipped():
     assert values(b"---\r\na: @b" + b"\r\n" * 5000 + b"c: d\r\n---\r\nBody") == {"a": "@b", "c": "d"}
 
 

@@ -69,7 +69,7 @@ def test_status_names_what_is_read_as_windows_1252(vault):
     assert "warnings" not in vault.call("memory_search", {"query": "kiwi"})
 
 
-def test_an_edit_that_removes_a_stray_byte_mends_the_file(vault):
+def test_an_edit_that_removes_a_stray_byte_repairs_the_file(vault):
     write(vault.path, "memory/a.md", STRAY)
     vault.replace("a", "The kiwi shelf is wide.")
     assert vault.get("a").title == "Größe"

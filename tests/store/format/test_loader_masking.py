@@ -76,7 +76,7 @@ def test_no_tool_writes_the_mask_back(home, vault, note):
     assert note.read_text() == NOTE
 
 
-def test_making_room_passes_over_a_masked_note(home, vault, note):
+def test_making_room_skips_a_masked_note(home, vault, note):
     configure(home, "memoryCharLimit = 120")
     vault.add("The lime job runs at noon, after the backup.")
     assert vault.add("The plum job needs the staging database.").commit

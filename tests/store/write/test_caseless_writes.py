@@ -5,7 +5,7 @@ from tests.sync.disks import caseless_folder  # noqa: F401  (a fixture)
 from vault_memory import Vault
 
 
-def test_any_spelling_of_a_path_changes_the_one_file(home, caseless_folder):  # noqa: F811
+def test_any_case_of_a_path_changes_the_one_file(home, caseless_folder):  # noqa: F811
     home.mkdir()
     (home / "vault").symlink_to(caseless_folder)
     vault = Vault.open(home, project="orchard")

@@ -26,18 +26,18 @@ def flushed(monkeypatch):
     """What each file held, and which names each folder had, when this process last flushed it."""
     states, fsync = {}, os.fsync
 
-    def noting(descriptor):
+    def recording(descriptor):
         fsync(descriptor)
         status = os.fstat(descriptor)
         is_folder = status.st_mode & 0o040000
         states[status.st_ino] = set(os.listdir(descriptor)) if is_folder else status.st_mtime_ns  # noqa: PTH208
 
-    monkeypatch.setattr(os, "fsync", noting)
+    monkeypatch.setattr(os, "fsync", recording)
     return states
 
 
 def unsaved(flushed, home, files):
-    """Give the files whose bytes, or any name on the way from above `home`, a power cut could take."""
+    """Return the files whose bytes, or any name on the way from above `home`, a power cut could take."""
 
     def is_saved(file):
         names = (place for place in (file, *file.parents) if place.is_relative_to(home))
@@ -92,7 +92,7 @@ def test_nothing_acknowledged_is_lost_when_the_power_is_really_cut():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_a_killed_write_is_no_hand_edit_and_its_text_is_kept_and_named(home, vault):
+def test_a_killed_write_is_not_a_hand_edit_and_its_text_is_kept_and_named(home, vault):
     entry = vault.add("kiwi").entry
     kill_while_committing(vault, f"replace({entry.id!r}, 'half done')")
     assert "half done" in (vault.path / entry.path).read_text()
@@ -117,7 +117,7 @@ def test_a_killed_write_is_rolled_back_even_after_the_owner_has_committed_someth
 
 
 @pytest.mark.parametrize("tip", [b"", b"\0" * 41, b"1" * 40 + b"\n"])
-def test_a_tip_that_the_cut_left_unreadable_is_put_back(home, vault, tip):
+def test_a_tip_that_a_power_cut_left_unreadable_is_put_back(home, vault, tip):
     entry = vault.add("kiwi").entry
     kill_while_committing(vault, "add('half done')")
     write(vault.path, ".git/refs/heads/main", tip)
@@ -138,8 +138,8 @@ def test_an_unreadable_record_keeps_every_version(home, vault, record):
     assert [text.rstrip().endswith("kiwi") for text in kept_texts(home)] == [True]
 
 
-def test_a_journal_in_the_first_releases_form_is_settled(home, vault):
-    """Its power cuts could save the index and the file, and lose the tip."""
+def test_a_journal_in_the_first_releases_form_is_recovered(home, vault):
+    """In that release, a power cut could save the index and the file, and lose the tip."""
     head = git(vault.path, "rev-parse", "HEAD")
     data = write(vault.path, "memory/a.md", "apple").read_bytes()
     git(vault.path, "add", "-A")
@@ -160,13 +160,13 @@ def test_what_is_kept_can_be_erased(home, tmp_path):
     assert kept.contents(home) == [("memory/a.md", second / "memory/a.md")]
 
 
-def test_a_syncs_ref_that_the_cut_left_blank_is_dropped(vault):
+def test_a_syncs_ref_that_a_power_cut_left_blank_is_dropped(vault):
     write(vault.path, ".git/refs/remotes/origin/main", "")
     vault.add("kiwi")
     git(vault.path, "fsck")
 
 
-def test_a_read_waits_for_no_git_command_to_settle_a_killed_write(vault, monkeypatch):
+def test_a_read_waits_for_no_git_command_to_recover_a_killed_write(vault, monkeypatch):
     entry = vault.add("kiwi").entry
     kill_while_committing(vault, "add('half done')")
     write(vault.path, ".git/index.lock", "")

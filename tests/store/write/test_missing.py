@@ -1,4 +1,4 @@
-"""Files that disappear are not deleted everywhere without a person's word."""
+"""Files that disappear are not deleted everywhere unless a person confirms it."""
 
 import os
 import pty
@@ -35,7 +35,7 @@ def evict(vault, path):
     ("dropped", "held", "many"),
     [(2, 2, False), (3, 3, True), (3, 5, False), (7, 10, True), (9, 100, False), (10, 10_000, True)],
 )
-def test_the_rule_for_many(dropped, held, many):
+def test_when_deletions_count_as_many(dropped, held, many):
     paths = [f"memory/{number}.md" for number in range(held)]
     assert missing.is_many(paths[:dropped], [*paths, "README.md", "vault.toml"]) is many
 
@@ -82,7 +82,7 @@ def test_a_few_deletions_are_committed(vault):
     assert committed_notes(vault) == NOTES[4:]
 
 
-def test_moves_are_no_losses_whether_told_by_bytes_id_or_name(vault):
+def test_moves_are_not_deletions_whether_recognised_by_bytes_id_or_name(vault):
     for number, path in enumerate(NOTES):
         text = (vault.path / path).read_text()
         (vault.path / path).unlink()
@@ -179,7 +179,7 @@ def test_what_a_lost_ignore_file_hid_is_not_committed(vault, name, lose):
     assert ("memory/mine.md" in ever, "memory/diary.md" in ever) == (True, False)
 
 
-def test_undo_does_not_pass_over_a_change_whose_file_is_missing(vault):
+def test_undo_does_not_skip_a_change_whose_file_is_missing(vault):
     evict(vault, vault.add("lime").entry.path)
     head = git(vault.path, "rev-parse", "HEAD")
     assert "evicted" in cli_json("undo")["error"]

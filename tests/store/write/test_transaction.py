@@ -396,7 +396,7 @@ def test_an_interrupt_does_not_wait_for_a_hook_that_nobody_is_listening_to(vault
     assert_sound(vault)
 
 
-def test_a_writer_that_was_interrupted_while_looking_still_commits_hand_edits(vault, monkeypatch):
+def test_a_writer_that_was_interrupted_while_scanning_still_commits_hand_edits(vault, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
