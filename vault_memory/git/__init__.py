@@ -1,1 +1,1 @@
-"""Everything that runs git."""
+"""Everything that runs git. `runner` does local work through GitPython, and `network` reaches remotes."""

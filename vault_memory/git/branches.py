@@ -1,4 +1,4 @@
-"""Branches that are written without being checked out."""
+"""Branches other than the vault's own: writing them without a checkout, and noticing that one is current."""
 
 import os
 import re
@@ -7,14 +7,25 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from vault_memory.base.text import one_line
 from vault_memory.git import filters
-from vault_memory.git.environment import git_dir
+from vault_memory.git.direct import git_dir
 from vault_memory.git.message import CommitMessage
-from vault_memory.git.repository import Repository
+from vault_memory.git.repository import BRANCH, Repository
+from vault_memory.scanner import redact
 
 
-def any_under(work_tree: Path, folder: str) -> bool:
-    """Tell, without running git, whether there may be a branch named `folder/...`."""
+def tips(work_tree: Path, folder: str) -> dict[str, str]:
+    """Map the NAME of each branch `folder/NAME` to its commit."""
+    if not _may_have_branches(work_tree, folder):
+        return {}
+    git = Repository(work_tree).git
+    listing = git.for_each_ref(f"refs/heads/{folder}/", format="%(refname:lstrip=3) %(objectname)")
+    return dict(line.split(" ") for line in listing.split("\n") if line)
+
+
+def _may_have_branches(work_tree: Path, folder: str) -> bool:
+    """Usually there are none, and then a host hook need not load GitPython."""
     root = git_dir(work_tree)
     with suppress(OSError):
         if any((root / "refs" / "heads" / folder).iterdir()):
@@ -45,11 +56,44 @@ def write(
             stream.append(b"D %b\n" % _quoted(path))
         else:
             stream += [b"M 100644 inline %b\n" % _quoted(path), _data(data)]
-    repository.run("fast-import", "--quiet", "--force", "--done", stdin=b"".join([*stream, b"done\n"]))
+    repository.git.fast_import(quiet=True, force=True, done=True, istream=b"".join([*stream, b"done\n"]))
 
 
 def delete(repository: Repository, branch: str) -> None:
-    repository.run("update-ref", "-d", f"refs/heads/{branch}")
+    repository.git.update_ref(f"refs/heads/{branch}", d=True)
+
+
+def side_branch_warning(work_tree: Path, branch: str | None) -> str | None:
+    """Warn if `branch`, the one that is checked out, is not the vault's own. None is a detached HEAD.
+
+    The vault's own is the one that tracks a remote, or else main, or else master, or else the only one.
+    """
+    if branch is None:
+        return detached_warning(work_tree)
+    if branch == BRANCH:
+        return None
+    git, fields = Repository(work_tree).git, "%(refname:lstrip=2) %(upstream)"
+    listing = git.for_each_ref("refs/heads", format=fields, with_exceptions=False)
+    upstreams = dict(line.partition(" ")[::2] for line in listing.splitlines())
+    own = max(
+        upstreams,
+        key=lambda name: (
+            upstreams[name].startswith("refs/remotes/"),
+            *(name == preferred for preferred in (BRANCH, "master", branch)),
+        ),
+        default=branch,
+    )
+    if branch == own or branch not in upstreams:
+        return None
+    side, main = (one_line(redact(name), 80) for name in (branch, own))
+    return (
+        f"The vault is on the branch {side}, so what is saved now is not on {main}, and disappears when you "
+        f"switch back. To keep it, run `git switch {main}` and `git merge {side}` in {work_tree}."
+    )
+
+
+def detached_warning(work_tree: Path) -> str:
+    return f"{work_tree} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."
 
 
 def _data(data: bytes) -> bytes:

@@ -13,7 +13,7 @@ from pathlib import Path
 from vault_memory.base import files
 from vault_memory.git.repository import Repository
 
-# Our own folder, and what git can do without.
+# Our own folder, and what git does not need after a crash.
 _UNNEEDED = {"vault-memory", "COMMIT_EDITMSG", "lfs", "modules"}
 
 
@@ -33,7 +33,7 @@ def flush(repository: Repository) -> None:
 
 
 def changed(git_dir: Path, since: int = 0) -> list[str]:
-    """Give the files and folders that have changed since a time, with objects before the refs to them."""
+    """Return the files and folders that have changed since a time, with objects before the refs to them."""
     objects = _changed_in(os.fspath(git_dir / "objects"), since, immutable=True)
     others = _changed_in(os.fspath(git_dir), since, without={"objects", *_UNNEEDED})
     return [*objects, *others]
@@ -42,7 +42,7 @@ def changed(git_dir: Path, since: int = 0) -> list[str]:
 def _changed_in(
     folder: str, since: int, *, immutable: bool = False, without: set[str] | None = None
 ) -> Iterator[str]:
-    """Among `immutable` files, a folder that has not changed holds nothing that has."""
+    """If the files are `immutable`, skip each folder that has not changed itself."""
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as listing:
         for item in listing:
             if item.name in (without or ()) or _is_temporary(item.name):
@@ -61,9 +61,9 @@ def _is_temporary(name: str) -> bool:
     return name.endswith(".lock") or name.startswith(("tmp_obj_", "tmp_pack_", ".tmp-"))
 
 
-def mend_tip(repository: Repository, previous: str | None) -> None:
+def repair_tip(repository: Repository, previous: str | None) -> None:
     """Put the branch back at `previous` if a power cut caught git moving it, and left it pointing nowhere."""
-    branch = os.fsdecode((repository.git_dir / "HEAD").read_bytes()).removeprefix("ref:").strip()
+    branch = repository.head_ref()
     if not branch.startswith("refs/heads/") or _is_commit(repository, "HEAD"):
         return
     ref = repository.git_dir / branch
@@ -84,4 +84,4 @@ def drop_blank_refs(repository: Repository) -> None:
 
 
 def _is_commit(repository: Repository, name: str) -> bool:
-    return bool(repository.run("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", success=(0, 1, 128)))
+    return bool(repository.git.rev_parse(f"{name}^{{commit}}", quiet=True, verify=True, with_exceptions=False))

@@ -1,21 +1,22 @@
-"""File names on a disk that takes names differing only in case or Unicode form for the same."""
+"""File names on a disk that ignores differences of case or Unicode form."""
 
 import os
-import re
-import sys
 import unicodedata
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from vault_memory.base import process
+from vault_memory.git.direct import config_has
+
 
 def folded(path: str) -> str:
-    """Give a key that is equal for any names that some disk would confuse."""
+    """Return a key that is equal for any names that some disk would confuse."""
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", path).casefold())
 
 
 class Spelling:
-    """It remembers the folders that it has listed, so make a new one after files have changed."""
+    """How the disk spells names. It caches folder listings, so make a new one after files have changed."""
 
     def __init__(self, work_tree: Path, git_dir: Path) -> None:
         self._work_tree = work_tree
@@ -24,11 +25,11 @@ class Spelling:
 
     @cached_property
     def is_loose(self) -> bool:
-        """Whether a file here may answer to several names."""
+        """Whether a file here can be opened under several spellings."""
         return (self._git_dir / "head").exists() or self._precomposes
 
     def of(self, path: str) -> str:
-        """Give the name that git would list for `path`: the disk's own spelling, as far as it exists."""
+        """Return the name that git would list for `path`: the disk's own spelling, as far as it exists."""
         if not self.is_loose:
             return path
         place = self._work_tree
@@ -47,10 +48,7 @@ class Spelling:
 
     @cached_property
     def _precomposes(self) -> bool:
-        with suppress(OSError):
-            if re.search(rb"(?im)^\s*precomposeunicode\s*=\s*true", (self._git_dir / "config").read_bytes()):
-                return sys.platform == "darwin"
-        return False
+        return process.MACOS and config_has(self._git_dir, "precomposeunicode", "true")
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:

@@ -1,10 +1,9 @@
-"""Finding the files that git would pass through a filter, such as git-crypt or LFS.
+"""Keeping git from converting the vault's files, and finding those with a filter such as git-crypt or LFS.
 
 Filters are unsupported. The scanner, merges and purges all need a commit to hold the file's own
 bytes, and leaving a filter out would commit plain text that the owner believes to be encrypted.
 """
 
-import os
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -12,14 +11,25 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, plural
-from vault_memory.git.environment import ask_as_user
-from vault_memory.git.repository import Repository, nul_separated
+from vault_memory.base.files import replace_file
+from vault_memory.base.git_plumbing import input_lines
+from vault_memory.git import direct
+from vault_memory.git.repository import Repository
 from vault_memory.scanner import redact
 
 # These count even in a fresh clone, where their programs are not set up yet.
 _ENCRYPTS_OR_OFFLOADS = re.compile(
     r"crypt|secret|cipher|sops|gpg|pgp|openssl|strongbox|\b(git-?)?age|lfs|annex"
 )
+_NO_CONVERSION = b"* -text -ident !working-tree-encoding"
+
+
+def disable_conversion(repository: Repository) -> None:
+    """Override any .gitattributes that arrives, which could make commits differ from the files on disk."""
+    file = repository.git_dir / "info" / "attributes"
+    own = file.read_bytes() if file.exists() else b""
+    if _NO_CONVERSION not in own:
+        replace_file(file, _NO_CONVERSION + b"\n" + own)
 
 
 def filtered(repository: Repository, paths: Collection[str]) -> dict[str, str]:
@@ -28,7 +38,7 @@ def filtered(repository: Repository, paths: Collection[str]) -> dict[str, str]:
     Such a filter is set up in this repository, marked as required, or known by its name. Git itself
     treats any other as optional, so an attribute that merely arrives from a remote stops no write.
     """
-    return _essential(repository, _named(repository, paths))
+    return _required(repository, _filter_names(repository, paths))
 
 
 def refuse(repository: Repository, paths: Collection[str]) -> None:
@@ -38,15 +48,15 @@ def refuse(repository: Repository, paths: Collection[str]) -> None:
 
 
 def warning(repository: Repository, paths: Collection[str] | None = None) -> str | None:
-    """Say which files have a filter of any kind: of `paths`, or else of the vault's and a new entry's."""
+    """Warn of any filter on `paths`. By default, check the vault's files, and then the place for a new entry."""
     if paths is None:
-        listing = repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        named = _named(repository, os.fsdecode(listing).split("\0")[:-1])
-        named = named or _named(repository, ["memory/*.md"])
+        listing = repository.git.ls_files(z=True, cached=True, others=True, exclude_standard=True)
+        named = _filter_names(repository, listing.split("\0")[:-1])
+        named = named or _filter_names(repository, ["memory/*.md"])
     else:
-        named = _named(repository, paths)
-    if essential := _essential(repository, named):
-        return explanation(essential)
+        named = _filter_names(repository, paths)
+    if required := _required(repository, named):
+        return explanation(required)
     return f"{_unsupported(named)}, so such files are committed as they are, unencrypted." if named else None
 
 
@@ -66,14 +76,11 @@ def _unsupported(found: Mapping[str, str]) -> str:
     )
 
 
-def _named(repository: Repository, paths: Collection[str]) -> dict[str, str]:
-    parents = map(Path, {path.rpartition("/")[0] for path in paths})
-    folders = {folder for parent in parents for folder in (parent, *parent.parents)}
-    files = [repository.work_tree / folder / ".gitattributes" for folder in folders]
-    if not paths or not any(map(_names_a_filter, (*files, repository.git_dir / "info" / "attributes"))):
+def _filter_names(repository: Repository, paths: Collection[str]) -> dict[str, str]:
+    if not paths or not any(map(_names_a_filter, repository.rule_files(paths, ".gitattributes", "attributes"))):
         return {}
-    output = repository.run("check-attr", "-z", "--stdin", "filter", stdin=nul_separated([*paths]))
-    fields = os.fsdecode(output).split("\0")
+    output = repository.git.check_attr("filter", z=True, stdin=True, istream=input_lines(paths, "\0"))
+    fields = output.split("\0")
     return {
         path: name
         for path, name in zip(fields[::3], fields[2::3], strict=False)
@@ -87,13 +94,14 @@ def _names_a_filter(file: Path) -> bool:
     return False
 
 
-def _essential(repository: Repository, named: Mapping[str, str]) -> dict[str, str]:
+def _required(repository: Repository, named: Mapping[str, str]) -> dict[str, str]:
     if not named:
         return {}
-    here = repository.run("config", "--name-only", "--get-regexp", r"^filter\.", success=(0, 1))
-    anywhere = ask_as_user(repository.work_tree, "config", "--bool", "--get-regexp", r"^filter\..*\.required")
+    here = repository.git.config(list=True, name_only=True)
+    required = ("config", "--bool", "--get-regexp", r"^filter\..*\.required")
+    anywhere = direct.query(repository.work_tree, *required, user_settings=True)
     names = {
-        *re.findall(r"(?m)^filter\.(.+)\.(?:clean|process)$", os.fsdecode(here)),
+        *re.findall(r"(?m)^filter\.(.+)\.(?:clean|process)$", here),
         *re.findall(r"(?m)^filter\.(.+)\.required true$", anywhere or ""),
     }
     return {

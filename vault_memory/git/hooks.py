@@ -9,32 +9,31 @@ from pathlib import Path
 
 from vault_memory.base import resources
 from vault_memory.base.files import replace_file
+from vault_memory.git.direct import config_has
 from vault_memory.git.repository import HOOKS, Repository
 
-NAMES = HOOKS
 _FOR_WORKTREES = "vault-memory/worktrees.config"
 _MARK = b"# Installed by vault-memory"
 
 
 def in_place(repository: Repository) -> bool:
     """Tell whether a manual commit would be scanned, by this installation or another."""
-    hooks = [repository.git_dir / "hooks" / name for name in NAMES]
+    hooks = [repository.git_dir / "hooks" / name for name in HOOKS]
     return _configured(repository) and all(
         _MARK in _read(hook) and os.access(hook, os.X_OK) for hook in hooks
     )
 
 
 def install(repository: Repository, allowed: Path) -> bool:
-    """Bring the hooks up to date, chaining any that someone else put there. Say if anything changed."""
+    """Update the hooks, chaining any that someone else put there. Return whether anything changed."""
     changed = not _configured(repository)
     if changed:
-        for key, value in _settings(repository).items():
-            repository.run("config", "--local", "--replace-all", key, value)
+        repository.configure(_settings(repository))
     included, hooks = repository.git_dir / _FOR_WORKTREES, repository.git_dir / "hooks"
     quoted = re.sub(r'["\\]', r"\\\g<0>", hooks.as_posix())
     if _read(included) != (setting := os.fsencode(f'[core]\n\thooksPath = "{quoted}"\n')):
         replace_file(included, setting)
-    for name in NAMES:
+    for name in HOOKS:
         hook = hooks / name
         script, present = _script(name, allowed), _read(hook)
         if present == script and os.access(hook, os.X_OK):
@@ -48,7 +47,7 @@ def install(repository: Repository, allowed: Path) -> bool:
 
 
 def _settings(repository: Repository) -> dict[str, str]:
-    """What the user's own git needs in this repository."""
+    """Return the settings that the user's own git needs in this repository."""
     usual = repository.git_dir == repository.work_tree / ".git"
     return {
         # A global core.hooksPath would silently skip our hooks.
@@ -62,10 +61,8 @@ def _settings(repository: Repository) -> dict[str, str]:
 
 
 def _configured(repository: Repository) -> bool:
-    lines = {line.strip().lower() for line in os.fsdecode(_read(repository.git_dir / "config")).splitlines()}
-    return all(
-        f"{key.rpartition('.')[2]} = {value}".lower() in lines for key, value in _settings(repository).items()
-    )
+    settings = _settings(repository).items()
+    return all(config_has(repository.git_dir, key.rpartition(".")[2], value) for key, value in settings)
 
 
 def _script(name: str, allowed: Path) -> bytes:

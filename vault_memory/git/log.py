@@ -1,22 +1,20 @@
-"""Reading history: commits, the files that they changed, and those files' bytes.
+"""Reading history: commits, the files that they changed, and those files' content.
 
 Commands are chosen so that no setting of the owner's changes the output or runs a program.
-Unlike `objects`, which serves writes, it never imports GitPython.
 """
 
-import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import cached_property, partial
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from vault_memory.base import limits
-from vault_memory.base.errors import VaultError
-from vault_memory.git.environment import ask
-from vault_memory.git.objects import Blob
-from vault_memory.scanner import commits as history
+from vault_memory.base.git_plumbing import input_lines, parse_raw
+from vault_memory.git.direct import commit_time
+from vault_memory.git.objects import Blob, Objects
+from vault_memory.git.repository import Repository
 
 _TRAILER = re.compile(r"^([A-Z][a-z]+): (.+)$", re.MULTILINE)
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -28,7 +26,7 @@ _REGULAR_FILE = "100"
 
 @dataclass(frozen=True)
 class Commit:
-    """One of ours, or one made with plain git. Its texts are unscanned, so mask them before showing."""
+    """A commit of ours, or one made with plain git. Its text is unscanned, so redact it before showing it."""
 
     id: str
     parents: tuple[str, ...]
@@ -88,23 +86,41 @@ class FileChange:
     new: Blob | None
 
 
-def commits(work_tree: Path, *selection: str) -> list[Commit]:
-    """Give the commits that `git rev-list` selects, newest first and never before their children."""
-    options = ("--date-order", "--ignore-missing", "--encoding=UTF-8", f"--format={_FORMAT}")
-    return _parsed(_ask(work_tree, "rev-list", *options, *selection))
+def commits(
+    work_tree: Path,
+    *revisions: str,
+    path: str | None = None,
+    limit: int | None = None,
+    matching: Collection[str] = (),
+    no_merges: bool = False,
+    first_parent: bool = False,
+    full_history: bool = False,
+) -> list[Commit]:
+    """Return the commits that revisions such as "HEAD" and "^main" select, newest first.
+
+    No commit comes before its children. `matching` holds extended regular expressions, one of which a line
+    of the message must match. The other options are those of `git rev-list`.
+    """
+    filters = {"no_merges": no_merges, "first_parent": first_parent, "full_history": full_history}
+    return _list(work_tree, *revisions, "--", path, max_count=limit, grep=[*matching], E=True, **filters)
+
+
+def commits_by_id(work_tree: Path, ids: Collection[str]) -> list[Commit]:
+    return _list(work_tree, *ids, "--", no_walk=True) if ids else []
 
 
 def committed_here(work_tree: Path) -> list[Commit]:
-    """Give the commits that HEAD's reflog says were made in this repository."""
+    """Return the commits that HEAD's reflog says were made in this repository."""
     # Only `git log` can filter a reflog. This format has the heading that rev-list always prints.
-    options = ("--no-show-signature", "--encoding=UTF-8", f"--format=commit %H%n{_FORMAT}")
-    selection = ("--walk-reflogs", "--extended-regexp", f"--grep-reflog={_COMMITTING}", "HEAD", "--")
-    return _parsed(_ask(work_tree, "log", "--ignore-missing", *options, *selection))
+    output = {"no_show_signature": True, "encoding": "UTF-8", "format": f"commit %H%n{_FORMAT}"}
+    selection = {"ignore_missing": True, "walk_reflogs": True, "E": True, "grep_reflog": _COMMITTING}
+    return _parse(Repository(work_tree).git.log("HEAD", "--", **output, **selection))
 
 
 def unsent(work_tree: Path) -> set[str]:
-    """Give the ids of the branch's own commits, leaving out merged ones, that no remote is known to have."""
-    return set(_ask(work_tree, "rev-list", "--first-parent", "HEAD", "--not", "--remotes", "--").split())
+    """Return the ids of the branch's own commits, leaving out merged ones, that no remote is known to have."""
+    git = Repository(work_tree).git
+    return set(git.rev_list("HEAD", "--not", "--remotes", "--", first_parent=True).split())
 
 
 def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]]:
@@ -112,71 +128,51 @@ def changes(work_tree: Path, of: Iterable[Commit]) -> dict[str, list[FileChange]
     # Git compares each commit with the parents that follow it on its line.
     lines = {commit.id: " ".join([commit.id, *commit.parents]) for commit in of}
     found: dict[str, list[FileChange]] = {commit: [] for commit in lines}
-    for version in history.versions(partial(_git, work_tree), [*lines.values()]) if found else ():
-        sides = [*version.before, (version.blob, version.mode)]
+    for change in Objects(Repository(work_tree)).changes([*lines.values()]) if found else ():
+        sides = [*change.before, (change.id, change.mode)]
         *olds, new = (Blob(blob, mode) if mode.startswith(_REGULAR_FILE) else None for blob, mode in sides)
         old = next(filter(None, olds), None)
         if (old and old.id) != (new and new.id):
-            found[version.commit].append(FileChange(version.path, old, new))
+            found[change.commit].append(FileChange(change.path, old, new))
     return found
 
 
 def uncommitted(work_tree: Path) -> dict[str, str]:
-    """Map each path that is gone or may have been edited since the last commit to its blob in that."""
-    fields = _ask(work_tree, "diff-index", "--raw", "-z", "--no-renames", "HEAD", "--").split("\0")
-    listed = zip(fields[::2], fields[1::2], strict=False)
-    return {path: sides.split()[2] for sides, path in listed if sides.startswith(f":{_REGULAR_FILE}")}
+    """Map each path that is gone or may have been edited since the last commit to its committed blob."""
+    listing = Repository(work_tree).git.diff_index("HEAD", "--", raw=True, z=True, no_renames=True)
+    committed = {change.path: Blob(*change.before[0]) for change in parse_raw(listing)}
+    return {path: blob.id for path, blob in committed.items() if blob.mode.startswith(_REGULAR_FILE)}
 
 
-def blobs(work_tree: Path, ids: Collection[str], most_bytes: int = limits.FILE_BYTES) -> dict[str, bytes]:
-    """Give the bytes of these blobs, leaving out any that is missing or too large."""
+def blobs(work_tree: Path, ids: Collection[str], max_bytes: int = limits.FILE_BYTES) -> dict[str, bytes]:
+    """Return the content of these blobs, leaving out any that is missing or too large."""
     if not ids:
         return {}
-    listing = _ask(work_tree, "cat-file", "--batch-check", stdin="\n".join([*ids, ""]).encode())
-    rows = map(str.split, listing.splitlines())
-    wanted = [row[0] for row in rows if row[1] == "blob" and int(row[2]) <= most_bytes]
-    return dict(history.read_objects(partial(_git, work_tree), wanted))
-
-
-def tips(work_tree: Path, folder: str) -> dict[str, str]:
-    """Map the NAME of each branch `folder/NAME` to its commit."""
-    listing = _ask(
-        work_tree, "for-each-ref", "--format=%(refname:lstrip=3) %(objectname)", f"refs/heads/{folder}/"
-    )
-    return dict(line.split(" ") for line in listing.split("\n") if line)
+    repository = Repository(work_tree)
+    rows = map(str.split, repository.git.cat_file(batch_check=True, istream=input_lines(ids)).splitlines())
+    wanted = [row[0] for row in rows if row[1] == "blob" and int(row[2]) <= max_bytes]
+    return dict(Objects(repository).read_many(wanted))
 
 
 def resolve(work_tree: Path, name: str) -> str | None:
-    """Give the id of whatever git knows by `name`."""
+    """Return the id of whatever git knows by `name`, which a person may have typed."""
     if "\0" in name:
         return None
-    return ask(work_tree, "--git-dir=.git", "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+    git = Repository(work_tree).git
+    return git.rev_parse("--end-of-options", name, verify=True, quiet=True, with_exceptions=False) or None
 
 
-def _parsed(listing: str) -> list[Commit]:
+def _list(work_tree: Path, *revisions: str | None, **options: object) -> list[Commit]:
+    common = {"date_order": True, "ignore_missing": True, "encoding": "UTF-8", "format": _FORMAT}
+    return _parse(Repository(work_tree).git.rev_list(*revisions, **common, **options))
+
+
+def _parse(listing: str) -> list[Commit]:
     fields = listing.split("\0")[1:]
     found = []
     for start in range(0, len(fields), 5):
         commit, parents, author, seconds, message = fields[start : start + 5]
         if start + 5 < len(fields):
             message = message.rpartition("\ncommit ")[0]  # the heading of the next one
-        found.append(Commit(commit, tuple(parents.split()), author, _moment(seconds), message.strip()))
+        found.append(Commit(commit, tuple(parents.split()), author, commit_time(seconds), message.strip()))
     return found
-
-
-def _git(work_tree: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    return os.fsencode(_ask(work_tree, *arguments, stdin=stdin) + "\n")
-
-
-def _ask(work_tree: Path, *arguments: str, stdin: bytes = b"") -> str:
-    answer = ask(work_tree, "--git-dir=.git", *arguments, stdin=stdin)
-    if answer is None:
-        raise VaultError(f"Git cannot read the history in {work_tree}. Run `vault-memory doctor`.")
-    return answer
-
-
-def _moment(seconds: str) -> datetime:
-    try:
-        return datetime.fromtimestamp(int(seconds), UTC)
-    except (ValueError, OverflowError, OSError):  # git stores whatever date it is given
-        return datetime.fromtimestamp(0, UTC)

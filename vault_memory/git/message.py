@@ -19,7 +19,7 @@ class CommitMessage:
     trailers: tuple[str, ...] = ()  # more lines of the form `Key: value`, which are never shortened
 
     def __str__(self) -> str:
-        """Each part is kept to its own line, so that no text can pose as a trailer."""
+        """Keep each part to its own line, so that no text can pose as a trailer."""
         usual = [
             ("Action", self.action),
             *(("Id", entry_id) for entry_id in self.ids),
@@ -36,7 +36,7 @@ class CommitMessage:
 
     @property
     def identity(self) -> dict[str, str]:
-        """The variables that make `git log` and `git blame` name the actor."""
+        """The environment variables that make `git log` and `git blame` name the actor."""
         name = "".join(c for c in one_line(self.actor, 60) if c.isalnum() or c in " -_.").strip(" .")
         return {
             "GIT_AUTHOR_NAME": name or "vault-memory",

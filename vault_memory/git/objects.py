@@ -1,19 +1,21 @@
-"""Reading and making git's objects, without touching the work tree or the index."""
+"""Reading and making git's objects and refs, without touching the work tree or the index."""
 
-import os
+import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from vault_memory.base import git_plumbing
 from vault_memory.base.errors import VaultError
-from vault_memory.git.environment import object_format
-from vault_memory.git.first_seen import blob_id
+from vault_memory.base.git_plumbing import GitError, RawChange, input_lines, parse_listing, parse_raw
+from vault_memory.git.index import IndexFile
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
-from vault_memory.scanner.commits import read_objects
+from vault_memory.scanner.contents import BLOCK
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
+_ABSENT = "000000"
 
 
 class Blob(NamedTuple):
@@ -29,101 +31,134 @@ Difference = dict[str, tuple[Blob | None, Blob | None]]
 class Objects:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._read: dict[str, bytes] = {}
+        self._contents: dict[str, bytes] = {}
 
-    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        """Run git on history as a remote would get it, whatever `git replace` shows in its place."""
-        return self.repository.run(*arguments, stdin=stdin, env={"GIT_NO_REPLACE_OBJECTS": "1"})
+    def commits(self, *revisions: str, limit: int | None = None) -> list[str]:
+        """Return the ids that revisions such as "HEAD" and "^main" select. Unknown ones are left out."""
+        listing: str = self.repository.git.rev_list(*revisions, "--", ignore_missing=True, max_count=limit)
+        return listing.split()
 
-    def require_whole_history(self) -> None:
+    def resolve(self, name: str) -> str | None:
+        return next(iter(self.commits(name, limit=1)), None)
+
+    def descends(self, commit: str, ancestor: str) -> bool:
+        return commit == ancestor or self.repository.repo.is_ancestor(ancestor, commit)  # type: ignore[arg-type]
+
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        listing = self.repository.git.rev_parse(f"{one}...{other}")
+        return [line[1:] for line in listing.split() if line.startswith("^")]
+
+    def ahead_and_behind(self, other: str, without: str | None = None) -> tuple[int, int]:
+        """Count the commits that only HEAD has, and that only `other` has, except what `without` reaches.
+
+        If git cannot compare them, as before the first sync, all that it can count is ahead.
+        """
+        git, options = self.repository.git, {"count": True, "with_exceptions": False}
+        counts = git.rev_list(f"HEAD...{other}", without and f"^{without}", "--", left_right=True, **options)
+        ahead, behind = counts.split() or (git.rev_list("HEAD", "--", **options) or 0, 0)
+        return int(ahead), int(behind)
+
+    def parents_of_all(self, without: str | None = None) -> dict[str, list[str]]:
+        """Map every commit under a ref or in a reflog to its parents, which come before it in the map."""
         if (self.repository.git_dir / "shallow").exists():
             raise VaultError(
                 f"{self.repository.work_tree} is a shallow clone, so its older commits cannot be searched. "
                 "There, run `git fetch --unshallow`, then try again."
             )
-
-    def commits(self, *revisions: str) -> list[str]:
-        return self.git("rev-list", "--ignore-missing", *revisions, "--").decode().split()
-
-    def resolve(self, name: str) -> str | None:
-        return next(iter(self.commits("-1", name)), None)
-
-    def descends(self, commit: str, ancestor: str) -> bool:
-        return commit == ancestor or not self.commits("-1", ancestor, f"^{commit}")
-
-    def merge_bases(self, one: str, other: str) -> list[str]:
-        return [
-            line[1:] for line in self.git("rev-parse", f"{one}...{other}").decode().split() if "^" in line
-        ]
+        revisions = ("--all", "--reflog", without and f"^{without}", "--")
+        listing = self.repository.git.rev_list(*revisions, reverse=True, topo_order=True, parents=True)
+        return {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
 
     def refs(self) -> dict[str, str]:
-        """Every ref that is not merely another name for a ref."""
-        listing = os.fsdecode(self.git("for-each-ref", "--format=%(refname) %(objectname) %(symref)"))
+        """Map every ref, except symbolic ones, to its object."""
+        listing = self.repository.git.for_each_ref(format="%(refname) %(objectname) %(symref)")
         return {row[0]: row[1] for row in map(str.split, listing.splitlines()) if len(row) == 2}
 
     def set_refs(self, refs: Mapping[str, str | None]) -> None:
-        """Move refs together. None deletes one."""
-        orders = (f"update {name} {to}\n" if to else f"delete {name}\n" for name, to in refs.items())
-        self.git("update-ref", "--stdin", stdin=os.fsencode("".join(orders)))
+        """Move refs in one transaction. None deletes one."""
+        commands = (f"update {name} {to}" if to else f"delete {name}" for name, to in refs.items())
+        self.repository.git.update_ref(stdin=True, istream=input_lines(commands))
 
     def tree(self, commit: str, *paths: str) -> dict[str, Blob]:
-        listing = os.fsdecode(self.git("ls-tree", "-r", "-z", commit, "--", *paths))
-        rows = (row.partition("\t") for row in listing.split("\0")[:-1])
-        return {path: Blob(about.rpartition(" ")[2], about[:6]) for about, _, path in rows}
+        listing = self.repository.git.ls_tree(commit, "--", *paths, r=True, z=True)
+        return {path: Blob(name, mode) for path, (mode, _type, name) in parse_listing(listing)}
 
     def difference(self, old: str | None, new: str) -> Difference:
         if old is None:
             return {path: (None, blob) for path, blob in self.tree(new).items()}
-        fields = os.fsdecode(self.git("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")
-        found: Difference = {}
-        for change, path in zip(fields[::2], fields[1::2], strict=False):
-            old_mode, new_mode, old_id, new_id, letter = change[1:].split()
-            found[path] = (
-                None if letter == "A" else Blob(old_id, old_mode),
-                None if letter == "D" else Blob(new_id, new_mode),
-            )
-        return found
+        changes = parse_raw(self.repository.git.diff_tree(old, new, r=True, z=True, no_renames=True))
+        return {one.path: (_present(*one.before[0]), _present(one.id, one.mode)) for one in changes}
 
-    def load(self, blobs: Iterable[Blob]) -> None:
-        """Read many blobs with one process, ahead of `read`."""
-        wanted = {blob.id for blob in blobs if blob.mode != SUBMODULE} - self._read.keys()
-        self._read.update(read_objects(self.git, [*wanted]))
+    def changes(self, commits: Sequence[str]) -> Iterator[RawChange]:
+        """Yield what each commit changed. A merge changed only what none of its parents had."""
+        return git_plumbing.read_changes(self.repository.run, commits)
+
+    def read_many(self, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the content of each object that exists. This takes 25 µs each, where `read` takes 60."""
+        return git_plumbing.read_objects(self.repository.run, ids)
 
     def read(self, blob: Blob) -> bytes:
-        """A blob's bytes. A submodule has none."""
-        if blob.id not in self._read:
-            self.load([blob])
-        return self._read.get(blob.id, b"")
+        """Return a blob's content. A submodule and a missing blob have none."""
+        if blob.id not in self._contents and blob.mode != SUBMODULE:
+            try:
+                *_, size, data = self.repository.git.get_object_data(blob.id)
+            except ValueError:
+                self.repository.close()  # nothing reads that process's errors, so they would fill its pipe
+                return b""
+            if len(data) < size:
+                raise git_plumbing.unreadable_error()
+            self._contents[blob.id] = data
+        return self._contents.get(blob.id, b"")
 
     def store(self, data: bytes, mode: str = FILE) -> Blob:
-        blob = Blob(
-            self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip(), mode
-        )
-        self._read[blob.id] = data
+        blob = Blob(self.repository.git.hash_object(w=True, no_filters=True, stdin=True, istream=data), mode)
+        self._contents[blob.id] = data
         return blob
+
+    def store_file(self, file: Path) -> str:
+        return str(self.repository.git.hash_object("--", file, w=True, no_filters=True))
 
     def commit(self, parents: list[str], changes: Mapping[str, Blob | None], message: CommitMessage) -> str:
         """Make a commit that is its first parent with `changes`. No ref moves, and no hook runs."""
         with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, "index")
-            variables = {"GIT_INDEX_FILE": str(index)}
-            self.repository.run("read-tree", parents[0], env=variables)
-            stage(self.repository, index, changes)
-            tree = self.repository.run("write-tree", env=variables).decode().strip()
-        lineage = (part for parent in parents for part in ("-p", parent))
-        made = self.repository.run(
-            "commit-tree", *lineage, tree, stdin=str(message).encode(), env=message.identity
-        )
-        return made.decode().strip()
+            index = IndexFile(self.repository, Path(scratch, "index"))
+            index.read_tree(parents[0])
+            index.stage(changes)
+            tree = index.write_tree()
+        text = str(message).encode()
+        return str(self.repository.git.commit_tree(tree, p=parents, istream=text, env=message.identity))
 
 
-def stage(repository: Repository, index: Path, changes: Mapping[str, Blob | None]) -> None:
-    """Put blobs into an index file as they are, whatever .gitattributes says. None removes a path."""
-    nothing = "0" * len(blob_id(b"", object_format(repository.work_tree)))
-    rows = [f"0 {nothing}\t{path}\0" for path, blob in changes.items() if blob is None]
-    rows += [f"{blob.mode} {blob.id}\t{path}\0" for path, blob in changes.items() if blob]
-    repository.run(
-        *("update-index", "-z", "--index-info"),
-        stdin=os.fsencode("".join(rows)),
-        env={"GIT_INDEX_FILE": str(index)},
-    )
+class BlobReader:
+    """Streams blobs of any size, in any order. Its git processes end when it is discarded.
+
+    GitPython's own stream allows one blob at a time, and loads the rest of any that is abandoned.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._idle: list[Any] = []
+
+    def blocks(self, blob: str) -> Iterator[bytes]:
+        """Yield a blob's blocks. If the caller stops early, that process is ended and not read to the end."""
+        child = self._idle.pop() if self._idle else self._start()
+        child.stdin.write(input_lines([blob]))
+        child.stdin.flush()
+        if not (blocks := git_plumbing.next_object(child.stdout, BLOCK)):
+            raise GitError(f"The vault's history lacks the object {blob}. Run `vault-memory doctor`.")
+        last = b""
+        for block in blocks:
+            if len(block) == BLOCK:
+                yield block
+            else:
+                last = block
+        self._idle.append(child)  # before the last block, after which the caller may not resume us
+        yield last
+
+    def _start(self) -> Any:
+        git = self._repository.git(c=git_plumbing.STREAMING)
+        return git.cat_file(batch=True, as_process=True, istream=subprocess.PIPE)
+
+
+def _present(name: str, mode: str) -> Blob | None:
+    return None if mode == _ABSENT else Blob(name, mode)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vault_memory.git.environment import ask
+from vault_memory.git.direct import parse_config, query
 
 _URL = re.compile(
     r"[a-z][\w+.-]*://(?:.*@)?(?P<host>\[[^]]*]|[^/:]+)(?::\d*)?/(?P<path>[^?#]*)", re.IGNORECASE
 )
 _SCP = re.compile(r"(?:.*@)?(?P<host>[^/:]{2,}):(?!//)(?P<path>.*)")
-# What GitHub, Azure DevOps and Bitbucket Server put in only one of the two forms.
+# The parts that GitHub, Azure DevOps and Bitbucket Server put in only the SSH or only the HTTPS address.
 _TRANSPORT_PARTS = re.compile(r"^ssh\.([^/]+)(?:/v3(?=/))?|^([^/]+)/scm(?=/.+/)|/_git(?=/)")
 _LOCAL_HOPS = 3
 
@@ -25,17 +25,17 @@ class Checkout:
     @cached_property
     def root_commit(self) -> str | None:
         """The first commit. Finding it walks the history, so it is asked for last."""
-        return ask(self.root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
+        return query(self.root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
 
 
 def checkout_at(folder: Path) -> Checkout | None:
-    places = ask(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
+    places = query(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
     if not places or places.count("\n") != 1:
         return None
     top, common = map(Path, places.split("\n"))
     root = common.parent if common.name == ".git" else top
 
-    # A clone of a local folder is whatever that folder is.
+    # A clone of a local folder has that folder's remote.
     source = root
     for _ in range(_LOCAL_HOPS):
         url = _main_remote(source)
@@ -47,7 +47,7 @@ def checkout_at(folder: Path) -> Checkout | None:
 
 
 def normalised(url: str) -> str | None:
-    """Reduce the SSH and HTTPS forms of a remote to `host/path`. A local path gives None."""
+    """Reduce the SSH and HTTPS forms of a remote to `host/path`. Return None for a local path."""
     found = _URL.match(url) or _SCP.match(url)
     if not found or url.startswith("file:"):
         return None
@@ -56,6 +56,6 @@ def normalised(url: str) -> str | None:
 
 
 def _main_remote(folder: Path) -> str | None:
-    listing = ask(folder, "config", "--local", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
-    urls = dict(item.partition("\n")[::2] for item in reversed(listing.split("\0")) if item)
+    listing = query(folder, "config", "--local", "-z", "--get-regexp", r"^remote\..*\.url$")
+    urls = dict(reversed(parse_config(listing)))  # git fetches from a remote's first URL
     return urls.get("remote.origin.url") or urls.get("remote.upstream.url") or urls.get(min(urls, default=""))

@@ -1,53 +1,31 @@
-"""The vault's repository, driven through GitPython."""
+"""The vault's repository: its head, its status and its work tree."""
 
 import os
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from itertools import pairwise
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from subprocess import CompletedProcess
+from typing import TYPE_CHECKING, NamedTuple
 
-from vault_memory.base.errors import VaultError
+from vault_memory.base import resources
 from vault_memory.base.files import flush
+from vault_memory.base.git_plumbing import GitError, input_lines, parse_listing
 from vault_memory.base.paths import RepositoryState
-from vault_memory.base.text import printable
-from vault_memory.git import environment
+from vault_memory.git import direct
 from vault_memory.git.file_names import Spelling, folded
-from vault_memory.git.process import behind_a_shell, communicate
-from vault_memory.scanner import redact
 
 if TYPE_CHECKING:
-    from git import Git
+    from git import Git, Repo
 
 BRANCH = "main"
 HOOKS = ("pre-commit", "commit-msg", "pre-push")  # the ones that we install
+DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
+MAX_PATHS = 50  # for one command line
 
-_SETTINGS = (
-    f"core.excludesFile={os.devnull}",
-    f"core.attributesFile={os.devnull}",
-    "core.fsmonitor=false",
-    "core.safecrlf=false",
-    # Nothing may hide an edit from us.
-    "core.ignoreStat=false",
-    "core.checkStat=default",
-    # An object must be on the disk before a ref names it. Git before 2.36 knows only the second setting.
-    "core.fsync=objects,derived-metadata,reference",
-    "core.fsyncObjectFiles=true",
-    # Git streams a large file, and maps only part of a pack.
-    "core.bigFileThreshold=8m",
-    "core.packedGitWindowSize=16m",
-    "core.packedGitLimit=128m",
-    "commit.gpgSign=false",
-    # Git's own housekeeping would detach, and hold our lock while it ran.
-    "gc.auto=0",
-    "maintenance.auto=false",
-)
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -55,19 +33,6 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_DEPRECATION = re.compile(r".*core\.fsyncObjectFiles.*\n?")
-_DAMAGE = re.compile(
-    r"^(?:fatal|error): .*(?: corrupt | is\ empty | bad\ (?:object|signature|index|config|tree) | broken"
-    r"| (?:not|inside)\ a\ git\ repository | (?:unable\ to|could\ not)\ (?:read|unpack|parse) | packed-refs"
-    r"| invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
-    re.MULTILINE | re.VERBOSE,
-)
-DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
-MAX_PATHS = 50  # for one command line
-
-
-class GitError(VaultError):
-    """Git refused or failed."""
 
 
 class DamagedError(GitError):
@@ -76,6 +41,7 @@ class DamagedError(GitError):
 
 class IndexEntry(NamedTuple):
     blob: str
+    mode: str
     is_flagged: bool  # as assume-unchanged or skip-worktree, so that git does not look at the file
 
 
@@ -92,106 +58,82 @@ class Status:
 
 class Repository:
     def __init__(self, work_tree: Path, lock: int | None = None) -> None:
-        """`lock` is a descriptor to keep open while any git process runs, even if we are killed."""
+        """`lock` is a descriptor to keep open while any git command runs, even if we are killed."""
         self.work_tree = work_tree
-        self.git_dir = environment.git_dir(work_tree)
+        self.git_dir = direct.git_dir(work_tree)
         self.state = RepositoryState(self.git_dir)
-        self.unflushed = False  # whether git has run since the last flush
-        self._lock = None if sys.platform == "win32" else lock
+        self.unflushed = False  # whether git may have run since the last flush
+        self._lock = lock
+        self._repo: Repo | None = None
 
-    def run(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        env: Mapping[str, str] | None = None,
-        settings: Collection[str] = (),
-        meanwhile: Callable[[], object] = lambda: None,
-        success: Collection[int] = (0,),
-    ) -> bytes:
-        """Run a local git command in isolation, and give its output. Git gets `stdin` after `meanwhile`."""
-        git, self.unflushed = environment.executable(), True
-        places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.work_tree)}
-        variables = {**environment.ISOLATION, **places, **(env or {})}
-        settings = (*_SETTINGS, f"core.hooksPath={self.git_dir / 'hooks'}", *settings)
-        command = [git, *(part for setting in settings for part in ("-c", setting)), *arguments]
-        # GitPython can add variables to the environment but cannot take any away.
-        if unwanted := [name for name in environment.inherited() if name not in variables]:
-            command = ["env", *(part for name in unwanted for part in ("-u", name)), *command]
+    @property
+    def repo(self) -> "Repo":
+        """GitPython's view of the repository, for this package alone. `direct` says why it loads late."""
+        if self._repo is None:
+            from vault_memory.git.runner import VaultRepo
 
-        running, pipe = self._start(command, variables)
-        process = running.proc
-        try:
-            # Leaving the block closes the pipes, so that git cannot be left waiting on one.
-            with process, pipe:
-                meanwhile()
-                output, errors = communicate(process, pipe, stdin)
-        finally:
-            process.wait()  # so that an interrupt never has us tidy up beside git
-        if process.returncode not in success:
-            raise self._failure(arguments[0], _DEPRECATION.sub("", errors.decode(errors="replace")), output)
-        return output
+            self._repo = VaultRepo(self.work_tree, self.git_dir, self._lock)
+        self.unflushed = True
+        return self._repo
 
-    def _start(self, command: list[str], variables: dict[str, str]) -> tuple[Any, IO[bytes]]:
-        """Start git so that the lock is held for as long as it runs. Give its standard input too."""
-        git = _gitpython()(variables["GIT_WORK_TREE"])
-        start = partial(git.execute, as_process=True, env=variables)
-        running: Any
-        if self._lock is None or not self._has_other_hooks:
-            inherited = () if self._lock is None else (self._lock,)
-            running = start(command, istream=subprocess.PIPE, pass_fds=inherited)
-            return running, running.proc.stdin
-        theirs, ours = os.pipe()
-        try:
-            running = start(behind_a_shell(command, theirs), istream=self._lock, pass_fds=(theirs,))
-        except BaseException:
-            os.close(ours)
-            raise
-        finally:
-            os.close(theirs)
-        return running, os.fdopen(ours, "wb", buffering=0)
+    @property
+    def git(self) -> "Git":
+        return self.repo.git
 
-    @cached_property
-    def _has_other_hooks(self) -> bool:
-        hooks = {hook.name for hook in (self.git_dir / "hooks").glob("*") if hook.suffix != ".sample"}
-        return not hooks.issubset(HOOKS)
+    def close(self) -> None:
+        """End the process that reads objects, if there is one. Discarding the repository does that too."""
+        if self._repo:
+            self._repo.git.clear_cache()
 
-    def _failure(self, command: str, errors: str, output: bytes) -> GitError:
-        said = printable(redact((errors or output.decode(errors="replace")).strip()))[-2000:]
-        failure = f"git {command} failed in {self.work_tree}: {said or 'it gave no reason'}"
-        if "refstorage" in said.lower():
-            return GitError(
-                f"{self.work_tree} keeps its refs in the reftable format, which needs git 2.45 or later. "
-                "Put a newer git on PATH."
-            )
-        return DamagedError(f"{failure}\n{DAMAGED}") if _DAMAGE.search(said) else GitError(failure)
+    def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        """Run any command, and return its output. This is for repairs, and for code that the git hook shares."""
+        command = getattr(self.git, arguments[0])
+        return bytes(command(*arguments[1:], istream=stdin, env=env, stdout_as_string=False))
+
+    def attempt(self, *arguments: str, stdin: Path = Path(os.devnull)) -> CompletedProcess[str]:
+        """Run a repair's command that may well fail, or whose input is too large to hold in memory."""
+        command = getattr(self.git, arguments[0])
+        with stdin.open("rb") as file:
+            result = command(*arguments[1:], istream=file, with_exceptions=False, with_extended_output=True)
+        return CompletedProcess(arguments, *result)
 
     def create(self, object_format: str = "sha1") -> None:
         """Make the repository appear whole or not at all, however many processes try at once."""
-        draft = Path(tempfile.mkdtemp(prefix=".git-draft-", dir=self.work_tree))
+        draft = Repository(Path(tempfile.mkdtemp(prefix=".git-draft-", dir=self.work_tree)))
         try:
-            places = {"GIT_DIR": str(draft / ".git"), "GIT_WORK_TREE": str(draft)}
             # Every supported git can read these formats, whatever the default of this one.
             formats = {"GIT_DEFAULT_HASH": object_format, "GIT_DEFAULT_REF_FORMAT": "files"}
-            self.run("init", "--quiet", "--template=", f"--initial-branch={BRANCH}", env=places | formats)
-            flush(draft.rglob("*"))
+            draft.git.init(quiet=True, template="", initial_branch=BRANCH, env=formats)
+            flush(draft.work_tree.rglob("*"))
             try:
-                (draft / ".git").rename(self.git_dir)
+                draft.git_dir.rename(self.git_dir)
             except OSError:
                 if not self.git_dir.exists():
                     raise
         finally:
-            shutil.rmtree(draft, ignore_errors=True)
+            shutil.rmtree(draft.work_tree, ignore_errors=True)
         flush([self.work_tree])
 
+    def configure(self, settings: Mapping[str, str]) -> None:
+        for key, value in settings.items():
+            self.git.config(key, value, local=True, replace_all=True)
+
     def head(self) -> str | None:
-        return self.run("rev-list", "-1", "--ignore-missing", "HEAD", "--").decode().strip() or None
+        return self.git.rev_list("--ignore-missing", "HEAD", "--", max_count=1) or None
 
     def head_on_disk(self) -> str | None:
-        """Give the head commit without running git, if its branch has a file, as it does after a commit."""
+        """Return the head commit without running git, if its branch has a file, as it does after a commit."""
         with suppress(OSError, ValueError):
-            branch = (self.git_dir / "HEAD").read_text("utf-8").removeprefix("ref:").strip()
-            return bytes.fromhex((self.git_dir / branch).read_text("ascii")).hex() or None
+            return bytes.fromhex((self.git_dir / self.head_ref()).read_text("ascii")).hex() or None
         return None
+
+    def head_ref(self) -> str:
+        """Return the name of the ref that the file HEAD points to."""
+        return os.fsdecode((self.git_dir / "HEAD").read_bytes()).removeprefix("ref:").strip()
+
+    def move_head(self, old: str, new: str) -> None:
+        """Move the current branch from `old` to `new`, without touching the index or the files."""
+        self.git.update_ref("HEAD", new, old, m="vault-memory: advance")
 
     def unfinished(self) -> str | None:
         """Name the git operation that someone has started here and not finished."""
@@ -200,13 +142,45 @@ class Repository:
     def spelling(self) -> Spelling:
         return Spelling(self.work_tree, self.git_dir)
 
+    def committed_bytes(self, path: str) -> bytes:
+        """Return a file's content in the head commit."""
+        return self.run("cat-file", "blob", f"HEAD:{path}")
+
+    def restore(self, paths: Collection[str]) -> None:
+        """Write these files as the head commit has them. Git takes the index's lock itself."""
+        options = {"quiet": True, "pathspec_from_file": "-", "pathspec_file_nul": True}
+        self.git.checkout("HEAD", **options, istream=input_lines(paths, "\0"))
+
     def index_entries(self, paths: Collection[str] = ()) -> dict[str, IndexEntry]:
-        """Give the index's entries for at least these paths. With none, give them all."""
-        listing = self.run(
-            "ls-files", "--stage", "-v", "-z", "--", *(paths if len(paths) <= MAX_PATHS else ())
-        )
-        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0")[:-1])
-        return {path: IndexEntry(about.split()[2], about[0] != "H") for about, _, path in rows}
+        """Return the index's entries for at least these paths. With none, return them all."""
+        listing = self.git.ls_files("--", *(paths if len(paths) <= MAX_PATHS else ()), s=True, v=True, z=True)
+        rows = parse_listing(listing)
+        return {path: IndexEntry(blob, mode, tag != "H") for path, (tag, mode, blob, _stage) in rows}
+
+    def ignored(self, paths: Collection[str]) -> list[str]:
+        """Return the paths that git would ignore. Unlike in a status, they need not exist yet."""
+        if not (paths and self._has_own_ignore_rules(paths)):
+            return []
+        # This command refuses the setting for literal paths, but expands only a leading colon.
+        names, env = input_lines((f"./{path}" for path in paths), "\0"), {"GIT_LITERAL_PATHSPECS": "0"}
+        try:
+            output = self.git.check_ignore(no_index=True, z=True, stdin=True, istream=names, env=env)
+        except GitError as error:
+            if error.status == 1:  # none is ignored
+                return []
+            raise
+        return [path.removeprefix("./") for path in output.split("\0") if path]
+
+    def _has_own_ignore_rules(self, paths: Collection[str]) -> bool:
+        """The default .gitignore lists only editors' temporary files, so with it git need not be asked."""
+        rules = set().union(*map(_ignore_rules, self.rule_files(paths, ".gitignore", "exclude")))
+        return not rules <= _ignore_rules(resources.TEMPLATES / "vault" / "dot-gitignore")
+
+    def rule_files(self, paths: Collection[str], name: str, private_name: str) -> list[Path]:
+        """Return each place for a file such as .gitignore that applies to `paths`, and the one in .git."""
+        parents = map(Path, {path.rpartition("/")[0] for path in paths})
+        folders = {folder for parent in parents for folder in (parent, *parent.parents)}
+        return [*(self.work_tree / folder / name for folder in folders), self.git_dir / "info" / private_name]
 
     def status(self, *paths: str) -> Status:
         spelling = self.spelling()
@@ -222,52 +196,50 @@ class Repository:
 
     def _respelled(self, status: Status, spelling: Spelling) -> dict[str, str]:
         untracked = {folded(path): path for path, letter in status.unstaged.items() if letter == "A"}
-        tracked = self.index_entries()
         return {
             new: old
-            for old, entry in tracked.items()
+            for old, entry in self.index_entries().items()
             if (new := untracked.get(folded(old))) and not entry.is_flagged and spelling.of(old) == new
         }
 
     def _status(self, paths: Collection[str], *settings: str) -> Status:
         options = ("--porcelain=v2", "-z", "--branch", "-uall", "--ignored", "--no-renames")
-        output = self.run("status", *options, "--", *paths, settings=settings)
-        headers: dict[str, str] = {}
-        staged: dict[str, str] = {}
-        unstaged: dict[str, str] = {}
-        ignored: set[str] = set()
-        for record in os.fsdecode(output).split("\0"):
-            kind, _, rest = record.partition(" ")
-            if kind == "#":
-                name, _, headers[name] = rest.partition(" ")
-            elif kind == "?":
-                unstaged[rest] = "A"
-            elif kind == "!":
-                ignored.add(rest)
-            elif kind in ("1", "u"):
-                path = rest.split(" ", 7 if kind == "1" else 9)[-1]
-                for changes, letter in ((staged, rest[0]), (unstaged, rest[1])):
-                    if letter != ".":
-                        changes[path] = letter
-        head, branch = headers["branch.oid"], headers["branch.head"]
-        if (head, branch) == ("(initial)", "(detached)"):  # as when a reftable has lost its tables
-            raise DamagedError(f"HEAD names neither a branch nor a commit. {DAMAGED}")
-        return Status(
-            None if head == "(initial)" else head,
-            None if branch == "(detached)" else branch,
-            staged,
-            unstaged,
-            frozenset(ignored),
-        )
+        return _parse_status(self.git(c=settings).status(*options, "--", *paths))
 
 
-@cache
-def _gitpython() -> "type[Git]":
-    """Importing it runs git, and fails on a broken global config or a stale GIT_PYTHON_* variable."""
-    with environment.isolated():
-        from git import Git
-    return Git
+def subcommand(command: Sequence[str]) -> str | None:
+    """Return the subcommand of a git command line, such as "commit"."""
+    words = (word for before, word in pairwise(command) if before not in ("-c", "-C") and word[:1] != "-")
+    return next(words, None)
 
 
-def nul_separated(paths: list[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+def _parse_status(output: str) -> Status:
+    headers: dict[str, str] = {}
+    staged: dict[str, str] = {}
+    unstaged: dict[str, str] = {}
+    ignored: set[str] = set()
+    for row in output.split("\0"):
+        kind, _, rest = row.partition(" ")
+        if kind == "#":
+            name, _, headers[name] = rest.partition(" ")
+        elif kind == "?":
+            unstaged[rest] = "A"
+        elif kind == "!":
+            ignored.add(rest)
+        elif kind in ("1", "u"):
+            path = rest.split(" ", 7 if kind == "1" else 9)[-1]
+            for changes, letter in ((staged, rest[0]), (unstaged, rest[1])):
+                if letter != ".":
+                    changes[path] = letter
+    head = None if headers["branch.oid"] == "(initial)" else headers["branch.oid"]
+    branch = None if headers["branch.head"] == "(detached)" else headers["branch.head"]
+    if head is None and branch is None:  # as when a reftable has lost its tables
+        raise DamagedError(f"HEAD names neither a branch nor a commit. {DAMAGED}")
+    return Status(head, branch, staged, unstaged, frozenset(ignored))
+
+
+def _ignore_rules(file: Path) -> set[bytes]:
+    try:
+        return {line for line in file.read_bytes().splitlines() if line and not line.startswith(b"#")}
+    except OSError:
+        return set()

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.git_plumbing import parse_raw, read_objects, running_git, stream_blobs, unreadable_error
 from vault_memory.base.text import MARKDOWN_SUFFIXES, legible
-from vault_memory.scanner.blobs import read_blobs, running_git
-from vault_memory.scanner.contents import TEXT, passages
+from vault_memory.scanner.contents import BLOCK, TEXT, passages
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard
 
 _LIST_STAGED = ("diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev", "--diff-filter=d")
-_SUBMODULE = "160000"
 _SCISSORS = b" ------------------------ >8 ------------------------"
 
 
 def main(arguments: Sequence[str]) -> int:
-    """Take the hook's name, the allow list's path and git's own arguments. Any failure refuses."""
+    """Run a git hook, given its name, the allow list's path and git's own arguments.
+
+    Any failure refuses the commit or push. Installed hooks import this function, so it must not move.
+    """
     name, allowed, *from_git = arguments
     refs = sys.stdin.read() if name == "pre-push" else ""
 
@@ -41,7 +43,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _refuse(flagged: list[str], unreadable: list[str]) -> int:
-    """Say why the commit is refused, if it is, and give the hook's exit status."""
+    """Print why the commit is refused, if it is, and return the hook's exit status."""
     lines = [f"  {place}" for place in flagged]
     lines += [f"  {name}: it cannot be read as text, so it cannot be scanned" for name in unreadable]
     if flagged:
@@ -55,21 +57,24 @@ def _refuse(flagged: list[str], unreadable: list[str]) -> int:
 
 
 def _pre_push(guard: Guard, refs: str) -> int:
-    """Git gives a line for each ref: our name and commit, then the remote's. Zeros stand for none."""
+    """Scan a push. `refs` has a line for each ref: our name and commit, then the remote's, or zeros."""
     import subprocess
 
     from vault_memory.scanner import commits
 
     def git(*arguments: str, stdin: bytes = b"") -> bytes:
         command = ["git", "--no-replace-objects", *arguments]
-        return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
+        done = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=False)
+        if done.returncode:
+            raise unreadable_error()
+        return done.stdout
 
     for line in filter(str.strip, refs.split("\n")):
         _, ours, _, theirs = line.rsplit(maxsplit=3)
         published = theirs if theirs.strip("0") else None
         if not ours.strip("0"):
             continue
-        if published and not any(commits.read_objects(git, [published])):
+        if published and not any(read_objects(git, [published])):
             # Forcing this would lose those commits, and could undo a purge.
             reason = "The remote has commits that are not here. Run `vault-memory sync` or `git pull` first."
         else:
@@ -89,16 +94,15 @@ def _message(guard: Guard, path: str) -> tuple[list[str], list[str]]:
 
 
 def _staged(guard: Guard) -> tuple[list[str], list[str]]:
-    """List the findings in what is staged, and the notes that cannot be read. The work tree may differ."""
+    """List the findings in what is staged, and the Markdown files that cannot be read."""
     with running_git(*_LIST_STAGED) as (_, listing):
-        fields = listing.read().decode(errors="replace").split("\0")
+        changes = parse_raw(listing.read().decode(errors="replace"))
     names: dict[str, list[str]] = {}
-    for change, name in zip(fields[::2], fields[1::2], strict=False):
-        mode, blob = change.split()[1::2]
-        if mode != _SUBMODULE:
-            names.setdefault(blob, []).append(name)
+    for change in changes:
+        if change.blob:
+            names.setdefault(change.blob, []).append(change.path)
     flagged, unreadable = [], []
-    for blob, blocks in read_blobs([*names]):
+    for blob, blocks in stream_blobs([*names], BLOCK):
         findings, is_text = [], True
         for passage in passages(blocks):
             findings += passage.findings(guard.allowed)
