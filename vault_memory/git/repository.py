@@ -153,9 +153,12 @@ class Repository:
 
     def index_entries(self, paths: Collection[str] = ()) -> dict[str, IndexEntry]:
         """Return the index's entries for at least these paths. With none, return them all."""
-        listing = self.git.ls_files("--", *(paths if len(paths) <= MAX_PATHS else ()), s=True, v=True, z=True)
-        rows = parse_listing(listing)
-        return {path: IndexEntry(blob, mode, tag != "H") for path, (tag, mode, blob, _stage) in rows}
+        return dict(self.index_listing(*(paths if len(paths) <= MAX_PATHS else ())))
+
+    def index_listing(self, *paths: str) -> list[tuple[str, IndexEntry]]:
+        """List the index's entries. A path with an unresolved conflict has one for each side."""
+        rows = parse_listing(self.git.ls_files("--", *paths, stage=True, v=True, z=True))
+        return [(path, IndexEntry(blob, mode, tag != "H")) for path, (tag, mode, blob, _side) in rows]
 
     def ignored(self, paths: Collection[str]) -> list[str]:
         """Return the paths that git would ignore. Unlike in a status, they need not exist yet."""

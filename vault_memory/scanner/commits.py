@@ -74,7 +74,7 @@ def refusal(git: RunGit, tip: str, published: str | None, guard: Guard) -> str |
         found = [leak for leak in found if not _is_published(git, shared, leak, guard)]
     if not found:
         return None
-    lines = [f"  {place(leak, guard)}: {leak.rule}" for leak in found[:_MAX_LISTED]]
+    lines = [_describe(leak, guard) for leak in found[:_MAX_LISTED]]
     if len(found) > _MAX_LISTED:
         lines.append(f"  and {len(found) - _MAX_LISTED:,} more")
     if any(leak.rule == PURGED for leak in found):
@@ -87,11 +87,16 @@ def refusal(git: RunGit, tip: str, published: str | None, guard: Guard) -> str |
     return "\n".join(["These commits hold secrets:", *lines, advice])
 
 
-def place(leak: Leak, guard: Guard) -> str:
+def place(commit: str, path: str | None, line: int) -> str:
+    """Describe where a leak is, given a path that is safe to show."""
+    where = f"{path}:{line or 'name'}" if path else "message"
+    return f"{commit[:10]} {where}"
+
+
+def _describe(leak: Leak, guard: Guard) -> str:
     # The name of a purged file may reveal what it held.
-    path = "(a file)" if leak.rule == PURGED and leak.path else leak.path and guard.safe_name(leak.path)
-    where = f"{path}:{leak.line or 'name'}" if path else "message"
-    return f"{leak.commit[:10]} {where}"
+    path = leak.path and ("(a file)" if leak.rule == PURGED else guard.safe_name(leak.path))
+    return f"  {place(leak.commit, path, leak.line)}: {leak.rule}"
 
 
 def _secrets(
