@@ -84,4 +84,6 @@ def drop_blank_refs(repository: Repository) -> None:
 
 
 def _is_commit(repository: Repository, name: str) -> bool:
-    return bool(repository.git.rev_parse(f"{name}^{{commit}}", quiet=True, verify=True, with_exceptions=False))
+    return bool(
+        repository.git.rev_parse(f"{name}^{{commit}}", quiet=True, verify=True, with_exceptions=False)
+    )

@@ -77,7 +77,9 @@ def _unsupported(found: Mapping[str, str]) -> str:
 
 
 def _filter_names(repository: Repository, paths: Collection[str]) -> dict[str, str]:
-    if not paths or not any(map(_names_a_filter, repository.rule_files(paths, ".gitattributes", "attributes"))):
+    if not paths or not any(
+        map(_names_a_filter, repository.rule_files(paths, ".gitattributes", "attributes"))
+    ):
         return {}
     output = repository.git.check_attr("filter", z=True, stdin=True, istream=input_lines(paths, "\0"))
     fields = output.split("\0")

@@ -116,7 +116,7 @@ def just_committed(repository: Repository) -> str:
     return head
 
 
-def skipped_paths(repository: Repository) -> dict[str, str]:
+def read_skipped_paths(repository: Repository) -> dict[str, str]:
     """Map each path that is in the head commit, but cannot be made on this disk, to the reason.
 
     Their absence is not a deletion. The skip-worktree bit tells git so, but that bit is lost whenever the
@@ -125,14 +125,14 @@ def skipped_paths(repository: Repository) -> dict[str, str]:
     return records.read_json(repository.state.skipped, dict)
 
 
-def set_skipped_paths(repository: Repository, reasons: Mapping[str, str]) -> None:
-    if reasons != skipped_paths(repository):
+def save_skipped_paths(repository: Repository, reasons: Mapping[str, str]) -> None:
+    if reasons != read_skipped_paths(repository):
         records.write_json(repository.state.skipped, dict(sorted(reasons.items())))
 
 
 def mark_skipped_paths(repository: Repository) -> None:
     """Set the skip-worktree bit of every skipped path. Hold the index's lock."""
-    if paths := skipped_paths(repository):
+    if paths := read_skipped_paths(repository):
         index = IndexFile.copy(repository, repository.state.marked_index)
         index.skip_worktree(paths)
         index.install()

@@ -35,7 +35,9 @@ def tombstones_in(git: RunGit, commits: Iterable[str]) -> list[Tombstone]:
     return [Tombstone.parse(paths[blob], data) for blob, data in read_objects(git, [*paths])]
 
 
-def leaks(git: RunGit, commits: Sequence[str], guard: Guard, tombstones: Sequence[Tombstone] = ()) -> list[Leak]:
+def leaks(
+    git: RunGit, commits: Sequence[str], guard: Guard, tombstones: Sequence[Tombstone] = ()
+) -> list[Leak]:
     """Find secrets and purged text in the messages, names and files of some commits."""
     found: list[Leak] = []
 

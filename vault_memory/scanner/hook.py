@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.git_plumbing import parse_raw, read_objects, running_git, stream_blobs, unreadable_error
+from vault_memory.base.git_plumbing import (
+    parse_raw,
+    read_objects,
+    running_git,
+    stream_blobs,
+    unreadable_error,
+)
 from vault_memory.base.text import MARKDOWN_SUFFIXES, legible
 from vault_memory.scanner.contents import BLOCK, TEXT, passages
 from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard
