@@ -12,7 +12,7 @@ from tests.support import cli, cli_json, git, subjects, write
 from tests.sync.disks import caseless_folder  # noqa: F401
 from vault_memory import Vault, VaultError
 from vault_memory.base.paths import Home
-from vault_memory.git import side_branch
+from vault_memory.git import branches
 from vault_memory.store import Store
 from vault_memory.store.write.writer import exclusive
 
@@ -43,13 +43,13 @@ def test_a_write_on_a_side_branch_says_so(vault):
 
 def test_the_vaults_own_branch_may_have_any_name(vault):
     git(vault.path, "branch", "-m", "trunk")
-    assert side_branch.warning(vault.path, "trunk") is None
+    assert branches.side_branch_warning(vault.path, "trunk") is None
     git(vault.path, "remote", "add", "origin", "../nowhere")
     git(vault.path, "config", "branch.trunk.remote", "origin")
     git(vault.path, "config", "branch.trunk.merge", "refs/heads/trunk")
     git(vault.path, "branch", "try")
-    assert side_branch.warning(vault.path, "trunk") is None
-    assert "git switch trunk" in side_branch.warning(vault.path, "try")
+    assert branches.side_branch_warning(vault.path, "trunk") is None
+    assert "git switch trunk" in branches.side_branch_warning(vault.path, "try")
 
 
 @pytest.mark.parametrize(

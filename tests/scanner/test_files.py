@@ -114,7 +114,7 @@ def test_the_hook_and_the_history_scan_never_hold_a_large_file_whole(vault, monk
     try:
         assert hook.main(["pre-commit", "allowed.txt"]) == 1
         git(vault.path, "commit", "--no-verify", "-m", "By hand")
-        leaks = commits.leaks(run, commits.commits_in(run, "HEAD"), Guard())
+        leaks = commits.leaks(run, git(vault.path, "rev-list", "HEAD").split(), Guard())
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

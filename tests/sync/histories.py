@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support import git, write
 from vault_memory.base.paths import Home
-from vault_memory.git.first_seen import blob_id
+from vault_memory.git.direct import blob_id
 from vault_memory.git.objects import FILE, Blob
 from vault_memory.store import Store
 from vault_memory.sync.merge.trees import merge
@@ -45,9 +45,6 @@ class RealClone:
 
 
 class MemoryBlobs(dict):
-    def load(self, blobs):
-        pass
-
     def read(self, blob):
         return self[blob.id]
 

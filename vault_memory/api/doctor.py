@@ -1,7 +1,5 @@
 """Checking an installation, and repairing whatever can be repaired without touching anyone's text."""
 
-import os
-import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
@@ -16,7 +14,7 @@ from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural
 from vault_memory.conversations.archive import Archive
-from vault_memory.git import environment, hooks
+from vault_memory.git import direct, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
@@ -126,9 +124,9 @@ def _rebuild_caches(store: Store, *, keep_vectors: bool = False) -> int:
 
 
 def _git() -> Findings:
-    version = re.search(r"(\d+)\.(\d+)", environment.ask(Path(os.sep), "version") or "")
-    if version and tuple(map(int, version.groups())) >= _OLDEST_GIT:
-        yield "ok", f"version {version[0]}"
+    version = direct.version()
+    if version and version >= _OLDEST_GIT:
+        yield "ok", "version {}.{}".format(*version)
     else:
         yield "problem", "git {}.{} or later is needed. Upgrade it.".format(*_OLDEST_GIT)
 

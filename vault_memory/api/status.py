@@ -9,7 +9,7 @@ from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import VaultError
 from vault_memory.conversations.archive import Archive
-from vault_memory.git import filters, side_branch
+from vault_memory.git import branches, filters
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning import proposals
@@ -206,7 +206,7 @@ def _uncommitted(store: Store, repository: Repository) -> _Uncommitted:
     changed = sorted({*status.staged, *status.unstaged}.difference(gone.paths, pending))
     warnings = [
         gone.warning(),
-        side_branch.warning(store.vault.root, status.branch),
+        branches.side_branch_warning(store.vault.root, status.branch),
         filters.warning(repository),
         *hand_edits.warnings(store.tree, status, guard),
     ]

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import one_line, plural
 from vault_memory.base.files import replace_file
 from vault_memory.base.git_plumbing import input_lines
+from vault_memory.base.text import one_line, plural
 from vault_memory.git import direct
 from vault_memory.git.repository import Repository
 from vault_memory.scanner import redact
@@ -48,7 +48,7 @@ def refuse(repository: Repository, paths: Collection[str]) -> None:
 
 
 def warning(repository: Repository, paths: Collection[str] | None = None) -> str | None:
-    """Warn of any filter on `paths`. By default, check the vault's files, and then the place for a new entry."""
+    """Warn of any filter on `paths`. By default, check the vault's files, and then a new entry's path."""
     if paths is None:
         listing = repository.git.ls_files(z=True, cached=True, others=True, exclude_standard=True)
         named = _filter_names(repository, listing.split("\0")[:-1])

@@ -118,7 +118,7 @@ def committed_here(work_tree: Path) -> list[Commit]:
 
 
 def unsent(work_tree: Path) -> set[str]:
-    """Return the ids of the branch's own commits, leaving out merged ones, that no remote is known to have."""
+    """Return the ids of the branch's own commits, leaving out merged ones, that no known remote has."""
     git = Repository(work_tree).git
     return set(git.rev_list("HEAD", "--not", "--remotes", "--", first_parent=True).split())
 

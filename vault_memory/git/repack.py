@@ -28,7 +28,7 @@ def start_if_due(repository: Repository, vault: VaultPaths) -> None:
 
 @contextmanager
 def paused(repository: Repository, timeout: float = 600) -> Iterator[int]:
-    """Keep the repack task from running. Whoever deletes objects needs this, or a new pack could keep them."""
+    """Keep the repack task from running. Otherwise a new pack could keep objects that we delete."""
     with locked(repository.state.repack_lock, timeout) as lock:
         yield lock
 

@@ -86,7 +86,7 @@ class Repository:
             self._repo.git.clear_cache()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        """Run any command, and return its output. This is for repairs, and for code that the git hook shares."""
+        """Run any command, and return its output. It is for repairs and code shared with the git hook."""
         command = getattr(self.git, arguments[0])
         return bytes(command(*arguments[1:], istream=stdin, env=env, stdout_as_string=False))
 

@@ -42,11 +42,12 @@ class EntryHistory:
 def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
     """Return the newest commits that match."""
     vault, guard = store.vault.root, store.guard
-    history = commits.everything(vault)
+    # Without a filter the newest commits are enough, since an undo comes after what it reverses.
+    history = git_log.commits(vault, "HEAD", limit=limit if wanted == LogFilter() else None)
     found = _matching(history, wanted)
     if wanted.project is not None:
         folder = f"{layout.PROJECTS}/{projects.named(store, wanted.project).name}"
-        inside = {commit.id for commit in git_log.commits(vault, "--full-history", "HEAD", "--", folder)}
+        inside = {commit.id for commit in git_log.commits(vault, "HEAD", path=folder, full_history=True)}
         found = [commit for commit in found if commit.id in inside]
     if wanted.entry is not None:
         changes = _traced(store, history, wanted.entry)[1]
@@ -115,6 +116,6 @@ def _at_path(vault: Path, history: Sequence[Commit], path: str) -> dict[str, lis
     """Trace the entry, skill or other file that was last at this path."""
     if "\0" in path or path.startswith("/") or ".." in path.split("/"):
         return {}
-    last = edits(vault, git_log.commits(vault, "-1", "HEAD", "--", path))
+    last = edits(vault, git_log.commits(vault, "HEAD", path=path, limit=1))
     sides = [side for found in last.values() for edit in found for side in edit.sides if side.path == path]
     return commits.trace(vault, history, sides[-1].id) if sides else {}

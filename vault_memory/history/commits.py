@@ -15,7 +15,7 @@ UNDOES = "Undoes"
 
 def everything(vault: Path) -> list[Commit]:
     """Return the current branch's commits, newest first."""
-    return log.commits(vault, "HEAD", "--")
+    return log.commits(vault, "HEAD")
 
 
 def named(vault: Path, history: Iterable[Commit], name: str) -> Commit:

@@ -29,7 +29,7 @@ def remember(repository: Repository, *commits: str) -> None:
     `commits` are added to it. A sync made them here, but in the reflog they look like another machine's.
     """
     vault = repository.work_tree
-    also = log.commits(vault, "--no-walk", *commits, "--") if commits else []
+    also = log.commits_by_id(vault, commits)
     records.add_to_set(repository.state.own_commits, map(_fingerprint, [*log.committed_here(vault), *also]))
 
 

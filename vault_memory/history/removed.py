@@ -52,7 +52,11 @@ def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
     if seen == head:
         return removals
     selection = [head]
-    if seen and log.resolve(vault, f"{seen}^{{commit}}") and not log.commits(vault, "-1", seen, f"^{head}"):
+    if (
+        seen
+        and log.resolve(vault, f"{seen}^{{commit}}")
+        and not log.commits(vault, seen, f"^{head}", limit=1)
+    ):
         selection.append(f"^{seen}")
     else:
         removals = set()  # history was rewritten
@@ -71,7 +75,7 @@ def _cached(cache: Path) -> tuple[str | None, set[_Removal]]:
 
 
 def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
-    commits = (c for c in log.commits(vault, "--no-merges", *selection, "--") if c.action != "add")
+    commits = (c for c in log.commits(vault, *selection, no_merges=True) if c.action != "add")
     for changes in edits(vault, commits).values():
         for edit in changes:
             before, after = edit.before, edit.after

@@ -55,8 +55,8 @@ class ImportHistory:
 
     def __init__(self, transaction: Transaction, vault: VaultPaths) -> None:
         root = transaction.tree.root
-        wanted = (f"--grep=^Action: {ACTION}$", f"--grep=^{commits.UNDOES}: ")
-        history = log.commits(root, *wanted, "HEAD", "--")
+        wanted = (f"^Action: {ACTION}$", f"^{commits.UNDOES}: ")
+        history = log.commits(root, "HEAD", matching=wanted)
         undone = commits.undone(history)
         self.commits = [one for one in reversed(history) if one.action == ACTION and one.id not in undone]
         entries = transaction.query(lambda view: view.catalog.entries())

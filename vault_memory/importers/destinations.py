@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
-from vault_memory.git.ignore import ignored
 from vault_memory.importers.items import AttachmentItem, FileItem
 from vault_memory.store.format import layout
 from vault_memory.store.format.layout import Folder
@@ -89,7 +88,7 @@ class Destinations:
         self._refusals |= dict.fromkeys(paths)
         for path, name in filters.filtered(repository, paths).items():
             self._refusals[path] = f"the vault's .gitattributes sets the unsupported filter {name} for it"
-        for path in (*ignored(repository, paths), *self._transaction.status.ignored.intersection(paths)):
+        for path in (*repository.ignored(paths), *self._transaction.status.ignored.intersection(paths)):
             self._refusals[path] = f"the vault's .gitignore excludes {path}"
 
     def _wanted(self, file: FileItem, folder: Folder) -> str:

@@ -53,7 +53,7 @@ def leaks(
     newest_first = [change for change in read_changes(git, commits) if change.blob][::-1]
     for path, change in {change.path: change for change in newest_first}.items():
         check(Passage(path.replace("\n", " "), TEXT, 0), change.commit, path)
-    by_blob = {change.blob: change for change in newest_first}
+    by_blob = {change.id: change for change in newest_first}
     for blob, content in _contents(git, [*by_blob]):
         change, first = by_blob[blob], next(content)
         for passage in chain([first], content):

@@ -11,12 +11,13 @@ from vault_memory import config
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.files import flush
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import PERSONAL, Home
 from vault_memory.base.process import locked
 from vault_memory.base.progress import Progress, silent
 from vault_memory.config import Config
 from vault_memory.git import hooks
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.read.reader import Reader, View

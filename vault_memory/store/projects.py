@@ -16,7 +16,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import RepositoryState, expanded
 from vault_memory.base.text import NotTextError, decode
-from vault_memory.git.environment import git_dir
+from vault_memory.git.direct import git_dir
 from vault_memory.git.project_identity import Checkout, checkout_at, normalised
 from vault_memory.scanner import redact
 from vault_memory.store import Store

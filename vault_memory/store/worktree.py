@@ -130,7 +130,7 @@ def _committed_rules(root: Path, _ctime: int) -> bytes:
     from vault_memory.git.repository import Repository
 
     try:
-        return Repository(root).run("cat-file", "blob", f"HEAD:{layout.IGNORE}")
+        return Repository(root).committed_bytes(layout.IGNORE)
     except VaultError:
         return b""
 

@@ -8,9 +8,10 @@ from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.hints import command
 from vault_memory.base.process import locked
-from vault_memory.git import attributes, config_backup, durability, locks, remote
+from vault_memory.git import durability, filters, locks, remote
+from vault_memory.git.network import Network
 from vault_memory.git.objects import Objects
-from vault_memory.git.remote import MERGED, Network, Remote
+from vault_memory.git.remote import MERGED, Remote
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import commits
 from vault_memory.store import Store
@@ -38,7 +39,7 @@ class Connection:
 
     def push(self, commit: str, published: str | None, replacing: str | None = None) -> None:
         """Scan what `commit` has beyond `published`, then push it."""
-        if reason := commits.refusal(self.objects.git, commit, published, self.store.guard):
+        if reason := commits.refusal(self.objects.repository.run, commit, published, self.store.guard):
             raise VaultError(f"Nothing was pushed. {reason}")
         self.network.push(self.remote, commit, replacing=replacing)
         self.objects.set_refs({MERGED: commit, self.remote.tracking: commit})
@@ -53,7 +54,7 @@ def sync_lock(store: Store) -> Iterator[Repository]:
         with exclusive(store.vault) as locked_repository:
             locks.clear_leftovers(locked_repository)  # a killed fetch leaves a lock that fails the next
             durability.drop_blank_refs(locked_repository)
-            attributes.keep_bytes(locked_repository)
+            filters.disable_conversion(locked_repository)
         yield repository
 
 
@@ -90,7 +91,7 @@ def connect(store: Store, url: str | None = None, *, attended: bool = True) -> I
                 record.failure = str(failure).replace(command("sync"), "vault-memory sync")
                 record.held = error.paths if isinstance(error, FileConflictError) else record.held
             raise
-        config_backup.save(repository)
+        remote.back_up_config(repository)
         with updating_record(store.vault) as record:
             record.last_sync, record.failure = timestamp(now().replace(microsecond=0)), None
             record.held, record.choices = [], {}

@@ -19,7 +19,6 @@ from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.git.remote import MERGED
 from vault_memory.history import origin
-from vault_memory.scanner import commits as history
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.write import fast_forward, missing
 from vault_memory.store.write.transaction import Transaction
@@ -67,8 +66,8 @@ class Hold:
         merged = objects.resolve(MERGED)
         if merged is None:
             return None
-        selection = ("-1", "--first-parent", "-E", f"--grep=^Action: ({HOLD}|{KEEP}|{DROP})$")
-        for commit in log.commits(objects.repository.work_tree, *selection, "HEAD", f"^{merged}", "--"):
+        vault, actions = objects.repository.work_tree, [f"^Action: ({HOLD}|{KEEP}|{DROP})$"]
+        for commit in log.commits(vault, "HEAD", f"^{merged}", matching=actions, first_parent=True, limit=1):
             if commit.action == HOLD and commit.parents and objects.descends(commit.parents[-1], merged):
                 files = _added(objects, commit.parents[-1], commit.id)
                 if files:  # a purge may have erased them all
@@ -137,14 +136,14 @@ def deliberately_deleted(objects: Objects, *revisions: str) -> set[str]:
 
     A hand edit or a plain git commit may merely record that files were missing.
     """
-    commits = log.commits(objects.repository.work_tree, "--reverse", "--no-merges", *revisions, "--")
+    commits = log.commits(objects.repository.work_tree, *revisions, no_merges=True)[::-1]
     deliberate = {
         commit.id
         for commit in commits
         if commit.action not in (None, "hand-edit", "sync")
         or missing.CONFIRMED in commit.message.splitlines()
     }
-    versions = history.versions(objects.git, [commit.id for commit in commits]) if deliberate else ()
+    versions = objects.changes([commit.id for commit in commits]) if deliberate else ()
     found: set[str] = set()
     for commit, group in groupby(versions, key=lambda version: version.commit):
         changes = [*group]

@@ -12,8 +12,7 @@ from vault_memory.base.hints import command
 from vault_memory.base.text import legible, plural
 from vault_memory.config import FORMAT_VERSION
 from vault_memory.git import filters
-from vault_memory.git.environment import object_format
-from vault_memory.git.first_seen import blob_id
+from vault_memory.git.direct import blob_id, object_format
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects, Tree
 from vault_memory.history import origin
@@ -246,7 +245,7 @@ def _is_unused(objects: Objects, commit: str) -> bool:
     """Return whether the vault has only its first commit, with the starter files unchanged."""
     algorithm = object_format(objects.repository.work_tree)
     starter = {path: Blob(blob_id(data, algorithm)) for path, data in _starter_files().items()}
-    return len(objects.commits("-2", commit)) == 1 and objects.tree(commit) == starter
+    return len(objects.commits(commit, limit=2)) == 1 and objects.tree(commit) == starter
 
 
 def _check_format(settings: bytes) -> None:

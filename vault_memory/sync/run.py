@@ -11,9 +11,10 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.hints import command
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import plural
-from vault_memory.git import skipped
+from vault_memory.git.index import read_skipped_paths
+from vault_memory.git.network import RemoteError, RemoteTimeoutError
 from vault_memory.git.objects import Objects
-from vault_memory.git.remote import MERGED, RemoteError, RemoteTimeoutError
+from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import BRANCH
 from vault_memory.scanner import commits as history
 from vault_memory.scanner.tombstones import Tombstone
@@ -136,7 +137,7 @@ def plan_plain_sync(connection: Connection, tip: str | None, *, keep: bool = Fal
     objects, merged = connection.objects, connection.objects.resolve(MERGED)
     if tip and tip == merged:
         return SyncPlan(tip)
-    tombstones = history.tombstones_in(objects.git, ["HEAD", tip]) if tip else []
+    tombstones = history.tombstones_in(objects.repository.run, ["HEAD", tip]) if tip else []
     if tip and unapplied_purges(objects, tombstones, tip):
         raise VaultError(STILL_ON_THE_REMOTE)
     # After `git pull --rebase` the old history is no longer the branch's, but git still has it.
@@ -210,7 +211,7 @@ def _report(
     store, objects, guard = connection.store, connection.objects, connection.store.guard
     ranges = (before, integration.after), (theirs, integration.shared)
     received, sent = (objects.difference(old, new) if old != new else {} for old, new in ranges)
-    skipped_paths = skipped.read(objects.repository.git_dir)
+    skipped_paths = read_skipped_paths(objects.repository)
     warnings += skipped_lines(skipped_paths, guard)
     # The merge has just refreshed the catalog, so only the received files need reading.
     arrived = [path for path in received if path not in skipped_paths and not store.tree.skips(path)]

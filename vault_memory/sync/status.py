@@ -9,8 +9,8 @@ from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import plural, printable
-from vault_memory.git import remote, skipped
-from vault_memory.git.environment import ask
+from vault_memory.git import remote
+from vault_memory.git.index import read_skipped_paths
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.guard import Guard
@@ -84,13 +84,11 @@ def sync_status(store: Store) -> SyncStatus:
     objects, hold = Objects(Repository(vault)), None
     with suppress(VaultError):  # damage is for `doctor` to report
         hold = Hold.find(objects)
-    count = ("--git-dir=.git", "rev-list", "--count")
-    unsent = [f"^{hold.commit}"] if hold else []  # a hold is not work that waits to be sent
-    counts = ask(vault, *count, "--left-right", f"HEAD...{configured.tracking}", *unsent, "--")
-    ahead, behind = map(int, (counts or f"{ask(vault, *count, 'HEAD', '--') or 0} 0").split())
+    # A hold is not work that waits to be sent.
+    ahead, behind = objects.ahead_and_behind(configured.tracking, without=hold.commit if hold else None)
     held = record.held if behind else []  # plain git may have resolved them
     held_back = hold.report(store.guard) if hold else None
-    skipped_paths = skipped_lines(skipped.read(objects.repository.git_dir), store.guard)
+    skipped_paths = skipped_lines(read_skipped_paths(objects.repository), store.guard)
     return SyncStatus(
         configured.shown, record.last_sync, ahead, behind, conflicts + held, failure, held_back, skipped_paths
     )

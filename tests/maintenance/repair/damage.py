@@ -7,7 +7,7 @@ from tests.history.support import files
 from tests.support import git
 from tests.sync.machines import Machine
 from vault_memory.api import doctor
-from vault_memory.git import config_backup
+from vault_memory.git import remote
 from vault_memory.git.repository import Repository
 from vault_memory.history import audit
 from vault_memory.learning import proposals
@@ -87,7 +87,7 @@ class World:
         proposals.propose(laptop.store, Caller(actor="test", cwd=folder), "Tidy", [retire])
         laptop.vault.add("Staging is called orchard")
         laptop.write("memory/by-hand.md", "Backups run at night")
-        config_backup.save(Repository(laptop.path))
+        remote.back_up_config(Repository(laptop.path))
         shutil.copytree(self.live, self._saved, symlinks=True)
 
     def _change_the_remote(self, folder):

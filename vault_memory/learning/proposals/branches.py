@@ -29,10 +29,8 @@ _CHANGE = re.compile(r'(?P<number>\d{1,9}) (?P<paths>\[(?:"(?:[^"\\]|\\.)*",? ?)
 def waiting(store: Store) -> list[Proposal]:
     """Return the proposals that nobody has decided, oldest first."""
     vault = store.vault.root
-    if not branches.any_under(vault, _FOLDER):
-        return []
-    tips = log.tips(vault, _FOLDER)
-    commits = log.commits(vault, "--no-walk", *tips.values(), "--") if tips else []
+    tips = branches.tips(vault, _FOLDER)
+    commits = log.commits_by_id(vault, tips.values())
     ours = {commit.id: commit for commit in commits if commit.action == "propose" and commit.parents}
     by_commit = edits(vault, ours.values())
     found = (_read(name, ours[tip], by_commit[tip]) for name, tip in tips.items() if tip in ours)

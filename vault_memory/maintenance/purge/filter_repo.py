@@ -14,7 +14,7 @@ from typing import Any
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush
-from vault_memory.git.blobs import isolated_environment
+from vault_memory.base.git_plumbing import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge.plan import PurgePlan
@@ -39,8 +39,8 @@ def rewrite(plan: PurgePlan) -> dict[str, str | None]:
             f"{(repository.git_dir / 'objects').resolve()}\n"
         )
         Objects(scratch).set_refs(refs)
-        scratch.run("config", "core.bare", "true")
-        scratch.run("config", "fastimport.unpackLimit", "0")  # so that all new objects are in packs
+        # The limit puts all new objects in packs.
+        scratch.configure({"core.bare": "true", "fastimport.unpackLimit": "0"})
         _run(scratch, _job(plan, [*refs], folder / "redacted"), plan.rules)
         moved = Objects(scratch).refs()
         _move_packs(scratch, repository)
@@ -66,7 +66,7 @@ def _stored(plan: PurgePlan, version: StoredVersion, draft: Path) -> str:
         return version.blob
     with draft.open("wb") as file:
         file.writelines(plan.rules.redactor.redacted(version))
-    return plan.inventory.objects.git("hash-object", "-w", "--no-filters", "--", str(draft)).decode().strip()
+    return plan.inventory.objects.store_file(draft)
 
 
 def _job(plan: PurgePlan, refs: list[str], draft: Path) -> dict[str, Any]:

@@ -1,17 +1,14 @@
 """Every version of every file that this machine's vault holds."""
 
-import os
 from dataclasses import replace
 from functools import cached_property
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import VaultPaths
-from vault_memory.git import environment
-from vault_memory.git.blobs import BlobReader
-from vault_memory.git.objects import SUBMODULE, Objects
+from vault_memory.git import direct
+from vault_memory.git.objects import SUBMODULE, BlobReader, Objects
 from vault_memory.git.repository import Repository, Status
 from vault_memory.maintenance.purge.versions import StoredVersion
-from vault_memory.scanner import commits
 from vault_memory.store.write import hand_edits, kept
 
 
@@ -22,7 +19,7 @@ class Inventory:
         self, repository: Repository, keeping: str | None = None, vault: VaultPaths | None = None
     ) -> None:
         """Leave out the history that `keeping` reaches. With a `vault`, include its kept files."""
-        if environment.object_format(repository.work_tree) != "sha1":
+        if direct.object_format(repository.work_tree) != "sha1":
             raise VaultError(
                 f"{repository.work_tree} is a SHA-256 repository, whose history git-filter-repo cannot "
                 "rewrite, so nothing was erased. To get rid of the text, remove it from the files, move "
@@ -30,16 +27,12 @@ class Inventory:
             )
         self.repository = repository
         self.objects = Objects(repository)
-        self.objects.require_whole_history()
+        self.parents = self.objects.parents_of_all(without=keeping)  # parents come first
         self.status = _full_status(repository)
         self.refs = self.objects.refs()
-        revisions = ("--all", "--reflog", *([f"^{keeping}"] if keeping else []))
-        listing = self.objects.git("rev-list", "--reverse", "--topo-order", "--parents", *revisions, "--")
-        rows = map(str.split, listing.decode().splitlines())
-        self.parents = {commit: parents for commit, *parents in rows}  # parents come first
-        self.changes = [*commits.versions(self.objects.git, [*self.parents])]
+        self.changes = [*self.objects.changes([*self.parents])]
         self._vault = vault
-        self._reader = BlobReader(repository.git_dir)
+        self._reader = BlobReader(repository)
         self._stored: dict[tuple[str, str], StoredVersion] = {}
 
     @cached_property
@@ -48,12 +41,11 @@ class Inventory:
 
     @cached_property
     def staged(self) -> list[StoredVersion]:
-        listing = self.objects.git("ls-files", "--stage", "-z") if self.status.staged else b""
-        rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0"))
+        listing = self.repository.index_listing() if self.status.staged else []
         return [
-            self._version(path, about.split()[1])
-            for about, _, path in rows
-            if path in self.status.staged and not about.startswith(SUBMODULE)
+            self._version(path, entry.blob)
+            for path, entry in listing
+            if path in self.status.staged and entry.mode != SUBMODULE
         ]
 
     @cached_property

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
 from vault_memory.git import durability, repack
-from vault_memory.git.blobs import STREAM_ATTACHMENTS
-from vault_memory.git.commit import copy_of_index
+from vault_memory.git.index import IndexFile
 from vault_memory.git.message import CommitMessage
-from vault_memory.git.objects import Blob, Objects, stage
+from vault_memory.git.objects import Blob, Objects
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
 from vault_memory.maintenance import task_log
@@ -129,19 +128,16 @@ def _check_nothing_else_changed(plan: PurgePlan, head: str) -> None:
 def _clean_index(plan: PurgePlan, head: str) -> None:
     """Unstage purged text, and clear the index's caches, which hold file names and old merges."""
     repository = plan.inventory.repository
-    index = copy_of_index(repository, repository.state.purged_index)
-    index.with_suffix(".lock").unlink(missing_ok=True)
-    tree, variables = plan.inventory.objects.tree(head), {"GIT_INDEX_FILE": str(index)}
-    stage(repository, index, {v.path: tree.get(v.path) for v in plan.inventory.staged if v in plan.files})
-    repository.run("update-index", "--clear-resolve-undo", "--no-untracked-cache", env=variables)
-    repository.run("write-tree", env=variables)
-    flush([index])
-    index.replace(repository.git_dir / "index")
+    index = IndexFile.copy(repository, repository.state.purged_index)
+    tree = plan.inventory.objects.tree(head)
+    index.stage({v.path: tree.get(v.path) for v in plan.inventory.staged if v in plan.files})
+    index.renew_caches()
+    index.install()
 
 
 def _with_tombstones(plan: PurgePlan, head: str, actor: str) -> str:
     objects = plan.inventory.objects
-    present = {tombstone.name for tombstone in commits.tombstones_in(objects.git, [head])}
+    present = {tombstone.name for tombstone in commits.tombstones_in(objects.repository.run, [head])}
     added: dict[str, Blob | None] = {}
     for tombstone in plan.rules.tombstones:
         if tombstone.name not in present:
@@ -159,14 +155,12 @@ def _drop_unreachable(repository: Repository) -> None:
             file.unlink()
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
         shutil.rmtree(repository.git_dir / name, ignore_errors=True)
-    repository.run("reflog", "expire", "--expire=now", "--expire-unreachable=now", "--all")
-    settings = repack.FLUSH_FULLY, STREAM_ATTACHMENTS
-    repository.run("gc", "--quiet", "--force", "--prune=now", settings=settings)
+    repack.prune(repository)
     flush([repository.state.root])
 
 
 def _leftover_warnings(plan: PurgePlan) -> list[str]:
     """Check the outcome, since a linked work tree or a kept pack can hold on to old commits."""
-    if any(commits.read_objects(plan.inventory.objects.git, plan.first_rewritten)):
+    if any(plan.inventory.objects.read_many(plan.first_rewritten)):
         return ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
     return []

@@ -9,7 +9,6 @@ from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.redactor import Redactor
 from vault_memory.maintenance.purge.rules import FileOutcome, PurgeRules
 from vault_memory.maintenance.purge.versions import StoredVersion
-from vault_memory.scanner import commits
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store.format import layout
 from vault_memory.store.format.layout import project_of
@@ -47,7 +46,7 @@ def plan_purge(
     inventory: Inventory, tombstones: Sequence[Tombstone], redactor: Redactor | None = None
 ) -> PurgePlan:
     """Plan a purge. Passing the `redactor` of an earlier plan avoids searching the same files again."""
-    rules, git = PurgeRules(tombstones, inventory.everything, redactor), inventory.objects.git
+    rules = PurgeRules(tombstones, inventory.everything, redactor)
     _refuse_filters(inventory, rules)
     files = {
         version: None if rules.erases(version) else rules.path(version.path)
@@ -62,7 +61,7 @@ def plan_purge(
     containing = {change.commit for change in inventory.changes if (change.path, change.blob) in changed}
 
     tags = [target for ref, target in inventory.refs.items() if ref.startswith("refs/tags/")]
-    for name, data in commits.read_objects(git, [*inventory.parents, *tags]):
+    for name, data in inventory.objects.read_many([*inventory.parents, *tags]):
         headers, _, message = data.decode(errors="surrogateescape").partition("\n\n")
         # A file's name contains its first words, and plain git lists names in the message of a merge.
         if not erased.isdisjoint(message.split()):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import remote
-from vault_memory.git.remote import MERGED, RemoteError
+from vault_memory.git.network import RemoteError
+from vault_memory.git.remote import MERGED
 from vault_memory.maintenance.purge import local
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.plan import plan_purge
@@ -93,8 +94,10 @@ class _PurgingSync:
         if tip is None:
             return SyncPlan(None)
         objects = connection.objects
-        tombstones = commits.tombstones_in(objects.git, ["HEAD", tip])
-        ours, theirs = ({s.name for s in commits.tombstones_in(objects.git, [end])} for end in ("HEAD", tip))
+        tombstones = commits.tombstones_in(objects.repository.run, ["HEAD", tip])
+        ours, theirs = (
+            {s.name for s in commits.tombstones_in(objects.repository.run, [end])} for end in ("HEAD", tip)
+        )
         on_remote, here = (unapplied_purges(objects, tombstones, end) for end in (tip, "HEAD"))
         # Another purge may have changed the ids of the commits that ours marks, so search for the text.
         unsent = [t for t in tombstones if t.name not in theirs and t not in on_remote]

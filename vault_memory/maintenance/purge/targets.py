@@ -125,7 +125,7 @@ def secret(value: str) -> Tombstone:
 
 def leaks(inventory: Inventory, guard: Guard) -> Tombstone:
     """Mark every secret that the scanner finds, in history or on disk."""
-    values = {leak.value for leak in commits.leaks(inventory.objects.git, [*inventory.parents], guard)}
+    values = {leak.value for leak in commits.leaks(inventory.repository.run, [*inventory.parents], guard)}
     for version in (*inventory.staged, *inventory.uncommitted, *inventory.kept):
         if version.path not in inventory.status.ignored:
             values.update(_secrets_in(version, guard))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from vault_memory.base.text import canonical, legible
-from vault_memory.git.blobs import BlobReader
+from vault_memory.git.objects import BlobReader
 from vault_memory.scanner.contents import blocks_of
 from vault_memory.scanner.tombstones import birth
 from vault_memory.store.format import fields, layout

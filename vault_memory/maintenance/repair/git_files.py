@@ -1,7 +1,6 @@
 """Repairing the files that git needs before it can open the repository, and its index."""
 
 import hashlib
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -9,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.git import config_backup, environment, skipped
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.base.git_plumbing import GitError
+from vault_memory.git import direct, remote
+from vault_memory.git.index import mark_skipped_paths
+from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.steps import Backups, Findings, listed
 
 
@@ -43,7 +44,7 @@ def scratch_repository(
 
 def mend_config(repository: Repository, keeper: Backups) -> Findings:
     """Replace a config that git cannot use with its backup, or else with a new repository's."""
-    file, backup = repository.git_dir / "config", config_backup.path(repository)
+    file, backup = repository.git_dir / "config", repository.state.config_backup
     has_backup = _is_usable(backup, repository)
     if _is_usable(file, repository) and not (has_backup and _is_worse(repository, read(backup))):
         return
@@ -82,7 +83,7 @@ def index_is_sound(repository: Repository) -> bool:
     index = repository.git_dir / "index"
     if not index.exists():
         return True  # it is made again once HEAD is known to be whole
-    data, checksum = read(index), hashlib.new(environment.object_format(repository.work_tree))
+    data, checksum = read(index), hashlib.new(direct.object_format(repository.work_tree))
     checksum.update(data[: -checksum.digest_size])
     unchecked = bytes(checksum.digest_size)  # what the setting index.skipHash writes
     if data[-checksum.digest_size :] not in (checksum.digest(), unchecked):
@@ -99,13 +100,12 @@ def rebuild_index(repository: Repository, keeper: Backups) -> Findings:
     keeper.remove(repository.git_dir / "index")
     if repository.head():
         repository.run("read-tree", "HEAD")
-        skipped.mark(repository)
+        mark_skipped_paths(repository)
         yield "repaired", "rebuilt git's index"
 
 
 def _is_usable(config: Path, repository: Repository) -> bool:
-    listing = environment.ask(Path(os.sep), "config", "--file", str(config), "--list", "-z") or ""
-    settings = dict(item.partition("\n")[::2] for item in listing.split("\0"))
+    settings = direct.read_config_file(config)
     return (
         settings.get("core.repositoryformatversion", "").isdigit()
         and settings.get("extensions.objectformat", "sha1") == _hash_in_use(repository)
@@ -122,15 +122,11 @@ def _is_worse(repository: Repository, backup: bytes) -> bool:
     if _is_text(backup) and not _is_text(config):
         return True
     has_lost_remote = b"url = " in backup and b"url = " not in config
-    return has_lost_remote and has_tracking_refs(repository)
+    return has_lost_remote and remote.has_tracking_refs(repository)
 
 
 def _is_text(data: bytes) -> bool:
     return data.decode(errors="ignore").encode() == data
-
-
-def has_tracking_refs(repository: Repository) -> bool:
-    return bool(environment.ask(repository.work_tree, "--git-dir=.git", "rev-parse", "--remotes"))
 
 
 def _hash_in_use(repository: Repository) -> str:
@@ -138,4 +134,4 @@ def _hash_in_use(repository: Repository) -> str:
     for file in (repository.git_dir / "objects").glob("*/*"):
         if name := re.fullmatch(r"(?:pack-)?([0-9a-f]{38,64})(?:\.pack)?", file.name):
             return "sha256" if len(name[1]) > 40 else "sha1"
-    return environment.object_format(repository.work_tree)
+    return direct.object_format(repository.work_tree)

@@ -11,13 +11,12 @@ from functools import lru_cache
 from itertools import islice
 
 from vault_memory.base.files import replace_file
-from vault_memory.git import environment
+from vault_memory.git import direct
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair import objects
 from vault_memory.maintenance.repair.git_files import read
-from vault_memory.scanner.commits import read_objects
 
 FOLDER, SUBMODULE = b"40000", b"160000"
 
@@ -44,7 +43,7 @@ class Graph:
 
     def __init__(self, repository: Repository, fetched: Iterable[str] = ()) -> None:
         """`fetched` are the objects that the repair itself took from the remote."""
-        self._objects, self._algorithm = Objects(repository), environment.object_format(repository.work_tree)
+        self._objects, self._algorithm = Objects(repository), direct.object_format(repository.work_tree)
         self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
         self.types = objects.present(repository)
         self.commits = {name: _parse_commit(data) for name, data in self._read_all("commit")}
@@ -152,7 +151,7 @@ class Graph:
         return name
 
     def _read_all(self, kind: str) -> Iterator[tuple[str, bytes]]:
-        return read_objects(self._objects.git, [name for name, found in self.types.items() if found == kind])
+        return self._objects.read_many([name for name, found in self.types.items() if found == kind])
 
     def _parse_tree(self, tree: str) -> Entries:
         rows = self._entry.findall(self._trees.get(tree, b""))

@@ -3,10 +3,12 @@
 from contextlib import suppress
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.text import plural
 from vault_memory.git import remote, repack
+from vault_memory.git.network import RemoteError
 from vault_memory.git.objects import Objects
-from vault_memory.git.repository import GitError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.history import origin
 from vault_memory.maintenance.repair import git_files, objects
 from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
@@ -67,7 +69,7 @@ class HistoryRepair:
         try:
             seconds = self._store.config.sync_timeout_ms / 1000
             self._fetched = objects.refill_from_remote(self._repository, where, seconds)
-        except remote.RemoteError as error:
+        except RemoteError as error:
             # To rewrite commits that other machines have would split the history for good.
             if graph.missing(tip for name, tip in tips.items() if name.startswith("refs/remotes/")):
                 raise VaultError(
@@ -146,13 +148,11 @@ class HistoryRepair:
         return any(blob not in graph.types for blob in blobs)
 
     def _branch(self) -> str:
-        answer = self._repository.run("symbolic-ref", "--quiet", "HEAD", success=(0, 1))
-        return answer.decode().strip() or "HEAD"
+        return self._repository.attempt("symbolic-ref", "--quiet", "HEAD").stdout or "HEAD"
 
     def _tip(self) -> str | None:
         """Give the id that HEAD names, whether or not that commit exists."""
-        answer = self._repository.run("rev-parse", "--verify", "--quiet", "HEAD", success=(0, 1))
-        return answer.decode().strip() or None
+        return self._repository.attempt("rev-parse", "--verify", "--quiet", "HEAD").stdout or None
 
     def _tips(self) -> dict[str, str]:
         tip = self._tip()

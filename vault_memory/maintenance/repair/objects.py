@@ -4,16 +4,17 @@ import hashlib
 import os
 import re
 import shutil
-import subprocess
 import zlib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.text import plural
-from vault_memory.git import environment
-from vault_memory.git.remote import Network, Remote
-from vault_memory.git.repository import DAMAGED, GitError, Repository
+from vault_memory.git import direct
+from vault_memory.git.network import Network
+from vault_memory.git.remote import Remote
+from vault_memory.git.repository import DAMAGED, Repository
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
 from vault_memory.maintenance.repair.steps import Backups, Findings
 
@@ -39,7 +40,7 @@ def complaint(repository: Repository) -> str | None:
 
 def remove_damaged(repository: Repository, keeper: Backups) -> Findings:
     """Afterwards every object that git finds is whole, and the rest are simply missing."""
-    folder, algorithm = repository.git_dir / "objects", environment.object_format(repository.work_tree)
+    folder, algorithm = repository.git_dir / "objects", direct.object_format(repository.work_tree)
     for cache in (file for pattern in _CACHES for file in folder.glob(pattern) if file.is_file()):
         cache.unlink()
     loose = [file for file in folder.glob("[0-9a-f][0-9a-f]*/*") if not file.name.startswith("tmp_")]
@@ -68,7 +69,7 @@ def present(repository: Repository) -> dict[str, str]:
 
 def files_on_disk(repository: Repository) -> dict[str, str]:
     """Map each file in the vault to the id that its blob has, without storing any."""
-    root, algorithm = repository.work_tree, environment.object_format(repository.work_tree)
+    root, algorithm = repository.work_tree, direct.object_format(repository.work_tree)
     found = {}
     for folder, folders, names in os.walk(root):
         folders[:] = (name for name in folders if name != ".git")
@@ -131,12 +132,12 @@ def _salvage(scratch: Repository, repository: Repository, pack: Path) -> None:
     with suppress(GitError):
         listing = scratch.run("show-index", stdin=read(pack.with_suffix(".idx"))).decode()
         # Only fsck reads on past a damaged object. It names each one, in whatever language.
-        complaints = os.fsdecode(_raw_git(scratch, "fsck", "--no-dangling", "--no-progress").stderr)
+        complaints = scratch.attempt("fsck", "--no-dangling", "--no-progress").stderr
         ids = {line.split()[1] for line in listing.splitlines()}
         if readable := ids.difference(re.findall(r"[0-9a-f]{40,64}", complaints)):
             _copy(scratch, repository, readable)
             return
-    _raw_git(repository, "unpack-objects", "-q", "-r", stdin=pack)
+    repository.attempt("unpack-objects", "-q", "-r", stdin=pack)
 
 
 def _copy(source: Repository, repository: Repository, ids: Iterable[str]) -> None:
@@ -145,23 +146,12 @@ def _copy(source: Repository, repository: Repository, ids: Iterable[str]) -> Non
         base = source.git_dir / "copied"
         name = source.run("pack-objects", "-q", "--no-reuse-object", str(base), stdin=lines.encode())
         pack = Path(f"{base}-{name.decode().strip()}.pack")
-        if _raw_git(repository, "index-pack", "--stdin", stdin=pack).returncode:
+        if repository.attempt("index-pack", "--stdin", stdin=pack).returncode:
             raise GitError(f"git could not store the recovered objects in {repository.git_dir}.")
 
 
-def _raw_git(
-    repository: Repository, *arguments: str, stdin: Path = Path(os.devnull)
-) -> subprocess.CompletedProcess[bytes]:
-    """Run a git command that is expected to fail, or whose input is too large to hold."""
-    variables = {name: value for name, value in os.environ.items() if name not in environment.inherited()}
-    variables |= environment.ISOLATION | {"GIT_DIR": str(repository.git_dir)}
-    with stdin.open("rb") as file:
-        command = [environment.executable(), *arguments]
-        return subprocess.run(command, stdin=file, capture_output=True, env=variables, check=False)
-
-
 def _succeeds(repository: Repository, *arguments: str) -> bool:
-    return not _raw_git(repository, *arguments).returncode
+    return not repository.attempt(*arguments).returncode
 
 
 def _id_of_file(file: Path, algorithm: str) -> str:

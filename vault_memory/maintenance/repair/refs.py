@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from vault_memory.git import environment
-from vault_memory.git.repository import BRANCH, GitError, Repository
+from vault_memory.base.git_plumbing import GitError
+from vault_memory.git import direct
+from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
 from vault_memory.maintenance.repair.steps import Backups, Findings, listed
 
@@ -26,7 +27,7 @@ class RefRepair:
 
     def __init__(self, repository: Repository, keeper: Backups) -> None:
         self._keeper, self._root = keeper, repository.git_dir
-        digits = 64 if environment.object_format(repository.work_tree) == "sha256" else 40
+        digits = 64 if direct.object_format(repository.work_tree) == "sha256" else 40
         self._id = f"[0-9a-f]{{{digits}}}"
 
     def run(self) -> Findings:
@@ -155,7 +156,7 @@ def repair_reftable(repository: Repository, keeper: Backups) -> Findings:
     keeper.replace(folder / "tables.list", "".join(f"{name}\n" for name in readable).encode())
     for name in set(present).difference(readable):
         keeper.remove(folder / name)
-    if not repository.run("rev-parse", "--verify", "--quiet", "HEAD", success=(0, 1)):
+    if not repository.attempt("rev-parse", "--verify", "--quiet", "HEAD").stdout:
         refs = os.fsdecode(repository.run("for-each-ref", "--format=%(refname)")).split()
         repository.run("symbolic-ref", "HEAD", likeliest_branch(refs))
     yield "repaired", "git's reftable was damaged, and lists the tables that can be read"

@@ -32,7 +32,6 @@ def restore(store: Store, keeper: Backups) -> Findings:
 
 def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Backups) -> Findings:
     committed = {path: blob for path, blob in objects.tree("HEAD").items() if path in paths}
-    objects.load(committed.values())
     restored, lost = [], []
     for path in sorted(paths):
         file = store.tree.locate(path)
@@ -57,7 +56,7 @@ def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Back
 
 
 def _versions(vault: Path, path: str) -> Iterator[bytes]:
-    for commit in log.commits(vault, "HEAD", "--", path):
+    for commit in log.commits(vault, "HEAD", path=path):
         if blob := log.resolve(vault, f"{commit.id}:{path}"):
             yield from log.blobs(vault, [blob], layout.size_limit(path)).values()
 

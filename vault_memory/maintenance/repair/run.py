@@ -5,7 +5,7 @@ from collections.abc import Generator
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
-from vault_memory.git import config_backup, filters, locks, remote, repack, side_branch
+from vault_memory.git import branches, filters, locks, remote, repack
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair import git_files
@@ -71,11 +71,11 @@ class RepositoryCheck:
                 if said := complaint(repository):
                     raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
         yield "ok", "history is sound, and writes are possible"
-        if git_files.has_tracking_refs(repository) and not remote.configured(store.vault.root):
+        if remote.has_tracking_refs(repository) and not remote.configured(store.vault.root):
             yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
         else:
-            config_backup.save(repository)
-        warnings = (side_branch.warning(store.vault.root, branch), filters.warning(repository))
+            remote.back_up_config(repository)
+        warnings = (branches.side_branch_warning(store.vault.root, branch), filters.warning(repository))
         yield from (("warning", warning) for warning in warnings if warning)
 
 
@@ -125,7 +125,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
                 f"a copy of another branch had commits of its own. They are on {shown}",
             )
             continue
-        if unapplied_purges(objects, tombstones_in(objects.git, ["HEAD"]), tip, "^HEAD"):
+        if unapplied_purges(objects, tombstones_in(objects.repository.run, ["HEAD"]), tip, "^HEAD"):
             yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"
         elif new:
             try:

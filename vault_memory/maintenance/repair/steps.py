@@ -9,7 +9,7 @@ from typing import Literal
 
 from vault_memory.base import files
 from vault_memory.base.paths import VaultPaths
-from vault_memory.git.environment import git_dir
+from vault_memory.git.direct import git_dir
 from vault_memory.store.write import kept
 
 State = Literal["ok", "repaired", "warning", "problem"]

@@ -12,8 +12,7 @@ from functools import cached_property
 from vault_memory.base.errors import VaultError
 from vault_memory.base.hashing import fingerprint
 from vault_memory.base.progress import Progress
-from vault_memory.git.environment import object_format
-from vault_memory.git.first_seen import blob_id, first_commits
+from vault_memory.git.direct import blob_id, first_commits, object_format
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Problem

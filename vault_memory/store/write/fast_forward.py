@@ -11,10 +11,9 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush
-from vault_memory.git import skipped
-from vault_memory.git.blobs import BlobReader
 from vault_memory.git.file_names import folded
-from vault_memory.git.objects import LINK, SUBMODULE, Blob, Difference, Objects
+from vault_memory.git.index import mark_skipped_paths, read_skipped_paths, save_skipped_paths
+from vault_memory.git.objects import LINK, SUBMODULE, Blob, BlobReader, Difference, Objects
 from vault_memory.store.format import layout
 from vault_memory.store.write import disk, swaps
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
@@ -42,8 +41,7 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
         raise ChangedMeanwhileError("Files keep being staged in git. Try again.")
 
     blobs = {path: new for path, (_, new) in difference.items()}
-    git_dir = transaction.repository.git_dir
-    was_skipped = skipped.read(git_dir)
+    was_skipped = read_skipped_paths(transaction.repository)
     # A skipped path is tried again each time, since the vault may have moved to another disk.
     retried = was_skipped.keys() - difference.keys()
     if retried:
@@ -61,10 +59,10 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     changes = dict.fromkeys(difference, _UNTOUCHED) | _changes(transaction, objects, commit, possible)
     blobs |= {path: new for path, (_, new) in possible.items() if new}
 
-    skipped.write(git_dir, was_skipped | now_skipped)
+    save_skipped_paths(transaction.repository, was_skipped | now_skipped)
     Journal(transaction.repository).advance(changes, blobs, head, commit)
-    skipped.write(git_dir, now_skipped)
-    skipped.mark(transaction.repository)
+    save_skipped_paths(transaction.repository, now_skipped)
+    mark_skipped_paths(transaction.repository)
     for path, (_, new) in possible.items():
         if new and new.mode == SUBMODULE:  # git takes a missing folder for a deletion
             tree.locate(path).mkdir(parents=True, exist_ok=True)
@@ -76,7 +74,7 @@ def _changes(
 ) -> dict[str, FileSwap]:
     """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
     repository = transaction.repository
-    reader = BlobReader(repository.git_dir)
+    reader = BlobReader(repository)
     added = [path for path, (old, new) in difference.items() if new and not old]
     removed = {path for path, (old, new) in difference.items() if old and not new}
     vacated = set(clashing(added, removed))

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
 from vault_memory.git import filters
-from vault_memory.git.environment import object_format
-from vault_memory.git.first_seen import blob_id
+from vault_memory.git.direct import blob_id, object_format
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import Guard

@@ -18,12 +18,13 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import VaultPaths
-from vault_memory.git import durability, skipped
-from vault_memory.git.commit import PendingCommit, copy_of_index, just_committed
+from vault_memory.git import durability
+from vault_memory.git.index import IndexFile, PendingCommit, just_committed, mark_skipped_paths
 from vault_memory.git.message import CommitMessage
-from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects, stage
-from vault_memory.git.repository import GitError, Repository, Status, nul_separated
+from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects
+from vault_memory.git.repository import Repository, Status
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import kept, swaps
 from vault_memory.store.write.swaps import Content, FileSwap, clashing, digest, on_disk
@@ -89,15 +90,15 @@ class Journal:
     ) -> None:
         """Move from `head` to a commit that exists already and has these `blobs`. Hold the index's lock."""
         with self._attempt(changes):
-            index = copy_of_index(self._repository, self._folder / "next-index")
-            stage(self._repository, index, blobs)
+            index = IndexFile.copy(self._repository, self._folder / "next-index")
+            index.stage(blobs)
             durability.flush(self._repository)
             self._open(changes, head, commit)
             self._swap_all(changes)
             self._flush_work_tree([path for path, change in changes.items() if change.is_edit])
             # Without the new files' times, every later status would read them again.
-            self._repository.run("update-index", "-q", "--refresh", env={"GIT_INDEX_FILE": str(index)})
-            self._repository.run("update-ref", "-m", "vault-memory: advance", "HEAD", commit, head)
+            index.refresh()
+            self._repository.move_head(head, commit)
         self._finish(index)
 
     def recover(self, vault: VaultPaths | None = None) -> bool:
@@ -113,7 +114,7 @@ class Journal:
             # Which files were swapped is unknown, so they stay, and both of their versions are kept.
             self._keep(vault, {side: self._folder / side for side in ("old", "new")})
         else:
-            durability.mend_tip(self._repository, record.head)
+            durability.repair_tip(self._repository, record.head)
             if self._was_committed(record):
                 self._reset_index([*record.files])
             else:
@@ -152,7 +153,7 @@ class Journal:
             self.recover()
             raise
 
-    def _finish(self, index: Path) -> None:
+    def _finish(self, index: IndexFile) -> None:
         durability.flush(self._repository)
         # The commit is safe. If tidying up fails, the next writer does it.
         with suppress(OSError):
@@ -248,20 +249,14 @@ class Journal:
             replace_file(self._unannounced, os.fsencode(folder))
 
     def _reset_index(self, paths: list[str]) -> None:
-        copy = copy_of_index(self._repository, self._folder / "recovered-index")
-        copy.with_suffix(".lock").unlink(missing_ok=True)
-        self._repository.run(
-            *("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"),
-            stdin=nul_separated([*map(self._repository.spelling().for_git, paths)]),
-            env={"GIT_INDEX_FILE": str(copy)},
-        )
-        if copy.exists():
+        copy = IndexFile.copy(self._repository, self._folder / "recovered-index")
+        copy.reset(paths)
+        if copy.path.exists():
             self._install_index(copy)
-            skipped.mark(self._repository)
+            mark_skipped_paths(self._repository)
 
-    def _install_index(self, index: Path) -> None:
-        flush([index])
-        index.replace(self._repository.git_dir / "index")
+    def _install_index(self, index: IndexFile) -> None:
+        index.install()
         flush([self._repository.git_dir])
 
     def _discard(self) -> None:

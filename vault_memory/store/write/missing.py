@@ -14,11 +14,10 @@ from pathlib import Path, PurePosixPath
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
 from vault_memory.base.text import plural
-from vault_memory.git import skipped
-from vault_memory.git.environment import object_format
-from vault_memory.git.first_seen import blob_id
+from vault_memory.git.direct import blob_id, object_format
+from vault_memory.git.index import read_skipped_paths
 from vault_memory.git.objects import Objects
-from vault_memory.git.repository import MAX_PATHS, Repository, Status, nul_separated
+from vault_memory.git.repository import MAX_PATHS, Repository, Status
 from vault_memory.store.format import layout
 from vault_memory.store.format.identity import Version, follow
 from vault_memory.store.worktree import WorkTree
@@ -68,7 +67,7 @@ def find(repository: Repository, status: Status) -> Missing:
     gone = {path for path in _with_letter("D", status, tree) if not os.path.lexists(tree.root / path)}
     if not gone or not status.head:
         return Missing()
-    unmade = gone & skipped.read(repository.git_dir).keys()
+    unmade = gone & read_skipped_paths(repository).keys()
     gone -= unmade
     evicted = {path for path in gone if _has_placeholder(tree.root, path)}
     # While files come back one by one, the last few are no more deleted than the first were.
@@ -92,8 +91,7 @@ def remember(repository: Repository, missing: Missing) -> None:
 def restore(repository: Repository, paths: Collection[str]) -> None:
     """Bring missing files back from the last commit. Hold the write lock, but not the index's."""
     if absent := [path for path in paths if not os.path.lexists(repository.work_tree / path)]:
-        options = ("--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
-        repository.run("checkout", *options, "HEAD", stdin=nul_separated(absent))
+        repository.restore(absent)
         places = map(PurePosixPath, absent)
         flush(repository.work_tree / part for place in places for part in (place, *place.parents))
 
@@ -133,7 +131,6 @@ def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, 
     assert status.head
     committed = objects.tree(status.head, *(gone if len(gone) <= MAX_PATHS else ()))
     blobs = {path: blob for path, blob in committed.items() if path in gone}
-    objects.load(blob for path, blob in blobs.items() if layout.is_entry(path))
     deleted = (
         Version(path, objects.read(blob) if layout.is_entry(path) else None, blob=blob.id)
         for path, blob in blobs.items()

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.text import legible
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
-from vault_memory.git.ignore import ignored
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE
-from vault_memory.git.repository import DamagedError, GitError, Repository, Status
+from vault_memory.git.repository import DamagedError, Repository, Status
 from vault_memory.scanner.guard import BlockedError, Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document
@@ -100,7 +100,7 @@ class Transaction:
         )
         # A vault gets its first files whatever the folder's rules say.
         added = [path for path, change in changes.items() if change.old is None and self.status.head]
-        unwanted = self.status.ignored.union(ignored(self.repository, added))
+        unwanted = self.status.ignored.union(self.repository.ignored(added))
         for path, change in changes.items():
             self._check(path, change, unwanted)
         self.guard.check(message.actor, "the actor's name")

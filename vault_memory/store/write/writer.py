@@ -8,7 +8,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
 from vault_memory.config import FORMAT_VERSION, Config
-from vault_memory.git import attributes, durability, hooks, side_branch
+from vault_memory.git import branches, durability, filters, hooks
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
@@ -30,6 +30,7 @@ def exclusive(vault: VaultPaths, patience: float = _LOCK_TIMEOUT_S) -> Iterator[
     with locked(repository.state.write_lock, patience) as lock:
         repository = Repository(vault.root, lock)
         yield repository
+        repository.close()
         if repository.unflushed:
             durability.flush(repository)
 
@@ -46,7 +47,7 @@ def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
         Journal(repository).recover(vault)
         durability.drop_blank_refs(repository)
         hooks.install(repository, vault.home.allowed)
-        attributes.keep_bytes(repository)
+        filters.disable_conversion(repository)
         if operation := repository.unfinished():
             raise VaultError(
                 f"A git {operation} is unfinished in {vault.root}, so nothing was saved. "
@@ -61,7 +62,7 @@ def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
 
 def settle(vault: VaultPaths, repository: Repository) -> None:
     """Settle an interrupted write for a reader, which holds the write lock and waits for no git command."""
-    with holding_index(repository, patience=0):
+    with holding_index(repository, timeout=0):
         Journal(repository).recover(vault)
 
 
@@ -69,10 +70,10 @@ def begin(transaction: Transaction) -> None:
     """Check that a commit would land on a branch, warn of what is amiss, and start a new vault."""
     root, repository, status = transaction.tree.root, transaction.repository, transaction.status
     if status.branch is None:
-        raise VaultError(side_branch.detached(root))
+        raise VaultError(branches.detached_warning(root))
     missing.remember(repository, transaction.missing)
     warnings = (
-        side_branch.warning(root, status.branch),
+        branches.side_branch_warning(root, status.branch),
         transaction.missing.warning(),
         Journal(repository).announcement(),
     )

@@ -1,6 +1,5 @@
 """Pairing the files on one side of a merge with the files of the base, by `store.format.identity`."""
 
-from collections.abc import Iterable
 from typing import Protocol
 
 from vault_memory.git.objects import EXECUTABLE, FILE, Blob, Tree
@@ -11,7 +10,6 @@ from vault_memory.store.format.identity import Version
 class Blobs(Protocol):
     """The object store from which a merge reads files, and to which it writes merged ones."""
 
-    def load(self, blobs: Iterable[Blob]) -> None: ...
     def read(self, blob: Blob) -> bytes: ...
     def store(self, data: bytes, mode: str = FILE) -> Blob: ...
 
@@ -32,7 +30,6 @@ def follow(base: Tree, side: Tree, blobs: Blobs) -> tuple[dict[str, str | None],
     after = {path: blob for path, blob in side.items() if base.get(path) != blob}
     moves: dict[str, str] = {}
     if before and after:
-        blobs.load(blob for files in (before, after) for path, blob in files.items() if is_entry(path, blob))
         old, new = ([version_of(*file, blobs) for file in files.items()] for files in (before, after))
         moves = identity.follow(old, new, "certain")
     paired = set(moves.values())

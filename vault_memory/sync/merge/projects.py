@@ -43,7 +43,6 @@ def align(base: Tree, one: Tree, other: Tree, blobs: Blobs) -> tuple[Tree, Tree,
 def _folders(tree: Tree, blobs: Blobs) -> list[_Folder]:
     names = set(filter(None, map(layout.project_of, tree)))
     files = {name: tree.get(layout.project_file(name)) for name in sorted(names)}
-    blobs.load(filter(None, files.values()))
     return [_Folder(name, identity(blobs.read(blob)) if blob else ()) for name, blob in files.items()]
 
 

@@ -94,7 +94,6 @@ class _Merger:
             if local[path] == remote[path] or not differ_in_id(*versions):
                 self._combine(None, _File(local.pop(path), path), _File(remote.pop(path), path))
         if local and remote:
-            self._blobs.load(blob for path, blob in (*local.items(), *remote.items()) if is_entry(path, blob))
             ours, theirs = self._by_text(local), self._by_text(remote)
             for key in ours.keys() & theirs.keys():
                 if duplicate := self._merge_duplicates(ours[key], theirs[key]):
