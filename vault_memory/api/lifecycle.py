@@ -3,6 +3,9 @@
 Each event has two steps. `Conversation.record` is quick, and must see a conversation's events in order.
 `Conversation.follow_up` may take long, so it runs where the host does not wait for it. Either step
 may leave jobs in the learning queue, which the front end then starts or runs.
+
+Every write and every hook's answer imports this module, but needs little of it. So the functions import
+the archive, the triggers, sync and the worker themselves, which saves those callers about 70 ms.
 """
 
 import math
@@ -15,13 +18,10 @@ from threading import Timer
 from vault_memory.api.client import Client
 from vault_memory.base import background
 from vault_memory.config.hosts import Event, HostProfile, profile_for
-from vault_memory.conversations.archive import Archive, backfill
 from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.learning import schedule
 from vault_memory.learning.model import ModelError, ModelReply, Route
-from vault_memory.learning.triggers import Triggers
 from vault_memory.learning.usage import describe_error, recording_errors, safe_message
-from vault_memory.sync import background as auto_sync
 
 __all__ = ["ModelError", "ModelReply", "describe_error", "recording_errors", "safe_message", "spoken"]
 
@@ -56,7 +56,18 @@ class Conversation:
         a turn's calls are counted in the transcript.
         """
         with recording_errors(self.client.home, "hook"):
-            triggers = self._triggers()
+            from vault_memory.learning.triggers import Triggers
+
+            caller, config = self.client.caller, self.client.config
+            triggers = Triggers(
+                home=self.client.home,
+                config=config,
+                host=caller.actor,
+                session=caller.session or "",
+                cwd=caller.cwd,
+                transcript=self.transcript,
+                command=self.host.print_mode(config, self.command, self.model),
+            )
             match event:
                 case "prompted":
                     return triggers.prompted(prompt)
@@ -73,6 +84,9 @@ class Conversation:
 
         `timeout` limits the indexing, in seconds. The next search indexes what is left.
         """
+        from vault_memory.conversations.archive import Archive
+        from vault_memory.sync import background as auto_sync
+
         store = self.client.store
         if sync and event in ("started", "ended") and not self.is_subagent:
             with recording_errors(store.home, "hook"):
@@ -80,18 +94,6 @@ class Conversation:
         with recording_errors(store.home, "indexing"):
             if self.transcript and self.transcript.is_file() and store.config.indexes_conversations:
                 Archive(store).index([self.transcript], timeout)
-
-    def _triggers(self) -> Triggers:
-        caller, config = self.client.caller, self.client.config
-        return Triggers(
-            home=self.client.home,
-            config=config,
-            host=caller.actor,
-            session=caller.session or "",
-            cwd=caller.cwd,
-            transcript=self.transcript,
-            command=self.host.print_mode(config, self.command, self.model),
-        )
 
 
 def after_write(client: Client) -> None:
@@ -124,6 +126,8 @@ def ask_endpoint(client: Client, prompt: str, seconds: float) -> ModelReply:
 
 def start_backfill(client: Client) -> None:
     """Index recent transcripts in a thread of this long-lived process."""
+    from vault_memory.conversations.archive import backfill
+
     timer = Timer(_BACKFILL_DELAY_S, backfill, [client.store])
     timer.daemon = True  # its transactions are short, and the next process continues the work
     timer.start()
