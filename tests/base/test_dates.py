@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.conversations.hosts import pi
 from tests.support import cli
 from vault_memory.base import dates
 from vault_memory.base.errors import VaultError
@@ -49,10 +50,11 @@ def test_an_impossible_date_is_refused(typed):
         dates.start_of(typed)
 
 
-@pytest.mark.parametrize("typed", ["yesterday", "20260301", "2h"])
+@pytest.mark.parametrize("typed", ["yesterday", "20260401", "2h"])
 def test_log_and_sessions_search_take_the_same_dates(vault, typed):
-    assert cli("log", "--since", typed).returncode == 0
-    assert cli("sessions", "search", "plums", "--from", typed).returncode == 0
+    pi("s1", "Plums ripen in August")
+    assert cli("log", "--until", typed).returncode == 0
+    assert cli("sessions", "search", "plums", "--to", typed).returncode == 0
 
 
 def test_a_date_in_a_file_may_be_ambiguous():

@@ -17,7 +17,7 @@ def client_of(home, name):
 
 
 def found(client, query):
-    return [hit.entry.text for hit in entries.search(client, query).hits]
+    return [hit.entry.text for hit in entries.search(client, query).results.hits]
 
 
 def test_a_second_vault_has_its_own_history_and_index(home):

@@ -1,3 +1,5 @@
+"""The periods that a query can name."""
+
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest

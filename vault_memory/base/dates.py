@@ -78,7 +78,7 @@ def possible_moments(value: str) -> set[datetime]:
 
 
 def _parse_loosely(value: str) -> set[datetime]:
-    from dateutil import parser  # it takes about 15 ms to import, and few files need it
+    from dateutil import parser  # it takes about 20 ms to import, and few files need it
 
     if re.fullmatch(r"[0-9]{10}(?:[0-9]{3})?", value):
         return {datetime.fromtimestamp(int(value[:10]), UTC)}

@@ -92,7 +92,7 @@ def _retry_while_in_use(change: Callable[[], object]) -> None:
 
 def _fsync(path: str | Path) -> bool:
     try:
-        descriptor = os.open(path, os.O_RDWR if process.WINDOWS else os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY | os.O_NONBLOCK)
         try:
             os.fsync(descriptor)
         finally:

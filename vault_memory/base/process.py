@@ -1,7 +1,7 @@
 """Processes, locks and command lines, with every difference between operating systems.
 
 The host hook imports this module before each prompt. So `subprocess`, `shutil`, `shlex` and `psutil` are
-imported where they are used: at the top they would add about 30 ms to it.
+imported where they are used: at the top they would add about 35 ms to it.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Settings, and what is known about each host.
 
 The prompt hook imports `config.file` and `config.hosts`. Importing `settings` with them would add about
-20 ms to its 55, so the names below are loaded on first use.
+15 ms to its 55, so the names below are loaded on first use.
 """
 
 from typing import TYPE_CHECKING
