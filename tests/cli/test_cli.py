@@ -22,7 +22,7 @@ def all_commands(group=root):
             yield from all_commands(command)
 
 
-def test_the_life_of_a_memory(home):
+def test_an_entry_is_added_found_replaced_and_removed(home):
     entry_id = cli_json("add", "Deploys go out on Tuesdays", "--tag", "release")["id"]
     assert (
         cli("search", "when", "do", "we", "deploy?").stdout
@@ -71,13 +71,13 @@ def test_every_command_takes_json_and_shows_examples():
         assert "vault-memory" in (command.epilog or ""), command.name
 
 
-def test_help_touches_nothing(home):
+def test_help_creates_no_files(home):
     assert "Remember and recall" in cli("--help").stdout
     assert "Examples:" in cli("add", "-h").stdout
     assert not home.exists()
 
 
-def test_a_terminal_gets_highlights_and_ages_and_no_escapes_of_the_notes(vault):
+def test_a_terminal_gets_highlights_and_ages_but_no_escape_codes_from_entries(vault):
     vault.add("Deploys \x1b]0;title\x07 are green")
     screen = on_terminal("search", "deploying")
     assert click.style("Deploys", fg="yellow", bold=True) in screen
@@ -87,7 +87,7 @@ def test_a_terminal_gets_highlights_and_ages_and_no_escapes_of_the_notes(vault):
         assert "\x1b" not in on_terminal(*command, NO_COLOR="1")
 
 
-def test_a_closed_pipe_and_an_ascii_terminal_are_no_errors(vault):
+def test_a_closed_pipe_and_an_ascii_terminal_are_not_errors(vault):
     for number in range(200):
         write(vault.path, f"memory/extended/{number}.md", "咖啡 " * 300)
     piped = subprocess.run(f"'{COMMAND[0]}' list | head -c 5", shell=True, capture_output=True)
@@ -171,6 +171,12 @@ def test_a_missing_git_or_an_unusable_home_is_explained(home, tmp_path):
     assert "Install git" in cli_json("add", "kiwi", env={"PATH": ""})["error"]
     in_the_way = write(tmp_path, "file", "")
     assert "VAULT_MEMORY_HOME" in cli_json("list", env={"VAULT_MEMORY_HOME": str(in_the_way)})["error"]
+
+
+def test_the_git_hooks_fallback_scans_a_commit_message(home, vault, tmp_path):
+    for message, code in (("Add a note", 0), (made_up_token(), 1)):
+        arguments = ["commit-msg", home / "data/allowed.txt", write(tmp_path, "message", message)]
+        assert cli("git-hook", "--", *arguments, cwd=vault.path).returncode == code
 
 
 def test_bash_completes_commands_and_ids(vault):

@@ -40,7 +40,7 @@ def test_a_search_says_when_it_takes_an_option_for_a_word(vault):
     assert cli("search", "--json", "--force").stderr == cli("search", "--", "push", "--force").stderr == ""
 
 
-def test_a_path_stands_for_its_project(vault, tmp_path, user_home):
+def test_a_path_may_be_given_as_a_project(vault, tmp_path, user_home):
     checkout = write(tmp_path, "api/src/main.py", "").parent.parent
     git(checkout, "init")
     assert cli_json("add", "Port 8100", "--project", ".", cwd=checkout / "src")["project"] == "api"
@@ -64,7 +64,7 @@ def test_an_editor_is_not_started_without_a_terminal(vault):
     assert "no terminal" in cli_json("edit", vault.add("kiwi").entry.id)["error"]
 
 
-def test_part_of_an_id_gets_the_whole_one(vault):
+def test_part_of_an_id_gets_the_whole_id_suggested(vault):
     entry_id = vault.add("kiwi").entry.id
     for typed in (entry_id[:4], f"id={entry_id}"):
         with pytest.raises(VaultError, match=f"Did you mean {entry_id}"):
@@ -77,7 +77,7 @@ def test_an_id_and_old_text_must_agree(vault):
     assert vault.call("memory_remove", {"id": kiwi.id, "old_text": "kiwi"})["success"]
 
 
-def test_arguments_as_models_spell_them(project_vault):
+def test_loosely_typed_tool_arguments_are_converted(project_vault):
     added = project_vault.call("memory_add", {"target": "user", "content": "kiwi", "tags": '["a", "b"]'})
     assert project_vault.get(added["id"]).tags == ("a", "b")
     project_vault.add("kiwi jam", target="project")
@@ -85,7 +85,7 @@ def test_arguments_as_models_spell_them(project_vault):
     assert project_vault.call("memory_search", {"query": "kiwi", "project": "null"})["count"] == 1
 
 
-def test_a_skill_answers_to_the_name_it_was_given_and_elsewhere_to_its_id(vault, project_vault):
+def test_a_skill_is_found_by_name_and_other_projects_are_told_its_id(vault, project_vault):
     skill = {"name": "Cut Release", "description": "Tag it", "scope": "project", "content": "Push."}
     project_vault.call("skill_manage", {"action": "create", **skill})
     assert project_vault.call("skill_manage", {"action": "view", "name": "Cut Release"})["body"] == "Push."
@@ -107,7 +107,7 @@ def test_one_note_is_imported_as_it_would_be_with_its_folder(home, tmp_path):
     assert cli_json("import", "markdown", tmp_path / "notes")["unchanged"] == 1
 
 
-def test_old_data_is_found_below_the_hosts_folder_and_says_nothing_twice(home, user_home):
+def test_old_data_is_found_below_the_hosts_folder_and_shown_without_repetition(home, user_home):
     shutil.copytree(Path(__file__).parents[1] / "data/hermes-agent-dir", user_home / "old/agent")
     assert cli_json("import", "hermes", user_home / "old")["commit"]
     configure(home, 'memoryMode = "legacy-inject"\nfailureInjectionMaxAgeDays = 99999')
@@ -115,7 +115,7 @@ def test_old_data_is_found_below_the_hosts_folder_and_says_nothing_twice(home, u
         assert (shown.count("after 400 files"), shown.count("[failure]")) == (1, 1)
 
 
-def test_a_copied_transcript_is_nothing_new_and_a_mistyped_project_is_named(home, tmp_path):
+def test_a_copied_transcript_is_not_indexed_again_and_a_mistyped_project_is_named(home, tmp_path):
     records = [
         {"type": "session", "id": "talk", "cwd": "/srv/orchard", "timestamp": "2026-03-01T10:00:00Z"},
         {"type": "message", "id": "1", "message": {"role": "user", "content": "kiwi"}},

@@ -1,7 +1,7 @@
 """Reading and writing entries.
 
-The modules that write are imported on first use: at the top they would add 11% to the instructions of a
-cold `search`.
+The modules that write are imported on first use: at the top, `write` alone would add 9% to the instructions
+of a cold `search`.
 """
 
 from collections.abc import Iterable
