@@ -48,8 +48,8 @@ _COMMANDS = {
         "projects": "status:projects",
         "commit": "write:commit",
         "scan": "scan:scan",
-        "doctor": "doctor:check",
-        "reindex": "doctor:reindex",
+        "doctor": "status:check",
+        "reindex": "status:reindex",
     },
     "Set up": {
         "init": "setup:init",

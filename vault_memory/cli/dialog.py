@@ -11,7 +11,6 @@ from vault_memory.api.dialog import Action, Step, T
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode, printable, trimmed
 from vault_memory.cli import terminal
-from vault_memory.cli.editor import open_in_editor
 
 _QUIT = Action("quit", "Quit", "quit, keeping the answers so far")
 
@@ -65,7 +64,7 @@ class TerminalDialog:
             draft = Path(folder, f"{name.replace(' ', '-')}.md")
             draft.write_text(f"{text}\n", encoding="utf-8")
             while True:
-                open_in_editor(draft)
+                terminal.open_in_editor(draft)
                 try:
                     edited = trimmed(decode(draft.read_bytes(), "it"))
                     return None if edited in ("", text) else save(edited)

@@ -1,15 +1,19 @@
-"""Printing: colour and progress bars on a terminal, and plain text in a pipe."""
+"""The terminal: colour, wrapping, progress bars and the editor. A pipe gets plain text."""
 
 import os
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import TextIO, TypeVar
 
 import click
 
 from vault_memory.api.render.table import columns
+from vault_memory.base import process
+from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, printable
 
 T = TypeVar("T")
@@ -72,6 +76,23 @@ def progress(items: Collection[T], label: str) -> Iterator[T]:
                 for later in remaining:
                     yield later
                     bar.update(1)
+
+
+def open_in_editor(path: Path) -> None:
+    """Wait while the user edits `path`. No shell sees the name, so any name is safe."""
+    chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not chosen and not sys.stdin.isatty():
+        raise VaultError(f"There is no terminal for an editor. Set EDITOR, or change {path} yourself.")
+    editor = chosen or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
+    try:
+        words = process.split_command(editor) or ["vi"]
+        code = subprocess.run([*words, str(path)], check=False).returncode
+    except (OSError, ValueError) as error:
+        raise VaultError(
+            f"Cannot start the editor {editor!r}. Set EDITOR, or open {path} yourself."
+        ) from error
+    if code:
+        raise VaultError(f"The editor stopped with code {code}. Whatever you saved is in {path}.")
 
 
 def _wrapped(line: str, width: int) -> Iterator[str]:

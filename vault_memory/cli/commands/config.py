@@ -8,7 +8,6 @@ from vault_memory.api import settings
 from vault_memory.base.text import printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command, command_group
-from vault_memory.cli.editor import open_in_editor
 
 _key = click.argument(
     "key", shell_complete=lambda _c, _p, typed: [key for key in settings.defaults() if key.startswith(typed)]
@@ -62,7 +61,7 @@ def unset(app: App, key: str) -> None:
 @command(group=config, examples=["vault-memory config edit"])
 def edit(app: App) -> None:
     """Open config.toml in your editor, then check it."""
-    app.report(settings.edit(app.client(), open_in_editor))
+    app.report(settings.edit(app.client(), terminal.open_in_editor))
 
 
 def _line(key: str, value: object) -> str:

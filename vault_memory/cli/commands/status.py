@@ -1,18 +1,20 @@
-"""Commands that describe the vault."""
+"""Commands that describe the vault, check it and repair it."""
 
 from collections.abc import Iterator
 
 import click
 
-from vault_memory.api import status
+from vault_memory.api import doctor, status
 from vault_memory.api.render import status as render
 from vault_memory.api.render.table import table
 from vault_memory.api.status import Problem, VaultStatus
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
+from vault_memory.hosts.install.run import examine_hosts
 
 _LISTED = 10
+_COLOURS = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "red"}
 
 
 @command("status", examples=["vault-memory status", "vault-memory status --json"])
@@ -28,6 +30,26 @@ def projects(app: App) -> None:
     found = status.list_projects(app.client())
     nothing = ["No project has memory yet. In one, run `vault-memory add TEXT --target project`."]
     app.report(found, render.projects(found.projects) or (nothing if terminal.is_interactive() else []))
+
+
+@command("doctor", examples=["vault-memory doctor", "vault-memory doctor --restore"])
+@click.option("--restore", is_flag=True, help="Also bring back emptied, zero-filled and missing files.")
+def check(app: App, restore: bool) -> None:
+    """Check everything, repair what is safe to, explain the rest."""
+    client = app.unprepared_client()
+    found = doctor.Diagnosis(doctor.examine(client, restore=restore) + examine_hosts(client))
+    rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found.checks)
+    app.report(found, table(rows))
+
+
+@command(examples=["vault-memory reindex"])
+def reindex(app: App) -> None:
+    """Rebuild the search index from the files.
+
+    With semanticSearch on, this also fetches the model if it is missing, and waits for every vector.
+    """
+    done = doctor.reindex(app.client())
+    app.report(done, [done.message])
 
 
 def _status_lines(found: VaultStatus) -> Iterator[str]:

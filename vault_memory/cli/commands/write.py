@@ -7,7 +7,6 @@ from vault_memory.api.entries import TIERS, EntryChange, EntrySelector
 from vault_memory.base.text import printable
 from vault_memory.cli import options, terminal
 from vault_memory.cli.app import App, command, text_argument
-from vault_memory.cli.editor import open_in_editor
 
 
 @command(
@@ -80,7 +79,7 @@ def edit(app: App, entry_id: str) -> None:
 
     ID may also be a path in the vault, such as that of a withheld file.
     """
-    done = hand_edits.edit(app.client(), entry_id, open_in_editor)
+    done = hand_edits.edit(app.client(), entry_id, terminal.open_in_editor)
     app.report(done, [done.message])
 
 
