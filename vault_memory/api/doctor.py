@@ -17,7 +17,7 @@ from vault_memory.conversations.archive import Archive
 from vault_memory.git import direct, hooks
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
-from vault_memory.maintenance.repair.run import WAY_OUT, RepositoryCheck
+from vault_memory.maintenance.repair.run import UNREPAIRABLE, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
 from vault_memory.memory import vectors
 from vault_memory.memory.vectors import loading
@@ -90,7 +90,7 @@ def run(steps: Iterable[_Step]) -> list[Check]:
                 for state, detail in step():
                     checks.append(Check(name, state, detail))
         except DamagedError as error:  # its own advice is to run doctor
-            checks.append(Check(name, "problem", str(error).replace(DAMAGED, WAY_OUT)))
+            checks.append(Check(name, "problem", str(error).replace(DAMAGED, UNREPAIRABLE)))
         except VaultError as error:
             checks.append(Check(name, "problem", str(error)))
         except Exception as error:  # noqa: BLE001  (the other checks may still show the cause)

@@ -126,6 +126,8 @@ class RepositoryState:
         self.sync_lock = root / "sync-lock"
         self.repack_lock = root / "housekeeping"
         self.journal = root / "journal"  # the write in progress
+        self.journal_record = self.journal / "record.json"
+        self.unannounced = root / "unannounced"  # names what a recovery kept, until a write reports it
         self.spool = root / "spool"  # large files that wait for their commit
         self.last_flush = root / "last-flush"
         self.config_backup = root / "config.backup"

@@ -134,6 +134,11 @@ def plural(number: int, noun: str, irregular: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else irregular or noun + 's'}"
 
 
+def listed(names: list[str], shown: int = 5) -> str:
+    """Name the first few and count the rest, as in "a, b and 3 more"."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+
+
 def escape_fence_tags(text: str) -> str:
     """Escape whatever could open or close one of our fences."""
     return re.sub(_FENCE_TAG, "&lt;", text)

@@ -104,5 +104,5 @@ class Inventory:
 def _full_status(repository: Repository) -> Status:
     """Return the status, including edits that git overlooks, as it does under `assume-unchanged`."""
     status = repository.status()
-    hidden, _ = hand_edits.overlooked(repository, status, repository.index_entries())
+    hidden, _ = hand_edits.hidden_from_status(repository, status, repository.index_entries())
     return replace(status, unstaged={**status.unstaged, **hidden})

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.text import listed
 from vault_memory.git import direct, remote
 from vault_memory.git.index import mark_skipped_paths
 from vault_memory.git.repository import Repository
-from vault_memory.maintenance.repair.steps import Backups, Findings, listed
+from vault_memory.maintenance.repair.steps import Backups, Findings
 
 
 def read(file: Path) -> bytes:
@@ -20,7 +21,7 @@ def read(file: Path) -> bytes:
 
 
 def uses_reftable(repository: Repository) -> bool:
-    """The config may be lost, so go by the layout: with a reftable, refs/heads is a file."""
+    """Tell by the layout, since the config may be lost: with a reftable, refs/heads is a file."""
     heads = repository.git_dir / "refs" / "heads"
     return heads.is_file() or ((repository.git_dir / "reftable").is_dir() and not heads.is_dir())
 
@@ -29,7 +30,7 @@ def uses_reftable(repository: Repository) -> bool:
 def scratch_repository(
     repository: Repository, *, reftable: bool = False, inside: Path | None = None
 ) -> Iterator[Repository]:
-    """Give an empty repository with the same hash function."""
+    """Yield an empty repository with the same hash function."""
     with tempfile.TemporaryDirectory(prefix="vault-memory-", dir=inside) as folder:
         scratch = Repository(Path(folder))
         formats = {
@@ -42,47 +43,47 @@ def scratch_repository(
         yield scratch
 
 
-def mend_config(repository: Repository, keeper: Backups) -> Findings:
+def repair_config(repository: Repository, backups: Backups) -> Findings:
     """Replace a config that git cannot use with its backup, or else with a new repository's."""
     file, backup = repository.git_dir / "config", repository.state.config_backup
     has_backup = _is_usable(backup, repository)
-    if _is_usable(file, repository) and not (has_backup and _is_worse(repository, read(backup))):
+    if _is_usable(file, repository) and not (has_backup and _is_worse_than_backup(repository, read(backup))):
         return
     if has_backup:
-        keeper.replace(file, read(backup))
+        backups.replace(file, read(backup))
         yield "repaired", "git's config was damaged, and is back as it was at the last sync or check"
         return
     # A new config records what its disk can do, such as telling names apart by case.
     with scratch_repository(repository, reftable=uses_reftable(repository), inside=backup.parent) as scratch:
-        keeper.replace(file, read(scratch.git_dir / "config"))
+        backups.replace(file, read(scratch.git_dir / "config"))
     yield "repaired", "git's config was damaged, and was written anew without any settings of your own"
 
 
-def remove_zero_filled(repository: Repository, keeper: Backups) -> Findings:
-    """Remove hooks and other small files that hold only zeros. Whoever needs one writes it again."""
+def remove_zero_filled(repository: Repository, backups: Backups) -> Findings:
+    """Remove git hooks and other small files that hold only zeros. Each is written again when needed."""
     folders = (repository.git_dir / name for name in ("", "hooks", "info", "vault-memory"))
     files = (file for folder in folders for file in folder.glob("*"))
     zeroed = [file for file in files if (data := read(file)) and not data.strip(b"\0")]
     for file in zeroed:
-        keeper.remove(file)
+        backups.remove(file)
     if zeroed:
         yield "repaired", f"removed git's {listed([file.name for file in zeroed])}, which held only zeros"
 
 
-def mend_attributes(repository: Repository, keeper: Backups) -> Findings:
-    """Drop the lines that are not text, of which every git command would complain."""
+def repair_attributes(repository: Repository, backups: Backups) -> Findings:
+    """Drop the lines of info/attributes that are not text, about which every git command would warn."""
     file = repository.git_dir / "info" / "attributes"
     lines = read(file).splitlines(keepends=True)
     if (good := [*filter(_is_text, lines)]) != lines:
-        keeper.replace(file, b"".join(good))
+        backups.replace(file, b"".join(good))
         yield "repaired", "removed the unreadable lines of git's info/attributes"
 
 
 def index_is_sound(repository: Repository) -> bool:
-    """Git itself skips the index's checksum, and would commit whatever a damaged one lists."""
+    """Verify the index's checksum. Git skips that, and would commit whatever a damaged index lists."""
     index = repository.git_dir / "index"
     if not index.exists():
-        return True  # it is made again once HEAD is known to be whole
+        return True  # it is rebuilt once HEAD is known to be intact
     data, checksum = read(index), hashlib.new(direct.object_format(repository.work_tree))
     checksum.update(data[: -checksum.digest_size])
     unchecked = bytes(checksum.digest_size)  # what the setting index.skipHash writes
@@ -95,9 +96,9 @@ def index_is_sound(repository: Repository) -> bool:
     return True
 
 
-def rebuild_index(repository: Repository, keeper: Backups) -> Findings:
+def rebuild_index(repository: Repository, backups: Backups) -> Findings:
     """Make the index match HEAD. No file changes, so whatever differs from HEAD is now a hand edit."""
-    keeper.remove(repository.git_dir / "index")
+    backups.remove(repository.git_dir / "index")
     if repository.head():
         repository.run("read-tree", "HEAD")
         mark_skipped_paths(repository)
@@ -114,8 +115,8 @@ def _is_usable(config: Path, repository: Repository) -> bool:
     )
 
 
-def _is_worse(repository: Repository, backup: bytes) -> bool:
-    """Tell whether the config is cut short or garbled, or has lost a remote that it still has refs of."""
+def _is_worse_than_backup(repository: Repository, backup: bytes) -> bool:
+    """Return whether the config is truncated or garbled, or has lost a remote that still has refs."""
     config = read(repository.git_dir / "config")
     if backup.startswith(config) and backup != config and not config.endswith(b"\n"):
         return True
@@ -130,7 +131,7 @@ def _is_text(data: bytes) -> bool:
 
 
 def _hash_in_use(repository: Repository) -> str:
-    """The names of the object files tell, even when the config is lost."""
+    """Return the hash function, which the names of object files show even when the config is lost."""
     for file in (repository.git_dir / "objects").glob("*/*"):
         if name := re.fullmatch(r"(?:pack-)?([0-9a-f]{38,64})(?:\.pack)?", file.name):
             return "sha256" if len(name[1]) > 40 else "sha1"

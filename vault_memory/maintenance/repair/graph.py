@@ -39,43 +39,43 @@ class RawCommit:
 
 
 class Graph:
-    """Make it once the damaged objects are removed, and again after objects are added."""
+    """The commits and trees that exist. Create it after removing damaged objects, and after adding any."""
 
     def __init__(self, repository: Repository, fetched: Iterable[str] = ()) -> None:
         """`fetched` are the objects that the repair itself took from the remote."""
         self._objects, self._algorithm = Objects(repository), direct.object_format(repository.work_tree)
         self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
-        self.types = objects.present(repository)
+        self.types = objects.object_types(repository)
         self.commits = {name: _parse_commit(data) for name, data in self._read_all("commit")}
         for name in self.commits.keys() & set(os.fsdecode(read(repository.git_dir / "shallow")).split()):
             self.commits[name].parents = []  # a shallow clone never had them
         self._tagged = {name: data.split()[1].decode() for name, data in self._read_all("tag")}
         self._trees = dict(self._read_all("tree"))  # unparsed, which takes a tenth of the memory
         self.entries = lru_cache(maxsize=_PARSED_TREES)(self._parse_tree)
-        self._gaps: dict[str, frozenset[str]] = {}
+        self._missing_under: dict[str, frozenset[str]] = {}
         refs = self._objects.refs()
         self._merged = [refs[MERGED]] if MERGED in refs else []
         tracked = (tip for name, tip in refs.items() if name.startswith("refs/remotes/"))
         self._from_remote = {*fetched, *self.ancestors(tracked)}
 
     def missing(self, tips: Iterable[str]) -> set[str]:
-        """Give the objects that these tips need and the repository lacks."""
+        """Return the objects that these tips need and the repository lacks."""
         found: set[str] = set()
         for name in self.ancestors(self._tagged.get(tip, tip) for tip in tips):
-            found |= self.gaps(self.commits[name].tree if name in self.commits else name)
+            found |= self.missing_under(self.commits[name].tree if name in self.commits else name)
         return found
 
-    def gaps(self, name: str) -> frozenset[str]:
-        """Give the missing objects at or under a tree or a blob."""
-        if name not in self._gaps:
+    def missing_under(self, name: str) -> frozenset[str]:
+        """Return the missing objects at or under a tree or a blob."""
+        if name not in self._missing_under:
             own = frozenset(() if name in self.types else (name,))
             entries = self.entries(name).values() if name in self._trees else ()
             suspects = (child for mode, child in entries if self._may_lack(mode, child))
-            self._gaps[name] = own.union(*map(self.gaps, suspects))
-        return self._gaps[name]
+            self._missing_under[name] = own.union(*map(self.missing_under, suspects))
+        return self._missing_under[name]
 
     def ancestors(self, tips: Iterable[str]) -> Iterator[str]:
-        """Give the tips and their ancestors, nearest first, down to and including any that is missing."""
+        """Yield the tips and their ancestors, nearest first, down to and including any that is missing."""
         queue = list(dict.fromkeys(tips))
         seen = set(queue)
         for name in queue:
@@ -100,19 +100,21 @@ class Graph:
         return min([*self._candidates(before), None], key=distance)
 
     def _candidates(self, before: str | None) -> list[str]:
-        """Give the newest commits of each line of history, newest first."""
+        """Return the newest commits of each line of history, newest first."""
         children = defaultdict(list)
         for name, commit in self.commits.items():
             for parent in commit.parents:
                 children[parent].append(name)
-        unfit = {name for name, commit in self.commits.items() if commit.is_proposal}
+        excluded = {name for name, commit in self.commits.items() if commit.is_proposal}
         later = [before] if before else []
         while later:
-            unfit.add(name := later.pop())
-            later += [child for child in children[name] if child not in unfit]
-        heads = [name for name in self.commits if name not in unfit and unfit.issuperset(children[name])]
+            excluded.add(name := later.pop())
+            later += [child for child in children[name] if child not in excluded]
+        heads = [
+            name for name in self.commits if name not in excluded and excluded.issuperset(children[name])
+        ]
         # Going back before the last sync would make the next one merge its changes a second time.
-        merged = [name for name in self._merged if name in self.commits and name not in unfit]
+        merged = [name for name in self._merged if name in self.commits and name not in excluded]
         too_old = set(self.ancestors(merged)).difference(merged)
         near = dict.fromkeys(name for head in heads for name in islice(self.ancestors([head]), _CANDIDATES))
         return [name for name in (*near, *merged) if name in self.commits and name not in too_old]
@@ -130,7 +132,9 @@ class Graph:
         data = b"".join(b"%b %b\0%b" % (mode, name, bytes.fromhex(child)) for name, (mode, child) in rows)
         tree = self._store("tree", data)
         self._trees[tree] = data
-        if self._gaps.pop(tree, None):  # it was missing, and has turned out to be the same as a mended one
+        if self._missing_under.pop(
+            tree, None
+        ):  # it was missing, and a repaired tree has turned out to equal it
             self.entries.cache_clear()
         return tree
 

@@ -1,10 +1,10 @@
-"""Making history whole again: from the files, then from the remote, and last by rewriting it."""
+"""Restoring lost history: from the files, then from the remote, and as a last resort by rewriting it."""
 
 from contextlib import suppress
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.git_plumbing import GitError
-from vault_memory.base.text import plural
+from vault_memory.base.text import listed, plural
 from vault_memory.git import remote, repack
 from vault_memory.git.network import RemoteError
 from vault_memory.git.objects import Objects
@@ -13,18 +13,18 @@ from vault_memory.history import origin
 from vault_memory.maintenance.repair import git_files, objects
 from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
 from vault_memory.maintenance.repair.rewrite import Rewriter
-from vault_memory.maintenance.repair.steps import Backups, Findings, listed
+from vault_memory.maintenance.repair.steps import Backups, Findings
 from vault_memory.store import Store
 from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.connection import sync_lock
 
 
 class HistoryRepair:
-    """It takes the locks itself, and lets go of the write lock while it talks to the remote."""
+    """One repair of history. It takes the locks itself, and releases the write lock to contact the remote."""
 
-    def __init__(self, store: Store, keeper: Backups, *, may_be_behind: bool) -> None:
+    def __init__(self, store: Store, backups: Backups, *, may_be_behind: bool) -> None:
         self.lost_changes = False  # whether the files may hold changes that HEAD no longer has
-        self._store, self._keeper, self._may_be_behind = store, keeper, may_be_behind
+        self._store, self._backups, self._may_be_behind = store, backups, may_be_behind
         self._repository = Repository(store.vault.root)
         self._objects = Objects(self._repository)
         self._fetched: set[str] = set()
@@ -32,55 +32,57 @@ class HistoryRepair:
     def run(self) -> Findings:
         with sync_lock(self._store), repack.paused(self._repository):
             with exclusive(self._store.vault):
-                yield from objects.remove_damaged(self._repository, self._keeper)
+                yield from objects.remove_damaged(self._repository, self._backups)
                 graph = Graph(self._repository, self._fetched)
                 if graph.missing(self._tips().values()):
-                    yield from self._refill_from_files(graph)
+                    yield from self._restore_from_files(graph)
                     graph = Graph(self._repository, self._fetched)
             if graph.missing(self._tips().values()) or not self._tip():
-                yield from self._refill_from_remote(graph)
+                yield from self._restore_from_remote(graph)
             with exclusive(self._store.vault):
                 graph = Graph(self._repository, self._fetched)
                 before = self._tree(graph)
-                yield from self._find_tip(graph)
-                if graph.missing(self._tips().values()):  # what came back may have led to more
-                    yield from self._refill_from_files(graph)
+                yield from self._repair_tip(graph)
+                if graph.missing(
+                    self._tips().values()
+                ):  # the restored objects may refer to more that are missing
+                    yield from self._restore_from_files(graph)
                     graph = Graph(self._repository, self._fetched)
                 yield from self._rewrite(graph)
                 self.lost_changes = self._tree(graph) != before or before is None or self._index_is_ahead()
                 if self.lost_changes or self._index_lacks_objects(graph):
-                    yield from git_files.rebuild_index(self._repository, self._keeper)
-                if objects.complaint(self._repository):
-                    self._tidy_reflogs()
+                    yield from git_files.rebuild_index(self._repository, self._backups)
+                if objects.fsck_errors(self._repository):
+                    self._prune_reflogs()
 
-    def _refill_from_files(self, graph: Graph) -> Findings:
+    def _restore_from_files(self, graph: Graph) -> Findings:
         tips = self._tips().values()
         before = graph.missing(tips)
-        objects.refill_from_index(self._repository)
+        objects.restore_from_index(self._repository)
         on_disk = objects.files_on_disk(self._repository)
-        objects.refill_from_files(self._repository, on_disk, before)
-        if found := before.intersection(objects.present(self._repository)):
+        objects.restore_from_files(self._repository, on_disk, before)
+        if found := before.intersection(objects.object_types(self._repository)):
             yield "repaired", f"restored {plural(len(found), 'object')} from the files"
 
-    def _refill_from_remote(self, graph: Graph) -> Findings:
-        if not (where := remote.configured(self._store.vault.root)):
+    def _restore_from_remote(self, graph: Graph) -> Findings:
+        if not (source := remote.configured(self._store.vault.root)):
             return
         tips = self._tips()
         try:
             seconds = self._store.config.sync_timeout_ms / 1000
-            self._fetched = objects.refill_from_remote(self._repository, where, seconds)
+            self._fetched = objects.restore_from_remote(self._repository, source, seconds)
         except RemoteError as error:
             # To rewrite commits that other machines have would split the history for good.
             if graph.missing(tip for name, tip in tips.items() if name.startswith("refs/remotes/")):
                 raise VaultError(
                     "History is damaged, and the remote has what is missing. Your files are intact. "
                     "Run `vault-memory doctor` again when it can be reached. If it is gone for good, first "
-                    f"run `git remote remove {where.name}` in {self._store.vault.root}.\n{error}"
+                    f"run `git remote remove {source.name}` in {self._store.vault.root}.\n{error}"
                 ) from error
         if found := graph.missing(tips.values()) & self._fetched:
             yield "repaired", f"restored {plural(len(found), 'object')} from the remote"
 
-    def _find_tip(self, graph: Graph) -> Findings:
+    def _repair_tip(self, graph: Graph) -> Findings:
         """Point a branch that is lost, or may be behind, at the commit that is closest to the files."""
         tip, branch = self._tip(), self._branch()
         if tip in graph.commits and not self._may_be_behind:
@@ -94,8 +96,8 @@ class HistoryRepair:
         if found:
             yield "repaired", f"{branch} points at {found[:8]} now, the commit that is closest to your files"
         if not found:
-            for name in ("HEAD", branch):  # a write takes a reflog without a branch for damage
-                self._keeper.remove(self._repository.git_dir / "logs" / name)
+            for name in ("HEAD", branch):  # to a write, a reflog without a branch means damage
+                self._backups.remove(self._repository.git_dir / "logs" / name)
             yield "warning", "no commit could be brought back, so history starts anew from your files"
         elif tip and tip not in graph.commits:
             yield "warning", f"the last commit, {tip[:8]}, is lost. Your files still have what it changed"
@@ -109,10 +111,8 @@ class HistoryRepair:
                 if is_branch and tip in graph.commits:
                     moved[name] = tip
                 elif not name.startswith(("refs/remotes/", "refs/vault-memory/")):  # a sync sets those again
-                    yield (
-                        "warning",
-                        f"{guard.safe_name(name)} could not be brought back. It pointed at {tip[:8]}",
-                    )
+                    shown = guard.safe_name(name)
+                    yield "warning", f"{shown} could not be brought back. It pointed at {tip[:8]}"
         moved |= {name: rewriter.rewrite(tip) for name, tip in moved.items() if tip}
         if not moved:
             return
@@ -124,17 +124,17 @@ class HistoryRepair:
             yield "repaired", "rewrote history around what is lost, so later commits have new ids"
             yield "warning", f"could not bring back {' and '.join(losses)}. No file was changed"
 
-    def _tidy_reflogs(self) -> None:
+    def _prune_reflogs(self) -> None:
         """Drop the entries that lead to missing objects, which would fail every later check."""
         with suppress(VaultError):  # what git cannot read is lost anyway
             origin.remember(self._repository)
         for log in (self._repository.git_dir / "logs").rglob("*"):
-            self._keeper.keep(log)
+            self._backups.keep(log)
         never = ("--expire=never", "--expire-unreachable=never")
         self._repository.run("reflog", "expire", "--stale-fix", *never, "--all")
 
     def _index_is_ahead(self) -> bool:
-        """If the branch has fallen behind, its lost changes look staged, and no write would commit them."""
+        """Return whether a branch that fell behind has changes that look staged, which no write commits."""
         if not (self._may_be_behind and (self._repository.git_dir / "index").exists()):
             return False
         return bool(self._repository.run("diff-index", "--cached", "--name-only", "HEAD", "--"))
@@ -151,7 +151,7 @@ class HistoryRepair:
         return self._repository.attempt("symbolic-ref", "--quiet", "HEAD").stdout or "HEAD"
 
     def _tip(self) -> str | None:
-        """Give the id that HEAD names, whether or not that commit exists."""
+        """Return the id that HEAD names, whether or not that commit exists."""
         return self._repository.attempt("rev-parse", "--verify", "--quiet", "HEAD").stdout or None
 
     def _tips(self) -> dict[str, str]:
@@ -164,7 +164,7 @@ class HistoryRepair:
 
 
 def _files_have_reached(graph: Graph, on_disk: dict[str, str], tip: str, later: str) -> bool:
-    """Tell whether the files show all that `later` changed. If it was only fetched, they would revert it."""
+    """Return whether the files have all the changes of `later`. If not, moving there would revert some."""
     old, new = (graph.files(graph.commits[commit].tree) for commit in (tip, later))
     touched = differing(old, on_disk)
     is_closer = len(differing(new, on_disk)) < len(touched)

@@ -1,4 +1,4 @@
-"""Taking damaged objects out of the repository, and getting good copies from the files or the remote."""
+"""Removing damaged objects from the repository, and restoring good copies from the files or the remote."""
 
 import hashlib
 import os
@@ -29,8 +29,8 @@ _CACHES = (
 )
 
 
-def complaint(repository: Repository) -> str | None:
-    """Have git hash every object, and check that no ref, reflog or index entry needs a missing one."""
+def fsck_errors(repository: Repository) -> str | None:
+    """Return git's errors after it hashes every object and checks that nothing needs a missing one."""
     try:
         repository.run("fsck", "--full", "--no-dangling", "--no-progress")
     except GitError as error:
@@ -38,30 +38,30 @@ def complaint(repository: Repository) -> str | None:
     return None
 
 
-def remove_damaged(repository: Repository, keeper: Backups) -> Findings:
-    """Afterwards every object that git finds is whole, and the rest are simply missing."""
+def remove_damaged(repository: Repository, backups: Backups) -> Findings:
+    """Remove damaged objects, so that each object is either intact or missing."""
     folder, algorithm = repository.git_dir / "objects", direct.object_format(repository.work_tree)
     for cache in (file for pattern in _CACHES for file in folder.glob(pattern) if file.is_file()):
         cache.unlink()
     loose = [file for file in folder.glob("[0-9a-f][0-9a-f]*/*") if not file.name.startswith("tmp_")]
     ids = {file: _id_of_loose(file, algorithm) for file in loose if file.is_file()}
-    if unfit := {file: name for file, name in ids.items() if name != file.parent.name + file.name}:
-        for file in (file for file, name in unfit.items() if not name):
-            keeper.remove(file)
-        for file, name in unfit.items():
-            if name:  # it is whole, and a cloud folder has renamed it or its folder
+    if misnamed := {file: name for file, name in ids.items() if name != file.parent.name + file.name}:
+        for file in (file for file, name in misnamed.items() if not name):
+            backups.remove(file)
+        for file, name in misnamed.items():
+            if name:  # it is intact, but a cloud folder has renamed it or its folder
                 (folder / name[:2]).mkdir(exist_ok=True)
                 file.replace(folder / name[:2] / name[2:])
-        yield "repaired", f"cleared away {plural(len(unfit), 'damaged or misplaced object')}"
+        yield "repaired", f"cleared away {plural(len(misnamed), 'damaged or misplaced object')}"
     for index in (folder / "pack").glob("*.idx"):
         if not index.with_suffix(".pack").exists():
-            keeper.remove(index)
+            backups.remove(index)
     for pack in sorted((folder / "pack").glob("*.pack")):
         if not _succeeds(repository, "index-pack", "--verify", str(pack)):
-            yield from _mend_pack(repository, pack, keeper)
+            yield from _repair_pack(repository, pack, backups)
 
 
-def present(repository: Repository) -> dict[str, str]:
+def object_types(repository: Repository) -> dict[str, str]:
     """Map the id of every object to its type."""
     listing = repository.run("cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objecttype)")
     return dict(line.split() for line in listing.decode().splitlines())
@@ -80,8 +80,8 @@ def files_on_disk(repository: Repository) -> dict[str, str]:
     return found
 
 
-def refill_from_files(repository: Repository, on_disk: dict[str, str], missing: Collection[str]) -> None:
-    """Store the files that history had already. No other is stored, since it has not been scanned."""
+def restore_from_files(repository: Repository, on_disk: dict[str, str], missing: Collection[str]) -> None:
+    """Store the files whose blobs are missing. No other file is stored, since it has not been scanned."""
     paths = {blob: path for path, blob in on_disk.items() if blob in missing}.values()
     quoted = (
         re.sub(rb'["\\\n\r]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path)) for path in paths
@@ -90,7 +90,7 @@ def refill_from_files(repository: Repository, on_disk: dict[str, str], missing: 
     repository.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=lines)
 
 
-def refill_from_index(repository: Repository) -> None:
+def restore_from_index(repository: Repository) -> None:
     """Store the trees that the index describes, which are HEAD's unless something is staged."""
     with scratch_repository(repository) as scratch, suppress(GitError):
         copy = {"GIT_INDEX_FILE": str(scratch.git_dir / "index")}
@@ -99,20 +99,20 @@ def refill_from_index(repository: Repository) -> None:
         repository.run("write-tree", "--missing-ok", env=copy)
 
 
-def refill_from_remote(repository: Repository, remote: Remote, seconds: float) -> set[str]:
-    """Give the ids taken. An empty repository fetches, since this one would claim to have what it lost."""
+def restore_from_remote(repository: Repository, remote: Remote, seconds: float) -> set[str]:
+    """Return the ids fetched. An empty repository fetches, since ours would claim to have what it lost."""
     with scratch_repository(repository) as scratch:
         scratch.run("config", "include.path", str(repository.git_dir / "config"))  # it may say how to log in
         Network(scratch, seconds).fetch(remote)
-        absent = present(scratch).keys() - present(repository).keys()
+        absent = object_types(scratch).keys() - object_types(repository).keys()
         _copy(scratch, repository, absent)
     return absent
 
 
-def _mend_pack(repository: Repository, pack: Path, keeper: Backups) -> Findings:
+def _repair_pack(repository: Repository, pack: Path, backups: Backups) -> Findings:
     index, draft = pack.with_suffix(".idx"), pack.with_name("tmp_idx_doctor.idx")
     draft.unlink(missing_ok=True)
-    keeper.keep(index)
+    backups.keep(index)
     if _succeeds(repository, "index-pack", "-o", str(draft), str(pack)):
         draft.replace(index)
         draft.with_suffix(".rev").unlink(missing_ok=True)
@@ -122,7 +122,7 @@ def _mend_pack(repository: Repository, pack: Path, keeper: Backups) -> Findings:
         for file in (pack, index):
             if file.exists():
                 shutil.copyfile(file, scratch.git_dir / "objects" / "pack" / file.name)
-            keeper.remove(file)
+            backups.remove(file)
         _salvage(scratch, repository, scratch.git_dir / "objects" / "pack" / pack.name)
     yield "repaired", "removed a damaged pack, after taking out the objects that could still be read"
 

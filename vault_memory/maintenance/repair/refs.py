@@ -7,49 +7,50 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.text import listed
 from vault_memory.git import direct
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
-from vault_memory.maintenance.repair.steps import Backups, Findings, listed
+from vault_memory.maintenance.repair.steps import Backups, Findings
 
 RECOVERED = "refs/heads/recovered/"
 """A cloud folder's copy of the branch NAME waits here, as `NAME-ID`, until it is merged."""
 
 _BRANCHES = "refs/heads/"
-# What git allows in no ref's name, and Syncthing's mark for a conflicting copy.
-_STRAY = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
+# What git forbids in a ref's name, and Syncthing's mark for a conflicting copy.
+_NOT_A_REF = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
 
 _HEAD = b"ref: refs/heads/.invalid\n"  # the real HEAD is in a table
 
 
 class RefRepair:
-    """Use it under the write lock, once the config is sound."""
+    """One repair of refs that are kept as files. Use it under the write lock, once the config is sound."""
 
-    def __init__(self, repository: Repository, keeper: Backups) -> None:
-        self._keeper, self._root = keeper, repository.git_dir
+    def __init__(self, repository: Repository, backups: Backups) -> None:
+        self._backups, self._root = backups, repository.git_dir
         digits = 64 if direct.object_format(repository.work_tree) == "sha256" else 40
         self._id = f"[0-9a-f]{{{digits}}}"
 
     def run(self) -> Findings:
-        yield from self._mend_reflogs()
-        yield from self._mend_packed_refs()
-        yield from self._mend_loose_refs()
-        yield from self._mend_head()
+        yield from self._repair_reflogs()
+        yield from self._repair_packed_refs()
+        yield from self._repair_loose_refs()
+        yield from self._repair_head()
         yield from self._rename_copies()
 
-    def _mend_reflogs(self) -> Findings:
+    def _repair_reflogs(self) -> Findings:
         entry = re.compile(f"{self._id} {self._id} [^\\0]*> \\d+ [-+]\\d{{4}}(\t[^\\0]*)?\n".encode())
         damaged = [name for name, file in self._files("logs") if self._drop_bad_lines(file, entry)]
         if damaged:
             yield "repaired", f"removed the unreadable lines of git's {listed(damaged)}"
 
     def disagrees_with_reflog(self) -> bool:
-        """Tell whether the branch is not where its reflog last saw it, as when its newest value was lost."""
+        """Return whether the branch differs from its reflog, as when its newest value was lost."""
         branch = (self._value(self._root / "HEAD") or "").removeprefix("ref: ")
         tip = self._value(self._root / branch) or self._packed().get(branch)
         return self._last_logged(branch) not in (None, tip)
 
-    def _mend_packed_refs(self) -> Findings:
+    def _repair_packed_refs(self) -> Findings:
         line = re.compile(f"(# pack-refs with:[a-z -]*|\\^{self._id}|{self._id} refs/[^\\0- ]+)\n".encode())
         file = self._root / "packed-refs"
         if self._drop_bad_lines(file, line) or (file.exists() and not read(file)):
@@ -57,26 +58,26 @@ class RefRepair:
                 file.unlink()  # newer gits call an empty one damaged
             yield "repaired", "removed the unreadable part of git's packed-refs, which may have held tags"
 
-    def _mend_loose_refs(self) -> Findings:
-        """Give each unreadable or missing ref the value that its reflog ends with."""
-        loose = {name: self._value(file) for name, file in self._files("refs") if not _STRAY.search(name)}
+    def _repair_loose_refs(self) -> Findings:
+        """Set each unreadable or missing ref to the last value in its reflog."""
+        loose = {name: self._value(file) for name, file in self._files("refs") if not _NOT_A_REF.search(name)}
         logged = {
-            name.removeprefix("logs/") for name, _ in self._files("logs/refs") if not _STRAY.search(name)
+            name.removeprefix("logs/") for name, _ in self._files("logs/refs") if not _NOT_A_REF.search(name)
         }
         damaged = {name for name, value in loose.items() if value is None}
         for name in sorted(damaged | (logged - loose.keys() - self._packed().keys())):
             if not name.endswith("/HEAD") and (last := self._last_logged(name)):
-                self._keeper.replace(self._root / name, f"{last}\n".encode())
+                self._backups.replace(self._root / name, f"{last}\n".encode())
                 yield "repaired", f"{name} was damaged or missing, and was restored from its reflog"
             elif name in damaged:
-                self._keeper.remove(self._root / name)
+                self._backups.remove(self._root / name)
                 yield "repaired", f"removed {name}, which was damaged"
 
-    def _mend_head(self) -> Findings:
+    def _repair_head(self) -> Findings:
         file, branches = self._root / "HEAD", self._branches()
         head = self._value(file) or ""
-        # A branch without commits is no damage, but a name that is cut short or garbled is.
-        is_well_formed = head.isprintable() and not _STRAY.search(head[5:]) and read(file).endswith(b"\n")
+        # A branch without commits is valid, but a truncated or garbled name is not.
+        is_well_formed = head.isprintable() and not _NOT_A_REF.search(head[5:]) and read(file).endswith(b"\n")
         if head and (is_well_formed or head.removeprefix("ref: ") in branches):
             return
         switches = re.findall(
@@ -85,27 +86,27 @@ class RefRepair:
         last_chosen = [name for name in branches if switches and name == _BRANCHES + switches[-1]]
         at_head = [name for name in branches if self._last_logged(name) == self._last_logged("HEAD")]
         name = likeliest_branch(last_chosen or at_head or branches)
-        self._keeper.replace(file, os.fsencode(f"ref: {name}\n"))
+        self._backups.replace(file, os.fsencode(f"ref: {name}\n"))
         yield "repaired", f"HEAD was damaged, and points at {name} again"
 
     def _rename_copies(self) -> Findings:
-        """Remove the files that are no ref, but keep the commit that a copy of a branch points at."""
+        """Remove the files that are not refs, but keep the commit that a copy of a branch points at."""
         branches = sorted(name.removeprefix(_BRANCHES) for name in self._branches() or [_BRANCHES + BRANCH])
         for name, file in [*self._files("refs"), *self._files("logs/refs")]:
-            if not _STRAY.search(name):
+            if not _NOT_A_REF.search(name):
                 continue
             value, path = self._value(file) or "", name.split("/", 2)[-1]
             originals = [branch for branch in branches if path.startswith(branch)]
             if name.startswith("refs/heads") and originals and re.fullmatch(self._id, value):
-                self._keeper.replace(self._root / f"{RECOVERED}{originals[-1]}-{value[:8]}", read(file))
-            self._keeper.remove(file)
+                self._backups.replace(self._root / f"{RECOVERED}{originals[-1]}-{value[:8]}", read(file))
+            self._backups.remove(file)
             yield "repaired", f"removed {name} from git's folder. Cloud folders leave such copies"
 
     def _drop_bad_lines(self, file: Path, pattern: re.Pattern[bytes]) -> bool:
         data = read(file)
         good = b"".join(filter(pattern.fullmatch, re.findall(rb"[^\n\0]*\n", data)))
         if good != data:
-            self._keeper.replace(file, good)
+            self._backups.replace(file, good)
         return good != data
 
     def _files(self, folder: str) -> list[tuple[str, Path]]:
@@ -121,7 +122,7 @@ class RefRepair:
         return {name: value for value, name in rows}
 
     def _branches(self) -> list[str]:
-        return [*filter(is_for_work, {*self._packed(), *dict(self._files("refs/heads"))})]
+        return [*filter(is_working_branch, {*self._packed(), *dict(self._files("refs/heads"))})]
 
     def _last_logged(self, name: str) -> str | None:
         entries = read(self._root / "logs" / name).split(b"\n")[:-1]
@@ -130,32 +131,32 @@ class RefRepair:
 
 
 def likeliest_branch(refs: Iterable[str]) -> str:
-    branches, usual = [*filter(is_for_work, refs)], (_BRANCHES + BRANCH, f"{_BRANCHES}master")
+    branches, usual = [*filter(is_working_branch, refs)], (_BRANCHES + BRANCH, f"{_BRANCHES}master")
     return next((name for name in usual if name in branches), min(branches, default=usual[0]))
 
 
-def is_for_work(name: str) -> bool:
-    """Tell whether a ref is a branch that a person may be on, and not a proposal or a copy."""
+def is_working_branch(name: str) -> bool:
+    """Return whether a ref is a branch that a person may be on, and not a proposal or a copy."""
     is_ours = name.startswith((RECOVERED, f"{_BRANCHES}proposals/"))
-    return name.startswith(_BRANCHES) and not is_ours and not _STRAY.search(name)
+    return name.startswith(_BRANCHES) and not is_ours and not _NOT_A_REF.search(name)
 
 
-def repair_reftable(repository: Repository, keeper: Backups) -> Findings:
+def repair_reftable(repository: Repository, backups: Backups) -> Findings:
     """List only the tables that git can read. That may leave the branch at an older commit, or at none."""
     root, folder = repository.git_dir, repository.git_dir / "reftable"
     folder.mkdir(exist_ok=True)
     if read(root / "HEAD") != _HEAD:
-        keeper.replace(root / "HEAD", _HEAD)
+        backups.replace(root / "HEAD", _HEAD)
         yield "repaired", "HEAD was damaged, and was written again"
     listing, present = read(folder / "tables.list"), sorted(file.name for file in folder.glob("0x*.ref"))
     names = os.fsdecode(listing).split()
-    is_whole = listing.endswith(b"\n") and set(names).issubset(present)
-    readable = [*_readable(repository, [folder / name for name in (names if is_whole else present)])]
-    if is_whole and readable == names:
+    is_intact = listing.endswith(b"\n") and set(names).issubset(present)
+    readable = [*_readable(repository, [folder / name for name in (names if is_intact else present)])]
+    if is_intact and readable == names:
         return
-    keeper.replace(folder / "tables.list", "".join(f"{name}\n" for name in readable).encode())
+    backups.replace(folder / "tables.list", "".join(f"{name}\n" for name in readable).encode())
     for name in set(present).difference(readable):
-        keeper.remove(folder / name)
+        backups.remove(folder / name)
     if not repository.attempt("rev-parse", "--verify", "--quiet", "HEAD").stdout:
         refs = os.fsdecode(repository.run("for-each-ref", "--format=%(refname)")).split()
         repository.run("symbolic-ref", "HEAD", likeliest_branch(refs))
@@ -165,7 +166,7 @@ def repair_reftable(repository: Repository, keeper: Backups) -> Findings:
 
 
 def _readable(repository: Repository, tables: list[Path]) -> Iterator[str]:
-    """Have git read each table alone. Compacting it reads every block."""
+    """Yield the tables that git can read in isolation. Compacting a table reads every block."""
     with scratch_repository(repository, reftable=True) as scratch:
         folder = scratch.git_dir / "reftable"
         for table in tables:

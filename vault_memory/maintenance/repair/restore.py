@@ -1,14 +1,14 @@
-"""`doctor --restore`: bringing files back from history."""
+"""`doctor --restore`: restoring files from history."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from vault_memory.base.files import replace_file
-from vault_memory.base.text import legible, plural
+from vault_memory.base.text import legible, listed, plural
 from vault_memory.git import log
 from vault_memory.git.objects import Objects
 from vault_memory.maintenance.repair.git_files import read
-from vault_memory.maintenance.repair.steps import Backups, Findings, listed
+from vault_memory.maintenance.repair.steps import Backups, Findings
 from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.write import missing
@@ -17,12 +17,12 @@ from vault_memory.store.write.writer import exclusive
 _BLANK = b"\0 \r\n"
 
 
-def restore(store: Store, keeper: Backups) -> Findings:
-    """Bring back files that were emptied or filled with zeros, and those whose deletion is held back."""
+def restore(store: Store, backups: Backups) -> Findings:
+    """Restore files that were emptied or filled with zeros, and those whose deletion is held back."""
     problems = store.read(lambda view: view.catalog.problems())
     suspects = {problem.path for problem in problems if problem.rule in ("empty", "not-text")}
     with exclusive(store.vault) as repository:
-        yield from _restore_texts(store, Objects(repository), suspects, keeper)
+        yield from _restore_texts(store, Objects(repository), suspects, backups)
         gone = missing.find(repository, repository.status())
         if paths := sorted(gone.unconfirmed | gone.evicted):
             missing.restore(repository, paths)
@@ -30,7 +30,7 @@ def restore(store: Store, keeper: Backups) -> Findings:
             yield "repaired", f"brought back {plural(len(paths), 'missing file')}: {names}"
 
 
-def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Backups) -> Findings:
+def _restore_texts(store: Store, objects: Objects, paths: set[str], backups: Backups) -> Findings:
     committed = {path: blob for path, blob in objects.tree("HEAD").items() if path in paths}
     restored, lost = [], []
     for path in sorted(paths):
@@ -46,7 +46,7 @@ def _restore_texts(store: Store, objects: Objects, paths: set[str], keeper: Back
             lost.append(path)
         elif read(file) == data:  # or else someone has just saved it
             if data.strip(_BLANK):  # what is left may be an edit that was never committed
-                keeper.keep(file)
+                backups.keep(file)
             replace_file(file, good, file.stat().st_mode & 0o777)
             restored.append(path)
     if restored:

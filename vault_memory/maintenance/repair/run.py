@@ -4,14 +4,15 @@ import re
 from collections.abc import Generator
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.hints import command
 from vault_memory.base.text import plural
 from vault_memory.git import branches, filters, locks, remote, repack
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair import git_files
 from vault_memory.maintenance.repair.history import HistoryRepair
-from vault_memory.maintenance.repair.objects import complaint, present
-from vault_memory.maintenance.repair.refs import RECOVERED, RefRepair, is_for_work, repair_reftable
+from vault_memory.maintenance.repair.objects import fsck_errors, object_types
+from vault_memory.maintenance.repair.refs import RECOVERED, RefRepair, is_working_branch, repair_reftable
 from vault_memory.maintenance.repair.steps import Backups, Findings, State
 from vault_memory.scanner.commits import tombstones_in
 from vault_memory.store import Store
@@ -21,18 +22,18 @@ from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.integrate import integrate
 from vault_memory.sync.run import unapplied_purges
 
-WAY_OUT = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
+UNREPAIRABLE = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
 
 
 class RepositoryCheck:
-    def __init__(self, store: Store, keeper: Backups) -> None:
-        self._store, self._keeper = store, keeper
+    def __init__(self, store: Store, backups: Backups) -> None:
+        self._store, self._backups = store, backups
         self._repository = Repository(store.vault.root)
         self.is_repaired = self._was_damaged = self._lost_changes = False
 
     def repair(self) -> Findings:
-        """Repair from the bottom up. Each step can be repeated, so one that is cut short is run again."""
-        store, keeper, repository = self._store, self._keeper, self._repository
+        """Repair from the bottom up. Every step can be repeated, so an interrupted repair is run again."""
+        store, backups, repository = self._store, self._backups, self._repository
         _require_own_folder(repository)
         if not repository.git_dir.exists():
             store.prepare()
@@ -43,23 +44,23 @@ class RepositoryCheck:
             if (locked.git_dir / "commondir").exists():
                 self._was_damaged = self.is_repaired = True
                 return
-            may_be_behind = yield from _mend_files(locked, keeper)
+            may_be_behind = yield from _repair_files(locked, backups)
 
-        self._was_damaged = may_be_behind or bool(complaint(repository)) or _lacks_tip(repository)
+        self._was_damaged = may_be_behind or bool(fsck_errors(repository)) or _lacks_tip(repository)
         if self._was_damaged:
-            history = HistoryRepair(store, keeper, may_be_behind=may_be_behind)
+            history = HistoryRepair(store, backups, may_be_behind=may_be_behind)
             yield from history.run()
             self._lost_changes = history.lost_changes
         with exclusive(store.vault) as locked:
             if not (locked.git_dir / "index").exists() and locked.head():
-                yield from git_files.rebuild_index(locked, keeper)
+                yield from git_files.rebuild_index(locked, backups)
             with locks.holding_index(locked):
                 if Journal(locked).recover(store.vault):
                     yield "repaired", "settled a write that was cut short"
         self.is_repaired = True
 
     def verify(self) -> Findings:
-        """Only git's own full check, after the last repair, can call the repository sound."""
+        """Try a write, and after any repair run git's full check, which alone shows that all is sound."""
         store, repository = self._store, self._repository
         if not self.is_repaired:
             return
@@ -68,11 +69,11 @@ class RepositoryCheck:
         if self._was_damaged:
             # The write may have started a repack, and objects that move under the check look missing.
             with repack.paused(repository):
-                if said := complaint(repository):
-                    raise VaultError(f"git still finds damage. {WAY_OUT}\n{said}")
+                if errors := fsck_errors(repository):
+                    raise VaultError(f"git still finds damage. {UNREPAIRABLE}\n{errors}")
         yield "ok", "history is sound, and writes are possible"
         if remote.has_tracking_refs(repository) and not remote.configured(store.vault.root):
-            yield "warning", "the remote's address is lost. Give it again: `vault-memory sync --remote URL`."
+            yield "warning", f"the remote's address is lost. Give it again: `{command('sync --remote URL')}`."
         else:
             remote.back_up_config(repository)
         warnings = (branches.side_branch_warning(store.vault.root, branch), filters.warning(repository))
@@ -87,27 +88,27 @@ def _require_own_folder(repository: Repository) -> None:
         )
 
 
-def _mend_files(repository: Repository, keeper: Backups) -> Generator[tuple[State, str], None, bool]:
+def _repair_files(repository: Repository, backups: Backups) -> Generator[tuple[State, str], None, bool]:
     """Repair all but the objects. Return whether the branch may now be at an older commit than it was."""
     for folder in ("objects", "refs"):
         (repository.git_dir / folder).mkdir(exist_ok=True)
-    yield from git_files.mend_config(repository, keeper)
-    refs, has_tables = RefRepair(repository, keeper), git_files.uses_reftable(repository)
-    mended = [*(repair_reftable(repository, keeper) if has_tables else refs.run())]
-    yield from mended
-    yield from git_files.remove_zero_filled(repository, keeper)
-    yield from git_files.mend_attributes(repository, keeper)
-    repository.run("rev-parse", "--git-dir")  # if git still cannot open it, we know too little to go on
+    yield from git_files.repair_config(repository, backups)
+    refs, has_tables = RefRepair(repository, backups), git_files.uses_reftable(repository)
+    repaired = [*(repair_reftable(repository, backups) if has_tables else refs.run())]
+    yield from repaired
+    yield from git_files.remove_zero_filled(repository, backups)
+    yield from git_files.repair_attributes(repository, backups)
+    repository.run("rev-parse", "--git-dir")  # if git still cannot open it, stop with that error
     if not git_files.index_is_sound(repository):
-        keeper.remove(repository.git_dir / "index")
-    return bool(mended) or (not has_tables and refs.disagrees_with_reflog())
+        backups.remove(repository.git_dir / "index")
+    return bool(repaired) or (not has_tables and refs.disagrees_with_reflog())
 
 
 def _lacks_tip(repository: Repository) -> bool:
-    """Tell a branch that has lost its commits from a new vault's, or one made with `git switch --orphan`."""
-    if repository.head() or any(map(is_for_work, Objects(repository).refs())):
+    """Return whether the branch has lost its commits, unlike a new one or one from `switch --orphan`."""
+    if repository.head() or any(map(is_working_branch, Objects(repository).refs())):
         return False
-    return (repository.git_dir / "logs").exists() or "commit" in present(repository).values()
+    return (repository.git_dir / "logs").exists() or "commit" in object_types(repository).values()
 
 
 def _merge_copies(store: Store, branch: str | None) -> Findings:
@@ -120,10 +121,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
         original = name.removeprefix(RECOVERED).rpartition("-")[0]
         new = objects.commits(tip, f"^refs/heads/{original}")
         if new and original != branch:
-            yield (
-                "warning",
-                f"a copy of another branch had commits of its own. They are on {shown}",
-            )
+            yield "warning", f"a copy of another branch had commits of its own. They are on {shown}"
             continue
         if unapplied_purges(objects, tombstones_in(objects.repository.run, ["HEAD"]), tip, "^HEAD"):
             yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"

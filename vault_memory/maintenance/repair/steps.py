@@ -1,9 +1,8 @@
-"""Keeping whatever a repair replaces or removes."""
+"""What every step of a repair uses: the findings that it yields, and backups of what it replaces."""
 
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +14,6 @@ from vault_memory.store.write import kept
 State = Literal["ok", "repaired", "warning", "problem"]
 Findings = Iterator[tuple[State, str]]
 
-_NAMED = 5
-
 
 @dataclass(frozen=True)
 class Check:
@@ -25,21 +22,15 @@ class Check:
     detail: str
 
 
-def listed(names: Collection[str]) -> str:
-    """Name the first few, and count the rest."""
-    rest = len(names) - _NAMED
-    return ", ".join(islice(names, _NAMED)) + (f" and {rest:,} more" if rest > 0 else "")
-
-
 class Backups:
-    """Copies files of the vault or its repository into one folder, which it makes when first needed."""
+    """Copies of files of the vault or its repository, in one folder that is created when first needed."""
 
     def __init__(self, vault: VaultPaths) -> None:
         self.folder: Path | None = None
         self._vault = vault
 
     def keep(self, file: Path) -> None:
-        """Copy `file`, if it exists. Of two copies the first stays, since it is the original."""
+        """Copy `file`, if it exists. An earlier copy is left alone, since it is the original."""
         if not file.is_file():
             return
         self.folder = self.folder or kept.keep(self._vault, "doctor", {})

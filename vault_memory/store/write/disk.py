@@ -1,4 +1,4 @@
-"""What the vault's disk can hold. File systems differ too much for rules, so we try each doubtful name."""
+"""Finding out which names the vault's disk can hold. File systems differ too much for rules, so try them."""
 
 import errno
 import os
@@ -17,18 +17,18 @@ _REFUSALS = {errno.EINVAL, errno.EILSEQ, errno.ENOENT, errno.EPERM, errno.ENOSYS
 
 
 def confuses(repository: Repository, one: str, other: str) -> bool:
-    """Tell whether the disk takes two names for one."""
+    """Return whether the disk treats two names as the same."""
     with _scratch(repository) as folder:
         return not _refusal(folder / one, None) and os.path.lexists(folder / other)
 
 
 def refusals(repository: Repository, paths: Mapping[str, bytes | None]) -> dict[str, str]:
-    """Map the paths that cannot be made to the reason. Each comes with its target if it is a link."""
-    doubtful = [path for path, target in paths.items() if target is not None or not _PORTABLE.fullmatch(path)]
-    if not doubtful:
+    """Map each path that cannot be created to the reason. `paths` maps a link to its target, else to None."""
+    unusual = [path for path, target in paths.items() if target is not None or not _PORTABLE.fullmatch(path)]
+    if not unusual:
         return {}
     with _scratch(repository) as folder:
-        return {path: reason for path in doubtful if (reason := _refusal(folder / path, paths[path]))}
+        return {path: reason for path in unusual if (reason := _refusal(folder / path, paths[path]))}
 
 
 def _refusal(place: Path, target: bytes | None) -> str | None:
@@ -43,7 +43,7 @@ def _refusal(place: Path, target: bytes | None) -> str | None:
             link = place.with_name(os.urandom(8).hex())
             link.symlink_to(os.fsdecode(target))
     except (FileExistsError, IsADirectoryError, NotADirectoryError):
-        return None  # an earlier trial has this name, but for its case
+        return None  # an earlier trial used this name in another case
     except OSError as error:
         if error.errno == errno.ENAMETOOLONG:
             return "its name is too long for this disk" if reason == _BAD_NAME else reason
@@ -55,7 +55,7 @@ def _refusal(place: Path, target: bytes | None) -> str | None:
 
 @contextmanager
 def _scratch(repository: Repository) -> Iterator[Path]:
-    """Give an empty folder with a path at least as long as the journal's. Hold the write lock."""
+    """Yield an empty folder whose path is at least as long as the journal's. Hold the write lock."""
     folder = repository.state.name_probe
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
-"""Bringing the work tree to a commit that was made elsewhere: fetched, merged or rewritten.
+"""Updating the work tree to a commit that was made elsewhere: fetched, merged or rewritten.
 
-Its files are not vetted, since they are in history already. The loader withholds what is unfit.
+Its files are not scanned, since they are in history already. The loader withholds any that is unsafe.
 """
 
 import os
@@ -66,13 +66,13 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     for path, (_, new) in possible.items():
         if new and new.mode == SUBMODULE:  # git takes a missing folder for a deletion
             tree.locate(path).mkdir(parents=True, exist_ok=True)
-    _respell_folders(tree.root, [path for path, (old, new) in possible.items() if new and not old])
+    _match_folder_case(tree.root, [path for path, (old, new) in possible.items() if new and not old])
 
 
 def _changes(
     transaction: Transaction, objects: Objects, commit: str, difference: Difference
 ) -> dict[str, FileSwap]:
-    """Check each file's bytes on disk, since `git status` can be told to overlook an edit."""
+    """Return the swaps, checking the bytes on disk since `git status` can be told to overlook an edit."""
     repository = transaction.repository
     reader = BlobReader(repository)
     added = [path for path, (old, new) in difference.items() if new and not old]
@@ -85,7 +85,7 @@ def _changes(
             continue
         was, wanted = _content(reader, old), _content(reader, new)
         if old is None and wanted is not None:
-            _make_room(transaction, path, removed)
+            _clear_folder_at(transaction, path, removed)
         present = None if path in vacated else on_disk(transaction.tree, path)
         # A missing file, such as one that a cloud folder has evicted, has no text to lose.
         if present not in (was, wanted, None):
@@ -95,30 +95,30 @@ def _changes(
     if edited:
         # The next attempt merges those that can be committed.
         transaction.commit_hand_edits(staged=edited)
-        raise _in_the_way(transaction, edited[0])
+        raise _local_edits_error(transaction, edited[0])
     return changes
 
 
 def _shadowed(
     transaction: Transaction, objects: Objects, commit: str, removed: Set[str], added: list[str]
 ) -> set[str]:
-    """Give the removed paths that are, on this disk, only another spelling of a file that stays."""
+    """Return the removed paths that this disk treats as the same file as one that stays."""
     if not removed:
         return set()
     staying = {folded(path): path for path in objects.tree(commit).keys() - added}
-    twins = {path: staying[folded(path)] for path in removed if folded(path) in staying}
-    return {path for path, twin in twins.items() if disk.confuses(transaction.repository, path, twin)}
+    clashes = {path: staying[folded(path)] for path in removed if folded(path) in staying}
+    return {path for path, other in clashes.items() if disk.confuses(transaction.repository, path, other)}
 
 
-def _respell_folders(root: Path, added: list[str]) -> None:
-    """Finish renaming a folder by case. One that an untracked file kept alive still has its old name."""
+def _match_folder_case(root: Path, added: list[str]) -> None:
+    """Finish changing the case of folders. One that held an untracked file still has its old name."""
     folders = {folder for path in added for folder in Path(path).parents if folder.name}
     for parent, children in groupby(sorted(folders, key=lambda f: f.parent), key=lambda f: f.parent):
         names = {item.name for item in (root / parent).iterdir()}
-        spellings = {folded(name): name for name in names}
+        by_folded_name = {folded(name): name for name in names}
         for folder in children:
-            if folder.name not in names and (name := spellings.get(folded(folder.name))):
-                # Some disks ignore a rename between two spellings of one name.
+            if folder.name not in names and (name := by_folded_name.get(folded(folder.name))):
+                # Some disks ignore a rename that changes only the case.
                 (root / parent / name).rename(root / f"{folder}-{os.urandom(4).hex()}").rename(root / folder)
                 flush([root / parent])
 
@@ -127,14 +127,14 @@ def _content(reader: BlobReader, blob: Blob | None) -> bytes | None:
     return b"".join(reader.blocks(blob.id)) if blob and blob.mode != SUBMODULE else None
 
 
-def _make_room(transaction: Transaction, path: str, removed: Collection[str]) -> None:
-    """See to a folder that is where a file or a link is to go."""
+def _clear_folder_at(transaction: Transaction, path: str, removed: Collection[str]) -> None:
+    """Remove an empty folder where a file or a link must go, and refuse one whose files would be lost."""
     if not (transaction.tree.root / path).is_dir():
         return
     root = transaction.tree.root.resolve()
     folder = root / path
     if folder.resolve() != folder:
-        return  # it only leads to one
+        return  # it is a link to a folder
     files = [item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir()]
     if not files:
         shutil.rmtree(folder)
@@ -147,7 +147,7 @@ def _make_room(transaction: Transaction, path: str, removed: Collection[str]) ->
         )
 
 
-def _in_the_way(transaction: Transaction, path: str) -> VaultError:
+def _local_edits_error(transaction: Transaction, path: str) -> VaultError:
     return ChangedMeanwhileError(
         f"{transaction.guard.safe_name(path)} has edits here that are withheld or ignored, so not committed, "
         "and the remote changed it too. Nothing was overwritten. Fix the file (see `vault-memory status`) "

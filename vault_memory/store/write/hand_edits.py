@@ -1,11 +1,11 @@
-"""Finding the owner's uncommitted edits, and describing them in a commit message."""
+"""The owner's uncommitted edits: finding them, describing them, and explaining those that are left out."""
 
 from collections.abc import Collection, Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import plural
+from vault_memory.base.text import listed, plural
 from vault_memory.git import filters
 from vault_memory.git.direct import blob_id, object_format
 from vault_memory.git.message import CommitMessage
@@ -21,7 +21,6 @@ from vault_memory.store.write.missing import Missing
 ACTOR = "owner"
 _LISTED = 50
 
-_NAMED = 5
 _TO_SILENCE = f"list it in {layout.IGNORE}"
 
 
@@ -36,9 +35,9 @@ class HandEdit:
 def collect(
     repository: Repository, status: Status, wanted: Set[str], missing: Missing, guard: Guard
 ) -> list[HandEdit]:
-    """Of the `wanted` paths, take those that changed, belong in the vault and may be committed.
+    """Return the edits to the `wanted` paths that may be committed.
 
-    Half of a move is never taken: alone, its deletion would drop the entry from every machine.
+    Half of a move is never included, since its deletion alone would drop the entry from every machine.
     """
     tree, changed = WorkTree(repository.work_tree), {**status.unstaged, **status.staged}
     if any(status.staged.get(path) == "A" for path in wanted):
@@ -57,7 +56,7 @@ def collect(
         try:
             data = tree.read(path)
         except (OSError, VaultError):
-            continue  # the sweep reports it
+            continue  # the catalog reports it
         is_new = changed[path] == "A"
         if data is None:
             edits += [] if is_new else [HandEdit(path, "delete", None, None)]
@@ -73,25 +72,25 @@ def collect(
 
 
 def lacks_ignore_rules(tree: WorkTree, missing: Missing) -> bool:
-    """Tell whether an ignore file is damaged or held back as missing. What it hid now looks new."""
+    """Return whether an ignore file is damaged or missing, so that the files it hid look new."""
     return tree.has_lost_ignore_rules() or not missing.paths.isdisjoint((".gitignore", layout.IGNORE))
 
 
-def overlooked(
+def hidden_from_status(
     repository: Repository, status: Status, paths: Collection[str]
 ) -> tuple[dict[str, str], set[str]]:
-    """Compare files' bytes with the index, since git's status goes by flags, sizes and times.
+    """Compare files' bytes with the index, since git's status relies on flags, sizes and times.
 
-    Give the changes that `status` lacks, and the paths whose entries in the index git would not renew.
+    Return the changes that `status` lacks, and the paths that git would not update in the index.
     """
     tree, entries = WorkTree(repository.work_tree), repository.index_entries(paths)
-    hashing, changes = object_format(tree.root), {}
+    algorithm, changes = object_format(tree.root), {}
     for path in set(paths) - status.unstaged.keys() - status.ignored:
         with suppress(OSError, VaultError):  # a link or an oversized file is never written over
             data = None if tree.repository_around(path) else tree.read(path)
             if data is not None and path not in entries:
                 changes[path] = "A"
-            elif data is not None and blob_id(data, hashing) != entries[path].blob:
+            elif data is not None and blob_id(data, algorithm) != entries[path].blob:
                 changes[path] = "M"
     return changes, {p for p in paths if p in entries and (entries[p].is_flagged or p in changes)}
 
@@ -115,19 +114,19 @@ def _summary(edits: Iterable[HandEdit]) -> str:
 
 
 def problems(tree: WorkTree, changed: Collection[str], guard: Guard) -> Iterator[Problem]:
-    """Judge the changed files that a search never opens: attachments, and kinds that we don't commit."""
+    """Check the changed files that the catalog never opens: attachments, and kinds that are not committed."""
     for path in changed:
         if path.endswith("/") or tree.skips(path):
             continue
         if layout.is_attachment(path):
-            yield from _attachment(tree, path, guard)
+            yield from _attachment_problems(tree, path, guard)
         elif not layout.is_committable(path):
             message = f"this kind of file is not committed or synced. Commit it with git, or {_TO_SILENCE}."
             yield Problem(guard.safe_name(path), 1, "not-committed", message, withheld=False)
 
 
 def warnings(tree: WorkTree, status: Status, guard: Guard) -> Iterator[str]:
-    """Name what a person may not know to be missing from git. Their own .vaultignore needs no reminder."""
+    """Warn of files that a person may not know to be left out of git. Those in .vaultignore are expected."""
     untracked = sorted(path for path, letter in status.unstaged.items() if letter == "A")
     for path in untracked:
         if path.endswith("/"):
@@ -136,12 +135,14 @@ def warnings(tree: WorkTree, status: Status, guard: Guard) -> Iterator[str]:
                 "so its files are not committed or synced."
             )
     if hidden := {part for path in untracked if (part := _hidden_part(path)) and not tree.ignores(path)}:
-        yield f"Hidden and temporary files are not searched, committed or synced: {_some(hidden, guard)}."
+        names = listed([*map(guard.safe_name, sorted(hidden))])
+        yield f"Hidden and temporary files are not searched, committed or synced: {names}."
     if ignored := [path for path in status.ignored if not tree.skips(path.rstrip("/"))]:
-        yield f"Files that match .gitignore are not committed or synced: {_some(ignored, guard)}."
+        names = listed([*map(guard.safe_name, sorted(ignored))])
+        yield f"Files that match .gitignore are not committed or synced: {names}."
 
 
-def _attachment(tree: WorkTree, path: str, guard: Guard) -> Iterator[Problem]:
+def _attachment_problems(tree: WorkTree, path: str, guard: Guard) -> Iterator[Problem]:
     shown = guard.safe_name(path)
     try:
         data = tree.read(path)
@@ -158,13 +159,8 @@ def _attachment(tree: WorkTree, path: str, guard: Guard) -> Iterator[Problem]:
 
 
 def _hidden_part(path: str) -> str | None:
-    """Give `path` as far as the first name in it that is hidden or temporary, if there is one."""
+    """Return `path` as far as the first name in it that is hidden or temporary, if there is one."""
     parts = [] if path in layout.OWN_FILES else path.split("/")
     return next(
         ("/".join(parts[: n + 1]) for n, name in enumerate(parts) if name and is_editor_junk(name)), None
     )
-
-
-def _some(paths: Collection[str], guard: Guard) -> str:
-    more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
-    return ", ".join(map(guard.safe_name, sorted(paths)[:_NAMED])) + more

@@ -1,4 +1,4 @@
-"""Changing files and committing them as one step, whatever stops us half way.
+"""Changing files and committing them as one step, whatever interrupts it.
 
 Everything that needs disk space is written to a private folder first. The work tree then changes
 by renames alone, and is put back by renames alone. The commit is the point of no return: whoever
@@ -25,20 +25,21 @@ from vault_memory.git.index import IndexFile, PendingCommit, just_committed, mar
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects
 from vault_memory.git.repository import Repository, Status
+from vault_memory.store.format.layout import folders_above
 from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import kept, swaps
 from vault_memory.store.write.swaps import Content, FileSwap, clashing, digest, on_disk
 
 
 class ChangedMeanwhileError(VaultError):
-    """Someone saved a file between our reading it and our writing it."""
+    """Someone saved a file after the transaction read it and before it was written."""
 
 
 @dataclass(frozen=True)
 class _Record:
     head: str | None  # before the change
     files: dict[str, list[str | None]]  # the old and new digests, in the order of the swaps
-    commit: str | None = None  # if the new bytes are in one already
+    commit: str | None = None  # set if the new bytes are in a commit already
 
     @property
     def edits(self) -> list[str]:
@@ -46,14 +47,14 @@ class _Record:
 
 
 class Journal:
-    """Use it only under the vault's write lock."""
+    """The record and the copies of one write. Use it only under the vault's write lock."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._tree = WorkTree(repository.work_tree)
         self._folder = repository.state.journal
-        self._record = self._folder / "record.json"
-        self._unannounced = self._folder.with_name("unannounced")
+        self._record = repository.state.journal_record
+        self._unannounced = repository.state.unannounced
 
     def apply(
         self,
@@ -63,13 +64,13 @@ class Journal:
         meanwhile: Callable[[], object],
         flagged: Collection[str] = (),
     ) -> str:
-        """Make the changes durably and give the commit, or leave the old bytes. Hold the index's lock.
+        """Make the changes durably and return the commit, or leave the old bytes. Hold the index lock.
 
         `meanwhile` runs while git and its hooks do, with the new files in place.
-        `flagged` are the paths that git has been told not to look at.
+        `flagged` are the paths that git has been told not to check for changes.
         """
         added, removed = swaps.added_and_removed(changes)
-        misjudged = {*clashing(removed, added), *(path for path in flagged if path in changes)}
+        stale_in_index = {*clashing(removed, added), *(path for path in flagged if path in changes)}
 
         def before_the_commit() -> None:
             self._flush_work_tree(changes, [path for path in added if not changes[path].is_edit])
@@ -77,9 +78,9 @@ class Journal:
 
         with self._attempt(changes):
             pending = PendingCommit(self._repository, self._folder, staged=bool(status.staged))
-            pending.forget(misjudged)
-            taken = [*(path for path in removed if path not in misjudged), *added]
-            pending.take(self._folder / "new", taken, lambda: self._open(changes, status.head))
+            pending.forget(stale_in_index)
+            taken = [*(path for path in removed if path not in stale_in_index), *added]
+            pending.take(self._folder / "new", taken, lambda: self._write_record(changes, status.head))
             self._swap_all(changes)
             pending.commit(message, before_the_commit)
         self._finish(pending.next_index)
@@ -93,7 +94,7 @@ class Journal:
             index = IndexFile.copy(self._repository, self._folder / "next-index")
             index.stage(blobs)
             durability.flush(self._repository)
-            self._open(changes, head, commit)
+            self._write_record(changes, head, commit)
             self._swap_all(changes)
             self._flush_work_tree([path for path, change in changes.items() if change.is_edit])
             # Without the new files' times, every later status would read them again.
@@ -102,9 +103,9 @@ class Journal:
         self._finish(index)
 
     def recover(self, vault: VaultPaths | None = None) -> bool:
-        """Finish or roll back a change that was cut short, and say whether there was one.
+        """Finish or roll back an interrupted change, and return whether there was one.
 
-        Text that is rolled back is kept in `home`. Only a writer that reports its own failure has none.
+        Text that is rolled back is kept in `vault.kept`. Only a writer that reports its own failure omits it.
         """
         if not self._record.exists():
             self._discard()
@@ -125,14 +126,14 @@ class Journal:
         return True
 
     def pending_paths(self) -> Collection[str]:
-        """Give the files of a change that is not settled yet, which are no hand edits. This needs no lock."""
+        """Return the files of an unfinished change, which are not hand edits. This needs no lock."""
         with suppress(OSError):
             if record := self._read_record():
                 return record.edits
         return ()
 
     def announcement(self) -> str | None:
-        """Name what the last recovery kept, unless a write has said so already."""
+        """Return a warning about what the last recovery kept, unless a write has reported it already."""
         with suppress(FileNotFoundError):
             folder = Path(os.fsdecode(self._unannounced.read_bytes()))
             if folder.exists():
@@ -147,7 +148,7 @@ class Journal:
         try:
             (self._folder / "new").mkdir(parents=True)
             for path, change in changes.items():
-                self._prepare(path, change)
+                self._write_copies(path, change)
             yield
         except BaseException:
             self.recover()
@@ -155,12 +156,12 @@ class Journal:
 
     def _finish(self, index: IndexFile) -> None:
         durability.flush(self._repository)
-        # The commit is safe. If tidying up fails, the next writer does it.
+        # The commit is safe. If cleaning up fails, the next writer does it.
         with suppress(OSError):
             self._install_index(index)
             self._discard()
 
-    def _prepare(self, path: str, change: FileSwap) -> None:
+    def _write_copies(self, path: str, change: FileSwap) -> None:
         place = swaps.locate(self._tree, path) if change.old is not None else None
         was_link = bool(place and place.is_symlink())
         mode = place.stat().st_mode & 0o777 if place and not was_link and place.is_file() else 0o600
@@ -170,7 +171,9 @@ class Journal:
         if change.old is not None and change.is_edit:
             _write(self._folder / "old" / path, change.old, None if was_link else mode)
 
-    def _open(self, changes: Mapping[str, FileSwap], head: str | None, commit: str | None = None) -> None:
+    def _write_record(
+        self, changes: Mapping[str, FileSwap], head: str | None, commit: str | None = None
+    ) -> None:
         """Write the record, and flush it with all that a recovery would need."""
         files = {
             path: [digest(changes[path].old), digest(changes[path].new)] for path in swaps.in_order(changes)
@@ -182,7 +185,7 @@ class Journal:
         edits = {path: change for path, change in changes.items() if change.is_edit}
         old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
         new = [f"new/{path}" for path, change in edits.items() if change.new is not None]
-        places = (self._folder / path for path in (*new, *old, *swaps.folders_above(old)))
+        places = (self._folder / path for path in (*new, *old, *set(folders_above(*old))))
         copies = [place for place in places if not place.is_symlink()]
         flush([*copies, self._record, self._folder, self._folder.parent])
 
@@ -200,7 +203,7 @@ class Journal:
 
     def _flush_work_tree(self, changed: Collection[str], files: Collection[str] = ()) -> None:
         """Flush the folders above the `changed` paths, and the bytes of `files`."""
-        flush(self._tree.root / path for path in (*files, *swaps.folders_above(changed), ""))
+        flush(self._tree.root / path for path in (*files, *set(folders_above(*changed)), ""))
 
     def _read_record(self) -> _Record | None:
         with suppress(ValueError, TypeError, KeyError, AttributeError):
@@ -232,7 +235,7 @@ class Journal:
                     swaps.put(self._tree, path, None if old is None else self._folder / "old" / path)
         self._flush_work_tree(record.edits)
         if vault and record.edits:
-            self._reset_index(record.edits)  # a released version's power cut could leave it ahead of HEAD
+            self._reset_index(record.edits)  # in the first release, a power cut could leave it ahead of HEAD
 
     def _new_text(self, path: str, record: _Record) -> Path | None:
         """Find the bytes that the change was to write, whether or not they were swapped in."""
@@ -265,7 +268,7 @@ class Journal:
 
 
 def _write(path: Path, content: Content, mode: int | None) -> None:
-    """With no mode, make a link."""
+    """Write a file, or a link if there is no mode."""
     path.parent.mkdir(parents=True, exist_ok=True)
     data = content.read_bytes() if isinstance(content, Path) else content
     if mode is None:

@@ -1,4 +1,4 @@
-"""Where recovery and `doctor` keep what they replace. Nothing there is searched, committed or synced."""
+"""The folder where recovery and `doctor` keep what they replace. It is not searched, committed or synced."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -14,9 +14,9 @@ GIT = "git"
 
 
 def keep(vault: VaultPaths, reason: str, items: Mapping[str, bytes | Path]) -> Path:
-    """Save `items` durably under their relative names, in a new folder, and give that folder.
+    """Save `items` durably under their relative names, in a new folder, and return that folder.
 
-    A path is copied, with all that it holds. The caller removes the original afterwards.
+    A path is copied recursively. The caller removes the original afterwards.
     """
     files.make_folder(vault.kept)
     name = f"{now():%Y-%m-%d-%H%M%S}-{reason}"
@@ -38,12 +38,12 @@ def keep(vault: VaultPaths, reason: str, items: Mapping[str, bytes | Path]) -> P
 
 
 def folders(vault: VaultPaths) -> list[Path]:
-    """Give one folder for each recovery or repair, oldest first."""
+    """Return one folder for each recovery or repair, oldest first."""
     return sorted(folder for folder in vault.kept.glob("*") if folder.is_dir())
 
 
 def notice(vault: VaultPaths) -> str | None:
-    """Remind the owner of what is kept, until they delete it."""
+    """Return a reminder of what is kept, for as long as the owner has not deleted it."""
     if not (found := folders(vault)):
         return None
     what = plural(len(found), "interrupted write or repair", "interrupted writes or repairs")
@@ -54,7 +54,7 @@ def notice(vault: VaultPaths) -> str | None:
 
 
 def contents(vault: VaultPaths) -> list[tuple[str, Path]]:
-    """Give each kept file, other than parts of a repository, after the name that it was kept under."""
+    """Return each kept file, except for parts of a repository, with the name that it was kept under."""
     return [
         (file.relative_to(folder).as_posix(), file)
         for folder in folders(vault)
@@ -64,7 +64,7 @@ def contents(vault: VaultPaths) -> list[tuple[str, Path]]:
 
 
 def erase(vault: VaultPaths, is_purged: Callable[[str, Path], bool]) -> None:
-    """Durably delete the files that `is_purged` picks by name and place, and all parts of a repository."""
+    """Durably delete the files that `is_purged` selects by name and path, and all parts of a repository."""
     for name, file in contents(vault):
         if is_purged(name, file):
             file.unlink()

@@ -1,7 +1,7 @@
 """Telling files that have gone missing from files that the owner deleted.
 
-A cloud folder evicts files, a disk comes unmounted, a script goes wrong. Committed as deletions,
-those would be synced to every machine, so they are held back until a person says otherwise.
+A cloud folder may evict files, a disk may be unmounted, or a script may go wrong. Committed as deletions,
+those would be synced to every machine, so they are held back until a person confirms them.
 """
 
 import os
@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
+from vault_memory.base.records import read_set
 from vault_memory.base.text import plural
 from vault_memory.git.direct import blob_id, object_format
 from vault_memory.git.index import read_skipped_paths
@@ -36,10 +37,10 @@ _FEW = 2
 class Missing:
     """Files that the last commit has and the disk lacks, whose deletion is not to be committed."""
 
-    unconfirmed: frozenset[str] = frozenset()  # until a person agrees
-    evicted: frozenset[str] = frozenset()  # ever, since a placeholder shows that they exist
-    skipped: frozenset[str] = frozenset()  # ever, since this disk cannot hold them
-    moved: Mapping[str, str] = field(default_factory=dict)  # old path -> new; only together with the new
+    unconfirmed: frozenset[str] = frozenset()  # held back until a person confirms
+    evicted: frozenset[str] = frozenset()  # never deleted, since a placeholder shows that they exist
+    skipped: frozenset[str] = frozenset()  # never deleted, since this disk cannot hold them
+    moved: Mapping[str, str] = field(default_factory=dict)  # old path -> new; committed only together
 
     @property
     def paths(self) -> frozenset[str]:
@@ -62,41 +63,41 @@ class Missing:
 
 
 def find(repository: Repository, status: Status) -> Missing:
-    """Sort the uncommitted deletions. Moves, and a few files deleted on purpose, are left out."""
+    """Classify the uncommitted deletions. Moves, and a few files deleted on purpose, are not missing."""
     tree = WorkTree(repository.work_tree)
-    gone = {path for path in _with_letter("D", status, tree) if not os.path.lexists(tree.root / path)}
+    gone = {path for path in _with_status("D", status, tree) if not os.path.lexists(tree.root / path)}
     if not gone or not status.head:
         return Missing()
-    unmade = gone & read_skipped_paths(repository).keys()
-    gone -= unmade
+    skipped = gone & read_skipped_paths(repository).keys()
+    gone -= skipped
     evicted = {path for path in gone if _has_placeholder(tree.root, path)}
-    # While files come back one by one, the last few are no more deleted than the first were.
-    lost, noted = gone - evicted, _noted(repository)
-    remembered = {path for path in lost if _digest(path) in noted}
+    # While files come back one by one, the last few must stay held back too.
+    lost, held_before = gone - evicted, read_set(repository.state.held_back)
+    remembered = {path for path in lost if _digest(path) in held_before}
     moved = _moved(repository, status, lost)
     lost -= moved.keys()
     if not is_many(lost | evicted, _committed(repository, status.head)):
         lost &= remembered
-    return Missing(frozenset(lost), frozenset(evicted), frozenset(unmade), moved)
+    return Missing(frozenset(lost), frozenset(evicted), frozenset(skipped), moved)
 
 
 def remember(repository: Repository, missing: Missing) -> None:
-    """Note what is held back, under the write lock."""
+    """Record which deletions are held back. Hold the write lock."""
     if not missing.unconfirmed:
-        _note(repository).unlink(missing_ok=True)
-    elif (digests := set(map(_digest, missing.unconfirmed))) != _noted(repository):
-        replace_file(_note(repository), "\n".join(sorted(digests)).encode())
+        repository.state.held_back.unlink(missing_ok=True)
+    elif (digests := set(map(_digest, missing.unconfirmed))) != read_set(repository.state.held_back):
+        replace_file(repository.state.held_back, "\n".join(sorted(digests)).encode())
 
 
 def restore(repository: Repository, paths: Collection[str]) -> None:
-    """Bring missing files back from the last commit. Hold the write lock, but not the index's."""
+    """Restore missing files from the last commit. Hold the write lock, but not the index lock."""
     if absent := [path for path in paths if not os.path.lexists(repository.work_tree / path)]:
         repository.restore(absent)
         places = map(PurePosixPath, absent)
         flush(repository.work_tree / part for place in places for part in (place, *place.parents))
 
 
-def _with_letter(letter: str, status: Status, tree: WorkTree) -> list[str]:
+def _with_status(letter: str, status: Status, tree: WorkTree) -> list[str]:
     changes = (*status.staged.items(), *status.unstaged.items())
     paths = {path for path, change in changes if change == letter}
     if letter == "D":
@@ -121,7 +122,7 @@ def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, 
     """Map each file that is gone to the new file that may be the same one, if there is any."""
     tree, objects = WorkTree(repository.work_tree), Objects(repository)
     added = []
-    for path in _with_letter("A", status, tree) if gone else ():
+    for path in _with_status("A", status, tree) if gone else ():
         with suppress(OSError, VaultError):
             if (data := tree.read(path)) is not None:
                 blob = blob_id(data, object_format(tree.root))
@@ -138,39 +139,29 @@ def _moved(repository: Repository, status: Status, gone: set[str]) -> dict[str, 
     return follow(deleted, added, "possible")
 
 
-def _note(repository: Repository) -> Path:
-    return repository.state.held_back
-
-
-def _noted(repository: Repository) -> set[str]:
-    with suppress(FileNotFoundError):
-        return set(_note(repository).read_text("ascii", errors="replace").split())
-    return set()
-
-
 def _digest(path: str) -> str:
-    """The note holds no names, which a purge would have to erase."""
+    """Hash a path, so that the record holds no names for a purge to erase."""
     return sha256(os.fsencode(path)).hexdigest()[:16]
 
 
-def is_many(dropped: Collection[str], held: Iterable[str]) -> bool:
-    """Tell whether losing these paths, of all that the vault `held`, is more than a little tidying.
+def is_many(dropped: Collection[str], all_paths: Iterable[str]) -> bool:
+    """Return whether so many of `all_paths` are dropped that a person must confirm it.
 
-    That is ten entries, or from three on, more than two thirds of them. Leave moves out of `dropped`.
-    `held` is read only if the answer depends on it, so it may be a generator that runs git.
+    That is ten entries, or at least three and over two thirds of them. Leave moves out of `dropped`.
+    `all_paths` is read only if the answer depends on it, so it may be a generator that runs git.
     """
     lost = count(dropped)
-    return lost >= _MANY or (lost > _FEW and 3 * lost > 2 * count(held))
+    return lost >= _MANY or (lost > _FEW and 3 * lost > 2 * count(all_paths))
 
 
 def count(paths: Iterable[str]) -> int:
-    """Count notes and attachments. A skill is one, whatever its files, and settings are none."""
+    """Count entries, attachments and skills. All files of a skill count as one, and settings as none."""
     return len(
-        {_unit(path) for path in paths if layout.is_committable(path) and not layout.is_own_file(path)}
+        {_counted_as(path) for path in paths if layout.is_committable(path) and not layout.is_own_file(path)}
     )
 
 
-def _unit(path: str) -> str:
+def _counted_as(path: str) -> str:
     if not layout.in_skills(path):
         return path
     return "/".join(path.split("/")[: 2 if path.startswith(f"{layout.SKILLS}/") else 4])

@@ -1,4 +1,4 @@
-"""Git's status, without looking at every file when change notification can say which to look at."""
+"""Git's status, limited to the files that change notification has reported, when it is available."""
 
 import os
 from collections import deque
@@ -14,27 +14,27 @@ from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write.swaps import digest
 
 
-class _Left(NamedTuple):
+class _Snapshot(NamedTuple):
     status: Status
     git_state: tuple[object, ...]
     committed: Mapping[str, str | None]
 
 
 class StatusCache:
-    """Use it only while holding the index's lock."""
+    """The status at the end of the last transaction. Use it only while holding git's index lock."""
 
     def __init__(self, tree: WorkTree) -> None:
         self._tree = tree
         self._watcher = Watcher(tree.root)
-        self._left: _Left | None = None
+        self._last: _Snapshot | None = None
 
     def status(self, repository: Repository) -> Status:
-        """While HEAD and the index are as we left them, a clean file that nobody has touched is clean."""
-        left, self._left = self._left, None
+        """Return the status. While HEAD and the index are unchanged, an untouched clean file stays clean."""
+        last, self._last = self._last, None
         touched = self._touched()
-        if left and touched is not None and left.git_state == _git_state(repository):
-            before = left.status
-            touched = {path for path in touched if not self._is_as_committed(path, left.committed)}
+        if last and touched is not None and last.git_state == _git_state(repository):
+            before = last.status
+            touched = {path for path in touched if not self._is_as_committed(path, last.committed)}
             paths = {*touched, *before.staged, *before.unstaged, *before.ignored}
             if not paths and repository.head_on_disk() == before.head:
                 return before
@@ -45,12 +45,12 @@ class StatusCache:
                     return status
         return repository.status()
 
-    def leave(self, repository: Repository, status: Status, committed: Mapping[str, str | None]) -> None:
-        """Note how a transaction ended, and the digests of the files that it committed."""
-        self._left = _Left(status, _git_state(repository), committed)
+    def save(self, repository: Repository, status: Status, committed: Mapping[str, str | None]) -> None:
+        """Remember how a transaction ended, and the digests of the files that it committed."""
+        self._last = _Snapshot(status, _git_state(repository), committed)
 
     def _is_as_committed(self, path: str, committed: Mapping[str, str | None]) -> bool:
-        """Our own writes raise events too."""
+        """Return whether a file still has the bytes that we committed, since our writes raise events too."""
         with suppress(OSError, VaultError):
             if path in committed and layout.is_entry(path) and not os.access(self._tree.root / path, os.X_OK):
                 return digest(self._tree.read(path)) == committed[path]

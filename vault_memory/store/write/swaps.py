@@ -1,27 +1,31 @@
-"""Swapping files in the work tree, in an order that also suits a disk that ignores case."""
+"""The changes to files in a transaction, and swapping them in, even on a disk that ignores case.
+
+Large files wait on disk, in the spool, so that memory does not grow with their number.
+"""
 
 import os
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from vault_memory.base.files import remove, rename
 from vault_memory.git.file_names import folded
 from vault_memory.git.repository import Repository
-from vault_memory.store.format import layout
+from vault_memory.store.format.layout import TOP_FOLDERS, folders_above
 from vault_memory.store.worktree import WorkTree
 
 Content = bytes | Path
-"""A file's bytes, or where they wait. Equal bytes give equal contents."""
+"""A file's bytes, or for a large file their place in the spool. Equal bytes give equal values."""
 
-_LARGE = 2**18
+_SPOOL_FROM_BYTES = 2**18
 
 
 def spooled(repository: Repository, data: bytes | None) -> Content | None:
-    """Use it only under the vault's write lock, whose next holder clears the spool."""
-    if data is None or len(data) < _LARGE:
+    """Move `data` to the spool if it is large. Hold the write lock, whose next holder clears the spool."""
+    if data is None or len(data) < _SPOOL_FROM_BYTES:
         return data
     file = repository.state.spool / sha256(data).hexdigest()
     if not file.exists():
@@ -52,7 +56,7 @@ class FileSwap:
 
     old: Content | None
     new: Content | None
-    mode: str | None = None  # as git spells it; None keeps the file's permissions
+    mode: str | None = None  # as git writes it; None keeps the file's permissions
 
     @property
     def is_edit(self) -> bool:
@@ -65,33 +69,33 @@ def put(tree: WorkTree, path: str, source: Path | None) -> None:
     if source:
         place.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):  # an earlier recovery has already put it back
-            source.replace(place)
+            rename(source, place)
         return
-    place.unlink(missing_ok=True)
-    with suppress(OSError):  # the first folder that is not empty ends the tidying
-        for folder in _folders(path):
-            if folder not in layout.TOP_FOLDERS:
+    remove(place)
+    with suppress(OSError):  # stop at the first folder that is not empty
+        for folder in folders_above(path):
+            if folder not in TOP_FOLDERS:
                 (tree.root / folder).rmdir()
 
 
 def on_disk(tree: WorkTree, path: str) -> bytes | None:
-    """Give what git would store for a path: a file of any size, or where a link points."""
+    """Return what git would store for a path: a file of any size, or the target of a link."""
     place = locate(tree, path)
     if place.is_symlink():
         return os.readlink(os.fsencode(place))  # noqa: PTH115  (pathlib would tidy the target)
     try:
         return place.read_bytes() if place.is_file() else None
     except FileNotFoundError:
-        return None  # for a moment, a FUSE disk remembers another spelling of a removed file
+        return None  # a FUSE disk briefly lists a removed file under another case
 
 
 def clashing(paths: Collection[str], others: Collection[str]) -> list[str]:
-    """Give the `paths` that cannot be on disk beside `others`: file against folder, or spelled alike."""
+    """Return the `paths` that clash with `others`: a file with a folder, or names equal but for case."""
     if not paths or not others:
         return []
     files = {folded(other) for other in others}
-    taken = files | {folder for file in files for folder in _folders(file)}
-    return [p for p in paths if folded(p) in taken or not files.isdisjoint(_folders(folded(p)))]
+    taken = files.union(folders_above(*files))
+    return [p for p in paths if folded(p) in taken or not files.isdisjoint(folders_above(folded(p)))]
 
 
 def added_and_removed(changes: Mapping[str, FileSwap]) -> tuple[list[str], list[str]]:
@@ -100,22 +104,13 @@ def added_and_removed(changes: Mapping[str, FileSwap]) -> tuple[list[str], list[
 
 
 def in_order(changes: Mapping[str, FileSwap]) -> list[str]:
-    """Additions go first where they can, so that a moved entry is never in neither place."""
+    """Return the paths with additions first where possible, so that a moved entry is never absent."""
     added, removed = added_and_removed(changes)
     return [*dict.fromkeys([*clashing(removed, added), *added, *removed])]
 
 
-def folders_above(paths: Collection[str]) -> set[str]:
-    return {folder for path in paths for folder in _folders(path)}
-
-
-def _folders(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-
-
 def locate(tree: WorkTree, path: str) -> Path:
-    """Like `WorkTree.locate`, except that the last part may be a link, which is then the thing meant."""
+    """Do what `WorkTree.locate` does, except that the last part of the path may be a link."""
     folder, _, name = path.rpartition("/")
     place = (tree.locate(folder) if folder else tree.root) / name
     return place if place.is_symlink() and name.lower() != ".git" else tree.locate(path)

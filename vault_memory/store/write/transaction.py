@@ -1,4 +1,4 @@
-"""The one way in: gather changes, scan them, then write and commit them together."""
+"""A transaction, through which every change goes: gather changes, scan them, then write and commit them."""
 
 import os
 from collections.abc import Callable, Collection, Mapping
@@ -20,16 +20,16 @@ from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.loader import Loaded, load, masked_error, refuse_written_masks
 from vault_memory.store.read.reader import Reader, View
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write import hand_edits, missing, swaps
+from vault_memory.store.write import hand_edits, missing
 from vault_memory.store.write.hand_edits import HandEdit
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
-from vault_memory.store.write.swaps import FileSwap
+from vault_memory.store.write.swaps import Content, FileSwap, bytes_of, digest, spooled
 
 T = TypeVar("T")
 
 
 class Transaction:
-    """`Store.write` makes these, holding the locks. Nothing reaches the disk before `commit`."""
+    """Changes that reach the disk together, at `commit`. `Store.write` creates one and holds its locks."""
 
     def __init__(self, repository: Repository, status: Status, reader: Reader, guard: Guard) -> None:
         self.repository = repository
@@ -37,28 +37,28 @@ class Transaction:
         self.tree = WorkTree(repository.work_tree)
         self.status = status
         self.warnings: list[str] = []
-        self.committed: dict[str, str | None] = {}  # the digest of each file that we have committed
+        self.committed: dict[str, str | None] = {}  # the digest of each file committed so far
         self._reader = reader
-        self._seen: dict[str, swaps.Content | None] = {}
-        self._wanted: dict[str, swaps.Content | None] = {}
+        self._original: dict[str, Content | None] = {}
+        self._wanted: dict[str, Content | None] = {}
         self._executable: set[str] = set()
-        self._vetted: dict[str, str | None] = {}  # digests
+        self._vetted: dict[str, str | None] = {}  # the digest of each file that `vet` has passed
         self._flagged: set[str] = set()  # paths whose edits git overlooks
         self._spelling = repository.spelling()
         self.missing = missing.find(repository, status)
 
-    def query(self, question: Callable[[View], T]) -> T:
-        """Ask about the vault as it was when the transaction began, or last committed."""
-        return self._reader.read(question, self.guard, only=())
+    def query(self, query: Callable[[View], T]) -> T:
+        """Run `query` on the vault as it was when the transaction began, or last committed."""
+        return self._reader.read(query, self.guard, only=())
 
     def read(self, path: str) -> bytes | None:
-        """Give a file's bytes, our own changes included. `commit` checks that nobody changed it since."""
-        if path not in self._seen:
-            self._seen[path] = swaps.spooled(self.repository, self.tree.read(path))
-        return swaps.bytes_of(self._wanted.get(path, self._seen[path]))
+        """Return a file's bytes, with our changes. `commit` checks that nobody else has changed it."""
+        if path not in self._original:
+            self._original[path] = spooled(self.repository, self.tree.read(path))
+        return bytes_of(self._wanted.get(path, self._original[path]))
 
     def document(self, entry: Entry) -> Document:
-        """Give an entry's file, making sure that it still says what the caller decided on."""
+        """Return an entry's file, after checking that it has not changed since `entry` was loaded."""
         if entry.masked:
             raise masked_error(entry.path)
         data = self.read(entry.path)
@@ -72,7 +72,7 @@ class Transaction:
     def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
         """Set a file's bytes. None deletes it. A file that is executable already stays so."""
         self.read(path)
-        self._wanted[path] = swaps.spooled(self.repository, data)
+        self._wanted[path] = spooled(self.repository, data)
         if executable:
             self._executable.add(path)
 
@@ -83,34 +83,28 @@ class Transaction:
         self.write(source, None)
 
     def commit(self, message: CommitMessage, meanwhile: Callable[[], object] = lambda: None) -> str | None:
-        """Scan, write, commit and index. Give the commit, or None if nothing differs.
+        """Scan, write, commit and index the changes. Return the commit, or None if nothing differs.
 
-        `meanwhile` is a last `query` of the vault as it was, which costs no time while git is busy.
+        `meanwhile` may `query` the vault as it was before. It runs while git is busy, so it costs no time.
         """
         changes = self._take_changes()
         if not changes:
             return None
-        refuse_written_masks(
-            {
-                path: (swaps.bytes_of(change.old), swaps.bytes_of(change.new))
-                for path, change in changes.items()
-                if layout.is_markdown(path)
-            },
-            self.guard,
-        )
-        # A vault gets its first files whatever the folder's rules say.
+        markdown = {path: change for path, change in changes.items() if layout.is_markdown(path)}
+        refuse_written_masks({p: (bytes_of(c.old), bytes_of(c.new)) for p, c in markdown.items()}, self.guard)
+        # A new vault gets its starter files whatever the folder's ignore rules say.
         added = [path for path, change in changes.items() if change.old is None and self.status.head]
-        unwanted = self.status.ignored.union(self.repository.ignored(added))
+        ignored = self.status.ignored.union(self.repository.ignored(added))
         for path, change in changes.items():
-            self._check(path, change, unwanted)
+            self._check(path, change, ignored)
         self.guard.check(message.actor, "the actor's name")
         self.guard.check(message.session or "", "the session's id")
         self._check_filters(changes)
         # A new entry is the usual change, and git has no earlier version of it to misjudge.
-        self._notice_hidden_edits(
+        self._find_hidden_edits(
             [p for p, c in changes.items() if c.old is not None or not layout.is_entry(p)]
         )
-        self._commit_visible_edits(changes)
+        self._commit_edits_to(changes)
 
         def while_git_commits() -> None:
             meanwhile()
@@ -121,7 +115,7 @@ class Transaction:
     def commit_hand_edits(
         self, *, staged: Collection[str] = (), confirmed: Collection[str] = ()
     ) -> tuple[str | None, list[HandEdit]]:
-        """Commit the owner's edits under the owner's name. What is staged stays so, except for `staged`.
+        """Commit the owner's edits under the owner's name. Staged files stay staged, except for `staged`.
 
         Missing files are held back, except for those whose deletion a person has `confirmed`.
         """
@@ -130,7 +124,7 @@ class Transaction:
             self.warnings = [warning for warning in self.warnings if warning != self.missing.warning()]
             self.missing = replace(self.missing, unconfirmed=self.missing.unconfirmed - agreed)
             self._warn(self.missing.warning())
-        self._notice_hidden_edits(staged)
+        self._find_hidden_edits(staged)
         wanted = self.status.unstaged.keys() - self.status.staged.keys() | set(staged)
         self._warn(filters.warning(self.repository, [*filter(layout.is_committable, wanted)]))
         if hand_edits.lacks_ignore_rules(self.tree, self.missing):
@@ -143,11 +137,11 @@ class Transaction:
 
     def commit_own_bytes(self, paths: Collection[str]) -> None:
         """Make sure that history has the owner's version of these files, whatever `git status` says."""
-        self._notice_hidden_edits(paths)
-        self._commit_visible_edits(paths)
+        self._find_hidden_edits(paths)
+        self._commit_edits_to(paths)
 
     def vet(self, path: str, data: bytes) -> Loaded:
-        """Refuse a file that the loader would withhold, and otherwise give what it makes of it."""
+        """Load a file that is to be written, and raise `BlockedError` if it would be withheld."""
         shown = self.guard.safe_name(path)
         if len(data) > (limit := layout.size_limit(path)):
             raise VaultError(f"{shown} would be over {limit:,} bytes. Split it.")
@@ -158,29 +152,29 @@ class Transaction:
                 f"Nothing was saved. {problem.message}",
                 rule=problem.rule,
             )
-        self._vetted[path] = swaps.digest(data)
+        self._vetted[path] = digest(data)
         return loaded
 
     def _take_changes(self) -> dict[str, FileSwap]:
-        """Give what differs from the disk, under the names that the disk has, and start afresh."""
+        """Return what differs from the disk, under the names that the disk uses, and reset the changes."""
         spelling, changes = self._spelling, {}
         removed = {path for path, data in self._wanted.items() if data is None and spelling.is_exact(path)}
         vacated = set(map(folded, removed)) if spelling.is_loose else set()
         for path, data in self._wanted.items():
-            name, seen = path, self._seen[path]
+            name, original = path, self._original[path]
             if path not in removed and folded(path) in vacated:
-                seen = None  # it is a rename by case, and what we read was the file under its old name
+                original = None  # it is a rename by case, and what we read was the file under its old name
             else:
                 name = spelling.of(path)
             # A project's file is written whenever it is absent, and would replace the missing one.
-            stands_in = name in self.missing.paths and name.endswith(f"/{layout.PROJECT_FILE}")
-            if data != seen and not stands_in:
-                changes[name] = FileSwap(seen, data, EXECUTABLE if path in self._executable else None)
-        self._seen, self._wanted, self._executable = {}, {}, set()
+            replaces_missing = name in self.missing.paths and name.endswith(f"/{layout.PROJECT_FILE}")
+            if data != original and not replaces_missing:
+                changes[name] = FileSwap(original, data, EXECUTABLE if path in self._executable else None)
+        self._original, self._wanted, self._executable = {}, {}, set()
         return changes
 
-    def _check(self, path: str, change: FileSwap, unwanted: Collection[str]) -> None:
-        if path in unwanted or self.tree.skips(path):
+    def _check(self, path: str, change: FileSwap, ignored: Collection[str]) -> None:
+        if path in ignored or self.tree.skips(path):
             raise VaultError(
                 f"{self.guard.safe_name(path)} matches .gitignore or {layout.IGNORE}, so nothing was saved. "
                 "Edit it by hand, or remove the pattern."
@@ -190,8 +184,8 @@ class Transaction:
                 f"{self.guard.safe_name(repository)} is a git repository of its own, which the vault's "
                 "history cannot hold, so nothing was saved. Edit it by hand, or remove its .git."
             )
-        if change.new is not None and swaps.digest(change.new) != self._vetted.get(path):
-            self.vet(path, swaps.bytes_of(change.new) or b"")
+        if change.new is not None and digest(change.new) != self._vetted.get(path):
+            self.vet(path, bytes_of(change.new) or b"")
 
     def _check_filters(self, paths: Collection[str]) -> None:
         filters.refuse(self.repository, paths)
@@ -201,14 +195,14 @@ class Transaction:
         if warning and warning not in self.warnings:
             self.warnings.append(warning)
 
-    def _notice_hidden_edits(self, paths: Collection[str]) -> None:
+    def _find_hidden_edits(self, paths: Collection[str]) -> None:
         if paths and self.status.head:
             names = [*map(self._spelling.for_git, paths)]
-            changes, flagged = hand_edits.overlooked(self.repository, self.status, names)
+            changes, flagged = hand_edits.hidden_from_status(self.repository, self.status, names)
             self.status = replace(self.status, unstaged={**self.status.unstaged, **changes})
             self._flagged |= flagged
 
-    def _commit_visible_edits(self, paths: Collection[str]) -> None:
+    def _commit_edits_to(self, paths: Collection[str]) -> None:
         staged, unstaged = self.status.staged, self.status.unstaged
         dirty = set(map(self._spelling.for_git, paths)) & {*staged, *unstaged}
         for path in dirty & self.missing.paths - self.missing.skipped:
@@ -220,7 +214,7 @@ class Transaction:
                 f"{self.guard.safe_name(path)} is partly staged in git. Run `vault-memory commit` first."
             )
         self._check_filters(dirty)
-        # Half of a move is not committed, so the old place of a file brings the new one along.
+        # A move is committed whole, so include the new path of each moved file.
         wanted = dirty | {self.missing.moved[path] for path in dirty & self.missing.moved.keys()}
         edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
         for path in dirty - {edit.path for edit in edits}:
@@ -260,7 +254,7 @@ class Transaction:
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
         self._spelling = self.repository.spelling()
-        self.committed |= {path: swaps.digest(change.new) for path, change in changes.items()}
+        self.committed |= {path: digest(change.new) for path, change in changes.items()}
         self.status = replace(
             self.status,
             head=commit,

@@ -1,33 +1,87 @@
-"""Getting the vault ready for a transaction: created, locked, recovered and guarded."""
+"""Running a transaction: taking the locks, recovering from an interrupted write, and retrying."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
 from vault_memory.config import FORMAT_VERSION, Config
-from vault_memory.git import branches, durability, filters, hooks
+from vault_memory.git import branches, durability, filters, hooks, repack
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
+from vault_memory.store.read.reader import Reader
+from vault_memory.store.worktree import WorkTree
 from vault_memory.store.write import missing, swaps
-from vault_memory.store.write.journal import Journal
+from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
+from vault_memory.store.write.status_cache import StatusCache
 from vault_memory.store.write.transaction import Transaction
 
+T = TypeVar("T")
+
 _LOCK_TIMEOUT_S = 120.0
+_ATTEMPTS = 3
+
+
+class Writer:
+    def __init__(self, vault: VaultPaths, reader: Reader) -> None:
+        self._vault = vault
+        self._reader = reader
+        self._status_cache = StatusCache(WorkTree(vault.root))
+
+    def write(self, plan: Callable[[Transaction], T], config: Config, *, hand_edits: bool) -> T:
+        with _writable(self._vault, config) as repository:
+            repack.start_if_due(repository, self._vault)
+            for _ in range(_ATTEMPTS - 1):
+                with suppress(ChangedMeanwhileError):
+                    return self._attempt(repository, plan, hand_edits)
+            return self._attempt(repository, plan, hand_edits)
+
+    def install_hooks(self) -> None:
+        with exclusive(self._vault) as repository:
+            hooks.install(repository, self._vault.home.allowed)
+
+    def recover_if_idle(self) -> None:
+        """Recover from an interrupted write for a reader. Raise `VaultError` rather than wait for a lock."""
+        state = Repository(self._vault.root).state
+        with locked(state.write_lock, timeout=0) as lock:
+            if state.journal_record.exists():  # or else its writer has just finished
+                repository = Repository(self._vault.root, lock)
+                with holding_index(repository, timeout=0):
+                    Journal(repository).recover(self._vault)
+
+    def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
+        guard = Guard.load(self._vault.home.allowed)
+        transaction = Transaction(repository, self._status_cache.status(repository), self._reader, guard)
+        _begin(transaction)
+        self._reader.read(lambda _: None, guard)  # the transaction's own queries do not refresh the catalog
+        if hand_edits:
+            try:
+                transaction.commit_hand_edits()
+            except GitError as error:
+                transaction.warnings.append(f"Your hand edits are on disk but not committed: {error}")
+        head = transaction.status.head
+        result = plan(transaction)
+        if transaction.status.head != head:  # a plan that commits reports its warnings
+            Journal(repository).mark_announced()
+        self._status_cache.save(repository, transaction.status, transaction.committed)
+        return result
 
 
 @contextmanager
-def exclusive(vault: VaultPaths, patience: float = _LOCK_TIMEOUT_S) -> Iterator[Repository]:
-    """Hold the vault's write lock, making the repository if there is none. Flush it at the end."""
+def exclusive(vault: VaultPaths) -> Iterator[Repository]:
+    """Hold the vault's write lock, creating the repository if there is none. Flush it at the end."""
     vault.create()
     repository = Repository(vault.root)
     if not repository.git_dir.exists():
         repository.create()
-    with locked(repository.state.write_lock, patience) as lock:
+    with locked(repository.state.write_lock, _LOCK_TIMEOUT_S) as lock:
         repository = Repository(vault.root, lock)
         yield repository
         repository.close()
@@ -36,8 +90,8 @@ def exclusive(vault: VaultPaths, patience: float = _LOCK_TIMEOUT_S) -> Iterator[
 
 
 @contextmanager
-def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
-    """Hold every lock that a commit needs, with any interrupted write settled."""
+def _writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
+    """Hold every lock that a commit needs, after recovering from any interrupted write."""
     if config.format_version > FORMAT_VERSION:
         raise VaultError(
             f"{layout.SETTINGS} names a newer format than this release can write. "
@@ -60,14 +114,8 @@ def writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
             swaps.clear_spool(repository)
 
 
-def settle(vault: VaultPaths, repository: Repository) -> None:
-    """Settle an interrupted write for a reader, which holds the write lock and waits for no git command."""
-    with holding_index(repository, timeout=0):
-        Journal(repository).recover(vault)
-
-
-def begin(transaction: Transaction) -> None:
-    """Check that a commit would land on a branch, warn of what is amiss, and start a new vault."""
+def _begin(transaction: Transaction) -> None:
+    """Check that a commit would land on a branch, collect warnings, and fill a new vault."""
     root, repository, status = transaction.tree.root, transaction.repository, transaction.status
     if status.branch is None:
         raise VaultError(branches.detached_warning(root))

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from vault_memory.git.file_names import folded
 from vault_memory.git.objects import Tree
 from vault_memory.store.format import layout, skill_file
-from vault_memory.store.write.swaps import folders_above
+from vault_memory.store.format.layout import folders_above
 
 SameName = Callable[[str, str], bool]
 """Returns whether the disk treats two names as the same."""
@@ -100,4 +100,4 @@ class _Renamer:
 
 
 def _with_folders(paths: Collection[str]) -> set[str]:
-    return {*paths, *folders_above(paths)}
+    return {*paths, *folders_above(*paths)}
