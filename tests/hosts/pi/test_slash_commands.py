@@ -127,6 +127,7 @@ def test_the_shells_flags_work_and_mistakes_are_explained(vault, tmp_path):
             return send("command", name=f"memory-{name}", text=text, model="")
 
         assert json.loads(run("review", "list --json")["result"]) == cli_json("review", "list")
+        assert run("review", "--json list") == run("review", "--json") == run("review", "list --json")
         assert json.loads(run("skills", "show graft --json")["result"]) == cli_json("skills", "show", "graft")
         assert run("skills", "search graft --global --limit 1")["result"] == "global:graft\tHow to graft"
         assert "{+- Helix+}" in run("review", f'edit {proposal.id} 1 "- Helix"')["result"]

@@ -96,7 +96,8 @@ def test_one_line_announces_count_age_and_command(vault):
 def test_announcing_nothing_needs_no_git(vault):
     decide.reject(store_of(vault), suggest(vault, (added(vault, "One"), None)).id)
     program = (
-        "import sys; from vault_memory import paths, proposals, store;"
+        "import sys; from vault_memory import store; from vault_memory.base import paths;"
+        "from vault_memory.learning import proposals;"
         "print(proposals.announcement(store.Store(paths.Home.locate())), 'git' in sys.modules)"
     )
     environment = {"PATH": "", "VAULT_MEMORY_HOME": str(vault.path.parent)}

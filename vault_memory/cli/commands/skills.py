@@ -30,7 +30,7 @@ def skills(app: App) -> None:
     An ID is global:NAME, project:PROJECT:NAME, or just the NAME of a skill that applies here.
     """
     if app.dialog:
-        from vault_memory.cli.commands.skills_screen import SkillsScreen
+        from vault_memory.cli.commands.skills_screen import SkillsScreen  # 115 ms, for prompt_toolkit
 
         SkillsScreen(app.client()).run()
     else:

@@ -1,1 +1,1 @@
-"""Selesai and Pi: the process behind the extension in hooks/pi, and installing that extension."""
+"""Selesai and Pi: the process behind the extension in hooks/pi."""

@@ -59,6 +59,6 @@ class PiConversation:
             "complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds
         ):
             return ModelReply(**reply)
-        if config.llm_base_url:  # the override is the endpoint's model, set for the other hosts
+        if config.llm_base_url:  # the override names the endpoint's model, which other hosts use
             return ask_endpoint(self.client, prompt, seconds)
         raise ModelError(f"{self.host} has no model {name or 'selected'}. Check llmModelOverride and /model.")

@@ -1,11 +1,8 @@
 """Creating a proposal from suggestions."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from vault_memory.base import records
 from vault_memory.base.dates import now
@@ -18,9 +15,7 @@ from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.identity import Version
-
-if TYPE_CHECKING:  # start-up hooks import this package, and never write
-    from vault_memory.store.write.transaction import Transaction
+from vault_memory.store.write.transaction import Transaction
 
 _ID_LETTERS = "abcdefghjkmnpqrstvwxyz"
 _REASON_WIDTH = 400

@@ -1,14 +1,12 @@
 """A proposal, its changes, and the entries that a change replaces."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical
@@ -17,9 +15,7 @@ from vault_memory.store.format import fields, layout
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.identity import Version, is_same_entry
 from vault_memory.store.read.catalog import Catalog, Scope
-
-if TYPE_CHECKING:  # start-up hooks import this package, and never write
-    from vault_memory.store.write.transaction import Transaction
+from vault_memory.store.write.transaction import Transaction
 
 ChangeKind = Literal["retire", "rewrite", "merge"]
 

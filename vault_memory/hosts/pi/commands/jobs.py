@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from vault_memory.api import consolidation, doctor, hand_edits, history
+from vault_memory.api import consolidation, conversations, doctor, hand_edits, history
 from vault_memory.api import sync as sync_api
+from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.history import undo_text
 from vault_memory.api.render.proposals import list_text
 from vault_memory.api.render.sync import sync_lines
@@ -25,12 +26,9 @@ def consolidate(request: Request) -> str:
             conversation.client.config, conversation.command, conversation.model
         ),
     )
-    problems = [
-        *report.warnings,
-        *([f"{report.model_error} Only duplicates were looked for."] if report.model_error else []),
-    ]
     made = list_text(report.proposals) if report.proposals else "Nothing new to propose."
-    return "\n".join(filter(None, [made, *map(printable, problems), report.announcement]))
+    failure = f"{report.model_error} Only duplicates were looked for." if report.model_error else ""
+    return "\n".join(filter(None, [made, *map(printable, [*report.warnings, failure]), report.announcement]))
 
 
 @command()
@@ -64,6 +62,5 @@ def commit_and_reindex(request: Request) -> str:
 @command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path, readable=False))
 def index_conversations(request: Request, paths: tuple[Path, ...]) -> str:
-    from vault_memory.conversations.archive import Archive
-
-    return f"Read {Archive(request.client.store).index(paths).files} transcripts."
+    indexed = conversations.index(request.client, paths)
+    return request.report(indexed, index_lines(indexed))

@@ -44,23 +44,29 @@ class Request:
     def report(self, result: object, lines: Iterable[str] = ()) -> str:
         """Return `lines` and the result's warnings, or its JSON. For a failure, raise that text."""
         data = response(result)
-        problem = (
-            [data["error"], *(f"  {match}" for match in data.get("matches", ()))] if "error" in data else []
-        )
-        shown = [*lines, *map(printable, [*data.get("warnings", ()), *problem])]
-        text = json.dumps(data) if self.json else "\n".join(shown).rstrip()
+        notes = list(data.get("warnings", ()))
+        if "error" in data:
+            notes += [data["error"], *(f"  {match}" for match in data.get("matches", ()))]
+        text = json.dumps(data) if self.json else "\n".join([*lines, *map(printable, notes)]).rstrip()
         if not data["success"]:
             raise _ReportedError(click.unstyle(text))
         return text
 
     def handle(self, handler: click.Command | Callable[["Request"], str]) -> str:
         """Run a declared command, or a function that parses `text` itself. Return unstyled text."""
-        return click.unstyle(self.run(handler) if isinstance(handler, click.Command) else handler(self))
+        try:
+            return click.unstyle(self.run(handler) if isinstance(handler, click.Command) else handler(self))
+        except _ReportedError:
+            raise
+        except VaultError as error:
+            return self.report(error)
 
-    def run(self, command: click.Command, *subcommand: str) -> str:
-        """Parse the words that follow `subcommand` as the arguments of `command`, and run it."""
-        words, name = self.words[len(subcommand) :], " ".join([f"/{self.name}", *subcommand])
-        if words in (["--help"], ["-h"]):
+    def run(self, command: click.Command, subcommand: str = "") -> str:
+        """Parse the typed words, apart from `subcommand`, as the arguments of `command`, and run it."""
+        words, name = self.words, f"/{self.name} {subcommand}".rstrip()
+        if subcommand and subcommand in words:
+            words.remove(subcommand)
+        if words[-1:] in (["--help"], ["-h"]) and "--" not in words:
             return command.get_help(click.Context(command, info_name=name))
         try:
             with command.make_context(name, words, obj=self) as context:
@@ -68,15 +74,16 @@ class Request:
         except click.ClickException as error:
             raise VaultError(f"{error.format_message()}\nSee `{name} --help`.") from error
 
-    def run_subcommand(self, commands: Mapping[str, click.Command], default: click.Command) -> str:
-        """Run the subcommand that the first word names, or `default` if that word is an option."""
-        word = self.words[0]
-        if word.startswith("-"):
-            return self.run(default)
-        if word not in commands:
-            hint = suggestion(hints.closest_command(word, commands) or word, commands)
-            raise VaultError(f"There is no such command.{hint} The commands are {', '.join(commands)}.")
-        return self.run(commands[word], word)
+    def run_subcommand(self, commands: Mapping[str, click.Command], default: str) -> str:
+        """Run the subcommand that the first word names. `--json` may come before it."""
+        word = next((word for word in self.words if word != "--json"), default)
+        if word in commands:
+            return self.run(commands[word], word)
+        listed = f"The commands are {', '.join(commands)}."
+        if word in ("--help", "-h"):
+            return listed
+        hint = suggestion(hints.closest_command(word, commands) or word, commands)
+        raise VaultError(f"There is no such command.{hint} {listed}")
 
 
 def command(*, free_text: bool = False) -> Callable[[Callable[..., str]], click.Command]:
@@ -91,13 +98,8 @@ def command(*, free_text: bool = False) -> Callable[[Callable[..., str]], click.
         @click.pass_obj
         @wraps(function)
         def declared(request: Request, /, as_json: bool, **arguments: Any) -> str:
-            request.json |= as_json
-            try:
-                return function(request, **arguments)
-            except _ReportedError:
-                raise
-            except VaultError as error:
-                return request.report(error)
+            request.json = as_json
+            return function(request, **arguments)
 
         return declared
 

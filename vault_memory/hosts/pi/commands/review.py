@@ -20,7 +20,7 @@ _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
 def review(request: Request) -> str:
     if request.text:
         commands = {"accept": _accept, "edit": _edit, "list": _list, "reject": _reject, "show": _show}
-        return request.run_subcommand(commands, default=_list)
+        return request.run_subcommand(commands, default="list")
     waiting = proposals.waiting(request.client).proposals
     if not waiting:
         return render.list_text(waiting)
