@@ -154,7 +154,7 @@ def _changed(client: Client, written: Written, message: str, *, removed: bool = 
     """Finish a write. This is where every front end starts the work that a write has queued."""
     from vault_memory.api import lifecycle
 
-    if written.commit and not client.runs_queue:
+    if written.commit:
         lifecycle.after_write(client)
     evicts = bool(written.moved) and client.config.memory_overflow_strategy == "fifo-evict"
     return EntryChange(written, message + render.side_effects(written), removed, evicts)

@@ -98,7 +98,8 @@ class Conversation:
 
 def after_write(client: Client) -> None:
     """Start a worker for any consolidation that the write has queued."""
-    start_worker(client)
+    if not client.runs_queue:
+        start_worker(client)
 
 
 def start_worker(client: Client, *, even_if_running: bool = False) -> None:

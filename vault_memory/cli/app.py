@@ -3,22 +3,19 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
-from functools import cached_property, wraps
+from functools import wraps
 
 import click
 
 from vault_memory.api.client import Caller, Client, working_folder
 from vault_memory.api.dialog import Dialog
-from vault_memory.api.serialize import Json, response
+from vault_memory.api.serialize import response
 from vault_memory.base import limits
 from vault_memory.base.errors import ListingError, UsageError, VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, printable
 from vault_memory.cli import parsing, terminal
 from vault_memory.cli.dialog import TerminalDialog
-from vault_memory.store import Store
-
-Result = Json
 
 
 class App:
@@ -35,17 +32,6 @@ class App:
         """Return a client without creating or repairing anything."""
         caller = Caller(actor=actor, cwd=working_folder(), project=project, global_only=global_only)
         return Client.of(Home.locate(), caller, terminal.progress)
-
-    @cached_property
-    def unprepared_store(self) -> "Store":
-        return self.unprepared_client().store
-
-    @cached_property
-    def store(self) -> "Store":
-        return self.client().store
-
-    def caller(self, project: str | None = None, *, global_only: bool = False, actor: str = "cli") -> Caller:
-        return self.unprepared_client(project, global_only=global_only, actor=actor).caller
 
     @property
     def dialog(self) -> Dialog | None:

@@ -4,14 +4,15 @@ The operations are imported on first use: they take 35 ms, which every other too
 """
 
 from vault_memory.api.client import Client
-from vault_memory.api.tools.definition import Arguments, Tool, number, one_of, text
+from vault_memory.api.serialize import Json
+from vault_memory.api.tools.definition import Tool, number, one_of, text
 
 SNIPPET_CHARS = 1200
 
 _MAX_HITS = 20
 
 
-def _search(client: Client, arguments: Arguments) -> object:
+def _search(client: Client, arguments: Json) -> object:
     from vault_memory.api import conversations
 
     return conversations.search(
@@ -26,7 +27,7 @@ def _search(client: Client, arguments: Arguments) -> object:
     )
 
 
-def _find_ranges(client: Client, arguments: Arguments) -> object:
+def _find_ranges(client: Client, arguments: Json) -> object:
     from vault_memory.api import conversations
 
     return conversations.find_ranges(client, arguments["markdown"])

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from vault_memory.api.client import Client
+from vault_memory.api.serialize import Json
 from vault_memory.base.errors import VaultError, suggestion
 from vault_memory.base.text import json_value, one_line
 from vault_memory.scanner import redact
-
-Arguments = dict[str, Any]
-Schema = dict[str, Any]
 
 _TYPE_NAMES = {
     "string": "text",
@@ -24,26 +21,26 @@ _TYPE_NAMES = {
 class Tool:
     name: str
     description: str
-    parameters: Mapping[str, Schema]
+    parameters: Mapping[str, Json]
     required: tuple[str, ...] = ()
     # The parameters for which null has a meaning. Schemas don't say so,
     # because Gemini's API rejects a union of types.
     nullable: tuple[str, ...] = ()
     may_be_blank: tuple[str, ...] = ()
     read_only: bool = False
-    run: Callable[[Client, Arguments], object]  # returns anything that `serialize.response` takes
+    run: Callable[[Client, Json], object]  # returns anything that `serialize.response` takes
 
     @property
-    def schema(self) -> Schema:
+    def schema(self) -> Json:
         return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
 
-    def checked(self, arguments: object) -> Arguments:
+    def checked(self, arguments: object) -> Json:
         """Return the arguments in their declared types. Blank and null mean absent, unless allowed."""
         if not isinstance(arguments, Mapping):
             raise VaultError(
                 f"{self.name} takes one JSON object, with the keys {', '.join(self.parameters)}."
             )
-        checked: Arguments = {}
+        checked: Json = {}
         for name, value in arguments.items():
             if name not in self.parameters:
                 hint = suggestion(str(name), self.parameters) or f" It takes {', '.join(self.parameters)}."
@@ -61,23 +58,23 @@ class Tool:
         return checked
 
 
-def text(description: str = "") -> Schema:
+def text(description: str = "") -> Json:
     return {"type": "string"} | ({"description": description} if description else {})
 
 
-def one_of(choices: tuple[str, ...], description: str = "") -> Schema:
+def one_of(choices: tuple[str, ...], description: str = "") -> Json:
     return text(description) | {"enum": list(choices)}
 
 
-def texts(description: str = "") -> Schema:
+def texts(description: str = "") -> Json:
     return text(description) | {"type": "array", "items": text()}
 
 
-def number(description: str) -> Schema:
+def number(description: str) -> Json:
     return {"type": "integer", "description": description}
 
 
-def flag(description: str) -> Schema:
+def flag(description: str) -> Json:
     return {"type": "boolean", "description": description}
 
 

@@ -4,7 +4,8 @@ from vault_memory.api import entries, size_limit
 from vault_memory.api.client import Client
 from vault_memory.api.entries import CATEGORIES, TARGETS, TIERS, EntryChange, EntryFilter, EntrySelector
 from vault_memory.api.entry_results import EntrySearch, ListPage, TextPage
-from vault_memory.api.tools.definition import Arguments, Tool, flag, number, one_of, text, texts
+from vault_memory.api.serialize import Json
+from vault_memory.api.tools.definition import Tool, flag, number, one_of, text, texts
 from vault_memory.base.errors import VaultError
 from vault_memory.memory.entries import validation
 
@@ -18,7 +19,7 @@ _SELECTOR = {
 }
 
 
-def _replace(client: Client, arguments: Arguments) -> EntryChange:
+def _replace(client: Client, arguments: Json) -> EntryChange:
     content, new_text = arguments.pop("content", None), arguments.pop("new_text", None)
     deliberate = arguments.pop("whole", False)
     which = EntrySelector(**arguments)
@@ -31,7 +32,7 @@ def _replace(client: Client, arguments: Arguments) -> EntryChange:
     raise VaultError("memory_replace needs the parameter content, or else new_text. It is blank or absent.")
 
 
-def _search(client: Client, arguments: Arguments) -> EntrySearch | ListPage | TextPage:
+def _search(client: Client, arguments: Json) -> EntrySearch | ListPage | TextPage:
     query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MAX_OFFSET))
     page_bytes = size_limit.page_bytes(client.caller)
     if name := arguments.get("id"):
@@ -47,7 +48,7 @@ def _search(client: Client, arguments: Arguments) -> EntrySearch | ListPage | Te
     return found
 
 
-def _filters(arguments: Arguments) -> EntryFilter:
+def _filters(arguments: Json) -> EntryFilter:
     default_scope = "global" if arguments.get("project", "") is None else "all"
     scope = validation.choice(arguments.get("scope", default_scope), "scope", _SCOPES)
     return EntryFilter(

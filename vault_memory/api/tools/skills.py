@@ -4,14 +4,15 @@ from dataclasses import fields
 
 from vault_memory.api import skills
 from vault_memory.api.client import Client
-from vault_memory.api.tools.definition import Arguments, Tool, number, one_of, text, texts
+from vault_memory.api.serialize import Json
+from vault_memory.api.tools.definition import Tool, number, one_of, text, texts
 from vault_memory.base.errors import VaultError
 from vault_memory.memory.entries import validation
 
 _ACTIONS = ("create", "view", "patch", "update", "edit", "delete")
 
 
-def _manage(client: Client, arguments: Arguments) -> object:
+def _manage(client: Client, arguments: Json) -> object:
     action = validation.choice(arguments["action"], "action", _ACTIONS).replace("edit", "update")
 
     def required(name: str) -> str:

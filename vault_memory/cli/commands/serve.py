@@ -20,7 +20,7 @@ from vault_memory.cli.app import App, command, text_argument
 @options.project_override
 def mcp(app: App, project: str | None) -> None:
     """Serve the tools to an MCP client on standard input and output."""
-    from vault_memory.hosts.mcp import serve
+    from vault_memory.hosts.mcp import serve  # the MCP library takes over a second to import
 
     serve(app.unprepared_client(project, actor="mcp"))
 
