@@ -5,6 +5,7 @@ To debug a task, run it in the foreground, where a failure prints its traceback:
     python -m vault_memory.api.tasks sync
 """
 
+from argparse import ArgumentParser
 from collections.abc import Callable
 
 from vault_memory.base import process
@@ -13,10 +14,10 @@ from vault_memory.base.paths import PERSONAL, Home
 from vault_memory.maintenance.task_log import failure, logged
 from vault_memory.store import Store
 
-__all__ = ["failure", "logged", "run"]
+__all__ = ["failure", "logged"]
 
 
-# Each task imports its own code, since `vectors` needs optional packages and the hook needs only the log.
+# Each task imports its own code. All of it takes about 130 ms, and the hosts need only the log.
 def _learn(store: Store) -> None:
     from vault_memory.learning.worker import drain
 
@@ -56,22 +57,16 @@ _TASKS: dict[Task, Callable[[Store], None]] = {
 }
 
 
-def run(task: Task, store: Store) -> None:
-    """Run a task in this process, and log it."""
-    name = task if store.vault.name == PERSONAL else f"{task} (vault {store.vault.name})"
-    with logged(store.home, name):
-        _TASKS[task](store)
-
-
 def _main() -> None:
-    from argparse import ArgumentParser
-
     parser = ArgumentParser(prog="python -m vault_memory.api.tasks", description="Run one background task.")
     parser.add_argument("task", choices=_TASKS)
     parser.add_argument("--home", help="the folder that holds the vault, if not the usual one")
     parser.add_argument("--vault", default=PERSONAL, help="the vault's name")
     arguments = parser.parse_args()
-    run(arguments.task, Store(Home.locate(arguments.home), name=arguments.vault))
+    task, vault = arguments.task, arguments.vault
+    store = Store(Home.locate(arguments.home), name=vault)
+    with logged(store.home, task if vault == PERSONAL else f"{task} (vault {vault})"):
+        _TASKS[task](store)
 
 
 if __name__ == "__main__":

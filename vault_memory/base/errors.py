@@ -94,7 +94,7 @@ def require_installation() -> None:
 
 
 def _remedy(error: OSError) -> str:
-    if error.errno == errno.EINVAL and error.filename:  # FAT and Windows report a forbidden character so
+    if error.errno == errno.EINVAL and error.filename:  # a forbidden character, on FAT or Windows
         return _REMEDIES[errno.EILSEQ]
     return _REMEDIES.get(error.errno or 0, "Try again, and run `vault-memory doctor` if it recurs.")
 

@@ -1,4 +1,4 @@
-"""What a source holds, in terms that no longer depend on the source.
+"""The items that a source holds, in a form that is the same for every source.
 
 Each item's `source` says where it was found, as `file` or `file:line`. Its `id` follows from its content
 alone, so that every run on every machine gives it the same one.
@@ -38,7 +38,7 @@ class EntryItem:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _SourceFile:
-    """A file that keeps its name. `place` is its folders and name below its target's folder."""
+    """A file that keeps its name. `place` holds the parts of its path below its target's folder."""
 
     source: str
     owner: str  # tells apart folders of notes that hold the same file

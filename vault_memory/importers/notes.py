@@ -26,7 +26,7 @@ from vault_memory.store.write.transaction import Transaction
 class _Placement:
     change: ImportChange
     path: str
-    earlier_path: str | None = None  # the path of the file that an earlier import made
+    earlier_path: str | None = None  # of the file that an earlier import made
     remark: str | None = None
 
 
@@ -115,9 +115,8 @@ class NoteWriter:
             raise AlreadyPresentError(wanted)
         is_renamed = key(PurePosixPath(path).stem) != key(PurePosixPath(file.place[-1]).stem)
         reason = "its name was taken" if path != wanted else "its name could not be kept"
-        return _Placement(
-            "added", path, remark=f"{reason}, so links to it need changing" if is_renamed else None
-        )
+        remark = f"{reason}, so links to it need changing" if is_renamed else None
+        return _Placement("added", path, remark=remark)
 
     def _duplicates(self, note: NoteItem, folder: Folder) -> list[Entry]:
         """Return the entries of a folder that had a note's text before this import."""
