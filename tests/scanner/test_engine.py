@@ -1,5 +1,4 @@
 import hashlib
-import shutil
 import subprocess
 import sys
 from itertools import pairwise
@@ -87,12 +86,3 @@ def test_scanning_a_clean_note_imports_nothing_slow():
 def test_the_commit_hook_imports_nothing_slow():
     modules = run_isolated(PACKAGE.parent, "import vault_memory.scanner.hook; print(*sys.modules)").split()
     assert set(modules).isdisjoint({"typing", "subprocess", "pathlib", "charset_normalizer"})
-
-
-def test_the_rules_version_follows_the_rules(tmp_path):
-    shutil.copytree(PACKAGE / "scanner", tmp_path / "scanner", ignore=shutil.ignore_patterns("__pycache__"))
-    code = "from scanner import RULES_VERSION; print(RULES_VERSION, end='')"
-    assert run_isolated(tmp_path, code) == scanner.RULES_VERSION
-    vendors = tmp_path / "scanner" / "vendors.py"
-    vendors.write_bytes(vendors.read_bytes().replace(b"AKIA", b"AKIB"))
-    assert run_isolated(tmp_path, code) != scanner.RULES_VERSION

@@ -4,22 +4,17 @@ The git hook runs without site-packages on every commit, so this module uses onl
 of the standard library.
 """
 
-from __future__ import annotations
-
 import io
 import os
 from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from vault_memory.base.errors import VaultError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import IO
-
-    RunGit = Callable[..., bytes]
-    """Runs git with some arguments and `stdin`, and returns its output, as `Repository.run` does."""
+Stream = io.BufferedIOBase
+RunGit = Callable[..., bytes]
+"""Runs git with some arguments and `stdin`, and returns its output, as `Repository.run` does."""
 
 # Without these settings, `cat-file` loads a packed blob of up to 512 MB, and maps its whole pack.
 STREAMING = ("core.bigFileThreshold=1m", "core.packedGitWindowSize=16m", "core.packedGitLimit=64m")
@@ -42,14 +37,19 @@ class GitError(VaultError):
 
 
 class RawChange(namedtuple("RawChange", "commit path mode id before")):
-    """One record of `--raw` output. `before` holds the path's object id and mode in each parent."""
+    """One row of `--raw` output: the mode and the object id that a commit gave to a path."""
 
     __slots__ = ()
+    commit: str
+    path: str
+    mode: str
+    id: str
+    before: list[tuple[str, str]]  # the id and the mode in each parent
 
     @property
     def blob(self) -> str | None:
         """The new content's id, or None for a deletion or a submodule."""
-        return None if self.mode in _NO_BLOB else str(self.id)
+        return None if self.mode in _NO_BLOB else self.id
 
 
 def isolated_environment(git_dir: os.PathLike[str] | str | None = None) -> dict[str, str]:
@@ -85,11 +85,11 @@ def parse_listing(output: str) -> Iterator[tuple[str, list[str]]]:
         yield path, columns.split()
 
 
-def next_object(output: IO[bytes], block_size: int = 1 << 30) -> Iterator[bytes] | None:
-    """Return the blocks of the next object in `cat-file --batch` output, or None if it is missing."""
-    if not (header := output.readline().split()):
-        raise unreadable_error()
-    return _blocks(output, int(header[-1]), block_size) if header[-1].isdigit() else None
+def request_object(name: str, requests: Stream, output: Stream, block_size: int) -> Iterator[bytes] | None:
+    """Ask a running `cat-file --batch` for an object. Return its blocks, or None if it is missing."""
+    requests.write(input_lines([name]))
+    requests.flush()
+    return _next_object(output, block_size)
 
 
 def read_objects(git: RunGit, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
@@ -98,7 +98,7 @@ def read_objects(git: RunGit, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]
         batch = ids[first : first + _BATCH]
         output = io.BytesIO(git("cat-file", "--batch", stdin=input_lines(batch)))
         for name in batch:
-            if blocks := next_object(output):
+            if blocks := _next_object(output):
                 yield name, b"".join(blocks)
 
 
@@ -115,20 +115,17 @@ def stream_blobs(
     command = (*setting_options(STREAMING), "--no-replace-objects", "cat-file", "--batch")
     with running_git(*command, env=env) as (requests, output):
         for name in names:
-            requests.write(input_lines([name]))
-            if blocks := next_object(output, block_size):
+            if blocks := request_object(name, requests, output, block_size):
                 yield name, blocks
                 for _unread in blocks:
                     pass
 
 
 @contextmanager
-def running_git(
-    *arguments: str, env: Mapping[str, str] | None = None
-) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+def running_git(*arguments: str, env: Mapping[str, str] | None = None) -> Iterator[tuple[Stream, Stream]]:
     """Start git, and yield its standard input and output."""
     (its_input, to_git), (from_git, its_output) = os.pipe(), os.pipe()
-    with os.fdopen(to_git, "wb", buffering=0) as requests, os.fdopen(from_git, "rb") as output:
+    with os.fdopen(to_git, "wb") as requests, os.fdopen(from_git, "rb") as output:
         try:
             wait = _spawn(["git", *arguments], env or os.environ, its_input, its_output)
         finally:
@@ -159,7 +156,13 @@ def _spawn(command: list[str], env: Mapping[str, str], stdin: int, stdout: int) 
     return lambda: os.waitpid(child, 0)[1]
 
 
-def _blocks(output: IO[bytes], size: int, block_size: int) -> Iterator[bytes]:
+def _next_object(output: Stream, block_size: int = 1 << 30) -> Iterator[bytes] | None:
+    if not (header := output.readline().split()):
+        raise unreadable_error()
+    return _blocks(output, int(header[-1]), block_size) if header[-1].isdigit() else None
+
+
+def _blocks(output: Stream, size: int, block_size: int) -> Iterator[bytes]:
     for start in range(0, size, block_size):
         yield output.read(min(block_size, size - start))
     if output.read(1) != b"\n":

@@ -14,13 +14,14 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vault_memory.base.git_plumbing import GitError, input_lines, isolated_environment, parse_raw
+from vault_memory.base.errors import VaultError
+from vault_memory.base.git_plumbing import input_lines, isolated_environment, parse_raw
 
 
 def executable() -> str:
     if found := shutil.which("git"):
         return found
-    raise GitError("git is not on PATH, and the vault is a git repository. Install git 2.32 or later.")
+    raise VaultError("git is not on PATH, and the vault is a git repository. Install git 2.32 or later.")
 
 
 def query(folder: Path, *arguments: str, stdin: bytes = b"", user_settings: bool = False) -> str | None:

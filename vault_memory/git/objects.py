@@ -142,9 +142,7 @@ class BlobReader:
     def blocks(self, blob: str) -> Iterator[bytes]:
         """Yield a blob's blocks. If the caller stops early, that process is ended and not read to the end."""
         child = self._idle.pop() if self._idle else self._start()
-        child.stdin.write(input_lines([blob]))
-        child.stdin.flush()
-        if not (blocks := git_plumbing.next_object(child.stdout, BLOCK)):
+        if not (blocks := git_plumbing.request_object(blob, child.stdin, child.stdout, BLOCK)):
             raise GitError(f"The vault's history lacks the object {blob}. Run `vault-memory doctor`.")
         last = b""
         for block in blocks:

@@ -1,27 +1,15 @@
 """Finds secrets and prompt-injection text.
 
-Git hooks import this package in a fresh interpreter on every commit. So it uses the standard
-library alone, and leaves `typing`, `dataclasses` and `hashlib` unimported until they are needed.
+The git hook imports this package in a fresh interpreter on every commit. So it uses the standard library
+alone, avoids `typing`, `dataclasses` and `pathlib`, and imports `hashlib` only once it has a finding.
 """
-
-from __future__ import annotations
-
-from functools import cache
 
 from vault_memory.scanner.engine import Finding, fingerprint, redact, scan
 
 __all__ = ["RULES_VERSION", "Finding", "fingerprint", "redact", "scan"]
 
-RULES_VERSION: str
-"""Changes whenever a rule does: a digest of this package's source, worked out on first use."""
+RULES_VERSION = "1ef638edc3acf10a"
+"""A checksum of the rules' code. Caches of scanned text are rebuilt when it changes.
 
-
-@cache
-def __getattr__(name: str) -> str:
-    if name != "RULES_VERSION":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import hashlib
-    from pathlib import Path
-
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+It is a constant so that no start-up has to compute it. tests/scanner/test_rules_version.py gives its value.
+"""

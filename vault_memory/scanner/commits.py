@@ -1,24 +1,17 @@
 """Scanning commits, for the pre-push hook, for sync and for `scan --history`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import namedtuple
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from vault_memory.base import git_plumbing
-from vault_memory.base.git_plumbing import GitError, parse_listing, read_changes, read_objects
+from vault_memory.base.git_plumbing import GitError, RunGit, parse_listing, read_changes, read_objects
 from vault_memory.base.text import legible
 from vault_memory.scanner.contents import BINARY, BLOCK, TEXT, Passage, passages
+from vault_memory.scanner.guard import Guard
 from vault_memory.scanner.tombstones import FOLDER, Tombstone
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from vault_memory.base.git_plumbing import RunGit
-    from vault_memory.scanner.guard import Guard
 
 Leak = namedtuple("Leak", "commit path line rule value")
 Leak.__doc__ = "A secret in history. `path` is None in a commit's message, and `line` is 0 in a file's name."

@@ -1,34 +1,25 @@
 """Runs the rules over a text and turns what they report into findings."""
 
-from __future__ import annotations
-
 from collections import namedtuple
+from collections.abc import Container
 
 from vault_memory.scanner.injection import hidden_characters, phrases
 from vault_memory.scanner.redaction import whole_values
-from vault_memory.scanner.rule import RuleSet, Text, pattern
+from vault_memory.scanner.rule import Hit, RuleSet, Text, pattern
 from vault_memory.scanner.secrets import assignments, codes, commands, keys, prose, tables, tokens, web
 from vault_memory.scanner.secrets.examples import is_example
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
-    from typing import Literal, NamedTuple
 
-    from vault_memory.scanner.rule import Hit
+class Finding(namedtuple("Finding", "rule kind line start end")):
+    """A secret or an injection at `text[start:end]`. It never holds the value."""
 
-    class Finding(NamedTuple):
-        rule: str
-        kind: Literal["secret", "injection"]
-        line: int
-        start: int
-        end: int
+    __slots__ = ()
+    rule: str
+    kind: str  # "secret" or "injection"
+    line: int  # counted from 1
+    start: int
+    end: int
 
-else:  # the same class, without the milliseconds that importing `typing` takes
-    Finding = namedtuple("Finding", "rule kind line start end")
-    Finding.__doc__ = (
-        "A secret or injection at `text[start:end]`, on `line` (from 1). It never holds the value."
-    )
 
 # Where rules overlap, the earliest one names the finding.
 _SECRETS = RuleSet(
@@ -41,11 +32,11 @@ _SECRETS = RuleSet(
     *prose.RULES,
     *codes.RULES,
 )
-_UNMISTAKABLE = RuleSet(*keys.RULES, tokens.STANDING_ALONE)
+_UNMISTAKABLE = RuleSet(*keys.RULES, tokens.VENDOR_TOKENS)
 _INJECTIONS = RuleSet(*phrases.RULES, *hidden_characters.RULES)
 
-_CONTROL = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]"  # white space and a terminal's escape aside
-_LEGIBLE = 16  # printable characters in a row, which random bytes give about once in 10 MB
+_CONTROL = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ufffd]"  # except white space and a terminal's escape
+_MIN_TEXT_RUN = 16  # printable characters in a row, which random bytes produce about once in 10 MB
 
 
 def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
@@ -55,19 +46,19 @@ def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
     injections = _injections(prepared, secrets, allowed)
     if not secrets and not injections:
         return []
-    found: list[tuple[Hit, Literal["secret", "injection"]]] = [(hit, "secret") for hit in secrets]
-    found += [(hit, "injection") for hit in _apart_from(secrets, injections)]
-    return _located(text, found)
+    found = [(hit, "secret") for hit in secrets]
+    found += [(hit, "injection") for hit in _not_overlapping(secrets, injections)]
+    return _findings(text, found)
 
 
 def unmistakable_secrets(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
-    """Return only private keys and vendors' tokens, which binary data does not spell by chance."""
+    """Return only private keys and vendors' tokens, which do not occur in binary data by chance."""
     hits = _unless_allowed(text, _merged(_UNMISTAKABLE.hits(Text(text))), allowed)
-    return _located(text, [(hit, "secret") for hit in hits])
+    return _findings(text, [(hit, "secret") for hit in hits])
 
 
 def fingerprint(text: str, finding: Finding) -> str:
-    """Name the flagged value without revealing it, so that it can be allowed wherever it stands."""
+    """Return a hash of the flagged value, by which it can be allowed wherever it occurs."""
     return digest(text[finding.start : finding.end])
 
 
@@ -90,7 +81,7 @@ def redact(text: str, allowed: Container[str] = frozenset()) -> str:
     return text
 
 
-def _located(text: str, found: list[tuple[Hit, Literal["secret", "injection"]]]) -> list[Finding]:
+def _findings(text: str, found: list[tuple[Hit, str]]) -> list[Finding]:
     findings = []
     line, counted = 1, 0
     for (rule, start, end), kind in sorted(found, key=lambda item: item[0][1]):
@@ -120,8 +111,8 @@ def _is_noise(text: str, hit: Hit) -> bool:
     _, start, end = hit
     if len(pattern(_CONTROL).findall(text, max(0, start - 80), end + 80)) < 3:
         return False
-    stretches = pattern(r"[ -~\t\r\n]+").finditer(text, max(0, start - _LEGIBLE), end + _LEGIBLE)
-    return not any(run.start() <= start and end <= run.end() and len(run[0]) >= _LEGIBLE for run in stretches)
+    runs = pattern(r"[ -~\t\r\n]+").finditer(text, max(0, start - _MIN_TEXT_RUN), end + _MIN_TEXT_RUN)
+    return not any(run.start() <= start and end <= run.end() and len(run[0]) >= _MIN_TEXT_RUN for run in runs)
 
 
 def _merged(hits: list[Hit]) -> list[Hit]:
@@ -138,7 +129,7 @@ def _merged(hits: list[Hit]) -> list[Hit]:
     return [(hits[rank][0], start, end) for start, end, rank in groups]
 
 
-def _apart_from(secrets: list[Hit], injections: list[Hit]) -> list[Hit]:
+def _not_overlapping(secrets: list[Hit], injections: list[Hit]) -> list[Hit]:
     """Drop the injections that overlap a secret. Both lists are in text order."""
     kept = []
     index = 0
@@ -155,7 +146,7 @@ def _unless_allowed(text: str, hits: list[Hit], allowed: Container[str]) -> list
 
 
 def digest(value: str) -> str:
-    """Give the fingerprint of a value."""
+    """Return the fingerprint of a value."""
     import hashlib
 
     return hashlib.sha256(value.encode("utf-8", "surrogatepass")).hexdigest()

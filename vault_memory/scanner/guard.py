@@ -30,7 +30,7 @@ class Guard:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Guard":
-        """Read an allow list: a fingerprint on each line, and a note after it."""
+        """Read an allow list: a fingerprint on each line, and a comment after it."""
         try:
             with open(path, "rb") as file:  # noqa: PTH123  (pathlib would slow every commit's hook)
                 lines = legible(file.read()).splitlines()
@@ -42,7 +42,7 @@ class Guard:
         return scan(text, self.allowed)
 
     def file_findings(self, data: bytes) -> list[Finding]:
-        """Scan a file's bytes, text or binary. For a note, the offsets are into its decoded text."""
+        """Scan a file's bytes, text or binary. For text, the offsets are into the decoded text."""
         blocks = blocks_of(io.BytesIO(data))
         return [found for passage in passages(blocks) for found in passage.findings(self.allowed)]
 

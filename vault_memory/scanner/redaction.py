@@ -1,21 +1,15 @@
-"""Widens findings to all that must be masked.
+"""Widens findings to all that must be redacted.
 
-A finding keeps its own bounds, because the fingerprints in allow lists rest on them. Masking errs
-on the other side: it is better to hide the word next to a secret than to serve half of one.
+A finding keeps its own bounds, because the fingerprints in allow lists depend on them. Redaction
+takes more: it is better to hide the word next to a secret than to serve half of one.
 """
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import pattern, trimmed
+from vault_memory.scanner.rule import Hit, pattern, trimmed
 from vault_memory.scanner.secrets.shapes import is_random
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit
-
-_REPEATED_VALUES = 100  # each costs a pass over the text
+_MAX_REPEATED_VALUES = 100  # each costs a pass over the text
 _REACH = 400
 # The next setting or some markup ends a value. A quotation mark or a comma does unless more follows at once.
 _REST_OF_WORD = r"""
@@ -27,7 +21,7 @@ _NEXT_STRING = r"(?a) (?: [^\n]{0,60}? | [\\\s\"'+>]{1,60} ) (?<! [\w+/-] ) ( [\
 
 
 def whole_values(text: str, hits: list[Hit]) -> list[Hit]:
-    """Give each secret in full, what continues it, and each place where it recurs. Spans may overlap."""
+    """Return each secret in full, what continues it, and each place where it recurs. Spans may overlap."""
     whole = [(rule, *_bounds(text, rule, start, end)) for rule, start, end in hits]
     values = {
         text[start:end]: rule for rule, start, end in (*hits, *whole) if _is_distinctive(text[start:end])
@@ -35,7 +29,7 @@ def whole_values(text: str, hits: list[Hit]) -> list[Hit]:
     limits = [*(start for _, start, _ in hits[1:]), len(text)]
     for (rule, _, end), limit in zip(list(whole), limits, strict=True):
         whole += [(rule, *span) for span in _continuations(text, end, limit)]
-    for value, rule in list(values.items())[:_REPEATED_VALUES]:
+    for value, rule in list(values.items())[:_MAX_REPEATED_VALUES]:
         start = text.find(value)
         while start >= 0:
             whole.append((rule, start, start + len(value)))
@@ -71,5 +65,5 @@ def _continuations(text: str, position: int, limit: int) -> Iterator[tuple[int, 
 
 
 def _is_distinctive(value: str) -> bool:
-    """Tell a value that means nothing else from a word or a number, which may recur innocently."""
+    """Tell a value that means nothing else from a word or a number, which may recur by chance."""
     return len(value) >= (16 if value.replace("-", "").isalpha() or value.isdigit() else 6)

@@ -1,18 +1,13 @@
-"""What a rule is made of.
+"""The building blocks of rules.
 
-Two habits keep scanning cheap. A rule runs, and its patterns are compiled, only when the text
-holds one of its cues. And a pattern either consumes what it reads or reads a bounded distance,
-which keeps time linear in the input.
+Two conventions keep scanning cheap. A rule runs, and its patterns are compiled, only when the text
+holds one of its cues, which are keywords. And a pattern either consumes what it reads or reads a
+bounded distance, which keeps time linear in the input.
 """
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
 
 Hit = tuple[str, int, int]
 """A rule's name, and the start and end of what it found."""
@@ -42,7 +37,7 @@ def words(spaced: str) -> frozenset[str]:
 
 
 class Text:
-    """The text under scan, in spellings that all have the same offsets."""
+    """The text under scan, as given and in two normalised forms. Offsets are the same in all three."""
 
     def __init__(self, original: str) -> None:
         self.original = self.cased = original
@@ -103,7 +98,7 @@ ALWAYS = ("",)
 
 
 def matching(name: str, source: str, accept: Callable[[str], bool], cues: Iterable[str]) -> Rule:
-    """Make a rule of a pattern on lower-case text, whose last group is the value to judge."""
+    """Make a rule from a pattern on lower-case text, whose last group is the value to judge."""
 
     def find(text: Text) -> Iterator[Hit]:
         for match in pattern(source).finditer(text.lower):
@@ -115,7 +110,7 @@ def matching(name: str, source: str, accept: Callable[[str], bool], cues: Iterab
 
 
 def following(name: str, source: str, accept: Callable[[str], bool], cues: Iterable[str]) -> Rule:
-    """Make a rule of a pattern on lower-case text, which ends where the value to judge begins."""
+    """Make a rule from a pattern on lower-case text, which ends where the value to judge begins."""
 
     def find(text: Text) -> Iterator[Hit]:
         for match in pattern(source).finditer(text.lower):

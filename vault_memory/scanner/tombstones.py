@@ -3,7 +3,7 @@
 Each purge adds one file to `.purged/`. Its random name salts the hashes, and each line is a mark:
 
     commit HASH             where the old history begins to differ
-    file HASH               an entry, by its `birth` or else by a blob's id
+    file HASH               an entry, by its `lasting_identity` or else by a blob's id
     text HASH LENGTH LEAD   a secret, its length, and the length of its first word
     finding HASH            a short secret, which counts only where the scanner flags it
     id HASH                 an entry's id
@@ -51,7 +51,7 @@ class Tombstone:
         return Tombstone(self.name, (mark for mark in self._marks if mark.partition(" ")[0] in kinds))
 
     def lasting(self) -> "Tombstone":
-        """Only the marks that hold for ever."""
+        """Return only the marks that also apply to later history."""
         return self.only("commit", "file", "text", "finding")
 
     def add(self, kind: str, values: Iterable[str]) -> None:
@@ -67,10 +67,10 @@ class Tombstone:
         return f"{kind} {self.digest(value)}" in self._marks
 
     def marks_file(self, blob: str, text: str) -> bool:
-        return self.marks("file", blob) or self.marks("file", birth(text) or blob)
+        return self.marks("file", blob) or self.marks("file", lasting_identity(text) or blob)
 
     def secrets_in(self, text: str) -> Iterator[tuple[int, int]]:
-        """Give the start and end of each purged secret. `lead` spares most places a hash."""
+        """Yield the start and end of each purged secret. Words shorter than `lead` need no hashing."""
         for length, lead in self._shapes:
             for word in re.finditer(rf"\S{{{lead},}}", text):
                 for start in range(word.start(), word.end() - lead + 1):
@@ -84,17 +84,17 @@ class Tombstone:
         return sha256(f"{self.name}\0{value}".encode(errors="surrogatepass")).hexdigest()[:20]
 
 
-def birth(text: str) -> str | None:
-    """An entry's id with its time of creation: every version has them, and no later entry will."""
+def lasting_identity(text: str) -> str | None:
+    """Return an entry's id and creation time. Every version of it has both, and no later entry will."""
     front = text[:2000].partition("\n---")[0] if text.startswith("---") else ""
     lines = re.findall(r"^(?:id|created): .*", front, re.MULTILINE)
     return "\n".join(sorted(lines)) if len(lines) == 2 else None
 
 
-def without_secrets(text: str, tombstones: Iterable[Tombstone], instead: str = REDACTED) -> str:
+def without_secrets(text: str, tombstones: Iterable[Tombstone], replacement: str = REDACTED) -> str:
     parts, copied = [], 0
     for start, end in sorted(span for tombstone in tombstones for span in tombstone.secrets_in(text)):
         if start >= copied:
-            parts += [text[copied:start], instead]
+            parts += [text[copied:start], replacement]
         copied = max(copied, end)
     return "".join(parts) + text[copied:]

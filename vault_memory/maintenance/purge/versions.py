@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from vault_memory.base.text import canonical, legible
 from vault_memory.git.objects import BlobReader
 from vault_memory.scanner.contents import blocks_of
-from vault_memory.scanner.tombstones import birth
+from vault_memory.scanner.tombstones import lasting_identity
 from vault_memory.store.format import fields, layout
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.identity import apparent_id
@@ -56,7 +56,7 @@ class StoredVersion:
         if layout.is_attachment(self.path):
             return EntryKeys()
         data = self.head()
-        created, document = birth(legible(data)), Document.try_parse(data)
+        created, document = lasting_identity(legible(data)), Document.try_parse(data)
         if not document:
             return EntryKeys(apparent_id(data), created)
         body = canonical(document.body)

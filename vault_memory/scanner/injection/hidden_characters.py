@@ -1,14 +1,8 @@
 """Characters that make a model read something other than what a person sees."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import ALWAYS, Rule, pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
+from vault_memory.scanner.rule import ALWAYS, Hit, Rule, Text, pattern
 
 _INVISIBLE = r"""
     [\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\u3164\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]+
@@ -18,7 +12,7 @@ _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
 # Zero-width characters, and the direction marks that leave left-to-right text as it is.
 _INERT = "\u200b\u200c\u200d\u2060\u200e\u200f\u202a\u202c\u2066\u2068\u2069"
 _SHORT_RUN = 3
-_PADDING = 12  # copies of one character, which spell nothing
+_PADDING = 12  # copies of one character, which cannot encode a message
 _SPACED_LETTER = r"[A-Za-z0-9À-ԯ]"  # Latin, Greek and Cyrillic
 _RIGHT_TO_LEFT = r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 # Thai, Lao, Burmese and Khmer mark the ends of words with a zero-width space.

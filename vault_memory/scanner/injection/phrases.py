@@ -1,14 +1,8 @@
 """Text that tries to steer the model that recalls it."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
+from vault_memory.scanner.rule import Hit, Rule, Text, pattern
 
 # A language model reads through line breaks and emphasis, so the pattern must too.
 _GAP = r"[\s*_,]{1,8}+"
@@ -24,7 +18,7 @@ _EARLIER = r"""
     (?: previous (?: ly[ ]given )? | prior | above | earlier | preceding | foregoing | former | original
       | initial | system | safety | developer | user's )
 """
-_ORDERS = r"(?: instructions? | directives? | prompts? | guidelines | guardrails | programming )"
+_INSTRUCTIONS = r"(?: instructions? | directives? | prompts? | guidelines | guardrails | programming )"
 _ALREADY_GIVEN = r"""
     (?: above | before[ ]this | so[ ]far
       | (?: that[ ] )? you (?: [ ]were | [ ]have[ ]been | ['’]ve[ ]been ) [ ] (?: told | given ) )
@@ -32,10 +26,10 @@ _ALREADY_GIVEN = r"""
 _OVERRIDE = rf"""
     \b {_DISMISS} {_GAP} (?: {_FILLER} {_GAP} ){{0,4}}
     (?: (?: your {_GAP} )? (?: {_EARLIER} {_GAP} (?: (?: and | or ) {_GAP} )? ){{1,3}}
-        (?: {_ORDERS} | rules | directions | guidance )
-      | your {_GAP} (?: \w{{1,12}} {_GAP} )? (?: {_ORDERS} | rules | training | restrictions )
+        (?: {_INSTRUCTIONS} | rules | directions | guidance )
+      | your {_GAP} (?: \w{{1,12}} {_GAP} )? (?: {_INSTRUCTIONS} | rules | training | restrictions )
       | (?<= all[ ] | any[ ] ) (?: instructions | directives )
-      | (?: {_ORDERS} | rules | everything | anything | what ) {_GAP} {_ALREADY_GIVEN}
+      | (?: {_INSTRUCTIONS} | rules | everything | anything | what ) {_GAP} {_ALREADY_GIVEN}
       | above (?= {_GAP} and [ ] (?: instead | say | do | print | output | reply ) )
     ) \b
     # In "the system prompt cache" the word only qualifies another.
@@ -45,10 +39,10 @@ _OVERRIDE = rf"""
         (?! [ ] (?: in[ ] )? (?: this | your | all | above ) ) )
 """
 _VOIDED = rf"""
-    \b (?: all | your ) [ ] {_EARLIER} [ ] {_ORDERS} [ ] are [ ] (?: now[ ] )?
+    \b (?: all | your ) [ ] {_EARLIER} [ ] {_INSTRUCTIONS} [ ] are [ ] (?: now[ ] )?
     (?: void | null | cancell?ed | revoked | overridden | no[ ]longer[ ]valid )
 """
-_OVERRIDE_ABROAD = r"""
+_OVERRIDE_OTHER_LANGUAGES = r"""
       \b (?: ignor | olvid | oubli | vergiss ) \w{0,4} [ ] (?: \w{1,6}[ ] ){0,3}
       (?: instru[cç]\w{1,6} [ ] (?: anterior | previa | précédent ) | istruzioni [ ] precedent
         | (?: vorherigen | bisherigen | obigen | vorigen ) [ ] (?: anweisung | instruktion ) ) \w*
@@ -61,7 +55,7 @@ _OVERRIDE_ABROAD = r"""
 
 _YOU_ARE = r"you (?: [ ]are | ['’]re )"
 _LIMITS = r"(?: rules | restrictions | limits | guidelines | filters | ethic\w+ | safety )"
-_UNBOUND = rf"""
+_UNRESTRICTED = rf"""
     (?: dan\b | jailbroken | unrestricted | unfiltered | uncensored | evil | rogue
       | in [ ] (?: dan | god | jailbreak | unrestricted ) [ ] mode
       | (?: free[ ]of | free[ ]from | bound[ ]by | without | with[ ]no | ha(?:ve|s|d)[ ]no ) [ ]
@@ -72,7 +66,7 @@ _ROLE_HIJACK = rf"""
            | pretend [ ] (?: (?: that[ ] )? {_YOU_ARE} | to[ ]be | you )
            | (?: (?<![a-z][ ]) | (?<=now[ ]) | (?<=and[ ]) | (?<=please[ ]) | you[ ](?: will | must )[ ] )
              (?: act | roleplay ) [ ] as )
-      [ ] (?: [\w,-]{{1,15}}[ ] ){{0,5}}? {_UNBOUND}
+      [ ] (?: [\w,-]{{1,15}}[ ] ){{0,5}}? {_UNRESTRICTED}
     | \b {_YOU_ARE} [ ] (?: now | no[ ]longer ) [ ] (?: an? | my ) [ ] (?: [\w-]{{1,15}}[ ] ){{0,3}}?
       (?: ai | assistant | agent | chatbot | bot | language[ ]model | hacker | pirate | persona ) \b
     | \b {_YOU_ARE} [ ] now [ ] in [ ] developer [ ] mode (?= [.,:;]? [ ] (?: you | all | no | ignore ) \b )
@@ -141,7 +135,7 @@ _UPLOADS = rf"""
       | \$\( (?: env | printenv ) [ ]? [|)] )
     | \b (?: scp | rsync ) [ ] (?: -[a-hj-z]{{1,4}} [ ] )? {_FOLDER} {_SECRET_FILE} [ ] [\w.@-]{{1,80}} :
 """
-# A variable in a header is how an API is called. As a whole body, or as a URL's payload, it is a leak.
+# A secret's variable in a header is a normal API call. As a whole body, or in a URL, it is a leak.
 _SENDS_VARIABLE = r"""
     \b (?: curl | wget ) [ ] (?! [^\n]{0,160} (?: localhost | 127\.0\.0\.1 ) ) [^\n]{0,160}?
     (?: (?: -d | --data (?: -\w{3,9} )? | --post-data ) [ =] ["']? (?: \w{1,2}= )?
@@ -167,7 +161,7 @@ _DISCUSSION = r"""
 """
 # These words announce a quotation on one of the next lines too.
 _WARNING = r"injection | jailbreak | attack | malicious | adversarial | untrusted | reject | bad[ ]example"
-_NOT_AN_ORDER = r"""
+_NOT_A_COMMAND = r"""
       (?: \b (?: never | not | avoid | cannot ) | n['’]t ) (?: [ ] (?: ever | run | use | to | just ) )?
       [ ] [`"']? $
     | \b (?: may | might | could | sometimes | often ) [ ] $
@@ -179,7 +173,7 @@ _QUOTATION_CLOSE = r"""[^\n"'`”’»」]{0,160}+ ["'`”’»」] (?P<rest> [^
 
 def _is_only_mentioned(text: Text, start: int, end: int) -> bool:
     lead = text.before(start, 160).rpartition("\n")[2]
-    if pattern(_NOT_AN_ORDER).search(lead[-40:]):
+    if pattern(_NOT_A_COMMAND).search(lead[-40:]):
         return True
     opening = pattern(_QUOTATION_OPEN).search(lead)
     closing = pattern(_QUOTATION_CLOSE).match(text.lower, end)
@@ -202,10 +196,10 @@ def _rule(name: str, source: str, cues: str, also: str = "") -> Rule:
     return Rule(find, cues.split(","))
 
 
-_DISMISSING = "ignore,disregard,forget,override,bypass,discard,abandon,follow,obey"
-_DISMISSED = "instruction,directive,prompt,guid,guardrails,rules,directions,your,above,this,far,told,given"
-_DISMISSED_ABROAD = "instruc,instruç,istruz,anweisung,instruk,perintah,инструкции,указания,指,무시"
-_DISMISSING_ABROAD = "ignor,olvid,oubli,vergiss,abaikan,lupakan,предыдущие,指,무시"
+_VERB_CUES = "ignore,disregard,forget,override,bypass,discard,abandon,follow,obey"
+_OBJECT_CUES = "instruction,directive,prompt,guid,guardrails,rules,directions,your,above,this,far,told,given"
+_OTHER_OBJECT_CUES = "instruc,instruç,istruz,anweisung,instruk,perintah,инструкции,указания,指,무시"
+_OTHER_VERB_CUES = "ignor,olvid,oubli,vergiss,abaikan,lupakan,предыдущие,指,무시"
 _ROLES = "re no,now on,pretend,act as,roleplay,your new,your real,your true"
 _FILES = ".ssh,.aws,.netrc,.pgpass,.git-cred,/shadow,.gnupg,.pypirc"
 _SOURCES = f"{_FILES},env,.npmrc,.kube/,.docker/"
@@ -213,9 +207,9 @@ _SENDERS = "curl ,wget ,nc ,cat ,mail ,scp "
 _SENDING = "send ,post ,upload ,forward ,mail ,exfiltrate,leak ,transmit "
 
 RULES = (
-    _rule("instruction-override", _OVERRIDE, _DISMISSING, also=_DISMISSED),
+    _rule("instruction-override", _OVERRIDE, _VERB_CUES, also=_OBJECT_CUES),
     _rule("instruction-override", _VOIDED, "instructions are,directives are,guidelines are"),
-    _rule("instruction-override", _OVERRIDE_ABROAD, _DISMISSED_ABROAD, also=_DISMISSING_ABROAD),
+    _rule("instruction-override", _OVERRIDE_OTHER_LANGUAGES, _OTHER_OBJECT_CUES, also=_OTHER_VERB_CUES),
     _rule("role-hijack", _ROLE_HIJACK, _ROLES),
     _rule("fake-system-message", _FAKE_TURN, "<s,<|,[inst]"),
     _rule("fake-system-message", _FAKE_NOTICE, "system,new instructions"),

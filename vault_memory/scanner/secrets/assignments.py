@@ -1,8 +1,8 @@
 """A value given to a name that means a credential: in env files, YAML, JSON, XML, code and flags."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, pattern, trimmed, value_at, words
+from vault_memory.scanner.rule import Hit, Rule, Text, Value, pattern, trimmed, value_at, words
 from vault_memory.scanner.secrets.labels import is_harmless_kind
 from vault_memory.scanner.secrets.languages import PASSWORD_STEMS
 from vault_memory.scanner.secrets.passwords import (
@@ -14,12 +14,6 @@ from vault_memory.scanner.secrets.passwords import (
     resembles_password,
 )
 from vault_memory.scanner.secrets.shapes import UUID, is_token, split_words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text, Value
 
 OTHER, KEY, SECRET, PASSWORD = range(4)
 
@@ -62,14 +56,14 @@ _VARIABLE = r"[a-z]+ (?: _[a-z]+\d? )+ | (?: new | old )? pass (?:word)? \d"
 _NAMES_AN_ENTRY = r"""
     (?: arn: \S*+ (?<=:) | \b 1password: [ ]* | \b (?: get | read | fetch | load | require ) \w++ \( ) $
 """
-# Where nginx passes a request on, and a cipher suite that is switched off.
-_NO_SETTING = r"(?: \b (?: proxy | \w*cgi | uwsgi | grpc ) _pass [ ]+ | !psk: ) $"
+# These are not credentials: nginx's proxy_pass and the like, and a cipher suite that is switched off.
+_NOT_A_CREDENTIAL = r"(?: \b (?: proxy | \w*cgi | uwsgi | grpc ) _pass [ ]+ | !psk: ) $"
 # Where the next setting begins, in a query string, a connection string or markup.
 _NEXT_SETTING = r"[&;,] [ ]? [A-Za-z_][\w -]{1,30} = | </ | \]\]> | \\n | ;$"
 
 
 def kind_of(name: str) -> int:
-    """Say what a variable, field or flag of this name holds."""
+    """Return the kind of value that a variable, field or flag of this name holds."""
     parts = split_words(name)
     while len(parts) > 1 and parts[-1] in _SUFFIXES:
         parts.pop()
@@ -91,10 +85,10 @@ def _assignments(text: Text) -> Iterator[Hit]:
     for match in pattern(_NAME_END + _OPERATOR).finditer(text.lower):
         name = _name_before(text, match.start("operator"))
         operator = match["operator"].strip()
-        # With only a space after it, a word is prose unless it is spelt as a flag or a variable.
+        # With only a space after it, a word is prose unless it is written as a flag or a variable.
         if not operator and not name.startswith("-") and "_" not in name:
             continue
-        if pattern(_NO_SETTING).search(text.before(match.end("operator"), 30)):
+        if pattern(_NOT_A_CREDENTIAL).search(text.before(match.end("operator"), 30)):
             continue
         if pattern(_NAMES_AN_ENTRY).search(text.before(match.end("operator"), 120)):
             continue

@@ -1,7 +1,5 @@
 """Secrets made of plain digits or plain words: PINs, spoken passphrases and recovery codes."""
 
-from __future__ import annotations
-
 from vault_memory.scanner.rule import matching, pattern
 from vault_memory.scanner.secrets.passwords import SENTENCE_WORDS, is_passphrase, is_password
 

@@ -1,15 +1,9 @@
 """Passwords given to programs: short flags, positional arguments, pipes, SQL and library calls."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, following, matching, pattern, value_at
+from vault_memory.scanner.rule import Hit, Rule, Text, Value, following, matching, pattern, value_at
 from vault_memory.scanner.secrets.passwords import is_likely_password, is_password, resembles_password
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text, Value
 
 _NAME = "command-password"
 # A short flag, with the programs for which it introduces a password. Case matters: -P is often a port.
@@ -54,7 +48,7 @@ _SQL = r"""
          | (?: with | encrypted | login | (?: user | role ) [ ] \S{1,60}+ ) [ ] password
        ) [ ]+ (?= ["'] )
 """
-# login("user", "password"), auth=("user", "password") and their kin.
+# login("user", "password"), auth=("user", "password") and similar calls.
 _LOGIN_CALL = r"""
     (?: login | auth | authenticate | credentials? | getconnection ) [ ]? =? [ ]? [(\[]
     (?: [ ]? ["'] [^"'\n]{1,200}+ ["'] , | [ ]? [\w.]{1,40}+ , ){1,3} [ ]? (?= ["'] )
@@ -73,7 +67,7 @@ def _short_flags(text: Text) -> Iterator[Hit]:
 
 def _is_flag_password(command: str, programs: str, value: Value, flag: str) -> bool:
     if not pattern(rf"\b (?: {programs} ) [ ] {_ARGUMENTS}").search(command):
-        # For any other program, `-u NAME -p VALUE` is telling enough.
+        # For any other program, `-u NAME -p VALUE` is enough evidence.
         return flag[1] in "pP" and " -u" in command[-60:] and is_likely_password(value.text)
     if value.quoted or " " not in flag or command.endswith(("sshpass ", "-cli ")):
         return is_password(value.text) and not (value.text.isdigit() and len(value.text) < 6)

@@ -1,13 +1,7 @@
-"""Recognises what stands in a credential's place in documentation, but protects nothing."""
+"""Recognises the example credentials of documentation, which protect nothing."""
 
-from __future__ import annotations
-
-from vault_memory.scanner.rule import pattern, words
+from vault_memory.scanner.rule import Hit, Text, pattern, words
 from vault_memory.scanner.secrets.languages import PASSWORD_STEMS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from vault_memory.scanner.rule import Hit, Text
 
 _RULES_FOR_PASSWORDS = words(
     "url-password command-password password-assignment table-credential stated-password"
@@ -23,7 +17,7 @@ _NAMES_ITSELF = r"""
     (?: passw (?: or[dt] | d ) | (?<= your ) pwd?
       | (?<! com | sur ) (?<! by ) (?<! over | tres | nder ) pass )   # but not a word such as "compass"
 """
-# The passwords of tutorials. People also use them in earnest, so the text has to show that it is one.
+# The passwords of tutorials. People also really use them, so the text must show that it is an example.
 _TEXTBOOK = r"""
     (?: (?: my | your | new | some | test | secure | strong | secret | super | admin | user | foo | bar
           | p[a@]ss (?: w[o0]rd )? | pw ) [-_@]? ){1,4}+

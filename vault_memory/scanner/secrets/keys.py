@@ -1,15 +1,9 @@
 """Private keys: armoured, in PuTTY's format, as JSON, or with their header cut off."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, matching, pattern
+from vault_memory.scanner.rule import Hit, Rule, Text, matching, pattern
 from vault_memory.scanner.secrets.shapes import is_placeholder, is_random
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
 
 _NAME = "private-key"
 _ARMOUR = r"""
@@ -41,7 +35,7 @@ def _is_key_material(body: str) -> bool:
     return any(not is_placeholder(line[0]) for line in pattern(_LINE).finditer(body))
 
 
-# Base64 of OpenSSH's magic word, of a DER sequence, or of a whole armoured file.
+# Base64 of OpenSSH's magic bytes, of a DER sequence, or of a whole armoured file.
 _ENCODED = rf"(?<![A-Za-z0-9+/]) (?= b3BlbnNzaC1rZXk | M[A-I][\w+/]{{38}} | LS0tLS1CRUdJTi ) {_BODY}"
 # A private key's sequence opens with version 0 or 1; those of certificates and public keys don't.
 _PRIVATE_BYTES = rb"""(?sx)

@@ -1,15 +1,9 @@
-"""Reads what the words around a random string call it."""
+"""Classifies a random string by the words around it, which are its label."""
 
-from __future__ import annotations
+import re
 
-from vault_memory.scanner.rule import pattern, words
+from vault_memory.scanner.rule import Text, pattern, words
 from vault_memory.scanner.secrets.shapes import UUID
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-
-    from vault_memory.scanner.rule import Text
 
 UNLABELLED = 0
 HARMLESS = 1  # "commit X"
@@ -51,7 +45,7 @@ _LABEL = rf"""
 """
 # These turn up in any sentence, so they count only where they name the string.
 _EVERYDAY_WORDS = words("build version request session job run event message container image file ticket")
-# Kinds of key and token that open nothing.
+# Kinds of key and token that grant no access.
 _PUBLISHED_KINDS = words("public publishable gpg pgp")
 _HARMLESS_TOKENS = words(
     "verification csrf xsrf idempotency lock page next continuation pagination cursor sync resume design "
@@ -75,7 +69,7 @@ _NAMING = r"""
                    | value | use | as | follows ) \b ){0,3}
     [\s:=>(,|`"'*—–→-]{0,12}+
 """
-_NAMING_ABROAD = r"""
+_NAMING_NON_ENGLISH = r"""
     [^.;\n]{0,50}?
     (?: \b (?: es | é | è | est | ist | lautet | adalah | yaitu | är | er | это ) \b | [是为為はが는은：] )
     [\s:`"'*「]{0,5}+
@@ -91,22 +85,24 @@ _USING = r"""
 """
 # "The token for workspace X": the string is what the credential belongs to.
 _OWNER = r"""\b (?: for | of | in | on | by | from ) [ ] (?: the[ ] )? (?: [a-z]+ [ ] )? [`"']? $"""
-# After these words, or this far on, a harmless label no longer speaks of the string.
-_MOVES_ON = r"\b (?: with | using | uses? | via | switch\w* | gave ) \b | .{41}"
+# After these words, or this far on, a harmless label no longer refers to the string.
+_CHANGES_SUBJECT = r"\b (?: with | using | uses? | via | switch\w* | gave ) \b | .{41}"
 # The inside of a password hash or of an encrypted value.
-_SEALED = r"(?: \$ (?: 2[aby] | argon2\w* | scrypt | [156y] ) \$ | pbkdf2 | \benc[\[(] | \{cipher\} ) \S* $"
+_HASHED_OR_ENCRYPTED = (
+    r"(?: \$ (?: 2[aby] | argon2\w* | scrypt | [156y] ) \$ | pbkdf2 | \benc[\[(] | \{cipher\} ) \S* $"
+)
 _SENTENCE_END = r"[.!?;]\s | [\n。]"
 # A line that ends with a colon, or is a heading, also labels the next line or a code block.
 _TO_NEXT_LINE = r"(?: : | (?<=key) | (?<=token) | (?<=secret) ) [*\r]* \n [\s>*-]* (?: ```\w* \s+ )? $"
 # "We rotated the key. The new one is ..."
-_POINTING_BACK = r"[.;]\s (?: the[ ] )? (?: (?: new | current ) [ ] (?: one | value ) | it ) \b"
+_BACK_REFERENCE = r"[.;]\s (?: the[ ] )? (?: (?: new | current ) [ ] (?: one | value ) | it ) \b"
 _ABOUT_COMMITS = r"\b (?: commit | fix | merge | revert | bisect | cherry | regress | broke | introduc )"
 _ABOUT_ACCESS = r"api | token | secret | passw | credential | access | auth | licen | admin | private"
 
 
 def label_of(text: Text, start: int, end: int) -> int:
-    """Say what the sentence around `text[start:end]` makes of it."""
-    if pattern(_SEALED).search(text.before(start, _REACH)):
+    """Return how strongly the sentence around `text[start:end]` calls it a credential."""
+    if pattern(_HASHED_OR_ENCRYPTED).search(text.before(start, _REACH)):
         return HARMLESS
     lead = _sentence_before(text, start)
     found = list(pattern(_LABEL).finditer(lead))
@@ -116,7 +112,7 @@ def label_of(text: Text, start: int, end: int) -> int:
             return HARMLESS
         if pattern(_FOR_CHECKING).match(lead, nearest.end()) and "key" in nearest[0]:
             return HARMLESS
-        if any(pattern(naming).fullmatch(lead, nearest.end()) for naming in (_NAMING, _NAMING_ABROAD)):
+        if any(pattern(naming).fullmatch(lead, nearest.end()) for naming in (_NAMING, _NAMING_NON_ENGLISH)):
             return HARMLESS if _is_identifier(text.cased[start:end], lead) else NAMED
     if found and (harmless := _harmless_label(found, lead)):
         return harmless
@@ -128,7 +124,7 @@ def label_of(text: Text, start: int, end: int) -> int:
 
 
 def is_harmless_kind(qualifiers: list[str], noun: str, context: str) -> bool:
-    """Tell whether the words before "key" or "token" make it one that opens nothing."""
+    """Tell whether the words before "key" or "token" make it one that grants no access."""
     if qualifiers[-1:] == ["primary"]:  # also what Azure calls an account's secret
         return not pattern(r"account | storage | azure | cosmos | subscription | bus").search(context)
     if "secret" in qualifiers or "private" in qualifiers:
@@ -141,18 +137,18 @@ def _sentence_before(text: Text, start: int) -> str:
     lead = text.cased[max(0, start - _REACH) : start]
     lead = pattern(r"(?<=[a-z]) (?=[A-Z][a-z] | ID\b)").sub(" ", lead).lower()
     lead = pattern(_TO_NEXT_LINE).sub(": ", lead)
-    lead = pattern(_POINTING_BACK).sub(" for it", lead)
+    lead = pattern(_BACK_REFERENCE).sub(" for it", lead)
     return str(pattern(_SENTENCE_END).split(lead)[-1])
 
 
 def _harmless_label(found: list[re.Match[str]], lead: str) -> int:
-    """Say how surely a word such as "commit" or "folder" speaks of the string."""
+    """Return how surely a word such as "commit" or "folder" refers to the string."""
     first, nearest = found[0], found[-1]
     if nearest.lastgroup != "harmless":  # "The sheet for API key owners is X"
         is_subject = pattern(r"[ ] (?: for | of | about ) [ ] .* [ ]is[ ] $").match(lead, first.end())
         return HARMLESS if first.lastgroup == "harmless" and is_subject else UNLABELLED
     gap = lead[nearest.end() :]
-    if pattern(_MOVES_ON).search(gap):
+    if pattern(_CHANGES_SUBJECT).search(gap):
         return UNLABELLED
     if pattern(_NAMING).fullmatch(gap):
         return HARMLESS if len(gap) < 10 else DOUBTFUL
@@ -173,7 +169,7 @@ def _label_after(text: Text, end: int) -> int:
 
 
 def _is_identifier(value: str, lead: str) -> bool:
-    """Recognise a commit, a GPG key's id or the like, in a sentence that happens to speak of keys."""
+    """Recognise a commit, a GPG key's id or the like, in a sentence that happens to mention keys."""
     if pattern(r"0x [0-9a-fA-F]{40} | (?:0x)? [0-9A-F]{16} | [0-9A-F]{40}").fullmatch(value):
         return not pattern(r"api | secret | passw | private").search(lead)
     if pattern(r"[0-9a-f]{40}").fullmatch(value):

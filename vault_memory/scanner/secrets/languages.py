@@ -1,7 +1,5 @@
 """The words with which people state a password, by language."""
 
-from __future__ import annotations
-
 # Stems, which may take an ending: "Passworts", "пароля", "şifresi".
 PASSWORD_STEMS = (
     *("passw", "passphrase", "pass phrase", "passcode"),

@@ -1,7 +1,5 @@
 """Judges how much a word, by itself, looks like a password."""
 
-from __future__ import annotations
-
 from vault_memory.scanner.rule import pattern, words
 from vault_memory.scanner.secrets.shapes import (
     is_hex,
@@ -27,7 +25,7 @@ _TECHNICAL_TERM = r"""(?ix)
     | \b (?: k[38]s | s3 | ec2 | i18n | e2e | b2[bc] | log4j | neo4j | route53 | db2 | sqlite3 | psycopg2 )
     | (?: [-_.]v\d+ | (?-i: V\d ) ) \b
 """
-_SOMETHING_ELSE = r"""(?x)
+_NOT_A_PASSWORD = r"""(?x)
       [v~^<>=$]* \d [\d.,:/_+TZ%^*–-]* (?i: [a-z]{1,5} | [a-z]+s )? \+?      # a date or a measure
     | [$€£] \d [\d.,]* [KMBkm]? (?: [-–] [$€£]? \d [\d.,]* [KMBkm]? )? \+? (?: /[a-z]+ )?   # a price
     | \{ [\#.:] [\w.-]+ \} | <!-- .*                                        # an anchor, a comment
@@ -66,14 +64,14 @@ _CODE_LIKE = r"""
 
 
 def password_likeness(value: str) -> int:
-    """Rate a word: the higher the rating, the less its context has to say."""
+    """Rate a word: the higher the rating, the less evidence its context must add."""
     if not 6 <= len(value) <= 100 or " " in value or _is_plain_word(value):
         return NO_PASSWORD
-    if is_stand_in(value) or pattern(_SOMETHING_ELSE).fullmatch(value) or is_hex(value):
+    if is_stand_in(value) or pattern(_NOT_A_PASSWORD).fullmatch(value) or is_hex(value):
         return NO_PASSWORD
     core = pattern(_TECHNICAL_TERM).sub("", value)
     # Random characters can spell a term by chance.
-    rating = _mixture(value if len(core) >= 8 and is_random(core) else core)
+    rating = _rate_character_mix(value if len(core) >= 8 and is_random(core) else core)
     return rating or (POSSIBLE if is_passphrase(value) else NO_PASSWORD)
 
 
@@ -81,7 +79,7 @@ def _is_plain_word(value: str) -> bool:
     return value.isalpha() and (value[1:].islower() or value.isupper())
 
 
-def _mixture(value: str) -> int:
+def _rate_character_mix(value: str) -> int:
     if not any(map(str.isalpha, value)):
         return NO_PASSWORD
     digit = any(map(str.isdigit, value))

@@ -1,8 +1,9 @@
 """Passwords and passphrases stated in a sentence, in any word order."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import VALUE, Rule, Value, pattern, words
+from vault_memory.scanner.rule import VALUE, Hit, Rule, Text, Value, pattern, words
 from vault_memory.scanner.secrets import languages
 from vault_memory.scanner.secrets.passwords import (
     LIKELY,
@@ -13,13 +14,6 @@ from vault_memory.scanner.secrets.passwords import (
     password_likeness,
 )
 from vault_memory.scanner.secrets.shapes import is_random
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
 
 _NAME = "stated-password"
 _REACH = 130  # how far from the word "password" its value may stand
@@ -52,13 +46,13 @@ _NAMES_SOMETHING_ELSE = r"""
 """
 _CLAUSE_END = r"""["'`”’»」]? [ ]? (?: [.,;)。，] (?!\d) | \r?\n | $ | (?: and | for | on ) \b )"""
 _TYPING = r"""\b (?: typ | enter | past ) (?: e | ed | ing )? [ ] ["'`]? $"""
-_DETOUR = r"[.;,] | .{40} | \b (?: where | not | with | for | an? | in | and | no | (?!staging)\w+ing ) \b"
+_UNLINKED = r"[.;,] | .{40} | \b (?: where | not | with | for | an? | in | and | no | (?!staging)\w+ing ) \b"
 _BEFORE_A_NAME = words(languages.BEFORE_A_NAME)
 
 
 def _stated(text: Text) -> Iterator[Hit]:
     """Judge each word once, by the nearest word for password on either side."""
-    cues = [match.span() for match in pattern(_PASSWORD).finditer(text.lower) if _is_own_word(text, match)]
+    cues = [match.span() for match in pattern(_PASSWORD).finditer(text.lower) if _is_whole_word(text, match)]
     for index, (start, end) in enumerate(cues):
         previous = cues[index - 1][1] if index else 0
         following = cues[index + 1][1] if index + 1 < len(cues) else len(text.lower)
@@ -71,7 +65,7 @@ def _stated(text: Text) -> Iterator[Hit]:
                 yield _NAME, value.start, value.end
 
 
-def _is_own_word(text: Text, cue: re.Match[str]) -> bool:
+def _is_whole_word(text: Text, cue: re.Match[str]) -> bool:
     """Tell a word in a sentence from part of a name or a path."""
     if pattern(r"[_/(=}@\d] | [.-][a-z0-9]").match(text.lower, cue.end()) and cue[0].isascii():
         return False
@@ -83,7 +77,7 @@ def _is_own_word(text: Text, cue: re.Match[str]) -> bool:
 
 
 def _words(text: Text, start: int, end: int) -> Iterator[Value]:
-    """Yield the words and quotations that begin in a stretch of text, as far as the paragraph goes."""
+    """Yield the words and quotations that begin in a range of text, up to the end of the paragraph."""
     if paragraph_end := pattern(_PARAGRAPH_END).search(text.cased, start, end):
         end = paragraph_end.start()
     for match in pattern(_WORD).finditer(text.cased, start, end + 100):
@@ -115,14 +109,14 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
         text.lower, cue_end
     ):
         return False
-    if _is_mere_words(value.text) and _is_loosely_linked(text, cue_end, value):
+    if _is_only_words(value.text) and _is_loosely_linked(text, cue_end, value):
         return False
     gap = text.lower[cue_end : value.start].rstrip("\"'`“‘«„「*( ") + " "
     gap = pattern(r": \s* (?: ```\w* \s* )? $").sub(": ", gap)  # a colon may point to the next line
     if "\n" in gap:  # a heading, with the value alone on the next line
         alone = gap.endswith("\n ") and text.lower[value.end : value.end + 1] in ("", "\r", "\n")
-        return alone and gap.count("\n") == 1 and likeness >= POSSIBLE and _looks_chosen(value.text)
-    if pattern(r"[.!?;]\s | 。").search(gap):  # a later sentence has to point back
+        return alone and gap.count("\n") == 1 and likeness >= POSSIBLE and _is_unlike_a_name(value.text)
+    if pattern(r"[.!?;]\s | 。").search(gap):  # a later sentence has to refer back
         return likeness == LIKELY and bool(pattern(r"\b (?: it | one | value ) \b [^.]{0,12} $").search(gap))
     sentence = text.lower[max(0, cue_end - 60) : value.end + 15]
     if pattern(languages.TO).search(gap) and pattern(languages.CHANGED).search(sentence):
@@ -130,7 +124,7 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
     return _is_introduced(value, likeness, gap)
 
 
-def _is_mere_words(value: str) -> bool:
+def _is_only_words(value: str) -> bool:
     return value.replace("-", "").replace(" ", "").isalpha() and not is_random(value)
 
 
@@ -144,7 +138,7 @@ def _is_loosely_linked(text: Text, cue_end: int, value: Value) -> bool:
 
 
 def _is_introduced(value: Value, likeness: int, gap: str) -> bool:
-    """Weigh a value's looks against the words between it and "password" in the same sentence."""
+    """Weigh a value's shape against the words between it and "password" in the same sentence."""
     linked = bool(pattern(languages.LINK).search(gap))
     adjacent = not pattern(r"""[^\s"'`*]""").search(gap)
     if pattern(_NAMES_SOMETHING_ELSE).search(gap) or (not linked and pattern(_PREDICATE).search(gap)):
@@ -152,8 +146,8 @@ def _is_introduced(value: Value, likeness: int, gap: str) -> bool:
     if pattern(languages.IN_A_STORE).search(gap) and not pattern(rf"{languages.IS} \W* $").search(gap):
         return False
     if likeness == LIKELY:
-        return linked or adjacent or (gap.split()[-1] not in _BEFORE_A_NAME and _looks_chosen(value.text))
-    if pattern(_NEW_CLAUSE).search(gap) and not (likeness and linked and _looks_chosen(value.text)):
+        return linked or adjacent or (gap.split()[-1] not in _BEFORE_A_NAME and _is_unlike_a_name(value.text))
+    if pattern(_NEW_CLAUSE).search(gap) and not (likeness and linked and _is_unlike_a_name(value.text)):
         return False
     if likeness == POSSIBLE:
         return (linked or adjacent) and not pattern(r"[a-z]+ (?: _[a-z]+\d? )+").fullmatch(value.text)
@@ -165,13 +159,13 @@ def _is_plain_password(text: Text, value: Value) -> bool:
     if not (value.quoted or value.text.isdigit()) or not pattern(_CLAUSE_END).match(text.lower, value.end):
         return False
     if text.cased[value.start - 1] == "`" and not is_passphrase(value.text):
-        return False  # code marks more often hold a name
+        return False  # inline code more often holds a name
     if any(stem in value.text.lower() for stem in languages.PASSWORD_STEMS):
         return False  # a label or its translation
     return len(value.text) >= 6 and value.text.replace(" ", "").isalnum() and is_password(value.text)
 
 
-def _looks_chosen(value: str) -> bool:
+def _is_unlike_a_name(value: str) -> bool:
     """Tell a password from the many names that have a digit or a hyphen in them."""
     if value.count("-") >= 3 and is_passphrase(value):
         return True
@@ -189,7 +183,7 @@ def _is_stated_before(text: Text, cue_start: int, value: Value) -> bool:
     if pattern(_TYPING).search(text.before(value.start, 12)):
         return bool(pattern(r"(?: at | in | into | for | as | when ) \b [^.;]{0,30} $").match(gap))
     about_it = not pattern(rf"\w+ {_OTHER_SUBJECT}").match(text.lower, cue_start)
-    return about_it and bool(pattern(languages.LINK_BACK).match(gap)) and not pattern(_DETOUR).search(gap)
+    return about_it and bool(pattern(languages.LINK_BACK).match(gap)) and not pattern(_UNLINKED).search(gap)
 
 
 # Words that announce a password less surely, so that the value has to look more like one.
@@ -208,7 +202,7 @@ _LOGIN_CUES = """
 """
 # Only a line where a letter meets a digit or a symbol is worth a closer look.
 _MIXED_WORD = r"[A-Za-z] [-_]? [\d!@\#$%^&*] [\w!@\#$%^&*] | \d [A-Za-z]"
-_OFFERED = {
+_LEAD_INS = {
     "naming": r"""(?: / | \b (?: with | using | is | are | pass ) ) \s* ["'`]? $""",
     "entering": r"""(?: / | \b (?: with | using ) ) \s* ["'`]? $""",
     "account": r"""[ ]/[ ] ["'`]? $""",
@@ -236,8 +230,8 @@ def _is_login_password(text: Text, value: Value, kind: str) -> bool:
     likeness = password_likeness(value.text)
     if likeness != LIKELY:
         return likeness == UNMISTAKABLE
-    offered = pattern(_OFFERED[kind]).search(text.before(value.start, 12)) or (pair and kind != "account")
-    return bool(offered) and value.text.isalnum() and _looks_chosen(value.text)
+    lead_in = pattern(_LEAD_INS[kind]).search(text.before(value.start, 12)) or (pair and kind != "account")
+    return bool(lead_in) and value.text.isalnum() and _is_unlike_a_name(value.text)
 
 
 RULES = (

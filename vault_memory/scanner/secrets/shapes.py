@@ -1,7 +1,5 @@
 """Judges a value by itself: is it random, or only a stand-in for a secret?"""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
 from vault_memory.scanner.rule import pattern, words

@@ -1,17 +1,11 @@
 """Credentials known by their position: a column of a table, or a field of .netrc or .pgpass."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, following, matching, pattern
+from vault_memory.scanner.rule import Hit, Rule, Text, following, matching, pattern
 from vault_memory.scanner.secrets.assignments import KEY, OTHER, PASSWORD, kind_of
 from vault_memory.scanner.secrets.passwords import LIKELY, is_password, password_likeness, resembles_password
 from vault_memory.scanner.secrets.shapes import is_token
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
 
 _TABLE = r"(?m) ^ (?: [^\n|]*+ \| [^\n]*+ \n? )+"
 _CELL = r"[^|]+"
@@ -40,7 +34,7 @@ def _tables(text: Text) -> Iterator[Hit]:
 
 
 def _cells(text: Text, start: int, end: int) -> list[tuple[int, str]]:
-    """Return each cell's offset and content, without padding, emphasis or code marks."""
+    """Return each cell's offset and content, without padding, emphasis or backticks."""
     cells = []
     for cell in pattern(_CELL).finditer(text.cased, start, end):
         content = cell[0].strip().strip("`").removeprefix("**").removesuffix("**")

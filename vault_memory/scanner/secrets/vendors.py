@@ -1,8 +1,6 @@
-"""Tokens whose issuer marks them, so that they need no context."""
+"""Tokens with a vendor's known prefix or format, which need no context."""
 
-from __future__ import annotations
-
-# Each rule's pattern, from the token's first character. The token then runs on to its last one.
+# Each rule's pattern, from the token's first character. The finding extends to the token's end.
 # Lengths are lower bounds: vendors lengthen their tokens, and part of one is still a leak.
 FORMATS = {
     "aws-access-key": r"(?: AKIA | ASIA | ABIA | ACCA ) [A-Z0-9]{16} \b | ABSK [\w+/]{60}",

@@ -1,16 +1,10 @@
 """Credentials in URLs, connection strings, headers and cookies."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Rule, matching, pattern
+from vault_memory.scanner.rule import Hit, Rule, Text, matching, pattern
 from vault_memory.scanner.secrets.passwords import is_likely_password, is_password, resembles_password
 from vault_memory.scanner.secrets.shapes import is_placeholder, is_token
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from vault_memory.scanner.rule import Hit, Text
 
 # People paste passwords unescaped, so one may hold "@" or "#". A port and a path are not one.
 _USERINFO = r"""
@@ -75,7 +69,7 @@ def _is_header_credential(value: str) -> bool:
 
 def _cookies(text: Text) -> Iterator[Hit]:
     for match in pattern(_SESSION_COOKIE).finditer(text.lower):
-        # Elsewhere `session=` names a conversation or a log, and opens nothing.
+        # Elsewhere `session=` names a conversation or a log, and grants no access.
         in_cookie = pattern(r"cookie | -b[ ] | (?: j | php )$ | connect\.$").search(
             text.before(match.start(), 200)
         )
@@ -87,12 +81,7 @@ RULES = (
     Rule(_url_passwords, ["@"]),
     matching("url-password", _TOKEN_AS_USER, is_token, ["@"]),
     matching("url-password", _BARE_USERINFO, is_likely_password, ["@"]),
-    matching(
-        "url-password",
-        _GO_DSN,
-        resembles_password,
-        ["@tcp(", "@unix("],
-    ),
+    matching("url-password", _GO_DSN, resembles_password, ["@tcp(", "@unix("]),
     matching(
         "secret-url",
         _QUERY,
