@@ -9,12 +9,12 @@ import psutil
 import pytest
 
 from tests.support import git, write
-from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.git_plumbing import DamagedError, GitError
 from vault_memory.base.paths import Home
 from vault_memory.base.process import is_locked
 from vault_memory.git import log, remote
 from vault_memory.git.objects import SUBMODULE, Blob, BlobReader, Objects
-from vault_memory.git.repository import DamagedError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.store import Store
 from vault_memory.sync.run import sync
 

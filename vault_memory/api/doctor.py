@@ -12,10 +12,11 @@ from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.git_plumbing import DAMAGED, DamagedError
 from vault_memory.base.text import plural
 from vault_memory.conversations.archive import Archive
 from vault_memory.git import direct, hooks
-from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import UNREPAIRABLE, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State

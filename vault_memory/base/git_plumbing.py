@@ -16,6 +16,7 @@ Stream = io.BufferedIOBase
 RunGit = Callable[..., bytes]
 """Runs git with some arguments and `stdin`, and returns its output, as `Repository.run` does."""
 
+DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
 # Without these settings, `cat-file` loads a packed blob of up to 512 MB, and maps its whole pack.
 STREAMING = ("core.bigFileThreshold=1m", "core.packedGitWindowSize=16m", "core.packedGitLimit=64m")
 _ISOLATION = {
@@ -34,6 +35,10 @@ class GitError(VaultError):
     """Git refused or failed. `status` is its exit status, if it ran to the end."""
 
     status: int | None = None
+
+
+class DamagedError(GitError):
+    """Something in .git cannot be read."""
 
 
 class RawChange(namedtuple("RawChange", "commit path mode id before")):

@@ -9,13 +9,16 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.git_plumbing import input_lines, isolated_environment, parse_raw
+
+HOOKS = ("pre-commit", "commit-msg", "pre-push")  # the ones that we install
 
 
 def executable() -> str:
@@ -32,6 +35,12 @@ def query(folder: Path, *arguments: str, stdin: bytes = b"", user_settings: bool
     command = [executable(), "-c", "safe.directory=*", "-C", str(folder), *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, env=env, check=False)
     return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+
+
+def subcommand(command: Sequence[str]) -> str | None:
+    """Return the subcommand of a git command line, such as "commit"."""
+    words = (word for before, word in pairwise(command) if before not in ("-c", "-C") and word[:1] != "-")
+    return next(words, None)
 
 
 def version() -> tuple[int, int] | None:

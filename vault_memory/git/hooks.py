@@ -9,8 +9,8 @@ from pathlib import Path
 
 from vault_memory.base import resources
 from vault_memory.base.files import replace_file
-from vault_memory.git.direct import config_has
-from vault_memory.git.repository import HOOKS, Repository
+from vault_memory.git.direct import HOOKS, config_has
+from vault_memory.git.repository import Repository
 
 _FOR_WORKTREES = "vault-memory/worktrees.config"
 _MARK = b"# Installed by vault-memory"

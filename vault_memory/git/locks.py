@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from vault_memory.base.process import BusyError
-from vault_memory.git.repository import Repository, subcommand
+from vault_memory.git.direct import subcommand
+from vault_memory.git.repository import Repository
 
 _OURS = b"vault-memory\n"
 _LOCK_TIMEOUT_S = 10.0

@@ -1,19 +1,17 @@
 """The vault's repository: its head, its status and its work tree."""
 
 import os
-import shutil
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 from subprocess import CompletedProcess
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_memory.base import resources
-from vault_memory.base.files import flush
-from vault_memory.base.git_plumbing import GitError, input_lines, parse_listing
+from vault_memory.base.files import flush, remove_tree
+from vault_memory.base.git_plumbing import DAMAGED, DamagedError, GitError, input_lines, parse_listing
 from vault_memory.base.paths import RepositoryState
 from vault_memory.git import direct
 from vault_memory.git.file_names import Spelling, folded
@@ -22,8 +20,6 @@ if TYPE_CHECKING:
     from git import Git, Repo
 
 BRANCH = "main"
-HOOKS = ("pre-commit", "commit-msg", "pre-push")  # the ones that we install
-DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
 MAX_PATHS = 50  # for one command line
 
 _UNFINISHED = {
@@ -33,10 +29,6 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-
-
-class DamagedError(GitError):
-    """Something in .git cannot be read."""
 
 
 class IndexEntry(NamedTuple):
@@ -111,7 +103,7 @@ class Repository:
                 if not self.git_dir.exists():
                     raise
         finally:
-            shutil.rmtree(draft.work_tree, ignore_errors=True)
+            remove_tree(draft.work_tree)
         flush([self.work_tree])
 
     def configure(self, settings: Mapping[str, str]) -> None:
@@ -208,12 +200,6 @@ class Repository:
     def _status(self, paths: Collection[str], *settings: str) -> Status:
         options = ("--porcelain=v2", "-z", "--branch", "-uall", "--ignored", "--no-renames")
         return _parse_status(self.git(c=settings).status(*options, "--", *paths))
-
-
-def subcommand(command: Sequence[str]) -> str | None:
-    """Return the subcommand of a git command line, such as "commit"."""
-    words = (word for before, word in pairwise(command) if before not in ("-c", "-C") and word[:1] != "-")
-    return next(words, None)
 
 
 def _parse_status(output: str) -> Status:

@@ -24,10 +24,15 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.base import process
-from vault_memory.base.git_plumbing import GitError, isolated_environment, unreadable_error
+from vault_memory.base.git_plumbing import (
+    DAMAGED,
+    DamagedError,
+    GitError,
+    isolated_environment,
+    unreadable_error,
+)
 from vault_memory.base.text import printable
 from vault_memory.git import direct
-from vault_memory.git.repository import DAMAGED, HOOKS, DamagedError, subcommand
 from vault_memory.scanner import redact
 
 # GitPython's last act on import is to run `git version` with the user's settings, which fails on a broken
@@ -146,7 +151,7 @@ class IsolatedGit(git.Git):
     @cached_property
     def _has_other_hooks(self) -> bool:
         hooks = {hook.name for hook in (self._git_dir / "hooks").glob("*") if hook.suffix != ".sample"}
-        return not hooks.issubset(HOOKS)
+        return not hooks.issubset(direct.HOOKS)
 
     def _error(self, command: Sequence[str], errors: str) -> GitError:
         reason = printable(redact(errors.strip()))[-2000:]
@@ -155,7 +160,8 @@ class IsolatedGit(git.Git):
                 f"{self._work_tree} keeps its refs in the reftable format, which needs git 2.45 or later. "
                 "Put a newer git on PATH."
             )
-        message = f"git {subcommand(command)} failed in {self._work_tree}: {reason or 'it gave no reason'}"
+        name = direct.subcommand(command)
+        message = f"git {name} failed in {self._work_tree}: {reason or 'it gave no reason'}"
         return DamagedError(f"{message}\n{DAMAGED}") if _DAMAGE.search(reason) else GitError(message)
 
     def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:

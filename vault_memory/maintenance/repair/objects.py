@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.git_plumbing import DAMAGED, GitError
 from vault_memory.base.text import plural
 from vault_memory.git import direct
 from vault_memory.git.network import Network
 from vault_memory.git.remote import Remote
-from vault_memory.git.repository import DAMAGED, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.git_files import read, scratch_repository
 from vault_memory.maintenance.repair.steps import Backups, Findings
 

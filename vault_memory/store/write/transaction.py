@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TypeVar
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.git_plumbing import DamagedError, GitError
 from vault_memory.base.text import legible
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE
-from vault_memory.git.repository import DamagedError, Repository, Status
+from vault_memory.git.repository import Repository, Status
 from vault_memory.scanner.guard import BlockedError, Guard
 from vault_memory.store.format import layout
 from vault_memory.store.format.document import Document

@@ -1,19 +1,19 @@
 """Running a transaction: taking the locks, recovering from an interrupted write, and retrying."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
-from vault_memory.base.git_plumbing import GitError
+from vault_memory.base.git_plumbing import DAMAGED, DamagedError, GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
 from vault_memory.config import FORMAT_VERSION, Config
 from vault_memory.git import branches, durability, filters, hooks, repack
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import CommitMessage
-from vault_memory.git.repository import DAMAGED, DamagedError, Repository
+from vault_memory.git.repository import Repository
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.read.reader import Reader
@@ -82,9 +82,8 @@ def exclusive(vault: VaultPaths) -> Iterator[Repository]:
     if not repository.git_dir.exists():
         repository.create()
     with locked(repository.state.write_lock, _LOCK_TIMEOUT_S) as lock:
-        repository = Repository(vault.root, lock)
-        yield repository
-        repository.close()
+        with closing(Repository(vault.root, lock)) as repository:
+            yield repository
         if repository.unflushed:
             durability.flush(repository)
 
