@@ -114,7 +114,7 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     assert Archive(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
 
 
-def test_the_tenth_turn_and_compaction_each_bring_a_review(installed, home, user_home, project):
+def test_the_tenth_turn_and_compaction_each_start_a_background_review(installed, home, user_home, project):
     claude = installed("claude-code")
     configure(home, "flushOnShutdown = false")
     with claude.conversation(project) as say:

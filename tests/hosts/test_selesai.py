@@ -79,7 +79,7 @@ def test_recalled_text_keeps_the_usual_names():
     assert naming.applied(f"{recalled} Use memory_search.") == f"{recalled} Use vault_memory_search."
 
 
-def test_install_imports_and_quiets_and_uninstall_reverses_it(agent, home):
+def test_install_imports_and_disables_hermes_and_uninstall_reverses_it(agent, home):
     shutil.copytree(OLD_DATA, agent)
     write(agent, CONFIG, SETTINGS)
     before = files_in(agent)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.learning.support import Chat
+from tests.learning.support import ScriptedConversation
 from tests.scripted_model import ScriptedModel
 from tests.support import configure
 
@@ -23,6 +23,6 @@ def settings(home, vault, model):
 
 
 @pytest.fixture
-def chat(home, settings, tmp_path):
+def conversation(home, settings, tmp_path):
     """A conversation in the project orchard."""
-    return Chat(home, tmp_path / "orchard")
+    return ScriptedConversation(home, tmp_path / "orchard")

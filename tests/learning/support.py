@@ -1,4 +1,4 @@
-"""A host in miniature, and ways to look at what learning did."""
+"""A scripted conversation, and functions that show what learning did."""
 
 import json
 import sys
@@ -15,7 +15,7 @@ from vault_memory.learning.triggers import Triggers
 from vault_memory.store import Store
 
 
-class Chat:
+class ScriptedConversation:
     """Writes a transcript as Pi does, and sends the events."""
 
     def __init__(self, home, cwd, session="s1", host="pi", command=()):

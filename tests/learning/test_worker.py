@@ -6,7 +6,15 @@ import time
 
 import pytest
 
-from tests.learning.support import Chat, eventually, is_gone, learning, let_pauses_pass, python, texts
+from tests.learning.support import (
+    ScriptedConversation,
+    eventually,
+    is_gone,
+    learning,
+    let_pauses_pass,
+    python,
+    texts,
+)
 from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
 from vault_memory.base.process import is_locked
@@ -31,65 +39,69 @@ def hanging(log):
         (Http(429), "HTTP 429"),
         (Http(500, '{"error": {"message": "overloaded"}}'), "HTTP 500: overloaded"),
         (Http(302, headers={"Location": "/elsewhere"}), "HTTP 302"),
-        (Http(200, "<html>"), "not a chat completion"),
+        (Http(200, "<html>"), "not a conversation completion"),
         (HANG, "timed out"),
         (ANSWER[:-3], "no complete JSON"),
         ("I would rather not.", "no complete JSON"),
     ],
 )
-def test_a_failure_shows_harms_nothing_and_loses_nothing(chat, home, vault, settings, model, step, shown):
+def test_a_failure_shows_harms_nothing_and_loses_nothing(
+    conversation, home, vault, settings, model, step, shown
+):
     settings("llmTimeoutMs = 200" if step is HANG else "")
     model.script(step, ANSWER)
     before = subjects(vault.path)
-    chat.review()
-    worker.drain(chat.home)
+    conversation.review()
+    worker.drain(conversation.home)
     assert (subjects(vault.path), learning(home).calls, learning(home).queued) == (before, 1, {"flush": 1})
     assert shown in learning(home).warnings[0]
 
     settings()
     model.script(ANSWER)
     let_pauses_pass(home)
-    worker.drain(chat.home)
+    worker.drain(conversation.home)
     assert (texts(vault), learning(home).queued, learning(home).paused_until) == ([FACT], {}, None)
 
 
-def test_back_off_covers_other_conversations_and_obeys_retry_after(chat, home, model, tmp_path):
+def test_back_off_covers_other_conversations_and_obeys_retry_after(conversation, home, model, tmp_path):
     model.script(Http(429, headers={"Retry-After": "900"}))
-    chat.review()
-    Chat(home, tmp_path / "orchard", session="s2").review()
+    conversation.review()
+    ScriptedConversation(home, tmp_path / "orchard", session="s2").review()
     assert len(model.requests) == 1
-    assert usage.read(chat.home).paused_until > time.time() + 600
+    assert usage.read(conversation.home).paused_until > time.time() + 600
 
 
-def test_unusable_answers_are_given_up_on_without_moving_the_bookmark(chat, home, model):
+def test_unusable_answers_are_given_up_on_without_moving_the_bookmark(conversation, home, model):
     model.script("no")
-    chat.turn("an early matter")
-    chat.end()
+    conversation.turn("an early matter")
+    conversation.end()
     for _ in range(6):
-        worker.drain(chat.home)
+        worker.drain(conversation.home)
         let_pauses_pass(home)
     assert (len(model.requests), learning(home).queued) == (4, {})
-    chat.review()
+    conversation.review()
     assert "an early matter" in model.prompts[4]
 
 
-def test_the_daily_cap_holds_work_until_tomorrow(chat, home, settings, model, tmp_path):
+def test_the_daily_cap_holds_work_until_tomorrow(conversation, home, settings, model, tmp_path):
     settings("llmDailyCallLimit = 1")
-    chat.review()
-    Chat(home, tmp_path / "orchard", session="s2").review()
+    conversation.review()
+    ScriptedConversation(home, tmp_path / "orchard", session="s2").review()
     assert (len(model.requests), learning(home).queued) == (1, {"flush": 1})
     assert "llmDailyCallLimit" in learning(home).warnings[0]
-    with usage.editing(chat.home) as spent:
+    with usage.editing(conversation.home) as spent:
         spent.day = "2020-01-01"
-    worker.drain(chat.home)
+    worker.drain(conversation.home)
     assert (learning(home).calls, learning(home).calls_today, learning(home).queued) == (2, 1, {})
 
 
-def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(chat, home, settings, model, monkeypatch):
+def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(
+    conversation, home, settings, model, monkeypatch
+):
     monkeypatch.setenv("ORCHARD_KEY", "plain-looking")
     settings('llmApiKeyEnv = "ORCHARD_KEY"\nllmModelOverride = "m1"\nllmThinkingOverride = "low"')
     model.script(Http(401, json.dumps({"error": {"message": f"Not plain-looking or {made_up_token()}"}})))
-    chat.review()
+    conversation.review()
     (request,) = model.requests
     assert (request.path, request.headers["Authorization"]) == (
         "/v1/chat/completions",
@@ -102,9 +114,9 @@ def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(chat, home, s
     assert made_up_token() not in error
 
 
-def test_pi_options_carry_the_settings(chat, settings):
+def test_pi_options_carry_the_settings(conversation, settings):
     settings('llmModelOverride = "a/b"\nllmThinkingOverride = "off"\nchildExtensionPaths = ["/x.js"]')
-    assert profile_for("pi").print_mode(chat.events.config)[-6:] == [
+    assert profile_for("pi").print_mode(conversation.events.config)[-6:] == [
         "--model",
         "a/b",
         "--thinking",
@@ -116,7 +128,7 @@ def test_pi_options_carry_the_settings(chat, settings):
 
 def test_a_failed_direct_call_falls_back_to_the_hosts_command(home, vault, settings, model, tmp_path):
     model.script(Http(500))
-    Chat(home, tmp_path / "orchard", command=ANSWERING).review()
+    ScriptedConversation(home, tmp_path / "orchard", command=ANSWERING).review()
     assert (texts(vault), learning(home).calls) == ([FACT], 2)
     assert "HTTP 500" in learning(home).last_error
 
@@ -125,7 +137,7 @@ def test_the_subprocess_transport_runs_llm_command_guarded(home, settings, model
     seen = tmp_path / "seen"
     command = ["sh", "-c", '{ echo $VAULT_MEMORY_TASK; ls -A; cat; } > "$0"; echo "$1"', str(seen), ANSWER]
     settings(f'reviewTransport = "subprocess"\nllmCommand = {json.dumps(command)}')
-    Chat(home, tmp_path / "orchard", command=["false"]).review()
+    ScriptedConversation(home, tmp_path / "orchard", command=["false"]).review()
     assert seen.read_text().startswith(f"1\n{TASK_MARKER}")
     assert (model.requests, learning(home).last_error) == ([], None)
 
@@ -138,9 +150,9 @@ def test_the_subprocess_transport_runs_llm_command_guarded(home, settings, model
         (python("print('x' * 3_000_000)"), "ran past"),
     ],
 )
-def test_a_broken_command_is_explained(chat, home, command, shown):
+def test_a_broken_command_is_explained(conversation, home, command, shown):
     configure(home, f"llmCommand = {json.dumps(command)}")
-    chat.review()
+    conversation.review()
     assert shown in learning(home).last_error
 
 
@@ -152,64 +164,64 @@ def test_a_hosts_own_model_sees_only_that_hosts_conversations(home, vault, tmp_p
         return ModelReply(ANSWER)
 
     for host in ("pi", "codex"):
-        chat = Chat(home, tmp_path / "orchard", session=host, host=host)
-        chat.turn(f"spoken in {host}")
-        chat.end()
-    worker.drain(chat.home, {"pi": direct})
+        conversation = ScriptedConversation(home, tmp_path / "orchard", session=host, host=host)
+        conversation.turn(f"spoken in {host}")
+        conversation.end()
+    worker.drain(conversation.home, {"pi": direct})
     assert ["spoken in pi" in prompt for prompt in asked] == [True]
     assert (texts(vault), learning(home).queued) == ([FACT], {"flush": 1})
     assert "waits for a model" in learning(home).warnings[0]
 
 
-def test_work_queued_during_a_call_is_not_lost(chat, model):
+def test_work_queued_during_a_call_is_not_lost(conversation, model):
     def go_on(_):
-        chat.turn("said meanwhile")
-        chat.events.ended()
+        conversation.turn("said meanwhile")
+        conversation.events.ended()
         return operations()
 
     model.script(go_on, operations())
-    chat.review()
+    conversation.review()
     assert "said meanwhile" in model.prompts[1]
 
 
 @pytest.mark.parametrize(("setting", "queued"), [("reviewEnabled = false", {}), ("= broken", {"flush": 1})])
-def test_settings_changed_since_the_event_are_obeyed(chat, home, settings, model, setting, queued):
-    chat.end()
+def test_settings_changed_since_the_event_are_obeyed(conversation, home, settings, model, setting, queued):
+    conversation.end()
     settings(setting)
-    worker.drain(chat.home)
+    worker.drain(conversation.home)
     assert (model.requests, learning(home).queued) == ([], queued)
 
 
-def test_a_deleted_transcript_ends_its_job(chat, home):
-    chat.end()
-    chat.transcript.unlink()
+def test_a_deleted_transcript_ends_its_job(conversation, home):
+    conversation.end()
+    conversation.transcript.unlink()
     for _ in range(4):
-        worker.drain(chat.home)
+        worker.drain(conversation.home)
         let_pauses_pass(home)
     assert learning(home).queued == {}
     assert "Gave up" in learning(home).last_error
 
 
-def test_the_records_of_a_long_idle_conversation_go(chat, home, tmp_path):
-    chat.review()
+def test_the_records_of_a_long_idle_conversation_are_deleted(conversation, home, tmp_path):
+    conversation.review()
     old = list(home.glob("data/learning/*/*.json"))
     for record in old:
         os.utime(record, (0, 0))
-    Chat(home, tmp_path / "orchard", session="s2").review()
+    ScriptedConversation(home, tmp_path / "orchard", session="s2").review()
     assert [record.exists() for record in old] == [False, False]
     assert len(list(home.glob("data/learning/*/*.json"))) == 2
 
 
-def test_the_host_is_back_while_the_model_still_thinks(home, vault, tmp_path):
+def test_the_host_does_not_wait_for_the_model(home, vault, tmp_path):
     release = tmp_path / "release"
     command = ["sh", "-c", 'until [ -e "$0" ]; do sleep 0.05; done; echo "$1"', str(release), ANSWER]
-    chat = Chat(home, tmp_path / "orchard", command=command)
-    assert not schedule.start_worker(chat.home, chat.events.config)
-    chat.end()
-    assert schedule.start_worker(chat.home, chat.events.config)
+    conversation = ScriptedConversation(home, tmp_path / "orchard", command=command)
+    assert not schedule.start_worker(conversation.home, conversation.events.config)
+    conversation.end()
+    assert schedule.start_worker(conversation.home, conversation.events.config)
     assert learning(home).queued == {"flush": 1}
     release.touch()
-    eventually(lambda: not learning(home).queued and not is_locked(chat.home.worker_lock))
+    eventually(lambda: not learning(home).queued and not is_locked(conversation.home.worker_lock))
     assert texts(vault) == [FACT]
 
 
@@ -217,11 +229,13 @@ def test_twenty_conversations_end_while_the_model_hangs(home, vault, tmp_path):
     log = tmp_path / "pids"
     configure(home, "llmTimeoutMs = 1000\nflushMinTurns = 1")
     for number in range(20):
-        chat = Chat(home, tmp_path / "orchard", session=f"s{number}", command=hanging(log))
-        chat.turn()
-        chat.events.ended()
-        schedule.start_worker(chat.home, chat.events.config)
-    eventually(lambda: learning(home).last_error and not is_locked(chat.home.worker_lock))
+        conversation = ScriptedConversation(
+            home, tmp_path / "orchard", session=f"s{number}", command=hanging(log)
+        )
+        conversation.turn()
+        conversation.events.ended()
+        schedule.start_worker(conversation.home, conversation.events.config)
+    eventually(lambda: learning(home).last_error and not is_locked(conversation.home.worker_lock))
     (call,) = log.read_text().splitlines()
     eventually(lambda: all(is_gone(int(pid)) for pid in call.split()))
     assert (learning(home).queued, learning(home).calls_today) == ({"flush": 20}, 1)
@@ -229,8 +243,8 @@ def test_twenty_conversations_end_while_the_model_hangs(home, vault, tmp_path):
 
 def test_a_killed_worker_leaves_no_process_and_loses_no_work(home, vault, tmp_path):
     log = tmp_path / "pids"
-    chat = Chat(home, tmp_path / "orchard", command=hanging(log))
-    chat.end()
+    conversation = ScriptedConversation(home, tmp_path / "orchard", command=hanging(log))
+    conversation.end()
     with subprocess.Popen([sys.executable, "-m", "vault_memory.learning", home]) as running:
         try:
             eventually(lambda: log.exists() and log.read_text())
@@ -238,5 +252,5 @@ def test_a_killed_worker_leaves_no_process_and_loses_no_work(home, vault, tmp_pa
             running.kill()
     eventually(lambda: all(is_gone(int(pid)) for pid in log.read_text().split()))
     configure(home, f"llmCommand = {json.dumps(ANSWERING)}")
-    worker.drain(chat.home)
+    worker.drain(conversation.home)
     assert texts(vault) == [FACT]

@@ -1,4 +1,8 @@
-"""What the hosts' front ends need from the vault, apart from the tools and the life cycle."""
+"""What the hosts' front ends need from the vault, apart from the tools and the life cycle.
+
+A prompt hook in the `recall` mode imports this module. The functions that it does not call import their
+own code, which saves it about 25 ms.
+"""
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -6,7 +10,6 @@ from pathlib import Path
 
 from vault_memory.api.client import Client
 from vault_memory.base.errors import VaultError
-from vault_memory.memory import standing
 from vault_memory.memory.skills import read
 from vault_memory.store.format.skill_file import Skill
 
@@ -24,8 +27,17 @@ def skills_in(client: Client, folders: Collection[Path]) -> list[Skill]:
     return [skill for skill in skills if client.vault_path / skill.folder in folders]
 
 
+def proposals_notice(client: Client) -> str | None:
+    """Return the line that asks for a review, if any proposal is waiting."""
+    from vault_memory.learning import proposals
+
+    return proposals.announcement(client.store)
+
+
 def context_inputs(client: Client) -> object:
     """Return a value that changes when the settings or the standing instructions do."""
+    from vault_memory.memory import standing
+
     rules = None
     with suppress(VaultError):  # building the context warns about it
         rules = standing.read(client.store)
@@ -34,6 +46,6 @@ def context_inputs(client: Client) -> object:
 
 def blocking_writes(client: Client) -> AbstractContextManager[object]:
     """Wait for a write in progress, and let no other start within the block."""
-    from vault_memory.store.write.writer import exclusive  # a prompt hook that only reads has no use for it
+    from vault_memory.store.write.writer import exclusive
 
     return exclusive(client.store.vault) if (client.vault_path / ".git").exists() else nullcontext()

@@ -81,7 +81,7 @@ def test_a_model_call_of_ours_is_given_nothing(home, monkeypatch):
     assert not home.exists()
 
 
-def test_a_prompt_in_the_default_mode_loads_next_to_nothing(vault, home):
+def test_a_prompt_in_the_default_mode_loads_few_modules(vault, home):
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Add a test"})
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND, "hook"], input=event, capture_output=True, text=True
@@ -108,7 +108,7 @@ def test_the_context_keeps_to_each_hosts_limit(vault, home):
     assert all("Left out" in text and "Ask before deleting" in text for text in (claude, codex))
 
 
-def test_a_prompt_recalls_only_what_bears_on_it(vault, home):
+def test_a_prompt_recalls_only_relevant_memories(vault, home):
     vault.call("memory_add", {"target": "memory", "content": "The staging database resets every Monday"})
     configure(home, "memory_mode = 'Recall'  # on each prompt")
     assert "every Monday" in given(hook("UserPromptSubmit", prompt="When does the staging database reset?"))
@@ -124,7 +124,7 @@ def test_a_correction_is_saved_without_its_secret_and_a_subagents_is_not(vault, 
     assert not holds_anywhere(home, made_up_token())
 
 
-def test_the_tenth_turn_brings_a_review(vault, home, user_home):
+def test_the_tenth_turn_starts_a_background_review(vault, home, user_home):
     said = transcript(user_home, "We deploy from the release branch")
     with ScriptedModel(operations(add("Deploys come from the release branch"))) as model:
         configure(home, f'llmBaseUrl = "{model.url}"')

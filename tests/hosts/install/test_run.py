@@ -104,7 +104,7 @@ def test_toml_in_any_layout_keeps_its_meaning(home, user_home, text):
     assert tomllib.loads(path.read_text()) == before
 
 
-def test_json_that_does_not_change_keeps_its_spelling(home, user_home):
+def test_json_that_does_not_change_keeps_its_formatting(home, user_home):
     theirs = '{"matcher":"", "hooks": [{"type": "command", "command": "say \\u00e9"}]}'
     text = '{\n "env": {"A": "1"},\n "far": 1e999,\n "hooks": {\n  "Stop": [\n   ' + theirs + "\n  ]\n }\n}"
     path = write(user_home, ".claude/settings.json", text)
@@ -200,7 +200,7 @@ VALUES = st.recursive(
 
 
 @given(st.dictionaries(KEYS, VALUES), st.lists(KEYS, min_size=1, max_size=3).map(tuple), st.booleans())
-def test_any_change_to_any_json_is_refused_or_can_be_taken_back(settings, keys, is_item):
+def test_any_change_to_any_json_is_refused_or_can_be_reverted(settings, keys, is_item):
     path, draft = Path("absent.json"), Draft()
     draft.write(path, json.dumps(settings).encode())
     change = Item(path, keys, {"run": "our hook"}, "our hook") if is_item else Setting(path, keys, "ours")

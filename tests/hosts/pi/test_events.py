@@ -9,7 +9,7 @@ from tests.support import configure, write
 from vault_memory.hosts import launch
 
 
-def test_injected_memories_hold_still_until_a_rule_changes(vault, home, tmp_path):
+def test_injected_memories_stay_the_same_until_a_standing_instruction_changes(vault, home, tmp_path):
     configure(home, 'memoryMode = "legacy-inject"')
     vault.add("Pears ripen late")
     with child(tmp_path) as send:
@@ -51,7 +51,7 @@ def test_the_project_cannot_put_its_code_in_our_place(vault, tmp_path, monkeypat
 def test_a_removed_installation_says_to_restart(vault, tmp_path, monkeypatch):
     copy = tmp_path / "installed"
     for name in ("vault_memory", "templates", "hooks"):
-        shutil.copytree(Path(__file__).parents[2] / name, copy / name)
+        shutil.copytree(Path(__file__).parents[3] / name, copy / name)
     monkeypatch.setattr(launch, "PYTHON", ["env", f"PYTHONPATH={copy}", sys.executable, "-P"])
     with child(tmp_path) as send:
         assert "result" in send("context", prompt="")

@@ -64,7 +64,7 @@ def test_an_empty_vault_has_nothing_to_propose(home, settings, model):
         ],
     ],
 )
-def test_a_merge_is_one_change_however_the_model_spells_it(home, vault, settings, model, merge):
+def test_a_merge_is_one_change_however_the_model_writes_it(home, vault, settings, model, merge):
     for entry_id, text in {
         "a": "Tests run with pytest",
         "b": "Tests run in parallel",
@@ -81,7 +81,7 @@ def test_a_merge_is_one_change_however_the_model_spells_it(home, vault, settings
 
 
 @pytest.mark.parametrize("add_first", [False, True])
-def test_a_merge_in_new_words_is_no_bare_deletion(home, vault, settings, model, add_first):
+def test_a_merge_in_new_words_is_not_a_bare_deletion(home, vault, settings, model, add_first):
     note(vault, "a", "Deploys go out on Tuesday")
     note(vault, "b", "We deploy before noon")
     steps = [[{"action": "remove", "id": name} for name in "ab"], [add("Releases ship midweek, early")]]
@@ -146,7 +146,7 @@ def test_inventions_unknown_ids_and_pinned_entries_are_left_out(home, vault, set
     assert waiting(home) == []
 
 
-def test_past_the_context_related_entries_travel_together(home, vault, settings, model):
+def test_beyond_the_context_limit_related_entries_share_a_call(home, vault, settings, model):
     settings("llmContextTokens = 2000")
     for number in range(30):
         note(vault, f"a{number}", f"subject{number} thing{number} early{number}")

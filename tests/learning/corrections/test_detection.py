@@ -40,7 +40,7 @@ def test_precision_and_recall(name, precision, recall):
         "Tell me if {}",
     ],
 )
-def test_only_the_users_own_voice_counts(frame):
+def test_only_the_users_own_words_count(frame):
     assert is_correction(STRONG)
     assert not is_correction(frame.format(STRONG))
 
@@ -119,7 +119,7 @@ def test_waiting_for_a_cue_loses_no_correction(monkeypatch):
     assert list(filter(is_correction, missed)) == []
 
 
-def test_a_new_rule_corrects_nobody_until_it_looks_back():
+def test_a_new_rule_is_a_correction_only_with_a_complaint():
     assert not is_correction("It was: Deploy on Fridays. From today: Never deploy on Fridays.")
     assert is_correction("Never deploy on Fridays again.")
 

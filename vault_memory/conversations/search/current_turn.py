@@ -10,10 +10,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
 
+from vault_memory.base.dates import timestamp
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database.schema import STRIDE, span
 from vault_memory.conversations.transcripts import jsonl
-from vault_memory.conversations.transcripts.formats import SEARCH_TOOL, calls_search, message_in, stamp
+from vault_memory.conversations.transcripts.formats import SEARCH_TOOL, calls_search, message_in
 
 _RECENT = timedelta(minutes=10)
 _LATEST_PROMPTS = """
@@ -27,7 +28,8 @@ def messages(db: sqlite3.Connection, session: str | None, now: datetime) -> set[
     if session:
         conversations = fts.ids(db, "SELECT id FROM conversations WHERE session = ?", session)
     else:
-        prompts = fts.ids(db, _LATEST_PROMPTS, stamp(now - _RECENT), stamp(now))
+        bounds = (timestamp(moment, fixed_width=True) for moment in (now - _RECENT, now))
+        prompts = fts.ids(db, _LATEST_PROMPTS, *bounds)
         conversations = list({prompt // STRIDE for prompt in prompts})
     turns = (_last_turn(db, conversation) for conversation in conversations)
     return {message for turn in turns if turn and (session or _is_asking(db, turn)) for message in turn}

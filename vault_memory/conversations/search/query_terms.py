@@ -6,10 +6,10 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 
+from vault_memory.base.dates import timestamp
 from vault_memory.base.periods import Period, named_period, possible_periods
 from vault_memory.conversations.database import fts as words
 from vault_memory.conversations.database.schema import span, value
-from vault_memory.conversations.transcripts.formats import stamp
 from vault_memory.search.language import analysis, spelling, synonyms, word_forms
 from vault_memory.search.language.query import Phrase, Query, Word
 from vault_memory.search.ranking.bm25 import idf
@@ -127,6 +127,7 @@ def _during(db: sqlite3.Connection, period: Period) -> set[int]:
     """With no year, "in March" is the latest March in which anything was said."""
     sql = "SELECT id FROM messages WHERE timestamp >= ? AND timestamp < ?"
     for reading in possible_periods(period):
-        if found := words.ids(db, sql, stamp(reading.start), stamp(reading.end)):
+        bounds = (timestamp(moment, fixed_width=True) for moment in (reading.start, reading.end))
+        if found := words.ids(db, sql, *bounds):
             return set(found)
     return set()

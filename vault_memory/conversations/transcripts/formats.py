@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from vault_memory.base import limits
 from vault_memory.conversations.transcripts.hosts import reader_for
-from vault_memory.conversations.transcripts.hosts.host_reader import Header, stamp, timestamp_in
+from vault_memory.conversations.transcripts.hosts.host_reader import Header, timestamp_in
 from vault_memory.conversations.transcripts.jsonl import Record, storable, string, tables
 from vault_memory.conversations.transcripts.noise import spoken
 
-__all__ = ["Header", "stamp", "timestamp_in"]
+__all__ = ["Header", "timestamp_in"]
 
 ROLES = ("user", "assistant")
 SEARCH_TOOL = "session_search"

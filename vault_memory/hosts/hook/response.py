@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from vault_memory.api import context, lifecycle
+from vault_memory.api import context, hosts, lifecycle
 from vault_memory.api.client import Client
 from vault_memory.api.hosts import Skill
 from vault_memory.base.errors import VaultError, explaining_os_errors
@@ -31,8 +31,6 @@ def build(event: HookEvent, home: Home) -> dict[str, object]:
 
 
 def _at_start(event: HookEvent, client: Client) -> dict[str, object]:
-    from vault_memory.api import proposals  # a prompt's response has no use for it
-
     config = client.config
     notices, unlinked = list(config.warnings[:1]), list[Skill]()
     with _reported_in(notices):
@@ -52,8 +50,8 @@ def _at_start(event: HookEvent, client: Client) -> dict[str, object]:
     output = {"hookEventName": event.name, "additionalContext": _fit(event.host, build_context)}
     answer: dict[str, object] = {"hookSpecificOutput": {**output, **event.host.start_options}}
     with _reported_in(notices):
-        if waiting := proposals.announcement(client):
-            notices.append(waiting.text)
+        if notice := hosts.proposals_notice(client):
+            notices.append(notice)
     if notices and not event.is_after_compaction:
         message = " ".join(map(lifecycle.safe_message, dict.fromkeys(notices)))
         answer["systemMessage"] = f"vault-memory: {message}"

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 
-from vault_memory.api import context, hosts, lifecycle, proposals, tools
+from vault_memory.api import context, hosts, lifecycle, proposals, tasks, tools
 from vault_memory.base import hints
 from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts import Event
@@ -36,7 +37,7 @@ class Events:
         events: list[Callable[..., object]] = [self.offer, self.start, self.skills, self.prompted]
         events += [self.context, self.tool, self.command, self.turn_ended, self.compacting, self.leave]
         events += [self.drain]  # only the helper process is sent this
-        return {event.__name__: event for event in events}
+        return {event.__name__: partial(self._handle, event) for event in events}
 
     def offer(self) -> dict[str, object]:
         """List the tools and commands. This needs no vault, so that they can explain a broken one."""
@@ -116,6 +117,14 @@ class Events:
         if not (self._has_successor or conversation.is_subagent):
             # The worker that is running may be our helper process, which exits with us.
             lifecycle.start_worker(self._client, even_if_running=True)
+
+    def _handle(self, handler: Callable[..., object], /, **params: object) -> object:
+        try:
+            return handler(**params)
+        except Exception as error:
+            if not isinstance(error, VaultError):  # the host shows the message, but not where it arose
+                tasks.failure(self._client.home, self._pi.host, error)
+            raise
 
     @property
     def _conversation(self) -> lifecycle.Conversation:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from vault_memory.base import limits
+from vault_memory.base.dates import timestamp
 from vault_memory.conversations.transcripts.jsonl import Record, string, table, tables
 
 _STORED_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
@@ -78,14 +79,9 @@ def timestamp_in(record: Record) -> str:
             moment = datetime.fromisoformat(value)
             if _STORED_TIMESTAMP.fullmatch(value):
                 return value
-            return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+            return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC), fixed_width=True)
         if isinstance(value, int | float):
-            return stamp(datetime.fromtimestamp(value / 1000, UTC))
+            return timestamp(datetime.fromtimestamp(value / 1000, UTC), fixed_width=True)
     except (ValueError, OverflowError, OSError):
         pass  # a message is worth keeping without its time
     return ""
-
-
-def stamp(moment: datetime) -> str:
-    """Return the stored form of a time, which sorts as text in chronological order."""
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
