@@ -12,8 +12,7 @@ from vault_memory.importers.items import NoteItem
 from vault_memory.store.format import document, fields
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry
-
-_PLACEHOLDER = re.compile(r"\{\{|<%")
+from vault_memory.store.format.metadata import PLACEHOLDER
 
 
 def parse(note: NoteItem) -> tuple[Document, str | None]:
@@ -62,7 +61,7 @@ def _with_keys(source: Document, values: Mapping[str, str]) -> bytes:
 
 def _is_template(note: NoteItem, source: Document) -> bool:
     folders = (name.casefold().strip("0123456789 ._-") for name in note.place[1:-1])
-    return "templates" in folders or bool(_PLACEHOLDER.search(source.front))
+    return "templates" in folders or bool(PLACEHOLDER.search(source.front))
 
 
 def _created(note: NoteItem) -> datetime:
