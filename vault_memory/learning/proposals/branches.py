@@ -54,7 +54,7 @@ def announcement(store: Store) -> str | None:
         return None
     verb, which = ("waits", "made") if len(proposals) == 1 else ("wait", "the oldest made")
     command = hints.command("review")
-    quoted = f"`{command}`" if " " in command else command
+    quoted = f"`{command}`" if " " in command else command  # a slash command needs no quotes
     return (
         f"{plural(len(proposals), 'memory proposal')} {verb} for review, "
         f"{which} {age(proposals[0].created)}. Run {quoted}."

@@ -77,10 +77,9 @@ def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Dec
         proposal = branches.find(store, proposal_id)
         chosen = proposal.select(numbers)
         records.add_to_set(store.vault.rejected, (change.fingerprint for change in chosen))
+        rejected = tuple(change.number for change in chosen)
         waiting = _remove_decided(transaction, proposal, chosen)
-        return Decision(
-            id=proposal.id, rejected=tuple(change.number for change in chosen), waiting=waiting, commit=None
-        )
+        return Decision(id=proposal.id, rejected=rejected, waiting=waiting, commit=None)
 
     return store.write(plan, hand_edits=False)
 
@@ -105,9 +104,9 @@ class _CoreSpace:
 
     def __init__(self, transaction: Transaction, config: Config) -> None:
         self._config = config
-        tallies = transaction.query(lambda view: view.catalog.folder_counts())
+        counts = transaction.query(lambda view: view.catalog.folder_counts())
         # A folder that is over its cap may stay so, but not grow.
-        self._free = {t.folder: max(0, caps.cap(t.folder, config)[0] - t.core_chars) for t in tallies}
+        self._free = {c.folder: max(0, caps.cap(c.folder, config)[0] - c.core_chars) for c in counts}
 
     def reserve(self, entries: Sequence[Entry], text: str | None) -> None:
         free = dict(self._free)
