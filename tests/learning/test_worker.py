@@ -39,7 +39,7 @@ def hanging(log):
         (Http(429), "HTTP 429"),
         (Http(500, '{"error": {"message": "overloaded"}}'), "HTTP 500: overloaded"),
         (Http(302, headers={"Location": "/elsewhere"}), "HTTP 302"),
-        (Http(200, "<html>"), "not a conversation completion"),
+        (Http(200, "<html>"), "not a chat completion"),
         (HANG, "timed out"),
         (ANSWER[:-3], "no complete JSON"),
         ("I would rather not.", "no complete JSON"),
@@ -116,14 +116,14 @@ def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(
 
 def test_pi_options_carry_the_settings(conversation, settings):
     settings('llmModelOverride = "a/b"\nllmThinkingOverride = "off"\nchildExtensionPaths = ["/x.js"]')
-    assert profile_for("pi").print_mode(conversation.events.config)[-6:] == [
+    assert profile_for("pi").print_mode(conversation.events.config)[-6:] == (
         "--model",
         "a/b",
         "--thinking",
         "off",
         "--extension",
         "/x.js",
-    ]
+    )
 
 
 def test_a_failed_direct_call_falls_back_to_the_hosts_command(home, vault, settings, model, tmp_path):
