@@ -1,7 +1,6 @@
 """Parsing a command line, with suggestions for a mistyped command or option."""
 
 import re
-from difflib import get_close_matches
 from itertools import takewhile
 
 import click
@@ -62,6 +61,8 @@ class FreeTextCommand(click.Command):
         names = (found[1] for word in takewhile("--".__ne__, args) if (found := _OPTION.fullmatch(word)))
         unknown = [name for name in names if name not in known]
         for name in unknown:
+            from difflib import get_close_matches  # kept out of a cold `search`
+
             if close := get_close_matches(name, known, n=1, cutoff=0.85):
                 ctx.fail(f"No such option: {name}. Did you mean {close[0]}? {_AS_TEXT}")
         return unknown
