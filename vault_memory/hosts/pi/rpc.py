@@ -13,9 +13,9 @@ from itertools import count
 from threading import Lock, Thread
 from typing import IO, Any
 
+from vault_memory.api.serialize import response
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import printable
-from vault_memory.scanner import redact
 
 Handlers = Mapping[str, Callable[..., object]]
 
@@ -75,7 +75,7 @@ class Channel:
                 answer = {"result": handlers[request["method"]](**request["params"])}
         except Exception as error:  # noqa: BLE001  (the host must get an answer)
             known = error if isinstance(error, VaultError) else VaultError.unexpected(error)
-            answer = {"error": printable(redact(str(known)))}
+            answer = {"error": printable(response(known)["error"])}  # `response` redacts secrets
         self._send({"id": request["id"], **answer})
 
     def _send(self, message: dict[str, object]) -> None:
