@@ -42,3 +42,35 @@ def test_a_rebuild_that_runs_out_of_time_says_so_and_resumes(vault, database, mo
         assert "being rebuilt" in vault.call("session_search", {"query": "medlar"})["warning"]
         assert len(Archive(vault._client.store).show("fork")[1]) == 3
     assert hits(vault, "medlar")[0]["session"] == "main"
+
+
+def index_settings(path):
+    with closing(sqlite3.connect(path)) as db:
+        return dict(db.execute("SELECT name, value FROM settings WHERE name IN ('index', 'index made')"))
+
+
+def test_the_first_release_still_takes_the_index_for_its_own(vault, database):
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("INSERT OR REPLACE INTO settings VALUES ('index', 'its own version')")
+    assert hits(vault, "medlar")
+    settings = index_settings(database)
+    assert settings["index"] == "its own version"
+    assert hits(vault, "quince")
+    assert index_settings(database) == settings
+
+
+def test_what_the_first_release_writes_later_is_redacted_and_indexed_again(vault, database):
+    assert hits(vault, "medlar")
+    settings, token = index_settings(database), "ghp_" + "k7Qm2Xv9Lp4Rt8Zc" * 2 + "w3Hn"
+    with closing(sqlite3.connect(database)) as db, db:  # as its indexer does
+        (number,) = db.execute("SELECT max(id) + 1 FROM messages").fetchone()
+        row = (number, "2026-03-05T12:00:00.000Z", f"Damsons are ripening, and the key is {token}")
+        db.execute("INSERT INTO messages VALUES (?, 1, 'late', 0, 9, 'user', ?, ?)", row)
+        sql = "INSERT INTO words (rowid, terms, asked, label) VALUES (?, ?, '', '')"
+        db.execute(sql, (number, f" damson {token[4:].lower()} "))
+    (hit,) = hits(vault, "ripen")
+    assert token not in hit["text"]
+    assert index_settings(database) == settings
+    with closing(sqlite3.connect(database)) as db:
+        blocks = b"".join(block for (block,) in db.execute("SELECT block FROM words_data"))
+    assert token[6:].lower().encode() not in blocks

@@ -98,7 +98,7 @@ def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
     key = stored.add("red apple")
     stored.reconcile()
     stored.reopen()
-    monkeypatch.setattr(checksums, "_FORMAT", 0)
+    monkeypatch.setattr(checksums, "INDEX_FORMAT", 0)
     assert stored.find("apple") == ["red apple"]
     assert stored.loaded == [key]
 
@@ -108,7 +108,7 @@ def test_unreadable_segments_are_reported_and_clearing_heals_them(stored):
     stored.reconcile()
     [path] = files(stored)
     path.write_bytes(b"another format")
-    checksums.Checksums(stored.directory).renew()
+    checksums.Checksums(stored.directory).save()
     stored.reopen()
     with pytest.raises(DamagedIndexError):
         stored.find("apple")

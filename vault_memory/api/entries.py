@@ -15,6 +15,7 @@ from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
 from vault_memory.search.language.highlight import highlights
+from vault_memory.search.language.passage import Excerpt
 from vault_memory.store import projects
 from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry
 from vault_memory.store.read.catalog import Scope
@@ -27,6 +28,7 @@ __all__ = [
     "Entry",
     "EntryChange",
     "EntrySelector",
+    "Excerpt",
     "excerpt",
     "highlights",
     "is_elsewhere",

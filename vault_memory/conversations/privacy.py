@@ -20,14 +20,14 @@ MESSAGE_CHARS = 102_400
 
 @dataclass(frozen=True)
 class ConversationOrigin:
-    """Where a conversation was held and where its transcript lies."""
+    """The working folder and project of a conversation, and the path of its transcript."""
 
     cwd: str
     project: str | None
     path: str | None
 
     def labels(self) -> set[str]:
-        """The project and every folder that the conversation belongs to."""
+        """Return a label for the project and for every folder that the conversation belongs to."""
         places = [PurePath(place) for place in (self.cwd, self.path) if place]
         folders = {f"folder {folder}" for place in places for folder in (place, *place.parents)}
         return folders | ({project_label(self.project)} if self.project else set())
@@ -38,7 +38,7 @@ def project_label(name: str) -> str:
 
 
 def folder_labels(folder: str) -> set[str]:
-    """Hosts record either the path as typed or the one that its links lead to."""
+    """Return labels for the path as typed and with its links resolved, since hosts record either."""
     path = expanded(folder)
     return {f"folder {os.path.abspath(path)}", f"folder {os.path.realpath(path)}"}  # noqa: PTH100
 
@@ -54,8 +54,8 @@ class Policy:
     @cached_property
     def excluded_labels(self) -> set[str]:
         labels: set[str] = set()
-        for entry in filter(None, map(str.strip, self.exclusions or ())):
-            bare = entry.removesuffix("**").removesuffix("*").rstrip("/\\") or os.sep
+        for pattern in filter(None, map(str.strip, self.exclusions or ())):
+            bare = pattern.removesuffix("**").removesuffix("*").rstrip("/\\") or os.sep
             if bare.startswith("~") or "/" in bare or os.sep in bare:
                 # A relative folder must not depend on where the command happens to run.
                 labels |= folder_labels(bare if bare.startswith("~") else str(Path.home() / bare))
@@ -67,14 +67,14 @@ class Policy:
         return ConversationOrigin(header.cwd, self.project_of(header.cwd) if header.cwd else None, path)
 
     def excludes(self, origin: ConversationOrigin) -> bool:
-        """A transcript that lost its header could be from anywhere, so any exclusion covers it."""
         if not self.excluded_labels:
             return False
         labels = origin.labels() | {project_label(PurePath(origin.cwd).name)}
+        # A transcript that lost its header could be from anywhere, so any exclusion covers it.
         return not origin.cwd or not labels.isdisjoint(self.excluded_labels)
 
     def stored(self, text: str) -> str:
-        """Text as it may be kept. It is cut after redaction, since half a secret might not be recognised."""
+        """Return the text to store. It is redacted before it is cut, since half a secret might be missed."""
         return redact(text[: 2 * MESSAGE_CHARS], self.allowed)[:MESSAGE_CHARS]
 
 
@@ -105,39 +105,39 @@ class Forgotten:
             return {}
         except OSError as error:
             raise VaultError(f"Cannot read {self.path}: {error.strerror}. Fix its permissions.") from error
-        return {mark: time for mark, _, time in (line.partition(" ") for line in lines)}
+        return {key: time for key, _, time in (line.partition(" ") for line in lines)}
 
     def covers(self, header: Header, origin: ConversationOrigin) -> bool:
-        """Forgetting a project or folder covers the conversations begun by then, not later ones."""
+        """Return whether a conversation was forgotten, alone or because its project or folder was later."""
         if not self._times:
             return False
-        times = (self._times.get(_mark(label)) for label in origin.labels())
-        return _mark(f"session {header.session}") in self._times or any(
+        times = (self._times.get(_hashed(label)) for label in origin.labels())
+        return _hashed(f"session {header.session}") in self._times or any(
             time and header.started <= time for time in times
         )
 
     def covers_copy(self, fingerprint: int) -> bool:
-        return bool(self._times) and _mark(f"message {fingerprint}") in self._times
+        return bool(self._times) and _hashed(f"message {fingerprint}") in self._times
 
     def add(
         self, sessions: Iterable[str], fingerprints: Iterable[int], labels: Iterable[str], now: str
     ) -> None:
-        marks = [_mark(f"session {session}") for session in sessions]
-        marks += (_mark(f"message {fingerprint}") for fingerprint in fingerprints)
-        marks += (f"{_mark(label)} {now}" for label in labels)
+        lines = [_hashed(f"session {session}") for session in sessions]
+        lines += (_hashed(f"message {fingerprint}") for fingerprint in fingerprints)
+        lines += (f"{_hashed(label)} {now}" for label in labels)
         with self.path.open("ab") as file:
             self.path.chmod(0o600)
             # The newline comes first so that a line torn by a crash cannot swallow the next.
-            file.write("".join(f"\n{mark}" for mark in marks).encode())
+            file.write("".join(f"\n{line}" for line in lines).encode())
             file.flush()
             os.fsync(file.fileno())
         self.refresh()
 
 
 def digest(text: str) -> bytes:
-    """Stands for a name that must be recognised but not kept."""
+    """Hash a name that must be recognised later but not stored."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:12]
 
 
-def _mark(name: str) -> str:
+def _hashed(name: str) -> str:
     return digest(name).hex()

@@ -6,9 +6,11 @@ Keys are fingerprints of content, so a record is never updated: it is there or i
 import shutil
 from collections.abc import Callable, Collection, Iterable, Set
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_memory.search.language.expansion import with_plain_retry
 from vault_memory.search.language.query import parse
 from vault_memory.search.ranking import rank
 from vault_memory.search.ranking.meaning import Meaning
@@ -23,38 +25,35 @@ __all__ = ["DamagedIndexError", "Match", "Meaning", "Record", "SearchIndex"]
 
 
 class SearchIndex:
-    """Callers of `reconcile` and `clear` take turns, across processes too. Searches need no lock."""
+    """`reconcile` and `clear` need a lock that covers other processes too. Searches need none."""
 
     def __init__(self, directory: Path | None) -> None:
         """With no directory, the index lives in memory."""
         self._directory = directory
-        self._seal = Checksums(directory) if directory else None
+        self._checksums = Checksums(directory) if directory else None
         self._state: str | None = None
         self._engine: WhooshIndex | None = None
         self._snapshot = Snapshot([], frozenset())
 
     def reconcile(self, keys: Set[int], load: Callable[[Collection[int]], Iterable[Record]]) -> None:
-        """Hold exactly these keys, loading only the missing ones. Raises OSError if the disk refuses."""
+        """Make the index hold exactly these keys, loading only the missing ones. May raise OSError."""
         engine = self._current()
         if engine.keys != keys:
             self._engine = None  # until the update has succeeded
             engine.update(engine.keys - keys, load(keys - engine.keys))
-            self._engine, self._state = engine, self._seal.renew() if self._seal else None
+            self._engine, self._state = engine, self._checksums.save() if self._checksums else None
         if self._snapshot.segments != engine.segments or self._snapshot.keys != keys:
             self._snapshot = Snapshot(engine.segments, keys)
 
     def search(
         self, query: str, *, among: Set[int] | None, limit: int, now: datetime, near: Meaning | None = None
     ) -> list[Match]:
-        """The best matches first. `among` names the keys that may match; None means all."""
-        parsed, snapshot = parse(query), self._snapshot
-        matches = rank.search(snapshot, parsed, among, limit, now, near)
-        if not matches and parsed.has_operators:
-            return rank.search(snapshot, parsed.plain(), among, limit, now, near)
-        return matches
+        """Return the best matches first. `among` has the keys that may match, or is None for all."""
+        search = partial(rank.search, self._snapshot, among=among, limit=limit, now=now, near=near)
+        return with_plain_retry(parse(query), search)[1]
 
     def related(self, text: str, *, among: Set[int] | None, limit: int) -> list[Match]:
-        """The records that share most with a text of any length, read as plain words."""
+        """Return the records that share most words with a text of any length."""
         return rank.related(self._snapshot, text, among, limit)
 
     def clear(self) -> None:
@@ -64,18 +63,18 @@ class SearchIndex:
             shutil.rmtree(self._directory, ignore_errors=True)
 
     def _current(self) -> "WhooshIndex":
-        """Catch up with other processes, and start afresh if the files are missing, damaged or outdated."""
-        from vault_memory.search.storage.whoosh_index import WhooshIndex
+        """Load the changes of other processes, or start a new index if the files are missing or damaged."""
+        from vault_memory.search.storage.whoosh_index import WhooshIndex  # about 70 ms
 
-        if not (self._directory and self._seal):
+        if not (self._directory and self._checksums):
             self._engine = self._engine or WhooshIndex(None, create=True)
             return self._engine
-        state = self._seal.intact()
+        state = self._checksums.verify()
         if state is None:
             self.clear()
             self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._engine = WhooshIndex(self._directory, create=True)
-            state = self._seal.renew()
+            state = self._checksums.save()
         elif self._engine is None:
             self._engine = WhooshIndex(self._directory, create=False)
         elif state != self._state:

@@ -65,7 +65,8 @@ def test_a_passage_is_named_by_its_note_and_section(vault):
 )
 def test_a_passage_is_within_its_width_and_never_empty(pieces, width):
     text = "".join(pieces)
-    start, end = best_passage(text, "kiwi 数据", width)
+    found = best_passage(text, "kiwi 数据", width)
+    start, end = found.start, found.end
     assert 0 <= start <= end <= len(text)
     assert bool(text) <= end - start <= width
 

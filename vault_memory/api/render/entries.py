@@ -6,9 +6,9 @@ from urllib.parse import quote
 from vault_memory.base.dates import age, day
 from vault_memory.base.text import escape_fence_tags, one_line, plural
 from vault_memory.memory.entries import excerpt
-from vault_memory.memory.entries.excerpt import Excerpt
 from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
+from vault_memory.search.language.passage import Excerpt
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.layout import chosen_name
 

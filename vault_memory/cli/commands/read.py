@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api import entries
-from vault_memory.api.entries import Entry, EntryFilter, excerpt, highlights, is_elsewhere
+from vault_memory.api.entries import Entry, EntryFilter, Excerpt, excerpt, highlights, is_elsewhere
 from vault_memory.api.render.table import columns, table
 from vault_memory.api.serialize import to_json
 from vault_memory.base.dates import age, day
@@ -105,7 +105,7 @@ def _place(entry: Entry) -> str:
 
 def _title(entry: Entry) -> list[str]:
     """Return the entry's title or descriptive file name, unless its first line repeats that."""
-    caption = excerpt.caption(entry, excerpt.Excerpt(entry.text, 0, len(entry.text)))
+    caption = excerpt.caption(entry, Excerpt(entry.text, 0, len(entry.text)))
     return [caption] if caption else []
 
 

@@ -1,13 +1,13 @@
-"""Erases conversations from the database, and sees to it that they are never read again."""
+"""Erases conversations from the database, and makes sure that they are never indexed again."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from vault_memory.base.dates import now, timestamp
+from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.schema import remember, setting, span, value
+from vault_memory.conversations.database.schema import set_setting, setting, span, stored_time, value
 from vault_memory.conversations.database.writer import ConversationRow, Writer, conversations, transaction
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
@@ -18,7 +18,7 @@ from vault_memory.conversations.transcripts.jsonl import opened
 
 @dataclass(frozen=True)
 class ForgetRequest:
-    """What to forget: one conversation by its id, or those with any of these labels (`Origin.labels`)."""
+    """What to forget: one conversation by its id, or those whose origin has any of these labels."""
 
     session: str | None = None
     labels: frozenset[str] = frozenset()
@@ -52,7 +52,7 @@ def forget(
             raise VaultError(
                 "No conversation matches. `vault-memory sessions show` lists those that are known."
             )
-        forgotten.add(sessions, fingerprints, request.labels, timestamp(now(), fixed_width=True))
+        forgotten.add(sessions, fingerprints, request.labels, stored_time(now()))
         messages = _erase(writer, forgotten)
     return Erasure(len(sessions), messages, _compact(db))
 
@@ -70,13 +70,13 @@ def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
 
 
 def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> dict[int, str]:
-    """Give the new text of each message that `clean` changes."""
+    """Return the new text of each message that `clean` changes."""
     messages = db.execute("SELECT id, text FROM messages")
     return {number: cleaned for number, text in messages if (cleaned := clean(text)) != text}
 
 
 def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
-    """Pass every message through `clean`, leaving no trace of what it removes. Gives warnings."""
+    """Pass every message through `clean`, leaving no trace of what it removes. Return warnings."""
     fts.prepare(db)
     cleaned = redactions(db, clean)
     with transaction(db) as writer:
@@ -90,24 +90,24 @@ def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
 
 
 def _erase(writer: Writer, forgotten: Forgotten) -> int:
-    """Delete whatever the list covers, and count the messages."""
+    """Delete everything that was forgotten, and return the number of messages."""
     db = writer.db
     before = value(db, "SELECT count(*) FROM messages")
     for found in conversations(db):
         if forgotten.covers(found.header, found.origin):
             writer.remove(found.id)
         elif found.header.forked:
-            held = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
-            for message in [number for number, fingerprint in held if forgotten.covers_copy(fingerprint)]:
+            rows = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
+            for message in [number for number, fingerprint in rows if forgotten.covers_copy(fingerprint)]:
                 writer.unindex(message, message)
                 db.execute("DELETE FROM messages WHERE id = ?", (message,))
     fts.scrub(db)
-    remember(db, "forgotten", str(forgotten.size))
+    set_setting(db, "forgotten", str(forgotten.size))
     return int(before - value(db, "SELECT count(*) FROM messages"))
 
 
 def _compact(db: sqlite3.Connection) -> list[str]:
-    """Rewrite the file and empty its log, since both keep deleted bytes. Gives warnings."""
+    """Rewrite the file and empty its log, since both keep deleted bytes. Return warnings."""
     db.execute("VACUUM")
     if value(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
         return ["Another process is reading the database. Its log keeps old text until that process is done."]
@@ -116,8 +116,8 @@ def _compact(db: sqlite3.Connection) -> list[str]:
 
 def _own_fingerprints(db: sqlite3.Connection, conversation: ConversationRow) -> list[int]:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
-    held = db.execute(sql, span(conversation.id))
-    return [fingerprint for sent, fingerprint in held if not _inherited(sent, conversation.header)]
+    rows = db.execute(sql, span(conversation.id))
+    return [fingerprint for sent, fingerprint in rows if not _inherited(sent, conversation.header)]
 
 
 def _on_disk(request: ForgetRequest, scan: TranscriptScan, policy: Policy) -> Iterator[tuple[str, set[int]]]:
@@ -127,12 +127,15 @@ def _on_disk(request: ForgetRequest, scan: TranscriptScan, policy: Policy) -> It
                 opening = reader.opening(file, found.path)
                 if opening and request.covers(header := opening.header, policy.origin(header, found.path)):
                     batches = reader.batches(file, reader.Cursor())
-                    said = (turn.message for batch in batches for turn in batch.turns)
-                    yield header.session, {m.fingerprint for m in said if not _inherited(m.timestamp, header)}
+                    messages = (turn.message for batch in batches for turn in batch.turns)
+                    yield (
+                        header.session,
+                        {m.fingerprint for m in messages if not _inherited(m.timestamp, header)},
+                    )
         except OSError:
             continue  # what cannot be read cannot be indexed either
 
 
 def _inherited(sent: str, header: Header) -> bool:
-    """A message older than its fork is the parent's, which forgetting the fork leaves alone."""
+    """Return whether a fork copied the message from its parent. Forgetting the fork spares such messages."""
     return header.forked and sent < header.started

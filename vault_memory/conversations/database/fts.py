@@ -1,4 +1,9 @@
-"""The full-text index. It is derived from the stored messages, and rebuilt when the rules change."""
+"""The full-text index. It is derived from the stored messages, and rebuilt when the rules change.
+
+After an upgrade, a server of the first release may still use the same file. Both share one index, so that
+neither rebuilds the other's and whatever one erases is gone for both. That release knows nothing of the table
+`outdated`, so triggers list there each message that it writes, to be redacted and indexed again.
+"""
 
 import json
 import sqlite3
@@ -8,7 +13,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from vault_memory.base.text import sentences
-from vault_memory.conversations.database.schema import remember, setting, value, writing
+from vault_memory.conversations.database.schema import set_setting, setting, value, writing
 from vault_memory.conversations.privacy import Policy
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.search.language import word_forms
@@ -16,30 +21,41 @@ from vault_memory.search.language.analysis import ANALYSER_VERSION, terms
 from vault_memory.search.language.query import Phrase
 
 SIZE_MARKS = {"#long": 150, "#huge": 600}
-"""Terms that no text yields, given to messages of more than so many terms."""
+"""Terms that no text can produce, which mark the messages of more than so many terms."""
 
-_VERSION = f"layout 3, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+_VERSION = f"layout 4, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+# The first release rebuilds the index unless the setting "index" has this value.
+_FIRST_RELEASE = "layout 1, analyser 2, scanner 3eae50d9041a6d99"
 _REBUILD_MESSAGES = 500
 
-# The analyser has already made the terms, so FTS5 only has to split them at spaces.
-# `forms` has the stems of languages other than English, which no other term looks like.
+# The analyser has already made the terms, so FTS5 only has to split them at spaces. `forms` has the stems of
+# languages other than English. Only the first release uses `label` and reads `unindexed`, which lists the
+# messages that have no row in `words`.
 _TABLES = (
-    "DROP TABLE IF EXISTS words",
-    "DROP TABLE IF EXISTS vocabulary",
-    "DROP TABLE IF EXISTS languages",
-    "DROP TABLE IF EXISTS unindexed",
+    *(
+        f"DROP TABLE IF EXISTS {name}"
+        for name in ("words", "vocabulary", "languages", "unindexed", "outdated")
+    ),
     """CREATE VIRTUAL TABLE words USING fts5(
-        terms, forms, asked UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
+        terms, forms, asked UNINDEXED, label UNINDEXED, columnsize=0, tokenize="ascii tokenchars '+#.-'"
     )""",
     "CREATE TABLE vocabulary (term TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE languages (name TEXT PRIMARY KEY) WITHOUT ROWID",
     "CREATE TABLE unindexed (id INTEGER PRIMARY KEY)",
+    "CREATE TABLE outdated (id INTEGER PRIMARY KEY)",
     "INSERT INTO unindexed SELECT id FROM messages",
+    "INSERT INTO outdated SELECT id FROM messages",
+    *(
+        f"""CREATE TRIGGER IF NOT EXISTS outdated_by_{event} AFTER {event} ON messages
+        BEGIN INSERT OR IGNORE INTO outdated VALUES (new.id); END"""
+        for event in ("insert", "update")
+    ),
+    f"INSERT OR IGNORE INTO settings VALUES ('index', '{_FIRST_RELEASE}')",
 )
 
 
-class Analysed(NamedTuple):
-    """A message as the index has it. In `terms` and `asked`, each term stands between spaces."""
+class IndexedMessage(NamedTuple):
+    """A message as the index has it. In `terms` and `asked`, each term has a space on both sides."""
 
     terms: str
     asked: str  # the terms that it uses only in questions
@@ -48,13 +64,18 @@ class Analysed(NamedTuple):
 
 def prepare(db: sqlite3.Connection) -> None:
     """Start a new index if this one was built by other rules. `rebuild_some` then fills it."""
-    if setting(db, "index") != _VERSION:
+
+    def is_current() -> bool:
+        # With the time, the setting no longer matches once another release has recreated the tables.
+        return setting(db, "index rules") == f"{_VERSION}, made {created(db)}"
+
+    if not is_current():
         with writing(db):
-            if setting(db, "index") != _VERSION:
+            if not is_current():
                 for statement in _TABLES:
                     db.execute(statement)
-                remember(db, "index", _VERSION)
-                remember(db, "index made", str(time.time()))
+                set_setting(db, "index made", str(time.time()))
+                set_setting(db, "index rules", f"{_VERSION}, made {created(db)}")
 
 
 def created(db: sqlite3.Connection) -> str | None:
@@ -62,100 +83,113 @@ def created(db: sqlite3.Connection) -> str | None:
     return setting(db, "index made")
 
 
+def outdated(db: sqlite3.Connection) -> set[int]:
+    """Return the messages that wait for `rebuild_some`. They may hold a secret that older rules missed."""
+    return set(ids(db, "SELECT id FROM outdated"))
+
+
 def backlog(db: sqlite3.Connection) -> int:
-    return int(value(db, "SELECT count(*) FROM unindexed"))
+    return int(value(db, "SELECT count(*) FROM outdated"))
 
 
 def rebuild_some(db: sqlite3.Connection, policy: Policy) -> bool:
-    """Redact and index some stored messages by today's rules. False when none was waiting."""
-    if value(db, "SELECT 1 FROM unindexed") is None:
+    """Redact and index a batch of outdated messages. Return False if there were none."""
+    if value(db, "SELECT 1 FROM outdated") is None:
         return False
     with writing(db):
-        rows = db.execute(
-            "SELECT id, copy, text FROM unindexed LEFT JOIN messages USING (id) ORDER BY id LIMIT ?",
-            (_REBUILD_MESSAGES,),
-        ).fetchall()
-        texts = {number: policy.stored(text) for number, _, text in rows if text}
-        changed = [(texts[number], number) for number, _, text in rows if text and texts[number] != text]
-        db.executemany("UPDATE messages SET text = ? WHERE id = ?", changed)
-        db.executemany("DELETE FROM unindexed WHERE id = ?", (row[:1] for row in rows))
-        add(db, {number: texts[number] for number, copy, text in rows if text and not copy})
+        sql = """
+            SELECT id, copy, text, id NOT IN unindexed FROM outdated LEFT JOIN messages USING (id)
+            ORDER BY id LIMIT ?
+        """
+        texts, leaked = {}, False
+        for number, copy, text, was_indexed in db.execute(sql, (_REBUILD_MESSAGES,)).fetchall():
+            if text and (redacted := policy.stored(text)) != text:
+                db.execute("UPDATE messages SET text = ? WHERE id = ?", (redacted, number))
+                leaked |= was_indexed
+            remove(db, number, number)
+            if text and not copy:
+                texts[number] = redacted
+        add(db, texts)
+        if leaked:
+            scrub(db)
     return True
 
 
 def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
     """Index messages by id. FTS5 is far faster when they come together and in order."""
-    seen: set[str] = set()
-    spoken: set[str] = set()
+    vocabulary: set[str] = set()
+    seen_languages: set[str] = set()
     rows = []
     for number, text in sorted(texts.items()):
         found = terms(text)
-        seen.update(found)
+        vocabulary.update(found)
         detected = word_forms.detect(text)
-        spoken.update(detected or ())
+        seen_languages.update(detected or ())
         forms = " ".join(dict.fromkeys(word_forms.forms(text, detected)))
         sizes = [mark for mark, size in SIZE_MARKS.items() if len(found) > size]
         rows.append((number, " ".join(["", *found, *sizes, ""]), forms, _only_asked(text, found)))
-    db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, seen)))
-    db.executemany("INSERT OR IGNORE INTO languages VALUES (?)", zip(spoken))
+    db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, vocabulary)))
+    db.executemany("INSERT OR IGNORE INTO languages VALUES (?)", zip(seen_languages))
     db.executemany("INSERT INTO words (rowid, terms, forms, asked) VALUES (?, ?, ?, ?)", rows)
 
 
 def postpone(db: sqlite3.Connection, messages: Iterable[int]) -> None:
-    """Have `rebuild_some` index stored messages, which it redacts by today's rules first."""
+    """Record that these changed messages have no row in the index. `rebuild_some` adds them."""
     db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", zip(messages))
+
+
+def mark_current(db: sqlite3.Connection, first: int, last: int) -> None:
+    """Record that the messages in this range of ids need no rebuild."""
+    db.execute("DELETE FROM outdated WHERE id BETWEEN ? AND ?", (first, last))
 
 
 def remove(db: sqlite3.Connection, first: int, last: int) -> None:
     db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, last))
     db.execute("DELETE FROM unindexed WHERE id BETWEEN ? AND ?", (first, last))
+    mark_current(db, first, last)
 
 
 def scrub(db: sqlite3.Connection) -> None:
     """Drop the terms of removed messages, which FTS5 otherwise keeps in its segments."""
     db.execute("INSERT INTO words (words) VALUES ('rebuild')")
-    db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.living USING fts5vocab(main, words, row)")
-    db.execute("DELETE FROM vocabulary WHERE term NOT IN (SELECT term FROM living)")
+    db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.live_terms USING fts5vocab(main, words, row)")
+    db.execute("DELETE FROM vocabulary WHERE term NOT IN (SELECT term FROM live_terms)")
 
 
-def holding(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> set[int]:
-    return set(holding_any(db, phrases))
-
-
-def holding_any(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> list[int]:
-    """The ids, in order, of the messages that hold any of the phrases."""
+def with_any(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> list[int]:
+    """Return the ids, in order, of the messages that have any of the phrases."""
     return _matching(db, " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases))
 
 
-def holding_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
-    """The ids, in order, of the messages that hold every term."""
+def with_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
+    """Return the ids, in order, of the messages that have every term."""
     return _matching(db, " AND ".join(f'"{term}"' for term in wanted))
 
 
-def holding_literally(db: sqlite3.Connection, symbols: str) -> list[int]:
-    """The ids, in order, of the messages with this very text. It reads them all: symbols are not terms."""
+def with_literal(db: sqlite3.Connection, symbols: str) -> list[int]:
+    """Return the ids, in order, of the messages with this text. Symbols are not indexed, so it reads all."""
     return sorted(ids(db, "SELECT id FROM messages WHERE NOT copy AND instr(text, ?)", symbols))
 
 
-def spoken_languages(db: sqlite3.Connection) -> list[str]:
-    """The languages that were detected in any message."""
+def languages(db: sqlite3.Connection) -> list[str]:
+    """Return the languages that were detected in any message."""
     return [name for (name,) in db.execute("SELECT name FROM languages")]
 
 
 def ids(db: sqlite3.Connection, select: str, *parameters: object) -> list[int]:
-    """The `id` column of a query. One JSON array crosses into Python several times faster than rows."""
+    """Return the `id` column of a query. One JSON array reaches Python several times faster than rows."""
     found: list[int] = json.loads(value(db, f"SELECT json_group_array(id) FROM ({select})", *parameters))
     return found
 
 
-def analysed(db: sqlite3.Connection, messages: Iterable[int]) -> dict[int, Analysed]:
+def read(db: sqlite3.Connection, messages: Iterable[int]) -> dict[int, IndexedMessage]:
     sql = "SELECT words.rowid, terms, asked FROM json_each(?) CROSS JOIN words ON words.rowid = value"
     rows = db.execute(sql, (json.dumps(sorted(messages)),))
-    return {number: Analysed(text, asked, text.count(" ")) for number, text, asked in rows}
+    return {number: IndexedMessage(text, asked, text.count(" ")) for number, text, asked in rows}
 
 
-def starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
-    """The indexed terms that begin with `prefix`, of those made of letters alone."""
+def terms_starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
+    """Return the indexed terms that begin with `prefix` and consist of letters alone."""
     select = "SELECT term FROM vocabulary WHERE term BETWEEN ? AND ? LIMIT ?"
     joined = value(
         db, f"SELECT group_concat(term, ' ') FROM ({select})", prefix, prefix + "\U0010ffff", limit
@@ -164,12 +198,12 @@ def starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list[str]:
 
 
 def _matching(db: sqlite3.Connection, match: str) -> list[int]:
-    """Terms hold no quotation marks, so nothing in a query can become FTS5 syntax."""
+    # Terms contain no quotation marks, so nothing in a query can become FTS5 syntax.
     return sorted(ids(db, "SELECT rowid AS id FROM words WHERE words MATCH ?", match)) if match else []
 
 
 def _only_asked(text: str, found: list[str]) -> str:
-    """The terms that a message uses in questions and nowhere else."""
+    """Return the terms that a message uses in questions and nowhere else."""
     if "?" not in text and "？" not in text:
         return ""
     asked = terms(" ".join(part for part in sentences(text) if part.endswith(("?", "？"))))

@@ -1,4 +1,4 @@
-"""Brings the database up to date with transcripts, in short transactions that any process can resume."""
+"""Updates the database from transcripts, in short transactions that any process can resume."""
 
 import sqlite3
 import time
@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from vault_memory.base.progress import Progress, silent
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database import writer as rows
+from vault_memory.conversations.database.writer import Writer, conversations, transaction
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, digest
 from vault_memory.conversations.transcripts import reader
 from vault_memory.conversations.transcripts.discovery import FileStat, TranscriptScan
@@ -36,8 +36,6 @@ _TRANSACTION_FILES = 200
 
 @dataclass
 class IndexReport:
-    """What one run did."""
-
     files: int = 0  # transcripts found
     unchanged: int = 0
     conversations: int = 0  # new ones
@@ -48,36 +46,36 @@ class IndexReport:
 
 
 @dataclass(frozen=True)
-class _Place:
-    """A row of `files`."""
+class _Position:
+    """How far a transcript has been read: a row of `files`."""
 
     conversation: int | None = None
     cursor: Cursor = field(default_factory=Cursor)
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _Chunk:
     """Part of one file, read and redacted outside the lock."""
 
     found: FileStat
-    after: Cursor  # what the database must still say for this piece to be next
+    after: Cursor  # the chunk is written only if the stored cursor is still this one
     batch: MessageBatch
     texts: list[str] = field(default_factory=list)
     source: tuple[Header, ConversationOrigin] | None = None  # None for a file that is left out
     restart: bool = False  # the file is new or was rewritten
 
 
-class _Bar:
+class _ProgressBar:
     """Shows progress in hundredths of the bytes, since one file may be most of the work."""
 
     def __init__(self, progress: Progress, total: int) -> None:
         self._steps = iter(progress(range(100), "Indexing conversations"))
         self._total, self._finished, self._shown = max(total, 1), 0, 0
 
-    def advance(self, group: list[_Piece]) -> None:
-        self._finished += sum(piece.found.size for piece in group if piece.batch.last)
-        begun = 0 if group[-1].batch.last else group[-1].batch.cursor.offset
-        self._take(100 * (self._finished + begun) // self._total - self._shown)
+    def advance(self, group: list[_Chunk]) -> None:
+        self._finished += sum(chunk.found.size for chunk in group if chunk.batch.last)
+        partial = 0 if group[-1].batch.last else group[-1].batch.cursor.offset
+        self._take(100 * (self._finished + partial) // self._total - self._shown)
 
     def close(self) -> None:
         self._take(101)
@@ -87,21 +85,21 @@ class _Bar:
 
 
 class Indexer:
-    """One run."""
+    """Makes one pass over a scan of the transcripts."""
 
     def __init__(self, db: sqlite3.Connection, policy: Policy, forgotten: Forgotten) -> None:
         self.db, self.policy, self.forgotten = db, policy, forgotten
         self.report = IndexReport()
 
-    def run(self, sweep: TranscriptScan, deadline: float, progress: Progress = silent) -> IndexReport:
+    def run(self, scan: TranscriptScan, deadline: float, progress: Progress = silent) -> IndexReport:
         """Read what has changed, newest first, until the deadline on `time.monotonic`."""
         self.forgotten.refresh()
-        changed = self._changed(sweep)
-        self.report.files, self.report.remaining = len(sweep.files), len(changed)
-        self.report.unchanged = len(sweep.files) - len(changed)
-        self.report.skipped += {"unreadable_files": sweep.unreadable}
-        bar = _Bar(progress, sum(found.size for found in changed))
-        for group in _grouped((piece for found in changed for piece in self._pieces(found)), deadline):
+        changed = self._changed(scan)
+        self.report.files, self.report.remaining = len(scan.files), len(changed)
+        self.report.unchanged = len(scan.files) - len(changed)
+        self.report.skipped += {"unreadable_files": scan.unreadable}
+        bar = _ProgressBar(progress, sum(found.size for found in changed))
+        for group in _grouped((chunk for found in changed for chunk in self._chunks(found)), deadline):
             self._write(group)
             bar.advance(group)
         bar.close()
@@ -110,16 +108,16 @@ class Indexer:
         self.report.backlog = fts.backlog(self.db)
         return self.report
 
-    def _changed(self, sweep: TranscriptScan) -> list[FileStat]:
+    def _changed(self, scan: TranscriptScan) -> list[FileStat]:
         known = set(self.db.execute("SELECT key, modified, size FROM files"))
-        return [found for found in sweep.files if (digest(found.path), *found[:2]) not in known]
+        return [found for found in scan.files if (digest(found.path), *found[:2]) not in known]
 
-    def _place(self, path: str) -> _Place:
+    def _position(self, path: str) -> _Position:
         sql = "SELECT conversation, offset, line, seal, tip, branched FROM files WHERE key = ?"
         row = self.db.execute(sql, (digest(path),)).fetchone()
-        return _Place(row[0], Cursor(*row[1:])) if row else _Place()
+        return _Position(row[0], Cursor(*row[1:])) if row else _Position()
 
-    def _pieces(self, found: FileStat) -> Iterator[_Piece]:
+    def _chunks(self, found: FileStat) -> Iterator[_Chunk]:
         try:
             with opened(found.path) as file:
                 yield from self._read(file, found)
@@ -127,24 +125,24 @@ class Indexer:
             self.report.skipped["unreadable_files"] += 1
             self.report.remaining -= 1
 
-    def _read(self, file: BinaryIO, found: FileStat) -> Iterator[_Piece]:
-        place = self._place(found.path)
-        after = place.cursor
+    def _read(self, file: BinaryIO, found: FileStat) -> Iterator[_Chunk]:
+        position = self._position(found.path)
+        after = position.cursor
         source = self._source(file, found.path)
         if isinstance(source, str):
-            yield _Piece(found, after, MessageBatch(skipped=Counter([source]), cursor=after, last=True))
+            yield _Chunk(found, after, MessageBatch(skipped=Counter([source]), cursor=after, last=True))
             return
-        restart = place.conversation is None or not reader.continues(file, after)
+        restart = position.conversation is None or not reader.continues(file, after)
         for batch in reader.batches(file, Cursor() if restart else after):
             texts = [self.policy.stored(turn.message.text) for turn in batch.turns]
             if restart and not texts and not batch.last:
                 self.report.skipped += batch.skipped
                 continue
-            yield _Piece(found, after, batch, texts, source, restart)
+            yield _Chunk(found, after, batch, texts, source, restart)
             after, restart = batch.cursor, False
 
     def _source(self, file: BinaryIO, path: str) -> tuple[Header, ConversationOrigin] | str:
-        """Whose conversation this is, or why it is left out."""
+        """Return the conversation's header and origin, or else a key of `SKIP_REASONS`."""
         opening = reader.opening(file, path)
         if opening is None:
             return "unknown_files"
@@ -157,54 +155,54 @@ class Indexer:
             "forgotten_files" if self.forgotten.covers(opening.header, origin) else (opening.header, origin)
         )
 
-    def _write(self, group: list[_Piece]) -> None:
-        with rows.transaction(self.db) as writer:
-            self.forgotten.refresh()  # under the lock, so that a `forget` since the reading is obeyed
-            for piece in group:
-                place = self._place(piece.found.path)
-                if place.cursor != piece.after:  # another process is reading the same file
-                    done = place.cursor.offset >= piece.batch.cursor.offset
-                    self.report.remaining -= piece.batch.last and done
+    def _write(self, group: list[_Chunk]) -> None:
+        with transaction(self.db) as writer:
+            self.forgotten.refresh()  # under the lock, in case of a `forget` since the file was read
+            for chunk in group:
+                position = self._position(chunk.found.path)
+                if position.cursor != chunk.after:  # another process is reading the same file
+                    done = position.cursor.offset >= chunk.batch.cursor.offset
+                    self.report.remaining -= chunk.batch.last and done
                     continue
-                if not (piece.source and self.forgotten.covers(*piece.source)):
-                    self._record(piece, self._store(writer, piece, place))
-                self.report.remaining -= piece.batch.last
+                if not (chunk.source and self.forgotten.covers(*chunk.source)):
+                    self._save_position(chunk, self._store(writer, chunk, position))
+                self.report.remaining -= chunk.batch.last
 
-    def _store(self, writer: rows.Writer, piece: _Piece, place: _Place) -> _Place:
-        self.report.skipped += piece.batch.skipped
-        if piece.source is None or (piece.restart and not piece.texts):
-            return place  # a file that was emptied or overwritten does not take its conversation with it
-        header, origin = piece.source
-        turns = list(zip(piece.batch.turns, piece.texts, strict=True))
+    def _store(self, writer: Writer, chunk: _Chunk, position: _Position) -> _Position:
+        self.report.skipped += chunk.batch.skipped
+        if chunk.source is None or (chunk.restart and not chunk.texts):
+            return position  # the conversation stays even if its file was emptied or overwritten
+        header, origin = chunk.source
+        turns = list(zip(chunk.batch.turns, chunk.texts, strict=True))
         if header.forked:
             turns = [pair for pair in turns if not self.forgotten.covers_copy(pair[0].message.fingerprint)]
-        if piece.restart:
-            self.report.conversations += not rows.conversations(self.db, "session = ?", header.session)
-            if place.conversation:
-                writer.remove(place.conversation)
+        if chunk.restart:
+            self.report.conversations += not conversations(self.db, "session = ?", header.session)
+            if position.conversation:
+                writer.remove(position.conversation)
             conversation = writer.begin(header, origin)
         else:
-            (conversation,) = rows.conversations(self.db, "id = ?", place.conversation)
+            (conversation,) = conversations(self.db, "id = ?", position.conversation)
         counts = writer.append(conversation, turns)
         self.report.messages += counts.pop("messages", 0)
-        self.report.skipped += counts + Counter(forgotten_messages=len(piece.texts) - len(turns))
-        return _Place(conversation.id, piece.batch.cursor)
+        self.report.skipped += counts + Counter(forgotten_messages=len(chunk.texts) - len(turns))
+        return _Position(conversation.id, chunk.batch.cursor)
 
-    def _record(self, piece: _Piece, place: _Place) -> None:
-        seen = piece.found[:2] if piece.batch.last else (None, None)
-        row = (digest(piece.found.path), *seen, place.conversation, *astuple(place.cursor))
+    def _save_position(self, chunk: _Chunk, position: _Position) -> None:
+        seen = chunk.found[:2] if chunk.batch.last else (None, None)
+        row = (digest(chunk.found.path), *seen, position.conversation, *astuple(position.cursor))
         self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def _grouped(pieces: Iterator[_Piece], deadline: float) -> Iterator[list[_Piece]]:
-    """Small files share a transaction. The first piece is always taken, so that every run advances."""
-    group: list[_Piece] = []
+def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]]:
+    """Small files share a transaction. The first chunk is always taken, so that every run advances."""
+    group: list[_Chunk] = []
     messages = characters = 0
-    for piece in pieces:
-        group.append(piece)
-        messages, characters = messages + len(piece.texts), characters + sum(map(len, piece.texts))
+    for chunk in chunks:
+        group.append(chunk)
+        messages, characters = messages + len(chunk.texts), characters + sum(map(len, chunk.texts))
         full = messages >= reader.BATCH_MESSAGES or characters >= reader.BATCH_BYTES
-        if full or not piece.batch.last or len(group) >= _TRANSACTION_FILES or time.monotonic() >= deadline:
+        if full or not chunk.batch.last or len(group) >= _TRANSACTION_FILES or time.monotonic() >= deadline:
             yield group
             if time.monotonic() >= deadline:
                 return

@@ -13,6 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vault_memory.base.dates import timestamp
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.process import BusyError, locked
 
@@ -21,7 +22,7 @@ T = TypeVar("T")
 SCHEMA_VERSION = 1
 
 STRIDE = 1_000_000_007
-"""A message's id is its conversation's id times this, plus its place in the conversation.
+"""A message's id is its conversation's id times this, plus its position in the conversation.
 
 Ranking can then find neighbours and conversations by arithmetic. A prime spreads ids over hash tables.
 """
@@ -53,7 +54,7 @@ CREATE TABLE messages (
     timestamp TEXT NOT NULL,
     text TEXT NOT NULL
 );
--- It also finds copies. Led by the fingerprint, it would scatter each transaction over the whole index.
+-- This also finds copies. With the fingerprint first, each transaction would write all over the index.
 CREATE INDEX messages_by_time ON messages (timestamp, role, fingerprint, entry);
 CREATE TABLE files (
     key BLOB PRIMARY KEY,       -- a hash, so that files which are left out leave no name behind
@@ -62,8 +63,8 @@ CREATE TABLE files (
     conversation INTEGER,
     offset INTEGER NOT NULL,
     line INTEGER NOT NULL,
-    seal BLOB NOT NULL,
-    tip TEXT NOT NULL,
+    seal BLOB NOT NULL,         -- a checksum that shows whether the part already read was rewritten
+    tip TEXT NOT NULL,          -- the id of the last record that was read
     branched INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX files_by_conversation ON files (conversation);
@@ -82,15 +83,15 @@ _REMEDIES = {
 
 @explaining_os_errors()
 def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-    """Do some work on a connection of its own. A corrupt file is set aside, and the work begun afresh."""
+    """Run `work` on a new connection. If the file is corrupt, set it aside and run `work` again."""
     try:
-        identity = _identity(path)
+        inode = _create_file(path)
         try:
             return _attempt(path, work)
         except sqlite3.DatabaseError as error:
             if _code(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
-        _set_aside(path, identity)
+        _set_aside(path, inode)
         return _attempt(path, work)
     except sqlite3.DatabaseError as error:
         if _code(error) == sqlite3.SQLITE_BUSY:
@@ -121,7 +122,7 @@ def lock_timeout(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
 
 
 def value(db: sqlite3.Connection, sql: str, *parameters: object) -> Any:
-    """The first column of the first row, or None."""
+    """Return the first column of the first row, or None."""
     row = db.execute(sql, parameters).fetchone()
     return row[0] if row else None
 
@@ -131,12 +132,17 @@ def setting(db: sqlite3.Connection, name: str) -> str | None:
     return found
 
 
-def remember(db: sqlite3.Connection, name: str, text: str) -> None:
+def set_setting(db: sqlite3.Connection, name: str, text: str) -> None:
     db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, text))
 
 
+def stored_time(moment: datetime) -> str:
+    """Format a moment as the database stores it, in a form that sorts as text."""
+    return timestamp(moment, fixed_width=True)
+
+
 def span(conversation: int) -> tuple[int, int]:
-    """The lowest and highest id that a conversation's messages can have."""
+    """Return the lowest and highest id that a conversation's messages can have."""
     return conversation * STRIDE, (conversation + 1) * STRIDE - 1
 
 
@@ -171,12 +177,12 @@ def _create(db: sqlite3.Connection, path: Path) -> None:
         return
     if value(db, "SELECT count(*) FROM sqlite_master"):
         raise VaultError(f"{path} is another program's database. Move it away, then try again.")
-    _start_logging(db)
+    _enable_wal(db)
     db.executescript(_SCHEMA)
 
 
-def _start_logging(db: sqlite3.Connection) -> None:
-    """Here SQLite does not wait for a reader that is clearing away a killed process's journal."""
+def _enable_wal(db: sqlite3.Connection) -> None:
+    """Retry while the file is busy, because this pragma ignores SQLite's own timeout."""
     deadline = time.monotonic() + LOCK_TIMEOUT_S
     while True:
         try:
@@ -189,32 +195,32 @@ def _start_logging(db: sqlite3.Connection) -> None:
             return
 
 
-def _identity(path: Path) -> int:
-    """Make sure that the file exists, readable by its owner only."""
+def _create_file(path: Path) -> int:
+    """Create the file if it is missing, readable by its owner only. Return its inode."""
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     return path.stat().st_ino
 
 
-def _set_aside(path: Path, identity: int) -> None:
+def _set_aside(path: Path, inode: int) -> None:
     with locked(path.with_suffix(".lock"), LOCK_TIMEOUT_S):
-        if _identity(path) != identity:  # another process got there first
+        if _create_file(path) != inode:  # another process got there first
             return
-        aside = f"{path}.corrupt-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
+        damaged = f"{path}.corrupt-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
         for suffix in ("-wal", "-shm", ""):
             part = Path(f"{path}{suffix}")
             if part.exists():
-                part.rename(aside + suffix)
-        _identity(path)
+                part.rename(damaged + suffix)
+        _create_file(path)
         with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT_S, isolation_level=None)) as db:
             _create(db, path)
             with writing(db):
-                _salvage(Path(aside), db)
+                _salvage(Path(damaged), db)
 
 
 def _salvage(damaged: Path, db: sqlite3.Connection) -> None:
-    """Copy over each conversation that can still be read whole: its transcript may be gone."""
+    """Copy each conversation that can still be read whole, because its transcript may be gone."""
     uri = f"{damaged.absolute().as_uri()}?immutable=1"
     with closing(sqlite3.connect(uri, uri=True)) as old, suppress(sqlite3.DatabaseError):
         for (number,) in old.execute("SELECT id FROM conversations NOT INDEXED"):
@@ -233,7 +239,7 @@ def _salvage(damaged: Path, db: sqlite3.Connection) -> None:
 
 
 def _decoded(text: bytes) -> str:
-    """SQLite does not notice a damaged byte inside a text, and it must not fail every search."""
+    """Tolerate a damaged byte, which SQLite does not notice and which would otherwise fail every search."""
     return text.decode(errors="replace")
 
 

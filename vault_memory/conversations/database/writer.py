@@ -8,21 +8,21 @@ from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.schema import STRIDE, remember, setting, span, value, writing
+from vault_memory.conversations.database.schema import STRIDE, set_setting, setting, span, value, writing
 from vault_memory.conversations.privacy import ConversationOrigin, Policy, digest
 from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.reader import Turn
 
 _BRANCH_GAP = 8  # in ids; further than ranking looks for neighbours
 _SELECT = "SELECT id, host, session, cwd, started, forked, project, path FROM conversations"
-_HOLDERS = """
+_EQUAL_MESSAGES = """
     SELECT id, copy FROM messages WHERE timestamp = ? AND role = ? AND fingerprint = ? AND entry = ?
     ORDER BY id DESC LIMIT 500
 """
-_HEIRS = """
-    SELECT min(heir.id) AS id FROM messages AS own
-    CROSS JOIN messages AS heir USING (timestamp, role, fingerprint, entry)
-    WHERE own.id BETWEEN ? AND ? AND NOT own.copy AND heir.copy GROUP BY own.id
+_FIRST_COPIES = """
+    SELECT min(other.id) AS id FROM messages AS own
+    CROSS JOIN messages AS other USING (timestamp, role, fingerprint, entry)
+    WHERE own.id BETWEEN ? AND ? AND NOT own.copy AND other.copy GROUP BY own.id
 """
 _INSERT = """
     INSERT INTO messages (timestamp, role, fingerprint, entry, id, copy, line, text)
@@ -48,7 +48,7 @@ def conversations(db: sqlite3.Connection, where: str = "1", *parameters: object)
 
 
 def apply_exclusions(db: sqlite3.Connection, policy: Policy) -> None:
-    """Hide what is now excluded, and have files that were left out looked at again."""
+    """If the exclusions have changed, hide what they cover, and have every transcript checked again."""
     wanted = digest("\n".join(sorted(policy.excluded_labels))).hex()
     if policy.exclusions is None or setting(db, "exclusions") == wanted:
         return
@@ -56,7 +56,7 @@ def apply_exclusions(db: sqlite3.Connection, policy: Policy) -> None:
         flags = [(policy.excludes(found.origin), found.id) for found in conversations(db)]
         db.executemany("UPDATE conversations SET excluded = ? WHERE id = ?", flags)
         db.execute("UPDATE files SET modified = NULL")
-        remember(db, "exclusions", wanted)
+        set_setting(db, "exclusions", wanted)
 
 
 class Writer:
@@ -68,22 +68,22 @@ class Writer:
 
     def begin(self, header: Header, origin: ConversationOrigin) -> ConversationRow:
         """Add a conversation. Its transcript replaces what was imported without one."""
-        twins = conversations(self.db, "session = ? AND started = ?", header.session, header.started)
-        for twin in twins:
-            if origin.path and not twin.origin.path:
-                self.remove(twin.id)
-        # A second file of one session, such as a backup, repeats messages as a fork does.
-        header = replace(header, forked=header.forked or bool(twins))
+        same_session = conversations(self.db, "session = ? AND started = ?", header.session, header.started)
+        for other in same_session:
+            if origin.path and not other.origin.path:
+                self.remove(other.id)
+        # A second transcript of one conversation, such as a backup, repeats messages as a fork does.
+        header = replace(header, forked=header.forked or bool(same_session))
         row = (*astuple(header), origin.project, origin.path)
         columns = "host, session, cwd, started, forked, project, path"
         cursor = self.db.execute(f"INSERT INTO conversations ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return ConversationRow(cursor.lastrowid or 0, header, origin)
 
     def append(self, conversation: ConversationRow, turns: Iterable[tuple[Turn, str]]) -> Counter[str]:
-        """Store turns, each with the text that may be kept. Counts `messages` and `duplicates`."""
+        """Store turns, each with the text that may be kept. Count `messages` and `duplicates`."""
         first, last = span(conversation.id)
         number = value(self.db, "SELECT max(id) FROM messages WHERE id BETWEEN ? AND ?", first, last)
-        number = number or first + _BRANCH_GAP
+        number = previous = number or first + _BRANCH_GAP
         counts: Counter[str] = Counter()
         for (message, line, branched), text in turns:
             identity = (
@@ -92,11 +92,11 @@ class Writer:
                 message.fingerprint,
                 message.entry,
             )
-            holders = self.db.execute(_HOLDERS, identity).fetchall()
-            if holders and any(first <= holder <= last for holder, _ in holders):
+            equal = self.db.execute(_EQUAL_MESSAGES, identity).fetchall()
+            if equal and any(first <= other <= last for other, _ in equal):
                 counts["duplicates"] += 1
                 continue
-            original = next((holder for holder, copy in holders if not copy), None) if holders else None
+            original = next((other for other, copy in equal if not copy), None) if equal else None
             copy = self._copy_between(conversation, original) if original else None
             number += _BRANCH_GAP if branched else 1
             self.db.execute(_INSERT, (*identity, number, copy == "new", line, text))
@@ -106,13 +106,14 @@ class Writer:
                 self.db.execute("UPDATE messages SET copy = 1 WHERE id = ?", (original,))
                 self.unindex(original, original)
             counts["duplicates" if copy else "messages"] += 1
+        fts.mark_current(self.db, previous + 1, number)
         return counts
 
     def remove(self, conversation: int) -> None:
-        """Delete a conversation. Where a fork has copied one of its messages, the copy takes over."""
-        heirs = fts.ids(self.db, _HEIRS, *span(conversation))
-        self.db.executemany("UPDATE messages SET copy = 0 WHERE id = ?", zip(heirs))
-        fts.postpone(self.db, heirs)
+        """Delete a conversation. A fork's copies of its messages become the originals."""
+        promoted = fts.ids(self.db, _FIRST_COPIES, *span(conversation))
+        self.db.executemany("UPDATE messages SET copy = 0 WHERE id = ?", zip(promoted))
+        fts.postpone(self.db, promoted)
         self.unindex(*span(conversation))
         self.db.execute("DELETE FROM messages WHERE id BETWEEN ? AND ?", span(conversation))
         self.db.execute("DELETE FROM conversations WHERE id = ?", (conversation,))
@@ -124,7 +125,7 @@ class Writer:
             self.searchable.pop(number, None)
 
     def _copy_between(self, new: ConversationRow, message: int) -> str | None:
-        """Which of two equal messages is the copy: `new`, `stored`, or neither."""
+        """Return which of two equal messages is the copy: `new`, `stored`, or None for neither."""
         (stored,) = conversations(self.db, "id = ?", message // STRIDE)
         if stored.header.session == new.header.session and not Path(stored.origin.path or "").is_file():
             return "stored"  # the transcript has moved, and hits should point at where it is

@@ -54,7 +54,7 @@ def _fields(markdown: str) -> dict[str, list[str]]:
             current = field[1].lower()
             if current in fields:
                 raise VaultError(f"Duplicate field {current!r}. Give it once.")
-            fields[current] = _opening_values(current, field[2])
+            fields[current] = _inline_value(current, field[2])
         elif (item := _ITEM.fullmatch(line)) and current in _LISTS and item[1]:
             fields[current].append(item[1])
         else:
@@ -65,7 +65,7 @@ def _fields(markdown: str) -> dict[str, list[str]]:
     return fields
 
 
-def _opening_values(name: str, value: str) -> list[str]:
+def _inline_value(name: str, value: str) -> list[str]:
     if name not in _VALUES + _LISTS:
         raise VaultError(
             f"Invalid field {one_line(name, 40)!r}. The fields are {', '.join(_VALUES + _LISTS)}."

@@ -28,7 +28,7 @@ from vault_memory.scanner import redact
 MAX_FILES = 5_000
 MAX_LINES = 500_000
 
-_CONTENT_HOLDERS = ("message", "payload", "summary", "content", "text", "data", "name", "label")
+_CONTENT_KEYS = ("message", "payload", "summary", "content", "text", "data", "name", "label")
 _METADATA = frozenset(
     {"type", "role", "id", "timestamp", "cwd", "api", "provider", "model", "usage", "signature", "source"}
     | {"stopReason", "rawStopReason", "stop_reason", "thinkingSignature", "textSignature", "mimeType"}
@@ -46,12 +46,12 @@ class Anchor:
     end_time: str
     score: int
     reason: str
-    unwanted: bool  # one of its lines has an `exclude` term
+    is_excluded: bool  # one of its lines has an `exclude` term
 
 
 @dataclass
 class AnchorSearch:
-    """One search."""
+    """Runs one request, and counts what it had to skip."""
 
     request: AnchorRequest
     policy: Policy
@@ -69,7 +69,7 @@ class AnchorSearch:
         since = datetime.fromisoformat(first).timestamp() * 1e9 if first else 0
         # Hosts put the time in the name, so in this order a conversation is read before its forks.
         paths = sorted((found.path for found in files if found.modified >= since), key=lambda p: Path(p).name)
-        anchors = (anchor for path in paths for anchor in self._in_file(path) if not anchor.unwanted)
+        anchors = (anchor for path in paths for anchor in self._in_file(path) if not anchor.is_excluded)
         return heapq.nsmallest(
             self.request.limit, anchors, key=lambda a: (-a.score, a.start_time or "~", a.path, a.start_line)
         )
@@ -96,16 +96,18 @@ class AnchorSearch:
             if not timestamp and (window or not (self.request.all or self.request.any)):
                 continue
             text = _searchable(record) if timestamp in window else None
-            # Redaction is slow, so only lines that match are redacted and judged again.
-            if text is not None and self._judge(text):
+            # Redaction is slow, so only lines that match are redacted and scored again.
+            if text is not None and self._score(text):
                 text = redact(text, self.policy.allowed)
-                if verdict := self._judge(text):
-                    unwanted = bool(_among(self.request.exclude, _folded(text)))
+                if scored := self._score(text):
+                    is_excluded = bool(_terms_in(self.request.exclude, _folded(text)))
                     place = (number, number, timestamp, timestamp)
-                    yield Anchor(jsonl.storable(path), header.session, header.cwd, *place, *verdict, unwanted)
+                    yield Anchor(
+                        jsonl.storable(path), header.session, header.cwd, *place, *scored, is_excluded
+                    )
 
     def _records(self, file: BinaryIO, header: Header) -> Iterator[tuple[int, Record]]:
-        """The records that may match. A copied or forgotten message takes the tool lines after it along."""
+        """Yield the records that may match. A copied or forgotten message is left out with its tool calls."""
         self._files += 1
         hidden = False
         file.seek(0)
@@ -122,19 +124,19 @@ class AnchorSearch:
                 identity = (message.fingerprint, message.entry)
                 hidden = header.forked and (identity in self._seen or self.forgotten.covers_copy(identity[0]))
                 self._seen.add(identity)
-            # A call of this very search holds every term that it asks for.
+            # The call that made this search contains every term that it asks for.
             if record and not (hidden or is_noise(record) or calls_search(record)):
                 yield number, record
 
-    def _judge(self, text: str) -> tuple[int, str] | None:
-        """The score of a line and the reason for it; None when it does not match."""
+    def _score(self, text: str) -> tuple[int, str] | None:
+        """Return the score of a line and the reason for it, or None if it does not match."""
         request = self.request
         if not request.all and not request.any:
             return 1, "+".join(
                 name for name, given in (("cwd", request.cwd), ("time window", request.window)) if given
             )
         folded = _folded(text)
-        every, some = _among(request.all, folded), _among(request.any, folded)
+        every, some = _terms_in(request.all, folded), _terms_in(request.any, folded)
         if len(every) < len(request.all) or (request.any and not some):
             return None
         reasons = (
@@ -152,7 +154,7 @@ def _merged(matches: Iterator[Anchor]) -> Iterator[Anchor]:
         if match.start_line == current.end_line + 1 and match.reason == current.reason:
             current.end_line, current.end_time = match.end_line, match.end_time or current.end_time
             current.score += match.score
-            current.unwanted |= match.unwanted
+            current.is_excluded |= match.is_excluded
         else:
             yield current
             current = match
@@ -160,21 +162,21 @@ def _merged(matches: Iterator[Anchor]) -> Iterator[Anchor]:
 
 
 def _searchable(record: Record) -> str:
-    """A line's string values, without identifiers and the like."""
-    waiting: list[object] = [record.get(key) for key in _CONTENT_HOLDERS]
+    """Return a record's string values, without identifiers and the like."""
+    pending: list[object] = [record.get(key) for key in _CONTENT_KEYS]
     texts: list[str] = []
-    while waiting:
-        item = waiting.pop()
+    while pending:
+        item = pending.pop()
         if isinstance(item, str):
             texts.append(spoken(item))
         elif isinstance(item, list):
-            waiting += item
+            pending += item
         elif isinstance(item, dict) and item.get("type") != "image":
-            waiting += (v for k, v in item.items() if k not in _METADATA and not k.endswith(("Id", "_id")))
+            pending += (v for k, v in item.items() if k not in _METADATA and not k.endswith(("Id", "_id")))
     return "\n".join(texts)
 
 
-def _among(terms: tuple[str, ...], folded: str) -> list[str]:
+def _terms_in(terms: tuple[str, ...], folded: str) -> list[str]:
     return [term for term in terms if _folded(term) in folded]
 
 

@@ -10,9 +10,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from io import BytesIO
 
-from vault_memory.base.dates import timestamp
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.schema import STRIDE, span
+from vault_memory.conversations.database.schema import STRIDE, span, stored_time
 from vault_memory.conversations.transcripts import jsonl
 from vault_memory.conversations.transcripts.formats import SEARCH_TOOL, calls_search, message_in
 
@@ -24,12 +23,11 @@ _TAIL_BYTES = 256 << 10
 
 
 def messages(db: sqlite3.Connection, session: str | None, now: datetime) -> set[int]:
-    """The caller's last prompt and what has been said since. A caller with no `session` is guessed."""
+    """Return the caller's last prompt and the messages after it. Without `session`, guess the caller."""
     if session:
         conversations = fts.ids(db, "SELECT id FROM conversations WHERE session = ?", session)
     else:
-        bounds = (timestamp(moment, fixed_width=True) for moment in (now - _RECENT, now))
-        prompts = fts.ids(db, _LATEST_PROMPTS, *bounds)
+        prompts = fts.ids(db, _LATEST_PROMPTS, stored_time(now - _RECENT), stored_time(now))
         conversations = list({prompt // STRIDE for prompt in prompts})
     turns = (_last_turn(db, conversation) for conversation in conversations)
     return {message for turn in turns if turn and (session or _is_asking(db, turn)) for message in turn}
@@ -42,7 +40,7 @@ def _last_turn(db: sqlite3.Connection, conversation: int) -> list[int]:
 
 
 def _is_asking(db: sqlite3.Connection, turn: list[int]) -> bool:
-    """Whether the turn is a question with no answer yet, or the model has called the search in it."""
+    """Return whether the turn is an unanswered question, or the model has called the search in it."""
     sql = "SELECT text, path FROM messages, conversations WHERE messages.id = ? AND conversations.id = ?"
     text, path = db.execute(sql, (turn[0], turn[0] // STRIDE)).fetchone()
     return (len(turn) == 1 and text.endswith(("?", "？"))) or bool(path and _has_searched(path))

@@ -15,11 +15,12 @@ from vault_memory.conversations.database.listing import StoredMessage
 from vault_memory.conversations.database.schema import STRIDE
 from vault_memory.conversations.privacy import project_label
 from vault_memory.conversations.search import current_turn, query_terms, ranking
-from vault_memory.conversations.search.snippets import ending, opening, snippet, weighted
 from vault_memory.conversations.search.time_window import Window
+from vault_memory.search.language.expansion import with_plain_retry
+from vault_memory.search.language.passage import best_passage
 from vault_memory.search.language.query import Query, parse
 
-NEIGHBOUR_CHARS = 300
+_NEIGHBOUR_CHARS = 300
 
 _SELECT = "SELECT line, role, timestamp, text FROM messages WHERE id = ?"
 
@@ -49,25 +50,22 @@ class MessageHit:
 def search(
     db: sqlite3.Connection, text: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
 ) -> list[MessageHit]:
-    """The best hits first, and last those from the turn that is searching, in the conversation `session`."""
-    query, now = parse(text), datetime.now().astimezone()
+    """Return the best hits first. Those from the current turn of the conversation `session` come last."""
+    now = datetime.now().astimezone()
 
-    def best(asked: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[MessageHit]:
-        found = query_terms.gather(db, asked, now, ignored)
-        ranked = ranking.rank(db, found, _scope(db, asked, filters, only, ignored), most)
-        shown = weighted(asked, found)
-        return [_hit(db, message, score, shown, snippet_chars) for message, score in ranked]
+    def best(query: Query, most: int, only: set[int] | None, ignored: Set[int]) -> list[MessageHit]:
+        terms = query_terms.look_up(db, query, now, ignored)
+        ranked = ranking.rank(db, terms, _scope(db, query, filters, only, ignored), most)
+        weighted = terms.weighted(query)
+        return [_hit(db, message, score, weighted, snippet_chars) for message, score in ranked]
 
     db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
     with db:
         own = current_turn.messages(db, session, now)
-        hits = best(query, limit, only=None, ignored=own)
-        if not hits and query.has_operators:  # they are then read as plain words
-            query = query.plain()
-            hits = best(query, limit, only=None, ignored=own)
-        echoes = best(query, limit - len(hits), only=own, ignored=set()) if own and len(hits) < limit else []
+        query, hits = with_plain_retry(parse(text), lambda query: best(query, limit, None, ignored=own))
+        own_hits = best(query, limit - len(hits), own, ignored=set()) if own and len(hits) < limit else []
     ceiling = hits[-1].score if hits else math.inf
-    return hits + [replace(echo, score=min(echo.score, ceiling)) for echo in echoes]
+    return hits + [replace(hit, score=min(hit.score, ceiling)) for hit in own_hits]
 
 
 def project_warnings(db: sqlite3.Connection, project: str | None) -> list[str]:
@@ -81,7 +79,7 @@ def project_warnings(db: sqlite3.Connection, project: str | None) -> list[str]:
 def _scope(
     db: sqlite3.Connection, query: Query, filters: Filters, only: set[int] | None, ignored: Set[int]
 ) -> ranking.MessageScope:
-    wanted = [fts.holding(db, group) for group in query.required[: query_terms.MAX_WORDS]]
+    wanted = [set(fts.with_any(db, group)) for group in query.required[: query_terms.MAX_WORDS]]
     if only is not None:
         wanted.append(only)
     if filters.role or filters.window:
@@ -92,7 +90,7 @@ def _scope(
     return ranking.MessageScope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
-        never=fts.holding(db, query.excluded) | ignored,
+        never=fts.outdated(db).union(fts.with_any(db, query.excluded), ignored),
         replies=not filters.role,
     )
 
@@ -114,18 +112,20 @@ def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size:
     sql = "SELECT session, path, project FROM conversations WHERE id = ?"
     session, path, project = db.execute(sql, (message // STRIDE,)).fetchone()
     line, role, timestamp, text = db.execute(_SELECT, (message,)).fetchone()
-    before, after = (_neighbour(db, message, step, min(size, NEIGHBOUR_CHARS)) for step in (-1, 1))
-    cut = snippet(text, query, size)
+    before, after = (_neighbour(db, message, step, min(size, _NEIGHBOUR_CHARS)) for step in (-1, 1))
+    cut = text if len(text) <= size else str(best_passage(text, query, size - 2))  # with two ellipses
     return MessageHit(
         session, path, line, role, project, timestamp, cut, round(score, 4), cut != text, before, after
     )
 
 
 def _neighbour(db: sqlite3.Connection, message: int, step: int, size: int) -> StoredMessage | None:
-    """The end of the turn before, or the start of the turn after."""
-    # A message that waits for a rebuild may hold a secret that only today's rules recognise.
-    row = db.execute(f"{_SELECT} AND id NOT IN unindexed", (message + step,)).fetchone()
+    """Return the end of the message before, or the start of the message after."""
+    # An outdated message may hold a secret that older rules missed.
+    row = db.execute(f"{_SELECT} AND id NOT IN outdated", (message + step,)).fetchone()
     if row is None:
         return None
     line, role, timestamp, text = row
-    return StoredMessage(line, role, timestamp, ending(text, size) if step < 0 else opening(text, size))
+    if len(text) > size:
+        text = "…" + text[1 - size :] if step < 0 else text[: size - 1] + "…"
+    return StoredMessage(line, role, timestamp, text)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from vault_memory.base import dates
 from vault_memory.base.errors import VaultError
+from vault_memory.conversations.database.schema import stored_time
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Window:
     def between(cls, first: str | None, last: str | None) -> "Window":
         """Return the range between two typed dates, either of which may be missing."""
         window = cls(
-            dates.timestamp(dates.start_of(first), fixed_width=True) if first else None,
-            dates.timestamp(dates.end_of(last), fixed_width=True) if last else None,
+            stored_time(dates.start_of(first)) if first else None,
+            stored_time(dates.end_of(last)) if last else None,
         )
         if window.first and window.last and window.first > window.last:
             raise VaultError("The time window ends before it starts. Swap its two ends.")

@@ -59,7 +59,7 @@ class Subject:
         labels = " ".join(filter(None, (entry.title, *entry.tags, entry.failure_reason)))
         for paragraph in re.split(r"\n\s*\n", entry.text):
             passage = f"{paragraph}\n{labels}"
-            spoken = word_forms.likeliest(f"{self.query}\n{passage}")
+            spoken = word_forms.guess_languages(f"{self.query}\n{passage}")
             held = {*terms(passage), *word_forms.forms(passage, spoken)}
             if any(self._speaks_of(sentence, passage, held, spoken) for sentence in self.sentences):
                 return True

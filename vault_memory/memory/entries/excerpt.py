@@ -1,13 +1,11 @@
 """Showing an entry briefly: the part that matches a query, with nothing repeated."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from vault_memory.base.text import escape_fence_tags, one_line
 from vault_memory.search.language.highlight import highlights
-from vault_memory.search.language.passage import best_passage
+from vault_memory.search.language.passage import Excerpt, best_passage
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.layout import chosen_name, slug
 
@@ -20,31 +18,6 @@ _REASON_CHARS = 500
 _MATCHING_PROPERTIES = 2
 _MAX_PREVIEWS = 50
 _PREVIEW_BYTES = 6_000  # of a list's texts together
-# Importing a Markdown parser would take longer than the search.
-_CODE_OR_HEADING = re.compile(r"(?ms)^ {0,3}(```++|~~~++)[^`\n]*\n.*?(?:^ {0,3}\1|\Z)|^#{1,6} +([^\n]+)")
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    source: str
-    start: int
-    end: int
-
-    @property
-    def is_whole(self) -> bool:
-        return self.end - self.start == len(self.source)
-
-    @property
-    def heading(self) -> str | None:
-        """The heading of the section that the excerpt begins in, unless the excerpt begins with it."""
-        if self.source.startswith(("# ", "##"), self.start):
-            return None
-        titles = [title for _, title in _CODE_OR_HEADING.findall(self.source, 0, self.start) if title]
-        return titles[-1] if titles else None
-
-    def __str__(self) -> str:
-        opening, closing = "…" if self.start else "", "…" if self.end < len(self.source) else ""
-        return opening + self.source[self.start : self.end].rstrip() + closing
 
 
 def width_of(text: str) -> float:
@@ -61,7 +34,7 @@ def passage(text: str, query: str, width: int = WIDTH) -> Excerpt:
     """Return `text` whole if it is short, and otherwise its best match for the query."""
     if not is_long(text, width):
         return Excerpt(text, 0, len(text))
-    return Excerpt(text, *best_passage(text, query, int(width * len(text) / width_of(text))))
+    return best_passage(text, query, int(width * len(text) / width_of(text)))
 
 
 def excerpt(text: str, query: str, width: int) -> str:

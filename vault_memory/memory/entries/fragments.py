@@ -44,7 +44,7 @@ class _Comparison:
         rest = text
         for line in quoted:
             rest = rest.replace(line, _GAP)
-        languages = word_forms.likeliest(f"{text}\n{content}")
+        languages = word_forms.guess_languages(f"{text}\n{content}")
         self._text, self._rest = text, _PART_OF_QUOTE.sub("", rest)
         self._content = _inflected_like(text, content, languages)
         self._new = set(words(self._content))

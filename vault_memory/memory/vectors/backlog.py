@@ -48,7 +48,7 @@ def finish(store: Store, space: "Space") -> None:
 
 
 def _cache(store: Store, space: "Space") -> AbstractContextManager[cache.Cache]:
-    return cache.opened(store.reader.vectors, space.model.stamp)
+    return cache.opened(store.reader.vectors, space.model.fingerprint)
 
 
 def _within(texts: Iterable[str], chars: int) -> Iterator[str]:

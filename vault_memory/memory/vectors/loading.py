@@ -22,7 +22,7 @@ def load(store: Store, *, fetch: bool = False) -> "Space":
 
     with explaining_os_errors():
         files = model_files.find(store.home, store.config.semantic_model, fetch=fetch)
-    if store not in _spaces or _spaces[store].model.stamp != files.stamp:
+    if store not in _spaces or _spaces[store].model.fingerprint != files.fingerprint:
         _spaces[store] = Space(EmbeddingModel(files))
     return _spaces[store]
 

@@ -27,7 +27,7 @@ _MAX_PASSAGES = 16
 
 class EmbeddingModel:
     def __init__(self, files: ModelFiles) -> None:
-        self.stamp = files.stamp
+        self.fingerprint = files.fingerprint
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # short texts gain little from more, and idle threads spin
         options.log_severity_level = 4
@@ -46,24 +46,24 @@ class EmbeddingModel:
             ) from error
 
     def passages(self, text: str) -> Vectors:
-        """One vector for each passage of a text, since one vector cannot hold many subjects."""
+        """Return a vector for each passage of a text, since one vector cannot represent many subjects."""
         passages = list(islice(_passages(text), _MAX_PASSAGES)) or [""]
         return unit(np.stack([self._states(self._tokens(passage)).mean(axis=0) for passage in passages]))
 
     def query(self, words: Sequence[tuple[str, float]]) -> tuple[Vectors, Vectors]:
-        """The vector of some words as they stand, and the one in which each counts by its weight."""
+        """Return the plain vector of some words, and one in which each word counts by its weight."""
         tokens = [(token, weight) for word, weight in words[:_MAX_TOKENS] for token in self._tokens(word)]
         states = self._states([token for token, _ in tokens])
         weights = np.array([weight for _, weight in tokens[:_MAX_TOKENS]], np.float32)
         return unit(states.mean(axis=0)), unit(weights @ states[1:-1])
 
     def understands(self, text: str) -> bool:
-        """Whether it knows half of the words. To a model, all noise and all foreign text is alike."""
+        """Return whether the model knows half of the words. It embeds all noise and foreign text alike."""
         words = [word for word in re.findall(r"\w+", text[:PASSAGE_CHARS]) if content_words(word)]
         return 2 * sum(map(self._knows, words)) >= len(words) > 0
 
     def _knows(self, word: str) -> bool:
-        """A word that it has never met is cut into crumbs. Bytes count for scripts with short words."""
+        """Count tokens, since an unknown word splits into many. Bytes matter in scripts with short words."""
         pieces = len(self._tokens(word))
         return pieces == 1 or len(word) >= 3 * pieces or len(word.encode()) >= 4 * pieces
 
@@ -71,7 +71,7 @@ class EmbeddingModel:
         return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids
 
     def _states(self, tokens: list[int]) -> Vectors:
-        """A row for each token and for both ends. In a batch, quantising would let texts sway each other."""
+        """Return a row for each token and both ends. Batches are avoided: quantising mixes their texts."""
         ids = np.array([[self._start, *tokens[:_MAX_TOKENS], self._end]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         wanted = {one.name: inputs[one.name] for one in self._session.get_inputs()}
@@ -84,14 +84,14 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def _passages(text: str) -> Iterator[str]:
-    """Paragraphs, with the long ones cut at a space and the short ones joined to the next."""
+    """Yield paragraphs, with the long ones cut at a space and the short ones joined to the next."""
     cut = re.compile(rf".{{1,{PASSAGE_CHARS}}}(?:\s|\Z)|.{{{PASSAGE_CHARS}}}", re.DOTALL)
     paragraphs = re.split(r"\n\s*\n", text[: _MAX_PASSAGES * PASSAGE_CHARS])
-    held = ""
+    passage = ""
     for piece in chain.from_iterable(map(cut.findall, paragraphs)):
-        held = f"{held} {piece}"
-        if len(held) >= PASSAGE_CHARS // 4:
-            yield held
-            held = ""
-    if held:
-        yield held
+        passage = f"{passage} {piece}"
+        if len(passage) >= PASSAGE_CHARS // 4:
+            yield passage
+            passage = ""
+    if passage:
+        yield passage

@@ -19,23 +19,23 @@ _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.on
 class ModelFiles:
     tokenizer: Path
     network: Path
-    stamp: int  # changes when either file does
+    fingerprint: int  # changes when either file does
 
 
 def find(home: Home, name: str, *, fetch: bool) -> ModelFiles:
-    """The files of the model that `semanticModel` names. Only `fetch` may use the network."""
+    """Return the files of the model that `semanticModel` names. Only `fetch` may use the network."""
     folder = home.root / expanded(name)
     if folder.is_dir() or name.startswith((".", "~")) or Path(name).is_absolute():
-        files = _chosen(lambda file: folder / file if (folder / file).is_file() else None)
+        files = _collect(lambda file: folder / file if (folder / file).is_file() else None)
     else:
-        files = _chosen(lambda file: _cached(name, file))
+        files = _collect(lambda file: _cached(name, file))
         if not (files or fetch):
             from huggingface_hub.constants import HF_HUB_CACHE  # a host's may differ from the shell's
 
             raise VaultError(
                 f"The model {one_line(name, 100)} is not in {HF_HUB_CACHE} yet. Run `vault-memory reindex`."
             )
-        files = files or _chosen(lambda file: _download(name, file))
+        files = files or _collect(lambda file: _download(name, file))
     if not files:
         raise VaultError(
             f"Found no {_TOKENIZER} and model.onnx in {one_line(name, 200)!r}. "
@@ -56,7 +56,7 @@ def needing_the_extra() -> Iterator[None]:
         ) from error
 
 
-def _chosen(get: Callable[[str], Path | None]) -> ModelFiles | None:
+def _collect(get: Callable[[str], Path | None]) -> ModelFiles | None:
     if not ((tokenizer := get(_TOKENIZER)) and (network := next(filter(None, map(get, _NETWORKS)), None))):
         return None
     states = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in (tokenizer, network)]

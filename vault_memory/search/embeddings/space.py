@@ -1,14 +1,14 @@
-"""The entries' vectors in memory, and what lies near what."""
+"""The entries' vectors in memory, and nearest-neighbour search among them."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
 from vault_memory.search.embeddings.model import PASSAGE_CHARS, EmbeddingModel, Vectors, unit
-from vault_memory.search.ranking.meaning import LEAST_COSINE, Nearness
+from vault_memory.search.ranking.meaning import MIN_COSINE, Nearness
 
 _STORED = np.dtype("<f2")
-_PRIOR = 30  # keeps the centre of a few entries from being those entries
+_PRIOR = 30  # pulls the centre towards zero, or with few entries it would coincide with them
 _BLOCK = 256
 
 
@@ -17,25 +17,27 @@ class Space:
         self.model = model
         self.keys: Set[int] = frozenset()
         self._rows: Vectors = np.zeros((0, model.width), np.float32)  # one for each passage
-        self._owners = np.zeros(0, np.int64)  # the key of each row
+        self._row_keys = np.zeros(0, np.int64)  # the key of each row
         self._centre: Vectors = np.zeros(model.width, np.float32)
         self._from_centre: Vectors = np.zeros(0, np.float32)
 
     def embed(self, text: str) -> bytes:
-        """A text's vectors, in the form that `update` takes."""
+        """Return a text's vectors, in the form that `update` takes."""
         return self.model.passages(text).astype(_STORED).tobytes()
 
     def update(self, live: Set[int], added: Mapping[int, bytes]) -> None:
-        """Drop the entries that are not `live`, and take in new ones."""
+        """Drop the entries that are not `live`, and add new ones."""
         if not added and self.keys <= live:
             return
-        kept = np.isin(self._owners, list(self.keys - live), invert=True)
+        kept = np.isin(self._row_keys, list(self.keys - live), invert=True)
         rows = np.frombuffer(b"".join(added.values()), _STORED).reshape(-1, self.model.width)
         counts = [len(vectors) // (self.model.width * _STORED.itemsize) for vectors in added.values()]
         self._rows = np.concatenate([self._rows[kept], rows], dtype=np.float32)
-        self._owners = np.concatenate([self._owners[kept], np.array(list(added), np.int64).repeat(counts)])
-        self.keys = frozenset(self._owners.tolist())
-        # What all entries have in common tells none from another, so closeness is seen from their centre.
+        self._row_keys = np.concatenate(
+            [self._row_keys[kept], np.array(list(added), np.int64).repeat(counts)]
+        )
+        self.keys = frozenset(self._row_keys.tolist())
+        # What all entries share cannot tell them apart, so closeness is measured from their centre.
         self._centre = centre = self._rows.sum(axis=0) / (len(self._rows) + _PRIOR)
         self._from_centre = np.sqrt(np.maximum(1 - 2 * self._cosines(centre) + centre @ centre, 1e-6))
 
@@ -43,40 +45,40 @@ class Space:
         plain, weighted = self.model.query(words)
         closeness = self._closeness(weighted).clip(0, 1)
         understood = self.model.understands(" ".join(word for word, _ in words))
-        nearest = self._ranked(self._cosines(plain), LEAST_COSINE) if understood else {}
+        nearest = self._ranked(self._cosines(plain), MIN_COSINE) if understood else {}
         return Nearness(self._ranked(closeness, 0), nearest.items())
 
-    def near_text(self, text: str, least: float) -> list[int]:
-        """The keys of the entries that are at least so near the start of a text, nearest first."""
+    def near_text(self, text: str, minimum: float) -> list[int]:
+        """Return the keys of the entries that are at least this near the start of a text, nearest first."""
         if not self.model.understands(text):
             return []
-        return list(self._ranked(self._closeness(self.model.passages(text[:PASSAGE_CHARS])[0]), least))
+        return list(self._ranked(self._closeness(self.model.passages(text[:PASSAGE_CHARS])[0]), minimum))
 
-    def neighbours(self, keys: Sequence[int], least: float, most: int) -> Iterator[tuple[int, list[int]]]:
-        """Each of these entries with those of the others whose first passage is near its own."""
-        owners, firsts = np.unique(self._owners, return_index=True)
-        chosen = np.isin(owners, keys)
-        owners, rows = owners[chosen], unit(self._rows[firsts[chosen]] - self._centre)
+    def neighbours(self, keys: Sequence[int], minimum: float, limit: int) -> Iterator[tuple[int, list[int]]]:
+        """Yield each of these entries with the others whose first passage is near its own."""
+        row_keys, firsts = np.unique(self._row_keys, return_index=True)
+        chosen = np.isin(row_keys, keys)
+        row_keys, rows = row_keys[chosen], unit(self._rows[firsts[chosen]] - self._centre)
         for start in range(0, len(rows), _BLOCK):
             for own, cosines in enumerate(rows[start : start + _BLOCK] @ rows.T, start):
                 cosines[own] = -1
-                near = np.flatnonzero(cosines >= least)
-                yield int(owners[own]), owners[near[np.argsort(-cosines[near])[:most]]].tolist()
+                near = np.flatnonzero(cosines >= minimum)
+                yield int(row_keys[own]), row_keys[near[np.argsort(-cosines[near])[:limit]]].tolist()
 
     def _cosines(self, vector: Vectors) -> Vectors:
-        """Not `@`, which wakes a pool of threads that then spin."""
+        # `@` would wake a pool of threads, which then spin.
         cosines: Vectors = np.einsum("ij,j->i", self._rows, vector)
         return cosines
 
     def _closeness(self, vector: Vectors) -> Vectors:
-        """The cosine of a vector with each row, as seen from the centre."""
+        """Return the cosine of a vector with each row, measured from the centre."""
         direction = unit(vector - self._centre)
         cosines = (self._cosines(direction) - self._centre @ direction) / self._from_centre
         return np.asarray(cosines, np.float32)
 
-    def _ranked(self, values: Vectors, least: float) -> dict[int, float]:
-        """Each entry with the value of its best row, highest first."""
-        rows = np.flatnonzero(values >= least)
+    def _ranked(self, values: Vectors, minimum: float) -> dict[int, float]:
+        """Return each entry with the value of its best row, highest first."""
+        rows = np.flatnonzero(values >= minimum)
         rows = rows[np.argsort(-values[rows])]
-        rows = rows[np.sort(np.unique(self._owners[rows], return_index=True)[1])]
-        return dict(zip(self._owners[rows].tolist(), values[rows].tolist(), strict=True))
+        rows = rows[np.sort(np.unique(self._row_keys[rows], return_index=True)[1])]
+        return dict(zip(self._row_keys[rows].tolist(), values[rows].tolist(), strict=True))

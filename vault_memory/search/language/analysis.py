@@ -1,4 +1,4 @@
-"""Turns text into index terms. Memories, transcripts and queries all pass through here.
+"""Turns text into index terms. Entries, transcripts and queries all pass through here.
 
 A text has *words*, which keep their order and so can form phrases, and *extras*, which are other
 ways to find those words: the parts of `mergeGuestCart`, the whole of `price_cents`, `--force` or
@@ -54,7 +54,7 @@ _MARKS = re.compile(
 )
 # Normalising takes quadratic time in the number of marks on one letter. No language needs 30.
 _MARK_OR_SYMBOL = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
-_PILE_OF_MARKS = re.compile(f"({_MARK_OR_SYMBOL}{{30}}){_MARK_OR_SYMBOL}++")
+_EXCESS_MARKS = re.compile(f"({_MARK_OR_SYMBOL}{{30}}){_MARK_OR_SYMBOL}++")
 _LETTERS = str.maketrans(
     dict(zip("øØłŁđĐðÐı’ʼ", "oOlLdDdDi''", strict=True)) | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe"}
 )
@@ -69,56 +69,56 @@ _WORDS, _EXTRAS = itemgetter(0), itemgetter(1)
 
 
 def terms(text: str) -> list[str]:
-    """Every index term of a text: its words in order, then its extras."""
+    """Return every index term of a text: its words in order, then its extras."""
     chunks = _analyse_each(text)
     return [*chain.from_iterable(map(_WORDS, chunks)), *chain.from_iterable(map(_EXTRAS, chunks))]
 
 
 def words(text: str) -> list[str]:
-    """The terms that keep their order. A text holds a phrase when it holds the phrase's words in a row."""
+    """Return the terms that keep their order, among which phrases are matched."""
     return list(chain.from_iterable(map(_WORDS, _analyse_each(text))))
 
 
 def content_words(text: str) -> list[str]:
-    """The words that say what a text is about, in order."""
+    """Return the words of a text without its stop words, in order."""
     return [word for word in words(text) if word not in _STOP_TERMS]
 
 
 def analyse(chunk: str) -> Analysis:
-    """The terms of a piece of text that holds no white space."""
-    return _analyse_common(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk)
+    """Return the terms of a piece of text that has no white space."""
+    return _analyse_cached(chunk) if len(chunk) <= _LONGEST_CACHED else _analyse(chunk)
 
 
 def fold(text: str) -> str:
     """Remove accents and compatibility forms. Case stays, because it marks the parts of a name."""
     if text.isascii():
         return text
-    text = _PILE_OF_MARKS.sub(r"\1", text.replace("™", " "))  # "™" would become part of its word
+    text = _EXCESS_MARKS.sub(r"\1", text.replace("™", " "))  # "™" would become part of its word
     bare = _MARKS.sub("", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).translate(_LETTERS)
 
 
 def stem(word: str) -> str:
-    """The term for one folded word."""
+    """Return the term for one folded word."""
     word = word.casefold()[:LONGEST_TERM]
     return stemmer("english")(BASE_FORMS.get(word, word))
 
 
 def split_scripts(text: str) -> Iterator[tuple[str, bool]]:
-    """Cut folded text into runs, and say of each whether its script is written without spaces."""
+    """Split folded text into runs, each with whether its script is written without spaces."""
     runs = [text] if text.isascii() else re.split(_UNSPACED_RUN, text)
     return ((run, place % 2 == 1) for place, run in enumerate(runs) if run)
 
 
 def spellings(text: str) -> list[str]:
-    """The words of folded text in a spaced script, before stemming."""
+    """Return the words of folded text in a spaced script, before stemming."""
     if "'" in text:
         text = _CLITIC.sub("", _NEGATION.sub(lambda m: f"{m[1] or m[3] or 'will'} not", text))
     return _WORD.findall(text)
 
 
 def parts(word: str) -> list[str]:
-    """The parts of a name such as `parseHTTPHeader` or `utf8`; nothing for a plain word or a hash."""
+    """Return the parts of a name such as `parseHTTPHeader` or `utf8`. A plain word or a hash has none."""
     if len(word) > LONGEST_TERM or not word.isascii():
         return []
     found = [part for part in _PART.findall(word) if len(part) > 1 or part.isdigit()]
@@ -127,14 +127,14 @@ def parts(word: str) -> list[str]:
 
 
 def wholes(text: str) -> list[str]:
-    """Terms for the flags, versions, paths, joined names and emoji in folded text.
+    """Return terms for the flags, versions, paths, joined names and emoji in folded text.
 
     Separators are dropped, so `price_cents`, `price-cents` and `priceCents` are one term.
     """
     found = [flag.lower()[:LONGEST_TERM] for flag in _FLAG.findall(text)]
     for compound in _COMPOUND.findall(text):
         versions = _VERSION.findall(compound)
-        found += (release for version in versions for release in _releases(version))
+        found += (prefix for version in versions for prefix in _version_prefixes(version))
         names = [compound, *re.split(r"[/\\]", compound)[-1:], *_NAME.findall(compound)]
         joined = (_WORD.findall(name) for name in dict.fromkeys(names) if name not in versions)
         found += (stem("".join(pieces)) for pieces in joined if len(pieces) > 1)
@@ -142,21 +142,21 @@ def wholes(text: str) -> list[str]:
 
 
 def pairs(run: str) -> list[str]:
-    """Each two neighbouring characters, which stand in for words where no spaces mark them."""
+    """Return the character bigrams, which take the place of words in scripts without spaces."""
     return [first + second for first, second in pairwise(run)]
 
 
-def _releases(version: str) -> list[str]:
-    """`3.11.7` is also found as `3.11`."""
+def _version_prefixes(version: str) -> list[str]:
+    """Return the prefixes of a version, so that `3.11` also finds `3.11.7`."""
     numbers = version[:LONGEST_TERM].split(".")
     return [".".join(numbers[:end]) for end in range(2, len(numbers) + 1)]
 
 
 def _analyse_each(text: str) -> list[Analysis]:
-    """Indexing spends its time here, so the usual text goes through without a Python call for each word."""
+    # Indexing spends its time here, so ordinary text is analysed without a Python call for each word.
     chunks = text.split()
     all_cached = max(map(len, chunks), default=0) <= _LONGEST_CACHED
-    return list(map(_analyse_common if all_cached else analyse, chunks))
+    return list(map(_analyse_cached if all_cached else analyse, chunks))
 
 
 def _analyse(chunk: str) -> Analysis:
@@ -169,13 +169,17 @@ def _analyse(chunk: str) -> Analysis:
             found += run
             extras += pairs(run)
             continue
-        spelt = spellings(run)
-        found += map(stem, spelt)
-        extras += (stem(part) for word in spelt for part in parts(word))
+        unstemmed = spellings(run)
+        found += map(stem, unstemmed)
+        extras += (stem(part) for word in unstemmed for part in parts(word))
         if not run.isalnum():
             extras += wholes(run)
     return Analysis(tuple(found), tuple(extras))
 
 
-_analyse_common = lru_cache(maxsize=50_000)(_analyse)
+def clear_cache() -> None:
+    _analyse_cached.cache_clear()
+
+
+_analyse_cached = lru_cache(maxsize=50_000)(_analyse)
 _STOP_TERMS = frozenset(map(stem, STOP_WORDS))

@@ -23,45 +23,45 @@ class Mark(NamedTuple):
 
 
 class _Text:
-    """What marking needs to know of a text, whatever the query."""
+    """The analysis of a text that is the same for every query."""
 
     def __init__(self, text: str) -> None:
-        self.spoken = word_forms.detect(text)
+        self.languages = word_forms.detect(text)
         runs = [] if text.isascii() else list(re.finditer(_UNSPACED, text))
         folded = analysis.fold("\n".join(run[0] for run in runs)).split("\n")
         self.runs = list(zip((run.span() for run in runs), folded, strict=False))  # of unspaced scripts
         spaced = re.sub(_UNSPACED, lambda run: " " * len(run[0]), text) if runs else text
-        self.starts: dict[str, list[int]] = defaultdict(list)  # of each word, as it is spelt
+        self.starts: dict[str, list[int]] = defaultdict(list)  # of each word, as written
         for word in _WORD.finditer(spaced.replace("_", " ")):
             self.starts[word[0]].append(word.start())
         self.spellings: dict[str, list[str]] = defaultdict(list)  # by term
-        for spelt in self.starts:
-            for term in _terms(spelt, self.spoken):
-                self.spellings[term].append(spelt)
+        for written in self.starts:
+            for term in _terms(written, self.languages):
+                self.spellings[term].append(written)
 
     @cached_property
     def word_list(self) -> str:
         return spelling.word_list(spelling.known_words(" ".join(self.starts)))
 
 
-_long_text = lru_cache(maxsize=64)(_Text)  # a conversation's searches find the same notes again
+_long_text = lru_cache(maxsize=64)(_Text)  # repeated searches find the same entries again
 
 
 def marks(text: str, query: str | Query) -> list[Mark]:
-    """Each place where `text` has a word of the query, in order. Marks may overlap.
+    """Return each place where `text` has a word of the query, in order. Marks may overlap.
 
-    A text with none of the query's words is marked where it has something that may stand for one.
+    A text with none of the query's words is marked where it has a synonym or a spelling suggestion.
     """
     parsed = parse(query) if isinstance(query, str) else query
     analysed = _long_text(text) if len(text) > _LONG_CHARS else _Text(text)
-    terms = dict(_forms(parsed, analysed.spoken)) | {word.term: word for word in parsed.words}
+    terms = dict(_forms(parsed, analysed.languages)) | {word.term: word for word in parsed.words}
     found = _marks(analysed, terms) + list(_symbol_marks(text, parsed))
-    found = found or _marks(analysed, dict(_stand_ins(parsed.words, analysed)))
+    found = found or _marks(analysed, dict(_variants(parsed.words, analysed)))
     return sorted(found, key=lambda mark: (mark.start, mark.end))
 
 
 def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
-    """The (start, end) of each match in `text`, in order and without overlaps."""
+    """Return the (start, end) of each match in `text`, in order and without overlaps."""
     merged: list[tuple[int, int]] = []
     for start, end, _ in marks(text, query):
         if merged and start <= merged[-1][1]:
@@ -71,18 +71,26 @@ def highlights(text: str, query: str | Query) -> list[tuple[int, int]]:
     return merged
 
 
-def _stand_ins(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
+def clear_caches() -> None:
+    """Drop all text that this process has cached while analysing, so that none outlives a purge."""
+    _long_text.cache_clear()
+    _terms.cache_clear()
+    analysis.clear_cache()
+    word_forms.clear_cache()
+
+
+def _variants(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
     for word in words:
         yield from ((term, word) for phrase in synonyms.synonyms_of(word.term, ()) for term in phrase)
-        if spelling.worth_guessing(word):
-            yield from ((term, word) for term in spelling.guesses(word.spelling, [text.word_list]))
+        if spelling.can_suggest(word):
+            yield from ((term, word) for term in spelling.suggestions(word.spelling, [text.word_list]))
 
 
-def _forms(query: Query, spoken: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
-    """The terms that other inflections of the query's words have, in a text in these languages."""
+def _forms(query: Query, languages: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
+    """Yield the terms that other inflections of the query's words have, in a text in these languages."""
     for word in query.words:
-        yield from ((form, word) for form in word_forms.sure_forms(word.typed, spoken or ()))
-        if spoken is None:
+        yield from ((form, word) for form in word_forms.sure_forms(word.typed, languages or ()))
+        if languages is None:
             yield from (
                 (form, word) for form in word_forms.loose_forms(word.typed, query.text, is_found=True)
             )
@@ -99,10 +107,10 @@ def _marks(text: _Text, wanted: Mapping[str, Word]) -> list[Mark]:
 
 
 def _spaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
-    for spelt, word in {
-        (spelt, word) for term, word in wanted.items() for spelt in text.spellings.get(term, ())
+    for written, word in {
+        (written, word) for term, word in wanted.items() for written in text.spellings.get(term, ())
     }:
-        yield from (Mark(start, start + len(spelt), word) for start in text.starts[spelt])
+        yield from (Mark(start, start + len(written), word) for start in text.starts[written])
 
 
 def _unspaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
@@ -116,5 +124,5 @@ def _unspaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
 
 
 @lru_cache(maxsize=50_000)
-def _terms(spelt: str, spoken: tuple[str, ...] | None) -> tuple[str, ...]:
-    return (*analysis.terms(spelt), *word_forms.forms(spelt, spoken))
+def _terms(written: str, languages: tuple[str, ...] | None) -> tuple[str, ...]:
+    return (*analysis.terms(written), *word_forms.forms(written, languages))

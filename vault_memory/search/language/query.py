@@ -11,7 +11,7 @@ from vault_memory.search.language.analysis import HAN, HANGUL, HIRAGANA, KATAKAN
 from vault_memory.search.language.english import STOP_WORDS
 
 Phrase = tuple[str, ...]
-"""Terms that must stand in a row among `analysis.words`. A single term may also be an extra."""
+"""Terms that must be adjacent among `analysis.words`. A single term may also be an extra."""
 
 PART_WEIGHT = 0.5
 
@@ -33,16 +33,16 @@ class Word:
     term: str
     weight: float = 1.0
     all_parts: tuple[str, ...] = ()  # for a part of a name: it counts only beside the other parts
-    typed: str = ""  # in lower case with its accents, for `languages.forms`; empty if it has no forms
+    typed: str = ""  # in lower case with its accents, for `word_forms`; empty if it has no forms
 
 
 @dataclass(frozen=True)
 class Query:
-    """`words` rank the hits. `required` and `excluded` decide what may be one."""
+    """`words` rank the hits. `required` and `excluded` filter them."""
 
     text: str
     words: tuple[Word, ...]  # no term twice; stop words only when there is nothing else
-    required: tuple[tuple[Phrase, ...], ...] = ()  # a hit holds at least one phrase of each group
+    required: tuple[tuple[Phrase, ...], ...] = ()  # a hit has at least one phrase of each group
     excluded: tuple[Phrase, ...] = ()
 
     @property
@@ -56,7 +56,7 @@ class Query:
         return tuple(dict.fromkeys(chunk.strip('"“”`') or chunk for chunk in chunks))
 
     def plain(self) -> "Query":
-        """The same text with its quotes and operators read as ordinary words."""
+        """Return the same text with its quotes and operators read as ordinary words."""
         return Query(self.text, plain_words(self.text))
 
 
@@ -81,7 +81,7 @@ def parse(text: str) -> Query:
     groups = _groups(text)
     wanted = [group for group in groups if not group.excluded]
     optional = " ".join(piece for group in wanted if not group.required for piece in group.texts)
-    # Each required phrase is read apart, so that one made of stop words still has words to be found by.
+    # Each required phrase is read separately, so that one made of stop words still has words to be found by.
     words = [
         word for group in wanted if group.required for piece in group.texts for word in plain_words(piece)
     ]
@@ -95,7 +95,7 @@ def parse(text: str) -> Query:
 
 
 def plain_words(text: str) -> tuple[Word, ...]:
-    """The words to rank by, in the order typed."""
+    """Return the words to rank by, in the order typed."""
     found = list(_words(text))
     return _distinct([word for word in found if word.weight] or [replace(word, weight=1.0) for word in found])
 
@@ -136,7 +136,7 @@ def _phrases(group: _Group) -> tuple[Phrase, ...]:
 
 
 def _words(text: str) -> Iterator[Word]:
-    """Stop words get no weight."""
+    """Yield every word of a text. Stop words have a weight of 0."""
     folded, typed = analysis.fold(text), word_forms.typed_words(text)
     stop_words = STOP_WORDS | word_forms.stop_words_of(set(analysis.spellings(folded.casefold())))
     for run, unspaced in analysis.split_scripts(folded):
@@ -162,7 +162,7 @@ def _word(spelling: str, weight: float, stop_words: Set[str]) -> Word:
 
 
 def _unspaced_words(run: str) -> Iterator[Word]:
-    """Pairs of characters, and single characters where grammar shows that one is a whole word."""
+    """Yield character bigrams, and single characters where grammar shows that one is a whole word."""
     for piece in re.findall(_SCRIPT, run):
         weight = 1.0
         if piece != run and re.fullmatch(_HIRAGANA, piece):  # between other words, mostly grammar

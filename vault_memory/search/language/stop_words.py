@@ -7,7 +7,7 @@ from functools import cache
 
 from vault_memory.search.language.english import STOP_WORDS
 
-# Whoosh ships Snowball's own lists for these languages. Their entries below only add to those.
+# Whoosh ships Snowball's own lists for these languages. The lists below only add to those.
 _IN_WHOOSH = {
     "danish": "da",
     "dutch": "nl",
@@ -185,7 +185,7 @@ _LISTS = {
 
 @cache
 def by_language() -> dict[str, frozenset[str]]:
-    """The stop words as they are spelt, under Snowball's name for each language."""
+    """Return the stop words as written, under Snowball's name for each language."""
     from whoosh.lang.stopwords import stoplists
 
     lists = {language: frozenset(words.split()) for language, words in _LISTS.items()}

@@ -1,4 +1,4 @@
-"""Words that people who write software use for one another. A query word also finds its fellows."""
+"""Synonyms and abbreviations that are common in software. A query word also finds the rest of its group."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import cache
 from vault_memory.search.language.analysis import stem
 from vault_memory.search.language.query import Phrase
 
-# Commas part the groups, and a hyphen joins the words of a phrase.
+# Commas separate the groups, and a hyphen joins the words of a phrase.
 _ABBREVIATIONS = """
     a11y accessibility, addr address, admin administrator, algo algorithm, app application, arg argument,
     async asynchronous, attr attribute, auth authentication authorization authn authz, avg average,
@@ -47,14 +47,14 @@ _LONGEST_PHRASE = 3
 
 
 def synonyms_of(term: str, sequence: Sequence[str]) -> set[Phrase]:
-    """What else may stand for a term, alone or as part of a phrase among the words of its query."""
+    """Return the synonyms of a term, alone or as part of a phrase among the words of its query."""
     phrases: set[Phrase] = {(term,)}
     for place in (place for place, word in enumerate(sequence) if word == term):
         starts = range(max(0, place - _LONGEST_PHRASE + 1), place + 1)
         phrases |= {
             tuple(sequence[at:end]) for at in starts for end in range(place + 1, at + _LONGEST_PHRASE + 1)
         }
-    return {fellow for phrase in phrases for fellow in _groups().get(phrase, ())} - phrases
+    return {other for phrase in phrases for other in _groups().get(phrase, ())} - phrases
 
 
 @cache

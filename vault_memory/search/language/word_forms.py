@@ -42,7 +42,7 @@ _MAX_UNKNOWN_WORDS = 50  # a longer text with no stop words is code, a log or a 
 
 @lru_cache(maxsize=1)  # each word of a query asks
 def detect(text: str) -> tuple[str, ...] | None:
-    """Name the Latin-script languages of a text, English aside. None if it is too short to tell."""
+    """Return the Latin-script languages of a text other than English, or None if it is too short to tell."""
     found = _stop_words_in(text)
     english, only_english = len(found & _stop_words()["english"]), len(found & _only_english())
     is_long = text.count(" ") + text.count("\n") > _MAX_UNKNOWN_WORDS
@@ -59,28 +59,28 @@ def detect(text: str) -> tuple[str, ...] | None:
     return None
 
 
-def likeliest(text: str) -> tuple[str, ...]:
-    """Guess at a text's Latin-script language from however little it shows. Nothing stands for English."""
+def guess_languages(text: str) -> tuple[str, ...]:
+    """Return the likeliest Latin-script languages of even a very short text. Empty means English."""
     found = _stop_words_in(text)
     return _leading(found, at_least=1 + len(found & _only_english()))
 
 
 def forms(text: str, languages: tuple[str, ...] | None) -> list[str]:
-    """The forms of each word of a text. `languages` is what `detect` says of it, or of a text around it."""
+    """Return the forms of each word. `languages` is what `detect` found in the text, or in one around it."""
     if languages == () and text.isascii():
         return []
     return [form for chunk in text.split() for form in _forms(chunk[:LONGEST_TERM], languages)]
 
 
 def sure_forms(word: str, languages: Iterable[str]) -> set[str]:
-    """The forms that find a typed word in texts that are known to be in one of these languages."""
+    """Return the forms that find a typed word in texts that are known to be in one of these languages."""
     return set(_forms(word, tuple(languages)))
 
 
 def loose_forms(word: str, query: str, *, is_found: bool) -> set[str]:
-    """The forms that find a word of a query in texts of unknown language. They may be another word's.
+    """Return the forms that find a query word in texts of unknown language. Other words may share them.
 
-    Some stemmer cuts almost any word to three letters, so those forms are kept for a word found nowhere.
+    Some stemmer cuts almost any word to three letters, so those forms are used only as a last resort.
     """
     if detect(query) == ():
         return set()
@@ -95,12 +95,14 @@ def stop_words_of(spellings: Set[str]) -> Set[str]:
     One Latin word proves no language: "jest" is Polish for "is", and "bin" German for "am".
     """
     found = _all_stop_words().intersection(spellings) - _stop_words()["english"]
-    spoken = _leading(found, at_least=max(_MIN_QUERY_EVIDENCE, len(_only_english().intersection(spellings))))
-    return {word for word in found if not word.isascii() or any(is_stop_word(word, one) for one in spoken)}
+    languages = _leading(
+        found, at_least=max(_MIN_QUERY_EVIDENCE, len(_only_english().intersection(spellings)))
+    )
+    return {word for word in found if not word.isascii() or any(is_stop_word(word, one) for one in languages)}
 
 
 def is_stop_word(spelling: str, language: str | None = None) -> bool:
-    """Tell whether a folded, lower-case word is a stop word of this language, or of any."""
+    """Return whether a folded, lower-case word is a stop word of this language, or of any."""
     return spelling in (_stop_words()[language] if language else _all_stop_words())
 
 
@@ -110,7 +112,7 @@ def typed_words(text: str) -> dict[str, str]:
 
 
 def to_bits(languages: Iterable[str]) -> int:
-    """Pack what `detect` gives into a number, for the index."""
+    """Pack the result of `detect` into a number, for the index."""
     return sum(1 << LATIN.index(language) for language in languages)
 
 
@@ -118,23 +120,28 @@ def from_bits(bits: int) -> list[str]:
     return [language for place, language in enumerate(LATIN) if bits >> place & 1]
 
 
+def clear_cache() -> None:
+    for function in (detect, _forms, _folded):
+        function.cache_clear()
+
+
 def _stop_words_in(text: str) -> frozenset[str]:
-    """Only words that stand alone count, so `example.com` and `os.path` are not Portuguese."""
+    """Return the stop words that stand alone, so that `example.com` and `os.path` are not Portuguese."""
     words = text.casefold().replace(", ", " ").replace("?", " ").split()
     return _all_stop_words().intersection(words if text.isascii() else map(_folded, words))
 
 
 def _leading(found: Set[str], at_least: int) -> tuple[str, ...]:
-    """The languages for which most of these stop words speak, if enough do."""
+    """Return the languages that have most of these stop words, if they have `at_least` so many."""
     counts = {language: len(words) for language, words in _evidence(found).items()}
     needed = max(at_least, *counts.values())
     return tuple(language for language, count in counts.items() if count == needed)
 
 
 def _evidence(found: Set[str]) -> dict[str, set[str]]:
-    """The stop words that speak for each language. English words and single letters speak for none."""
-    telling = {word for word in found - _stop_words()["english"] if len(word) > 1 and word.isascii()}
-    return {language: telling.intersection(_stop_words()[language]) for language in LATIN}
+    """Group stop words by language. English words and single letters are evidence for none."""
+    distinctive = {word for word in found - _stop_words()["english"] if len(word) > 1 and word.isascii()}
+    return {language: distinctive.intersection(_stop_words()[language]) for language in LATIN}
 
 
 @lru_cache(maxsize=50_000)
@@ -151,7 +158,7 @@ def _forms(chunk: str, languages: tuple[str, ...] | None) -> tuple[str, ...]:
 
 
 def _words(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each word in lower case, with the languages of its script unless that is Latin."""
+    """Yield each word in lower case, with the languages of its script unless that is Latin."""
     text = unicodedata.normalize("NFC", text.lower())
     yield from ((word, ()) for word in re.findall("[a-z]+" if text.isascii() else _LATIN_WORD, text))
     for pattern, languages in () if text.isascii() else _OTHER_SCRIPTS.items():
@@ -159,11 +166,11 @@ def _words(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 
 def _stems(word: str, languages: tuple[str, ...]) -> set[str]:
-    """The word counts as a stem too: Turkish `sunucularda` gives `sunucu`, but `sunucu` gives `sunuç`."""
+    """Return the stems and the word itself: Turkish `sunucularda` gives `sunucu`, but that gives `sunuç`."""
     stems = {word, *(stemmer(language)(word) for language in languages)}
     if "indonesian" in languages:
-        readings = indonesian.readings(word)
-        stems.update(readings, map(stemmer("indonesian"), readings))
+        roots = indonesian.possible_roots(word)
+        stems.update(roots, map(stemmer("indonesian"), roots))
     return {stem if stem.isascii() else _folded(stem) for stem in stems if len(stem) > 1}
 
 

@@ -6,18 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
-from vault_memory.base.periods import Period, named_period, possible_periods
+from vault_memory.base.periods import Period
 from vault_memory.search.language import analysis, word_forms
+from vault_memory.search.language.expansion import Expansion
 from vault_memory.search.language.query import Query, plain_words
 from vault_memory.search.ranking import meaning, supersession, term_weights
 from vault_memory.search.ranking.bm25 import Matcher, Scores, idf
 from vault_memory.search.storage.record import CREATED, LANGUAGES, UPDATED, Match
 from vault_memory.search.storage.snapshot import Snapshot
 
-SESSION_WEIGHT = 0.8
+CONVERSATION_WEIGHT = 0.8
 PERIOD_FACTOR = 2.5
 PERIOD_WEIGHT = 2.5
 PERIOD_WORD_WEIGHT = 0.3
@@ -43,14 +44,13 @@ def search(
         return _best(snapshot, _symbol_scores(snapshot, query.symbols, among), limit)
     titled = _titled(snapshot, query, among)
     among = _allowed(snapshot, query, among)
-    period = named_period(query.text, now)
-    dating = set(analysis.terms(period.wording) if period else ())
-    by_word = _word_scores(Matcher(snapshot, among), query, dating)
+    expansion = Expansion(query, snapshot.languages, now)
+    by_word = _word_scores(Matcher(snapshot, among), expansion)
     scores = _sum(by_word)
-    _credit_sessions(snapshot, scores, by_word)
-    within = _dated(snapshot, period) if period and query.words else set()
+    _credit_conversations(snapshot, scores, by_word)
+    within = expansion.in_period(partial(_dated, snapshot)) if query.words else set()
     if near and query.words:
-        nearness = near(meaning.weighted_words(snapshot, query, dating))
+        nearness = near(meaning.weighted_words(snapshot, query, expansion.period_terms))
         nearest = meaning.found(nearness, among, alone=not scores)
         meaning.credit(
             snapshot, scores, by_word, nearness, nearest | (within if among is None else within & among)
@@ -63,16 +63,16 @@ def search(
         scores |= {key: scores[key] + 2 * best + 1 for key in titled}
 
     shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
-    notes = [_note(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
+    records = [_ranked_text(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
     scores = dict(shortlist)
-    _credit_wording(snapshot, scores, notes, query)
-    if not (period or titled):
-        scores |= supersession.promotions(notes, scores, query)
+    _credit_wording(snapshot, scores, records, query)
+    if not (expansion.period or titled):
+        scores |= supersession.promotions(records, scores, query)
     return _best(snapshot, scores, limit)
 
 
 def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -> list[Match]:
-    """Plain BM25 over the rarest words of the text, which say most and cost least."""
+    """Rank by plain BM25 over the text's rarest words, which are the most specific and the cheapest."""
     words = plain_words(text)
     counts = {word: snapshot.count(word.term) for word in words[:: 1 + len(words) // _RELATED_WORDS]}
     rarest, postings = [], 0
@@ -84,36 +84,37 @@ def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -
 
 
 def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int] | None) -> Scores:
-    """Symbols are not indexed, so this reads every record. `=>` scores less as a part of `<=>`."""
-    standing_alone = {
+    """Read every record, because symbols are not indexed. `=>` scores less as a part of `<=>`."""
+    whole_symbol = {
         symbol: re.compile(rf"(?<![^\w\s`]){re.escape(symbol)}(?![^\w\s`])") for symbol in symbols
     }
     scores: Scores = defaultdict(float)
     for key in snapshot.keys if among is None else snapshot.keys & among:
         text = "\n".join(snapshot.stored(key))
-        for symbol, pattern in standing_alone.items():
+        for symbol, pattern in whole_symbol.items():
             if symbol in text:
                 scores[key] += 1.0 if pattern.search(text) else 0.5
     return scores
 
 
 def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:
-    """`among`, narrowed by the query's phrases and operators."""
+    """Return `among`, narrowed by the query's phrases and operators."""
     if not query.has_operators:
         return among
     keys = set(snapshot.keys if among is None else among)
     for group in set(query.required):
-        keys = set().union(*(snapshot.holding(phrase, keys) for phrase in set(group)))
+        keys = set().union(*(snapshot.with_phrase(phrase, keys) for phrase in set(group)))
     for phrase in set(query.excluded):
-        keys -= snapshot.holding(phrase, keys)
+        keys -= snapshot.with_phrase(phrase, keys)
     return keys
 
 
-def _word_scores(matcher: Matcher, query: Query, dating: Set[str]) -> list[Scores]:
-    """Words that name the period count for little: a note from March seldom says "March"."""
-    subject = replace(query, words=tuple(word for word in query.words if word.term not in dating))
-    dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in dating)
-    return [*matcher.each_word(subject), *map(matcher.exactly, dates)]
+def _word_scores(matcher: Matcher, expansion: Expansion) -> list[Scores]:
+    """Score each word. Those that name the period weigh little: an entry from March seldom says "March"."""
+    query, period_terms = expansion.query, expansion.period_terms
+    subject = replace(query, words=tuple(word for word in query.words if word.term not in period_terms))
+    dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in period_terms)
+    return [*matcher.each_word(subject, expansion), *map(matcher.exactly, dates)]
 
 
 def _sum(by_word: Iterable[Scores]) -> Scores:
@@ -124,29 +125,29 @@ def _sum(by_word: Iterable[Scores]) -> Scores:
     return total
 
 
-def _credit_sessions(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
-    """Notes from one conversation share a subject, so each gains from how well the others match."""
+def _credit_conversations(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
+    """Raise each record by how well others from its conversation match, since they share a subject."""
     sessions = snapshot.sessions
     together: dict[int, float] = defaultdict(float)
-    for holders in by_word:
-        counts = Counter(map(sessions.__getitem__, holders))
-        weight = SESSION_WEIGHT * idf(len(counts), snapshot.session_count)
+    for word_scores in by_word:
+        counts = Counter(map(sessions.__getitem__, word_scores))
+        weight = CONVERSATION_WEIGHT * idf(len(counts), snapshot.session_count)
         for session, count in counts.items():
             together[session] += weight * 2 * count / (count + 1)
-        for key in holders:
-            scores[key] -= weight  # its own share, which is all there is for a note with no conversation
+        for key in word_scores:
+            scores[key] -= weight  # its own share, so a record with no conversation gains nothing
     for key in scores:
         scores[key] += together[sessions[key]]
 
 
 def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int]:
-    """The records whose title, alias or file name is the whole query, operators and all."""
+    """Return the records whose title, alias or file name is the whole query, including any operators."""
     keys = snapshot.weights(term_weights.whole_name(query.text))
     return {key for key in keys if among is None or key in among}
 
 
 def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
-    """Being written in the period is a match of its own, and strengthens any other."""
+    """Multiply the scores of the period's records, and make hits of those that match no word."""
     bonus = PERIOD_WEIGHT * idf(len(within), len(snapshot.rows))
     for key in scores.keys() & within:
         scores[key] = scores[key] * PERIOD_FACTOR + bonus
@@ -158,19 +159,15 @@ def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: 
 
 
 def _dated(snapshot: Snapshot, period: Period) -> set[int]:
-    """The records of a period. With no year, "in March" is the latest March that has any."""
-    for reading in possible_periods(period):
-        start, end = reading.start.timestamp(), reading.end.timestamp()
-        rows = snapshot.rows.items()
-        if keys := {key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end}:
-            return keys
-    return set()
+    """Return the records that were created or updated in a period."""
+    start, end, rows = period.start.timestamp(), period.end.timestamp(), snapshot.rows.items()
+    return {key for key, row in rows if start <= row[CREATED] < end or start <= row[UPDATED] < end}
 
 
 def _credit_wording(
-    snapshot: Snapshot, scores: Scores, notes: list[supersession.RankedText], query: Query
+    snapshot: Snapshot, scores: Scores, records: list[supersession.RankedText], query: Query
 ) -> None:
-    """Reward what stems lose: words spelt as in the query, stop words included, and words side by side."""
+    """Reward what stemming loses: exact spellings, including stop words, and adjacent words."""
 
     @cache
     def term_idf(term: str) -> float:
@@ -178,16 +175,16 @@ def _credit_wording(
 
     typed = set(_SPELLING.findall(query.text.casefold()))
     neighbours = set(pairwise(analysis.content_words(query.text)))
-    for note in notes:
-        spelt = typed.intersection(_SPELLING.findall(f"{note.text} {note.labels}".casefold()))
-        scores[note.key] += SPELLING_WEIGHT * sum(
-            sorted(term_idf(analysis.stem(analysis.fold(one))) for one in spelt)
+    for record in records:
+        same_spelling = typed.intersection(_SPELLING.findall(f"{record.text} {record.labels}".casefold()))
+        scores[record.key] += SPELLING_WEIGHT * sum(
+            sorted(term_idf(analysis.stem(analysis.fold(one))) for one in same_spelling)
         )
-        together = neighbours.intersection(pairwise(note.words))
-        scores[note.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(term_idf, pair)) for pair in together))
+        together = neighbours.intersection(pairwise(record.words))
+        scores[record.key] += NEIGHBOUR_WEIGHT * sum(sorted(min(map(term_idf, pair)) for pair in together))
 
 
-def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.RankedText:
+def _ranked_text(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.RankedText:
     row = snapshot.rows[key]
     text, labels = (part[:_READ_CHARS] for part in snapshot.stored(key))
     words = analysis.content_words(text)
@@ -198,7 +195,7 @@ def _note(snapshot: Snapshot, key: int, by_word: list[Scores]) -> supersession.R
 
 
 def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:
-    """Of equals, the newer first."""
+    """Return the top scores. Among equal scores, the newer record comes first."""
     best = heapq.nlargest(limit, scores.values())
     keys = [key for key, score in scores.items() if score >= best[-1]] if best else []
     keys.sort(key=lambda key: (-scores[key], -snapshot.rows[key][UPDATED], key))

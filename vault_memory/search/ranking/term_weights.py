@@ -1,6 +1,6 @@
 """Turns a record into the weighted terms that the index holds.
 
-A weight is BM25's term frequency, already divided by the note's length. That length is measured against a
+A weight is BM25's term frequency, already divided by the text's length. That length is measured against a
 fixed one and not the vault's mean, so that a thousand one-line facts do not bury the long notes beside them.
 """
 
@@ -22,11 +22,11 @@ _LINK_TO_NOTE = re.compile(r"(\[\[[^\[\]\n]*+]]|\[[^\[\]\n]*+]\((?!\w+://)[^()\s
 _CHUNK = re.compile(r"[^\s，。、：；]+")
 
 
-def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, float]:
-    """`spoken` is what `languages.detect` says of the record."""
+def weighted_terms(record: Record, languages: tuple[str, ...] | None) -> dict[str, float]:
+    """Return each term with its weight. `languages` is what `word_forms.detect` found in the record."""
 
     def terms(text: str) -> list[str]:
-        return analysis.terms(text) + word_forms.forms(text, spoken)
+        return analysis.terms(text) + word_forms.forms(text, languages)
 
     weights: dict[str, float] = defaultdict(float)
     counts: dict[str, float] = defaultdict(float)
@@ -34,7 +34,7 @@ def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, 
     for chunk, share in _chunks(record.text):
         lead = LEAD_WEIGHT * LEAD_HALF / (LEAD_HALF + length)
         words, extras = analysis.analyse(chunk)
-        for term in (*words, *extras, *word_forms.forms(chunk, spoken)):
+        for term in (*words, *extras, *word_forms.forms(chunk, languages)):
             counts[term] += share
             weights[term] += share * lead
         length += len(words)
@@ -51,16 +51,16 @@ def weighted_terms(record: Record, spoken: tuple[str, ...] | None) -> dict[str, 
 
 
 def in_name(term: str) -> str:
-    """The term under which a word of a name is indexed. Its weight is the word's share of that name."""
+    """Return the index term for a word of a name. Its weight is the word's share of that name."""
     return f"^{term}"
 
 
 def whole_name(name: str) -> str:
-    """The term that finds a record by one of its names in full, whatever its case and punctuation."""
+    """Return the term that finds a record by a whole name, whatever its case and punctuation."""
     return f"={' '.join(analysis.spellings(analysis.fold(name).casefold()))}"[: 4 * analysis.LONGEST_TERM]
 
 
 def _chunks(text: str) -> Iterator[tuple[str, float]]:
-    """Each run of text between spaces, with how much its words count."""
+    """Yield each run of text between spaces, with the weight of its words."""
     for place, span in enumerate(_LINK_TO_NOTE.split(text)):
         yield from ((chunk, LINK_WEIGHT if place % 2 else 1.0) for chunk in _CHUNK.findall(span))

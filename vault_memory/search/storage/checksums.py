@@ -17,14 +17,14 @@ class Checksums:
         self._path = directory / "checksums"
         self._known: dict[tuple[str, int, int], int] = {}
 
-    def intact(self) -> str | None:
-        """Give a name for the index's present state, or None if it is missing, damaged or outdated."""
+    def verify(self) -> str | None:
+        """Return the checksums, which identify the index's state. Return None if any is missing or wrong."""
         with suppress(OSError):
             if (listing := self._listing()).encode() == self._path.read_bytes():
                 return listing
         return None
 
-    def renew(self) -> str:
+    def save(self) -> str:
         listing = self._listing()
         self._path.write_text(listing)  # a torn write only costs a rebuild
         return listing

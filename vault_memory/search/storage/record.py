@@ -13,7 +13,7 @@ class Record:
     created: datetime
     updated: datetime
     session: str | None
-    names: str = ""  # what it is called, one on each line: its title, aliases and a file name of its own
+    names: str = ""  # its title, aliases and chosen file name, one on each line
 
 
 class Match(NamedTuple):
@@ -27,7 +27,7 @@ KEY: Final = 0
 CREATED: Final = 1
 UPDATED: Final = 2
 SESSION: Final = 3  # a hash of its id, or 0
-LANGUAGES: Final = 4  # see `languages.to_bits`
+LANGUAGES: Final = 4  # see `word_forms.to_bits`
 
 
 class DamagedIndexError(Exception):

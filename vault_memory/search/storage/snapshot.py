@@ -5,8 +5,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from vault_memory.search.language import analysis
-from vault_memory.search.language import word_forms as languages
+from vault_memory.search.language import analysis, word_forms
 from vault_memory.search.language.query import Phrase
 from vault_memory.search.storage.record import LANGUAGES, SESSION, Row
 
@@ -20,15 +19,15 @@ class Snapshot:
         self.rows: dict[int, Row] = {}
         for segment in segments:
             self.rows.update(zip(segment.keys, segment.rows, strict=True))
-        self._dead = self.rows.keys() - keys
-        for key in self._dead:
+        self._deleted = self.rows.keys() - keys
+        for key in self._deleted:
             del self.rows[key]
         self.keys = self.rows.keys()
         self._wordings: dict[int, str] = {}
 
     @cached_property
     def sessions(self) -> dict[int, int]:
-        """The conversation of each record. One that came from none is a conversation of its own."""
+        """The conversation of each record. A record without one gets its own key."""
         return {key: row[SESSION] or key for key, row in self.rows.items()}
 
     @cached_property
@@ -41,7 +40,7 @@ class Snapshot:
         found: dict[str, list[int]] = {}
         for bits in set(map(itemgetter(LANGUAGES), self.rows.values())) - {0}:
             keys = [key for key, row in self.rows.items() if row[LANGUAGES] == bits]
-            for language in languages.from_bits(bits):
+            for language in word_forms.from_bits(bits):
                 found.setdefault(language, []).extend(keys)
         return found
 
@@ -50,24 +49,24 @@ class Snapshot:
         return [segment.spellings for segment in self.segments]
 
     def stored(self, key: int) -> tuple[str, str]:
-        """A record's text and labels."""
+        """Return a record's text and labels."""
         return next(segment for segment in self.segments if key in segment.numbers).stored(key)
 
     def count(self, term: str) -> int:
-        """About how many records hold the term, without reading its postings. Dead records count too."""
+        """Count the records that have the term, including deleted ones, without reading its postings."""
         return sum(segment.count(term) for segment in self.segments)
 
     def weights(self, term: str) -> dict[int, float]:
-        """The term's weight in each live record that holds it."""
+        """Return the term's weight in each live record that has it."""
         found: dict[int, float] = {}
         for segment in self.segments:
             found.update(segment.weights(term))
-        for key in self._dead.intersection(found) if self._dead else ():
+        for key in self._deleted.intersection(found) if self._deleted else ():
             del found[key]
         return found
 
-    def holding(self, phrase: Phrase, among: Set[int] | None = None) -> set[int]:
-        """The live records that hold these terms in a row."""
+    def with_phrase(self, phrase: Phrase, among: Set[int] | None = None) -> set[int]:
+        """Return the live records that have these terms in a row."""
         keys = self.keys if among is None else among
         for term in set(phrase):
             if keys:
@@ -76,7 +75,7 @@ class Snapshot:
         return {key for key in keys if len(phrase) == 1 or wanted in self._wording(key)}
 
     def _wording(self, key: int) -> str:
-        """A record's words between spaces, with a break that no phrase can cross before its labels."""
+        """Return a record's words between spaces. A separator keeps phrases from running into the labels."""
         if key not in self._wordings:
             text, labels = self.stored(key)
             self._wordings[key] = " ".join(["", *analysis.words(text), "|", *analysis.words(labels), ""])

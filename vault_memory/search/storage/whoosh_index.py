@@ -1,4 +1,4 @@
-"""The Whoosh index. This is the only module that imports Whoosh.
+"""The Whoosh index. This is the only module that imports its engine.
 
 Whoosh stores, merges and deletes. Its compound matchers lose top hits, so searches read one term's
 postings at a time and score them elsewhere.
@@ -10,6 +10,7 @@ import re
 import struct
 import sys
 import threading
+import warnings
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -21,10 +22,11 @@ from typing import Any
 from vault_memory.search.language import spelling, word_forms
 from vault_memory.search.ranking import term_weights
 from vault_memory.search.storage.record import KEY, DamagedIndexError, Record, Row
-from vault_memory.search.storage.whoosh_import import importing_whoosh
 
-with importing_whoosh():
-    from whoosh import columns, fields, writing  # noqa: F401  (Whoosh would import writing later, aloud)
+with warnings.catch_warnings():  # Whoosh 2.7.4 compiles with warnings on current Pythons
+    warnings.simplefilter("ignore", SyntaxWarning)
+    warnings.simplefilter("ignore", DeprecationWarning)
+    from whoosh import columns, fields, writing  # noqa: F401  (or Whoosh imports it later, with warnings)
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.filedb.filestore import FileStorage, RamStorage
     from whoosh.index import TOC
@@ -70,7 +72,7 @@ class Segment:
         self._reader = SegmentReader(storage, _SCHEMA, segment)
         self._lock = threading.Lock()  # a reader's parts share file positions
         column = self._reader.column_reader("row", translate=False)
-        # Its rows lie side by side, and taking them one at a time is most of a cold search.
+        # The rows are contiguous. Reading them one at a time would be most of a cold search.
         packed = column._dbfile.get(column._basepos, column._count * _ROW.size)
         self.rows: list[Row] = list(_ROW.iter_unpack(packed))
         self.keys = [row[KEY] for row in self.rows]
@@ -83,7 +85,7 @@ class Segment:
             return int(self._reader.doc_frequency("terms", term.encode(errors="replace")))
 
     def weights(self, term: str) -> Iterable[tuple[int, float]]:
-        """The key of each record that holds the term, with the term's weight there."""
+        """Return the key of each record that has the term, with the term's weight there."""
         if not self.count(term):
             return ()
         with self._lock, _reading():
@@ -95,13 +97,13 @@ class Segment:
             return list(zip(map(self.keys.__getitem__, postings._ids), postings._weights, strict=True))
 
     def stored(self, key: int) -> tuple[str, str]:
-        """A record's text and labels."""
+        """Return a record's text and labels."""
         with self._lock, _reading():
             values = self._reader.stored_fields(self.numbers[key])
             return values["text"], values["labels"]
 
     def _has_terms_tagged(self, tag: str) -> bool:
-        """Most small segments have no names and no foreign words, and a look-up costs about 60 µs."""
+        """Return a cached answer: most small segments have no tagged terms, and a look-up costs 60 µs."""
         if tag not in self._tags:
             with self._lock, _reading():
                 self._tags[tag] = any(self._reader.expand_prefix("terms", tag.encode()))
@@ -168,39 +170,39 @@ class WhooshIndex:
 
 
 def _document(record: Record) -> dict[str, object]:
-    spoken = word_forms.detect(f"{record.names}\n{record.text}")
+    languages = word_forms.detect(f"{record.names}\n{record.text}")
     session = zlib.crc32(record.session.encode(errors="replace")) if record.session else 0
     dates = record.created.timestamp(), record.updated.timestamp()
     return {
-        "terms": term_weights.weighted_terms(record, spoken),
+        "terms": term_weights.weighted_terms(record, languages),
         "text": record.text,
         "labels": f"{record.names}\n{record.labels}",
-        "row": _ROW.pack(record.key, *dates, session, word_forms.to_bits(spoken or ())),
+        "row": _ROW.pack(record.key, *dates, session, word_forms.to_bits(languages or ())),
         "spellings": " ".join(spelling.known_words(f"{record.text} {record.names} {record.labels}")).encode(),
     }
 
 
 def _merge(writer: Any, segments: Sequence[Any]) -> list[Any]:
-    """Fold in the segments that are largely deleted, and crowds of one size. Give those that stay."""
-    retired = [segment for segment in segments if segment.doc_count() < 0.75 * segment.doc_count_all()]
-    size = writer.docnum + sum(segment.doc_count() for segment in retired)
+    """Merge the segments that have many deletions, and those that share a size class. Return the rest."""
+    merged = [segment for segment in segments if segment.doc_count() < 0.75 * segment.doc_count_all()]
+    size = writer.docnum + sum(segment.doc_count() for segment in merged)
     classes = defaultdict(list)
     for segment in segments:
-        if segment not in retired:
+        if segment not in merged:
             classes[_size_class(segment.doc_count())].append(segment)
     while 0 < size < _FULL and len(classes[_size_class(size)]) + 1 >= _MERGE_AT:
-        crowd = classes.pop(_size_class(size))
-        retired += crowd
-        size += sum(segment.doc_count() for segment in crowd)
-    for segment in retired:
+        same_size = classes.pop(_size_class(size))
+        merged += same_size
+        size += sum(segment.doc_count() for segment in same_size)
+    for segment in merged:
         if segment.doc_count():
             with SegmentReader(writer.storage, writer.schema, segment) as reader:
                 writer.add_reader(reader)
-    return [segment for segment in segments if segment not in retired]
+    return [segment for segment in segments if segment not in merged]
 
 
 def _size_class(size: int) -> int:
-    """1 to 3 records, 4 to 15, 16 to 63, and so on."""
+    """Return 1 for 1 to 3 records, 2 for 4 to 15, 3 for 16 to 63, and so on."""
     return (size.bit_length() + 1) // 2
 
 
@@ -209,6 +211,6 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Whoosh has no error type for this
-        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # which is a seek to a wild offset
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # which is a seek to an invalid offset
             raise
         raise DamagedIndexError(f"The search index cannot be read: {type(error).__name__}") from error

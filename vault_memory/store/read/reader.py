@@ -17,6 +17,7 @@ from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
 from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
+from vault_memory.search.language.highlight import clear_caches
 from vault_memory.search.storage.checksums import INDEX_FORMAT
 from vault_memory.store.format.entry import Entry, Hit
 from vault_memory.store.format.layout import project_of
@@ -126,6 +127,7 @@ class Reader:
         vault = self._vault
         with self._thread_lock, locked(vault.cache_lock, _LOCK_TIMEOUT_S):
             self._clear_indexes()
+            clear_caches()
             caches.erase(vault.catalog, vault.index, vault.skill_index, vault.removed)
             if not keep_vectors:
                 caches.erase(vault.vectors)
