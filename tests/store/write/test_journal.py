@@ -14,7 +14,8 @@ import pytest
 
 from tests.support import COMMAND, cli_json, git, subjects, write
 from vault_memory import Vault
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import Home, RepositoryState
+from vault_memory.base.process import locked
 from vault_memory.git import locks
 from vault_memory.store.write import kept
 
@@ -58,6 +59,9 @@ def kill_while_committing(vault, call):
     write(vault.path, ".git/hooks/pre-commit.chained", '#!/bin/sh\nrm "$0"; kill -9 0\n').chmod(0o755)
     script = f"from vault_memory import Vault; Vault.open().{call}"
     assert subprocess.run([sys.executable, "-c", script], start_new_session=True).returncode == -9
+    # On a busy machine its killed children may hold the lock a moment longer, and a read does not wait.
+    with locked(RepositoryState(vault.path / ".git").write_lock, timeout=30):
+        pass
 
 
 def kept_texts(home):

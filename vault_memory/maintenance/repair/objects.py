@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from vault_memory.base.files import remove, rename
 from vault_memory.base.git_plumbing import DAMAGED, GitError
 from vault_memory.base.text import plural
 from vault_memory.git import direct
@@ -42,7 +43,7 @@ def remove_damaged(repository: Repository, backups: Backups) -> Findings:
     """Remove damaged objects, so that each object is either intact or missing."""
     folder, algorithm = repository.git_dir / "objects", direct.object_format(repository.work_tree)
     for cache in (file for pattern in _CACHES for file in folder.glob(pattern) if file.is_file()):
-        cache.unlink()
+        remove(cache)
     loose = [file for file in folder.glob("[0-9a-f][0-9a-f]*/*") if not file.name.startswith("tmp_")]
     ids = {file: _id_of_loose(file, algorithm) for file in loose if file.is_file()}
     if misnamed := {file: name for file, name in ids.items() if name != file.parent.name + file.name}:
@@ -51,7 +52,7 @@ def remove_damaged(repository: Repository, backups: Backups) -> Findings:
         for file, name in misnamed.items():
             if name:  # it is intact, but a cloud folder has renamed it or its folder
                 (folder / name[:2]).mkdir(exist_ok=True)
-                file.replace(folder / name[:2] / name[2:])
+                rename(file, folder / name[:2] / name[2:])
         yield "repaired", f"cleared away {plural(len(misnamed), 'damaged or misplaced object')}"
     for index in (folder / "pack").glob("*.idx"):
         if not index.with_suffix(".pack").exists():
@@ -111,11 +112,11 @@ def restore_from_remote(repository: Repository, remote: Remote, seconds: float) 
 
 def _repair_pack(repository: Repository, pack: Path, backups: Backups) -> Findings:
     index, draft = pack.with_suffix(".idx"), pack.with_name("tmp_idx_doctor.idx")
-    draft.unlink(missing_ok=True)
+    remove(draft)
     backups.keep(index)
     if _succeeds(repository, "index-pack", "-o", str(draft), str(pack)):
-        draft.replace(index)
-        draft.with_suffix(".rev").unlink(missing_ok=True)
+        rename(draft, index)
+        remove(draft.with_suffix(".rev"))
         yield "repaired", "made a pack's index again"
         return
     with scratch_repository(repository) as scratch:

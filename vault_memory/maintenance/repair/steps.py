@@ -46,7 +46,7 @@ class Backups:
 
     def remove(self, file: Path) -> None:
         self.keep(file)
-        file.unlink(missing_ok=True)
+        files.remove(file)
 
     def replace(self, file: Path, data: bytes) -> None:
         self.keep(file)

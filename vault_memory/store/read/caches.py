@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from vault_memory.base.files import remove
 from vault_memory.base.hashing import fingerprint
 
 _MAX_UNUSED_S = 28 * 86_400
@@ -49,4 +50,4 @@ def _delete(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path, ignore_errors=True)
     else:
-        path.unlink(missing_ok=True)
+        remove(path)

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush, replace_file
+from vault_memory.base.files import flush, remove, rename, replace_file
 from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.git import durability
@@ -180,7 +180,7 @@ class Journal:
         }
         draft = self._record.with_suffix(".draft")
         draft.write_text(json.dumps(vars(_Record(head, files, commit))))
-        draft.replace(self._record)
+        rename(draft, self._record)
         # Bytes that are only being committed are flushed in the work tree.
         edits = {path: change for path, change in changes.items() if change.is_edit}
         old = [f"old/{path}" for path, change in edits.items() if change.old is not None]
@@ -263,7 +263,7 @@ class Journal:
         flush([self._repository.git_dir])
 
     def _discard(self) -> None:
-        self._record.unlink(missing_ok=True)
+        remove(self._record)
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

@@ -67,10 +67,10 @@ def erase(vault: VaultPaths, is_purged: Callable[[str, Path], bool]) -> None:
     """Durably delete the files that `is_purged` selects by name and path, and all parts of a repository."""
     for name, file in contents(vault):
         if is_purged(name, file):
-            file.unlink()
+            files.remove(file)
     for folder in folders(vault):
         if (folder / GIT).exists():
-            shutil.rmtree(folder / GIT)
+            files.remove_tree(folder / GIT)
     remaining = sorted((place for place in vault.kept.rglob("*") if place.is_dir()), reverse=True)
     for folder in remaining:
         if not folder.is_symlink() and not any(folder.iterdir()):
