@@ -84,6 +84,14 @@ def test_failures_have_one_type_and_damage_names_doctor(vault):
         Objects(Repository(vault.path)).read(Blob("1" * 40))
 
 
+def test_a_missing_commit_is_reported_as_damage(vault):
+    first = git(vault.path, "rev-parse", "HEAD")
+    vault.add("kiwi")
+    (vault.path / ".git/objects" / first[:2] / first[2:]).unlink()
+    with pytest.raises(DamagedError, match="doctor"):
+        log.commits(vault.path, "HEAD")
+
+
 @pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
 def test_history_is_read_exactly_and_no_process_is_left(tmp_path, algorithm):
     root, name = tmp_path / "$HOME ~", os.fsdecode(b':odd\n"\xff\t.md')

@@ -67,8 +67,8 @@ _SETTINGS = (
 _DEPRECATION = re.compile(r".*core\.fsyncObjectFiles.*\n?")
 _DAMAGE = re.compile(
     r"^(?:fatal|error): .*(?: corrupt | is\ empty | bad\ (?:object|signature|index|config|tree) | broken"
-    r"| (?:not|inside)\ a\ git\ repository | (?:unable\ to|could\ not)\ (?:read|unpack|parse) | packed-refs"
-    r"| invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
+    r"| (?:not|inside)\ a\ git\ repository | (?:unable\ to|[Cc]ould\ not)\ (?:read|unpack|parse)"
+    r"| packed-refs | invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
     re.MULTILINE | re.VERBOSE,
 )
 # This program holds the lock for as long as git runs, and does not pass it on.
