@@ -229,7 +229,7 @@ def test_an_unrelated_vault_deletes_no_entry_without_confirmation(machines, tmp_
     recreate(tmp_path / "remote.git", {"vault.toml": "format = 1\n", "memory/new.md": "New fact"})
     with pytest.raises(VaultError, match="unrelated vault"):
         laptop.sync()
-    assert run.adopt(laptop.store, "test").held_back.count == 1
+    assert run.adopt_remote(laptop.store, "test").held_back.count == 1
     assert laptop.json("sync", "--keep")["success"]
     assert (laptop.texts(), len(on_remote(laptop))) == (["New fact", "Old fact"], 2)
 
@@ -238,7 +238,7 @@ def test_an_adoption_holds_back_and_never_returns_the_old_history_to_the_remote(
     laptop = full[0]
     git(laptop.remote, "update-ref", "refs/heads/main", "main~")
     laptop.vault.add("Unsynced fact")
-    assert run.adopt(laptop.store, "test").held_back.count == 12
+    assert run.adopt_remote(laptop.store, "test").held_back.count == 12
     laptop.vault.add("While held")
     assert laptop.sync().sent.added == 1
     assert laptop.texts() == [*NOTES, "Unsynced fact", "While held"]
@@ -255,7 +255,7 @@ def test_a_small_adoption_names_what_it_drops_and_can_be_undone(full):
     laptop.write("memory/last.md", "Rewound")
     laptop.sync()
     git(laptop.remote, "update-ref", "refs/heads/main", "main~")
-    assert "memory/last.md" in run.adopt(laptop.store, "test").warnings[0]
+    assert "memory/last.md" in run.adopt_remote(laptop.store, "test").warnings[0]
     assert laptop.texts() == NOTES
     assert laptop.json("undo")["success"]
     assert laptop.texts() == [*NOTES, "Rewound"]

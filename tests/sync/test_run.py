@@ -14,7 +14,7 @@ from vault_memory.git import hooks
 from vault_memory.git.remote import Remote
 from vault_memory.git.repository import Repository
 from vault_memory.store.write.journal import Journal
-from vault_memory.sync import background
+from vault_memory.sync.auto import start_auto_sync
 from vault_memory.sync.status import sync_status
 
 A = "memory/a.md"
@@ -363,13 +363,13 @@ def test_background_sync_is_opt_in_and_reports_to_status(machines):
     laptop = machines[0]
     laptop.vault.add("A fact")
     assert sync_status(laptop.store).ahead == 1
-    assert not background.start(laptop.store)
+    assert not start_auto_sync(laptop.store)
     configure(laptop.home, "autoSync = true\n")
-    assert background.start(laptop.store)
+    assert start_auto_sync(laptop.store)
     wait_until(lambda: sync_status(laptop.store).ahead == 0)
     assert git(laptop.remote, "rev-parse", "main") == laptop.head()
     Path(laptop.remote).rename(laptop.remote + ".gone")
-    background.start(laptop.store)
+    start_auto_sync(laptop.store)
     wait_until(lambda: "git fetch failed" in (sync_status(laptop.store).failure or ""))
 
 

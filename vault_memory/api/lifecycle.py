@@ -85,12 +85,12 @@ class Conversation:
         `timeout` limits the indexing, in seconds. The next search indexes what is left.
         """
         from vault_memory.conversations.archive import Archive
-        from vault_memory.sync import background as auto_sync
+        from vault_memory.sync.auto import start_auto_sync
 
         store = self.client.store
         if sync and event in ("started", "ended") and not self.is_subagent:
             with recording_errors(store.home, "hook"):
-                auto_sync.start(store)
+                start_auto_sync(store)
         with recording_errors(store.home, "indexing"):
             if self.transcript and self.transcript.is_file() and store.config.indexes_conversations:
                 Archive(store).index([self.transcript], timeout)

@@ -8,7 +8,7 @@ from vault_memory.api.render import sync as render
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import UsageError
 from vault_memory.base.hints import command
-from vault_memory.maintenance.purge import run as purge
+from vault_memory.maintenance.purge.run import adopt_remote
 from vault_memory.sync import conflicts, run
 from vault_memory.sync.conflicts import Conflict
 from vault_memory.sync.run import Synced
@@ -40,7 +40,7 @@ def sync(
     if keep and (adopt or yes):
         raise UsageError("--keep deletes nothing, so it cannot be given with --adopt or --yes.")
     store, actor = client.store, client.caller.actor
-    synced = purge.adopt(store, actor, url) if adopt else run.sync(store, actor, url, keep=keep)
+    synced = adopt_remote(store, actor, url) if adopt else run.sync(store, actor, url, keep=keep)
     if not synced.held_back:
         return synced
     if dialog and not (keep or yes):

@@ -62,7 +62,7 @@ def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> 
 def why(store: Store, name: str) -> EntryHistory:
     """Return every change to the entry with this id or path, even if it was removed."""
     vault, guard = store.vault.root, store.guard
-    history = commits.everything(vault)
+    history = git_log.commits(vault, "HEAD")
     entry, changes = _traced(store, history, name)
     undone = commits.undone(history)
     found = [commit for commit in reversed(history) if commit.id in changes]

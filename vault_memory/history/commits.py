@@ -13,11 +13,6 @@ from vault_memory.store.format.identity import Version, path_id
 UNDOES = "Undoes"
 
 
-def everything(vault: Path) -> list[Commit]:
-    """Return the current branch's commits, newest first."""
-    return log.commits(vault, "HEAD")
-
-
 def named(vault: Path, history: Iterable[Commit], name: str) -> Commit:
     wanted = log.resolve(vault, f"{name.strip()}^{{commit}}")
     for commit in history:

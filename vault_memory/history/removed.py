@@ -52,11 +52,8 @@ def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
     if seen == head:
         return removals
     selection = [head]
-    if (
-        seen
-        and log.resolve(vault, f"{seen}^{{commit}}")
-        and not log.commits(vault, seen, f"^{head}", limit=1)
-    ):
+    is_known = seen and log.resolve(vault, f"{seen}^{{commit}}")
+    if seen and is_known and not log.commits(vault, seen, f"^{head}", limit=1):
         selection.append(f"^{seen}")
     else:
         removals = set()  # history was rewritten

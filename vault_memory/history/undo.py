@@ -62,7 +62,7 @@ def undo_commits(
     """
 
     def plan(transaction: Transaction) -> Undone:
-        history = commits.everything(store.vault.root)
+        history = log.commits(store.vault.root, "HEAD")
         for targets in _candidates(store, history, commit, session):
             reversal = Reversal(transaction, targets)
             if not reversal.files:

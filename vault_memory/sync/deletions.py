@@ -109,13 +109,13 @@ def dropped(objects: Objects, local: Tree, merged: Tree, hold: Hold | None) -> d
     gone = (local.keys() - merged.keys()) | (local.keys() & hold.files.keys() if hold else set())
     if not gone:
         return {}
-    new_paths, new = follow(local, merged, objects)
+    new_paths, added = follow(local, merged, objects)
     gone = {path for path in gone if new_paths.get(path, path) is None}
-    if gone and new:
+    if gone and added:
         arrived = [(path, blob) for path, blob in merged.items() if local.get(path) != blob]
         texts = {_comparable_text(objects, *file) for file in arrived}
         gone = {path for path in gone if _comparable_text(objects, path, local[path]) not in texts}
-    names, found = Counter(map(_name, new)), {}
+    names, found = Counter(map(_name, added)), {}
     for path in sorted(gone):
         # A file with no id that was moved and edited can be recognised only by its name.
         if names[_name(path)] and not version_of(path, local[path], objects).stated_id:

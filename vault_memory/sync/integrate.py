@@ -95,11 +95,8 @@ def _made_undoable(objects: Objects, integration: Integration, actor: str) -> In
     message = CommitMessage(subject=subject, action="adopt", actor=actor, trailers=trailers)
     commit = objects.commit([integration.after], {}, message)
     origin.remember(objects.repository, commit)
-    return replace(
-        integration,
-        after=commit,
-        shared=commit if integration.shared == integration.after else integration.shared,
-    )
+    shared = commit if integration.shared == integration.after else integration.shared
+    return replace(integration, after=commit, shared=shared)
 
 
 @dataclass
@@ -193,13 +190,11 @@ class _Integrator:
     def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
         """Commit the tree `new`, where `old` is the first parent's tree."""
         changes = _changes(old, new)
-        summary = ChangeSummary.of(
-            {path: (old.get(path), blob) for path, blob in changes.items()}, self.guard
-        )
+        difference = {path: (old.get(path), blob) for path, blob in changes.items()}
+        summary = ChangeSummary.of(difference, self.guard)
         subject = f"{what}: {summary}" if summary else what
-        return self.objects.commit(
-            parents, changes, CommitMessage(subject=subject, action="sync", actor=self.actor)
-        )
+        message = CommitMessage(subject=subject, action="sync", actor=self.actor)
+        return self.objects.commit(parents, changes, message)
 
     def _warn(self, paths: list[str], what: str) -> None:
         self._warnings += [f"{self.guard.safe_name(path)} {what}" for path in paths[:_MAX_LISTED]]
@@ -227,18 +222,13 @@ def _renamed(tree: Tree, renames: Mapping[str, str | None]) -> Tree:
 
 def _starter_base(objects: Objects, local: Tree, remote: Tree) -> dict[str, Blob]:
     """Return the starter files, which are the common base of two vaults that were created separately."""
-    return {
-        path: objects.store(data)
-        for path, data in _starter_files().items()
-        if path in local and path in remote
-    }
+    files = _starter_files()
+    return {path: objects.store(files[path]) for path in files if path in local and path in remote}
 
 
 def _starter_files() -> dict[str, bytes]:
-    return {
-        file.name.replace("dot-", "."): file.read_bytes()
-        for file in (resources.TEMPLATES / "vault").iterdir()
-    }
+    folder = resources.TEMPLATES / "vault"
+    return {file.name.replace("dot-", "."): file.read_bytes() for file in folder.iterdir()}
 
 
 def _is_unused(objects: Objects, commit: str) -> bool:

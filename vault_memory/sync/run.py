@@ -16,7 +16,7 @@ from vault_memory.git.network import RemoteError, RemoteTimeoutError
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import BRANCH
-from vault_memory.scanner import commits as history
+from vault_memory.scanner.commits import tombstones_in
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
 from vault_memory.store.format import layout
@@ -68,7 +68,7 @@ Planner = Callable[[Connection, str | None], SyncPlan]
 def sync(
     store: Store, actor: str, url: str | None = None, *, attended: bool = True, keep: bool = False
 ) -> Synced:
-    """Sync with the remote, which `url` sets first. It never forces, and never rewrites history.
+    """Sync with the remote, which `url` sets first. It never force-pushes or rewrites history.
 
     With `keep`, a remote that was rewritten or created anew is merged instead of refused.
     """
@@ -112,9 +112,8 @@ def exchange(connection: Connection, actor: str, planner: Planner) -> Synced:
         before = before or integration.before
         try:
             if integration.shared != tip:
-                connection.push(
-                    integration.shared, plan.theirs, replacing=tip if plan.theirs != tip else None
-                )
+                replacing = tip if plan.theirs != tip else None
+                connection.push(integration.shared, plan.theirs, replacing)
             break
         except RemoteTimeoutError:
             raise
@@ -137,7 +136,7 @@ def plan_plain_sync(connection: Connection, tip: str | None, *, keep: bool = Fal
     objects, merged = connection.objects, connection.objects.resolve(MERGED)
     if tip and tip == merged:
         return SyncPlan(tip)
-    tombstones = history.tombstones_in(objects.repository.run, ["HEAD", tip]) if tip else []
+    tombstones = tombstones_in(objects.repository.run, ["HEAD", tip]) if tip else []
     if tip and unapplied_purges(objects, tombstones, tip):
         raise VaultError(STILL_ON_THE_REMOTE)
     # After `git pull --rebase` the old history is no longer the branch's, but git still has it.

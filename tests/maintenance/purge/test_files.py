@@ -62,7 +62,7 @@ def test_an_attachment_is_purged_by_its_path_on_every_machine(machines):
     laptop.vault.add("A fact")
     sync_all(laptop, desktop)
     assert laptop.json("purge", "memory/visas/passport.png", "--yes")["remote"]
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     for machine in machines:
         assert gone(machine, "quokka", "passport", "visas")
         assert (machine.texts(), machine.git("status", "--porcelain")) == (["A fact"], "")
@@ -88,7 +88,7 @@ def test_a_secret_is_found_in_large_and_binary_files_by_both_machines(machines):
     result = laptop.json("purge", "--secret", "--yes", stdin=WORD)
     assert result["binary"] == ["memory/split.pdf", "memory/wide.doc"]
     assert "2 binary files may no longer open" in result["warnings"][0]
-    assert run.adopt(desktop.store, "test").commit == laptop.head()
+    assert run.adopt_remote(desktop.store, "test").commit == laptop.head()
     for machine in machines:
         assert gone(machine, WORD)
         for name, content in contents.items():

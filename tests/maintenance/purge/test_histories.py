@@ -19,7 +19,7 @@ def test_a_purge_amid_a_random_history_erases_one_entry_and_no_other(seed, tmp_p
     tombstone, _ = targets.entries(inventory, [history.ids[entry]], purger.store.guard)
     run.purge(purger.store, "test", tombstone)
     for clone in others:
-        run.adopt(clone.store, "test", clone.remote)
+        run.adopt_remote(clone.store, "test", clone.remote)
     history.removed |= history.written[entry]
     history.converge()
 

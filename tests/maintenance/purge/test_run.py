@@ -198,7 +198,7 @@ def test_another_clone_adopts_a_purge_and_keeps_its_own_work(shared):
 def test_adopting_a_purged_secret_keeps_the_rest_of_an_unsynced_edit(shared):
     laptop, desktop, entry = shared
     run.purge(laptop.store, "test", targets.secret(WORD))
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     laptop.sync()
     assert laptop.vault.get(entry).text == "REDACTED opens the shed and the gate"
     assert gone(laptop, "Zanzi", "zanzi")
@@ -206,7 +206,7 @@ def test_adopting_a_purged_secret_keeps_the_rest_of_an_unsynced_edit(shared):
     desktop.vault.add(f"Once more, {WORD}")
     with pytest.raises(VaultError, match="bring back"):
         desktop.sync()
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     assert "zanzi" not in remote_log(desktop)
 
 
@@ -217,7 +217,7 @@ def test_plain_git_on_a_stale_clone_cannot_bring_the_text_back(shared):
     desktop.git("pull", "--no-rebase", "--no-edit")
     assert "sync --adopt" in desktop.git("push", check=False).stderr
     assert "the shed" not in remote_log(laptop)
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     assert desktop.texts() == ["Shared fact", "Unsynced fact"]
     assert gone(desktop, WORD)
 
@@ -246,7 +246,7 @@ def test_a_purge_made_offline_reaches_a_remote_that_has_moved_on(shared, tmp_pat
     assert laptop.texts() == ["Shared fact", "Unsynced fact"]
     assert gone(laptop, WORD)
     assert "the shed" not in remote_log(laptop)
-    assert run.adopt(desktop.store, "test").commit == laptop.head()
+    assert run.adopt_remote(desktop.store, "test").commit == laptop.head()
 
 
 def test_a_purge_that_was_interrupted_is_reported_and_finished(alone, monkeypatch):
@@ -278,7 +278,7 @@ def test_no_sync_sends_what_an_unfinished_purge_is_to_erase(machines, monkeypatc
         patch.setattr(local, "rewrite", interrupt)
         with pytest.raises(KeyboardInterrupt):
             run.purge(laptop.store, "test", targets.secret(WORD))
-    for attempt in (laptop.sync, lambda: run.adopt(laptop.store, "test")):
+    for attempt in (laptop.sync, lambda: run.adopt_remote(laptop.store, "test")):
         with pytest.raises(VaultError, match="purge --finish"):
             attempt()
     assert run.purge(laptop.store, "test").remote is None
@@ -295,7 +295,7 @@ def test_a_clone_that_rebased_onto_a_purge_is_told_to_adopt_it(machines):
     desktop.git("pull", "--rebase")
     with pytest.raises(VaultError, match="Another machine purged"):
         desktop.sync()
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     assert desktop.texts() == ["Unsynced fact"]
     assert gone(desktop, "quokka")
 
@@ -323,7 +323,7 @@ def test_a_remote_rewritten_by_other_means_stops_sync_until_it_is_adopted(machin
     subprocess.run(["git", "-C", laptop.remote, "update-ref", "refs/heads/main", "main~"], check=True)
     desktop.vault.add("Unsynced fact")
     assert "rewritten" in desktop.json("sync")["error"]
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     assert desktop.texts() == ["Unsynced fact"]
     assert git(laptop.remote, "rev-parse", "main") == desktop.head()
 
@@ -339,7 +339,7 @@ def test_purging_a_conflict_copy_also_erases_the_version_that_it_came_from(machi
     assert desktop.json("purge", path, "--yes")["success"]
     assert desktop.texts() == [kept]
     assert gone(desktop, erased)
-    run.adopt(laptop.store, "test")
+    run.adopt_remote(laptop.store, "test")
     assert laptop.texts() == [kept]
     assert gone(laptop, erased)
 
@@ -365,7 +365,7 @@ def test_two_machines_that_purge_at_once_both_succeed(machines, order):
     desktop.vault.add("Unsynced fact")
     for machine, entry in zip(machines, entries, strict=True):
         assert run.purge(machine.store, "test", tombstone_for(machine, entry)).remote
-    run.adopt(laptop.store, "test")
+    run.adopt_remote(laptop.store, "test")
     for machine in machines:
         assert machine.texts() == ["Unsynced fact"]
         assert gone(machine, "quokka", "wombat")
@@ -411,7 +411,7 @@ def test_two_purges_are_adopted_at_once_without_squashing_unsynced_work(machines
     desktop.vault.add("Unsynced fact")
     run.purge(laptop.store, "test", tombstone_for(laptop, "memory/a.md"))
     run.purge(laptop.store, "test", targets.secret(WORD))
-    run.adopt(desktop.store, "test")
+    run.adopt_remote(desktop.store, "test")
     assert gone(desktop, "quokka", WORD)
     assert "Add memory: Unsynced fact" in desktop.git("log", "--format=%s")
 

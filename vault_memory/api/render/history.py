@@ -1,7 +1,7 @@
 """History as styled text."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 
@@ -64,11 +64,6 @@ def deletions_text(error: ManyEntriesError) -> str:
     if error.count > len(error.matches):
         lines.append(f"  and {error.count - len(error.matches):,} more")
     return printable("\n".join(lines))
-
-
-def joined(lines: Iterable[str], *, colour: bool) -> str:
-    text = "\n".join(lines).rstrip("\n")
-    return text if colour else click.unstyle(text)
 
 
 def indented(text: str, depth: int = 1) -> str:

@@ -50,7 +50,7 @@ def sync(app: App, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
 @click.option("--keep", type=_KEEP, help="What to keep. Each conflict lists its own choices.")
 @click.option("--list", "only_list", is_flag=True, help="Show the conflicts and change nothing.")
 def resolve(app: App, name: str | None, keep: str | None, only_list: bool) -> None:
-    """Settle the conflicts that a sync found.
+    """Resolve the conflicts that a sync found.
 
     On a terminal it asks about each one. History keeps whatever you drop.
     """

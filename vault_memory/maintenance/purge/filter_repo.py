@@ -17,9 +17,9 @@ from vault_memory.base.files import flush
 from vault_memory.base.git_plumbing import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
+from vault_memory.maintenance.purge.inventory import StoredVersion
 from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.rules import PurgeRules
-from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import Tombstone
 
 

@@ -1,19 +1,84 @@
 """Every version of every file that this machine's vault holds."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import sha1, sha256
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import VaultPaths
+from vault_memory.base.text import canonical, legible
 from vault_memory.git import direct
 from vault_memory.git.objects import SUBMODULE, BlobReader, Objects
 from vault_memory.git.repository import Repository, Status
-from vault_memory.maintenance.purge.versions import StoredVersion
+from vault_memory.scanner.contents import blocks_of
+from vault_memory.scanner.tombstones import lasting_identity
+from vault_memory.store.format import fields, layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.identity import apparent_id
 from vault_memory.store.write import hand_edits, kept
 
 
+class EntryKeys(NamedTuple):
+    """The front-matter values and hashes that identify a file as an entry."""
+
+    id: str | None = None
+    lasting_identity: str | None = None
+    text_hash: bytes = b""  # a hash of the body, or empty if there is none
+    conflict_of: str | None = None
+    session: str | None = None
+
+
+@dataclass(frozen=True)
+class StoredVersion:
+    """One version of a file. Its bytes are read on demand, a block at a time, so that memory stays flat."""
+
+    path: str
+    blob: str
+    origin: Path | BlobReader = field(compare=False)
+
+    @classmethod
+    def of_file(cls, path: str, file: Path) -> Self:
+        digest = sha1(b"blob %d\0" % file.stat().st_size, usedforsecurity=False)
+        for block in _blocks_of(file):
+            digest.update(block)
+        return cls(path, digest.hexdigest(), file)
+
+    def blocks(self) -> Iterator[bytes]:
+        return _blocks_of(self.origin) if isinstance(self.origin, Path) else self.origin.blocks(self.blob)
+
+    def head(self) -> bytes:
+        """Read the first block, which is the whole of any entry that is within the size limit."""
+        return next(self.blocks(), b"")
+
+    def body(self) -> str:
+        document = Document.try_parse(self.head())
+        return document.body if document else ""
+
+    @cached_property
+    def keys(self) -> EntryKeys:
+        """Read the file as an entry, even if its front matter is broken."""
+        if layout.is_attachment(self.path):
+            return EntryKeys()
+        data = self.head()
+        identity, document = lasting_identity(legible(data)), Document.try_parse(data)
+        if not document:
+            return EntryKeys(apparent_id(data), identity)
+        body = canonical(document.body)
+        text_hash = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
+        conflict_of, session = fields.CONFLICT_OF.value(document), fields.SESSION.value(document)
+        return EntryKeys(fields.ID.value(document), identity, text_hash, conflict_of, session)
+
+
+def _blocks_of(file: Path) -> Iterator[bytes]:
+    with file.open("rb") as stream:
+        yield from blocks_of(stream)
+
+
 class Inventory:
-    """History under every ref and in the reflog, what is staged, and the files that are not committed."""
+    """The history under every ref and in the reflog, the staged files, and the uncommitted ones."""
 
     def __init__(
         self, repository: Repository, keeping: str | None = None, vault: VaultPaths | None = None
@@ -76,10 +141,7 @@ class Inventory:
     @cached_property
     def current(self) -> list[StoredVersion]:
         """The files in the work tree, except ignored ones."""
-        return [
-            *self.clean,
-            *(v for v in self.uncommitted if v.path not in self.status.ignored),
-        ]
+        return [*self.clean, *(v for v in self.uncommitted if v.path not in self.status.ignored)]
 
     @cached_property
     def everything(self) -> list[StoredVersion]:

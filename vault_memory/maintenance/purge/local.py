@@ -1,8 +1,10 @@
 """Carrying out a purge on this machine. Every step can be repeated, so a killed one is simply run again."""
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
@@ -13,13 +15,15 @@ from vault_memory.git.objects import Blob, Objects
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
 from vault_memory.maintenance import task_log
-from vault_memory.maintenance.purge import blocklist, files, outside_git
+from vault_memory.maintenance.purge import blocklist, outside_git
 from vault_memory.maintenance.purge.filter_repo import rewrite
-from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.inventory import Inventory, StoredVersion
 from vault_memory.maintenance.purge.plan import PurgePlan, plan_purge
 from vault_memory.scanner import commits
+from vault_memory.scanner.contents import BLOCK
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
+from vault_memory.store.format import layout
 from vault_memory.store.write import fast_forward, kept
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.status import unfinished_purges, updating_record
@@ -67,7 +71,7 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: st
         inventory = Inventory(transaction.repository, keeping, store.vault)
         plan = plan_purge(inventory, tombstones, expected.rules.redactor)
         _move_to(transaction, plan, rewrite(plan), None if keeping else actor)
-        files.clean(plan, inventory.kept)
+        _clean_files(plan, inventory.kept)
         kept.erase(store.vault, lambda _name, _file: False)  # this deletes only the kept parts of .git
         _drop_unreachable(transaction.repository)
         return plan
@@ -110,12 +114,49 @@ def _move_to(
     if actor and plan.rewritten and (plan.is_published or not plan.rules.has_secrets):
         head = _with_tombstones(plan, head, actor)
     # A checkout reads each file whole, so those that may be large are changed here.
-    large = files.attachments(plan)
-    files.clean(plan, [*plan.inventory.uncommitted, *large])
+    large = _large_files(plan)
+    _clean_files(plan, [*plan.inventory.uncommitted, *large])
     leave = {*status.staged, *status.unstaged, *(version.path for version in large)}
     fast_forward.advance(transaction, objects, head, leave=leave | set(map(plan.rules.path, leave)))
     objects.set_refs(refs)
     _clean_index(plan, head)
+
+
+def _large_files(plan: PurgePlan) -> list[StoredVersion]:
+    """Return the committed files that change and are large or not Markdown, as they are on disk."""
+    root = plan.inventory.repository.work_tree
+    changing = ((version, root / version.path) for version in plan.inventory.clean if version in plan.files)
+    return [
+        replace(version, origin=file)
+        for version, file in changing
+        if file.is_file() and not file.is_symlink()
+        if not layout.is_markdown(version.path) or file.stat().st_size > BLOCK
+    ]
+
+
+def _clean_files(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
+    """Durably erase, redact or rename the files on disk that a checkout does not update."""
+    folders: set[Path] = set()
+    for version in filter(plan.files.__contains__, versions):
+        file, path = version.origin, plan.files[version]
+        assert isinstance(file, Path)
+        parents = file.parents[: version.path.count("/") + 1]
+        if path:
+            mode = file.stat().st_mode & 0o777
+            replace_file(parents[-1] / path, plan.rules.redactor.redacted(version), mode)
+        if path != version.path:
+            file.unlink()
+            folders.update(parents)
+            with suppress(OSError):  # a folder's name may contain the text too
+                for folder in parents[:-2]:
+                    folder.rmdir()
+    for project in plan.projects:
+        top = plan.inventory.repository.work_tree / layout.PROJECTS / project
+        folders.add(top.parent)
+        for empty in sorted([top, *top.rglob("*")], reverse=True):
+            with suppress(OSError):
+                empty.rmdir()
+    flush(folders)
 
 
 def _check_nothing_else_changed(plan: PurgePlan, head: str) -> None:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
-from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.inventory import Inventory, StoredVersion
 from vault_memory.maintenance.purge.redactor import Redactor
 from vault_memory.maintenance.purge.rules import FileOutcome, PurgeRules
-from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store.format import layout
 from vault_memory.store.format.layout import project_of

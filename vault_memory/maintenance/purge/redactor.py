@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import chain
 
 from vault_memory.base.text import NotTextError, encoding_of, is_binary
-from vault_memory.maintenance.purge.versions import StoredVersion
+from vault_memory.maintenance.purge.inventory import StoredVersion
 from vault_memory.scanner.contents import BLOCK
 from vault_memory.scanner.tombstones import REDACTED, Tombstone, without_secrets
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from vault_memory.base.text import legible
+from vault_memory.maintenance.purge.inventory import StoredVersion
 from vault_memory.maintenance.purge.redactor import Redactor
-from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
 from vault_memory.store.format import layout
 from vault_memory.store.format.identity import path_id
@@ -41,7 +41,7 @@ class PurgeRules:
         if not self._has_entries:
             return False
         keys = version.keys
-        return any(self.marks("file", name) for name in (version.blob, keys.birth)) or any(
+        return any(self.marks("file", name) for name in (version.blob, keys.lasting_identity)) or any(
             self.marks("id", name) for name in (id_of(version), keys.conflict_of)
         )
 

@@ -11,7 +11,7 @@ from vault_memory.git.remote import MERGED
 from vault_memory.maintenance.purge import local
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.plan import plan_purge
-from vault_memory.scanner import commits
+from vault_memory.scanner.commits import tombstones_in
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
 from vault_memory.sync.connection import Connection, connect, fetch_only, sync_lock
@@ -58,16 +58,16 @@ def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purge
     try:
         synced = purging_sync.sync()
     except VaultError as error:
-        raise VaultError(
+        error.args = (
             f"{error}\nThe text is gone from this machine's files, but the remote may still hold it. "
             "Once that is dealt with, run `vault-memory purge --finish`.",
-            **error.details,
-        ) from error
+        )
+        raise
     replaced = synced.remote if purging_sync.forced else None
     return Purged(bool(erased) or purging_sync.adopted, replaced, [*warnings, *synced.warnings])
 
 
-def adopt(store: Store, actor: str, url: str | None = None) -> Synced:
+def adopt_remote(store: Store, actor: str, url: str | None = None) -> Synced:
     """Accept the remote's rewritten history. Unsynced work is kept, minus what was purged.
 
     If the remote lacks many entries for any other reason, their deletion is held back.
@@ -93,19 +93,13 @@ class _PurgingSync:
     def _plan(self, connection: Connection, tip: str | None) -> SyncPlan:
         if tip is None:
             return SyncPlan(None)
-        objects = connection.objects
-        tombstones = commits.tombstones_in(objects.repository.run, ["HEAD", tip])
-        ours, theirs = (
-            {s.name for s in commits.tombstones_in(objects.repository.run, [end])} for end in ("HEAD", tip)
-        )
+        objects, repository = connection.objects, connection.objects.repository
+        tombstones = tombstones_in(repository.run, ["HEAD", tip])
+        ours, theirs = ({t.name for t in tombstones_in(repository.run, [end])} for end in ("HEAD", tip))
         on_remote, here = (unapplied_purges(objects, tombstones, end) for end in (tip, "HEAD"))
         # Another purge may have changed the ids of the commits that ours marks, so search for the text.
         unsent = [t for t in tombstones if t.name not in theirs and t not in on_remote]
-        if (
-            unsent
-            and theirs - ours
-            and plan_purge(Inventory(objects.repository, "HEAD"), unsent).is_published
-        ):
+        if unsent and theirs - ours and plan_purge(Inventory(repository, "HEAD"), unsent).is_published:
             on_remote += unsent
         if on_remote and not self._may_force:
             raise VaultError(STILL_ON_THE_REMOTE)
@@ -120,10 +114,7 @@ class _PurgingSync:
                 # The tracking ref is rewritten with every other, and is then what we merge and replace.
                 self._erase(on_remote, keeping="HEAD")
             if incoming or (tombstones and not on_remote):
-                self._adopt(
-                    connection,
-                    [t if t in incoming else t.lasting() for t in tombstones],
-                )
+                self._adopt(connection, [t if t in incoming else t.lasting() for t in tombstones])
         cleaned, merged = objects.resolve(connection.remote.tracking), objects.resolve(MERGED)
         # The same tombstones on the same commits give the same commits, so this is an ordinary merge
         # unless something else has rewritten the remote.
@@ -145,9 +136,8 @@ class _PurgingSync:
     def _warn_of_other_refs(self, connection: Connection) -> None:
         with suppress(RemoteError):
             if others := sorted(connection.network.refs(connection.remote)[0] - {connection.remote.ref}):
-                names = ", ".join(
-                    self._store.guard.safe_name(ref.split("/", 2)[2]) for ref in others[:_MAX_LISTED]
-                )
+                guard = self._store.guard
+                names = ", ".join(guard.safe_name(ref.split("/", 2)[2]) for ref in others[:_MAX_LISTED])
                 self._warnings.append(
                     f"Other branches and tags on the remote may still hold the text: {names}. Delete them."
                 )

@@ -11,10 +11,9 @@ from vault_memory.base import limits
 from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
 from vault_memory.maintenance.purge import redactor
-from vault_memory.maintenance.purge.inventory import Inventory
+from vault_memory.maintenance.purge.inventory import Inventory, StoredVersion
 from vault_memory.maintenance.purge.redactor import KnownSecrets
 from vault_memory.maintenance.purge.rules import PurgeRules, id_of
-from vault_memory.maintenance.purge.versions import StoredVersion
 from vault_memory.memory.entries.lookup import by_any_name
 from vault_memory.scanner import commits
 from vault_memory.scanner.contents import passages
@@ -148,7 +147,7 @@ def _variants(value: str) -> set[str]:
 def _mark_entries(tombstone: Tombstone, versions: Iterable[StoredVersion]) -> None:
     written = [version for version in versions if version.head().strip()]
     tombstone.add("id", filter(None, map(id_of, written)))
-    tombstone.add("file", (version.keys.birth or version.blob for version in written))
+    tombstone.add("file", (version.keys.lasting_identity or version.blob for version in written))
 
 
 def _other_file(path: str, versions: list[StoredVersion]) -> list[StoredVersion]:

@@ -66,10 +66,8 @@ class _Renamer:
         taken = {folded(child.name) for child in children}
         placed: dict[str, list[_Child]] = defaultdict(list)
         for child in sorted(children, key=self._rank):
-            alike = placed[folded(child.name)]
-            clash = next(
-                (c for c in alike if c.name == child.name or self.same_name(c.name, child.name)), None
-            )
+            name, alike = child.name, placed[folded(child.name)]
+            clash = next((c for c in alike if c.name == name or self.same_name(c.name, name)), None)
             if clash and self._can_combine(clash, child):
                 clash.paths += [] if child.is_file else child.paths
                 continue

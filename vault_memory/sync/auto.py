@@ -1,4 +1,4 @@
-"""Syncing in the background, at the start and the end of a conversation."""
+"""Starting a sync at the start and the end of a conversation, without importing the code that runs it."""
 
 from contextlib import suppress
 
@@ -8,8 +8,8 @@ from vault_memory.git import remote
 from vault_memory.store import Store
 
 
-def start(store: Store) -> bool:
-    """Start a sync if `autoSync` is on and there is a remote, and say whether we did. It returns at once.
+def start_auto_sync(store: Store) -> bool:
+    """Start a background sync if `autoSync` is on and there is a remote. Return whether one started.
 
     The sync outlives its caller and never prompts. `status` shows how it went.
     """
