@@ -185,7 +185,7 @@ def lower_priority() -> None:
 
 
 def posix_tool(name: str) -> str:
-    """Return the program to run for `sh` or `env`. On Windows they come with git, but are not on PATH."""
+    """Return the program to run for a tool such as `sh`. On Windows it comes with git, but is not on PATH."""
     if not WINDOWS:
         return name
     from shutil import which
