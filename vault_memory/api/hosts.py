@@ -1,7 +1,7 @@
 """What the hosts' front ends need from the vault, apart from the tools and the life cycle.
 
 A prompt hook in the `recall` mode imports this module. The functions that it does not call import their
-own code, which saves it about 25 ms.
+own code, which saves it about 13 ms.
 """
 
 from collections.abc import Collection

@@ -5,7 +5,7 @@ Each event has two steps. `Conversation.record` is quick, and must see a convers
 may leave jobs in the learning queue, which the front end then starts or runs.
 
 Every write and every hook's answer imports this module, but needs little of it. So the functions import
-the archive, the triggers, sync and the worker themselves, which saves those callers about 70 ms.
+the archive, the triggers, sync and the worker themselves, which saves those callers about 100 ms.
 """
 
 import math

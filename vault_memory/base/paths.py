@@ -9,6 +9,8 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import make_folder
 
 PERSONAL = "personal"  # the name of the vault that every home has
+# Selesai's agent directory, as its variable and its default. It holds the default home, for every host.
+AGENT_DIR = ("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 # A vault's name is a folder's, so it must mean the same on every disk. Windows reserves the names in (?!...).
 _VAULT_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)\Z)[a-z0-9][a-z0-9_-]{0,63}"
 
@@ -21,11 +23,6 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 def from_variable(name: str, default: str | Path) -> Path:
     """Return the folder that an environment variable names."""
     return _absolute(os.environ.get(name) or default)
-
-
-def agent_dir() -> Path:
-    """Return Selesai's agent directory. Every host uses it, so that all of them share one memory."""
-    return from_variable("SELESAI_CODING_AGENT_DIR", "~/.selesai/agent")
 
 
 class Home:
@@ -60,7 +57,7 @@ class Home:
     @classmethod
     def locate(cls, given: str | os.PathLike[str] | None = None) -> Self:
         chosen = given or os.environ.get("VAULT_MEMORY_HOME")
-        return cls(_absolute(chosen) if chosen else agent_dir() / "vault-memory")
+        return cls(_absolute(chosen) if chosen else from_variable(*AGENT_DIR) / "vault-memory")
 
     def vault(self, name: str = PERSONAL) -> "VaultPaths":
         return VaultPaths(self, name)

@@ -24,7 +24,7 @@ def to_suggestions(
     """
     rewrites, removals, skipped = _resolve(operations, shown)
     deletions = {
-        position: one for position, one in removals.items() if not _merge_into_rewrite(one, rewrites)
+        at: removal for at, removal in removals.items() if not _merge_into_rewrite(removal, rewrites)
     }
     for position in [position for position, rewrite in rewrites.items() if not rewrite.sources]:
         for neighbour in _adjacent_removals(position, deletions):

@@ -29,7 +29,7 @@ _MAX_ATTEMPTS = 4  # for unusable answers or a missing transcript; a model that 
 def drain(home: Home, direct: Mapping[str, Route] | None = None) -> None:
     """Try each job that is due, once, unless another worker is running. Never raises.
 
-    `direct` has the hosts' own models, by the host's name. None is shown another host's conversation.
+    `direct` has the hosts' own models, by the host's name. Each sees no other host's conversations.
     """
     store, tried = Store(home), list[Job]()
 
@@ -70,17 +70,19 @@ def _run(store: Store, job: Job, model: ModelClient | None) -> bool:
     config = store.config
     if job.kind == "consolidate":
         _consolidate(store, job, model)
-    elif config.correction_detection if job.kind == "correction" else config.review_enabled:
+    elif job.kind == "correction":
+        if config.correction_detection and model:  # without a model, the user's own words stay
+            reword_correction(Learner.of(store, job), model)
+    elif config.review_enabled:
         if model is None:
-            return job.kind == "correction"  # a correction is saved already, but a review must wait
-        learn = reword_correction if job.kind == "correction" else review_conversation
-        learn(Learner.of(store, job), model)
+            return False
+        review_conversation(Learner.of(store, job), model)
     return True
 
 
 def _consolidate(store: Store, job: Job, model: ModelClient | None) -> None:
     home = store.home
-    folders = (tally.folder for tally in store.read(lambda view: view.catalog.folder_counts()))
+    folders = (counts.folder for counts in store.read(lambda view: view.catalog.folder_counts()))
     folder = next((folder for folder in folders if folder.path == job.subject), None)
     if folder is None or any(p.title == title(folder) for p in proposals.waiting(store)):
         return

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from vault_memory.base.paths import from_variable
 from vault_memory.config.hosts.profile import HookProfile
 
 if TYPE_CHECKING:
@@ -17,16 +16,13 @@ if TYPE_CHECKING:
 class ClaudeCode(HookProfile):
     name = "claude-code"
     title = "Claude Code"
+    default_directory = "~/.claude"
     directory_variable = "CLAUDE_CONFIG_DIR"
     project_variable = "CLAUDE_PROJECT_DIR"
     context_limit = 10_000
     # It looks for skills before the hook has updated the links.
     start_options: ClassVar[Mapping[str, object]] = {"reloadSkills": True}
     hides_tool_text = True
-
-    @property
-    def directory(self) -> Path:
-        return from_variable(self.directory_variable, "~/.claude")
 
     @property
     def transcript_folders(self) -> tuple[Path, ...]:

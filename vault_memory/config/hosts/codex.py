@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_memory.base.paths import from_variable
 from vault_memory.base.text import legible
 from vault_memory.config.hosts.profile import HookProfile
 
@@ -21,13 +20,10 @@ _TOOL_FEATURES = ("hooks", "shell_tool", "view_image", "goals", "apps", "plugins
 class Codex(HookProfile):
     name = "codex"
     title = "Codex"
+    default_directory = "~/.codex"
     directory_variable = "CODEX_HOME"
     context_limit = 9600  # it allows 2,500 tokens, and counts four bytes as one token
     hides_tool_text = True
-
-    @property
-    def directory(self) -> Path:
-        return from_variable(self.directory_variable, "~/.codex")
 
     @property
     def settings(self) -> Path:

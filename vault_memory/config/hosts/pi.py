@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vault_memory.base.paths import agent_dir, from_variable
+from vault_memory.base.paths import AGENT_DIR, from_variable
 from vault_memory.config.hosts.profile import HostProfile
 
 if TYPE_CHECKING:
@@ -17,14 +17,11 @@ if TYPE_CHECKING:
 class Pi(HostProfile):
     name = "pi"
     title = "Pi"
+    default_directory = "~/.pi/agent"
     directory_variable = "PI_CODING_AGENT_DIR"
     transcripts_variable = "PI_CODING_AGENT_SESSION_DIR"
     subagent_variable = "SELESAI_SUBAGENT_CHILD"  # Selesai also loads the extensions installed in Pi
     bundles_hermes = False  # pi-hermes-memory is always loaded
-
-    @property
-    def directory(self) -> Path:
-        return from_variable(self.directory_variable, "~/.pi/agent")
 
     @property
     def transcript_folders(self) -> tuple[Path, ...]:
@@ -44,10 +41,6 @@ class Pi(HostProfile):
 class Selesai(Pi):
     name = "selesai"
     title = "Selesai"
-    directory_variable = "SELESAI_CODING_AGENT_DIR"
+    directory_variable, default_directory = AGENT_DIR
     transcripts_variable = "SELESAI_CODING_AGENT_SESSION_DIR"
     bundles_hermes = True
-
-    @property
-    def directory(self) -> Path:
-        return agent_dir()

@@ -11,6 +11,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from vault_memory.base.paths import from_variable
+
 if TYPE_CHECKING:
     from vault_memory.config import Config
 
@@ -26,13 +28,14 @@ class HostProfile(ABC):
 
     name: str  # as typed after `install`, and as the actor of its commits
     title: str  # as people write it
+    default_directory: str
     directory_variable: str  # the environment variable that moves `directory`
     subagent_variable = ""  # the environment variable that is set in its subagents' processes
 
     @property
-    @abstractmethod
     def directory(self) -> Path:
         """The folder of the host's settings."""
+        return from_variable(self.directory_variable, self.default_directory)
 
     @property
     @abstractmethod

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from vault_memory.api import hosts, tasks
+from vault_memory.api import hosts
 from vault_memory.api.client import Caller, Client
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
@@ -43,8 +43,7 @@ def main() -> None:
     events = Events(pi, taken)
     pi.channel.serve(events.handlers, grace)
     try:
-        with tasks.logged(client.home, f"{pi.host} (exit)"):
-            events.close()
+        events.close()
     finally:
         _exit_between_writes(client)
 

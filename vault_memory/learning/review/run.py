@@ -82,9 +82,8 @@ def _learn(
 
 def _related(view: View, messages: Sequence[QuotedMessage], project: str | None) -> list[Entry]:
     """Return the entries related to the conversation, then the core tier, without other projects' entries."""
-    about = view.related(
-        "\n".join(message.text for message in messages), Scope(projects=(None, project)), _MAX_RELATED
-    )
+    text = "\n".join(message.text for message in messages)
+    about = view.related(text, Scope(projects=(None, project)), _MAX_RELATED)
     core = view.catalog.entries(Scope(projects=(None, project), tier="core"))
     return list(dict.fromkeys([*about, *reversed(core)]))
 
@@ -95,9 +94,8 @@ def _not_copied(
     """Leave out what comes from a tool's output or from our own prompt, unless the user said it too."""
     texts = {addition.content for addition in additions}
     texts -= similarity.copied(texts, (message.text for message in messages if message.role == "user"))
-    copies = similarity.copied(
-        texts, chain([prompt.instructions], reader.tool_outputs(learner.job.transcript))
-    )
+    sources = chain([prompt.instructions], reader.tool_outputs(learner.job.transcript))
+    copies = similarity.copied(texts, sources)
     return [addition for addition in additions if addition.content not in copies]
 
 
