@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from vault_memory.api.client import Client
 from vault_memory.api.entry_results import EntryChange, EntryList, EntrySearch, ListPage, TextPage
 from vault_memory.api.render import entries as render
-from vault_memory.memory.entries import excerpt, read
+from vault_memory.memory.entries import excerpt, lookup, read
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.read import is_elsewhere
 from vault_memory.memory.entries.results import Written
@@ -51,7 +51,7 @@ UNFILTERED = EntryFilter()
 
 def get(client: Client, name: str) -> Entry:
     """Return the entry with this id, path, title, alias or [[wikilink]]."""
-    return read.get(client.store, name)
+    return client.store.read(lambda view: lookup.by_any_name(view.catalog, name, client.vault_path))
 
 
 def exists(client: Client, id_or_path: str) -> bool:
@@ -74,8 +74,9 @@ def search(
 
 def list_entries(client: Client, filters: EntryFilter = UNFILTERED) -> EntryList:
     """Return the entries, oldest first."""
-    found = read.entries(client.store, _scope(client, filters))
-    return EntryList(len(found.entries), found.entries, found.warnings)
+    scope = _scope(client, filters)
+    found = client.store.read(lambda view: view.catalog.entries(scope))
+    return EntryList(len(found), found, tuple(read.scope_warnings(client.store, scope)))
 
 
 def list_page(client: Client, filters: EntryFilter, limit: int, offset: int) -> ListPage:

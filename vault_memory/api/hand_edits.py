@@ -1,6 +1,7 @@
 """Editing a file of the vault, and committing the owner's edits without waiting for the next write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,10 +9,17 @@ from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base import hints
+from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
+from vault_memory.base.files import replace_file
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import plural, printable
-from vault_memory.memory.entries import hand_edits
+from vault_memory.memory.entries import lookup
+from vault_memory.store import Store
+from vault_memory.store.format import layout
+from vault_memory.store.format.document import Document
+from vault_memory.store.format.entry import Problem
+from vault_memory.store.write.transaction import Transaction
 
 _FILES_SHOWN = 20
 _NOT_DELETED = (
@@ -24,6 +32,15 @@ class CommittedEdits(WriteResult):
     message: str
     paths: list[str]
     listing: str = ""  # names the files that were deleted without asking
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    commit: str | None
+    paths: list[str]
+    withheld: list[Problem]  # changed, but not committed
+    missing: list[str]  # deletions that a person has yet to confirm
+    warnings: list[str]
 
 
 class UnconfirmedDeletionsError(VaultError):
@@ -42,12 +59,23 @@ def _edits_json(edits: CommittedEdits) -> Json:
 
 def edit(client: Client, name: str, editor: Callable[[Path], None]) -> CommittedEdits:
     """Let `editor` change the file with this id or path, and commit it."""
-    return _result(hand_edits.edit(client.store, name, editor))
+    store = client.store
+    path = store.read(lambda view: lookup.file_named(view.catalog, name, store.vault.root))
+    file = store.tree.locate(path)
+    before = file.read_bytes()
+    editor(file)
+    if layout.is_entry(path):
+        _mark_updated(file, before)
+    done = store.write(lambda transaction: _commit(transaction, path), hand_edits=False)
+    for problem in done.withheld:
+        if problem.path == path:
+            raise VaultError(f"Your edit is on disk but not committed. {problem}")
+    return _result(done)
 
 
 def commit(client: Client, *, yes: bool = False, dialog: Dialog | None = None) -> CommittedEdits:
     """Commit hand edits. If many files are missing, their deletion needs `yes` or a person's consent."""
-    first = hand_edits.commit(client.store)
+    first = _commit_all(client.store)
     if not (count := len(first.missing)):
         return _result(first)
 
@@ -60,7 +88,7 @@ def commit(client: Client, *, yes: bool = False, dialog: Dialog | None = None) -
             )
         if not dialog.confirm("Delete them?", listing):
             raise VaultError(_NOT_DELETED)
-    second = hand_edits.commit(client.store, confirmed=first.missing)
+    second = _commit_all(client.store, confirmed=first.missing)
     both = replace(second, paths=[*first.paths, *second.paths])
     return _result(both, f" `{hints.command('undo')}` takes the deletions back.", listing if yes else "")
 
@@ -73,7 +101,7 @@ def _listing(shown: Sequence[str], count: int) -> str:
     return "\n".join(lines)
 
 
-def _result(done: hand_edits.Committed, hint: str = "", listing: str = "") -> CommittedEdits:
+def _result(done: _Outcome, hint: str = "", listing: str = "") -> CommittedEdits:
     files = plural(len(done.paths), "file")
     message = f"Committed {files} as {done.commit[:8]}.{hint}" if done.commit else "Nothing to commit."
     warnings = [*done.warnings, *map(str, done.withheld[:_FILES_SHOWN])]
@@ -82,3 +110,34 @@ def _result(done: hand_edits.Committed, hint: str = "", listing: str = "") -> Co
     return CommittedEdits(
         message=message, commit=done.commit, paths=done.paths, warnings=tuple(warnings), listing=listing
     )
+
+
+def _commit_all(store: Store, confirmed: Collection[str] = ()) -> _Outcome:
+    """Commit every edit that is not withheld, staged or not, as `git commit --all` would."""
+    done = store.write(lambda transaction: _commit(transaction, None, confirmed), hand_edits=False)
+    if done.withheld and not done.commit and not done.missing:
+        first = map(str, done.withheld[:_FILES_SHOWN])
+        raise VaultError("\n".join(["Only withheld files have changed. Fix them first.", *first]))
+    return done
+
+
+def _commit(transaction: Transaction, edited: str | None, confirmed: Collection[str] = ()) -> _Outcome:
+    commit, edits = transaction.commit_hand_edits(
+        staged=[edited] if edited else transaction.status.staged, confirmed=confirmed
+    )
+    uncommitted = set(
+        map(transaction.guard.safe_name, (*transaction.status.staged, *transaction.status.unstaged))
+    )
+    problems = transaction.query(lambda view: view.catalog.problems())
+    withheld = [problem for problem in problems if problem.withheld and problem.path in uncommitted]
+    missing = sorted(transaction.missing.unconfirmed)
+    return _Outcome(commit, [edit.path for edit in edits], withheld, missing, transaction.warnings)
+
+
+def _mark_updated(file: Path, before: bytes) -> None:
+    """Set `updated` if the owner changed the text and left that date alone."""
+    with suppress(OSError, VaultError):
+        old, new = Document.parse(before), Document.parse(file.read_bytes())
+        old_date, new_date = old.field("updated"), new.field("updated")
+        if old_date and new_date and old_date.value == new_date.value and old.body != new.body:
+            replace_file(file, new.edited({"updated": timestamp(now())}), file.stat().st_mode & 0o777)

@@ -21,7 +21,7 @@ from vault_memory.store import Store, projects
 from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Entry, Problem
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.read.catalog import Catalog, FolderCounts, Scope
+from vault_memory.store.read.catalog import Catalog, FolderCounts
 from vault_memory.store.write import hand_edits, kept, missing
 from vault_memory.store.write.journal import Journal
 from vault_memory.sync.status import SyncStatus, sync_status
@@ -148,7 +148,7 @@ def insights(client: Client) -> Insights:
     found, project = status(client), read.current_project(client.store, client.caller)
 
     def core_entries(folder: Folder) -> list[Entry]:
-        entries = read.entries(client.store, Scope.of(folder, "core")).entries
+        entries = client.store.read(lambda view: view.catalog.in_folder(folder, "core"))
         return sorted(entries, key=lambda entry: entry.updated, reverse=True)
 
     nearby = (each for each in found.folders if each.folder.project in (None, project))

@@ -15,7 +15,6 @@ from vault_memory.memory.entries import files
 from vault_memory.store.format import document, layout, skill_file
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.format.loader import Loaded, load
-from vault_memory.store.read.catalog import Scope
 from vault_memory.store.write.transaction import Transaction
 
 
@@ -86,7 +85,7 @@ class ItemWriter:
         if not text:
             raise VaultError("it is empty")
         if folder not in self._by_text:
-            entries = self._transaction.query(lambda view: view.catalog.entries(Scope.of(folder)))
+            entries = self._transaction.query(lambda view: view.catalog.in_folder(folder))
             self._by_text[folder] = {canonical(entry.text): entry.path for entry in entries}
         if duplicate := self._by_text[folder].get(canonical(text)):
             raise AlreadyPresentError(duplicate)

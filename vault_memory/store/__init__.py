@@ -24,7 +24,7 @@ from vault_memory.store.worktree import WorkTree
 
 if TYPE_CHECKING:
     from vault_memory.store.write.transaction import Transaction
-    from vault_memory.store.write.writer import Writer
+    from vault_memory.store.write.writer import VaultWriter
 
 T = TypeVar("T")
 
@@ -80,10 +80,10 @@ class Store:
             return self._writer.write(plan, self.config, hand_edits=hand_edits)
 
     @cached_property
-    def _writer(self) -> Writer:
-        from vault_memory.store.write.writer import Writer  # about 10 ms, which a search does not need
+    def _writer(self) -> VaultWriter:
+        from vault_memory.store.write.writer import VaultWriter  # about 10 ms, which a search does not need
 
-        return Writer(self.vault, self.reader)
+        return VaultWriter(self.vault, self.reader)
 
     def _recover(self) -> None:
         """Recover from a write that was killed, whose files would otherwise look like hand edits."""

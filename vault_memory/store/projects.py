@@ -105,7 +105,7 @@ def record(transaction: "Transaction", project: Project) -> None:
     stored = _parse_toml(data)
     if stored is None or (data is not None and all(stored.get(key) == v for key, v in wanted.items() if v)):
         return  # a file that does not parse is someone's unfinished edit
-    import tomlkit
+    import tomlkit  # it takes 10 ms to import, and a search does not need it
 
     document = tomlkit.parse(decode(data) if data else "# How a working directory finds this project.\n")
     document.update({key: value for key, value in wanted.items() if value})

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import is_binary, legible, one_line
+from vault_memory.git.repository import Repository
 from vault_memory.scanner import redact
 from vault_memory.store.format import layout
 
@@ -127,8 +128,6 @@ _is_binary = lru_cache(maxsize=4)(is_binary)  # the same rules are read again fo
 @lru_cache(maxsize=4)
 def _committed_rules(root: Path, _ctime: int) -> bytes:
     """Return the last committed .vaultignore. `_ctime` makes the cached result expire with the file."""
-    from vault_memory.git.repository import Repository
-
     try:
         return Repository(root).committed_bytes(layout.IGNORE)
     except VaultError:

@@ -16,7 +16,6 @@ from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.layout import Folder
-from vault_memory.store.read.catalog import Scope
 
 
 @dataclass
@@ -46,7 +45,7 @@ def on_request(
 def consolidate(
     store: Store, caller: Caller, folder: Folder, model: ModelClient | None, max_calls: int | None = None
 ) -> Consolidation:
-    entries = store.read(lambda view: view.catalog.entries(Scope.of(folder)))
+    entries = store.read(lambda view: view.catalog.in_folder(folder))
     entries = [entry for entry in entries if not entry.masked]  # a rewrite would lose the masked value
     clusters = Clusters(entries, store)
     outcome, suggestions = Consolidation(), list[Suggestion]()

@@ -21,7 +21,7 @@ def read(file: Path) -> bytes:
 
 
 def uses_reftable(repository: Repository) -> bool:
-    """Tell by the layout, since the config may be lost: with a reftable, refs/heads is a file."""
+    """Check the layout, since the config may be lost: with a reftable, refs/heads is a file."""
     heads = repository.git_dir / "refs" / "heads"
     return heads.is_file() or ((repository.git_dir / "reftable").is_dir() and not heads.is_dir())
 

@@ -132,9 +132,8 @@ class Graph:
         data = b"".join(b"%b %b\0%b" % (mode, name, bytes.fromhex(child)) for name, (mode, child) in rows)
         tree = self._store("tree", data)
         self._trees[tree] = data
-        if self._missing_under.pop(
-            tree, None
-        ):  # it was missing, and a repaired tree has turned out to equal it
+        # The tree may be one that was missing, if the repair has happened to recreate it.
+        if self._missing_under.pop(tree, None):
             self.entries.cache_clear()
         return tree
 

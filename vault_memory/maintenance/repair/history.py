@@ -1,5 +1,6 @@
 """Restoring lost history: from the files, then from the remote, and as a last resort by rewriting it."""
 
+from collections.abc import Generator
 from contextlib import suppress
 
 from vault_memory.base.errors import VaultError
@@ -7,13 +8,13 @@ from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.text import listed, plural
 from vault_memory.git import remote, repack
 from vault_memory.git.network import RemoteError
-from vault_memory.git.objects import Objects
+from vault_memory.git.objects import SUBMODULE, Objects
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
 from vault_memory.maintenance.repair import git_files, objects
-from vault_memory.maintenance.repair.graph import SUBMODULE, Graph, differing
+from vault_memory.maintenance.repair.graph import Graph, differing
 from vault_memory.maintenance.repair.rewrite import Rewriter
-from vault_memory.maintenance.repair.steps import Backups, Findings
+from vault_memory.maintenance.repair.steps import Backups, Findings, State
 from vault_memory.store import Store
 from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.connection import sync_lock
@@ -33,21 +34,15 @@ class HistoryRepair:
         with sync_lock(self._store), repack.paused(self._repository):
             with exclusive(self._store.vault):
                 yield from objects.remove_damaged(self._repository, self._backups)
-                graph = Graph(self._repository, self._fetched)
-                if graph.missing(self._tips().values()):
-                    yield from self._restore_from_files(graph)
-                    graph = Graph(self._repository, self._fetched)
+                graph = yield from self._restore_from_files(Graph(self._repository))
             if graph.missing(self._tips().values()) or not self._tip():
                 yield from self._restore_from_remote(graph)
             with exclusive(self._store.vault):
                 graph = Graph(self._repository, self._fetched)
                 before = self._tree(graph)
                 yield from self._repair_tip(graph)
-                if graph.missing(
-                    self._tips().values()
-                ):  # the restored objects may refer to more that are missing
-                    yield from self._restore_from_files(graph)
-                    graph = Graph(self._repository, self._fetched)
+                # The objects that came back may refer to more that are missing.
+                graph = yield from self._restore_from_files(graph)
                 yield from self._rewrite(graph)
                 self.lost_changes = self._tree(graph) != before or before is None or self._index_is_ahead()
                 if self.lost_changes or self._index_lacks_objects(graph):
@@ -55,14 +50,16 @@ class HistoryRepair:
                 if objects.fsck_errors(self._repository):
                     self._prune_reflogs()
 
-    def _restore_from_files(self, graph: Graph) -> Findings:
-        tips = self._tips().values()
-        before = graph.missing(tips)
+    def _restore_from_files(self, graph: Graph) -> Generator[tuple[State, str], None, Graph]:
+        """Restore what the index and the files can supply, and return the graph as it is afterwards."""
+        if not (before := graph.missing(self._tips().values())):
+            return graph
         objects.restore_from_index(self._repository)
         on_disk = objects.files_on_disk(self._repository)
         objects.restore_from_files(self._repository, on_disk, before)
         if found := before.intersection(objects.object_types(self._repository)):
             yield "repaired", f"restored {plural(len(found), 'object')} from the files"
+        return Graph(self._repository, self._fetched)
 
     def _restore_from_remote(self, graph: Graph) -> Findings:
         if not (source := remote.configured(self._store.vault.root)):
@@ -141,11 +138,10 @@ class HistoryRepair:
 
     def _index_lacks_objects(self, graph: Graph) -> bool:
         try:
-            rows = self._repository.run("ls-files", "--stage").splitlines()
+            entries = [entry for _, entry in self._repository.index_listing()]
         except GitError:
             return True
-        blobs = (row.split()[1].decode() for row in rows if not row.startswith(SUBMODULE))
-        return any(blob not in graph.types for blob in blobs)
+        return any(entry.mode != SUBMODULE and entry.blob not in graph.types for entry in entries)
 
     def _branch(self) -> str:
         return self._repository.attempt("symbolic-ref", "--quiet", "HEAD").stdout or "HEAD"

@@ -58,7 +58,7 @@ def remove_damaged(repository: Repository, backups: Backups) -> Findings:
         if not index.with_suffix(".pack").exists():
             backups.remove(index)
     for pack in sorted((folder / "pack").glob("*.pack")):
-        if not _succeeds(repository, "index-pack", "--verify", str(pack)):
+        if repository.attempt("index-pack", "--verify", str(pack)).returncode:
             yield from _repair_pack(repository, pack, backups)
 
 
@@ -114,7 +114,7 @@ def _repair_pack(repository: Repository, pack: Path, backups: Backups) -> Findin
     index, draft = pack.with_suffix(".idx"), pack.with_name("tmp_idx_doctor.idx")
     remove(draft)
     backups.keep(index)
-    if _succeeds(repository, "index-pack", "-o", str(draft), str(pack)):
+    if repository.attempt("index-pack", "-o", str(draft), str(pack)).returncode == 0:
         rename(draft, index)
         remove(draft.with_suffix(".rev"))
         yield "repaired", "made a pack's index again"
@@ -149,10 +149,6 @@ def _copy(source: Repository, repository: Repository, ids: Iterable[str]) -> Non
         pack = Path(f"{base}-{name.decode().strip()}.pack")
         if repository.attempt("index-pack", "--stdin", stdin=pack).returncode:
             raise GitError(f"git could not store the recovered objects in {repository.git_dir}.")
-
-
-def _succeeds(repository: Repository, *arguments: str) -> bool:
-    return not repository.attempt(*arguments).returncode
 
 
 def _id_of_file(file: Path, algorithm: str) -> str:

@@ -11,7 +11,7 @@ from vault_memory.base.text import fenced, one_line
 from vault_memory.config import Config
 from vault_memory.memory.context import relevance
 from vault_memory.memory.context.supersession import Successors
-from vault_memory.memory.entries.excerpt import category_prefix, excerpt, reason_note
+from vault_memory.memory.entries.excerpt import category_prefix, passage, reason_note
 from vault_memory.store.format.entry import Entry, Target
 from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
@@ -67,7 +67,7 @@ def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Sel
     if not subject.sentences:
         return Selection()
     wanted = subject.bearing(view.search(subject.query, scope, max(most, _CANDIDATES)))
-    line = cache(lambda entry: _line(entry, excerpt(entry.text, subject.query, _EXCERPT_CHARS)))
+    line = cache(lambda entry: _line(entry, str(passage(entry.text, subject.query, _EXCERPT_CHARS))))
 
     def render(entries: Sequence[Entry]) -> str:
         return _block("Memories that may bear on this prompt", map(line, entries)) if entries else ""

@@ -37,10 +37,6 @@ def passage(text: str, query: str, width: int = WIDTH) -> Excerpt:
     return best_passage(text, query, int(width * len(text) / width_of(text)))
 
 
-def excerpt(text: str, query: str, width: int) -> str:
-    return str(passage(text, query, width))
-
-
 def opening(text: str) -> Excerpt:
     """Return `text` whole if a search would show it whole, and otherwise its first few lines."""
     return passage(text, "", OPENING if is_long(text) else WIDTH)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError, suggestion
-from vault_memory.memory.entries import lookup, validation
+from vault_memory.memory.entries import validation
 from vault_memory.search.language.analysis import content_words
 from vault_memory.search.language.query import check_query, parse
 from vault_memory.store import Store, projects
@@ -30,13 +30,9 @@ class SearchResults:
 
 
 @dataclass(frozen=True)
-class Listed:
+class Page:
     entries: list[Entry]
     warnings: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Page(Listed):
     total: int
     vault_is_empty: bool
     project: str | None  # the current one, if entries may be of others
@@ -84,7 +80,7 @@ def search(
     check_query(query)
     if limit < 1:
         raise VaultError("limit must be 1 or more.")
-    by_meaning, warnings = None, _warnings(store, within)
+    by_meaning, warnings = None, scope_warnings(store, within)
     if store.config.semantic_search:
         from vault_memory.memory import vectors
 
@@ -123,7 +119,7 @@ def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -
     if project:
         others = tuple(other.name for other in projects.known(store) if other.name != project)
         parts = [replace(within, projects=(None, project)), replace(within, projects=others)]
-    warnings = tuple(_warnings(store, within))
+    warnings = tuple(scope_warnings(store, within))
 
     def answer(view: View) -> Page:
         found: list[Entry] = []
@@ -136,16 +132,7 @@ def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -
     return store.read(answer)
 
 
-def entries(store: Store, within: Scope) -> Listed:
-    return Listed(store.read(lambda view: view.catalog.entries(within)), tuple(_warnings(store, within)))
-
-
-def get(store: Store, name: str) -> Entry:
-    """Find an entry by its id, path, title, alias or [[wikilink]]."""
-    return store.read(lambda view: lookup.by_any_name(view.catalog, name, store.vault.root))
-
-
-def _warnings(store: Store, within: Scope) -> list[str]:
+def scope_warnings(store: Store, within: Scope) -> list[str]:
     """Warn of bad settings, and of a mistyped project name, which would look like an empty project."""
     # Beside global memory, a project that has none of its own yet is nothing unusual.
     asked = [] if None in (within.projects or ()) else [name for name in within.projects or () if name]

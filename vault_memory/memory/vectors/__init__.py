@@ -57,7 +57,7 @@ def rewordings(store: Store, view: View, text: str, scope: Scope, limit: int) ->
     if not (space := loading.loaded(store)):
         return []
     keys = [key for key in space.near_text(text, _SAME_STATEMENT) if key in view.keys(scope)]
-    return [entry for _, entry, _ in view.catalog.by_keys(keys[:limit])]
+    return [entry for _, entry in view.catalog.by_keys(keys[:limit])]
 
 
 def neighbours(store: Store, entries: Sequence[Entry]) -> dict[str, list[str]]:
@@ -71,7 +71,7 @@ def neighbours(store: Store, entries: Sequence[Entry]) -> dict[str, list[str]]:
 
     def paths(view: View) -> dict[int, str]:
         backlog.catch_up(store, view, space, 0)
-        return {key: entry.path for key, entry, _ in view.catalog.by_keys(space.keys) if entry.path in wanted}
+        return {key: entry.path for key, entry in view.catalog.by_keys(space.keys) if entry.path in wanted}
 
     path = store.read(paths)
     near = space.neighbours(list(path), _SAME_SUBJECT, _MAX_NEIGHBOURS)

@@ -73,5 +73,5 @@ def opened(folder: Path, stamp: int) -> Iterator[Cache]:
 
 def _texts(catalog: Catalog, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
     """What the model reads of each entry."""
-    for key, entry, _ in catalog.by_keys(keys):
+    for key, entry in catalog.by_keys(keys):
         yield key, " ".join(filter(None, (entry.title, entry.text, entry.failure_reason)))

@@ -76,15 +76,8 @@ def load(path: str, data: bytes, guard: Guard, fallback: Dates | None = None) ->
     if "\0" in text:
         return _refused(path, guard, "not-text", _HAS_ZEROS)
     if problems := _text_problems(path, text, guard):
-        return (
-            _load_masked(path, text, guard, fallback, problems) if layout.is_entry(path) else Loaded(problems)
-        )
-    if path == standing_file.FILE:
-        loaded = Loaded(standing_file.warnings(data))
-    elif layout.in_skills(path):
-        loaded = _load_skill(path, data, guard, fallback)
-    else:
-        loaded = _load_entry(path, data, guard, fallback) if layout.is_entry(path) else Loaded()
+        return _load_masked(path, text, guard, fallback, problems)
+    loaded = _load_clean(path, data, guard, fallback)
     if encoding_of(data) == WINDOWS_1252:
         guessed = Problem(path, 1, "windows-1252", f"{READ_AS_WINDOWS_1252}.", withheld=False)
         return replace(loaded, problems=(*loaded.problems, guessed))
@@ -136,6 +129,8 @@ def _load_masked(
     path: str, text: str, guard: Guard, fallback: Dates, problems: tuple[Problem, ...]
 ) -> Loaded:
     """Serve a flagged entry with its secrets redacted, if that leaves no other reason to withhold it."""
+    if not layout.is_entry(path):
+        return Loaded(problems)
     masked = guard.redact(text)
     # `redact` skips the repeats of a value that could be a word. An entry is served whole, so redact more.
     for found in guard.findings(text):
@@ -143,7 +138,7 @@ def _load_masked(
             masked = masked.replace(text[found.start : found.end], f"{_MASK}{found.rule}]")
     if _text_problems(path, masked, guard):
         return Loaded(problems)
-    loaded = _load_entry(path, masked.encode(), guard, fallback)
+    loaded = _load_document(path, masked.encode(), guard, fallback)
     if loaded.entry is None:
         return Loaded(problems)
     message = (
@@ -171,29 +166,29 @@ def _content_problem(path: str, document: Document, body: str, guard: Guard) -> 
     return None
 
 
-def _load_skill(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
-    if not skill_file.is_skill(path):
+def _load_clean(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
+    """Load a text file whose raw text has passed the scanner."""
+    if path == standing_file.FILE:
+        return Loaded(standing_file.warnings(data))
+    if layout.is_entry(path) or skill_file.is_skill(path):
+        return _load_document(path, data, guard, fallback)
+    if layout.in_skills(path) and skill_file.is_stray(path):
         where = f"no host looks here. Save a skill as {layout.SKILLS}/NAME/{skill_file.FILE}."
-        misplaced = Problem(path, 1, "misplaced", where, withheld=False)
-        return Loaded((misplaced,) if skill_file.is_stray(path) else ())
-    try:
-        document, fault = skill_file.parse(data)
-    except DocumentError as error:
-        return _refused(path, guard, "front-matter", str(error), error.line)
-    if problem := _content_problem(path, document, document.body, guard):
-        return Loaded((problem,))
-    skill, warnings, dated = skill_file.read(path, document, fault, fallback)
-    return Loaded(warnings, dated=dated, skill=skill)
+        return Loaded((Problem(path, 1, "misplaced", where, withheld=False),))
+    return Loaded()
 
 
-def _load_entry(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
+def _load_document(path: str, data: bytes, guard: Guard, fallback: Dates) -> Loaded:
     try:
-        document = Document.parse(data)
+        document, fault = (Document.parse(data), None) if layout.is_entry(path) else skill_file.parse(data)
     except DocumentError as error:
         return _refused(path, guard, "front-matter", str(error), error.line)
-    loaded = _read_entry(path, document, fallback)
-    assert loaded.entry
-    problem = _content_problem(path, document, loaded.entry.text, guard)
+    if layout.is_entry(path):
+        loaded = _read_entry(path, document, fallback)
+    else:
+        skill, warnings, dated = skill_file.read(path, document, fault, fallback)
+        loaded = Loaded(warnings, dated=dated, skill=skill)
+    problem = _content_problem(path, document, loaded.entry.text if loaded.entry else document.body, guard)
     return Loaded((problem,)) if problem else loaded
 
 

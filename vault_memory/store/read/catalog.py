@@ -192,9 +192,8 @@ class Catalog:
         (array,) = self._db.execute(f"SELECT json_group_array(key) FROM entries WHERE {condition}", values)
         return set(json.loads(array[0]))
 
-    def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str]]:
-        """Yield each key with its entry and its labels."""
-        return ((key, entry, labels) for key, entry, labels, _ in self.for_index(keys))
+    def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry]]:
+        return ((key, entry) for key, entry, *_ in self.for_index(keys))
 
     def for_index(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry, str, str]]:
         """Yield each key with its entry, its labels and its names."""

@@ -47,12 +47,12 @@ class View:
     def search(self, query: str, scope: Scope, limit: int, near: Meaning | None = None) -> list[Hit]:
         index, among = self._updated_index, self._among(scope)
         scores = dict(index.search(query, among=among, limit=limit, now=now().astimezone(), near=near))
-        return [Hit(entry, scores[key]) for key, entry, _ in self.catalog.by_keys(scores)]
+        return [Hit(entry, scores[key]) for key, entry in self.catalog.by_keys(scores)]
 
     def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
         """Return the entries that have the most in common with a text of any length."""
         matches = self._updated_index.related(text, among=self._among(scope), limit=limit)
-        return [entry for _, entry, _ in self.catalog.by_keys(match.key for match in matches)]
+        return [entry for _, entry in self.catalog.by_keys(match.key for match in matches)]
 
     def search_skills(self, query: str, projects: Collection[str | None] | None, limit: int) -> list[Skill]:
         """Return the best matches in `projects`, where None stands for global, or else in all projects."""

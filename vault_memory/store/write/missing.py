@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, replace_file
@@ -93,8 +93,7 @@ def restore(repository: Repository, paths: Collection[str]) -> None:
     """Restore missing files from the last commit. Hold the write lock, but not the index lock."""
     if absent := [path for path in paths if not os.path.lexists(repository.work_tree / path)]:
         repository.restore(absent)
-        places = map(PurePosixPath, absent)
-        flush(repository.work_tree / part for place in places for part in (place, *place.parents))
+        flush(repository.work_tree / path for path in (*absent, *layout.folders_above(*absent), ""))
 
 
 def _with_status(letter: str, status: Status, tree: WorkTree) -> list[str]:

@@ -29,7 +29,7 @@ _LOCK_TIMEOUT_S = 120.0
 _ATTEMPTS = 3
 
 
-class Writer:
+class VaultWriter:
     def __init__(self, vault: VaultPaths, reader: Reader) -> None:
         self._vault = vault
         self._reader = reader
