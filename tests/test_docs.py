@@ -7,7 +7,7 @@ import click
 
 import vault_memory
 from vault_memory.cli import cli
-from vault_memory.config import SETTINGS
+from vault_memory.config.settings import SETTINGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}

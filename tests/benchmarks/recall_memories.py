@@ -24,7 +24,7 @@ from tests.benchmarks.corpus import (
 )
 from vault_memory import Vault
 from vault_memory.base.paths import Home
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory import vectors
 from vault_memory.store import Store
 

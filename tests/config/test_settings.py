@@ -6,12 +6,12 @@ import sys
 import pytest
 
 from tests.support import cli, cli_json, configure, write
-from vault_memory import config
+from vault_memory.config import settings
 from vault_memory.config.file import has_value
 
 
 def load(tmp_path, local, synced=""):
-    return config.load(write(tmp_path, "config.toml", local), write(tmp_path, "vault.toml", synced))
+    return settings.load(write(tmp_path, "config.toml", local), write(tmp_path, "vault.toml", synced))
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def load(tmp_path, local, synced=""):
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
-    assert load(tmp_path, saved) == config.Config(memory_char_limit=80)
+    assert load(tmp_path, saved) == settings.Config(memory_char_limit=80)
 
 
 @pytest.mark.parametrize(

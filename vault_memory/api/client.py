@@ -8,7 +8,7 @@ from typing import Any, Self
 from vault_memory.base.errors import explaining_os_errors
 from vault_memory.base.paths import Home
 from vault_memory.base.progress import Progress, silent
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 

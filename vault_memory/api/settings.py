@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.api.client import Client
-from vault_memory.config import SETTINGS, Config, SettingSpec, setting_named
 from vault_memory.config.edit import set_value, unset_value
+from vault_memory.config.settings import SETTINGS, Config, SettingSpec, setting_named
 from vault_memory.scanner import redact
 
 

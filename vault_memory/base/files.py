@@ -33,22 +33,17 @@ def make_folder(folder: Path) -> None:
         flush(place.parent for place in missing)
 
 
-def write_durably(path: Path, data: bytes | Iterable[bytes], mode: int = 0o600) -> None:
-    """Write `path` and wait until the disk has its bytes."""
-    make_folder(path.parent)
-    with path.open("wb") as file:
-        path.chmod(mode)
-        file.writelines([data] if isinstance(data, bytes) else data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
 def replace_file(path: Path, data: bytes | Iterable[bytes], mode: int = 0o600) -> None:
     """Replace a file, or the target of a link, in one durable step. Large content may come in blocks."""
     path = path.resolve()
     temporary = path.with_name(f".{path.name[:40]}.{os.urandom(4).hex()}.tmp")
+    make_folder(path.parent)
     try:
-        write_durably(temporary, data, mode)
+        with temporary.open("wb") as file:
+            temporary.chmod(mode)
+            file.writelines([data] if isinstance(data, bytes) else data)
+            file.flush()
+            os.fsync(file.fileno())
         rename(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)

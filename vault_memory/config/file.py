@@ -1,4 +1,7 @@
-"""Reading a TOML file of settings as plain keys and values, without the cost of building a `Config`."""
+"""Reading a TOML file of settings as plain keys and values, for the prompt hook too.
+
+Importing `settings` instead would add about 15 ms to that hook's 55.
+"""
 
 import re
 import tomllib

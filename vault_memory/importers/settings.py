@@ -8,7 +8,8 @@ from tomlkit.exceptions import TOMLKitError
 from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode
-from vault_memory.config import edit, setting_named
+from vault_memory.config import edit
+from vault_memory.config.settings import setting_named
 from vault_memory.importers.items import SettingItem
 from vault_memory.importers.report import AlreadyPresentError, Imported, ImportReport, Skipped
 from vault_memory.store import Store

@@ -16,6 +16,9 @@ from vault_memory.store.worktree import is_editor_junk
 
 NOT_TEXT = "its encoding cannot be read; save this file as UTF-8"
 
+# These return False where pathlib would raise, which is when a parent folder cannot be entered.
+is_file, is_folder = os.path.isfile, os.path.isdir
+
 
 def folder(given: Path) -> Path:
     """Resolve the folder that someone named, or raise if it cannot be read."""
@@ -26,15 +29,6 @@ def folder(given: Path) -> Path:
     if not os.access(path, os.R_OK | os.X_OK):
         raise VaultError(f"{path} cannot be read. Check its permissions.")
     return path
-
-
-def is_file(path: Path) -> bool:
-    """Return False where pathlib would raise, which is when a parent folder cannot be entered."""
-    return os.path.isfile(path)  # noqa: PTH113
-
-
-def is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112
 
 
 def saved(path: Path) -> datetime:

@@ -6,8 +6,8 @@ import time
 from vault_memory.base import background, job_queue
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
-from vault_memory.config import Config
 from vault_memory.config.hosts import TASK_VARIABLE
+from vault_memory.config.settings import Config
 from vault_memory.learning import usage
 
 

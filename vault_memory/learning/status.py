@@ -9,7 +9,7 @@ from vault_memory.base import job_queue
 from vault_memory.base.dates import timestamp
 from vault_memory.base.paths import Home
 from vault_memory.base.text import plural
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.learning import usage
 
 _WARNING_SECONDS = 86_400

@@ -12,8 +12,8 @@ from typing import Literal
 from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
-from vault_memory.config import Config
 from vault_memory.config.hosts import PROFILES, TASK_VARIABLE
+from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.git.project_identity import checkout_at
 from vault_memory.learning import usage

@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from vault_memory import config
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.files import flush
 from vault_memory.base.paths import PERSONAL, Home
 from vault_memory.base.progress import Progress, silent
-from vault_memory.config import Config
+from vault_memory.config import settings
+from vault_memory.config.settings import Config
 from vault_memory.git import hooks
 from vault_memory.git.repository import Repository
 from vault_memory.scanner.guard import Guard
@@ -41,7 +41,7 @@ class Store:
 
     @property
     def config(self) -> Config:
-        return config.load(self.home.config, self.vault.root / layout.SETTINGS)
+        return settings.load(self.home.config, self.vault.root / layout.SETTINGS)
 
     @property
     def guard(self) -> Guard:

@@ -10,7 +10,7 @@ from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
 from vault_memory.base.hints import command
 from vault_memory.base.text import legible, plural
-from vault_memory.config import FORMAT_VERSION
+from vault_memory.config.settings import FORMAT_VERSION
 from vault_memory.git import filters
 from vault_memory.git.direct import blob_id, object_format
 from vault_memory.git.message import CommitMessage

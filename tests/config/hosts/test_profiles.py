@@ -1,8 +1,8 @@
 import pytest
 
 from vault_memory import VaultError
-from vault_memory.config import Config
 from vault_memory.config.hosts import PROFILES, profile_for
+from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts.discovery import usual_folders
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.benchmarks.corrections import DATA, measure
 from vault_memory import is_correction
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.learning.corrections import detection
 from vault_memory.learning.corrections.detection import lesson
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import cli, cli_json, configure, made_up_token, write
 from vault_memory.base.dates import now
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory import context, standing
 
 LEGACY, RECALL = 'memoryMode = "legacy-inject"\n', 'memoryMode = "recall"\n'
@@ -68,8 +68,8 @@ def test_the_four_styles():
 
 def test_a_prompt_hook_can_decide_without_the_store():
     code = (
-        "import sys; from vault_memory import config; from vault_memory.memory import context;"
-        "assert context.policy(config.Config()) and not context.recalls(config.Config());"
+        "import sys; from vault_memory.config import settings; from vault_memory.memory import context;"
+        "assert context.policy(settings.Config()) and not context.recalls(settings.Config());"
         "print({'yaml', 'sqlite3', 'whoosh', 'vault_memory.store'} & sys.modules.keys())"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

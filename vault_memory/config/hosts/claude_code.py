@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 from vault_memory.config.hosts.profile import HookProfile
 
 if TYPE_CHECKING:
-    from vault_memory.config import Config
+    from vault_memory.config.settings import Config
 
 
 class ClaudeCode(HookProfile):

@@ -12,7 +12,7 @@ from vault_memory.base.text import legible
 from vault_memory.config.hosts.profile import HookProfile
 
 if TYPE_CHECKING:
-    from vault_memory.config import Config
+    from vault_memory.config.settings import Config
 
 _TOOL_FEATURES = ("hooks", "shell_tool", "view_image", "goals", "apps", "plugins", "multi_agent")
 

@@ -11,7 +11,7 @@ from vault_memory.base.paths import AGENT_DIR, from_variable
 from vault_memory.config.hosts.profile import HostProfile
 
 if TYPE_CHECKING:
-    from vault_memory.config import Config
+    from vault_memory.config.settings import Config
 
 
 class Pi(HostProfile):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from vault_memory.base.paths import from_variable
 
 if TYPE_CHECKING:
-    from vault_memory.config import Config
+    from vault_memory.config.settings import Config
 
 TASK_VARIABLE = "VAULT_MEMORY_TASK"
 """Set for a model's command. If that command is a host, our hooks and extension do nothing in it."""

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from vault_memory import config
 from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home, expanded
 from vault_memory.base.text import json_value
 from vault_memory.config.hosts.pi import Pi, Selesai
+from vault_memory.config.settings import Config
 from vault_memory.importers import source_folder
 from vault_memory.importers.source_folder import SourceFolder, is_file, is_folder
+from vault_memory.store import Store
 from vault_memory.store.format.entry import Target
-from vault_memory.store.format.layout import SETTINGS
 from vault_memory.store.projects import Project, folder_name
 from vault_memory.store.worktree import is_editor_junk
 
@@ -28,7 +28,7 @@ DATABASE = "sessions.db"
 _MEMORY = "MEMORY.md"
 _ENTRY_FILES: dict[str, Target] = {_MEMORY: "memory", "USER.md": "user", "failures.md": "failure"}
 _GLOBAL_FILES = (*_ENTRY_FILES, STANDING, DATABASE)
-_DEFAULTS = config.Config()
+_DEFAULTS = Config()
 _OLD_GLOBAL_ROOT = "memory"
 _HOST_FOLDERS = ("skills", "sessions", "extensions", "prompts", "themes", "agents", "bin", "npm", "git")
 _BOOKKEEPING = re.compile(r"\Asessions\.db[.-]|lock|migrat", re.IGNORECASE)
@@ -74,7 +74,7 @@ class HermesLayout:
 
     @classmethod
     def of(cls, agent: Path, home: Home) -> Self:
-        theirs, ours = _config(agent, home), config.load(home.config, home.vault().root / SETTINGS)
+        theirs, ours = _config(agent, home), Store(home).config
 
         def folders(key: str, *defaults: str) -> Iterator[Path]:
             given = (theirs or {}).get(key)

@@ -8,7 +8,7 @@ from typing import Any
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.config import CAP_KEYS, setting_named
+from vault_memory.config.settings import CAP_KEYS, setting_named
 from vault_memory.importers.hermes import database, skills
 from vault_memory.importers.hermes.database import DatabaseCopy
 from vault_memory.importers.hermes.entries import EntryCollector

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.learning.corrections import own_words
 from vault_memory.learning.corrections.phrases import Phrases, chinese, english, german, indonesian, spanish
 

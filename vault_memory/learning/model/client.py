@@ -10,7 +10,7 @@ from typing import Self
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.process import locked
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.learning import usage
 from vault_memory.learning.model import ModelError, ModelReply, Route, command, endpoint, operations
 from vault_memory.learning.model.operations import Answer, UnusableAnswerError

@@ -9,7 +9,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.learning.model import ANSWER_BYTES, ModelError, ModelReply
 
 _PATH = "/chat/completions"

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from vault_memory.base import resources
 from vault_memory.base.dates import day, now
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.store.format.entry import Entry
 

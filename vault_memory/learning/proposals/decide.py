@@ -7,7 +7,7 @@ from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.results import WriteResult
 from vault_memory.base.text import plural
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
 from vault_memory.learning.proposals import branches

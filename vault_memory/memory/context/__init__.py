@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from vault_memory.memory.context.policies import policy
 
 if TYPE_CHECKING:
-    from vault_memory.config import Config
+    from vault_memory.config.settings import Config
     from vault_memory.memory.context.assembly import Context
     from vault_memory.store import Store
     from vault_memory.store.caller import Caller

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import escape_fence_tags, plural
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory import standing
 from vault_memory.memory.context import policies, selection
 from vault_memory.memory.context.selection import Selection

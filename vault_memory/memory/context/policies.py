@@ -2,7 +2,7 @@
 
 from vault_memory.base import resources
 from vault_memory.base.text import escape_fence_tags
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 
 
 def policy(config: Config) -> str:

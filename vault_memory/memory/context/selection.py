@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from vault_memory.base.dates import day, now
 from vault_memory.base.text import fenced, one_line
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory.context import relevance
 from vault_memory.memory.context.supersession import Successors
 from vault_memory.memory.entries.excerpt import category_prefix, passage, reason_note

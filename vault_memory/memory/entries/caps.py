@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from vault_memory.base.errors import VaultError
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory.entries.excerpt import previews
 from vault_memory.memory.entries.results import Usage
 from vault_memory.store.format.entry import Entry

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import PurePosixPath
 
 from vault_memory.base.dates import now
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.git.file_names import folded
 from vault_memory.memory.entries import caps
 from vault_memory.store.format import document, fields, layout

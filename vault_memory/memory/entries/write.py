@@ -6,7 +6,7 @@ from functools import cache
 
 from vault_memory.base import job_queue, limits
 from vault_memory.base.errors import VaultError
-from vault_memory.config import Config
+from vault_memory.config.settings import Config
 from vault_memory.memory.entries import caps, files, lookup, validation
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.replacement import check_whole, splice

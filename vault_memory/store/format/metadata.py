@@ -7,7 +7,7 @@ from itertools import chain
 
 from vault_memory.base import limits
 from vault_memory.base.dates import possible_moments
-from vault_memory.config import TRUTH
+from vault_memory.config.settings import TRUTH
 from vault_memory.store.format.document import Document, Field
 from vault_memory.store.format.entry import CATEGORIES, Category, Problem
 

@@ -9,7 +9,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.git_plumbing import DAMAGED, DamagedError, GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
-from vault_memory.config import FORMAT_VERSION, Config
+from vault_memory.config.settings import FORMAT_VERSION, Config
 from vault_memory.git import branches, durability, filters, hooks, repack
 from vault_memory.git.locks import holding_index
 from vault_memory.git.message import CommitMessage
