@@ -1,7 +1,5 @@
 """Branches other than the vault's own: writing them without a checkout, and noticing that one is current."""
 
-import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -11,6 +9,7 @@ from vault_memory.base.text import one_line
 from vault_memory.git import filters
 from vault_memory.git.direct import git_dir
 from vault_memory.git.message import CommitMessage
+from vault_memory.git.objects import Objects
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import redact
 
@@ -46,17 +45,9 @@ def write(
 ) -> None:
     """Point `branch` at one new commit on `parent`. No hook runs, so scan everything first."""
     filters.refuse(repository, files)
-    stream = [f"commit refs/heads/{branch}\n".encode()]
-    for role in ("AUTHOR", "COMMITTER"):
-        name, email = (message.identity[f"GIT_{role}_{part}"] for part in ("NAME", "EMAIL"))
-        stream.append(f"{role.lower()} {name} <{email}> {int(time.timestamp())} +0000\n".encode())
-    stream += [_data(str(message).encode()), f"from {parent}\n".encode()]
-    for path, data in files.items():
-        if data is None:
-            stream.append(b"D %b\n" % _quoted(path))
-        else:
-            stream += [b"M 100644 inline %b\n" % _quoted(path), _data(data)]
-    repository.git.fast_import(quiet=True, force=True, done=True, istream=b"".join([*stream, b"done\n"]))
+    objects = Objects(repository)
+    changes = {path: None if data is None else objects.store(data) for path, data in files.items()}
+    objects.set_refs({f"refs/heads/{branch}": objects.commit([parent], changes, message, time)})
 
 
 def delete(repository: Repository, branch: str) -> None:
@@ -94,11 +85,3 @@ def side_branch_warning(work_tree: Path, branch: str | None) -> str | None:
 
 def detached_warning(work_tree: Path) -> str:
     return f"{work_tree} is on no branch, where a commit would be lost. There, run `git switch {BRANCH}`."
-
-
-def _data(data: bytes) -> bytes:
-    return b"data %d\n%b\n" % (len(data), data)
-
-
-def _quoted(path: str) -> bytes:
-    return b'"%b"' % re.sub(rb'["\\\n]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))

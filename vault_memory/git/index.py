@@ -110,12 +110,6 @@ class PendingCommit:
             )
 
 
-def just_committed(repository: Repository) -> str:
-    head = repository.head_on_disk() or repository.head()
-    assert head
-    return head
-
-
 def read_skipped_paths(repository: Repository) -> dict[str, str]:
     """Map each path that is in the head commit, but cannot be made on this disk, to the reason.
 

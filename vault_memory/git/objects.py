@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,15 +119,23 @@ class Objects:
     def store_file(self, file: Path) -> str:
         return str(self.repository.git.hash_object("--", file, w=True, no_filters=True))
 
-    def commit(self, parents: list[str], changes: Mapping[str, Blob | None], message: CommitMessage) -> str:
+    def commit(
+        self,
+        parents: list[str],
+        changes: Mapping[str, Blob | None],
+        message: CommitMessage,
+        time: datetime | None = None,
+    ) -> str:
         """Make a commit that is its first parent with `changes`. No ref moves, and no hook runs."""
         with tempfile.TemporaryDirectory() as scratch:
             index = IndexFile(self.repository, Path(scratch, "index"))
             index.read_tree(parents[0])
             index.stage(changes)
             tree = index.write_tree()
-        text = str(message).encode()
-        return str(self.repository.git.commit_tree(tree, p=parents, istream=text, env=message.identity))
+        env = message.identity
+        if time:
+            env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"@{int(time.timestamp())} +0000")
+        return str(self.repository.git.commit_tree(tree, p=parents, istream=str(message).encode(), env=env))
 
 
 class BlobReader:

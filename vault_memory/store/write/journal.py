@@ -21,7 +21,7 @@ from vault_memory.base.files import flush, remove, rename, replace_file
 from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.git import durability
-from vault_memory.git.index import IndexFile, PendingCommit, just_committed, mark_skipped_paths
+from vault_memory.git.index import IndexFile, PendingCommit, mark_skipped_paths
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import EXECUTABLE, LINK, Blob, Objects
 from vault_memory.git.repository import Repository, Status
@@ -84,7 +84,9 @@ class Journal:
             self._swap_all(changes)
             pending.commit(message, before_the_commit)
         self._finish(pending.next_index)
-        return just_committed(self._repository)
+        head = self._repository.head_on_disk() or self._repository.head()
+        assert head
+        return head
 
     def advance(
         self, changes: Mapping[str, FileSwap], blobs: Mapping[str, Blob | None], head: str, commit: str
