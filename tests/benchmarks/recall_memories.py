@@ -25,7 +25,7 @@ from tests.benchmarks.corpus import (
 from vault_memory import Vault
 from vault_memory.base.paths import Home
 from vault_memory.config.settings import Config
-from vault_memory.memory import vectors
+from vault_memory.memory.vectors import semantic
 from vault_memory.store import Store
 
 SIBLING = CODING.with_name("coding_sibling.json")
@@ -41,7 +41,7 @@ def memory_search(corpus: Corpus, home: Path, model: str | None = None) -> Searc
         (folder / f"{fact.id}.md").write_text(entry, encoding="utf-8")
     if model:
         (home / "config.toml").write_text(f"semanticSearch = true\nsemanticModel = '{model}'\n")
-        vectors.prepare(Store(Home(home)))
+        semantic.prepare(Store(Home(home)))
     return lambda question: [hit["id"] for hit in vault.call("memory_search", {"query": question})["hits"]]
 
 

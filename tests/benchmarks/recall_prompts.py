@@ -17,7 +17,7 @@ from statistics import fmean
 from tests.benchmarks.corpus import CODING, Corpus, Search, load_sets
 from tests.benchmarks.recall_memories import memory_search
 from vault_memory.base.paths import Home
-from vault_memory.memory import context
+from vault_memory.memory.context import assembly
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -29,7 +29,7 @@ def ways(corpus: Corpus, home: Path) -> dict[str, Search]:
     (home / "config.toml").write_text('memoryMode = "recall"\n')
     store, caller = Store(Home(home)), Caller(actor="benchmark", cwd=home, global_only=True)
     return {
-        "recall": lambda prompt: context.recall(store, caller, prompt).ids,
+        "recall": lambda prompt: assembly.recall(store, caller, prompt).ids,
         "top five": lambda prompt: search(prompt)[:5],
     }
 

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from tests.history.support import store_of
 from tests.support import cli, cli_json, configure, holds_anywhere, made_up_token, subjects, write
 from vault_memory import VaultError
-from vault_memory.memory import context, standing
+from vault_memory.memory import standing
+from vault_memory.memory.context import assembly
 from vault_memory.store.caller import Caller
 
 
@@ -62,7 +63,7 @@ def test_limits_refuse_a_pin_and_announce_a_hand_edit(store, caller, vault, rule
     write(vault.path, "STANDING.md", "".join(f"Rule {n} {rule}\n" for n, rule in enumerate(rules)))
     with pytest.raises(VaultError, match="the limits are 20 and 2,000"):
         standing.pin(store, caller, "One more")
-    built = context.build(store, caller)
+    built = assembly.build(store, caller)
     assert built.left_out == {"rules": len(rules) - given}
     assert f"Left out: {len(rules) - given} standing instruction" in built.text
     (problem,) = store.read(lambda view: view.catalog.problems())
@@ -75,7 +76,7 @@ def test_a_secret_is_refused_and_a_file_with_one_is_withheld(store, caller, vaul
         standing.pin(store, caller, f"Use {token}")
     assert not holds_anywhere(home, token)
     write(vault.path, "STANDING.md", f"Be brief\nUse {token}\n")
-    built = context.build(store, caller)
+    built = assembly.build(store, caller)
     assert "STANDING.md (withheld" in built.text
     assert "STANDING.md:2" in built.warnings[0]
     assert token not in repr(built)
@@ -84,7 +85,7 @@ def test_a_secret_is_refused_and_a_file_with_one_is_withheld(store, caller, vaul
 def test_rules_can_be_switched_off(store, caller, home):
     standing.pin(store, caller, "Be brief")
     configure(home, "standingInstructionsEnabled = false")
-    assert "Be brief" not in context.build(store, caller).text
+    assert "Be brief" not in assembly.build(store, caller).text
 
 
 def test_no_tool_reaches_the_file(store, caller, vault):

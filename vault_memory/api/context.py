@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from vault_memory.api.client import Client
-from vault_memory.memory import context
-from vault_memory.memory.context import policy, recalls
+from vault_memory.memory.context import assembly
 from vault_memory.memory.context.assembly import Context
+from vault_memory.memory.context.policies import policy, recalls
 
 __all__ = ["policy", "recalls"]
 
@@ -24,18 +24,18 @@ class ContextPreview:
 
 def session_start(client: Client, *, budget: int | None = None) -> Context:
     """Return the policy, or the memories under `legacy-inject`, and then the standing instructions."""
-    return context.session_start(client.store, client.caller, budget=budget)
+    return assembly.build(client.store, client.caller, budget=budget)
 
 
 def recall(client: Client, prompt: str, *, budget: int | None = None) -> Context:
     """Return the few memories that are relevant to one prompt. Only the `recall` mode has any."""
-    return context.recall(client.store, client.caller, prompt, budget=budget)
+    return assembly.recall(client.store, client.caller, prompt, budget=budget)
 
 
 def preview(client: Client, *, prompt: str = "", budget: int | None = None) -> ContextPreview:
     """Return what a conversation starts with, together with what `prompt` recalls."""
     config = client.config
-    built = context.build(client.store, client.caller, prompt=prompt, budget=budget)
+    built = assembly.build(client.store, client.caller, prompt=prompt, budget=budget)
     warnings = [*config.warnings, *built.warnings]
     if prompt and not recalls(config):
         warnings.append(RECALL_IS_OFF)

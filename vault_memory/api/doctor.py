@@ -20,8 +20,7 @@ from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import UNREPAIRABLE, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
-from vault_memory.memory import vectors
-from vault_memory.memory.vectors import loading
+from vault_memory.memory.vectors import backlog, semantic
 from vault_memory.scanner import redact
 from vault_memory.store import Store
 from vault_memory.store.read.reader import View
@@ -105,7 +104,7 @@ def reindex(client: Client) -> Reindexed:
     message = f"Indexed {plural(count, 'entry', 'entries')}"
     if client.config.semantic_search:
         try:
-            vectors.prepare(client.store)
+            semantic.prepare(client.store)
         except VaultError as error:
             raise VaultError(f"{message} by words only. {error}", count=count) from error
         message += " by words and by meaning"
@@ -184,7 +183,7 @@ def _index(store: Store) -> Findings:
     yield "ok", f"rebuilt from the files, with {plural(count, 'entry', 'entries')}"
     if store.config.semantic_search:
         try:
-            loading.load(store)
+            backlog.load_space(store)
         except VaultError as error:
             yield "warning", f"searching by words only. {error}"
 

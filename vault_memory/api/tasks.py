@@ -31,11 +31,11 @@ def _sync(store: Store) -> None:
 
 
 def _embed(store: Store) -> None:
-    from vault_memory.memory.vectors import backlog, loading
+    from vault_memory.memory.vectors import backlog
 
     process.lower_priority()
     with process.locked(store.vault.embedding_lock, timeout=0):
-        backlog.finish(store, loading.load(store))
+        backlog.finish(store, backlog.load_space(store))
 
 
 def _repack(store: Store) -> None:

@@ -7,7 +7,8 @@ import pytest
 from tests.support import cli, cli_json, configure, made_up_token, write
 from vault_memory.base.dates import now
 from vault_memory.config.settings import Config
-from vault_memory.memory import context, standing
+from vault_memory.memory import standing
+from vault_memory.memory.context import assembly, policies
 
 LEGACY, RECALL = 'memoryMode = "legacy-inject"\n', 'memoryMode = "recall"\n'
 
@@ -40,25 +41,25 @@ def test_small_words_alone_recall_nothing(store, caller, vault, home, text, smal
     configure(home, RECALL)
     note(vault, "memory/n", text)
     note(vault, "memory/english", "The unit tests run with jest")
-    assert context.recall(store, caller, small_talk).ids == ()
-    assert context.recall(store, caller, request_).ids == ("n",)
-    assert context.recall(store, caller, "run jest").ids == ("english",)
+    assert assembly.recall(store, caller, small_talk).ids == ()
+    assert assembly.recall(store, caller, request_).ids == ("n",)
+    assert assembly.recall(store, caller, "run jest").ids == ("english",)
 
 
 def test_the_default_is_the_policy_and_the_rules(store, caller, vault):
     vault.add("Deploys go out on Tuesdays")
     standing.pin(store, caller, "Be brief")
-    text = context.build(store, caller, prompt="when do deploys go out?").text
-    assert text.startswith(context.policy(Config()))
+    text = assembly.build(store, caller, prompt="when do deploys go out?").text
+    assert text.startswith(policies.policy(Config()))
     assert text.endswith("1. Be brief\n</standing-instructions>")
     assert "Tuesdays" not in text
     assert cli("context").stdout == f"{text}\n"
-    assert context.recall(store, caller, "when do deploys go out?").text == ""
+    assert assembly.recall(store, caller, "when do deploys go out?").text == ""
 
 
 def test_the_four_styles():
     def policy(style, text=""):
-        return context.policy(Config(memory_policy_style=style, memory_policy_custom_text=text))
+        return policies.policy(Config(memory_policy_style=style, memory_policy_custom_text=text))
 
     assert 2000 > len(policy("full")) > len(policy("compact")) > 0
     assert policy("custom", " ") == policy("compact")
@@ -68,8 +69,9 @@ def test_the_four_styles():
 
 def test_a_prompt_hook_can_decide_without_the_store():
     code = (
-        "import sys; from vault_memory.config import settings; from vault_memory.memory import context;"
-        "assert context.policy(settings.Config()) and not context.recalls(settings.Config());"
+        "import sys; from vault_memory.config import settings;"
+        "from vault_memory.memory.context import policies;"
+        "assert policies.policy(settings.Config()) and not policies.recalls(settings.Config());"
         "print({'yaml', 'sqlite3', 'whoosh', 'vault_memory.store'} & sys.modules.keys())"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
@@ -90,7 +92,7 @@ def test_legacy_injects_the_core_and_recent_failures_in_scope(store, caller, vau
         ("memory/s", f"Key {made_up_token()}", 0),
     ]:
         note(vault, path, text, days)
-    built = context.build(store, caller)
+    built = assembly.build(store, caller)
     assert set(built.ids) == {"u", "m", "p", "f1", "f2", "s"}
     assert "Key [REDACTED" in built.text
     assert made_up_token() not in built.text
@@ -108,7 +110,7 @@ def test_of_500_memories_an_old_claim_never_comes_without_its_correction(store, 
     for mode in (LEGACY, RECALL):
         configure(home, mode)
         for budget in (330, 400, 1000, 10_000):
-            built = context.build(store, caller, prompt="what does billing listen on?", budget=budget)
+            built = assembly.build(store, caller, prompt="what does billing listen on?", budget=budget)
             assert "8100" not in built.text or "8200" in built.text
             if mode == LEGACY:
                 assert f"Left out: {500 - len(built.ids)} memories" in built.text
@@ -122,10 +124,10 @@ def test_every_budget_is_kept(store, caller, vault, home, mode):
     for number in range(12):
         note(vault, f"memory/n{number}", f"Harvest crates {'apple ' * 10 * number}\nsecond line")
     for budget in (0, 1, 60, *range(150, 5000, 230)):
-        built = context.build(store, caller, prompt="harvest crates", budget=budget)
+        built = assembly.build(store, caller, prompt="harvest crates", budget=budget)
         assert len(built.text) <= budget
         assert ("Left out" in built.text) == bool(built.left_out) or budget < 160
-        assert len(context.recall(store, caller, "harvest crates", budget=budget).text) <= min(budget, 2000)
+        assert len(assembly.recall(store, caller, "harvest crates", budget=budget).text) <= min(budget, 2000)
 
 
 def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, caller, vault, home):
@@ -137,7 +139,7 @@ def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, calle
     note(vault, "projects/other/memory/o", "The checkout test of another project is flaky")
 
     def recalled(prompt):
-        return context.recall(store, caller, prompt).ids
+        return assembly.recall(store, caller, prompt).ids
 
     assert recalled('Why is the "flaky checkout" test NOT green?') == ("ci",)
     assert recalled("log line\n" * 5000 + "Fix the flaky checkout test") == ("ci",)
@@ -150,9 +152,9 @@ def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, calle
         "5 + 2.1",
         "Write a poem about an antique grandfather clock",
     ):
-        assert context.recall(store, caller, prompt).text == ""
+        assert assembly.recall(store, caller, prompt).text == ""
     assert cli_json("context", "--prompt", "flaky checkout", "--project", "orchard")["ids"] == ["ci"]
-    assert "checkout" not in context.session_start(store, caller).text
+    assert "checkout" not in assembly.build(store, caller).text
 
 
 def test_notes_on_one_pattern_do_not_correct_each_other(store, caller, vault, home):
@@ -160,8 +162,8 @@ def test_notes_on_one_pattern_do_not_correct_each_other(store, caller, vault, ho
     for number in range(30):
         note(vault, f"memory/n{number}", f"Service svc{number} listens on port {8000 + number}", 90 - number)
     note(vault, "memory/extended/new", "Service svc7 now listens on port 9999")
-    assert context.recall(store, caller, "which port does svc3 listen on?").ids == ("n3",)
-    assert context.recall(store, caller, "which port does svc7 listen on?").ids == ("new", "n7")
+    assert assembly.recall(store, caller, "which port does svc3 listen on?").ids == ("n3",)
+    assert assembly.recall(store, caller, "which port does svc7 listen on?").ids == ("new", "n7")
 
 
 def test_both_sides_of_a_conflict_are_injected_together(store, caller, vault, home):
@@ -169,4 +171,4 @@ def test_both_sides_of_a_conflict_are_injected_together(store, caller, vault, ho
     note(vault, "memory/ours", "Deploys go out on Tuesdays")
     front = "---\nid: theirs\ncreated: 2020-01-01\nconflict_of: ours\n---\n"
     write(vault.path, "memory/extended/theirs.md", f"{front}Deploys go out on Fridays")
-    assert set(context.build(store, caller).ids) == {"ours", "theirs"}
+    assert set(assembly.build(store, caller).ids) == {"ours", "theirs"}

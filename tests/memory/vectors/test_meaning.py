@@ -12,9 +12,8 @@ from vault_memory import Vault
 from vault_memory.base.paths import Home
 from vault_memory.base.process import locked
 from vault_memory.learning.consolidation.clusters import Clusters
-from vault_memory.memory import context
-from vault_memory.memory import vectors as semantic
-from vault_memory.memory.vectors import backlog, loading
+from vault_memory.memory.context import assembly
+from vault_memory.memory.vectors import backlog, semantic
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -97,7 +96,7 @@ def test_a_move_computes_nothing_and_erasing_leaves_no_vector(vault, home):
     store = Store(Home(home))
     semantic.prepare(store)
     (home / "vault/memory/extended/car.md").rename(home / "vault/memory/car.md")
-    assert store.read(lambda view: backlog.catch_up(store, view, loading.load(store), chars=0)) == 0
+    assert store.read(lambda view: backlog.catch_up(store, view, backlog.load_space(store), chars=0)) == 0
     vectors = stored(home)
     assert len(vectors) == len(NOTES)
     store.reader.erase()
@@ -111,7 +110,7 @@ def test_a_removed_note_leaves_no_vector_even_if_it_was_the_last(vault, home):
     (vector,) = stored(home)
     (home / "vault/memory/extended/car.md").unlink()
     assert found(Vault.open(home), "automobile") == []
-    assert not any(vector[:64] in path.read_bytes() for path in (home / "state/vectors").iterdir())
+    assert not any(vector[:64] in path.read_bytes() for path in Store(Home(home)).reader.vectors.iterdir())
 
 
 def test_a_server_embeds_an_edit_first_when_the_cache_was_deleted_under_it(vault, home):
@@ -132,7 +131,7 @@ def test_a_backlog_is_found_by_words_until_the_worker_has_embedded_it(vault, hom
     save(home, NOTES)
     assert found(vault, "which shelf holds Biscuit")[0] == "pet"
     deadline = time.monotonic() + 120
-    while not (home / "state/vectors/vectors.db").exists() or not _all_stored(home, 84):
+    while not (Store(Home(home)).reader.vectors / "vectors.db").exists() or not _all_stored(home, 84):
         assert time.monotonic() < deadline
         time.sleep(0.1)
     result = search(vault, "automobile")
@@ -178,9 +177,9 @@ def test_neither_a_write_nor_the_prompt_context_loads_the_model(vault, home):
     assert not run("vault.call('memory_add', {'target': 'memory', 'content': 'Tea'})")[1] & LIBRARIES
     configure(home, (home / "config.toml").read_text() + "\nmemoryMode = 'recall'")
     store, caller = Store(Home(home)), Caller(actor="test", cwd=home)
-    assert context.recall(store, caller, "what does Dana drive?").ids == ("car",)
-    assert not context.recall(store, caller, "write a poem about automobiles").ids
-    assert loading.loaded(store) is None
+    assert assembly.recall(store, caller, "what does Dana drive?").ids == ("car",)
+    assert not assembly.recall(store, caller, "write a poem about automobiles").ids
+    assert store.reader.space is None
 
 
 def test_with_the_setting_off_nothing_is_imported(home):
@@ -226,7 +225,7 @@ def test_a_model_that_is_lost_again_is_reported_again(vault, home, model_folder)
 
 def test_vectors_that_cannot_be_kept_stop_neither_search_nor_clusters(vault, home):
     save(home, NOTES | {"van": "Dana drives a red van"})
-    write(home, "state/vectors", "a file in the folder's place")
+    write(home, Store(Home(home)).reader.vectors.relative_to(home), "a file in the folder's place")
     with locked(Home(home).vault().embedding_lock, 0):
         assert found(vault, "volvo") == ["car"]
     store = Store(Home(home))

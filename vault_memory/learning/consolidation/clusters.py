@@ -65,10 +65,10 @@ class Clusters:
     def _near_in_meaning(self) -> dict[int, list[int]]:
         if not (self._store and self._store.config.semantic_search):
             return {}
-        from vault_memory.memory import vectors  # it needs the optional `semantic` packages
+        from vault_memory.memory.vectors import semantic  # it needs the optional `semantic` packages
 
         at = {entry.path: position for position, entry in enumerate(self._entries)}
-        near = vectors.neighbours(self._store, self._entries)
+        near = semantic.neighbours(self._store, self._entries)
         return {at[path]: [at[other] for other in others] for path, others in near.items()}
 
     def _neighbours(self, position: int, taken: set[int], share: float) -> list[int]:

@@ -1,6 +1,6 @@
-"""Sharing a budget among the parts of the context, and saying what did not fit.
+"""Divides a budget among the parts of the context, and reports what did not fit.
 
-Standing instructions are served first, then the policy, then memories.
+Standing instructions get their room first, then the policy, then memories.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ from vault_memory.store.format.standing_file import in_force
 from vault_memory.store.read.catalog import Scope
 
 _GAP = "\n\n"
-_NOTE_CHARS = 160  # kept free for the longest note, once something has to be left out
+_NOTICE_CHARS = 160  # kept free for the longest notice, once something has to be left out
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,10 @@ class Context:
     warnings: tuple[str, ...] = ()  # for the person, not the model
 
 
-def whole(store: Store, caller: Caller, prompt: str | None, budget: int | None) -> Context:
+def build(store: Store, caller: Caller, *, prompt: str = "", budget: int | None = None) -> Context:
+    """Return the policy or core memories, what `prompt` recalls, and then the standing instructions."""
     config = store.config
-    limit = _least(config.context_char_limit, budget)
+    limit = _smallest(config.context_char_limit, budget)
     rules, warnings = _rules(store, config)
     legacy = config.memory_mode == "legacy-inject"
     wordings = [] if legacy else policies.longest_first(config)
@@ -53,32 +54,35 @@ def whole(store: Store, caller: Caller, prompt: str | None, budget: int | None) 
             "policy": int(policy not in wordings[:1] and bool(wordings)),
         }
         left_out = {part: count for part, count in counts.items() if count}
-        note = _note(left_out, withheld=bool(warnings))
-        text = _GAP.join(filter(None, (policy, memories.text, note, _standing(given))))
+        notice = _left_out_notice(left_out, withheld=bool(warnings))
+        text = _GAP.join(filter(None, (policy, memories.text, notice, _standing(given))))
         return Context(text, memories.ids, left_out, warnings)
 
     return _fitted(within, limit)
 
 
-def recalled(store: Store, caller: Caller, prompt: str, budget: int | None) -> Context:
+def recall(store: Store, caller: Caller, prompt: str, *, budget: int | None = None) -> Context:
+    """Return the few memories that are relevant to one prompt. Only the `recall` mode has any."""
     config = store.config
-    limit = _least(config.context_char_limit, config.recall_char_limit, budget)
+    limit = _smallest(config.context_char_limit, config.recall_char_limit, budget)
 
     def within(room: int) -> Context:
         memories = _relevant(store, caller, config, prompt, room)
         left_out = {"memories": memories.left_out} if memories.left_out else {}
-        return Context(_GAP.join(filter(None, (memories.text, _note(left_out)))), memories.ids, left_out)
+        return Context(
+            _GAP.join(filter(None, (memories.text, _left_out_notice(left_out)))), memories.ids, left_out
+        )
 
     return _fitted(within, limit)
 
 
-def _least(*limits: int | None) -> int:
+def _smallest(*limits: int | None) -> int:
     return min(limit for limit in limits if limit is not None)
 
 
 def _fitted(within: Callable[[int], Context], limit: int) -> Context:
-    """Build again if the note needs room. A budget too small even for the note gets nothing."""
-    for room in (limit, limit - _NOTE_CHARS):
+    """Build again with less room if the notice does not fit. If it still does not, return no text."""
+    for room in (limit, limit - _NOTICE_CHARS):
         built = within(room)
         if len(built.text) <= limit:
             return built
@@ -110,14 +114,14 @@ def _core(store: Store, caller: Caller, config: Config, room: int) -> Selection:
     return store.read(lambda view: selection.core(view, scope, config, room))
 
 
-def _relevant(store: Store, caller: Caller, config: Config, prompt: str | None, room: int) -> Selection:
-    if not prompt or not config.recall_max_entries:
+def _relevant(store: Store, caller: Caller, config: Config, prompt: str, room: int) -> Selection:
+    if not (prompt and policies.recalls(config) and config.recall_max_entries):
         return Selection()
     scope = _scope(store, caller)
     return store.read(lambda view: selection.relevant(view, scope, prompt, config.recall_max_entries, room))
 
 
-def _note(left_out: dict[str, int], *, withheld: bool = False) -> str:
+def _left_out_notice(left_out: dict[str, int], *, withheld: bool = False) -> str:
     parts = [
         "memories" in left_out
         and f"{plural(left_out['memories'], 'memory', 'memories')} (use memory_search)",

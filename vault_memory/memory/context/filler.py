@@ -19,9 +19,9 @@ ENGLISH = frozenset(
         """
     )
 )
-"""As index terms."""
+"""English filler, as index terms."""
 
-# The Stopwords ISO lists are too broad for a search, since they hold verbs such as "use" and "make".
+# The Stopwords ISO lists have verbs such as "use", so they suit filler but are too broad for a search.
 _LATIN_CODES = {
     "basque": "eu", "catalan": "ca", "czech": "cs", "danish": "da", "dutch": "nl", "esperanto": "eo",
     "estonian": "et", "finnish": "fi", "french": "fr", "german": "de", "hungarian": "hu", "indonesian": "id",
@@ -30,7 +30,7 @@ _LATIN_CODES = {
 }  # fmt: skip
 _OTHER_CODES = ("ar", "el", "fa", "hi", "hy", "ru", "uk", "zh")
 _PARTICLE = re.compile(r"(?<=...)(?:nya|kah|lah)$")
-# Please, thanks and go on, which the lists leave out.
+# Words for "please", "thanks" and "go on", which those lists leave out.
 _COURTESY = """
     terima kasih makasih oke halo iya sip mantap bagus lanjut lanjutkan coba bantu bantuan selesai bitte danke
     merci plait favor favore gracias grazie obrigado obrigada alsjeblieft bedankt tack takk kiitos prosze
@@ -38,21 +38,21 @@ _COURTESY = """
 """
 
 
-def is_foreign(spelling: str, spoken: tuple[str, ...]) -> bool:
-    """Tell whether a folded word is filler in one of these Latin-script languages, or in its own script."""
+def is_foreign(spelling: str, languages: tuple[str, ...]) -> bool:
+    """Return whether a folded word is filler in one of these Latin-script languages, or in its own script."""
     if spelling in _COURTESY.split():
         return True
     if not spelling.isascii():
-        return word_forms.is_stop_word(spelling) or spelling in _published(_OTHER_CODES)
+        return word_forms.is_stop_word(spelling) or spelling in _iso_stop_words(_OTHER_CODES)
     return any(
-        word_forms.is_stop_word(form, language) or form in _published((_LATIN_CODES[language],))
-        for language in spoken
+        word_forms.is_stop_word(form, language) or form in _iso_stop_words((_LATIN_CODES[language],))
+        for language in languages
         for form in ({spelling, _PARTICLE.sub("", spelling)} if language == "indonesian" else {spelling})
     )
 
 
 @cache
-def _published(codes: tuple[str, ...]) -> frozenset[str]:
+def _iso_stop_words(codes: tuple[str, ...]) -> frozenset[str]:
     from stopwordsiso import stopwords  # it reads every list, which an English prompt does not need
 
     return frozenset(fold(" ".join(stopwords(codes))).casefold().split())

@@ -1,17 +1,26 @@
-"""The guidance that tells a model when to search and when to save."""
+"""The guidance that tells a model when to search and when to save.
+
+This module needs only the settings, so a hook can use it without importing the store.
+"""
 
 from vault_memory.base import resources
 from vault_memory.base.text import escape_fence_tags
 from vault_memory.config.settings import Config
+from vault_memory.scanner import redact
+
+
+def recalls(config: Config) -> bool:
+    """Return whether a prompt can add memories to the context."""
+    return config.memory_mode == "recall"
 
 
 def policy(config: Config) -> str:
-    """The policy in the chosen style. It is empty for the style `none`."""
+    """Return the policy in the chosen style. It is empty for the style `none`."""
     return next(iter(longest_first(config)), "")
 
 
 def longest_first(config: Config) -> list[str]:
-    """The chosen policy, and then any shorter one that may stand in when space is tight."""
+    """Return the chosen policy, and then any shorter one to use when that does not fit."""
     match config.memory_policy_style:
         case "none":
             return []
@@ -24,8 +33,6 @@ def longest_first(config: Config) -> list[str]:
 
 
 def _custom(text: str) -> str:
-    from vault_memory.scanner import redact
-
     return _wrapped(escape_fence_tags(redact(text)))
 
 

@@ -1,7 +1,7 @@
-"""Telling the memories that bear on a prompt from those that merely share a word with it.
+"""Separates the entries that are relevant to a prompt from those that merely share a word with it.
 
-A search always has a best hit, and its scores compare only with each other. So a hit is judged by
-how much of what one sentence of the prompt is about it also speaks of.
+A search always has a best hit, and its scores compare only with each other. So a hit counts only if one of
+its paragraphs has enough of the key words of one sentence of the prompt.
 """
 
 import re
@@ -19,16 +19,16 @@ from vault_memory.search.language.highlight import highlights
 from vault_memory.search.language.query import Query, Word, plain_words
 from vault_memory.store.format.entry import Entry, Hit
 
-Sentence = tuple[Word, ...]  # only the words that tell its subject
+Sentence = tuple[Word, ...]  # its key words
 
-LEAST_SHARE = 0.25
-LEAST_SCORE = 0.5  # of the best hit's
-ENOUGH_WORDS = 4
+_MIN_SHARE = 0.25
+_MIN_SCORE = 0.5  # of the best hit's
+_ENOUGH_WORDS = 4
 
-# A capital that no sentence's start explains.
+# A capitalised word in the middle of a sentence, or a word with a capital inside it.
 _NAME = re.compile(r"(?<=[\w,;] )[A-Z][\w+#]*|\b(?=\w{1,40}?[A-Z])\w+")
 # Small numbers and the pieces of larger ones turn up everywhere; 429 or 8100 names something.
-_FIGURE = re.compile(r"\d\d?|0+")
+_SMALL_NUMBER = re.compile(r"\d\d?|0+")
 
 
 @dataclass(frozen=True)
@@ -43,39 +43,41 @@ class Subject:
         half = limits.QUERY_CHARS // 2
         if len(prompt) > 2 * half:  # around a long paste, the request comes first or last
             prompt = f"{prompt[:half]}\n{prompt[-half:]}"
-        subjects = tuple(dict.fromkeys(filter(None, map(_telling, sentences(prompt)))))
+        subjects = tuple(dict.fromkeys(filter(None, map(_key_words, sentences(prompt)))))
         # A prompt is not a query: its quotes and its NOT are no operators.
         query = re.sub(r'["“”„]|\b(?:AND|OR|NOT)\b', " ", prompt)
         return cls(query, subjects)
 
-    def bearing(self, hits: Sequence[Hit]) -> list[Entry]:
-        """The hits that are worth a model's attention, in their order."""
+    def relevant(self, hits: Sequence[Hit]) -> list[Entry]:
+        """Return the entries of the relevant hits, in their order."""
         return [
-            hit.entry for hit in hits if hit.score >= LEAST_SCORE * hits[0].score and self._covers(hit.entry)
+            hit.entry for hit in hits if hit.score >= _MIN_SCORE * hits[0].score and self._covers(hit.entry)
         ]
 
     def _covers(self, entry: Entry) -> bool:
-        """A long note holds many words by chance, so they must stand in one paragraph."""
+        """Check each paragraph separately, because a long entry has many words by chance."""
         labels = " ".join(filter(None, (entry.title, *entry.tags, entry.failure_reason)))
         for paragraph in re.split(r"\n\s*\n", entry.text):
             passage = f"{paragraph}\n{labels}"
-            spoken = word_forms.guess_languages(f"{self.query}\n{passage}")
-            held = {*terms(passage), *word_forms.forms(passage, spoken)}
-            if any(self._speaks_of(sentence, passage, held, spoken) for sentence in self.sentences):
+            languages = word_forms.guess_languages(f"{self.query}\n{passage}")
+            present = {*terms(passage), *word_forms.forms(passage, languages)}
+            if any(self._matches(sentence, passage, present, languages) for sentence in self.sentences):
                 return True
         return False
 
-    def _speaks_of(self, sentence: Sentence, passage: str, held: set[str], spoken: tuple[str, ...]) -> bool:
-        sentence = tuple(word for word in sentence if not filler.is_foreign(word.spelling, spoken))
+    def _matches(
+        self, sentence: Sentence, passage: str, present: set[str], languages: tuple[str, ...]
+    ) -> bool:
+        sentence = tuple(word for word in sentence if not filler.is_foreign(word.spelling, languages))
         shared = [
             word
             for word in sentence
-            if not held.isdisjoint([word.term, *word_forms.forms(word.typed, spoken)])
+            if not present.isdisjoint([word.term, *word_forms.forms(word.typed, languages)])
         ]
         if not shared:
             return False
         if len(shared) > 1:
-            return len(shared) >= min(ENOUGH_WORDS, LEAST_SHARE * len(sentence))
+            return len(shared) >= min(_ENOUGH_WORDS, _MIN_SHARE * len(sentence))
         if len(sentence) == 1:
             return len(self.sentences) == 1 and not _only_resembles(shared[0], passage)
         if len(sentence) > 2:
@@ -86,12 +88,12 @@ class Subject:
 
 
 def _only_resembles(word: Word, passage: str) -> bool:
-    """A stop word may be a name in another language, but not by its stem: "dan" is no form of "dans"."""
+    """Return whether a foreign stop word matches only by its stem, as "dans" matches the name "Dan"."""
     return word_forms.is_stop_word(word.spelling) and word.spelling not in spellings(fold(passage).casefold())
 
 
-def _telling(sentence: str) -> Sentence:
+def _key_words(sentence: str) -> Sentence:
     found = (word for word in plain_words(sentence) if word.weight == 1 and word.spelling not in STOP_WORDS)
     return tuple(
-        word for word in found if word.term not in filler.ENGLISH and not _FIGURE.fullmatch(word.term)
+        word for word in found if word.term not in filler.ENGLISH and not _SMALL_NUMBER.fullmatch(word.term)
     )

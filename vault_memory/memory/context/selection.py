@@ -1,4 +1,4 @@
-"""Choosing the memories that fit, so that an old claim never goes without its correction."""
+"""Chooses the entries that fit. An entry is never given without those that supersede it."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ from vault_memory.store.read.reader import View
 _HEADINGS: dict[Target, str] = {
     "memory": "Notes",
     "user": "About the user",
-    "failure": "Failures and corrections",
+    "failure": "Failures and successors",
     "project": "About this project",
 }
 _CANDIDATES = 30
 _EXCERPT_CHARS = 500
-_MAX_MISSES = 20  # entries passed over for their size, before the room counts as full
+_MAX_MISSES = 20  # entries skipped for their size, before the room counts as full
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,15 @@ class Selection:
 
 
 def core(view: View, scope: Scope, config: Config, room: int) -> Selection:
-    """The core tier and the recent failures. Pinned entries and the profile go first, then the newest."""
+    """Select the core tier and recent failures: pinned entries and the profile first, then the newest."""
     everything = _newest_first(view.catalog.entries(scope))
-    notes = [entry for entry in everything if entry.tier == "core" and entry.target != "failure"]
+    core_tier = [entry for entry in everything if entry.tier == "core" and entry.target != "failure"]
     wanted = sorted(
-        [*notes, *_recent_failures(everything, config)],
+        [*core_tier, *_recent_failures(everything, config)],
         key=lambda entry: (entry.pinned, entry.target == "user", entry.updated),
         reverse=True,
     )
-    corrections, contested = Successors(view, scope), {entry.conflict_of for entry in everything}
+    successors, in_conflict = Successors(view, scope), {entry.conflict_of for entry in everything}
     line = cache(lambda entry: _line(entry, entry.text))
 
     def render(entries: Sequence[Entry]) -> str:
@@ -51,32 +51,34 @@ def core(view: View, scope: Scope, config: Config, room: int) -> Selection:
         groups = {title: [line(e) for e in newest_first if e.target == t] for t, title in _HEADINGS.items()}
         return "\n\n".join(_block(title, lines) for title, lines in groups.items() if lines)
 
-    def missing_corrections(entry: Entry, chosen: Container[str]) -> list[Entry]:
-        """A look-up is a search, and is needless once every later entry has been chosen."""
+    def missing_successors(entry: Entry, chosen: Container[str]) -> list[Entry]:
+        """Skip the search for successors if every later entry has already been chosen."""
         later = takewhile(lambda other: other.updated >= entry.updated, everything)
-        settled = all(other.path in chosen or other.path == entry.path for other in later)
-        return [] if settled and not (entry.conflict_of or entry.id in contested) else corrections.of(entry)
+        all_chosen = all(other.path in chosen or other.path == entry.path for other in later)
+        return (
+            [] if all_chosen and not (entry.conflict_of or entry.id in in_conflict) else successors.of(entry)
+        )
 
-    chosen = _fitting(wanted, missing_corrections, lambda entries: len(render(entries)) <= room)
+    chosen = _fitting(wanted, missing_successors, lambda entries: len(render(entries)) <= room)
     return Selection(render(chosen), tuple(entry.id for entry in chosen), len(everything) - len(chosen))
 
 
-def relevant(view: View, scope: Scope, prompt: str, most: int, room: int) -> Selection:
-    """The best few memories for a prompt, or none."""
+def relevant(view: View, scope: Scope, prompt: str, limit: int, room: int) -> Selection:
+    """Select the few entries that are most relevant to a prompt, if any are."""
     subject = relevance.Subject.of(prompt)
     if not subject.sentences:
         return Selection()
-    wanted = subject.bearing(view.search(subject.query, scope, max(most, _CANDIDATES)))
+    wanted = subject.relevant(view.search(subject.query, scope, max(limit, _CANDIDATES)))
     line = cache(lambda entry: _line(entry, str(passage(entry.text, subject.query, _EXCERPT_CHARS))))
 
     def render(entries: Sequence[Entry]) -> str:
         return _block("Memories that may bear on this prompt", map(line, entries)) if entries else ""
 
-    corrections = Successors(view, scope)
+    successors = Successors(view, scope)
     chosen = _fitting(
         wanted,
-        lambda entry, _chosen: corrections.of(entry),
-        lambda entries: len(entries) <= most and len(render(entries)) <= room,
+        lambda entry, _chosen: successors.of(entry),
+        lambda entries: len(entries) <= limit and len(render(entries)) <= room,
     )
     return Selection(render(chosen), tuple(entry.id for entry in chosen), len(set(wanted) - set(chosen)))
 
@@ -95,16 +97,16 @@ def _recent_failures(newest_first: list[Entry], config: Config) -> list[Entry]:
 
 def _fitting(
     wanted: Iterable[Entry],
-    corrections: Callable[[Entry, Container[str]], list[Entry]],
+    successors: Callable[[Entry, Container[str]], list[Entry]],
     fit: Callable[[Sequence[Entry]], bool],
 ) -> list[Entry]:
-    """Take each entry together with its corrections, or not at all."""
+    """Take each entry together with its successors, or not at all."""
     chosen: dict[str, Entry] = {}  # by path
     misses = 0
     for entry in wanted:
         if entry.path in chosen:
             continue
-        more = chosen | {each.path: each for each in (*corrections(entry, chosen), entry)}
+        more = chosen | {each.path: each for each in (*successors(entry, chosen), entry)}
         if fit(list(more.values())):
             chosen = more
         elif (misses := misses + 1) == _MAX_MISSES:
@@ -117,7 +119,7 @@ def _block(title: str, lines: Iterable[str]) -> str:
 
 
 def _line(entry: Entry, text: str) -> str:
-    said = " ".join(filter(None, (category_prefix(entry) + text, reason_note(entry))))
+    body = " ".join(filter(None, (category_prefix(entry) + text, reason_note(entry))))
     conflict = f", conflicts with {one_line(entry.conflict_of, 80)}" if entry.conflict_of else ""
     about = f"{day(entry.updated)}, id {one_line(entry.id, 80)}{conflict}"
-    return f"- {said} ({about})".replace("\n", "\n  ")
+    return f"- {body} ({about})".replace("\n", "\n  ")

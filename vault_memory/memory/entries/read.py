@@ -82,9 +82,9 @@ def search(
         raise VaultError("limit must be 1 or more.")
     by_meaning, warnings = None, scope_warnings(store, within)
     if store.config.semantic_search:
-        from vault_memory.memory import vectors
+        from vault_memory.memory.vectors import semantic
 
-        by_meaning = vectors.searcher(store)
+        by_meaning = semantic.searcher(store)
 
     def answer(view: View) -> SearchResults:
         def best(scope: Scope, count: int) -> list[Hit]:

@@ -184,7 +184,7 @@ def _similar(store: Store, config: Config, transaction: Transaction, entry: Entr
     related = transaction.query(lambda view: view.related(entry.text, scope, _SIMILAR_CANDIDATES))
     reworded = []
     if config.semantic_search:
-        from vault_memory.memory.vectors import rewordings
+        from vault_memory.memory.vectors.semantic import rewordings
 
         reworded = transaction.query(
             lambda view: rewordings(store, view, entry.text, scope, _SIMILAR_CANDIDATES)

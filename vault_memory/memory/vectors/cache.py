@@ -1,4 +1,4 @@
-"""The entries' vectors on disk. They are found by content, so a move or a new date computes nothing."""
+"""The entries' vectors on disk. They are found by content, so a moved entry is not embedded again."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -17,32 +17,32 @@ _SCHEMA = """
 """
 
 
-class Cache:
-    def __init__(self, db: sqlite3.Connection, stamp: int) -> None:
+class VectorCache:
+    def __init__(self, db: sqlite3.Connection, model_fingerprint: int) -> None:
         self._db = db
-        self._stamp = f"{_VERSION} {stamp}".encode()
+        self._salt = f"{_VERSION} {model_fingerprint}".encode()
 
-    def follow(self, view: View) -> None:
-        """Hold a row for each entry and no other. A row has no vector until `save` gives it one."""
-        version = fingerprint(self._stamp) % 2**31
+    def update_rows(self, view: View) -> None:
+        """Keep exactly one row for each entry. A new row has no vector until `save` fills it."""
+        version = fingerprint(self._salt) % 2**31
         if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
             self._db.executescript(
                 f"BEGIN; DROP TABLE IF EXISTS vectors; {_SCHEMA} PRAGMA user_version = {version}; COMMIT"
             )
-        held = {key for (key,) in self._db.execute("SELECT key FROM vectors INDEXED BY by_digest")}
+        stored = {key for (key,) in self._db.execute("SELECT key FROM vectors INDEXED BY by_digest")}
         self._db.executemany(
             "INSERT INTO vectors VALUES (?1, ?2, (SELECT vector FROM vectors WHERE digest = ?2))",
-            ((key, self._digest(text)) for key, text in _texts(view.catalog, view.keys() - held)),
+            ((key, self._digest(text)) for key, text in _texts(view.catalog, view.keys() - stored)),
         )
-        self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in held - view.keys()))
+        self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in stored - view.keys()))
 
-    def waiting(self, catalog: Catalog, among: Set[int]) -> Iterator[str]:
-        """The texts of those of these entries that have no vector yet."""
+    def pending(self, catalog: Catalog, among: Set[int]) -> Iterator[str]:
+        """Yield the texts of those of these entries that have no vector yet."""
         keys = {key for (key,) in self._db.execute("SELECT key FROM vectors WHERE vector IS NULL")}
         return (text for _, text in _texts(catalog, keys & among))
 
     def save(self, vectors: Mapping[str, bytes]) -> None:
-        """Only rows that exist are filled, so a text that was purged meanwhile leaves nothing here."""
+        """Fill only existing rows, so that a text that was purged meanwhile leaves nothing here."""
         if self._db.execute("PRAGMA user_version").fetchone()[0]:
             rows = ((vector, self._digest(text)) for text, vector in vectors.items())
             self._db.executemany("UPDATE vectors SET vector = ? WHERE digest = ?", rows)
@@ -52,18 +52,18 @@ class Cache:
         return dict(row for key in keys for row in self._db.execute(query, (key,)))
 
     def _digest(self, text: str) -> int:
-        return fingerprint(self._stamp, text.encode())
+        return fingerprint(self._salt, text.encode())
 
 
 @contextmanager
-def opened(folder: Path, stamp: int) -> Iterator[Cache]:
-    """One transaction on the vectors of the model with this stamp. A damaged file is deleted."""
+def opened(folder: Path, model_fingerprint: int) -> Iterator[VectorCache]:
+    """Open one transaction on the vectors of a model. A damaged file is deleted."""
     path = folder / "vectors.db"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path)) as db, db:
             db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-            yield Cache(db, stamp)
+            yield VectorCache(db, model_fingerprint)
     except sqlite3.DatabaseError as error:
         if not isinstance(error, sqlite3.OperationalError):
             with suppress(OSError):
@@ -72,6 +72,6 @@ def opened(folder: Path, stamp: int) -> Iterator[Cache]:
 
 
 def _texts(catalog: Catalog, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
-    """What the model reads of each entry."""
+    """Yield each entry's key with the text that is embedded."""
     for key, entry in catalog.by_keys(keys):
         yield key, " ".join(filter(None, (entry.title, entry.text, entry.failure_reason)))

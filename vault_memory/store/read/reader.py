@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from vault_memory.base.dates import now
 from vault_memory.base.paths import VaultPaths
@@ -27,6 +27,9 @@ from vault_memory.store.read.catalog import CATALOG_FORMAT, EVERYTHING, Catalog,
 from vault_memory.store.read.refresh import CatalogRefresh
 from vault_memory.store.watcher import Watcher
 from vault_memory.store.worktree import WorkTree
+
+if TYPE_CHECKING:
+    from vault_memory.search.embeddings.space import Space
 
 T = TypeVar("T")
 
@@ -97,6 +100,7 @@ class Reader:
         self._tree = WorkTree(vault.root)
         self._watcher = Watcher(vault.root)
         self._thread_lock = threading.Lock()
+        self.space: Space | None = None  # set by `memory.vectors`, and updated only during a read
 
     def read(self, query: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
         """Refresh the catalog, then run `query`. With `only`, all other files are assumed unchanged."""
