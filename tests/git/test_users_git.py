@@ -115,7 +115,7 @@ def test_a_hooks_background_job_does_not_keep_a_killed_writers_lock(home, vault)
         assert subprocess.run(
             [sys.executable, "-c", script + "vault_memory.Vault.open().add('kiwi')"]
         ).returncode
-        with exclusive(Home(home).vault(), patience=20):
+        with exclusive(Home(home).vault()):
             assert subjects(vault.path)[0] == "Add memory: kiwi"
     finally:
         (home / "go").write_text("\n")
