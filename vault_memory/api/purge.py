@@ -1,30 +1,23 @@
 """Erasing entries, attachments, a project or secrets from all history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.render.purge import confirmation_text
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import UsageError, VaultError
-from vault_memory.base.hints import command
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.purge import run, targets
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.preview import Preview, preview_purge
-from vault_memory.maintenance.purge.run import Purged
+from vault_memory.maintenance.purge.run import PurgeResult
+from vault_memory.sync.connection import fetch_only
 
 __all__ = ["PurgeResult", "UnconfirmedPurgeError", "finish", "purge"]
 
-
-@dataclass(frozen=True)
-class PurgeResult:
-    preview: Preview | None  # None when an earlier purge was finished
-    purged: bool
-    remote: str | None  # set if its history was, or would be, replaced
-    warnings: list[str]
-    notes: list[str] | None = None  # what the person still has to do; None for a dry run
+_OFFLINE = "The remote did not answer. If it gained the text since the last sync, purge again later."
 
 
 class UnconfirmedPurgeError(VaultError):
@@ -55,7 +48,7 @@ def purge(
         raise UsageError("Give ids or paths, a project, a secret or leaks, and only one of them.")
     store, quoting = client.store, list[str]()
     tombstone = None if secret is None else targets.secret(secret)
-    warnings = run.fetch_first(store)
+    warnings = [] if fetch_only(store) else [_OFFLINE]  # the remote may hold text that we have not seen
     inventory = Inventory(Repository(store.vault.root), vault=store.vault)
     if names:
         resolved = [targets.resolve_name(store, inventory, name) for name in names]
@@ -65,7 +58,7 @@ def purge(
     elif tombstone is None:
         tombstone = targets.leaks(inventory, store.guard)
     preview = preview_purge(store, inventory, tombstone, quoting)
-    planned = PurgeResult(preview, False, preview.remote, warnings + preview.warnings)
+    planned = PurgeResult(False, preview.remote, warnings + preview.warnings, preview=preview)
     if dry_run:
         return planned
     if not yes:
@@ -73,27 +66,13 @@ def purge(
             raise UnconfirmedPurgeError(preview, **to_json(planned))
         if not dialog.confirm("Erase this for good?", confirmation_text(preview, list_all)):
             raise VaultError("Nothing was erased.")
-    done = _result(run.purge(store, client.caller.actor, tombstone), was_secret=leaks or secret is not None)
+    done = run.purge(store, client.caller.actor, tombstone)
     return replace(done, preview=preview, warnings=planned.warnings + done.warnings)
 
 
 def finish(client: Client) -> PurgeResult:
     """Complete a purge that was interrupted, or that did not reach the remote."""
-    return _result(run.purge(client.store, client.caller.actor))
-
-
-def _result(purged: Purged, *, was_secret: bool = False) -> PurgeResult:
-    if not (purged.here or purged.remote):
-        return PurgeResult(None, False, None, purged.warnings, [])
-    notes = ["Other clones and backups still hold it, as may your agents' own transcripts."]
-    if purged.remote:
-        notes += [
-            f"On each other machine, run `{command('sync --adopt')}`.",
-            "The remote keeps the old commits, unreachable, until its host or `git gc` removes them.",
-        ]
-    if was_secret:
-        notes.append("Revoke the secret, since erasing it does not make it safe again.")
-    return PurgeResult(None, True, purged.remote, purged.warnings, notes)
+    return run.purge(client.store, client.caller.actor)
 
 
 @to_json.register

@@ -9,7 +9,7 @@ from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.hints import command
 from vault_memory.base.process import locked
 from vault_memory.git import durability, filters, locks, remote
-from vault_memory.git.network import Network
+from vault_memory.git.network import Network, RemoteError
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED, Remote
 from vault_memory.git.repository import BRANCH, Repository
@@ -97,11 +97,15 @@ def connect(store: Store, url: str | None = None, *, attended: bool = True) -> I
             record.held, record.choices = [], {}
 
 
-def fetch_only(store: Store) -> None:
-    """Fetch, if there is a remote, and merge nothing."""
-    if where := remote.configured(store.vault.root):
-        with sync_lock(store) as repository:
-            _network(store, repository, attended=True).fetch(where)
+def fetch_only(store: Store) -> bool:
+    """Fetch, if there is a remote, and merge nothing. Return False if the remote did not answer."""
+    try:
+        if where := remote.configured(store.vault.root):
+            with sync_lock(store) as repository:
+                _network(store, repository, attended=True).fetch(where)
+    except RemoteError:
+        return False
+    return True
 
 
 def _network(store: Store, repository: Repository, attended: bool) -> Network:

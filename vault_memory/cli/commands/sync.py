@@ -1,12 +1,12 @@
 """The commands that sync, and resolve conflicts."""
 
-import shlex
 from collections.abc import Iterator
 
 import click
 
 from vault_memory.api import sync as api
 from vault_memory.api.render.sync import conflict_lines, sync_lines
+from vault_memory.base.process import quote
 from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App, command
@@ -67,7 +67,7 @@ def _resolve_lines(result: api.Resolved) -> Iterator[str]:
         return
     for conflict in result.conflicts:
         yield from conflict_lines(conflict)
-        name = shlex.quote(conflict.names[0])
+        name = quote(conflict.names[0])
         yield terminal.dim(f"  vault-memory resolve {name} --keep {'|'.join(conflict.choices)}\n")
     if not result.conflicts:
         yield "No conflicts."

@@ -6,14 +6,13 @@ its refs move. It runs as a process of its own, because it keeps global state an
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush
+from vault_memory.base.files import flush, remove_tree, rename
 from vault_memory.base.git_plumbing import isolated_environment
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import Repository
@@ -30,14 +29,13 @@ def rewrite(plan: PurgePlan) -> dict[str, str | None]:
         return dict.fromkeys(plan.proposals)
     repository = plan.inventory.repository
     folder = repository.state.rewrite
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_tree(folder)
     try:
         folder.mkdir(parents=True)
         scratch = Repository(folder)
         scratch.create()
-        (scratch.git_dir / "objects/info/alternates").write_text(
-            f"{(repository.git_dir / 'objects').resolve()}\n"
-        )
+        borrowed = (repository.git_dir / "objects").resolve()
+        (scratch.git_dir / "objects/info/alternates").write_text(f"{borrowed}\n")
         Objects(scratch).set_refs(refs)
         # The limit puts all new objects in packs.
         scratch.configure({"core.bare": "true", "fastimport.unpackLimit": "0"})
@@ -45,7 +43,7 @@ def rewrite(plan: PurgePlan) -> dict[str, str | None]:
         moved = Objects(scratch).refs()
         _move_packs(scratch, repository)
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)
     return {ref: moved.get(ref) for ref in plan.refs}
 
 
@@ -56,7 +54,7 @@ def _move_packs(scratch: Repository, repository: Repository) -> None:
     for index in (scratch.git_dir / "objects" / "pack").glob("pack-*.idx"):
         for file in (index.with_suffix(".pack"), index):  # git uses a pack once it has an index
             flush([file])
-            file.replace(folder / file.name)
+            rename(file, folder / file.name)
             flush([folder])
 
 

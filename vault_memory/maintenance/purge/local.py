@@ -1,13 +1,12 @@
 """Carrying out a purge on this machine. Every step can be repeated, so a killed one is simply run again."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush, replace_file
+from vault_memory.base.files import flush, remove, remove_tree, replace_file
 from vault_memory.git import durability, repack
 from vault_memory.git.index import IndexFile
 from vault_memory.git.message import CommitMessage
@@ -26,7 +25,7 @@ from vault_memory.store import Store
 from vault_memory.store.format import layout
 from vault_memory.store.write import fast_forward, kept
 from vault_memory.store.write.transaction import Transaction
-from vault_memory.sync.status import unfinished_purges, updating_record
+from vault_memory.sync.status import updating_record
 
 # Git's scratch files, which quote messages and name old commits.
 _LEFTOVERS = (
@@ -44,16 +43,12 @@ _LEFTOVERS = (
 _KILLED_GC = ("packed-refs.new", "objects/info/commit-graph.lock", "objects/pack/.tmp-*")
 
 
-@dataclass(frozen=True)
-class Erased:
-    plan: PurgePlan
-    warnings: list[str]
-
-
-def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: str | None = None) -> Erased:
+def erase(
+    store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: str | None = None
+) -> tuple[PurgePlan, list[str]]:
     """Erase what the tombstones mark, except from the history that `keeping` reaches.
 
-    The caller holds the sync lock.
+    Return the plan that was carried out, and warnings. The caller holds the sync lock.
     """
 
     def check(transaction: Transaction) -> None:
@@ -92,13 +87,12 @@ def erase(store: Store, tombstones: Sequence[Tombstone], actor: str, keeping: st
     flush([store.home.root, store.home.state, store.home.data])
     markers = [store.vault.purging / tombstone.name for tombstone in tombstones]
     for marker in markers:
-        marker.unlink()
+        remove(marker)
     flush(marker.parent for marker in markers)
-    return Erased(plan, warnings + _leftover_warnings(plan))
-
-
-def unfinished(store: Store) -> list[Tombstone]:
-    return [Tombstone.parse(file.name, file.read_bytes()) for file in unfinished_purges(store.vault)]
+    # A linked work tree or a kept pack can hold on to old commits.
+    if any(plan.inventory.objects.read_many(plan.first_rewritten)):
+        warnings += ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
+    return plan, warnings
 
 
 def _move_to(
@@ -145,7 +139,7 @@ def _clean_files(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
             mode = file.stat().st_mode & 0o777
             replace_file(parents[-1] / path, plan.rules.redactor.redacted(version), mode)
         if path != version.path:
-            file.unlink()
+            remove(file)
             folders.update(parents)
             with suppress(OSError):  # a folder's name may contain the text too
                 for folder in parents[:-2]:
@@ -193,15 +187,8 @@ def _drop_unreachable(repository: Repository) -> None:
     durability.flush(repository)  # or a power cut could leave a ref on history that is gone
     for pattern in (*_LEFTOVERS, *_KILLED_GC, "index.damaged"):
         for file in repository.git_dir.glob(pattern):
-            file.unlink()
+            remove(file)
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
-        shutil.rmtree(repository.git_dir / name, ignore_errors=True)
+        remove_tree(repository.git_dir / name)
     repack.prune(repository)
     flush([repository.state.root])
-
-
-def _leftover_warnings(plan: PurgePlan) -> list[str]:
-    """Check the outcome, since a linked work tree or a kept pack can hold on to old commits."""
-    if any(plan.inventory.objects.read_many(plan.first_rewritten)):
-        return ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
-    return []

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.hints import command
 from vault_memory.base.text import plural
 from vault_memory.git import remote
 from vault_memory.git.network import RemoteError
@@ -11,10 +12,11 @@ from vault_memory.git.remote import MERGED
 from vault_memory.maintenance.purge import local
 from vault_memory.maintenance.purge.inventory import Inventory
 from vault_memory.maintenance.purge.plan import plan_purge
+from vault_memory.maintenance.purge.preview import Preview
 from vault_memory.scanner.commits import tombstones_in
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
-from vault_memory.sync.connection import Connection, connect, fetch_only, sync_lock
+from vault_memory.sync.connection import Connection, connect, sync_lock
 from vault_memory.sync.run import (
     STILL_ON_THE_REMOTE,
     Synced,
@@ -25,46 +27,49 @@ from vault_memory.sync.run import (
     plan_rejoin,
     unapplied_purges,
 )
+from vault_memory.sync.status import unfinished_purges
 
 _MAX_LISTED = 10
 
 
 @dataclass(frozen=True)
-class Purged:
-    here: bool  # whether anything was erased on this machine
-    remote: str | None  # set when its history was replaced
+class PurgeResult:
+    purged: bool  # whether anything was erased, here or on the remote
+    remote: str | None  # set if its history was, or would be, replaced
     warnings: list[str]
+    notes: list[str] | None = None  # what the person still has to do; None for a dry run
+    preview: Preview | None = None  # None when an earlier purge was finished
 
 
-def fetch_first(store: Store) -> list[str]:
-    """Fetch, since the remote may have gained the text since the last sync. Return warnings."""
-    try:
-        fetch_only(store)
-    except RemoteError:
-        return ["The remote did not answer. If it gained the text since the last sync, purge again later."]
-    return []
-
-
-def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> Purged:
+def purge(store: Store, actor: str, tombstone: Tombstone | None = None) -> PurgeResult:
     """Erase here, then on the remote. Without a tombstone, finish whatever an earlier purge left undone."""
     with sync_lock(store):
-        tombstones = [*local.unfinished(store), *filter(None, [tombstone])]
-        erased = local.erase(store, tombstones, actor) if tombstones else None
-    warnings = erased.warnings if erased else []
-    concerns_remote = tombstone is None or (erased and erased.plan.is_published)
-    if not (concerns_remote and remote.configured(store.vault.root)):
-        return Purged(bool(erased), None, warnings)
-    purging_sync = _PurgingSync(store, actor, may_force=True)
-    try:
-        synced = purging_sync.sync()
-    except VaultError as error:
-        error.args = (
-            f"{error}\nThe text is gone from this machine's files, but the remote may still hold it. "
-            "Once that is dealt with, run `vault-memory purge --finish`.",
-        )
-        raise
-    replaced = synced.remote if purging_sync.forced else None
-    return Purged(bool(erased) or purging_sync.adopted, replaced, [*warnings, *synced.warnings])
+        tombstones = [Tombstone.parse(f.name, f.read_bytes()) for f in unfinished_purges(store.vault)]
+        tombstones += [tombstone] if tombstone else []
+        plan, warnings = local.erase(store, tombstones, actor) if tombstones else (None, [])
+    purged, replaced = bool(plan), None
+    if (tombstone is None or (plan and plan.is_published)) and remote.configured(store.vault.root):
+        purging_sync = _PurgingSync(store, actor, may_force=True)
+        try:
+            synced = purging_sync.sync()
+        except VaultError as error:
+            error.args = (
+                f"{error}\nThe text is gone from this machine's files, but the remote may still hold it. "
+                "Once that is dealt with, run `vault-memory purge --finish`.",
+            )
+            raise
+        purged = purged or purging_sync.adopted or purging_sync.forced
+        replaced = synced.remote if purging_sync.forced else None
+        warnings += synced.warnings
+    notes = ["Other clones and backups still hold it, as may your agents' own transcripts."] if purged else []
+    if replaced:
+        notes += [
+            f"On each other machine, run `{command('sync --adopt')}`.",
+            "The remote keeps the old commits, unreachable, until its host or `git gc` removes them.",
+        ]
+    if tombstone and tombstone.has("text", "finding"):
+        notes.append("Revoke the secret, since erasing it does not make it safe again.")
+    return PurgeResult(purged, replaced, warnings, notes)
 
 
 def adopt_remote(store: Store, actor: str, url: str | None = None) -> Synced:
@@ -129,9 +134,9 @@ class _PurgingSync:
             self._warnings.append(f"Erased purged text from {plural(len(paths), 'file')} here.")
 
     def _erase(self, tombstones: list[Tombstone], keeping: str | None) -> set[str]:
-        erased = local.erase(self._store, tombstones, self._actor, keeping)
-        self._warnings += erased.warnings
-        return {version.path for version in erased.plan.files}
+        plan, warnings = local.erase(self._store, tombstones, self._actor, keeping)
+        self._warnings += warnings
+        return {version.path for version in plan.files}
 
     def _warn_of_other_refs(self, connection: Connection) -> None:
         with suppress(RemoteError):
