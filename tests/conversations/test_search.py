@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -90,6 +90,13 @@ def test_filters(vault):
     assert said(vault, "quince", role="assistant") == ["quince answered"]
     assert said(vault, "quince", **{"from": "2026-03-20"}) == ["quince elsewhere"]
     assert said(vault, "quince", to="2026-03-02T12:00:01Z") == ["quince asked"]
+
+
+def test_the_window_takes_any_date_that_a_person_types(vault):
+    pi("old", "quince long ago")
+    pi("new", "quince lately", day=date.today().isoformat())
+    assert said(vault, "quince", **{"from": "yesterday"}) == ["quince lately"]
+    assert said(vault, "quince", to="3 days ago") == ["quince long ago"]
 
 
 def test_a_subfolder_belongs_to_its_repository(vault, tmp_path):

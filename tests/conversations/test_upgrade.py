@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.conversations.hosts import hits
+from vault_memory.api import conversations
 from vault_memory.conversations import archive
-from vault_memory.conversations.archive import Archive
 
 DUMP = Path(__file__).parents[1] / "data" / "sessions_first_release.sql"
 
@@ -40,7 +40,7 @@ def test_a_rebuild_that_runs_out_of_time_says_so_and_resumes(vault, database, mo
     with monkeypatch.context() as patch:
         patch.setattr(archive, "CATCH_UP_SECONDS", 0)
         assert "being rebuilt" in vault.call("session_search", {"query": "medlar"})["warning"]
-        assert len(Archive(vault._client.store).show("fork")[1]) == 3
+        assert len(conversations.show(vault._client, "fork").messages) == 3
     assert hits(vault, "medlar")[0]["session"] == "main"
 
 

@@ -11,50 +11,24 @@ from vault_memory.api.size_limit import fitting
 from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural, printable
 from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.database import listing
 from vault_memory.conversations.database.forget import Erasure
-from vault_memory.conversations.database.indexer import SKIP_REASONS
-from vault_memory.conversations.database.listing import ConversationSummary, StoredMessage
-from vault_memory.conversations.search.anchors import Anchor
+from vault_memory.conversations.database.indexer import SKIP_REASONS, IndexReport
+from vault_memory.conversations.database.listing import ConversationSummary, StoredConversation, StoredMessage
+from vault_memory.conversations.search import run
+from vault_memory.conversations.search.anchor_request import parse_request
+from vault_memory.conversations.search.anchors import Anchor, AnchorSearch
 from vault_memory.conversations.search.run import Filters, MessageHit
 from vault_memory.conversations.search.time_window import Window, local_time
 from vault_memory.conversations.transcripts.formats import ROLES
 from vault_memory.search.language.highlight import highlights
+from vault_memory.search.language.query import check_query
 
-__all__ = [
-    "NO_MATCH",
-    "ROLES",
-    "ConversationSummary",
-    "Erasure",
-    "FoundMessages",
-    "FoundRanges",
-    "IndexedTranscripts",
-    "MessageHit",
-    "RecentConversations",
-    "StoredConversation",
-    "StoredMessage",
-    "find_ranges",
-    "forget",
-    "highlights",
-    "index",
-    "local_time",
-    "recent",
-    "search",
-    "show",
-]
+__all__ = ["ROLES", "ConversationSummary", "MessageHit", "StoredMessage", "highlights", "local_time"]
 
 NO_MATCH = "No conversation matches. Try other words, or fewer filters."
 
 _RECENT = 20
-
-
-@dataclass(frozen=True)
-class IndexedTranscripts:
-    files: int
-    unchanged: int  # of the files
-    conversations: int  # new ones
-    messages: int  # new ones
-    skipped: dict[str, int]  # has every key of `SKIP_REASONS`
-    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -75,19 +49,9 @@ class RecentConversations:
     sessions: list[ConversationSummary]
 
 
-@dataclass(frozen=True)
-class StoredConversation(ConversationSummary):
-    messages: list[StoredMessage]
-
-
-def index(client: Client, paths: Iterable[Path] = ()) -> IndexedTranscripts:
+def index(client: Client, paths: Iterable[Path] = ()) -> IndexReport:
     """Index what is new in these files and folders, or else in the hosts' usual folders."""
-    archive = _archive(client)
-    report = archive.index(paths, progress=client.store.progress)
-    skipped = {reason: report.skipped[reason] for reason in SKIP_REASONS}
-    return IndexedTranscripts(
-        report.files, report.unchanged, report.conversations, report.messages, skipped, archive.warnings()
-    )
+    return _archive(client).index(paths, progress=client.store.progress)
 
 
 def search(
@@ -105,23 +69,34 @@ def search(
     if role and role.lower() not in ROLES:
         raise VaultError("role must be user or assistant.")
     filters = Filters(project, role.lower() if role else None, Window.between(first, last))
-    hits, warnings = _archive(client).search(query, filters, limit, snippet_chars, client.caller.session)
+    check_query(query)
+    archive, session = _archive(client), client.caller.session
+    hits, warnings = archive.read(lambda db: run.search(db, query, filters, limit, snippet_chars, session))
+    if not hits:
+        if archive.using(listing.is_empty):
+            advice = "If the transcripts are in an unusual place, run `vault-memory sessions index FOLDER`."
+            raise VaultError(" ".join(["No conversations are indexed yet.", *(warnings or [advice])]))
+        warnings += [*archive.using(lambda db: run.project_warnings(db, project)), *archive.warnings()]
     return FoundMessages(hits, warnings, snippet_chars)
 
 
 def find_ranges(client: Client, markdown: str) -> FoundRanges:
     """Return the ranges of transcript lines that match a request of the `anchors` variant."""
-    return FoundRanges(*_archive(client).anchors(markdown))
+    archive = _archive(client)
+    finder = AnchorSearch(parse_request(markdown), archive.policy, archive.forgotten)
+    return FoundRanges(finder.run(), finder.skipped)
 
 
 def recent(client: Client) -> RecentConversations:
-    return RecentConversations(_archive(client).recent(_RECENT))
+    summaries, _ = _archive(client).read(lambda db: listing.recent(db, _RECENT))
+    return RecentConversations(summaries)
 
 
 def show(client: Client, session: str) -> StoredConversation:
     """Return a whole conversation, given its id or the start of its id."""
-    summary, messages = _archive(client).show(session)
-    return StoredConversation(**vars(summary), messages=messages)
+    archive = _archive(client)
+    conversation, _ = archive.read(lambda db: listing.read(db, session, archive.policy))
+    return conversation
 
 
 def forget(
@@ -152,8 +127,17 @@ def _archive(client: Client) -> Archive:
 
 
 @to_json.register
+def _index_report(report: IndexReport) -> Json:
+    counts = {name: getattr(report, name) for name in ("files", "unchanged", "conversations", "messages")}
+    return counts | {
+        "skipped": {key: report.skipped[key] for key in SKIP_REASONS},
+        "warnings": report.warnings,
+    }
+
+
+@to_json.register
 def _found_messages(found: FoundMessages) -> Json:
-    """Hits that do not fit into `output` are still in `hits`."""
+    # Hits that do not fit into `output` are still in `hits`.
     shown = list(fitting(map(_describe_hit, found.hits)))
     is_cut = len(shown) < len(found.hits)
     output = fenced("\n\n".join(shown)) if shown else ""

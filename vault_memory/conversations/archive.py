@@ -1,4 +1,4 @@
-"""The stored conversations of one home, and everything that can be done with them."""
+"""The stored conversations of one home: keeping them up to date, opening them, and forgetting some."""
 
 import math
 import sqlite3
@@ -18,15 +18,8 @@ from vault_memory.base.text import plural
 from vault_memory.conversations.database import forget, fts, listing, schema, writer
 from vault_memory.conversations.database.forget import Erasure, ForgetRequest
 from vault_memory.conversations.database.indexer import Indexer, IndexReport
-from vault_memory.conversations.database.listing import ConversationSummary, StoredMessage
 from vault_memory.conversations.privacy import Forgotten, Policy, folder_labels, project_label
-from vault_memory.conversations.search import run
-from vault_memory.conversations.search.anchor_request import parse_request
-from vault_memory.conversations.search.anchors import Anchor, AnchorSearch
-from vault_memory.conversations.search.run import Filters, MessageHit
 from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
-from vault_memory.conversations.transcripts.jsonl import storable
-from vault_memory.search.language.query import check_query
 from vault_memory.store import Store, projects
 
 T = TypeVar("T")
@@ -63,45 +56,8 @@ class Archive:
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
         scan = TranscriptScan.of(roots or usual_folders())
-        return self.using(lambda db: Indexer(db, self.policy, self.forgotten).run(scan, deadline, progress))
-
-    def search(
-        self, query: str, filters: Filters, limit: int, snippet_chars: int, session: str | None
-    ) -> tuple[list[MessageHit], list[str]]:
-        """Index for a few seconds at most, then return hits and warnings. `session` is the caller's."""
-        check_query(query)
-
-        def work(db: sqlite3.Connection) -> tuple[list[MessageHit], list[str]]:
-            warnings = self._catch_up(db)
-            own = session and storable(session)
-            if hits := run.search(db, storable(query), filters, limit, snippet_chars, own):
-                return hits, warnings
-            if schema.value(db, "SELECT 1 FROM messages") is None:
-                advice = (
-                    "If the transcripts are in an unusual place, run `vault-memory sessions index FOLDER`."
-                )
-                raise VaultError(" ".join(["No conversations are indexed yet.", *(warnings or [advice])]))
-            return [], [*warnings, *run.project_warnings(db, filters.project), *self.warnings()]
-
-        return self.using(work)
-
-    def anchors(self, markdown: str) -> tuple[list[Anchor], dict[str, int]]:
-        """Search the transcripts themselves. Return ranges of lines, and counts of what was skipped."""
-        search = AnchorSearch(parse_request(markdown), self.policy, self.forgotten)
-        scan = TranscriptScan.of(usual_folders())
-        if not scan.folders:
-            raise VaultError(
-                f"No folder of transcripts exists. Looked for {', '.join(map(str, usual_folders()))}."
-            )
-        return search.run(scan.files), search.skipped
-
-    def recent(self, limit: int) -> list[ConversationSummary]:
-        return self._after_catching_up(lambda db: listing.recent(db, limit))
-
-    def show(self, session: str) -> tuple[ConversationSummary, list[StoredMessage]]:
-        """Return a whole conversation, given its id or the start of its id."""
-        summary, messages = self._after_catching_up(lambda db: listing.read(db, storable(session)))
-        return summary, [replace(message, text=self.policy.stored(message.text)) for message in messages]
+        report = self.using(lambda db: Indexer(db, self.policy, self.forgotten).run(scan, deadline, progress))
+        return replace(report, warnings=self.warnings())
 
     def forget(
         self, *, session: str | None = None, project: str | None = None, folder: str | None = None
@@ -111,7 +67,7 @@ class Archive:
         scan = TranscriptScan.of(usual_folders())
 
         def work(db: sqlite3.Connection) -> Erasure:
-            request = ForgetRequest(session and listing.full_id(db, storable(session)), frozenset(labels))
+            request = ForgetRequest(session and listing.full_id(db, session), frozenset(labels))
             return forget.forget(db, request, scan, self.policy, self.forgotten)
 
         erasure = self.using(work)
@@ -148,10 +104,12 @@ class Archive:
 
         return schema.using(self.path, prepared)
 
-    def _after_catching_up(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        def caught_up(db: sqlite3.Connection) -> T:
-            self._catch_up(db)
-            return work(db)
+    def read(self, work: Callable[[sqlite3.Connection], T]) -> tuple[T, list[str]]:
+        """Index for a few seconds at most, then run `work`. Return its result, and warnings."""
+
+        def caught_up(db: sqlite3.Connection) -> tuple[T, list[str]]:
+            warnings = self._catch_up(db)
+            return work(db), warnings
 
         return self.using(caught_up)
 

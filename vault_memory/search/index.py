@@ -64,7 +64,7 @@ class SearchIndex:
 
     def _current(self) -> "WhooshIndex":
         """Load the changes of other processes, or start a new index if the files are missing or damaged."""
-        from vault_memory.search.storage.whoosh_index import WhooshIndex  # about 70 ms
+        from vault_memory.search.storage.whoosh_index import WhooshIndex  # 60 ms, which a listing can skip
 
         if not (self._directory and self._checksums):
             self._engine = self._engine or WhooshIndex(None, create=True)

@@ -74,6 +74,7 @@ def test_failures_are_compared_per_project_and_change_together(vault, project_va
     ("old", "new", "relation"),
     [
         ("Indent is 2 spaces", "Indent is 4 spaces", "contradiction"),
+        ("Use tabs, not spaces", "Use spaces, not tabs", "contradiction"),
         ("Use npm to install packages", "Use pnpm to install packages", "contradiction"),
         ("The user lives in Berlin", "The user lives in New York", "contradiction"),
         ("Squash commits before merging", "Never squash commits before merging", "contradiction"),

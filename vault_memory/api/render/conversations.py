@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from vault_memory.api.conversations import IndexedTranscripts
 from vault_memory.base.text import plural
-from vault_memory.conversations.database.indexer import SKIP_REASONS
+from vault_memory.conversations.database.indexer import SKIP_REASONS, IndexReport
 
 
-def index_lines(indexed: IndexedTranscripts) -> Iterator[str]:
-    new = f"{plural(indexed.messages, 'new message')}, {plural(indexed.conversations, 'new conversation')}"
-    yield f"Read {plural(indexed.files, 'file')} ({indexed.unchanged:,} unchanged): {new}."
-    if skipped := [f"{count:>9,}  {SKIP_REASONS[key]}" for key, count in indexed.skipped.items() if count]:
+def index_lines(report: IndexReport) -> Iterator[str]:
+    new = f"{plural(report.messages, 'new message')}, {plural(report.conversations, 'new conversation')}"
+    yield f"Read {plural(report.files, 'file')} ({report.unchanged:,} unchanged): {new}."
+    if report.skipped:
         yield "Skipped:"
-        yield from skipped
+        yield from (
+            f"{report.skipped[key]:>9,}  {what}" for key, what in SKIP_REASONS.items() if report.skipped[key]
+        )

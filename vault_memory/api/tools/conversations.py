@@ -1,6 +1,6 @@
 """The `session_search` tool, in its two variants.
 
-The operations are imported on first use: they take 35 ms, which every other tool would otherwise wait for.
+The operations are imported on first use: they take 40 ms, which every other tool would otherwise wait for.
 """
 
 from vault_memory.api.client import Client

@@ -43,6 +43,7 @@ class IndexReport:
     skipped: Counter[str] = field(default_factory=Counter)
     remaining: int = 0  # transcripts that there was no time for
     backlog: int = 0  # stored messages that wait for a rebuild of the index
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,7 @@ class Indexer:
 
 
 def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]]:
-    """Small files share a transaction. The first chunk is always taken, so that every run advances."""
+    """Group small files into one transaction. The first chunk is always taken, so each run advances."""
     group: list[_Chunk] = []
     messages = characters = 0
     for chunk in chunks:

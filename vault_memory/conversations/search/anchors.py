@@ -13,7 +13,7 @@ from vault_memory.base.text import canonical
 from vault_memory.conversations.privacy import Forgotten, Policy
 from vault_memory.conversations.search.anchor_request import AnchorRequest
 from vault_memory.conversations.transcripts import jsonl, reader
-from vault_memory.conversations.transcripts.discovery import FileStat
+from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
 from vault_memory.conversations.transcripts.formats import (
     Header,
     calls_search,
@@ -61,14 +61,17 @@ class AnchorSearch:
     _lines: int = 0
     _seen: set[tuple[int, str]] = field(default_factory=set)
 
-    def run(self, files: list[FileStat]) -> list[Anchor]:
+    def run(self) -> list[Anchor]:
+        scan = TranscriptScan.of(folders := usual_folders())
+        if not scan.folders:
+            raise VaultError(f"No folder of transcripts exists. Looked for {', '.join(map(str, folders))}.")
         if self.policy.exclusions is None:
             raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix the file first.")
         self.forgotten.refresh()
         first = self.request.window.first
         since = datetime.fromisoformat(first).timestamp() * 1e9 if first else 0
         # Hosts put the time in the name, so in this order a conversation is read before its forks.
-        paths = sorted((found.path for found in files if found.modified >= since), key=lambda p: Path(p).name)
+        paths = sorted((f.path for f in scan.files if f.modified >= since), key=lambda path: Path(path).name)
         anchors = (anchor for path in paths for anchor in self._in_file(path) if not anchor.is_excluded)
         return heapq.nsmallest(
             self.request.limit, anchors, key=lambda a: (-a.score, a.start_time or "~", a.path, a.start_line)

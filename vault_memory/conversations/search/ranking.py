@@ -29,7 +29,7 @@ CONVERSATION = 0.4  # weight of a word anywhere in the conversation
 PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5
 RECENCY = 0.03
 
-# Some messages are likelier than others to hold an answer: "ok, thanks" holds none.
+# Some messages are likelier than others to contain an answer: "ok, thanks" has none.
 LENGTH_POWER, FULL_LENGTH = 0.2, 20  # a power of the length in terms, up to so many
 FIRST_PERSON_FACTOR = 1.15
 
@@ -81,7 +81,7 @@ def rank(
 
 
 def _rough_scores(db: sqlite3.Connection, terms: QueryTerms, scope: MessageScope) -> dict[int, float]:
-    """Sum the weights of each message's own words. Once there are enough candidates, no word adds more."""
+    """Sum the weights of each message's own words. With enough candidates, words add no new ones."""
     evidence: list[tuple[float, Set[int]]] = [(term.weight, term.exact) for term in terms.words]
     evidence += ((term.weight * term.variant_weight, term.by_variant) for term in terms.words)
     evidence.append((PERIOD_WEIGHT, terms.period))

@@ -16,6 +16,7 @@ from vault_memory.conversations.database.schema import STRIDE
 from vault_memory.conversations.privacy import project_label
 from vault_memory.conversations.search import current_turn, query_terms, ranking
 from vault_memory.conversations.search.time_window import Window
+from vault_memory.conversations.transcripts.jsonl import storable
 from vault_memory.search.language.expansion import with_plain_retry
 from vault_memory.search.language.passage import best_passage
 from vault_memory.search.language.query import Query, parse
@@ -61,8 +62,10 @@ def search(
 
     db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
     with db:
-        own = current_turn.messages(db, session, now)
-        query, hits = with_plain_retry(parse(text), lambda query: best(query, limit, None, ignored=own))
+        own = current_turn.messages(db, session and storable(session), now)
+        query, hits = with_plain_retry(
+            parse(storable(text)), lambda query: best(query, limit, None, ignored=own)
+        )
         own_hits = best(query, limit - len(hits), own, ignored=set()) if own and len(hits) < limit else []
     ceiling = hits[-1].score if hits else math.inf
     return hits + [replace(hit, score=min(hit.score, ceiling)) for hit in own_hits]

@@ -2,7 +2,7 @@
 
 The older record often matches a question better: "carts are stored in Redis" has the question's words,
 and "carts moved from Redis to Postgres" has its answer. Only short records are compared, because each
-states one thing. Any long note says "now" somewhere, and shares words with many others.
+states one thing. Any long text says "now" somewhere, and shares words with many others.
 """
 
 import re
@@ -52,7 +52,7 @@ def promotions(records: Sequence[RankedText], scores: Mapping[int, float], query
 
 
 def _headings_differ(one: RankedText, other: RankedText) -> bool:
-    """Two records whose opening headings share no word are about different things."""
+    """Return whether both open with a heading and the headings share no word."""
     first, second = (record.text.partition("\n")[0] for record in (one, other))
     both_headed = first.startswith("# ") and second.startswith("# ")
     return both_headed and set(content_words(first)).isdisjoint(content_words(second))

@@ -1,7 +1,7 @@
 """Turns a record into the weighted terms that the index holds.
 
 A weight is BM25's term frequency, already divided by the text's length. That length is measured against a
-fixed one and not the vault's mean, so that a thousand one-line facts do not bury the long notes beside them.
+fixed one and not the vault's mean, so that a thousand one-line facts do not bury the long texts beside them.
 """
 
 import re
@@ -13,7 +13,7 @@ from vault_memory.search.storage.record import Record
 
 TYPICAL_WORDS = 200
 B = 0.75  # BM25's b: how far length discounts a count
-LEAD_WEIGHT = 2.5  # a note names its subject at the start, so its first word counts this much more
+LEAD_WEIGHT = 2.5  # a text names its subject at the start, so its first word counts this much more
 LEAD_HALF = 25  # words after which half of that bonus is left
 LINK_WEIGHT = 0.15  # the words of a link to another note say what that note is about
 LABEL_WEIGHT = 2.0
