@@ -10,7 +10,7 @@ from tests.conversations.hosts import hits
 from vault_memory.api import conversations
 from vault_memory.conversations import archive
 
-DUMP = Path(__file__).parents[1] / "data" / "sessions_first_release.sql"
+DUMP = Path(__file__).parents[2] / "data" / "sessions_first_release.sql"
 
 
 @pytest.fixture
