@@ -103,7 +103,7 @@ def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
     assert stored.loaded == [key]
 
 
-def test_unreadable_segments_are_reported_and_clearing_heals_them(stored):
+def test_unreadable_segments_are_reported_and_clearing_repairs_them(stored):
     stored.add("red apple")
     stored.reconcile()
     [path] = files(stored)
@@ -126,7 +126,7 @@ def test_the_folder_may_vanish_under_an_open_index(stored):
     assert len(files(stored)) == 1
 
 
-def test_a_commit_that_died_before_tidying_up_doubles_nothing(stored, tmp_path):
+def test_a_commit_killed_before_its_cleanup_duplicates_nothing(stored, tmp_path):
     for number in range(4):
         if number == 3:
             shutil.copytree(stored.directory, tmp_path / "before")
@@ -147,7 +147,7 @@ def test_two_users_of_one_folder_share_their_work(stored):
     assert len(stored.loaded) == 10
 
 
-def test_a_disk_that_refuses_raises_os_error(stored):
+def test_an_unwritable_disk_raises_os_error(stored):
     stored.directory.write_text("in the way")
     stored.add("red apple")
     with pytest.raises(FileExistsError):

@@ -27,7 +27,7 @@ def stored(path):
         return [db.execute(f"SELECT * FROM {table}").fetchall() for table in ("conversations", "messages")]
 
 
-def test_it_is_indexed_anew_and_loses_nothing(vault, database):
+def test_it_is_reindexed_and_loses_nothing(vault, database):
     before = stored(database)
     assert [len(rows) for rows in before] == [3, 7]
     queries = ("medlar", "quince", "menyimpan", "🚀", "база")
@@ -49,7 +49,7 @@ def index_settings(path):
         return dict(db.execute("SELECT name, value FROM settings WHERE name IN ('index', 'index made')"))
 
 
-def test_the_first_release_still_takes_the_index_for_its_own(vault, database):
+def test_the_first_release_keeps_its_version_setting_so_it_does_not_rebuild(vault, database):
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("INSERT OR REPLACE INTO settings VALUES ('index', 'its own version')")
     assert hits(vault, "medlar")

@@ -64,7 +64,7 @@ def test_a_question_just_asked_comes_after_what_it_asks_for(vault):
 
 
 @pytest.mark.parametrize("host", CALLS)
-def test_so_does_a_turn_in_which_the_model_has_called_the_search(vault, host):
+def test_a_turn_in_which_the_model_has_called_the_search_comes_last(vault, host):
     turn = [just_said(host, "Look up auth"), just_said(host, "Searching for auth", "assistant")]
     append(host("now", "Hello", "Hi"), *turn, CALLS[host])
     assert texts(vault, "auth")[0] == ANSWER

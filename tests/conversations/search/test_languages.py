@@ -35,7 +35,7 @@ def test_the_word_as_typed_comes_before_its_inflections(vault):
         ("что это за сейф?", "Сейф пуст", "Что это за дом?"),
     ],
 )
-def test_small_words_find_nothing(vault, query, wanted, small_talk):
+def test_stop_words_find_nothing(vault, query, wanted, small_talk):
     pi("wanted", wanted)
     pi("other", small_talk)
     assert [hit["text"] for hit in hits(vault, query)] == [wanted]

@@ -57,7 +57,7 @@ def test_a_rare_word_is_found_deep_in_a_long_message(vault):
     assert hits(vault, "ENOSPC writing cache")[0]["session"] == "log"
 
 
-def test_opening_with_a_label_earns_nothing(vault):
+def test_opening_with_a_label_adds_no_score(vault):
     pi("label", "Quince: ripe by autumn", day="2026-03-02")
     pi("plain", "Quince, ripe by autumn", day="2026-03-09")
     assert hits(vault, "quince")[0]["session"] == "plain"

@@ -37,7 +37,7 @@ def note(vault, path, text, days=0):
         ("Salasanat ovat nyt myös holvissa", "ovat nyt myös", "missä holvin salasana on?"),
     ],
 )
-def test_small_words_alone_recall_nothing(store, caller, vault, home, text, small_talk, request_):
+def test_stop_words_alone_recall_nothing(store, caller, vault, home, text, small_talk, request_):
     configure(home, RECALL)
     note(vault, "memory/n", text)
     note(vault, "memory/english", "The unit tests run with jest")
@@ -102,7 +102,7 @@ def test_legacy_injects_the_core_and_recent_failures_in_scope(store, caller, vau
 
 
 @pytest.mark.parametrize("folder", ["memory", "user", "memory/extended"])
-def test_of_500_memories_an_old_claim_never_comes_without_its_correction(store, caller, vault, home, folder):
+def test_of_500_memories_an_old_claim_never_comes_without_its_successor(store, caller, vault, home, folder):
     note(vault, f"{folder}/old", "The billing service listens on port 8100", 900)
     note(vault, "failures/new", "Correction: billing moved to port 8200", 800)
     for number in range(498):
@@ -130,7 +130,7 @@ def test_every_budget_is_kept(store, caller, vault, home, mode):
         assert len(assembly.recall(store, caller, "harvest crates", budget=budget).text) <= min(budget, 2000)
 
 
-def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, caller, vault, home):
+def test_recall_adds_what_is_relevant_to_the_prompt_and_otherwise_nothing(store, caller, vault, home):
     configure(home, RECALL)
     note(vault, "memory/extended/ci", "The checkout test is flaky because of a shared clock")
     note(vault, "memory/lcp", "Load time fell from 5.2 s to 1.8 s")
@@ -157,7 +157,7 @@ def test_recall_adds_what_bears_on_the_prompt_and_otherwise_nothing(store, calle
     assert "checkout" not in assembly.build(store, caller).text
 
 
-def test_notes_on_one_pattern_do_not_correct_each_other(store, caller, vault, home):
+def test_entries_on_one_pattern_do_not_supersede_each_other(store, caller, vault, home):
     configure(home, RECALL)
     for number in range(30):
         note(vault, f"memory/n{number}", f"Service svc{number} listens on port {8000 + number}", 90 - number)

@@ -52,7 +52,7 @@ def run(code):
     return printed, set(modules.split())
 
 
-def test_a_note_is_found_by_meaning_and_nothing_by_an_unrelated_query(vault, home):
+def test_an_entry_is_found_by_meaning_and_nothing_by_an_unrelated_query(vault, home):
     save(home, NOTES)
     assert found(vault, "who owns an automobile?") == ["car"]
     assert found(vault, "puppy name") == ["pet"]
@@ -83,7 +83,7 @@ def test_edits_and_withheld_files_are_seen_at_once(vault, home):
     assert len(stored(home)) == 3
 
 
-def test_a_long_note_is_found_by_a_late_paragraph_and_by_an_exact_word(vault, home):
+def test_a_long_entry_is_found_by_a_late_paragraph_and_by_an_exact_word(vault, home):
     steps = "\n\n".join(f"Step {n}: tag the release, build the wheel and upload it. " * 3 for n in range(6))
     save(home, NOTES | {"long": f"{steps} Ask the feline team.\n\nSam is allergic to peanuts and shellfish."})
     save(home, {"cat": "Our cat is a tabby kitten"})
@@ -104,7 +104,7 @@ def test_a_move_computes_nothing_and_erasing_leaves_no_vector(vault, home):
     assert not any(vector[:64] in data for vector in vectors for data in files)
 
 
-def test_a_removed_note_leaves_no_vector_even_if_it_was_the_last(vault, home):
+def test_a_removed_entry_leaves_no_vector_even_if_it_was_the_last(vault, home):
     save(home, {"car": NOTES["car"]})
     assert found(vault, "automobile") == ["car"]
     (vector,) = stored(home)

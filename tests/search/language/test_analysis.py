@@ -92,5 +92,5 @@ def test_highlights_are_ordered_and_inside_the_text(text):
     assert all(0 <= edge <= len(text) for edge in edges)
 
 
-def test_a_pile_of_marks_is_cut_short():
+def test_excess_combining_marks_are_dropped():
     assert words("cafe" + "\u0301\u0316" * 50_000 + " noir") == ["cafe", "noir"]

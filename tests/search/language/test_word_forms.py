@@ -52,7 +52,7 @@ def mixed(make_notes):
 
 
 @pytest.mark.parametrize("language", INFLECTED)
-def test_another_form_of_a_word_finds_its_note(mixed, language):
+def test_another_form_of_a_word_finds_its_entry(mixed, language):
     text, query = INFLECTED[language]
     assert mixed.find(query)[:1] == [text]
 
@@ -84,7 +84,7 @@ def test_indonesian_affixes(notes, family, frame):
         assert len(found) == len(texts) or (frame == "{}" and word in ("mengecek", "pengecekan"))
 
 
-def test_a_foreign_stemmer_leaves_english_notes_alone(notes):
+def test_a_foreign_stemmer_leaves_english_entries_alone(notes):
     notes.add("Der Server ist auf dem neuen Port", "The port is closed", "The porter has the key")
     assert notes.find("port") == ["The port is closed", "Der Server ist auf dem neuen Port"]
 
@@ -102,7 +102,7 @@ def test_a_word_is_a_stop_word_only_in_its_own_language(notes):
     assert notes.find("jest config") == ["We run the tests with jest"]
 
 
-def test_a_note_may_be_in_two_languages():
+def test_an_entry_may_be_in_two_languages():
     text = "Kami tidak bisa menyimpan data yang lama. Das ist aber nicht schlimm. It is the plan."
     assert set(word_forms.detect(text)) == {"indonesian", "german"}
 
@@ -120,7 +120,7 @@ def test_a_note_may_be_in_two_languages():
         ('"🚀"', 0),
     ],
 )
-def test_emoji_and_symbols_find_their_notes(notes, query, found):
+def test_emoji_and_symbols_find_their_entries(notes, query, found):
     texts = [
         "Put🚀in release titles",
         "Prefer ?? over || for defaults",

@@ -99,7 +99,7 @@ def test_a_query_finds_exactly(library, query, names):
     assert sorted(library.find(query)) == sorted(NOTES[name] for name in names.split())
 
 
-def test_a_word_that_matches_is_not_second_guessed(notes):
+def test_a_word_that_matches_gets_no_spelling_suggestions(notes):
     notes.add("Use vitest", "The vitset typo", "Use vitestify")
     assert notes.find("vitset") == ["The vitset typo"]
     assert notes.find("vitest") == ["Use vitest"]

@@ -39,18 +39,18 @@ def test_a_label_counts_for_more_than_a_mention(notes):
         ("where are logs kept", "Logs are kept in Splunk", "Logs moved from Splunk to Loki"),
     ],
 )
-def test_of_two_conflicting_notes_the_newer_leads(notes, query, old, new):
+def test_of_two_conflicting_entries_the_newer_leads(notes, query, old, new):
     notes.add(old, new)
     assert notes.find(query) == [new, old]
 
 
-def test_a_chain_of_corrections_runs_newest_first(notes):
+def test_a_chain_of_changes_runs_newest_first(notes):
     chain = ["Port is 8100", "The port is 8200 locally", "Port is 8300 for the local test server, like 8200"]
     notes.add(*chain)
     assert notes.find("port") == chain[::-1]
 
 
-def test_a_question_about_the_past_or_the_old_value_finds_the_old_note(notes):
+def test_a_question_about_the_past_or_the_old_value_finds_the_old_entry(notes):
     notes.add("Logs are kept in Splunk", "Logs moved from Splunk to Loki", "Port is 8100", "Port is 8200")
     assert notes.find("where were logs kept")[0] == "Logs are kept in Splunk"
     assert notes.find("port 8100")[0] == "Port is 8100"
@@ -70,7 +70,7 @@ def test_a_named_period_chooses_between_matches(notes):
     assert "DNS" in notes.find("outage last month")[0]
 
 
-def test_a_month_with_no_year_is_the_latest_one_that_has_notes(notes):
+def test_a_month_with_no_year_is_the_latest_one_that_has_entries(notes):
     notes.add("Outage from a bad cable", date=MARCH.replace(year=2023))
     notes.add("Outage from a full disk on the build host", date=MARCH.replace(year=2024))
     notes.add("Outage from DNS", date=MAY)
@@ -78,7 +78,7 @@ def test_a_month_with_no_year_is_the_latest_one_that_has_notes(notes):
     assert "DNS" in notes.find("outage in March 2025")[0]
 
 
-def test_a_period_alone_lists_its_notes(notes):
+def test_a_period_alone_lists_its_entries(notes):
     notes.add("Painted the shed", date=notes.now - timedelta(days=1))
     notes.add("Fed the cat", date=MAY)
     assert notes.find("what did we do yesterday?") == ["Painted the shed"]
@@ -90,7 +90,7 @@ def test_the_date_alone_does_not_beat_the_words(notes):
     assert notes.find("how do I deploy today")[0] == "Deploy with make"
 
 
-def test_notes_from_the_conversation_on_the_subject_gain(notes):
+def test_entries_from_the_conversation_on_the_subject_gain(notes):
     notes.add("The timeout is 5 s", "Webhooks come from Stripe", session="payments")
     notes.add("A timeout hit CI", session="builds")
     found = notes.find("webhook timeout")
@@ -120,19 +120,19 @@ FILLER = " ".join(f"filler{number}" for number in range(300))
         pytest.param(f"backups {FILLER}", f"backup {FILLER}", id="spelling"),
     ],
 )
-def test_what_counts_in_a_long_note(notes, better, worse):
+def test_what_counts_in_a_long_entry(notes, better, worse):
     notes.add(better, worse)
     assert notes.find("backups") == [better, worse]
 
 
-def test_short_facts_do_not_bury_a_long_note_on_the_subject(notes):
+def test_short_facts_do_not_bury_a_long_entry_on_the_subject(notes):
     guide = f"Backups and how to restore backups. {FILLER} Test the backups. Keep backups for a year."
     notes.add(guide, *(f"Host h{number} is in rack r{number} and has no backups" for number in range(3)))
     notes.add(*(f"Fact number {number}" for number in range(200)))
     assert notes.find("restore backups")[0] == guide
 
 
-def test_a_title_finds_its_own_note_first(notes):
+def test_a_title_finds_its_own_entry_first(notes):
     notes.add(FILLER, names="Daily notes\nJournal")
     notes.add("Templates for them", names="Templates for daily notes and the journal")
     notes.add("Daily notes: my daily notes go in the journal, a journal of daily notes")
@@ -161,11 +161,11 @@ def test_a_title_finds_its_own_note_first(notes):
         ("cancel a parcel", "Cancel a parcel on the order page", f"Cancel on the order page now. {FILLER}"),
     ],
 )
-def test_a_newer_note_on_another_subject_is_no_correction(notes, query, answer, newer):
+def test_a_newer_entry_on_another_subject_supersedes_nothing(notes, query, answer, newer):
     notes.add(answer, newer)
     assert notes.find(query) == [answer, newer]
 
 
-def test_a_correction_in_indonesian_leads(notes):
+def test_a_change_announced_in_indonesian_leads(notes):
     notes.add("Log aplikasi disimpan di Splunk", "Log aplikasi sekarang pindah ke Loki karena biaya")
     assert "Loki" in notes.find("log aplikasi disimpan di mana")[0]
