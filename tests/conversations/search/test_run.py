@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -94,7 +94,7 @@ def test_filters(vault):
 
 def test_the_window_takes_any_date_that_a_person_types(vault):
     pi("old", "quince long ago")
-    pi("new", "quince lately", day=date.today().isoformat())
+    pi("new", "quince lately", day=datetime.now(UTC).date().isoformat())
     assert said(vault, "quince", **{"from": "yesterday"}) == ["quince lately"]
     assert said(vault, "quince", to="3 days ago") == ["quince long ago"]
 
