@@ -39,10 +39,10 @@ class ScriptedConversation:
         )
 
     def turn(self, text="Carry on", answer="Done", tool_calls=0):
-        saved = self.events.prompted(text)
+        saved = self.events.record("prompted", text)
         self.message("user", text)
         self.message("assistant", answer)
-        self.events.turn_ended(tool_calls)
+        self.events.record("turn_ended", tool_calls=tool_calls)
         return saved
 
     def turns(self, count):
@@ -52,7 +52,7 @@ class ScriptedConversation:
     def end(self):
         """Go on for long enough to be flushed, and quit."""
         self.turns(6)
-        self.events.ended()
+        self.events.record("ended")
 
     def review(self):
         self.end()

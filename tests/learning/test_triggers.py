@@ -63,7 +63,7 @@ def test_tool_calls_are_counted_from_the_transcript_once_each(conversation, home
 def test_flush_follows_its_settings(conversation, home, settings, event, setting, queued):
     settings(setting)
     conversation.turns(6)
-    getattr(conversation.events, event)()
+    conversation.events.record(event)
     assert learning(home).queued == queued
 
 

@@ -176,7 +176,7 @@ def test_a_hosts_own_model_sees_only_that_hosts_conversations(home, vault, tmp_p
 def test_work_queued_during_a_call_is_not_lost(conversation, model):
     def go_on(_):
         conversation.turn("said meanwhile")
-        conversation.events.ended()
+        conversation.events.record("ended")
         return operations()
 
     model.script(go_on, operations())
@@ -233,7 +233,7 @@ def test_twenty_conversations_end_while_the_model_hangs(home, vault, tmp_path):
             home, tmp_path / "orchard", session=f"s{number}", command=hanging(log)
         )
         conversation.turn()
-        conversation.events.ended()
+        conversation.events.record("ended")
         schedule.start_worker(conversation.home, conversation.events.config)
     eventually(lambda: learning(home).last_error and not is_locked(conversation.home.worker_lock))
     (call,) = log.read_text().splitlines()

@@ -68,15 +68,7 @@ class Conversation:
                 transcript=self.transcript,
                 command=self.host.print_mode(config, self.command, self.model),
             )
-            match event:
-                case "prompted":
-                    return triggers.prompted(prompt)
-                case "turn_ended":
-                    triggers.turn_ended(tool_calls)
-                case "compacting":
-                    triggers.compacting()
-                case "ended":
-                    triggers.ended()
+            return triggers.record(event, prompt, tool_calls)
         return None
 
     def follow_up(self, event: Event | None, *, sync: bool = True, timeout: float = math.inf) -> None:

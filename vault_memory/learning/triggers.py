@@ -12,7 +12,7 @@ from typing import Literal
 from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
-from vault_memory.config.hosts import PROFILES, TASK_VARIABLE
+from vault_memory.config.hosts import PROFILES, TASK_VARIABLE, Event
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.git.project_identity import checkout_at
@@ -39,7 +39,7 @@ class _Counters:
 
 @dataclass(frozen=True, kw_only=True)
 class Triggers:
-    """The triggers of one conversation. No method raises."""
+    """The triggers of one conversation."""
 
     home: Home
     config: Config
@@ -49,49 +49,43 @@ class Triggers:
     transcript: Path | None  # it need not exist yet; without one, only corrections are learned
     command: tuple[str, ...] = ()  # the host's print mode, for when llmCommand is not set
 
-    def prompted(self, text: str) -> str | None:
-        """Count a prompt. If it is a correction, save it and return the new entry's id."""
-        with usage.recording_errors(self.home, "correction"):
-            if _is_user_a_program() or (words := _user_text(text)) is None:
-                return None
-            with self._counters() as counters:
-                counters.prompts += 1
-            if self.config.correction_detection and counters.prompts >= counters.next_correction:
-                return self._learn_correction(words)
+    def record(self, event: Event, prompt: str = "", tool_calls: int | None = None) -> str | None:
+        """Act on an event, and return the id of the correction that it saved, if any. Never raises."""
+        if _is_user_a_program():
+            return None
+        config = self.config
+        # A transcript keeps its compacted messages, so the host need not wait for a flush.
+        flushes = {"compacting": config.flush_on_compact, "ended": config.flush_on_shutdown}
+        if event == "prompted":
+            with usage.recording_errors(self.home, "correction"):
+                return self._count_prompt(prompt)
+        elif event == "turn_ended" and config.review_enabled:
+            with usage.recording_errors(self.home, "review"), self._counters() as counters:
+                self._count_turn(counters, tool_calls)
+        elif flushes.get(event) and config.review_enabled:
+            with usage.recording_errors(self.home, "flush"), self._counters() as counters:
+                if counters.user_messages >= config.flush_min_turns:
+                    self._request_review("flush", counters)
         return None
 
-    def turn_ended(self, tool_calls: int | None = None) -> None:
-        """Count a turn. Without `tool_calls`, they are counted in the transcript."""
-        if _is_user_a_program() or not self.config.review_enabled:
-            return
-        with usage.recording_errors(self.home, "review"), self._counters() as counters:
-            if tool_calls is None and self.transcript:
-                tool_calls, counters.counted_bytes = reader.count_tool_calls(
-                    self.transcript, counters.counted_bytes
-                )
-            counters.turns += 1
-            counters.tool_calls += tool_calls or 0
-            if counters.user_messages >= _PROMPTS_BEFORE_REVIEW and (
-                0 < self.config.nudge_interval <= counters.turns - counters.reviewed_at_turn
-                or 0 < self.config.nudge_tool_calls <= counters.tool_calls
-            ):
-                self._request_review("review", counters)
+    def _count_prompt(self, prompt: str) -> str | None:
+        if (text := _user_text(prompt)) is None:
+            return None
+        with self._counters() as counters:
+            counters.prompts += 1
+        may_correct = self.config.correction_detection and counters.prompts >= counters.next_correction
+        return self._learn_correction(text) if may_correct else None
 
-    def compacting(self) -> None:
-        """Queue a flush. A transcript keeps its compacted messages, so the host need not wait for it."""
-        if self.config.flush_on_compact:
-            self._flush()
-
-    def ended(self) -> None:
-        if self.config.flush_on_shutdown:
-            self._flush()
-
-    def _flush(self) -> None:
-        if _is_user_a_program() or not self.config.review_enabled:
-            return
-        with usage.recording_errors(self.home, "flush"), self._counters() as counters:
-            if counters.user_messages >= self.config.flush_min_turns:
-                self._request_review("flush", counters)
+    def _count_turn(self, counters: _Counters, calls: int | None) -> None:
+        if calls is None and self.transcript:
+            calls, counters.counted_bytes = reader.count_tool_calls(self.transcript, counters.counted_bytes)
+        counters.turns += 1
+        counters.tool_calls += calls or 0
+        if counters.user_messages >= _PROMPTS_BEFORE_REVIEW and (
+            0 < self.config.nudge_interval <= counters.turns - counters.reviewed_at_turn
+            or 0 < self.config.nudge_tool_calls <= counters.tool_calls
+        ):
+            self._request_review("review", counters)
 
     def _request_review(self, kind: Literal["review", "flush"], counters: _Counters) -> None:
         self._request(replace(self._job, kind=kind))

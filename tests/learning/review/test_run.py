@@ -42,7 +42,7 @@ def test_each_message_is_reviewed_once(conversation, model):
     conversation.review()
     conversation.turn("the second matter")
     conversation.review()
-    conversation.events.ended()
+    conversation.events.record("ended")
     worker.drain(conversation.home)
     assert [("first matter" in p, "second matter" in p) for p in model.prompts] == [
         (True, False),
@@ -63,7 +63,7 @@ def test_a_rewritten_transcript_is_read_from_its_start(conversation, home, model
 def test_recent_messages_settings(conversation, settings, model, setting, turns):
     settings(f"{setting} = 3\nflushOnShutdown = {str(turns == 6).lower()}")
     conversation.turns(turns)
-    conversation.events.ended()
+    conversation.events.record("ended")
     worker.drain(conversation.home)
     assert model.prompts[0].count('{"role"') == 3
 

@@ -1,7 +1,7 @@
 """Installing in Claude Code."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from vault_memory.api.client import Caller
@@ -12,7 +12,6 @@ from vault_memory.base.text import plural
 from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
 from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
-from vault_memory.hosts.install.installer import Offer
 
 
 class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
@@ -32,10 +31,10 @@ class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
             Setting(servers_path, ("mcpServers", SERVER), server),
         ]
 
-    def offers(self) -> Sequence[Offer]:
-        if not any(self.host.directory.glob("projects/*/memory/*.md")):
-            return []
-        return [Offer("Import the memories that Claude Code has kept so far?", self._import)]
+    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+        has_memories = any(self.host.directory.glob("projects/*/memory/*.md"))
+        is_wanted = has_memories and agrees("Import the memories that Claude Code has kept so far?")
+        return [*([self._import()] if is_wanted else []), *super().after_install(agrees)]
 
     def check(self) -> Findings:
         if Draft().read_table(self.hooks_path).get("disableAllHooks"):

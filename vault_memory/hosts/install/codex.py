@@ -1,7 +1,7 @@
 """Installing in Codex."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from vault_memory.api.doctor import Findings
 from vault_memory.config.hosts.claude_code import ClaudeCode
@@ -35,8 +35,8 @@ class CodexInstaller(HookInstaller[Codex]):
             Setting(self.host.settings, ("mcp_servers", SERVER), self.server() | server),
         ]
 
-    def after_install(self) -> Sequence[str]:
-        return [*super().after_install(), *([] if self._trusts_hooks() else [_TRUST_ADVICE])]
+    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+        return [*super().after_install(agrees), *([] if self._trusts_hooks() else [_TRUST_ADVICE])]
 
     def check(self) -> Findings:
         if self._setting("features", "hooks") is False:

@@ -1,6 +1,7 @@
 """Taking over from pi-hermes-memory: switching it off, and offering to import its data."""
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, legible, plural
 from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts.install.edits import Change, Draft, File, Setting
-from vault_memory.hosts.install.installer import Offer
 from vault_memory.hosts.install.plan import read_receipt
 
 # It has no off switch, but with these it adds nothing to a prompt and calls no model.
@@ -28,13 +28,7 @@ _DISABLING_SETTINGS = {
 _IGNORE_FILE = "# Hidden in favour of the vault's skills, until `vault-memory uninstall`.\n*\n"
 
 
-NOTE = (
-    "Where pi-hermes-memory is loaded, it is now quiet and the model is offered only our tools, "
-    "as vault_memory_add and so on. The /memory-* commands are ours."
-)
-
-
-def is_needed(host: Pi, home: Home) -> bool:
+def _is_needed(host: Pi, home: Home) -> bool:
     if (
         host.bundles_hermes
         or (host.directory / HERMES_CONFIG).exists()
@@ -48,7 +42,7 @@ def is_needed(host: Pi, home: Home) -> bool:
 
 def changes(host: Pi, home: Home) -> list[Change]:
     """The first is a copy of the user's own settings, which a later import reads in place of ours."""
-    if not is_needed(host, home):
+    if not _is_needed(host, home):
         return []
     stem, draft = home.hermes_settings, Draft()
     if _origin(stem, draft) not in ("", str(host.directory)) or _origin(Path(f"{stem}.{host.name}"), draft):
@@ -69,11 +63,16 @@ def changes(host: Pi, home: Home) -> list[Change]:
     ]
 
 
-def offers(host: Pi, client: Client) -> list[Offer]:
-    if not holds_hermes_data(host.directory, client.home):
-        return []
+def finish(host: Pi, client: Client, agrees: Callable[[str], bool]) -> Iterator[str]:
+    """Offer to import its data, and yield notes for the user."""
     question = f"Import what pi-hermes-memory holds in {host.directory}? Its files are only read."
-    return [Offer(question, lambda: _import(host, client))]
+    if holds_hermes_data(host.directory, client.home) and agrees(question):
+        yield _import(host, client)
+    if _is_needed(host, client.home):
+        yield (
+            "Where pi-hermes-memory is loaded, it is now quiet and the model is offered only our tools, "
+            "as vault_memory_add and so on. The /memory-* commands are ours."
+        )
 
 
 def _origin(stem: Path, draft: Draft) -> str:

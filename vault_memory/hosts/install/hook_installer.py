@@ -3,7 +3,7 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,7 +41,7 @@ class HookInstaller(Installer[Profile_co]):
         (program, *arguments), variables = _command("mcp"), launch.environment(self.client.home)
         return {"command": program, "args": arguments, **({"env": variables} if variables else {})}
 
-    def after_install(self) -> Sequence[str]:
+    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
         skill_links.enable(self.client, self.host)
         return [f"Your global skills are linked into {self.host.skills}."]
 

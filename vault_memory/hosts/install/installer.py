@@ -14,14 +14,6 @@ Profile_co = TypeVar("Profile_co", bound=HostProfile, covariant=True)
 
 
 @dataclass(frozen=True)
-class Offer:
-    """An optional step after installing, which needs the user's consent or `--yes`."""
-
-    question: str
-    accept: Callable[[], str]  # takes the step, and describes the outcome
-
-
-@dataclass(frozen=True)
 class Installer(ABC, Generic[Profile_co]):
     host: Profile_co
     client: Client
@@ -34,11 +26,11 @@ class Installer(ABC, Generic[Profile_co]):
     def check(self) -> Findings:
         """Run what is installed as the host would, for `doctor`."""
 
-    def offers(self) -> Sequence[Offer]:
-        return ()
+    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+        """Do any work other than changing settings files, and return notes for the user.
 
-    def after_install(self) -> Sequence[str]:
-        """Do any work other than changing settings files, and return notes for the user."""
+        `agrees` asks the user a question about an optional step.
+        """
         return ()
 
     def after_uninstall(self) -> None:

@@ -1,7 +1,7 @@
 """Installing the extension in Selesai or Pi."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from vault_memory.api.doctor import Findings
@@ -10,7 +10,7 @@ from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts import launch
 from vault_memory.hosts.install import hermes_takeover, pi_self_test
 from vault_memory.hosts.install.edits import Change, File
-from vault_memory.hosts.install.installer import Installer, Offer
+from vault_memory.hosts.install.installer import Installer
 
 
 class PiInstaller(Installer[Pi]):
@@ -32,11 +32,8 @@ class PiInstaller(Installer[Pi]):
         loader = File(self._loader, text, "a file that loads the extension")
         return [loader, *hermes_takeover.changes(self.host, home)]
 
-    def offers(self) -> Sequence[Offer]:
-        return hermes_takeover.offers(self.host, self.client)
-
-    def after_install(self) -> Sequence[str]:
-        return [hermes_takeover.NOTE] if hermes_takeover.is_needed(self.host, self.client.home) else []
+    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+        return list(hermes_takeover.finish(self.host, self.client, agrees))
 
     def check(self) -> Findings:
         return pi_self_test.examine(self.host, self._loader)

@@ -53,8 +53,7 @@ def install(client: Client, name: str, *, yes: bool = False, dialog: Dialog | No
 
     client.prepared()
     InstallPlan(installer.host, wanted).apply()  # a running host may have saved its settings meanwhile
-    notes = [offer.accept() for offer in installer.offers() if agrees(offer.question)]
-    return InstallResult(name, steps, [*notes, *installer.after_install()])
+    return InstallResult(name, steps, installer.after_install(agrees))
 
 
 def uninstall(client: Client, name: str) -> InstallResult:
