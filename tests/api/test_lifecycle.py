@@ -20,7 +20,7 @@ def conversation(home, host="pi"):
 @pytest.fixture
 def syncs(monkeypatch):
     started = []
-    monkeypatch.setattr("vault_memory.sync.background.start", started.append)
+    monkeypatch.setattr("vault_memory.sync.auto.start_auto_sync", started.append)
     return started
 
 

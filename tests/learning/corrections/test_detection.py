@@ -115,7 +115,7 @@ def test_an_ordinary_prompt_compiles_no_phrase(text):
 def test_waiting_for_a_cue_loses_no_correction(monkeypatch):
     cases = [case for path in DATA.glob("corrections*.json") for case in json.loads(path.read_bytes())]
     missed = [case["text"] for case in cases if case["correction"] and not is_correction(case["text"])]
-    monkeypatch.setattr(detection, "_cued", lambda _: detection._LANGUAGES)
+    monkeypatch.setattr(detection, "_languages_with_cues", lambda _: detection._LANGUAGES)
     assert list(filter(is_correction, missed)) == []
 
 
