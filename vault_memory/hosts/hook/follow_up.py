@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from vault_memory.api import context, lifecycle, tasks
-from vault_memory.api.client import Caller, Client
+from vault_memory.api.client import Client
 from vault_memory.api.lifecycle import Conversation, recording_errors
-from vault_memory.base.paths import Home
 from vault_memory.hosts import skill_links
 from vault_memory.hosts.hook import tickets
 from vault_memory.hosts.hook.event import HookEvent
 
 
-def run(event: HookEvent, home: Home, ticket: Path) -> None:
-    client = client_for(event, home)
+def run(event: HookEvent, client: Client, ticket: Path) -> None:
+    home = client.home
     conversation = Conversation(client, event.transcript)
     with tasks.logged(home, f"hook ({event.kind or 'other event'})"):
         with tickets.in_turn(ticket):
@@ -28,7 +27,3 @@ def run(event: HookEvent, home: Home, ticket: Path) -> None:
         conversation.follow_up(event.kind)
         if event.kind == "started" and context.recalls(client.config):
             lifecycle.update_search_index(client)  # a prompt hook would time out during a long rebuild
-
-
-def client_for(event: HookEvent, home: Home) -> Client:
-    return Client.of(home, Caller(actor=event.host.name, cwd=event.cwd, session=event.session))

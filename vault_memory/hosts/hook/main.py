@@ -8,6 +8,7 @@ import json
 import os
 import sys
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
@@ -15,6 +16,9 @@ from vault_memory.base.process import fork_detached
 from vault_memory.config.file import has_value
 from vault_memory.hosts.hook import tickets
 from vault_memory.hosts.hook.event import HookEvent, parse
+
+if TYPE_CHECKING:
+    from vault_memory.api.client import Client
 
 
 def run(arguments: list[str]) -> None:
@@ -46,7 +50,7 @@ def _answer(words: list[str]) -> dict[str, object]:
     ):
         from vault_memory.hosts.hook import response
 
-        return response.build(event, home)
+        return response.build(event, _client(event, home))
     return {}
 
 
@@ -57,9 +61,15 @@ def _follow_up_in_background(event: HookEvent, home: Home) -> None:
     def work() -> None:
         from vault_memory.hosts.hook import follow_up
 
-        follow_up.run(event, home, ticket)
+        follow_up.run(event, _client(event, home), ticket)
 
     fork_detached(work)
+
+
+def _client(event: HookEvent, home: Home) -> "Client":
+    from vault_memory.api.client import Caller, Client
+
+    return Client.of(home, Caller(actor=event.host.name, cwd=event.cwd, session=event.session))
 
 
 def _warning(error: Exception) -> dict[str, object]:

@@ -7,23 +7,22 @@ from vault_memory.api import context, hosts, lifecycle
 from vault_memory.api.client import Client
 from vault_memory.api.hosts import Skill
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.paths import Home
 from vault_memory.base.text import fenced, one_line, plural
 from vault_memory.config.hosts import HookProfile
 from vault_memory.hosts import skill_links
 from vault_memory.hosts.hook.event import HookEvent
-from vault_memory.hosts.hook.follow_up import client_for
 
 _SKILL_CHARS = 2500
 _DESCRIPTION_CHARS = 200
 
 
-def build(event: HookEvent, home: Home) -> dict[str, object]:
-    client = client_for(event, home)
+def build(event: HookEvent, client: Client) -> dict[str, object]:
     if event.kind == "started":
         with explaining_os_errors():
             return _at_start(event, client)
-    with lifecycle.recording_errors(home, "recall"):  # the user was warned at the start, and once is enough
+    with lifecycle.recording_errors(
+        client.home, "recall"
+    ):  # the user was warned at the start, and once is enough
         prompt = lifecycle.spoken(event.prompt)
         if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):
             return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
