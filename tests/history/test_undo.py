@@ -188,7 +188,7 @@ def test_a_leak_can_be_undone_without_repeating_it(vault):
 
 @pytest.mark.parametrize("name", ["deadbeef", "--all", "", "HEAD~9", "HEAD^{tree}", "a\0b", "HEAD"])
 def test_a_commit_that_cannot_be_undone_is_refused(vault, name):
-    with pytest.raises(VaultError, match=r"no one commit|created the vault"):
+    with pytest.raises(VaultError, match=r"no single commit|created the vault"):
         undo(vault, name)
 
 
