@@ -22,8 +22,10 @@ def flush(paths: Iterable[str | Path]) -> None:
     Flushing a file saves its bytes. Its name, or its removal, is saved by flushing its folder.
     """
     flushed = [path for path in dict.fromkeys(paths) if _fsync(path)]
-    if flushed:
-        _empty_drive_cache(flushed[-1])
+    if flushed and process.MACOS:
+        # There, fsync stops at the drive's cache. One full sync then saves all that is in it.
+        with suppress(OSError):  # network file systems don't have it
+            _fsync(flushed[-1], full=True)
 
 
 def make_folder(folder: Path) -> None:
@@ -63,15 +65,31 @@ def remove(path: Path) -> None:
     _retry_while_in_use(lambda: path.unlink(missing_ok=True))
 
 
-def remove_tree(folder: Path) -> None:
-    """Delete as much of a folder as possible, including the read-only files that git writes."""
-    import shutil
+def remove_all(*paths: Path) -> None:
+    """Delete files and folders. If anything stays, delete all the rest and then raise the first `OSError`."""
+    import shutil  # 3 ms, which the prompt hook and a cold search can skip
 
-    def try_again(_: object, path: str, __: object) -> None:
-        with suppress(OSError):
+    failures = []
+
+    def delete(path: str | Path) -> None:
+        try:
             remove(Path(path))
+        except OSError as error:
+            failures.append(error)
 
-    shutil.rmtree(folder, ignore_errors=not process.WINDOWS, onerror=try_again)
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path, onerror=lambda _call, refused, _error: delete(refused))
+        else:
+            delete(path)
+    if failures:
+        raise failures[0]
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete as much of a folder as possible, where leftovers do no harm."""
+    with suppress(OSError):
+        remove_all(folder)
 
 
 def _retry_while_in_use(change: Callable[[], object]) -> None:
@@ -85,11 +103,16 @@ def _retry_while_in_use(change: Callable[[], object]) -> None:
     change()
 
 
-def _fsync(path: str | Path) -> bool:
+def _fsync(path: str | Path, *, full: bool = False) -> bool:
     try:
         descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY | os.O_NONBLOCK)
         try:
-            os.fsync(descriptor)
+            if sys.platform == "darwin" and full:
+                import fcntl
+
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            else:
+                os.fsync(descriptor)
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):
@@ -99,16 +122,3 @@ def _fsync(path: str | Path) -> bool:
             raise
         return False
     return True
-
-
-def _empty_drive_cache(path: str | Path) -> None:
-    """On macOS, fsync stops at the drive's cache. One F_FULLFSYNC then saves all that is in it."""
-    if sys.platform == "darwin":
-        import fcntl
-
-        with suppress(OSError):  # network file systems don't have it
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-            finally:
-                os.close(descriptor)

@@ -3,13 +3,13 @@
 Keys are fingerprints of content, so a record is never updated: it is there or it is not.
 """
 
-import shutil
 from collections.abc import Callable, Collection, Iterable, Set
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_memory.base.files import remove_tree
 from vault_memory.search.language.expansion import with_plain_retry
 from vault_memory.search.language.query import parse
 from vault_memory.search.ranking import rank
@@ -60,7 +60,7 @@ class SearchIndex:
         """Erase the index, with the text of every record that was ever in it."""
         self._engine, self._snapshot = None, Snapshot([], frozenset())
         if self._directory:
-            shutil.rmtree(self._directory, ignore_errors=True)
+            remove_tree(self._directory)
 
     def _current(self) -> "WhooshIndex":
         """Load the changes of other processes, or start a new index if the files are missing or damaged."""

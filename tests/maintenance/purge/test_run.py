@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -425,3 +426,24 @@ def test_a_secret_goes_from_local_records_and_the_background_log(alone):
     run.purge(alone.store, "test", targets.secret(WORD))
     assert gone(alone, WORD)
     assert [json.loads(file.read_text()) for file in records] == [{"error": "Refused REDACTED"}] * 3
+
+
+@pytest.mark.parametrize("suffix", [".seg", ".db"])
+def test_a_cache_file_that_cannot_be_deleted_is_named_and_the_purge_can_be_finished(
+    alone, monkeypatch, suffix
+):
+    alone.vault.add(f"The door code is {WORD}")
+    alone.vault.search("door")
+    unlink = os.unlink
+
+    def unlink_unless_in_use(path, **options):
+        if os.fspath(path).endswith(suffix):
+            raise PermissionError(13, "In use", path)
+        unlink(path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "unlink", unlink_unless_in_use)
+        with pytest.raises(VaultError, match=rf"\{suffix} cannot be deleted \(In use\).*purge --finish"):
+            run.purge(alone.store, "test", targets.secret(WORD))
+    assert run.purge(alone.store, "test").purged
+    assert gone(alone, WORD)

@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush, remove, remove_tree, replace_file
+from vault_memory.base.files import flush, remove, remove_all, replace_file
 from vault_memory.git import durability, repack
 from vault_memory.git.index import IndexFile
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Blob, Objects
 from vault_memory.git.repository import Repository
 from vault_memory.history import origin
-from vault_memory.maintenance import task_log
 from vault_memory.maintenance.purge import blocklist, outside_git
 from vault_memory.maintenance.purge.filter_repo import rewrite
 from vault_memory.maintenance.purge.inventory import Inventory, StoredVersion
@@ -80,8 +79,7 @@ def erase(
     warnings = outside_git.erase(store, expected)
     with repack.paused(repository):
         plan = store.write(apply)
-    store.reader.erase()
-    task_log.clear(store.home)
+    _erase_caches(store)
     with updating_record(store.vault) as record:
         record.failure, record.held = None, []
     flush([store.home.root, store.home.state, store.home.data])
@@ -93,6 +91,18 @@ def erase(
     if any(plan.inventory.objects.read_many(plan.first_rewritten)):
         warnings += ["Git still holds old commits. Remove other work trees, then run `git gc --prune=now`."]
     return plan, warnings
+
+
+def _erase_caches(store: Store) -> None:
+    try:
+        store.reader.erase()
+        remove_all(store.home.log, store.home.old_log)
+    except OSError as error:  # Windows does not delete a file that a running server has open
+        raise VaultError(
+            f"The purge is not finished: {error.filename} cannot be deleted ({error.strerror}), and may "
+            "still hold the text. Close your agents and check that file's permissions, then run "
+            "`vault-memory purge --finish`."
+        ) from error
 
 
 def _move_to(
@@ -189,6 +199,6 @@ def _drop_unreachable(repository: Repository) -> None:
         for file in repository.git_dir.glob(pattern):
             remove(file)
     for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
-        remove_tree(repository.git_dir / name)
+        remove_all(repository.git_dir / name)
     repack.prune(repository)
     flush([repository.state.root])

@@ -6,12 +6,11 @@ covers all that the cache depends on. The first release uses the plain names.
 """
 
 import os
-import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from vault_memory.base.files import remove
+from vault_memory.base import files
 from vault_memory.base.hashing import fingerprint
 
 _MAX_UNUSED_S = 28 * 86_400
@@ -25,15 +24,13 @@ def versioned(cache: Path, *depends_on: object) -> Path:
     with suppress(OSError):
         for path in _versions(cache):
             if not path.name.startswith(own.name) and time.time() - _last_used(path) > _MAX_UNUSED_S:
-                _delete(path)
+                files.remove_tree(path)
     return own
 
 
 def erase(*caches: Path) -> None:
-    """Delete these caches in every format."""
-    for cache in caches:
-        for path in _versions(cache):
-            _delete(path)
+    """Delete these caches in every format. Raise `OSError` if a file stays."""
+    files.remove_all(*(path for cache in caches for path in _versions(cache)))
 
 
 def _versions(cache: Path) -> list[Path]:
@@ -44,10 +41,3 @@ def _versions(cache: Path) -> list[Path]:
 def _last_used(path: Path) -> float:
     # The first release does not mark what it uses, so a folder is as recent as its newest file.
     return max(part.lstat().st_mtime for part in (path, *path.glob("*")))
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        remove(path)

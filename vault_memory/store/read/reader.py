@@ -132,9 +132,8 @@ class Reader:
         with self._thread_lock, locked(vault.cache_lock, _LOCK_TIMEOUT_S):
             self._clear_indexes()
             clear_caches()
-            caches.erase(vault.catalog, vault.index, vault.skill_index, vault.removed)
-            if not keep_vectors:
-                caches.erase(vault.vectors)
+            vectors = () if keep_vectors else (vault.vectors,)
+            caches.erase(vault.catalog, vault.index, vault.skill_index, vault.removed, *vectors)
 
     @cached_property
     def vectors(self) -> Path:

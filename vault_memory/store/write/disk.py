@@ -3,11 +3,11 @@
 import errno
 import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from vault_memory.base.files import remove_tree
 from vault_memory.git.repository import Repository
 
 _PORTABLE = re.compile(r"(?:[\w. -]{0,99}\w(?:/|\Z)){1,6}", re.ASCII)
@@ -57,9 +57,9 @@ def _refusal(place: Path, target: bytes | None) -> str | None:
 def _scratch(repository: Repository) -> Iterator[Path]:
     """Yield an empty folder whose path is at least as long as the journal's. Hold the write lock."""
     folder = repository.state.name_probe
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_tree(folder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)

@@ -10,14 +10,13 @@ commit, the index. Only then is the folder removed.
 
 import json
 import os
-import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import flush, remove, rename, replace_file
+from vault_memory.base.files import flush, remove, remove_tree, rename, replace_file
 from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.git import durability
@@ -266,7 +265,7 @@ class Journal:
 
     def _discard(self) -> None:
         remove(self._record)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        remove_tree(self._folder)
 
 
 def _write(path: Path, content: Content, mode: int | None) -> None:

@@ -70,7 +70,7 @@ def erase(vault: VaultPaths, is_purged: Callable[[str, Path], bool]) -> None:
             files.remove(file)
     for folder in folders(vault):
         if (folder / GIT).exists():
-            files.remove_tree(folder / GIT)
+            files.remove_all(folder / GIT)
     remaining = sorted((place for place in vault.kept.rglob("*") if place.is_dir()), reverse=True)
     for folder in remaining:
         if not folder.is_symlink() and not any(folder.iterdir()):

@@ -4,14 +4,13 @@ Large files wait on disk, in the spool, so that memory does not grow with their 
 """
 
 import os
-import shutil
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from vault_memory.base.files import remove, rename
+from vault_memory.base.files import remove, remove_tree, rename
 from vault_memory.git.file_names import folded
 from vault_memory.git.repository import Repository
 from vault_memory.store.format.layout import TOP_FOLDERS, folders_above
@@ -47,7 +46,7 @@ def digest(content: Content | None) -> str | None:
 
 
 def clear_spool(repository: Repository) -> None:
-    shutil.rmtree(repository.state.spool, ignore_errors=True)
+    remove_tree(repository.state.spool)
 
 
 @dataclass(frozen=True)
