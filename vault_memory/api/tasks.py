@@ -8,52 +8,28 @@ To debug a task, run it in the foreground, where a failure prints its traceback:
 from argparse import ArgumentParser
 from collections.abc import Callable
 
-from vault_memory.base import process
+from vault_memory.base import process, task_log
 from vault_memory.base.background import Task
 from vault_memory.base.paths import PERSONAL, Home
-from vault_memory.maintenance.task_log import failure, logged
+from vault_memory.git import repack
+from vault_memory.learning import worker
+from vault_memory.memory.vectors import backlog
 from vault_memory.store import Store
-
-__all__ = ["failure", "logged"]
-
-
-# Each task imports its own code. All of it takes about 130 ms, and the hosts need only the log.
-def _learn(store: Store) -> None:
-    from vault_memory.learning.worker import drain
-
-    drain(store.home)
-
-
-def _sync(store: Store) -> None:
-    from vault_memory.sync.run import sync
-
-    sync(store, "auto-sync", attended=False)
+from vault_memory.sync.run import sync
 
 
 def _embed(store: Store) -> None:
-    from vault_memory.memory.vectors import backlog
-
     process.lower_priority()
     with process.locked(store.vault.embedding_lock, timeout=0):
         backlog.finish(store, backlog.load_space(store))
 
 
-def _repack(store: Store) -> None:
-    from vault_memory.git.repack import pack
-
-    pack(store.vault.root)
-
-
-def _index(store: Store) -> None:
-    store.read(lambda view: view.update_index())
-
-
-_TASKS: dict[Task, Callable[[Store], None]] = {
-    "learning": _learn,
-    "sync": _sync,
+_TASKS: dict[Task, Callable[[Store], object]] = {
+    "learning": lambda store: worker.drain(store.home),
+    "sync": lambda store: sync(store, "auto-sync", attended=False),
     "vectors": _embed,
-    "repack": _repack,
-    "index": _index,
+    "repack": lambda store: repack.pack(store.vault.root),
+    "index": lambda store: store.read(lambda view: view.update_index()),
 }
 
 
@@ -65,7 +41,7 @@ def _main() -> None:
     arguments = parser.parse_args()
     task, vault = arguments.task, arguments.vault
     store = Store(Home.locate(arguments.home), name=vault)
-    with logged(store.home, task if vault == PERSONAL else f"{task} (vault {vault})"):
+    with task_log.logged(store.home, task if vault == PERSONAL else f"{task} (vault {vault})"):
         _TASKS[task](store)
 
 

@@ -51,6 +51,7 @@ class Home:
         self.state = state = root / "state"  # safe to delete
         self.log = state / "background.log"
         self.old_log = state / "background.log.1"
+        self.log_lock = state / "background.lock"
         self.hook_tickets = state / "hooks"  # these keep hook events in order
         self.skill_links_lock = state / "skill-links.lock"
 

@@ -3,8 +3,8 @@
 import sys
 
 from vault_memory.base.paths import Home
+from vault_memory.base.task_log import logged
 from vault_memory.learning.worker import drain
-from vault_memory.maintenance.task_log import logged
 
 home = Home.locate(sys.argv[1])
 with logged(home, "learning"):

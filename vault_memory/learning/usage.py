@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 
-from vault_memory.base import records
+from vault_memory.base import records, task_log
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import one_line, plural
-from vault_memory.maintenance import task_log
 from vault_memory.scanner import redact
 
 _FIRST_DELAY_S = 60.0

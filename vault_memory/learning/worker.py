@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from vault_memory.base import job_queue, records
+from vault_memory.base import job_queue, records, task_log
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.process import BusyError, locked
@@ -16,7 +16,6 @@ from vault_memory.learning.model import Route
 from vault_memory.learning.model.client import DailyLimitError, ModelClient
 from vault_memory.learning.model.operations import UnusableAnswerError
 from vault_memory.learning.review.run import review_conversation, reword_correction
-from vault_memory.maintenance import task_log
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 

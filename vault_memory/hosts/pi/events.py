@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 
-from vault_memory.api import context, hosts, lifecycle, proposals, tasks, tools
-from vault_memory.base import hints
+from vault_memory.api import context, hosts, lifecycle, proposals, tools
+from vault_memory.base import hints, task_log
 from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts import Event
 from vault_memory.hosts.pi import helper_process, slash_commands
@@ -123,7 +123,7 @@ class Events:
             return handler(**params)
         except Exception as error:
             if not isinstance(error, VaultError):  # the host shows the message, but not where it arose
-                tasks.failure(self._client.home, self._pi.host, error)
+                task_log.failure(self._client.home, self._pi.host, error)
             raise
 
     @property

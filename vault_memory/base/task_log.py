@@ -1,30 +1,27 @@
 """The log of background work: when each task started and ended, and where it failed.
 
-It must hold no secret, prompt or entry text, and an error may quote any of them. So a failure is logged
-as types and places in the code, with only the redacted opening words of one of our own messages.
+It must hold no secret, prompt or entry text, and an error may quote any of them. So no data is logged:
+only an error's type, its places in the code, and those opening words that are a literal in that code.
 """
 
 import os
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from traceback import walk_tb
+from types import CodeType
 
 from vault_memory.base import files
 from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.base.process import BusyError
-from vault_memory.base.text import one_line
-from vault_memory.scanner import redact
+from vault_memory.base.process import BusyError, locked
 
 _MAX_BYTES = 256_000  # then the log becomes `Home.old_log`, and a new one begins
 _MAX_CAUSES = 3
 _MAX_FRAMES = 4
-# Quoted text or another program's output may follow a quotation mark, a colon or the first sentence.
-_OPENING_END = r"""["“`\n]|(?<!\w)'|[.:]\s"""
+_LOCK_TIMEOUT_S = 1.0
 
 
 @contextmanager
@@ -54,31 +51,29 @@ def failure(home: Home, task: str, error: BaseException) -> None:
     _write(home, task, "failed: " + "; caused by ".join(map(_describe, chain)))
 
 
-def clear(home: Home) -> None:
-    """Delete the log. A message in it may name a project or a file that is being purged."""
-    for path in (home.log, home.old_log):
-        files.remove(path)
-
-
 def _describe(error: BaseException) -> str:
+    frames = [(frame.f_code, line) for frame, line in walk_tb(error.__traceback__)][::-1][:_MAX_FRAMES]
     summary = type(error).__name__
-    if isinstance(error, VaultError):
-        summary += f" ({one_line(re.split(_OPENING_END, redact(str(error)[:10_000]))[0], 200)})"
+    if isinstance(error, VaultError) and frames and (opening := _literal_opening(str(error), frames[0][0])):
+        summary += f" ({opening})"
     elif isinstance(error, OSError) and error.errno:
         summary += f" ({os.strerror(error.errno)})"
-    places = [
-        f"{'/'.join(Path(frame.f_code.co_filename).parts[-2:])}:{line} {frame.f_code.co_name}"
-        for frame, line in walk_tb(error.__traceback__)
-    ]
-    return f"{summary} at {' < '.join(places[::-1][:_MAX_FRAMES]) or 'no known place'}"
+    places = (f"{'/'.join(Path(code.co_filename).parts[-2:])}:{n} {code.co_name}" for code, n in frames)
+    return f"{summary} at {' < '.join(places) or 'no known place'}"
+
+
+def _literal_opening(message: str, code: CodeType) -> str:
+    """Return a message's first sentence, up to the first value that `code` formatted into it."""
+    literals = (text for text in code.co_consts if isinstance(text, str) and message.startswith(text))
+    return " ".join(max(literals, key=len, default="").split()).partition(". ")[0].rstrip(".:")
 
 
 def _write(home: Home, task: str, event: str) -> None:
-    """Append one line in one write, so that processes need no lock. Work goes on if that fails."""
-    with suppress(OSError):
-        home.log.parent.mkdir(mode=0o700, exist_ok=True)
-        with open(home.log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
-            log.write(f"{timestamp(now(), fixed_width=True)} [{os.getpid()}] {task} {event}\n".encode())
-            is_full = log.tell() > _MAX_BYTES
-        if is_full:
-            files.rename(home.log, home.old_log)
+    """Append one line. It is dropped if that fails, or if a full log cannot be moved aside."""
+    with suppress(OSError, BusyError):
+        home.state.mkdir(mode=0o700, exist_ok=True)  # without parents, so that a deleted home stays deleted
+        with locked(home.log_lock, _LOCK_TIMEOUT_S):
+            if home.log.exists() and home.log.stat().st_size > _MAX_BYTES:
+                files.rename(home.log, home.old_log)
+            with open(home.log, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log:
+                log.write(f"{timestamp(now(), fixed_width=True)} [{os.getpid()}] {task} {event}\n".encode())
