@@ -20,9 +20,7 @@ def build(event: HookEvent, client: Client) -> dict[str, object]:
     if event.kind == "started":
         with explaining_os_errors():
             return _at_start(event, client)
-    with lifecycle.recording_errors(
-        client.home, "recall"
-    ):  # the user was warned at the start, and once is enough
+    with lifecycle.recording_errors(client.home, "recall"):  # the user was warned at the start
         prompt = lifecycle.spoken(event.prompt)
         if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):
             return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
