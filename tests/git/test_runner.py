@@ -43,6 +43,25 @@ def test_importing_gitpython_needs_no_working_settings_and_changes_no_variable(u
     subprocess.run([sys.executable, "-c", script, vault.path], check=True)
 
 
+@pytest.mark.parametrize("config", ["", "[broken"])
+def test_other_users_of_gitpython_get_it_as_it_is(user_home, config):
+    write(user_home, ".gitconfig", config)
+    script = "import git, subprocess; assert git.GIT_OK and git.cmd.safer_popen is subprocess.Popen"
+    alone, after_us = (
+        subprocess.run([sys.executable, "-c", first + script], capture_output=True).stderr.splitlines()[-1:]
+        for first in ("", "import vault_memory.git.runner; ")
+    )
+    assert after_us == alone
+    assert bool(alone) == bool(config)
+
+
+def test_git_runs_in_a_work_tree_whose_name_looks_like_a_variable(tmp_path):
+    root = tmp_path / "$HOME"
+    git(tmp_path, "init", "-q", root)
+    write(root, "a.md", "kiwi")
+    assert Repository(root).run("hash-object", "a.md")
+
+
 def test_a_search_does_not_import_gitpython(vault):
     vault.add("kiwi")
     write(vault.path, "memory/undated.md", "lime")
@@ -88,8 +107,10 @@ def test_a_missing_commit_is_reported_as_damage(vault):
     first = git(vault.path, "rev-parse", "HEAD")
     vault.add("kiwi")
     (vault.path / ".git/objects" / first[:2] / first[2:]).unlink()
-    with pytest.raises(DamagedError, match="doctor"):
+    with pytest.raises(DamagedError, match="doctor") as damage:
         log.commits(vault.path, "HEAD")
+    assert first in damage.value.reason
+    assert "doctor" not in damage.value.reason
 
 
 @pytest.mark.parametrize("algorithm", ["sha1", "sha256"])

@@ -12,7 +12,7 @@ from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.base.git_plumbing import DAMAGED, DamagedError
+from vault_memory.base.git_plumbing import DamagedError
 from vault_memory.base.text import plural
 from vault_memory.conversations.archive import Archive
 from vault_memory.git import direct, hooks
@@ -90,7 +90,7 @@ def run(steps: Iterable[_Step]) -> list[Check]:
                 for state, detail in step():
                     checks.append(Check(name, state, detail))
         except DamagedError as error:  # its own advice is to run doctor
-            checks.append(Check(name, "problem", str(error).replace(DAMAGED, UNREPAIRABLE)))
+            checks.append(Check(name, "problem", f"{error.reason}\n{UNREPAIRABLE}"))
         except VaultError as error:
             checks.append(Check(name, "problem", str(error)))
         except Exception as error:  # noqa: BLE001  (the other checks may still show the cause)

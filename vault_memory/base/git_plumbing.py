@@ -16,7 +16,6 @@ Stream = io.BufferedIOBase
 RunGit = Callable[..., bytes]
 """Runs git with some arguments and `stdin`, and returns its output, as `Repository.run` does."""
 
-DAMAGED = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
 # Without these settings, `cat-file` loads a packed blob of up to 512 MB, and maps its whole pack.
 STREAMING = ("core.bigFileThreshold=1m", "core.packedGitWindowSize=16m", "core.packedGitLimit=64m")
 _ISOLATION = {
@@ -34,11 +33,17 @@ _BATCH = 2000
 class GitError(VaultError):
     """Git refused or failed. `status` is its exit status, if it ran to the end."""
 
-    status: int | None = None
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.status = reason, status
 
 
 class DamagedError(GitError):
-    """Something in .git cannot be read."""
+    """Something in .git cannot be read. The message is the `reason`, and then advice."""
+
+    def __str__(self) -> str:
+        advice = "The vault's git repository is damaged. Your files are intact. Run `vault-memory doctor`."
+        return f"{self.reason}\n{advice}"
 
 
 class RawChange(namedtuple("RawChange", "commit path mode id before")):

@@ -102,11 +102,10 @@ class Objects:
         """Return a blob's content. A submodule and a missing blob have none."""
         if blob.id not in self._contents and blob.mode != SUBMODULE:
             try:
-                *_, size, data = self.repository.git.get_object_data(blob.id)
+                stream = self.repository.repo.odb.stream(bytes.fromhex(blob.id))
             except ValueError:
-                self.repository.close()  # nothing reads that process's errors, so they would fill its pipe
                 return b""
-            if len(data) < size:
+            if len(data := stream.read()) < stream.size:
                 raise git_plumbing.unreadable_error()
             self._contents[blob.id] = data
         return self._contents.get(blob.id, b"")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from vault_memory.base import resources
 from vault_memory.base.files import flush, remove_tree
-from vault_memory.base.git_plumbing import DAMAGED, DamagedError, GitError, input_lines, parse_listing
+from vault_memory.base.git_plumbing import DamagedError, GitError, input_lines, parse_listing
 from vault_memory.base.paths import RepositoryState
 from vault_memory.git import direct
 from vault_memory.git.file_names import Spelling, folded
@@ -75,7 +75,7 @@ class Repository:
     def close(self) -> None:
         """End the process that reads objects, if there is one. Discarding the repository does that too."""
         if self._repo:
-            self._repo.git.clear_cache()
+            self._repo.close()
 
     def run(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """Run any command, and return its output. It is for repairs and code shared with the git hook."""
@@ -223,7 +223,7 @@ def _parse_status(output: str) -> Status:
     head = None if headers["branch.oid"] == "(initial)" else headers["branch.oid"]
     branch = None if headers["branch.head"] == "(detached)" else headers["branch.head"]
     if head is None and branch is None:  # as when a reftable has lost its tables
-        raise DamagedError(f"HEAD names neither a branch nor a commit. {DAMAGED}")
+        raise DamagedError("HEAD names neither a branch nor a commit.")
     return Status(head, branch, staged, unstaged, frozenset(ignored))
 
 

@@ -1,48 +1,36 @@
 """GitPython's `Repo`, set up so that nothing of the user's changes what local commands do.
 
-We use `repo.git`, the persistent object reader and the ancestry check. The rest of `Repo` cannot serve
-every vault:
-
-- `Commit`, `Tree` and `Blob` objects accept only SHA-1 ids, and `Reference` objects cannot read a reftable.
-- `iter_commits` takes 370 ms to read 5,000 commits, where one formatted `rev-list` takes 100 ms.
-- `Commit.trailers` starts a process for each commit, which takes 2 ms.
-- `config_reader` doubles the backslashes in a path, and fails on one that is not UTF-8.
-- `IndexFile` rewrites the whole index in Python, and loses concurrent writes.
+We use its commands (`repo.git`), its object database and its ancestry check. The rest cannot serve every
+vault: `Commit`, `Tree` and `Blob` accept only SHA-1 ids, `Reference` cannot read a reftable,
+`config_reader` doubles the backslashes in a path, and `IndexFile` loses concurrent writes.
 """
 
-import importlib.util
 import os
 import re
-import select
-import selectors
-import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from vault_memory.base import process
-from vault_memory.base.git_plumbing import (
-    DAMAGED,
-    DamagedError,
-    GitError,
-    isolated_environment,
-    unreadable_error,
-)
+from vault_memory.base.git_plumbing import DamagedError, GitError, isolated_environment, unreadable_error
 from vault_memory.base.text import printable
 from vault_memory.git import direct
 from vault_memory.scanner import redact
 
-# GitPython's last act on import is to run `git version` with the user's settings, which fails on a broken
-# global config or a stale GIT_PYTHON_GIT_EXECUTABLE. We need no such check, so we keep the loaded module.
-if "git" not in sys.modules and (_spec := importlib.util.find_spec("git")) and _spec.loader:
-    sys.modules["git"] = importlib.util.module_from_spec(_spec)
-    with suppress(ImportError):
-        _spec.loader.exec_module(sys.modules["git"])
+# The package ends its import by running `git version`, which fails if the user's global config is broken.
+# By then it has loaded the modules that we need, and Python keeps those.
+with suppress(ImportError):
+    import git  # noqa: F401
 
-import git
+from git.cmd import Git, safer_popen
+from git.db import GitCmdObjectDB
+from git.exc import GitCommandError
+from git.repo import Repo
 
 _SETTINGS = (
     f"core.excludesFile={os.devnull}",
@@ -78,26 +66,29 @@ signal.signal(signal.SIGINT, lambda *_: None)
 os.set_inheritable(int(sys.argv[1]), False)
 sys.exit(os.spawnv(os.P_WAIT, sys.argv[2], sys.argv[2:]))
 """
-_popen = git.cmd.safer_popen
+_Outcome = tuple[int, bytes, bytes]  # the exit status, the output and the errors
 
 
-def _popen_with_removals(command: Any, *, env: Mapping[str, str | None], **options: Any) -> Any:
-    return _popen(command, env={name: value for name, value in env.items() if value is not None}, **options)
+class VaultRepo(Repo):
+    """A `Repo` at a known place.
+
+    It replaces the base class's search for the repository. That search follows the user's GIT_* variables,
+    and refuses a repository that is damaged or not made yet, where `doctor` and `init` must still run git.
+    """
+
+    def __init__(self, work_tree: Path, git_dir: Path, lock: int | None) -> None:
+        self.working_dir, self.git_dir = work_tree, git_dir
+        self.git = IsolatedGit(work_tree, git_dir, lock)
+        self.odb = GitCmdObjectDB(git_dir / "objects", self.git)
 
 
-# GitPython can add to the environment, but cannot take from it. With this, a value of None removes a
-# variable. None was an error before, so other users of GitPython in this process see no change.
-git.cmd.safer_popen = _popen_with_removals
-
-
-class IsolatedGit(git.Git):
+class IsolatedGit(Git):
     """Runs `repo.git.<command>(...)` in isolation and under our lock, and raises `GitError`."""
 
     def __init__(self, work_tree: Path, git_dir: Path, lock: int | None) -> None:
         super().__init__(work_tree)
         self.GIT_PYTHON_GIT_EXECUTABLE = direct.executable()
-        self._work_tree, self._git_dir = work_tree, git_dir
-        self._lock = None if process.WINDOWS else lock
+        self._work_tree, self._git_dir, self._lock = work_tree, git_dir, lock
         self.set_persistent_git_options(c=[*_SETTINGS, f"core.hooksPath={git_dir / 'hooks'}"])
 
     def execute(  # type: ignore[override]
@@ -111,58 +102,68 @@ class IsolatedGit(git.Git):
         with_extended_output: bool = False,
         stdout_as_string: bool = True,
     ) -> Any:
-        """Run git as `Git.execute` does, but leave output that is wanted as bytes unchanged.
+        """Stand in for `Git.execute`, which can add to the user's environment but not remove from it.
 
         `istream` may also be bytes, or a function that returns them and is called while git starts.
         """
-        variables: Any = dict.fromkeys(os.environ) | isolated_environment(self._git_dir)
-        # We read history as a remote would get it, whatever `git replace` shows in its place.
-        variables |= {"GIT_WORK_TREE": str(self._work_tree), "GIT_NO_REPLACE_OBJECTS": "1"}
-        variables |= {"LANGUAGE": "C", "LC_ALL": "C", **(env or {})}  # failures are recognised in English
         if as_process:  # only readers are left running, and they need no lock
-            return super().execute(command, istream=istream, as_process=True, env=variables)
-
-        status, output, errors = self._run_to_end(command, istream, variables)
+            return self.AutoInterrupt(self._start(command, env, stdin=istream, stderr=DEVNULL), command)
+        run = self._run_with_hooks if self._lock is not None and self._has_other_hooks else self._run
+        status, output, stderr = run(command, istream, env)
+        errors = _DEPRECATION.sub("", stderr.decode(errors="replace"))
         if status == 1 and "--is-ancestor" in command:
-            raise git.GitCommandError([*command], status)  # which `Repo.is_ancestor` reads as "no"
+            raise GitCommandError([*command], status)  # which `Repo.is_ancestor` reads as "no"
         if status and with_exceptions:
-            error = self._error(command, errors or output.decode(errors="replace"))
-            error.status = status
-            raise error
+            raise self._error(command, status, errors or output.decode(errors="replace"))
         result = os.fsdecode(output).removesuffix("\n") if stdout_as_string else output
         return (status, result, errors) if with_extended_output else result
 
-    def _run_to_end(self, command: Sequence[str], istream: Any, env: Any) -> tuple[int, bytes, str]:
-        if self._lock is not None and self._has_other_hooks:
-            # A hook may leave a job in the background, which would keep the lock if we were killed.
-            command = [sys.executable, "-I", "-S", "-c", _LOCK_HOLDER, str(self._lock), *command]
+    def _start(self, command: Sequence[str], env: Mapping[str, str] | None, **options: Any) -> "Popen[bytes]":
+        variables = isolated_environment(self._git_dir)
+        # We read history as a remote would get it, whatever `git replace` shows in its place.
+        variables |= {"GIT_WORK_TREE": str(self._work_tree), "GIT_NO_REPLACE_OBJECTS": "1"}
+        variables |= {"LANGUAGE": "C", "LC_ALL": "C", **(env or {})}  # failures are recognised in English
+        folder = self._work_tree if os.access(self._work_tree, os.X_OK) else None  # git says what is wrong
+        return safer_popen(command, cwd=folder, env=variables, stdout=PIPE, **options)
+
+    def _run(self, command: Sequence[str], istream: Any, env: Any, stderr: Any = PIPE) -> _Outcome:
         is_file = hasattr(istream, "fileno")
-        options = {"istream": istream if is_file else subprocess.PIPE, **process.inheriting(self._lock)}
-        running: Any = super().execute(command, as_process=True, env=env, **options)
+        stdin = istream if is_file else PIPE
+        child = self._start(command, env, stdin=stdin, stderr=stderr, **process.inheriting(self._lock))
         try:
-            # Leaving the block closes the pipes, so that git cannot be left waiting on one.
-            with running.proc as child:
-                data = b"" if is_file else istream() if callable(istream) else istream
-                output, errors = _communicate(child, data)
+            with child:  # leaving the block closes the pipes, so that git cannot be left waiting on one
+                data = None if is_file else istream() if callable(istream) else istream
+                output, errors = child.communicate(data)
         finally:
-            status = running.proc.wait()  # so that after an interrupt we never clean up while git runs
-        return status, output, _DEPRECATION.sub("", errors.decode(errors="replace"))
+            child.wait()  # so that after an interrupt we never clean up while git runs
+        return child.returncode, output, errors
+
+    def _run_with_hooks(self, command: Sequence[str], istream: Any, env: Any) -> _Outcome:
+        """Run a command whose hooks may leave a job in the background, which inherits what git has open.
+
+        That must not be a pipe that we wait for, nor the lock, which the job would keep if we were killed.
+        """
+        if not process.WINDOWS:
+            command = [sys.executable, "-I", "-S", "-c", _LOCK_HOLDER, str(self._lock), *command]
+        with tempfile.TemporaryFile() as errors:
+            status, output, _ = self._run(command, istream, env, errors)
+            errors.seek(0)
+            return status, output, errors.read()
 
     @cached_property
     def _has_other_hooks(self) -> bool:
         hooks = {hook.name for hook in (self._git_dir / "hooks").glob("*") if hook.suffix != ".sample"}
         return not hooks.issubset(direct.HOOKS)
 
-    def _error(self, command: Sequence[str], errors: str) -> GitError:
+    def _error(self, command: Sequence[str], status: int, errors: str) -> GitError:
         reason = printable(redact(errors.strip()))[-2000:]
         if "refstorage" in reason.lower():
             return GitError(
                 f"{self._work_tree} keeps its refs in the reftable format, which needs git 2.45 or later. "
                 "Put a newer git on PATH."
             )
-        name = direct.subcommand(command)
-        message = f"git {name} failed in {self._work_tree}: {reason or 'it gave no reason'}"
-        return DamagedError(f"{message}\n{DAMAGED}") if _DAMAGE.search(reason) else GitError(message)
+        kind, name = DamagedError if _DAMAGE.search(reason) else GitError, direct.subcommand(command)
+        return kind(f"git {name} failed in {self._work_tree}: {reason or 'it gave no reason'}", status)
 
     def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:
         """Accept SHA-256 ids too. Raise ValueError for a missing object, as GitPython does."""
@@ -170,69 +171,3 @@ class IsolatedGit(git.Git):
             raise unreadable_error()
         name, kind, size = header_line.split()
         return name, kind, int(size)
-
-
-class VaultRepo(git.Repo):
-    """A `Repo` at a known place.
-
-    The base class's constructor is skipped. It searches by the user's GIT_* variables, and refuses a
-    repository that is damaged or not made yet, where `doctor` and `init` must still run git.
-    """
-
-    def __init__(self, work_tree: Path, git_dir: Path, lock: int | None) -> None:
-        self.working_dir = self._working_tree_dir = work_tree
-        self.git_dir = self._common_dir = git_dir
-        self.git = IsolatedGit(work_tree, git_dir, lock)
-        self.odb = git.GitCmdObjectDB(git_dir / "objects", self.git)
-
-
-def _communicate(child: "subprocess.Popen[bytes]", stdin: bytes) -> tuple[bytes, bytes]:
-    """Send `stdin`, and return the output and the errors as soon as git has ended.
-
-    `Popen.communicate` would wait for a hook's background job, which inherits git's standard error.
-    """
-    if process.WINDOWS:
-        return child.communicate(stdin)
-    assert child.stdout
-    assert child.stderr
-    output, errors = bytearray(), bytearray()
-    unsent = memoryview(stdin)
-    with selectors.PollSelector() as selector:
-        if child.stdin:
-            selector.register(child.stdin, selectors.EVENT_WRITE)
-        selector.register(child.stdout, selectors.EVENT_READ, output)
-        selector.register(child.stderr, selectors.EVENT_READ, errors)
-        # Hooks don't inherit git's standard output, so it closes when git ends.
-        while child.stdout in selector.get_map():
-            for key, _ in selector.select():
-                if child.stdin and key.fileobj is child.stdin:
-                    if not (unsent := _send(key.fd, unsent)):
-                        selector.unregister(child.stdin)
-                        child.stdin.close()
-                elif chunk := os.read(key.fd, 2**16):
-                    key.data.extend(chunk)
-                else:
-                    selector.unregister(key.fileobj)
-    child.wait()
-    return bytes(output), bytes(errors) + _read_remainder(child.stderr.fileno())
-
-
-def _send(descriptor: int, data: memoryview) -> memoryview:
-    """Write as much as cannot block, and return what is left to write."""
-    try:
-        return data[os.write(descriptor, data[: select.PIPE_BUF]) :]
-    except BrokenPipeError:
-        return data[:0]
-
-
-def _read_remainder(pipe: int) -> bytes:
-    """Read what is waiting. If a job still holds the pipe, start a reader for it, or SIGPIPE would end it."""
-    os.set_blocking(pipe, False)
-    rest = b""
-    with suppress(BlockingIOError):
-        rest = os.read(pipe, 2**20)
-        if not os.read(pipe, 1):
-            return rest
-    os.set_blocking(pipe, True)
-    process.spawn_detached(["cat"], stdin=pipe)
-    return rest

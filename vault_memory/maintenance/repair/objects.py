@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.base.files import remove, rename
-from vault_memory.base.git_plumbing import DAMAGED, GitError
+from vault_memory.base.git_plumbing import GitError
 from vault_memory.base.text import plural
 from vault_memory.git import direct
 from vault_memory.git.network import Network
@@ -35,7 +35,7 @@ def fsck_errors(repository: Repository) -> str | None:
     try:
         repository.run("fsck", "--full", "--no-dangling", "--no-progress")
     except GitError as error:
-        return str(error).removesuffix(DAMAGED).strip()
+        return error.reason
     return None
 
 

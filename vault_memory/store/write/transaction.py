@@ -250,7 +250,7 @@ class Transaction:
         try:
             commit = Journal(self.repository).apply(changes, message, self.status, meanwhile, self._flagged)
         except DamagedError as error:
-            raise DamagedError(f"{error}\nThe change was not saved.") from error
+            raise DamagedError(f"{error.reason}\nThe change was not saved.") from error
         except GitError as error:
             raise GitError(f"{error}\nThe change was not saved. Fix that cause, then try again.") from error
         self._spelling = self.repository.spelling()

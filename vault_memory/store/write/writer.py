@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from vault_memory.base import resources
 from vault_memory.base.errors import VaultError
-from vault_memory.base.git_plumbing import DAMAGED, DamagedError, GitError
+from vault_memory.base.git_plumbing import DamagedError, GitError
 from vault_memory.base.paths import VaultPaths
 from vault_memory.base.process import locked
 from vault_memory.config.settings import FORMAT_VERSION, Config
@@ -128,7 +128,7 @@ def _begin(transaction: Transaction) -> None:
     if status.head is not None:
         return
     if status.branch == "(unknown)" or (repository.git_dir / "logs/refs/heads" / status.branch).exists():
-        raise DamagedError(f"Nothing was saved, because the branch has lost its last commit. {DAMAGED}")
+        raise DamagedError("Nothing was saved, because the branch has lost its last commit.")
     for folder in layout.TOP_FOLDERS:
         (root / folder).mkdir(exist_ok=True)
     for starter in sorted((resources.TEMPLATES / "vault").iterdir()):
