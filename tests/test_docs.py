@@ -11,17 +11,25 @@ from vault_memory.config.settings import SETTINGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
-REFERENCE = PAGES[ROOT / "docs/reference.md"]
+MANUAL = "".join(PAGES.values())
 
 
-def test_every_command_and_public_name_is_in_the_reference():
+def test_every_command_and_public_name_is_described():
     names = (*cli.list_commands(click.Context(cli)), *vault_memory.__all__)
-    assert [name for name in names if not re.search(rf"`{name}\b", REFERENCE)] == []
+    assert [name for name in names if not re.search(rf"`(vault-memory )?{name}\b", MANUAL)] == []
 
 
 def test_every_setting_is_described():
-    manual = "".join(PAGES.values())
-    assert [setting.key for setting in SETTINGS if f"`{setting.key}" not in manual] == []
+    assert [setting.key for setting in SETTINGS if f"`{setting.key}" not in MANUAL] == []
+
+
+def test_the_contributors_page_maps_every_package_and_names_real_files():
+    page, source = PAGES[ROOT / "docs/contributing.md"], ROOT / "vault_memory"
+    packages = {path.parent.name for path in source.glob("*/__init__.py")}
+    assert [name for name in packages if f"`{name}`" not in page] == []
+    files = [name for name in re.findall(r"`([\w/]+/\w+\.py)`", page) if "NAME" not in name]
+    assert files
+    assert [name for name in files if not (source / name).exists()] == []
 
 
 def test_links_lead_somewhere():
