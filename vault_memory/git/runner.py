@@ -7,8 +7,9 @@ vault: `Commit`, `Tree` and `Blob` accept only SHA-1 ids, `Reference` cannot rea
 
 import os
 import re
+import select
+import selectors
 import sys
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -59,6 +60,7 @@ _DAMAGE = re.compile(
     r"| packed-refs | invalid\ (?:object|sha1) | index\ file\ smaller | inflate | does\ not\ match\ index )",
     re.MULTILINE | re.VERBOSE,
 )
+_PYTHON = (sys.executable, "-I", "-S", "-c")
 # This program holds the lock for as long as git runs, and does not pass it on.
 _LOCK_HOLDER = """
 import os, signal, sys
@@ -66,7 +68,7 @@ signal.signal(signal.SIGINT, lambda *_: None)
 os.set_inheritable(int(sys.argv[1]), False)
 sys.exit(os.spawnv(os.P_WAIT, sys.argv[2], sys.argv[2:]))
 """
-_Outcome = tuple[int, bytes, bytes]  # the exit status, the output and the errors
+_DISCARD_INPUT = "import os\nwhile os.read(0, 2**16): pass"
 
 
 class VaultRepo(Repo):
@@ -88,7 +90,8 @@ class IsolatedGit(Git):
     def __init__(self, work_tree: Path, git_dir: Path, lock: int | None) -> None:
         super().__init__(work_tree)
         self.GIT_PYTHON_GIT_EXECUTABLE = direct.executable()
-        self._work_tree, self._git_dir, self._lock = work_tree, git_dir, lock
+        self._work_tree, self._git_dir = work_tree, git_dir
+        self._lock = None if process.WINDOWS else lock
         self.set_persistent_git_options(c=[*_SETTINGS, f"core.hooksPath={git_dir / 'hooks'}"])
 
     def execute(  # type: ignore[override]
@@ -108,9 +111,7 @@ class IsolatedGit(Git):
         """
         if as_process:  # only readers are left running, and they need no lock
             return self.AutoInterrupt(self._start(command, env, stdin=istream, stderr=DEVNULL), command)
-        run = self._run_with_hooks if self._lock is not None and self._has_other_hooks else self._run
-        status, output, stderr = run(command, istream, env)
-        errors = _DEPRECATION.sub("", stderr.decode(errors="replace"))
+        status, output, errors = self._run(command, istream, env)
         if status == 1 and "--is-ancestor" in command:
             raise GitCommandError([*command], status)  # which `Repo.is_ancestor` reads as "no"
         if status and with_exceptions:
@@ -118,7 +119,7 @@ class IsolatedGit(Git):
         result = os.fsdecode(output).removesuffix("\n") if stdout_as_string else output
         return (status, result, errors) if with_extended_output else result
 
-    def _start(self, command: Sequence[str], env: Mapping[str, str] | None, **options: Any) -> "Popen[bytes]":
+    def _start(self, command: Sequence[str], env: Mapping[str, str] | None, **options: Any) -> Popen[bytes]:
         variables = isolated_environment(self._git_dir)
         # We read history as a remote would get it, whatever `git replace` shows in its place.
         variables |= {"GIT_WORK_TREE": str(self._work_tree), "GIT_NO_REPLACE_OBJECTS": "1"}
@@ -126,29 +127,20 @@ class IsolatedGit(Git):
         folder = self._work_tree if os.access(self._work_tree, os.X_OK) else None  # git says what is wrong
         return safer_popen(command, cwd=folder, env=variables, stdout=PIPE, **options)
 
-    def _run(self, command: Sequence[str], istream: Any, env: Any, stderr: Any = PIPE) -> _Outcome:
+    def _run(self, command: Sequence[str], istream: Any, env: Any) -> tuple[int, bytes, str]:
+        if self._lock is not None and self._has_other_hooks:
+            # A hook may leave a job in the background, which would keep the lock if we were killed.
+            command = [*_PYTHON, _LOCK_HOLDER, str(self._lock), *command]
         is_file = hasattr(istream, "fileno")
         stdin = istream if is_file else PIPE
-        child = self._start(command, env, stdin=stdin, stderr=stderr, **process.inheriting(self._lock))
+        child = self._start(command, env, stdin=stdin, stderr=PIPE, **process.inheriting(self._lock))
         try:
             with child:  # leaving the block closes the pipes, so that git cannot be left waiting on one
-                data = None if is_file else istream() if callable(istream) else istream
-                output, errors = child.communicate(data)
+                data = b"" if is_file else istream() if callable(istream) else istream
+                output, errors = _communicate(child, data)
         finally:
             child.wait()  # so that after an interrupt we never clean up while git runs
-        return child.returncode, output, errors
-
-    def _run_with_hooks(self, command: Sequence[str], istream: Any, env: Any) -> _Outcome:
-        """Run a command whose hooks may leave a job in the background, which inherits what git has open.
-
-        That must not be a pipe that we wait for, nor the lock, which the job would keep if we were killed.
-        """
-        if not process.WINDOWS:
-            command = [sys.executable, "-I", "-S", "-c", _LOCK_HOLDER, str(self._lock), *command]
-        with tempfile.TemporaryFile() as errors:
-            status, output, _ = self._run(command, istream, env, errors)
-            errors.seek(0)
-            return status, output, errors.read()
+        return child.returncode, output, _DEPRECATION.sub("", errors.decode(errors="replace"))
 
     @cached_property
     def _has_other_hooks(self) -> bool:
@@ -171,3 +163,56 @@ class IsolatedGit(Git):
             raise unreadable_error()
         name, kind, size = header_line.split()
         return name, kind, int(size)
+
+
+def _communicate(child: Popen[bytes], stdin: bytes) -> tuple[bytes, bytes]:
+    """Send `stdin`, and return the output and the errors as soon as git has ended.
+
+    `Popen.communicate` would wait for a hook's background job, which inherits git's standard error.
+    A file in its place would let a runaway hook fill the disk.
+    """
+    if process.WINDOWS:
+        return child.communicate(stdin)
+    assert child.stdout
+    assert child.stderr
+    output, errors = bytearray(), bytearray()
+    unsent = memoryview(stdin)
+    with selectors.PollSelector() as selector:
+        if child.stdin:
+            selector.register(child.stdin, selectors.EVENT_WRITE)
+        selector.register(child.stdout, selectors.EVENT_READ, output)
+        selector.register(child.stderr, selectors.EVENT_READ, errors)
+        # Hooks don't inherit git's standard output, so it closes when git ends.
+        while child.stdout in selector.get_map():
+            for key, _ in selector.select():
+                if child.stdin and key.fileobj is child.stdin:
+                    if not (unsent := _send(key.fd, unsent)):
+                        selector.unregister(child.stdin)
+                        child.stdin.close()
+                elif chunk := os.read(key.fd, 2**16):
+                    key.data.extend(chunk)
+                else:
+                    selector.unregister(key.fileobj)
+    child.wait()
+    return bytes(output), bytes(errors) + _read_remainder(child.stderr.fileno())
+
+
+def _send(descriptor: int, data: memoryview) -> memoryview:
+    """Write as much as cannot block, and return what is left to write."""
+    try:
+        return data[os.write(descriptor, data[: select.PIPE_BUF]) :]
+    except BrokenPipeError:
+        return data[:0]
+
+
+def _read_remainder(pipe: int) -> bytes:
+    """Read what is waiting. If a job still holds the pipe, start a reader for it, or SIGPIPE would end it."""
+    os.set_blocking(pipe, False)
+    rest = b""
+    with suppress(BlockingIOError):
+        rest = os.read(pipe, 2**20)
+        if not os.read(pipe, 1):
+            return rest
+    os.set_blocking(pipe, True)
+    process.spawn_detached([*_PYTHON, _DISCARD_INPUT], stdin=pipe)
+    return rest
