@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vault_memory.base import hints, resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
@@ -21,7 +22,9 @@ from vault_memory.store.format.standing_file import (
     located,
     parse,
 )
-from vault_memory.store.write.transaction import Transaction
+
+if TYPE_CHECKING:  # the recall hook reads the rules, and importing the write path would cost it about 15 ms
+    from vault_memory.store.write.transaction import Transaction
 
 __all__ = ["FILE", "RulesEdit", "clear", "parse", "pin", "read", "unpin", "with_rules"]
 
@@ -97,7 +100,7 @@ def _change(
     action: str,
     edit: Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]],
 ) -> RulesEdit:
-    def plan(transaction: Transaction) -> RulesEdit:
+    def plan(transaction: "Transaction") -> RulesEdit:
         old = transaction.read(FILE)
         new, affected = edit(old, _checked_rules(store, old))
         transaction.write(FILE, new)

@@ -97,6 +97,17 @@ def test_a_prompt_in_the_default_mode_loads_few_modules(vault, home):
     }
 
 
+def test_recall_does_not_load_the_write_path(vault, home):
+    configure(home, 'memoryMode = "recall"')
+    vault.add("The staging database listens on port 5433")
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Staging database port?"})
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND, "hook"], input=event, capture_output=True, text=True
+    )
+    assert "5433" in done.stdout
+    assert "vault_memory.store.write" not in done.stderr
+
+
 def test_the_context_keeps_to_each_hosts_limit(vault, home):
     configure(home, 'memoryMode = "legacy-inject"')
     write(home, "vault/STANDING.md", "- Ask before deleting any branch\n")
