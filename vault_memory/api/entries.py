@@ -60,7 +60,7 @@ def exists(client: Client, id_or_path: str) -> bool:
 
 def text_page(client: Client, name: str, offset: int, max_bytes: int) -> TextPage:
     entry = get(client, name)
-    project = entry.project and read.current_project(client.store, client.caller)
+    project = entry.project and projects.current_name(client.store, client.caller)
     return TextPage(entry, project, offset, max_bytes)
 
 

@@ -15,7 +15,7 @@ from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning import proposals
 from vault_memory.learning import status as learning_status
 from vault_memory.memory import standing
-from vault_memory.memory.entries import caps, read
+from vault_memory.memory.entries import caps
 from vault_memory.memory.entries.results import Usage
 from vault_memory.store import Store, projects
 from vault_memory.store.format import layout
@@ -145,7 +145,7 @@ def status(client: Client) -> VaultStatus:
 
 
 def insights(client: Client) -> Insights:
-    found, project = status(client), read.current_project(client.store, client.caller)
+    found, project = status(client), projects.current_name(client.store, client.caller)
 
     def core_entries(folder: Folder) -> list[Entry]:
         entries = client.store.read(lambda view: view.catalog.in_folder(folder, "core"))
@@ -186,7 +186,7 @@ def _folders(client: Client, counts: list[FolderCounts]) -> list[FolderStatus]:
 
 
 def _projects(client: Client, counts: list[FolderCounts]) -> list[ProjectSummary]:
-    current = read.current_project(client.store, client.caller)
+    current = projects.current_name(client.store, client.caller)
     return [
         ProjectSummary(
             project.name,

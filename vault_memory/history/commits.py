@@ -8,7 +8,8 @@ from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history.versions import Edit, edits
-from vault_memory.store.format.identity import Version, path_id
+from vault_memory.store.format.identity import Version
+from vault_memory.store.format.layout import path_id
 
 UNDOES = "Undoes"
 

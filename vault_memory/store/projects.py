@@ -5,7 +5,6 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -60,6 +59,11 @@ def current(store: Store, caller: Caller) -> Project | None:
     return at(store, caller.cwd)
 
 
+def current_name(store: Store, caller: Caller) -> str | None:
+    project = current(store, caller)
+    return project.name if project else None
+
+
 def named(store: Store, name: str) -> Project:
     """Return the project with this name, ignoring case. If `name` is a folder's path, use its project."""
     if len(name) > limits.LABEL_CHARS or not name.strip():
@@ -86,12 +90,11 @@ def at(store: Store, cwd: Path) -> Project | None:
 
     if found := next((p for p in projects if checkout.remote in p.remotes), None):
         return replace(found, checkout=checkout)
+    matching = (p for p in projects if _matches_by_name(p, checkout))
+    if found := _remembered(store, checkout, projects) or next(matching, None):
+        return _with_identity(found, checkout)
     # An import may file entries under a subfolder's name. Use that until the repository has a project.
     unclaimed = (p for p in projects if p.has_name(cwd.name) and not p.remotes and not p.root_commit)
-    if found := _remembered(store, checkout, projects) or next(
-        (p for p in projects if _matches_by_name(p, checkout)), None
-    ):
-        return _with_identity(found, checkout)
     return next(unclaimed, None) or _with_identity(Project(_free_name(checkout, projects)), checkout)
 
 
@@ -140,9 +143,8 @@ def _with_identity(project: Project, checkout: Checkout) -> Project:
 def _remembered(store: Store, checkout: Checkout, projects: list[Project]) -> Project | None:
     """Return the project that this checkout last saved to, even if its remote or folder was renamed."""
     with suppress(OSError, ValueError):
-        root_commit, name = (
-            _checkout_record(git_dir(store.vault.root), checkout).read_text("utf-8").split(" ", 1)
-        )
+        file = _checkout_record(git_dir(store.vault.root), checkout)
+        root_commit, name = file.read_text("utf-8").split(" ", 1)
         if root_commit == checkout.root_commit:
             return next((project for project in projects if project.name == name), None)
     return None
@@ -161,15 +163,11 @@ def _checkout_record(vault_git_dir: Path, checkout: Checkout) -> Path:
 
 
 def _free_name(checkout: Checkout, projects: list[Project]) -> str:
-    def candidates() -> Iterator[str]:
-        name = folder_name(checkout.root.name)
-        yield name
-        if checkout.remote:
-            yield folder_name(f"{name}-{checkout.remote.split('/')[-2]}")
-        yield from (f"{name}-{number}" for number in itertools.count(2))
-
+    name = folder_name(checkout.root.name)
+    with_owner = [folder_name(f"{name}-{checkout.remote.split('/')[-2]}")] if checkout.remote else []
+    candidates = itertools.chain([name], with_owner, (f"{name}-{number}" for number in itertools.count(2)))
     taken = {_folded(project.name) for project in projects}
-    return next(name for name in candidates() if _folded(name) not in taken)
+    return next(candidate for candidate in candidates if _folded(candidate) not in taken)
 
 
 def _load(store: Store, name: str) -> Project:

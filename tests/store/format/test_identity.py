@@ -5,7 +5,8 @@ from hashlib import sha1
 import pytest
 
 from vault_memory.store.format import layout
-from vault_memory.store.format.identity import Version, follow, is_same_entry, path_id
+from vault_memory.store.format.identity import Version, follow, is_same_entry
+from vault_memory.store.format.layout import path_id
 
 LEVELS = ("certain", "likely", "possible")
 

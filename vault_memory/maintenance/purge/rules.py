@@ -9,7 +9,6 @@ from vault_memory.maintenance.purge.inventory import StoredVersion
 from vault_memory.maintenance.purge.redactor import Redactor
 from vault_memory.scanner.tombstones import FOLDER, Tombstone, without_secrets
 from vault_memory.store.format import layout
-from vault_memory.store.format.identity import path_id
 
 _GENERATED_NAME = re.compile(r"(?P<slug>.+)-(?P<id>[a-z0-9]{10})\.md")
 _TRAILER = re.compile(r"(?P<key>[A-Z][\w-]*): (?P<value>.*)")
@@ -90,4 +89,4 @@ class PurgeRules:
 
 def id_of(version: StoredVersion) -> str | None:
     """Return an entry's id, even for a copy outside the entry folders."""
-    return version.keys.id or (path_id(version.path) if layout.is_entry(version.path) else None)
+    return version.keys.id or (layout.path_id(version.path) if layout.is_entry(version.path) else None)

@@ -1,6 +1,5 @@
 """Searching and listing entries."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vault_memory.base.errors import VaultError, suggestion
@@ -16,8 +15,6 @@ from vault_memory.store.read.reader import View
 
 _SKILLS_SHOWN = 3
 _MIN_CANDIDATES = 30  # hits to fetch before those of other projects are put last
-
-Search = Callable[[Scope, int], list[Hit]]
 
 
 @dataclass(frozen=True)
@@ -60,17 +57,12 @@ def scope(
     if project:
         names = (projects.named(store, project).name,)
     if current_of:
-        names = (None, *(names or (current_project(store, current_of),)))
+        names = (None, *(names or (projects.current_name(store, current_of),)))
     return Scope(
         targets=targets,
         projects=names,
         category=validation.choice(category, "category", CATEGORIES) if category else None,
     )
-
-
-def current_project(store: Store, caller: Caller) -> str | None:
-    project = projects.current(store, caller)
-    return project.name if project else None
 
 
 def search(
@@ -82,7 +74,7 @@ def search(
         raise VaultError("limit must be 1 or more.")
     by_meaning, warnings = None, scope_warnings(store, within)
     if store.config.semantic_search:
-        from vault_memory.memory.vectors import semantic
+        from vault_memory.memory.vectors import semantic  # a search by words alone does not need it
 
         by_meaning = semantic.searcher(store)
 
@@ -98,14 +90,16 @@ def search(
         depth = max(count, _MIN_CANDIDATES) if within.projects is None else count
         hits = best(within, depth)
         if within.projects is None and any(hit.entry.project for hit in hits):
-            project = current_project(store, caller)
+            project = projects.current_name(store, caller)
         if project and len(hits) == depth:
             # A phrase that finds nothing in a scope falls back to plain words, so do not narrow the scope.
             if parse(query).has_operators:
                 hits = best(within, view.catalog.count(within))
-            else:
-                hits = _with_nearby(hits, best, within, project, count)
-        hits = _near_first(hits, project, limit)[offset:count]
+            elif sum(not is_elsewhere(hit.entry, project) for hit in hits) < count:
+                # Other projects have crowded out some global and current-project matches.
+                seen, own = {hit.entry.path for hit in hits}, replace(within, projects=(None, project))
+                hits += [hit for hit in best(own, count) if hit.entry.path not in seen]
+        hits = _other_projects_last(hits, project, limit)[offset:count]
         skills = [] if offset else _skills(view, query, within)
         return SearchResults(hits, tuple(dict.fromkeys(warnings)), view.catalog.is_empty(), skills, project)
 
@@ -114,7 +108,7 @@ def search(
 
 def page(store: Store, caller: Caller, within: Scope, limit: int, offset: int) -> Page:
     """List entries: the profile and the rest of the caller's project and global memory, then the others."""
-    project = current_project(store, caller) if within.projects is None else None
+    project = projects.current_name(store, caller) if within.projects is None else None
     parts = [within]
     if project:
         others = tuple(other.name for other in projects.known(store) if other.name != project)
@@ -161,29 +155,14 @@ def is_elsewhere(entry: Entry, project: str | None) -> bool:
     return project is not None and entry.project not in (None, project)
 
 
-def _near_first(hits: list[Hit], project: str | None, page: int) -> list[Hit]:
+def _other_projects_last(hits: list[Hit], project: str | None, page: int) -> list[Hit]:
     """Put the hits of other projects last, but keep those that led the ranking on the first page."""
     near = [hit for hit in hits if not is_elsewhere(hit.entry, project)]
     far = [hit for hit in hits if is_elsewhere(hit.entry, project)]
     leading = sum(is_elsewhere(hit.entry, project) for hit in hits[: (page + 1) // 3])
     room = page - leading
-    return _descending([*near[:room], *far[:leading], *near[room:], *far[leading:]])
-
-
-def _with_nearby(
-    hits: list[Hit], search: Search, within: Scope, project: str | None, count: int
-) -> list[Hit]:
-    """Add the global and current-project matches that other projects crowded out of `hits`, up to `count`."""
-    if sum(not is_elsewhere(hit.entry, project) for hit in hits) >= count:
-        return hits
-    known = {hit.entry.path for hit in hits}
-    nearby = search(replace(within, projects=(None, project)), count)
-    return hits + [hit for hit in nearby if hit.entry.path not in known]
-
-
-def _descending(hits: list[Hit]) -> list[Hit]:
-    """Lower each score that would contradict the order."""
-    for place in range(1, len(hits)):
-        if hits[place].score > hits[place - 1].score:
-            hits[place] = replace(hits[place], score=hits[place - 1].score * 0.99)
-    return hits
+    ordered = [*near[:room], *far[:leading], *near[room:], *far[leading:]]
+    for place in range(1, len(ordered)):  # lower each score that would contradict the new order
+        if ordered[place].score > ordered[place - 1].score:
+            ordered[place] = replace(ordered[place], score=ordered[place - 1].score * 0.99)
+    return ordered

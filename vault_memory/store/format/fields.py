@@ -5,10 +5,9 @@ Any key that is not in the table is kept in the file, and is read as one of the 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from vault_memory.base import limits
 from vault_memory.base.dates import now, timestamp
@@ -17,8 +16,7 @@ from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.metadata import Metadata
 
 
-@dataclass(frozen=True)
-class EntryField:
+class EntryField(NamedTuple):
     key: str
     read: Callable[..., Any] = Metadata.text  # called with a `Metadata` and the field's names
     aliases: tuple[str, ...] = ()  # other keys that people use for it, which are read but never added
@@ -65,11 +63,6 @@ DELETED = "deleted"
 """The `conflict_of` of an entry that one machine edited while another deleted it."""
 
 _JSON = {"properties": "if set", "masked": "if set"} | {field.key: field.json for field in FIELDS}
-
-
-def read(metadata: Metadata) -> dict[str, Any]:
-    """Return every field's typed value by its key."""
-    return {field.key: field.read(metadata, *field.names) for field in FIELDS}
 
 
 def written(values: Mapping[str, Any]) -> dict[str, Value | None]:

@@ -5,8 +5,7 @@ The lenient reader takes one key at a time, so that a mistake affects only that 
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from vault_memory.base.errors import VaultError
 
@@ -33,16 +32,14 @@ class DocumentError(VaultError):
         self.line = line
 
 
-@dataclass(frozen=True)
-class YamlFault:
+class YamlFault(NamedTuple):
     """A mistake that a strict YAML parser would reject, in front matter that can still be read."""
 
     message: str
     line: int
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(NamedTuple):
     """One top-level key. Offsets count from the start of the front matter."""
 
     name: str  # lower case, with underscores
@@ -66,7 +63,7 @@ def lenient_fields(front: str, first_line: int, as_yaml: Callable[[str], Field |
         line, previous = line + len(NEWLINE.findall(front, previous, offset)), offset
         start, key_end = found.span("key")
         if field := as_yaml(f"{found[0]}\n"):
-            yield replace(field, line=line, start=start, key_end=key_end, end=offset + field.end)
+            yield field._replace(line=line, start=start, key_end=key_end, end=offset + field.end)
         else:
             name, end = field_name(_unquoted(found["key"])), offset + len(found[0].rstrip())
             yield Field(name, _as_typed(found["value"]), line, start, key_end, end, is_invalid=True)

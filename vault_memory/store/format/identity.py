@@ -4,24 +4,19 @@ Git's rename detection goes by similarity, and small entries are all alike, so i
 `follow` pairs the files on two sides of a change, and `whereabouts` finds an old version in the catalog.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from vault_memory.base.text import legible
 from vault_memory.git.file_names import folded
 from vault_memory.store.format import fields, layout
 from vault_memory.store.format.document import Document
 from vault_memory.store.format.entry import Entry
-
-if TYPE_CHECKING:
-    from vault_memory.store.read.catalog import Catalog
+from vault_memory.store.read.catalog import Catalog
 
 Confidence = Literal["certain", "likely", "possible"]
 """How weak the evidence of a move may be. Each level adds to the one before.
@@ -62,7 +57,7 @@ class Version:
 
     @property
     def path_id(self) -> str:
-        return path_id(self.path)
+        return layout.path_id(self.path)
 
     @cached_property
     def text(self) -> str:
@@ -72,11 +67,6 @@ class Version:
     @property
     def merged_from(self) -> tuple[str, ...]:
         return fields.MERGED_FROM.value(self.document) if self.document else ()
-
-
-def path_id(path: str) -> str:
-    """Return the id of an entry that states none. History may hold a name that is not UTF-8."""
-    return "p" + sha256(path.encode(errors="backslashreplace")).hexdigest()[:9]
 
 
 def apparent_id(data: bytes) -> str | None:
@@ -154,7 +144,7 @@ def _grouped(versions: Iterable[Version], key: Callable[[Version], Hashable]) ->
 
 
 def _has_path_id(entry: Entry | Version) -> bool:
-    return entry.id == path_id(entry.path)
+    return entry.id == layout.path_id(entry.path)
 
 
 def _name(file: Entry | Version) -> str:

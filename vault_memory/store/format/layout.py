@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 
 from vault_memory.base import limits
 from vault_memory.base.text import MARKDOWN_SUFFIXES
@@ -116,6 +117,11 @@ def folders_above(*paths: str) -> Iterator[str]:
             yield path
 
 
+def path_id(path: str) -> str:
+    """Return the id of an entry that states none. History may hold a name that is not UTF-8."""
+    return "p" + sha256(path.encode(errors="backslashreplace")).hexdigest()[:9]
+
+
 def chosen_name(path: str, entry_id: str) -> str | None:
     """Return the file's name if a person chose it. Generated names and serial numbers add no information."""
     name = path.rpartition("/")[2].rpartition(".")[0]
@@ -129,7 +135,7 @@ def slug(text: str) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text[:300]).lower().replace("'", ""))
     whole = "-".join(words).encode()
     cut = whole[:_SLUG_BYTES].decode(errors="ignore")
-    return cut.rpartition("-")[0] or cut if len(whole) > _SLUG_BYTES else cut
+    return (cut.rpartition("-")[0] or cut) if len(whole) > _SLUG_BYTES else cut
 
 
 def _target(project: str | None, parts: list[str]) -> Target | None:

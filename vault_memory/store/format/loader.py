@@ -26,7 +26,6 @@ from vault_memory.scanner.guard import HOW_TO_ALLOW, Guard, advice
 from vault_memory.store.format import fields, layout, skill_file, standing_file
 from vault_memory.store.format.document import Document, DocumentError
 from vault_memory.store.format.entry import Entry, Problem
-from vault_memory.store.format.identity import path_id
 from vault_memory.store.format.metadata import Metadata, scalars
 from vault_memory.store.format.outline import outline
 from vault_memory.store.format.skill_file import Skill
@@ -65,8 +64,8 @@ def load(path: str, data: bytes, guard: Guard, fallback: Dates | None = None) ->
     if data and not data.strip(b"\0"):
         return _refused(path, guard, "empty", f"it holds only zero bytes, as after a crash. {_RESTORE}")
     if not layout.is_markdown(path) and not layout.is_own_file(path):
-        markers = _conflict_markers(path, legible(data), guard) if b"<<<<<<<" in data else ()
-        return Loaded(_scanner_problems(path, guard.file_findings(data), guard) + markers)
+        text = legible(data) if b"<<<<<<<" in data else ""  # it may be large and binary
+        return Loaded(_scan_problems(path, text, guard.file_findings(data), guard))
     try:
         text = decode(data)
     except NotTextError:
@@ -75,8 +74,8 @@ def load(path: str, data: bytes, guard: Guard, fallback: Dates | None = None) ->
         return _refused(path, guard, "encoding", "its encoding cannot be read. Save this file as UTF-8.")
     if "\0" in text:
         return _refused(path, guard, "not-text", _HAS_ZEROS)
-    if problems := _text_problems(path, text, guard):
-        return _load_masked(path, text, guard, fallback, problems)
+    if problems := _scan_problems(path, text, guard.findings(text), guard):
+        return _load_masked(path, text, guard, fallback, problems) or Loaded(problems)
     loaded = _load_clean(path, data, guard, fallback)
     if encoding_of(data) == WINDOWS_1252:
         guessed = Problem(path, 1, "windows-1252", f"{READ_AS_WINDOWS_1252}.", withheld=False)
@@ -104,43 +103,34 @@ def _refused(path: str, guard: Guard, rule: str, message: str, line: int = 1) ->
     return Loaded((Problem(guard.safe_name(path), line, rule, message),))
 
 
-def _scanner_problems(path: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
-    """Return the problems for a flagged file name, and for the `findings` in the file's content."""
+def _scan_problems(path: str, text: str, findings: list[Finding], guard: Guard) -> tuple[Problem, ...]:
+    """Return the problems for a flagged file name, for the scanner's `findings` and for conflict markers."""
     faults = [
         (1, found.rule, f"the file's name is flagged. {advice(found)}") for found in guard.findings(path)[:1]
     ]
     faults += [(found.line, found.rule, advice(found)) for found in findings[:10]]
-    return tuple(Problem(guard.safe_name(path), *fault) for fault in faults)
-
-
-def _text_problems(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
-    return _scanner_problems(path, guard.findings(text), guard) + _conflict_markers(path, text, guard)
-
-
-def _conflict_markers(path: str, text: str, guard: Guard) -> tuple[Problem, ...]:
     if (start := _CONFLICT_START.search(text)) and _CONFLICT_END.search(text, start.end()):
-        line = text.count("\n", 0, start.start()) + 1
         remedy = "Keep one side and delete the marker lines. Indent markers that are only an example."
-        return (Problem(guard.safe_name(path), line, "conflict-markers", remedy),)
-    return ()
+        faults.append((text.count("\n", 0, start.start()) + 1, "conflict-markers", remedy))
+    return tuple(Problem(guard.safe_name(path), *fault) for fault in faults)
 
 
 def _load_masked(
     path: str, text: str, guard: Guard, fallback: Dates, problems: tuple[Problem, ...]
-) -> Loaded:
-    """Serve a flagged entry with its secrets redacted, if that leaves no other reason to withhold it."""
+) -> Loaded | None:
+    """Load a flagged entry with its secrets redacted, unless it has another reason to be withheld."""
     if not layout.is_entry(path):
-        return Loaded(problems)
+        return None
     masked = guard.redact(text)
     # `redact` skips the repeats of a value that could be a word. An entry is served whole, so redact more.
     for found in guard.findings(text):
         if found.kind == "secret" and found.end - found.start >= _MIN_REPEATED_CHARS:
             masked = masked.replace(text[found.start : found.end], f"{_MASK}{found.rule}]")
-    if _text_problems(path, masked, guard):
-        return Loaded(problems)
+    if _scan_problems(path, masked, guard.findings(masked), guard):
+        return None
     loaded = _load_document(path, masked.encode(), guard, fallback)
     if loaded.entry is None:
-        return Loaded(problems)
+        return None
     message = (
         "the note is served with this value masked, and is not committed. "
         f"Take the value out and say where it is kept. {HOW_TO_ALLOW}"
@@ -199,7 +189,7 @@ def _read_entry(path: str, document: Document, fallback: Dates) -> Loaded:
     metadata = Metadata(path, document)
     metadata.check_syntax()
     markdown = outline(document.body)
-    stated = fields.read(metadata)
+    stated = {field.key: field.read(metadata, *field.names) for field in fields.FIELDS}
     # People also use these two keys for a topic, and for the page or book that a note comes from.
     is_ours = {
         "category": stated["category"],
@@ -209,7 +199,7 @@ def _read_entry(path: str, document: Document, fallback: Dates) -> Loaded:
     created, updated = stated["created"], stated["updated"]
     tags = {tag.casefold(): tag for tag in (*stated["tags"], *markdown.tags)}
     derived: dict[str, Any] = {
-        "id": stated["id"] or path_id(path),
+        "id": stated["id"] or layout.path_id(path),
         "created": created or updated or fallback[0],
         "updated": updated or created or fallback[1],
         "category": stated["category"] or ("failure" if folder.target == "failure" else None),

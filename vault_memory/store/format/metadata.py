@@ -69,15 +69,12 @@ class Metadata:
         field = self._field(*names)
         if field is None:
             return ()
-        typed = field.value.split(",") if isinstance(field.value, str) else field.value
-        return tuple(filter(None, map(_on_one_line, typed if isinstance(typed, list) else [typed])))[
-            : limits.TAGS
-        ]
+        value = field.value.split(",") if isinstance(field.value, str) else field.value
+        return tuple(filter(None, map(_on_one_line, _as_list(value))))[: limits.TAGS]
 
     def ids(self, *names: str) -> tuple[str, ...]:
         field = self._document.field(*names)
-        values = [] if field is None else field.value if isinstance(field.value, list) else [field.value]
-        return tuple(value for value in values if value and isinstance(value, str))
+        return tuple(item for item in _as_list(field and field.value) if item and isinstance(item, str))
 
     def properties(self, excluding: Collection[str]) -> dict[str, str]:
         """Return each other key that has a value, with that value on one line."""
@@ -112,9 +109,7 @@ class Metadata:
 
     def _field(self, *names: str) -> Field | None:
         field = self._document.field(*names)
-        if field and any(
-            other.name == field.name and other.line != field.line for other in self._document.fields
-        ):
+        if field and len({other.line for other in self._document.fields if other.name == field.name}) > 1:
             self._warn(names, "is given twice, and the last one counts. Remove one")
         return field
 
@@ -131,6 +126,10 @@ def scalars(value: object) -> Iterator[str]:
     elif isinstance(value, list | dict):
         for item in chain.from_iterable(value.items()) if isinstance(value, dict) else value:
             yield from scalars(item)
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _on_one_line(value: object) -> str:

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -15,16 +14,14 @@ _MARKUP = re.compile(r"#|^ {0,3}(?:=+|-+)[ \t]*$", re.MULTILINE)
 _TAG = re.compile(r"(?<!\S)#(\w[\w/-]*)")
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     headings: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     title: str | None = None  # the opening heading, or else the first of level 1
     opens_with_title: bool = False  # a level 1 heading opens it; a lower one names only its section
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     title: str
     level: int
     start: int  # its first line, counted from 0

@@ -18,6 +18,7 @@ NAME_CHARS = 64
 DESCRIPTION_CHARS = 1024
 
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_QUOTED_OR_BLOCK = re.compile(r"""[: \t\r\n]*["'|>]""")
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -82,10 +83,8 @@ def parse(data: bytes) -> tuple[Document, YamlFault | None]:
             value = field.value
             as_yaml = quoted(value) if isinstance(value, str) else f"[{', '.join(map(quoted, value))}]"
             front = f"{front[: field.key_end]}: {as_yaml}{front[field.end :]}"
-    repaired = replace(document, front=front)
-    return Document.parse(
-        repaired.edited({}, None if document.closing else document.body)
-    ), document.yaml_fault
+    body = None if document.closing else document.body  # setting the body adds a missing `---`
+    return Document.parse(replace(document, front=front).edited({}, body)), document.yaml_fault
 
 
 def quoted(text: str) -> str:
@@ -109,9 +108,7 @@ def description(document: Document) -> str:
 def commented_out(document: Document) -> str:
     """Return the end of an unquoted description, from a # that was not meant as a comment."""
     field = document.field("description")
-    if field is None or document.front[field.key_end : field.end].lstrip(": \t\r\n").startswith(
-        tuple("\"'|>")
-    ):
+    if field is None or _QUOTED_OR_BLOCK.match(document.front, field.key_end, field.end):
         return ""
     found = re.match(r" #\w[^\r\n]*", document.front[field.end :])
     return found[0] if found else ""

@@ -46,10 +46,8 @@ def cleaned(text: str) -> str:
 
 def in_force(rules: Sequence[str]) -> list[str]:
     """Return the first rules, up to the limits."""
-    first = rules[:MAX_RULES]
-    return [
-        rule for rule, chars in zip(first, accumulate(map(len, first)), strict=True) if chars <= MAX_CHARS
-    ]
+    totals = accumulate(map(len, rules[:MAX_RULES]))
+    return [rule for rule, chars in zip(rules, totals, strict=False) if chars <= MAX_CHARS]
 
 
 def warnings(data: bytes) -> tuple[Problem, ...]:

@@ -25,10 +25,7 @@ _HANDLER = YAMLHandler(fm_boundary=RULE)
 # Every scalar stays a string, so that `no`, `1.10` and `0123456` mean what they say.
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
-
-def split(text: str) -> tuple[str, str]:
-    """Return the front matter and the text after it, or raise `ValueError`."""
-    return _HANDLER.split(text)
+split = _HANDLER.split  # into the front matter and the text after it, or raises `ValueError`
 
 
 def read(front: str, first_line: int) -> tuple[tuple[Field, ...], YamlFault | None] | None:
@@ -110,6 +107,7 @@ def _fault_from(error: yaml.YAMLError, first_line: int) -> YamlFault:
 
 
 def patched(front: str, name: str, value: Value | None, newline: str) -> str:
+    """Return `front` with one key set, or removed if `value` is None, and all else as it was."""
     fields, _ = read(front, 1) or ((), None)
     field = next((field for field in reversed(fields) if field.name == name), None)
     if field is None and value is None:

@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 from vault_memory.base.hashing import fingerprint
 from vault_memory.base.text import canonical
 from vault_memory.store.format.entry import Category, Entry, Problem, Target, Tier
 from vault_memory.store.format.fields import BY_NAME
-from vault_memory.store.format.layout import Folder, chosen_name, is_markdown
+from vault_memory.store.format.layout import Folder, chosen_name, folders_above, is_markdown
 from vault_memory.store.format.loader import LOADER_VERSION, Loaded
 from vault_memory.store.format.skill_file import FILE, Skill
 
@@ -55,8 +55,7 @@ class Scope:
 EVERYTHING = Scope()
 
 
-@dataclass(frozen=True)
-class FolderCounts:
+class FolderCounts(NamedTuple):
     folder: Folder
     core: int
     extended: int
@@ -100,7 +99,7 @@ class Catalog:
             "INSERT INTO files VALUES (?, ?, ?, ?)", (os.fsencode(path), signature, digest, problems)
         )
         if entry := loaded.entry:
-            values = _row(entry)
+            values = tuple(map(_to_column, vars(entry).values()))
             key = fingerprint(repr((values, loaded.labels, loaded.names)).encode())
             row = (key, _text_hash(entry.text), loaded.labels, loaded.names, *values)
             self._db.execute(f"INSERT INTO entries VALUES ({', '.join('?' * len(row))})", row)
@@ -125,15 +124,14 @@ class Catalog:
 
     def entries(self, scope: Scope = EVERYTHING, *, containing: str = "") -> list[Entry]:
         """Return the entries in a scope, oldest first."""
-        condition, values = _condition(scope)
-        return self._select(f"{condition} AND instr(text, ?)", (*values, _storable(containing)))
+        return self._select("instr(text, ?)", _storable(containing), scope)
 
     def in_folder(self, folder: Folder, tier: Tier | None = None) -> list[Entry]:
         return self.entries(Scope.of(folder, tier))
 
     def named(self, name: str) -> list[Entry]:
         """Return the entries that have this id or this path."""
-        return self._select("id = ?1 OR path = ?1", (_storable(name),))
+        return self._select("id = ?1 OR path = ?1", _storable(name))
 
     def titled(self, name: str) -> list[Entry]:
         """Return the entries that a title, an alias, a file name or a [[wikilink]] names, ignoring case.
@@ -147,27 +145,22 @@ class Catalog:
         for wanted in (whole, re.split(r"\\?\||[#^]", whole)[0]) if link else (whole,):
             best = "SELECT min(rank) FROM names WHERE name = ?1"
             paths = f"SELECT path FROM names WHERE name = ?1 AND rank = ({best})"
-            if found := self._select(f"path IN ({paths})", (_link_key(wanted),)):
+            if found := self._select(f"path IN ({paths})", _link_key(wanted)):
                 return found
         return []
 
     def page(self, scope: Scope, offset: int, limit: int) -> list[Entry]:
         """Return one page of a listing: the profile, pinned and core entries first, and then the newest."""
-        condition, values = _condition(scope)
         order = "target = 'user' DESC, pinned DESC, tier = 'core' DESC, updated DESC, path"
-        query = f"SELECT {_COLUMNS} FROM entries WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
-        return [_entry(row) for row in self._db.execute(query, (*values, limit, offset))]
+        rows = self._in_scope(_COLUMNS, scope, f"ORDER BY {order} LIMIT ? OFFSET ?", limit, offset)
+        return [*map(_entry, rows)]
 
     def count(self, scope: Scope = EVERYTHING) -> int:
-        condition, values = _condition(scope)
-        return int(self._db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
+        return int(self._in_scope("count(*)", scope).fetchone()[0])
 
     def with_same_text(self, text: str, scope: Scope = EVERYTHING) -> list[Entry]:
         """Return the entries whose text equals `text`, apart from spacing."""
-        condition, values = _condition(scope)
-        return self._select(
-            f"text_hash = ? AND {condition}", (_text_hash(text), *values), "INDEXED BY by_text_hash"
-        )
+        return self._select("text_hash = ?", _text_hash(text), scope, "INDEXED BY by_text_hash")
 
     def repeated_ids(self) -> list[str]:
         return [row[0] for row in self._db.execute("SELECT id FROM entries GROUP BY id HAVING count(*) > 1")]
@@ -176,21 +169,15 @@ class Catalog:
         return self._db.execute("SELECT 1 FROM entries LIMIT 1").fetchone() is None
 
     def folder_counts(self, scope: Scope = EVERYTHING) -> list[FolderCounts]:
-        condition, values = _condition(scope)
-        rows = self._db.execute(
-            "SELECT target, project, sum(tier = 'core'), sum(tier = 'extended'), "
-            "sum(iif(tier = 'core', length(text), 0)) "
-            f"FROM entries WHERE {condition} GROUP BY target, project ORDER BY project, target",
-            values,
-        )
+        sums = "sum(tier = 'core'), sum(tier = 'extended'), sum(iif(tier = 'core', length(text), 0))"
+        by_folder = "GROUP BY target, project ORDER BY project, target"
+        rows = self._in_scope(f"target, project, {sums}", scope, by_folder)
         return [FolderCounts(Folder(target, project), *counts) for target, project, *counts in rows]
 
     def keys(self, scope: Scope = EVERYTHING) -> set[int]:
         """Return the fingerprints of the entries in a scope, which are their keys in the search index."""
-        condition, values = _condition(scope)
         # One JSON array crosses into Python faster than rows.
-        (array,) = self._db.execute(f"SELECT json_group_array(key) FROM entries WHERE {condition}", values)
-        return set(json.loads(array[0]))
+        return set(json.loads(self._in_scope("json_group_array(key)", scope).fetchone()[0]))
 
     def by_keys(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry]]:
         return ((key, entry) for key, entry, *_ in self.for_index(keys))
@@ -206,16 +193,15 @@ class Catalog:
     def skill_keys(self) -> dict[int, str]:
         """Map each skill's key to its path. A SKILL.md inside another skill is only a companion file."""
         keys = dict(self._db.execute("SELECT path, key FROM skills ORDER BY path"))
-        return {key: path for path, key in keys.items() if keys.keys().isdisjoint(_enclosing_skills(path))}
+        folders = {path.removesuffix(f"/{FILE}") for path in keys}
+        return {key: path for path, key in keys.items() if len(folders & {*folders_above(path)}) == 1}
 
     def skills(self, keys: Iterable[int] | None = None) -> list[Skill]:
         """Return the skills with these keys, or all skills in the order of their paths."""
         paths = self.skill_keys()
+        wanted = paths.values() if keys is None else [paths[key] for key in keys]
         query = "SELECT skill FROM skills WHERE path = ?"
-        rows = (
-            self._db.execute(query, (paths[key],)).fetchone() for key in (paths if keys is None else keys)
-        )
-        return [_skill(stored) for (stored,) in rows]
+        return [_skill(*self._db.execute(query, (path,)).fetchone()) for path in wanted]
 
     def files_in(self, folder: str) -> dict[str, bool]:
         """Map every file below a folder to whether it is withheld."""
@@ -226,9 +212,15 @@ class Catalog:
             for path, problems in rows
         }
 
-    def _select(self, condition: str, values: Collection[object], hint: str = "") -> list[Entry]:
-        query = f"SELECT {_COLUMNS} FROM entries {hint} WHERE {condition} ORDER BY created, path"
-        return [_entry(row) for row in self._db.execute(query, tuple(values))]
+    def _in_scope(self, columns: str, scope: Scope, clauses: str = "", *more: int) -> sqlite3.Cursor:
+        within, values = _condition(scope)
+        return self._db.execute(f"SELECT {columns} FROM entries WHERE {within} {clauses}", (*values, *more))
+
+    def _select(self, test: str, value: object, scope: Scope = EVERYTHING, hint: str = "") -> list[Entry]:
+        """Return the entries in a scope that pass an SQL test with one parameter, oldest first."""
+        within, values = _condition(scope)
+        query = f"SELECT {_COLUMNS} FROM entries {hint} WHERE ({test}) AND {within} ORDER BY created, path"
+        return [*map(_entry, self._db.execute(query, (value, *values)))]
 
 
 def _text_hash(text: str) -> int:
@@ -265,23 +257,13 @@ def _condition(scope: Scope) -> tuple[str, list[object]]:
     }
     given = {column: values for column, values in choices.items() if values is not None}
     tests = (" OR ".join([f"{column} IS ?"] * len(values)) or "0" for column, values in given.items())
-    return " AND ".join(f"({test})" for test in tests) or "1", [
-        v for values in given.values() for v in values
-    ]
-
-
-def _enclosing_skills(path: str) -> Iterator[str]:
-    parts = path.split("/")
-    return ("/".join([*parts[:end], FILE]) for end in range(2, len(parts) - 1))
+    parameters = [value for values in given.values() for value in values]
+    return " AND ".join(f"({test})" for test in tests) or "1", parameters
 
 
 def _skill(stored: str) -> Skill:
     values = json.loads(stored)
     return Skill(**values | {name: datetime.fromisoformat(values[name]) for name in ("created", "updated")})
-
-
-def _row(entry: Entry) -> tuple[object, ...]:
-    return tuple(map(_to_column, vars(entry).values()))
 
 
 def _to_column(value: object) -> object:

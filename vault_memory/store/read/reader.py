@@ -5,8 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -36,16 +35,16 @@ T = TypeVar("T")
 _LOCK_TIMEOUT_S = 60.0
 
 
-@dataclass(frozen=True)
 class View:
     """The vault as it was when the query began."""
 
-    catalog: Catalog
-    _index: SearchIndex
-    _skill_index: SearchIndex  # separate, so that long procedures don't skew the ranking of short entries
-    _progress: Progress
-    # One query may search many times, and the catalog cannot change meanwhile.
-    _keys: dict[Scope, set[int]] = field(default_factory=dict)
+    def __init__(self, catalog: Catalog, indexes: list[SearchIndex], progress: Progress) -> None:
+        self.catalog = catalog
+        # Skills have their own index, so that long procedures don't skew the ranking of short entries.
+        self._index, self._skill_index = indexes
+        self._progress = progress
+        # One query may search many times, and the catalog cannot change meanwhile.
+        self.keys = cache(catalog.keys)
 
     def search(self, query: str, scope: Scope, limit: int, near: Meaning | None = None) -> list[Hit]:
         index, among = self._updated_index, self._among(scope)
@@ -70,11 +69,6 @@ class View:
     def update_index(self) -> None:
         """Update the index of entries from the catalog. The skill index is updated when it is searched."""
         self._index.reconcile(self.keys(), self._records)
-
-    def keys(self, scope: Scope = EVERYTHING) -> set[int]:
-        if scope not in self._keys:
-            self._keys[scope] = self.catalog.keys(scope)
-        return self._keys[scope]
 
     @cached_property
     def _updated_index(self) -> SearchIndex:
@@ -105,24 +99,24 @@ class Reader:
     def read(self, query: Callable[[View], T], guard: Guard, only: Collection[str] | None = None) -> T:
         """Refresh the catalog, then run `query`. With `only`, all other files are assumed unchanged."""
 
-        def run(path: Path | None, index: SearchIndex, skill_index: SearchIndex) -> T:
+        def run(path: Path | None, indexes: list[SearchIndex]) -> T:
             with closing(Catalog(path, guard.allowed)) as catalog:
-                self._refresh(CatalogRefresh(self._tree, catalog, guard, self._progress), only)
-                return query(View(catalog, index, skill_index, self._progress))
+                self._refresh(catalog, guard, only)
+                return query(View(catalog, indexes, self._progress))
 
         with self._thread_lock:
             try:
                 with locked(self._vault.cache_lock, _LOCK_TIMEOUT_S):
                     try:
-                        return run(self._catalog_path, *self._indexes)
+                        return run(self._catalog_path, self._indexes)
                     except (sqlite3.DatabaseError, DamagedIndexError):
                         self._clear_indexes()
                         caches.erase(self._catalog_path)
-                        return run(self._catalog_path, *self._indexes)
+                        return run(self._catalog_path, self._indexes)
             except (OSError, sqlite3.OperationalError, DamagedIndexError, BusyError):
                 # On a full or read-only disk the caches are built in memory, which is only slower.
                 try:
-                    return run(None, SearchIndex(None), SearchIndex(None))
+                    return run(None, [SearchIndex(None), SearchIndex(None)])
                 finally:
                     self._watcher.stop()  # the catalog on disk has missed the changes that we just saw
 
@@ -155,11 +149,12 @@ class Reader:
         for index in self._indexes:
             index.clear()
 
-    def _refresh(self, refresh: CatalogRefresh, only: Collection[str] | None) -> None:
+    def _refresh(self, catalog: Catalog, guard: Guard, only: Collection[str] | None) -> None:
+        refresh = CatalogRefresh(self._tree, catalog, guard, self._progress)
         try:
             if only is None and (changed := self._watcher.changes()) is not None:
                 only = [path for path in changed if not self._tree.skips(path)]
-            if only is None or refresh.catalog.is_new:
+            if only is None or catalog.is_new:
                 self._watcher.restart()
                 refresh.everything(self._watcher.watch)
             else:

@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from vault_memory.base.progress import Progress
 from vault_memory.git.direct import blob_id, first_commits, object_format
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
-from vault_memory.store.format.entry import Problem
+from vault_memory.store.format.entry import Entry, Problem
 from vault_memory.store.format.loader import Loaded, load
 from vault_memory.store.read.catalog import Catalog
 from vault_memory.store.worktree import WorkTree
@@ -24,29 +24,21 @@ _SECOND = 10**9
 _ZEROS = bytes(32)
 
 
-@dataclass(frozen=True)
-class _Undated:
-    """An entry or a skill that states no dates, waiting for history to supply them."""
-
-    signature: int | None
-    digest: int
-    blob: str
-    loaded: Loaded
-
-
-@dataclass(frozen=True)
 class CatalogRefresh:
-    tree: WorkTree
-    catalog: Catalog
-    guard: Guard
-    progress: Progress
+    """One update of the catalog."""
+
+    def __init__(self, tree: WorkTree, catalog: Catalog, guard: Guard, progress: Progress) -> None:
+        self._tree, self._catalog, self._guard, self._progress = tree, catalog, guard, progress
+        # The files that state no dates wait here until one pass over history supplies them.
+        self._undated: dict[str, tuple[int | None, int, Loaded]] = {}
+        self._undated_blobs: dict[str, str] = {}
 
     def everything(self, on_folder: Callable[[str], None] | None = None) -> None:
         """Compare every file's size and times with the catalog, and load those that changed."""
-        known = self.catalog.signatures()
+        known = self._catalog.signatures()
         changed = {
             path: status
-            for path, status in self.tree.walk(on_folder)
+            for path, status in self._tree.walk(on_folder)
             if known.pop(path.encode(errors="surrogateescape"), None) != _signature(status)
         }
         self._apply(changed, [os.fsdecode(path) for path in known])
@@ -55,48 +47,43 @@ class CatalogRefresh:
         changed = {}
         for path in paths:
             with suppress(OSError):  # also a name that this disk cannot hold
-                changed[path] = (self.tree.root / path).lstat()
+                changed[path] = (self._tree.root / path).lstat()
         self._apply(changed, [path for path in paths if path not in changed])
 
     @cached_property
     def _object_format(self) -> str:
-        return object_format(self.tree.root)
+        return object_format(self._tree.root)
 
     def _apply(self, changed: dict[str, os.stat_result], gone: list[str]) -> None:
-        undated = {}
-        for path, status in self.progress(changed.items(), "Reading files"):
-            if pending := self._read(path, status):
-                undated[path] = pending
-        if undated:
-            self._date_from_history(undated)
+        for path, status in self._progress(changed.items(), "Reading files"):
+            self._read(path, status)
+        if self._undated:
+            self._date_from_history()
         for path in gone:
-            self.catalog.remove(path)
-        self.catalog.commit()
+            self._catalog.remove(path)
+        self._catalog.commit()
 
-    def _read(self, path: str, status: os.stat_result) -> _Undated | None:
+    def _read(self, path: str, status: os.stat_result) -> None:
         signature = _signature(status) if _is_stable(status) else None
         if unopened := self._load_unopened(path, status):
-            self.catalog.put(path, signature, 0, unopened)
-            return None
+            self._catalog.put(path, signature, 0, unopened)
+            return
         try:
-            data = self.tree.read(path)
+            data = self._tree.read(path)
         except (OSError, VaultError) as error:
             cause = f"{error.strerror}. Check its permissions." if isinstance(error, OSError) else str(error)
-            self.catalog.put(path, None, 0, self._problem(path, "unreadable", cause))
-            return None
+            self._catalog.put(path, None, 0, self._problem(path, "unreadable", cause))
+            return
         if data is None:
-            self.catalog.remove(path)
-            return None
-
-        digest = fingerprint(data)
-        if self.catalog.update_signature(path, signature, digest):
-            return None
-        saved = datetime.fromtimestamp(int(max(0, min(status.st_mtime, time.time()))), UTC)
-        loaded = load(path, data, self.guard, (saved, saved))
-        if not loaded.dated:
-            return _Undated(signature, digest, blob_id(data, self._object_format), loaded)
-        self.catalog.put(path, signature, digest, loaded)
-        return None
+            self._catalog.remove(path)
+        elif not self._catalog.update_signature(path, signature, digest := fingerprint(data)):
+            saved = datetime.fromtimestamp(int(max(0, min(status.st_mtime, time.time()))), UTC)
+            loaded = load(path, data, self._guard, (saved, saved))
+            if loaded.dated:
+                self._catalog.put(path, signature, digest, loaded)
+            else:
+                self._undated[path] = signature, digest, loaded
+                self._undated_blobs[path] = blob_id(data, self._object_format)
 
     def _load_unopened(self, path: str, status: os.stat_result) -> Loaded | None:
         """Return the result for a file that need not be read, or None for any other."""
@@ -118,28 +105,23 @@ class CatalogRefresh:
         """Return whether a crash may have zeroed an attachment, which is the only reason to read one."""
         if not stat.S_ISREG(status.st_mode):
             return False
-        with suppress(OSError), (self.tree.root / path).open("rb") as file:
+        with suppress(OSError), (self._tree.root / path).open("rb") as file:
             return file.read(len(_ZEROS)) == _ZEROS
         return False
 
     def _problem(self, path: str, rule: str, message: str) -> Loaded:
-        return Loaded((Problem(self.guard.safe_name(path), 1, rule, self.guard.safe_name(message)),))
+        return Loaded((Problem(self._guard.safe_name(path), 1, rule, self._guard.safe_name(message)),))
 
-    def _date_from_history(self, undated: dict[str, _Undated]) -> None:
+    def _date_from_history(self) -> None:
         """Take `created` from a path's first commit, and `updated` from the first commit of its bytes."""
-        first = first_commits(self.tree.root, {path: pending.blob for path, pending in undated.items()})
-        for path, pending in undated.items():
-            entry, skill = pending.loaded.entry, pending.loaded.skill
-            item = entry or skill
+        first = first_commits(self._tree.root, self._undated_blobs)
+        for path, (signature, digest, loaded) in self._undated.items():
+            item = loaded.entry or loaded.skill
             assert item
-            updated = min(item.updated, first.get(pending.blob, item.updated))
-            created = min(updated, first.get(path, updated))
-            loaded = replace(
-                pending.loaded,
-                entry=replace(entry, created=created, updated=updated) if entry else None,
-                skill=replace(skill, created=created, updated=updated) if skill else None,
-            )
-            self.catalog.put(path, pending.signature, pending.digest, loaded)
+            updated = min(item.updated, first.get(self._undated_blobs[path], item.updated))
+            item = replace(item, created=min(updated, first.get(path, updated)), updated=updated)
+            dated = replace(loaded, entry=item) if isinstance(item, Entry) else replace(loaded, skill=item)
+            self._catalog.put(path, signature, digest, dated)
 
 
 def _signature(status: os.stat_result) -> int:
