@@ -38,7 +38,6 @@ class Home:
         self.forgotten = data / "sessions.forgotten"  # hashes of forgotten conversations
         self.queue = data / "queue"
         self.imported_settings = data / "imported-settings.txt"
-        self.hermes_settings = data / "hermes-memory-config"  # with suffixes, the copies that `install` makes
         self.learning = learning = data / "learning"
         self.learning_usage = learning / "ledger.json"
         self.bookmarks = learning / "bookmarks"  # how far each conversation has been reviewed
@@ -59,6 +58,14 @@ class Home:
     def locate(cls, given: str | os.PathLike[str] | None = None) -> Self:
         chosen = given or os.environ.get("VAULT_MEMORY_HOME")
         return cls(_absolute(chosen) if chosen else from_variable(*AGENT_DIR) / "vault-memory")
+
+    def hermes_copy(self, host: str = "") -> tuple[Path, Path]:
+        """Return `install`'s copy of pi-hermes-memory's settings, and the file that says where it is from.
+
+        Only the second host to be installed has its name in them.
+        """
+        stem = f"hermes-memory-config.{host}" if host else "hermes-memory-config"
+        return self.data / f"{stem}.original.json", self.data / f"{stem}.origin"
 
     def vault(self, name: str = PERSONAL) -> "VaultPaths":
         return VaultPaths(self, name)

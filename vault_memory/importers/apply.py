@@ -11,17 +11,8 @@ from pathlib import Path, PurePosixPath
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.text import READ_AS_WINDOWS_1252, plural
-from vault_memory.importers import already_imported, settings
+from vault_memory.importers import already_imported, items, settings
 from vault_memory.importers.destinations import Destinations
-from vault_memory.importers.items import (
-    EntryItem,
-    FileItem,
-    ImportBatch,
-    RuleItem,
-    SettingItem,
-    SkillItem,
-    VaultItem,
-)
 from vault_memory.importers.matching import FileMatcher
 from vault_memory.importers.notes import NoteWriter
 from vault_memory.importers.report import AlreadyPresentError, Imported, ImportReport, Skipped
@@ -37,7 +28,7 @@ from vault_memory.store.write.transaction import Transaction
 _PATH_ERRORS = (errno.ENAMETOOLONG, errno.EACCES)
 
 
-def apply_import(store: Store, caller: Caller, batch: ImportBatch, *, dry_run: bool) -> ImportReport:
+def apply_import(store: Store, caller: Caller, batch: items.ImportBatch, *, dry_run: bool) -> ImportReport:
     with _destination(store, dry_run) as destination:
         report = destination.write(
             lambda transaction: _ImportRun(destination, transaction, batch).run(caller, dry_run),
@@ -58,30 +49,29 @@ def _destination(store: Store, dry_run: bool) -> Iterator[Store]:
 
 
 class _ImportRun:
-    def __init__(self, store: Store, transaction: Transaction, batch: ImportBatch) -> None:
+    def __init__(self, store: Store, transaction: Transaction, batch: items.ImportBatch) -> None:
         self._store, self._transaction, self._batch = store, transaction, batch
         self._imported: list[Imported] = []
         self._skipped: list[Skipped] = []
         self._projects = projects.known(store)
         self._matched_projects: dict[Project, Project] = {}
-        self._history = already_imported.ImportHistory(transaction, store.vault)
 
-        files: dict[FileItem, Folder] = {}
+        files: dict[items.FileItem, Folder] = {}
         for item in batch.items:
             with suppress(VaultError):  # writing the item raises the same error, which is then reported
-                if isinstance(item, FileItem):
+                if isinstance(item, items.FileItem):
                     project = self._vault_project(item.project).name if item.project else None
                     files[item] = Folder(item.target, project)
         destinations = Destinations(transaction, files)
-        self._matcher = FileMatcher(transaction, store.home, self._history, batch, files)
-        self._items = ItemWriter(transaction, destinations, batch.tool)
-        self._notes = NoteWriter(transaction, destinations, self._history, self._matcher, batch.tool)
+        self._matcher = FileMatcher(transaction, store.vault, batch, files)
+        self._writer = ItemWriter(transaction, destinations, batch.tool)
+        self._notes = NoteWriter(transaction, destinations, self._matcher, batch.tool)
 
     def run(self, caller: Caller, dry_run: bool) -> ImportReport:
         ids: list[str] = []  # of the items that a later import must leave out
         unchanged = 0
         for item in self._store.progress(self._batch.items, "Importing"):
-            if self._was_imported(item):
+            if self._matcher.was_imported(item):
                 unchanged += 1
                 continue
             try:
@@ -119,22 +109,17 @@ class _ImportRun:
         already_imported.record_locally(self._store.vault, origin, self._notes.uncommitted)
         return commit
 
-    def _was_imported(self, item: VaultItem) -> bool:
-        if isinstance(item, FileItem):
-            return item in self._matcher.source_keys and self._matcher.was_imported(item)
-        return self._history.has(item.id)
-
-    def _write(self, item: VaultItem) -> Imported:
-        if isinstance(item, SettingItem):
+    def _write(self, item: items.VaultItem) -> Imported:
+        if isinstance(item, items.SettingItem):
             return settings.write_cap(self._transaction, item)
-        if isinstance(item, RuleItem):
-            return self._items.rule(item)
+        if isinstance(item, items.RuleItem):
+            return self._writer.rule(item)
         project = self._vault_project(item.project) if item.project else None
         name = project.name if project else None
-        if isinstance(item, EntryItem):
-            imported = self._items.entry(item, name)
-        elif isinstance(item, SkillItem):
-            imported = self._items.skill(item, name)
+        if isinstance(item, items.EntryItem):
+            imported = self._writer.entry(item, name)
+        elif isinstance(item, items.SkillItem):
+            imported = self._writer.skill(item, name)
             self._write_companions(item, imported.path)
         else:
             imported = self._notes.write(item, Folder(item.target, name))
@@ -148,10 +133,10 @@ class _ImportRun:
             return imported
         return replace(imported, remark="; ".join(filter(None, (imported.remark, READ_AS_WINDOWS_1252))))
 
-    def _write_companions(self, skill: SkillItem, path: str) -> None:
+    def _write_companions(self, skill: items.SkillItem, path: str) -> None:
         for name, file in skill.companions.items():
             try:
-                self._items.companion(f"{PurePosixPath(path).parent}/{name}", file)
+                self._writer.companion(f"{PurePosixPath(path).parent}/{name}", file)
             except VaultError as error:
                 self._skipped.append(Skipped(f"{PurePosixPath(skill.source).parent}/{name}", str(error)))
 

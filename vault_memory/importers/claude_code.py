@@ -13,7 +13,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import decode
 from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import ImportBatch, NoteItem
+from vault_memory.importers.items import FileItem, ImportBatch
 from vault_memory.importers.markdown import NOTE_SUFFIXES
 from vault_memory.importers.source_folder import SourceFolder
 from vault_memory.store import Store, projects
@@ -76,7 +76,7 @@ def _without_links(index: str, folder: Path) -> str:
     return "\n".join(lines) if any(line.strip() and not line.startswith("#") for line in lines) else ""
 
 
-def _note(source: SourceFolder, path: Path, data: bytes, folder: Path, project: Project | None) -> NoteItem:
+def _note(source: SourceFolder, path: Path, data: bytes, folder: Path, project: Project | None) -> FileItem:
     about_user = False
     with suppress(VaultError):
         # A model wrote this front matter, and as in skills its descriptions hold unquoted colons.
@@ -86,7 +86,7 @@ def _note(source: SourceFolder, path: Path, data: bytes, folder: Path, project: 
         about_user = (kind.value if kind else nested) == "user"
         title = None if document.field("title") else skill_file.description(document)[:1000]
         data = document.edited({"title": title} if title else {})
-    return NoteItem(
+    return FileItem(
         source=SourceFolder(folder.parent.parent, source.batch).label(path),
         owner=source.batch.tool,
         data=data,

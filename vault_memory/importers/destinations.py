@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from vault_memory.base.errors import VaultError
 from vault_memory.git import filters
 from vault_memory.git.file_names import folded
-from vault_memory.importers.items import AttachmentItem, FileItem
+from vault_memory.importers.items import FileItem
 from vault_memory.store.format import layout
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.projects import folder_name
@@ -95,7 +95,7 @@ class Destinations:
         top, *others = file.place
         *folders, name = (_NEVER_ALLOWED.sub("-", unicodedata.normalize("NFC", part)) for part in others)
         place = PurePosixPath(name)
-        suffix = place.suffix if isinstance(file, AttachmentItem) or layout.is_markdown(name) else ".md"
+        suffix = place.suffix if file.attachment or layout.is_markdown(name) else ".md"
         name = _truncated(place.stem.lstrip(".") or "note", suffix)
         return "/".join((folder.path, folder_name(top), *map(_truncated, folders), name))
 

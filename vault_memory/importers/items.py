@@ -37,48 +37,32 @@ class EntryItem:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _SourceFile:
-    """A file that keeps its name. `place` holds the parts of its path below its target's folder."""
+class FileItem:
+    """A note or an attachment, which keeps its name."""
 
     source: str
     owner: str  # tells apart folders of notes that hold the same file
-    place: tuple[str, ...]
+    place: tuple[str, ...]  # the parts of its path below its target's folder
     target: Target
     project: Project | None
     saved: datetime
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class NoteItem(_SourceFile):
-    data: bytes
+    data: bytes = b""  # a note's content
+    attachment: Path | None = None  # read again when written, so that memory does not grow with their number
+    digest: str = ""  # the attachment's SHA-256, in hexadecimal
 
     @cached_property
     def id(self) -> str:
-        return _id("note", None, self.owner, self.source, decode(self.data))
+        kind, content = ("attachment", self.digest) if self.attachment else ("note", decode(self.data))
+        return _id(kind, None, self.owner, self.source, content)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class AttachmentItem(_SourceFile):
-    """Its bytes are read only when it is written, so that memory does not grow with their number."""
-
-    path: Path
-    digest: str  # SHA-256, in hexadecimal
-
-    @cached_property
-    def id(self) -> str:
-        return _id("attachment", None, self.owner, self.source, self.digest)
-
-
-FileItem = NoteItem | AttachmentItem
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SkillItem:
     source: str
     name: str
     data: bytes
     project: Project | None
-    companions: dict[str, Path] = field(default_factory=dict)
+    companions: dict[str, Path]
 
     @property
     def id(self) -> str:
@@ -113,7 +97,7 @@ VaultItem = EntryItem | FileItem | SkillItem | RuleItem | SettingItem
 
 @dataclass
 class ImportBatch:
-    tool: str = ""  # becomes each entry's `source`
+    tool: str  # becomes each entry's `source`
     items: list[VaultItem] = field(default_factory=list)
     local_settings: list[SettingItem] = field(default_factory=list)  # for config.toml, not for the vault
     skipped: list[Skipped] = field(default_factory=list)

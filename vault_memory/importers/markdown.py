@@ -1,7 +1,5 @@
 """Reading any folder of notes and attachments."""
 
-from collections.abc import Callable
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -10,7 +8,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import VaultPaths, expanded
 from vault_memory.base.text import MARKDOWN_SUFFIXES
 from vault_memory.importers import source_folder
-from vault_memory.importers.items import AttachmentItem, FileItem, ImportBatch, NoteItem
+from vault_memory.importers.items import FileItem, ImportBatch
 from vault_memory.importers.source_folder import SourceFolder
 from vault_memory.store.format import layout
 from vault_memory.store.projects import Project
@@ -38,21 +36,18 @@ def read(given: Path, vault: VaultPaths, project: Project | None = None) -> Impo
         data = folder.read(path, limits.ATTACHMENT_BYTES) if is_attachment else folder.read_text(path)
         if data is None:
             continue
-        kind: Callable[..., FileItem] = (
-            partial(AttachmentItem, path=path, digest=sha256(data).hexdigest())
-            if is_attachment
-            else partial(NoteItem, data=data)
+        file = FileItem(
+            source=folder.label(path),
+            owner=owner,
+            place=(root.name, *path.relative_to(root).parts),
+            target="project" if project else "memory",
+            project=project,
+            saved=source_folder.saved(path),
+            data=b"" if is_attachment else data,
+            attachment=path if is_attachment else None,
+            digest=sha256(data).hexdigest() if is_attachment else "",
         )
-        batch.items.append(
-            kind(
-                source=folder.label(path),
-                owner=owner,
-                place=(root.name, *path.relative_to(root).parts),
-                target="project" if project else "memory",
-                project=project,
-                saved=source_folder.saved(path),
-            )
-        )
-    if not any(isinstance(item, NoteItem) for item in batch.items):
+        batch.items.append(file)
+    if not any(isinstance(item, FileItem) and not item.attachment for item in batch.items):
         batch.warnings.append(f"{given if is_note else root} holds no notes that can be read.")
     return batch

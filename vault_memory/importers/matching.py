@@ -8,17 +8,17 @@ import platform
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from vault_memory.base.paths import Home
+from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import legible
 from vault_memory.git import log
 from vault_memory.importers.already_imported import ImportedFile, ImportHistory, ImportOrigin, PastImport
-from vault_memory.importers.items import FileItem, ImportBatch, NoteItem
+from vault_memory.importers.items import FileItem, ImportBatch, VaultItem
 from vault_memory.memory.entries.files import id_from
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store.format import layout
@@ -60,15 +60,15 @@ class FileMatcher:
     def __init__(
         self,
         transaction: Transaction,
-        home: Home,
-        history: ImportHistory,
+        vault: VaultPaths,
         batch: ImportBatch,
         files: Mapping[FileItem, Folder],
     ) -> None:
-        self._transaction, self._history, self._batch, self._files = transaction, history, batch, files
+        self._transaction, self._batch, self._files = transaction, batch, files
+        self.history = history = ImportHistory(transaction, vault)
         self._paths = {key(path): path for path, _ in transaction.tree.walk()}
         self.source_keys = _source_keys(files)
-        name, machine = key(batch.name), key(f"{platform.node()}\0{home.root}")
+        name, machine = key(batch.name), key(f"{platform.node()}\0{vault.home.root}")
         location = key(f"{machine if batch.is_per_machine else ''}\0{batch.location}")
         self.origin = ImportOrigin(name, id_from(name, location), machine, location)
 
@@ -91,22 +91,21 @@ class FileMatcher:
         known = self._by_source.get(self.source_keys[file])
         return known.latest if known else None
 
-    def was_imported(self, file: FileItem) -> bool:
-        """Tell whether this version of a file was imported, even if it was edited or removed since."""
-        known, version = self._by_source.get(self.source_keys[file]), key(file.id)
+    def was_imported(self, item: VaultItem) -> bool:
+        """Tell whether this version of an item was imported, even if it was edited or removed since."""
+        if not isinstance(item, FileItem):
+            return self.history.has(item.id)
+        if item not in self.source_keys:  # its project was refused
+            return False
+        known, version = self._by_source.get(self.source_keys[item]), key(item.id)
         if known is None:
-            return (self._is_known_folder and file.id in self._history.ids) or self._history.was_purged(
-                file.id
-            )
+            return self.history.has(item.id) if self._is_known_folder else self.history.was_purged(item.id)
         if version == known.latest.version:
             return True
         # An older version is a stale copy, unless someone restored it in the folder that had the newer one.
-        past = known.latest_import
-        same_folder = (past.origin.machine, past.origin.location) == (
-            self.origin.machine,
-            self.origin.location,
-        )
-        return version in known.versions and not (same_folder and file.saved >= past.time)
+        past, here = known.latest_import, self.origin
+        same_folder = past.origin.machine == here.machine and past.origin.location == here.location
+        return version in known.versions and not (same_folder and item.saved >= past.time)
 
     def current_path(self, imported: ImportedFile) -> str | None:
         """Return the path that an imported file has in the vault, or None if it was removed."""
@@ -122,7 +121,7 @@ class FileMatcher:
 
     @cached_property
     def _paths_by_id(self) -> dict[str, str]:
-        entries = self._history.entries.values()
+        entries = self.history.entries.values()
         counts = Counter(entry.id for entry in entries)
         return {key(entry.id): entry.path for entry in entries if counts[entry.id] == 1}
 
@@ -143,18 +142,18 @@ class FileMatcher:
         may_be_shared = not machine or (machine != self.origin.machine and not self._batch.is_per_machine)
         if may_be_shared and file.saved >= known.latest_import.time:
             return True
-        return _similarity(file, self._history.entries.get(self.current_path(known.latest) or "")) > 0.5
+        return _similarity(file, self.history.entries.get(self.current_path(known.latest) or "")) > 0.5
 
     def _first_release_imports(self) -> Iterator[PastImport]:
         """Reconstruct imports from the files that they added. The first release wrote only `Id` trailers."""
         root, ending = self._transaction.tree.root, f" from {self._batch.tool}"
-        imports = [c for c in self._history.commits if not c.trailer("Folder") and c.subject.endswith(ending)]
+        imports = [c for c in self.history.commits if not c.trailer("Folder") and c.subject.endswith(ending)]
         if not imports:
             return
         origin = ImportOrigin(self.origin.name, key("without receipts"), "", "")
         by_stem: dict[str, list[FileItem]] = defaultdict(list)
         for file, folder in self._files.items():
-            if isinstance(file, NoteItem):
+            if not file.attachment:
                 names = map(folder_name, (*file.place[:-1], PurePosixPath(file.place[-1]).stem))
                 by_stem["/".join((folder.path, *names))].append(file)
         tops = tuple({f"{folder.path}/{folder_name(file.place[0])}/" for file, folder in self._files.items()})
@@ -173,7 +172,7 @@ class FileMatcher:
     ) -> ImportedFile:
         stem = path.removesuffix(".md")
         plain, _, suffix = stem.rpartition("-")  # the id was added to a name that was taken
-        entry_id, entry = Version(path, data).stated_id or "", self._history.entries.get(path)
+        entry_id, entry = Version(path, data).stated_id or "", self.history.entries.get(path)
         candidates = by_stem.get(plain if suffix in ids else stem, [])
         note = max(candidates, key=lambda file: (file.id == entry_id, _similarity(file, entry)), default=None)
         version = note.id if note and note.id in ids else entry_id
@@ -181,7 +180,7 @@ class FileMatcher:
         return ImportedFile(source, key(version), key(path), content_key(path, data), key(entry_id))
 
 
-def _source_keys(files: Mapping[FileItem, Folder]) -> dict[FileItem, str]:
+def _source_keys(files: Iterable[FileItem]) -> dict[FileItem, str]:
     """Hash each file's source path. Paths that differ only in Unicode form are numbered apart."""
     seen, keys = Counter[str](), {}
     for file in files:
@@ -201,7 +200,7 @@ def _file_histories(imports: list[PastImport]) -> dict[str, _FileHistory]:
 
 def _similarity(file: FileItem, entry: Entry | None) -> float:
     """Return the share of the shorter text's words that the other text has too."""
-    if not (entry and isinstance(file, NoteItem)):
+    if file.attachment or not entry:
         return 0
     words = [set(content_words(text)) for text in (_FRONT_MATTER.sub("", legible(file.data)), entry.text)]
     return len(words[0] & words[1]) / max(1, min(map(len, words)))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def contents(path: Path, limit: int) -> bytes:
 @dataclass(frozen=True)
 class SourceFolder:
     root: Path
-    batch: ImportBatch = field(default_factory=ImportBatch)  # collects the skipped files
+    batch: ImportBatch  # collects the skipped files
 
     def label(self, path: Path) -> str:
         shown = path.relative_to(self.root) if path.is_relative_to(self.root) else path

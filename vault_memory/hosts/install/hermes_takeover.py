@@ -44,14 +44,15 @@ def changes(host: Pi, home: Home) -> list[Change]:
     """The first is a copy of the user's own settings, which a later import reads in place of ours."""
     if not _is_needed(host, home):
         return []
-    stem, draft = home.hermes_settings, Draft()
-    if _origin(stem, draft) not in ("", str(host.directory)) or _origin(Path(f"{stem}.{host.name}"), draft):
-        stem = Path(f"{stem}.{host.name}")  # the other host was installed first
-    copy = Path(f"{stem}.original.json")
-    original = (_origin(stem, draft) and draft.read(copy)) or _original_settings(host)
+    draft = Draft()
+    copy, origin = home.hermes_copy()
+    second_copy, second_origin = home.hermes_copy(host.name)
+    if _origin(origin, draft) not in ("", str(host.directory)) or _origin(second_origin, draft):
+        copy, origin = second_copy, second_origin  # the other host was installed first
+    original = (_origin(origin, draft) and draft.read(copy)) or _original_settings(host)
     return [
         File(copy, decode(original), "a copy of your pi-hermes-memory settings"),
-        File(Path(f"{stem}.origin"), f"{host.directory}\n", "a note of where that copy came from"),
+        File(origin, f"{host.directory}\n", "a note of where that copy came from"),
         *(
             Setting(host.directory / HERMES_CONFIG, (key,), value)
             for key, value in _DISABLING_SETTINGS.items()
@@ -75,8 +76,8 @@ def finish(host: Pi, client: Client, agrees: Callable[[str], bool]) -> Iterator[
         )
 
 
-def _origin(stem: Path, draft: Draft) -> str:
-    return legible(draft.read(Path(f"{stem}.origin")) or b"").strip()
+def _origin(file: Path, draft: Draft) -> str:
+    return legible(draft.read(file) or b"").strip()
 
 
 def _original_settings(host: Pi) -> bytes:

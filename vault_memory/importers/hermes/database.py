@@ -6,7 +6,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from vault_memory.conversations.import_indexed import IndexedConversation
@@ -15,29 +14,22 @@ from vault_memory.importers.hermes.layout import DATABASE
 from vault_memory.importers.source_folder import SourceFolder, is_file
 
 
-@dataclass(frozen=True)
-class DatabaseRow:
+class DatabaseRow(dict[str, str]):
     """A row as text. A column that this version of the table lacks reads as empty."""
 
-    source: str
-    columns: dict[str, object]
-
-    def __getitem__(self, column: str) -> str:
-        value = self.columns.get(column)
-        return (_text(value) if isinstance(value, bytes) else "" if value is None else str(value)).strip()
-
-    def has(self, column: str) -> bool:
-        return column in self.columns
+    def __missing__(self, column: str) -> str:
+        return ""
 
 
-@dataclass(frozen=True)
 class DatabaseCopy:
-    _db: sqlite3.Connection
-    _source: SourceFolder
-    _original: Path
+    def __init__(self, db: sqlite3.Connection, source: SourceFolder, original: Path) -> None:
+        db.row_factory, db.text_factory = sqlite3.Row, bytes
+        self._db, self._source, self._original = db, source, original
 
-    def memories(self) -> Iterator[DatabaseRow]:
-        return self._rows("memories")
+    def memories(self) -> Iterator[tuple[str, DatabaseRow]]:
+        """Yield each row of entries, after the words that say where it is."""
+        for row in self._rows("memories"):
+            yield f"{self._source.label(self._original)}, row {row['id']} of memories", row
 
     def conversations(self) -> Iterator[IndexedConversation]:
         """Yield every indexed conversation, with its transcript if that still exists."""
@@ -55,14 +47,13 @@ class DatabaseCopy:
             rows = [row for rowid in rowids for row in self._rows("messages", "*", int(rowid))]
             messages = sorted(filter(None, map(_message, rows)), key=lambda message: message.timestamp)
             if messages:
-                fields = sessions.get(session, DatabaseRow("", {}))
+                fields = sessions.get(session, DatabaseRow())
                 started = timestamp_in({"timestamp": fields["started_at"]}) or messages[0].timestamp
                 header = Header("pi", session, fields["cwd"] or fields["project"], started, forked=False)
                 yield IndexedConversation(header, messages, transcripts.get(session))
 
     def _rows(self, table: str, columns: str = "*", rowid: int | None = None) -> Iterator[DatabaseRow]:
         """Yield as many rows as can be read, so that damage in one place does not lose the rest."""
-        label = self._source.label(self._original)
         try:
             if rowid is not None:
                 rows = self._db.execute(f"SELECT {columns} FROM {table} WHERE rowid = ?", (rowid,))
@@ -71,7 +62,7 @@ class DatabaseCopy:
             else:
                 return
             for row in map(dict, rows):
-                yield DatabaseRow(f"{label}, row {row.get('id')} of {table}", row)
+                yield DatabaseRow({column: _text(value) for column, value in row.items()})
         except sqlite3.Error as error:
             self._source.skip(self._original, f"some or all of it cannot be read: {error}")
 
@@ -90,7 +81,6 @@ def copies(source: SourceFolder, roots: Iterable[Path]) -> Iterator[list[Databas
                 source.skip(original, f"it cannot be copied: {error.strerror}")
                 continue
             db = stack.enter_context(closing(sqlite3.connect(copy)))
-            db.row_factory, db.text_factory = sqlite3.Row, _text
             databases.append(DatabaseCopy(db, source, original))
         yield databases
 
@@ -101,5 +91,7 @@ def _message(row: DatabaseRow) -> Message | None:
     return message_in({"type": "message", "id": row["id"], "timestamp": row["timestamp"], "message": message})
 
 
-def _text(data: bytes) -> str:
-    return data.decode(errors="replace")
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace").strip()
+    return "" if value is None else str(value)

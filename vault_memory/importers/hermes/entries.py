@@ -86,7 +86,7 @@ class EntryCollector:
                 self._batch.skip(item.source, f"it repeats {earlier.source}")
             self._add(item, dated=bool(entry.created or entry.last))
 
-    def add_row(self, row: DatabaseRow) -> None:
+    def add_row(self, where: str, row: DatabaseRow) -> None:
         entry = parse(plain_newlines(row["content"]).strip())
         entry = replace(
             entry,
@@ -96,10 +96,10 @@ class EntryCollector:
         project = project_named(row["project"]) if row["project"] and row["target"] != "user" else None
         targets: dict[str, Target] = {"user": "user", "failure": "failure"}
         target = targets.get(row["target"], "project" if project else "memory")
-        item = _item(row.source, entry, target, project, now())
+        item = _item(where, entry, target, project, now())
 
         # Multi-line failures lose their project in the table, and old tables have none for any row.
-        lost = "failure" if target == "failure" else None if row.has("project") else "project"
+        lost = "failure" if target == "failure" else None if "project" in row else "project"
         if not item.project and (lost, canonical(item.text)) in self._in_projects:
             return
         if item.id in self._undated or item.id not in self.by_id:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from vault_memory.base.text import json_value
 from vault_memory.config.hosts.pi import Pi, Selesai
 from vault_memory.config.settings import Config
 from vault_memory.importers import source_folder
+from vault_memory.importers.items import ImportBatch
 from vault_memory.importers.source_folder import SourceFolder, is_file, is_folder
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Target
@@ -25,18 +26,19 @@ HERMES_CONFIG = "hermes-memory-config.json"
 STANDING = "STANDING.md"
 DATABASE = "sessions.db"
 
-_MEMORY = "MEMORY.md"
-_ENTRY_FILES: dict[str, Target] = {_MEMORY: "memory", "USER.md": "user", "failures.md": "failure"}
+_MEMORY, _FAILURES = "MEMORY.md", "failures.md"
+_ENTRY_FILES: dict[str, Target] = {_MEMORY: "memory", "USER.md": "user", _FAILURES: "failure"}
 _GLOBAL_FILES = (*_ENTRY_FILES, STANDING, DATABASE)
 _DEFAULTS = Config()
 _OLD_GLOBAL_ROOT = "memory"
 _HOST_FOLDERS = ("skills", "sessions", "extensions", "prompts", "themes", "agents", "bin", "npm", "git")
 _BOOKKEEPING = re.compile(r"\Asessions\.db[.-]|lock|migrat", re.IGNORECASE)
+_NOT_READ = "pi-hermes-memory does not read it. `import markdown` takes other notes"
 
 
 def holds_hermes_data(directory: Path, home: Home) -> bool:
     """Tell whether `import hermes` would find anything here, from a few listings."""
-    return HermesLayout.of(directory, home).holds_data()
+    return HermesLayout(directory, home).holds_data()
 
 
 def directories_with_data(home: Home) -> list[Path]:
@@ -46,17 +48,22 @@ def directories_with_data(home: Home) -> list[Path]:
 
 def hermes_skill_folders(directory: Path, home: Home) -> list[Path]:
     """Return the folders from which pi-hermes-memory gives its host skills."""
-    layout, source = HermesLayout.of(directory, home), SourceFolder(directory)
-    roots = (*layout.global_roots, *(folder for folder, _ in layout.project_folders(source)))
-    return [root / "skills" for root in roots if root != directory and source.children(root / "skills")]
+    layout = HermesLayout(directory, home)
+    roots = (root for root in (*layout.global_roots, *layout.project_folders) if root != directory)
+    return [root / "skills" for root in roots if layout.source.children(root / "skills")]
 
 
-@dataclass(frozen=True)
 class HermesLayout:
-    agent: Path
-    config: dict[str, Any] | None  # None when the file is broken
-    global_roots: tuple[Path, ...]  # the current one first
-    project_roots: tuple[Path, ...]
+    def __init__(self, agent: Path, home: Home) -> None:
+        self.source = SourceFolder(agent, ImportBatch("pi-hermes-memory"))
+        self.config = _config(agent, home)  # None when the file is broken
+        ours = Store(home).config
+        # Changing either setting leaves the old folder behind with what it held, so all are read.
+        roots = (*self._folders("memoryDir", ours.memory_dir, _DEFAULTS.memory_dir), agent / _OLD_GLOBAL_ROOT)
+        projects = self._folders("projectsMemoryDir", ours.projects_memory_dir, _DEFAULTS.projects_memory_dir)
+        # The current root comes first.
+        self.global_roots = _existing(*roots) or ((agent,) if _has_any(agent, *_ENTRY_FILES) else ())
+        self._project_roots = _existing(*projects)
 
     @classmethod
     def locate(cls, directory: Path | None, home: Home) -> Self:
@@ -65,65 +72,54 @@ class HermesLayout:
         for candidate in (*candidates, *(named / "agent" for named in candidates)):
             # People name the folder in which they saw MEMORY.md, whose projects lie beside it.
             inside = candidate.name in (_DEFAULTS.memory_dir, _DEFAULTS.projects_memory_dir)
-            if (layout := cls.of(candidate.parent if inside else candidate, home)).holds_data():
+            if (layout := cls(candidate.parent if inside else candidate, home)).holds_data():
                 return layout
         raise VaultError(
             f"There is no pi-hermes-memory data in {' or '.join(map(str, candidates))}. "
             f"Name the directory that holds {_DEFAULTS.memory_dir}/ and {_DEFAULTS.projects_memory_dir}/."
         )
 
-    @classmethod
-    def of(cls, agent: Path, home: Home) -> Self:
-        theirs, ours = _config(agent, home), Store(home).config
-
-        def folders(key: str, *defaults: str) -> Iterator[Path]:
-            given = (theirs or {}).get(key)
-            for name in (given.strip(), *defaults) if isinstance(given, str) and given.strip() else defaults:
-                path = agent / expanded(name)
-                # If the directory was copied from another machine, an absolute path means a folder in it.
-                yield path if is_folder(path) else agent / path.name
-
-        # Changing either setting leaves the old folder behind with what it held, so all are read.
-        roots = (*folders("memoryDir", ours.memory_dir, _DEFAULTS.memory_dir), agent / _OLD_GLOBAL_ROOT)
-        projects = folders("projectsMemoryDir", ours.projects_memory_dir, _DEFAULTS.projects_memory_dir)
-        global_roots = _existing(*roots) or ((agent,) if _has_any(agent, *_ENTRY_FILES) else ())
-        return cls(agent, theirs, global_roots, _existing(*projects))
-
     def holds_data(self) -> bool:
-        source = SourceFolder(self.agent)
-        return any(
-            _has_any(root, *_GLOBAL_FILES) or source.children(root / "skills") for root in self.global_roots
-        ) or any(source.children(folder) for folder, _ in self.project_folders(source))
+        places = (*(root / "skills" for root in self.global_roots), *self.project_folders)
+        has_files = any(_has_any(root, *_GLOBAL_FILES) for root in self.global_roots)
+        return has_files or any(map(self.source.children, places))
 
-    def project_folders(self, source: SourceFolder) -> Iterator[tuple[Path, Project]]:
-        current = [path for root in self.project_roots for path in source.children(root) if is_folder(path)]
+    @cached_property
+    def project_folders(self) -> dict[Path, Project]:
+        children = self.source.children
+        current = [path for root in self._project_roots for path in children(root) if is_folder(path)]
         older = [
             path
-            for path in source.children(self.agent)
+            for path in children(self.source.root)
             if path.name not in _HOST_FOLDERS and not is_editor_junk(path.name) and _has_any(path, _MEMORY)
         ]
-        for path in dict.fromkeys((*current, *older)):
-            if path not in self.global_roots and not path.name.startswith(".tmp-"):
-                yield path, project_named(path.name)
+        paths = (path for path in (*current, *older) if path not in self.global_roots)
+        return {path: project_named(path.name) for path in paths if not path.name.startswith(".tmp-")}
 
-    def entry_files(self, source: SourceFolder) -> Iterator[tuple[Path, Target, Project | None]]:
+    def entry_files(self) -> Iterator[tuple[Path, Target, Project | None]]:
         for root in self.global_roots:
             yield from ((root / name, target, None) for name, target in _ENTRY_FILES.items())
-        for folder, project in self.project_folders(source):
+        for folder, project in self.project_folders.items():
             yield folder / _MEMORY, "project", project
-            yield folder / "failures.md", "failure", project
+            yield folder / _FAILURES, "failure", project
 
-    def report_unread_files(self, source: SourceFolder) -> None:
+    def report_unread_files(self) -> None:
         """Report the files that pi-hermes-memory did not read either, in case a person put them there."""
-        expected = dict.fromkeys(set(self.global_roots) - {self.agent}, _GLOBAL_FILES)
-        expected |= {folder: (_MEMORY, "failures.md") for folder, _ in self.project_folders(source)}
+        expected = dict.fromkeys(set(self.global_roots) - {self.source.root}, _GLOBAL_FILES)
+        expected |= dict.fromkeys(self.project_folders, (_MEMORY, _FAILURES))
         for folder, names in sorted(expected.items()):
-            for path in source.children(folder):
-                known = path.name in (*names, "skills") or path in self.project_roots
+            for path in self.source.children(folder):
+                known = path.name in (*names, "skills") or path in self._project_roots
                 if not (known or is_editor_junk(path.name) or _BOOKKEEPING.search(path.name)):
-                    source.skip(
-                        path, "pi-hermes-memory does not read it. `import markdown` takes other notes"
-                    )
+                    self.source.skip(path, _NOT_READ)
+
+    def _folders(self, key: str, *defaults: str) -> Iterator[Path]:
+        """Yield the folder that one of its settings names, and then the default folders."""
+        agent, given = self.source.root, (self.config or {}).get(key)
+        for name in (given.strip(), *defaults) if isinstance(given, str) and given.strip() else defaults:
+            path = agent / expanded(name)
+            # If the directory was copied from another machine, an absolute path means a folder in it.
+            yield path if is_folder(path) else agent / path.name
 
 
 def project_named(name: str) -> Project:
@@ -139,10 +135,11 @@ def _config(agent: Path, home: Home) -> dict[str, Any] | None:
     """Return the user's settings. `install` rewrites their file, so read the copy that it made, if any."""
     path = agent / HERMES_CONFIG
     with suppress(OSError, ValueError):
-        for record in home.data.glob(f"{home.hermes_settings.name}*.origin"):  # one for each host
-            origin, original = Path(records.read_text(record).strip()), record.with_suffix(".original.json")
-            if is_file(original) and origin.resolve() in (agent.resolve(), path.resolve()):
-                path = original
+        places = agent.resolve(), path.resolve()
+        for copy, origin in map(home.hermes_copy, ("", Selesai.name, Pi.name)):
+            named = records.read_text(origin).strip()
+            if named and is_file(copy) and Path(named).resolve() in places:
+                path = copy
     try:
         table = json_value(records.read_text(path).strip() or "{}") if is_file(path) else {}
     except OSError:

@@ -9,13 +9,16 @@ from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.config.settings import CAP_KEYS, setting_named
-from vault_memory.importers.hermes import database, skills
+from vault_memory.importers.hermes import database
 from vault_memory.importers.hermes.database import DatabaseCopy
 from vault_memory.importers.hermes.entries import EntryCollector
 from vault_memory.importers.hermes.layout import HERMES_CONFIG, STANDING, HermesLayout, directories_with_data
-from vault_memory.importers.items import ImportBatch, RuleItem, SettingItem
-from vault_memory.importers.source_folder import SourceFolder
-from vault_memory.store.format import standing_file
+from vault_memory.importers.items import ImportBatch, RuleItem, SettingItem, SkillItem
+from vault_memory.importers.source_folder import SourceFolder, is_file, is_folder
+from vault_memory.store.format import skill_file, standing_file
+from vault_memory.store.format.layout import is_markdown
+from vault_memory.store.projects import Project
+from vault_memory.store.worktree import is_editor_junk
 
 # Its settings have the same names here. An imported folder must not be able to set any of our other keys,
 # since some of them name commands and endpoints.
@@ -33,13 +36,13 @@ _INHERITED_SETTINGS = """
 @contextmanager
 def open_directory(directory: Path | None, home: Home) -> Iterator[tuple[ImportBatch, list[DatabaseCopy]]]:
     """Yield the batch, and open copies of the databases, which also hold conversations."""
-    layout, batch = HermesLayout.locate(directory, home), ImportBatch("pi-hermes-memory")
-    source = SourceFolder(layout.agent, batch)
+    layout = HermesLayout.locate(directory, home)
+    source, batch = layout.source, layout.source.batch
     if directory is None:
         batch.warnings += (
             f"{other} holds memories too. Import them with `vault-memory import hermes {other}`."
             for other in directories_with_data(home)
-            if other != layout.agent
+            if other != source.root
         )
     if layout.config is None:
         batch.skip(HERMES_CONFIG, "it is not a JSON object, so the defaults applied")
@@ -48,26 +51,59 @@ def open_directory(directory: Path | None, home: Home) -> Iterator[tuple[ImportB
 
     with database.copies(source, layout.global_roots) as databases:
         collector = EntryCollector(source)
-        for path, target, project in layout.entry_files(source):
+        for path, target, project in layout.entry_files():
             if (data := source.read(path, limits.SCAN_BYTES)) is not None:
                 collector.add_file(path, data, target, project)
         for copy in databases:
-            for row in copy.memories():
-                collector.add_row(row)
+            for where, row in copy.memories():
+                collector.add_row(where, row)
         batch.items += collector.by_id.values()
         for root in layout.global_roots:
             batch.items += _rules(source, root / STANDING)
-            batch.items += skills.read(source, root / "skills", None)
-        for folder, project in layout.project_folders(source):
-            batch.items += skills.read(source, folder / "skills", project)
+            batch.items += _skills(source, root / "skills", None)
+        for folder, project in layout.project_folders.items():
+            batch.items += _skills(source, folder / "skills", project)
         batch.items += (setting for setting in settings if setting.key in CAP_KEYS)
-        layout.report_unread_files(source)
+        layout.report_unread_files()
         yield batch, databases
 
 
 def _rules(source: SourceFolder, path: Path) -> Iterator[RuleItem]:
     for line, rule in standing_file.located(source.read_text(path)):
         yield RuleItem(f"{source.label(path)}:{line + 1}", rule)
+
+
+def _skills(source: SourceFolder, top: Path, project: Project | None) -> Iterator[SkillItem]:
+    for path, name, others in _skill_files(source, top):
+        if (data := source.read_text(path)) is not None:
+            companions = {other.relative_to(path.parent).as_posix(): other for other in others}
+            yield SkillItem(source.label(path), name, data, project, companions)
+
+
+def _skill_files(source: SourceFolder, top: Path) -> Iterator[tuple[Path, str, list[Path]]]:
+    """Yield each skill's main file, name and companions. Skills may nest, and older ones are single files.
+
+    Folders come first, so that a skill keeps its name when its older single file is still there.
+    """
+    folders = [top]
+    single_files: list[Path] = []
+    seen: set[Path] = set()
+    for folder in folders:
+        if not is_folder(folder) or folder.resolve() in seen:  # people link skills in, and links can loop
+            continue
+        seen.add(folder.resolve())
+        children = [path for path in source.children(folder) if not is_editor_junk(path.name)]
+        main = next((path for path in children if path.name.upper() == skill_file.FILE.upper()), None)
+        if main and folder != top:
+            yield main, folder.name, [path for path in source.files(folder) if path != main]
+        else:
+            folders += filter(is_folder, children)
+            single_files += (path for path in children if not is_folder(path))
+    for path in single_files:
+        if is_file(path) and is_markdown(path.name) and path.stem.lower() != "readme":
+            yield path, path.stem, []
+        else:
+            source.skip(path, "it is not a skill or part of one")
 
 
 def _settings(table: Mapping[str, Any], batch: ImportBatch) -> Iterator[SettingItem]:
