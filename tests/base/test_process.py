@@ -56,9 +56,8 @@ def test_on_windows_the_children_are_found_without_a_process_group(windows):
 
 
 def test_a_supervised_command_ends_when_its_parent_is_killed():
-    script = (
-        f"from vault_memory.base import process\nwith process.supervised({FAMILY}) as child: child.wait()"
-    )
+    start = f"process.supervised({FAMILY}, stdout=None)"
+    script = f"from vault_memory.base import process\nwith {start} as child: child.wait()"
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         grandchild = int(parent.stdout.readline())
         parent.kill()

@@ -32,10 +32,7 @@ def run(task: Task, vault: VaultPaths) -> None:
 
     A long-lived process uses this for work that takes memory which Python never gives back.
     """
-    from subprocess import DEVNULL
-
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
-    with suppress(OSError), process.supervised(_command(task, vault), **streams) as child:
+    with suppress(OSError), process.supervised(_command(task, vault)) as child:
         child.wait()
 
 

@@ -105,7 +105,7 @@ def _installation_is_gone() -> bool:
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """Return " Did you mean X?" for a near miss, and otherwise an empty string."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # only a mistake pays for this import
 
     by_lower_case = {choice.lower(): choice for choice in choices}
     close = get_close_matches(typed[:100].lower(), by_lower_case, n=1)

@@ -89,12 +89,10 @@ def inheriting(*descriptors: int | None) -> dict[str, Any]:
 
 
 def spawn_detached(command: Sequence[str], **options: Any) -> None:
-    """Start a process that outlives this one. Its standard streams default to the null device."""
-    from subprocess import DEVNULL, Popen
+    """Start a process that outlives this one. Here and below, streams default to the null device."""
     from threading import Thread
 
-    streams: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), DEVNULL)
-    child = Popen(command, **streams | options, **_own_session())
+    child = _start(command, **options, **_own_session())
     Thread(target=child.wait, daemon=True).start()  # or a server would collect zombies
 
 
@@ -126,9 +124,9 @@ def without_terminal(command: Sequence[str], **options: Any) -> Iterator[Popen[b
     It gets a second to remove its lock files before it is killed.
     """
     import signal
-    from subprocess import Popen, TimeoutExpired
+    from subprocess import TimeoutExpired
 
-    child = Popen(command, **options, **_own_session())
+    child = _start(command, **options, **_own_session())
     try:
         yield child
     finally:
@@ -149,16 +147,22 @@ def supervised(command: Sequence[str], **options: Any) -> Iterator[Popen[bytes]]
     Except on Windows, that also happens if this process is killed: the leader of the command's process
     group waits for our end of a pipe to close.
     """
-    from subprocess import DEVNULL, PIPE, Popen
+    from subprocess import PIPE
 
     watchdog = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
-    leader = None if WINDOWS else Popen(watchdog, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, process_group=0)
+    leader = None if WINDOWS else _start(watchdog, stdin=PIPE, process_group=0)
     with leader or nullcontext():
-        child = Popen(command, process_group=leader.pid if leader else None, **options)
+        child = _start(command, process_group=leader.pid if leader else None, **options)
         try:
             yield child
         finally:
             _kill_tree(child)
+
+
+def _start(command: Sequence[str], **options: Any) -> Popen[bytes]:
+    from subprocess import DEVNULL, Popen
+
+    return Popen(command, **{"stdin": DEVNULL, "stdout": DEVNULL, "stderr": DEVNULL, **options})
 
 
 def _own_session() -> dict[str, Any]:
@@ -184,14 +188,18 @@ def lower_priority() -> None:
         os.nice(10)
 
 
+def which(program: str) -> str | None:
+    """`shutil.which`, for the modules that the host hook imports."""
+    import shutil
+
+    return shutil.which(program)
+
+
 def posix_tool(name: str) -> str:
     """Return the program to run for a tool such as `sh`. On Windows it comes with git, but is not on PATH."""
     if not WINDOWS:
         return name
-    from shutil import which
-
-    git = which("git")
-    candidates = (folder / "usr" / "bin" / f"{name}.exe" for folder in Path(git or "").parents)
+    candidates = (folder / "usr" / "bin" / f"{name}.exe" for folder in Path(which("git") or "").parents)
     return next((str(tool) for tool in candidates if tool.is_file()), name)
 
 
@@ -211,8 +219,6 @@ def split_words(text: str) -> list[str]:
 
 def split_command(text: str) -> list[str]:
     """Split a configured command, such as $EDITOR. It may be one unquoted path with spaces in it."""
-    from shutil import which
-
     return [text] if which(os.path.expanduser(text)) else split_words(text)  # noqa: PTH111
 
 

@@ -1,6 +1,6 @@
 """Turning bytes into text, and keeping text harmless wherever it is shown.
 
-The git hooks import this module, so it imports little.
+The git hook imports this module, so `json` and `charset_normalizer` are imported where they are used.
 """
 
 import codecs

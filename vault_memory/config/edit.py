@@ -13,6 +13,8 @@ from vault_memory.base.text import decode
 from vault_memory.config.file import normalised
 from vault_memory.config.settings import SettingSpec
 
+Table = MutableMapping[str, Any]
+
 
 def set_value(path: Path, setting: SettingSpec, typed: str) -> None:
     """Store what a person typed, which may be bare text or a TOML list."""
@@ -50,9 +52,6 @@ def _read(path: Path) -> tomlkit.TOMLDocument:
         raise VaultError(
             f"{path} is not valid TOML: {error}. Fix it with `vault-memory config edit`."
         ) from error
-
-
-Table = MutableMapping[str, Any]
 
 
 def find(table: Table, wanted: str, prefix: str = "") -> tuple[Table, str] | None:

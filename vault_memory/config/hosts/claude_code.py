@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from vault_memory.base.process import which
 from vault_memory.config.hosts.profile import HookProfile
 
 if TYPE_CHECKING:
@@ -36,8 +37,6 @@ class ClaudeCode(HookProfile):
         return transcript is None or transcript.suffix == ".jsonl"
 
     def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
-        import shutil
-
-        program = shutil.which("claude") or os.environ.get("CLAUDE_CODE_EXECPATH") or "claude"
+        program = which("claude") or os.environ.get("CLAUDE_CODE_EXECPATH") or "claude"
         isolation = ("--tools", "", "--strict-mcp-config", "--settings", '{"disableAllHooks":true}')
         return program, "-p", "--no-session-persistence", *isolation, *self.model_option(config)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_memory.base.process import which
 from vault_memory.base.text import legible
 from vault_memory.config.hosts.profile import HookProfile
 
@@ -44,12 +45,10 @@ class Codex(HookProfile):
         return transcript is not None and transcript.name.startswith("rollout-")
 
     def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
-        import shutil
-
         overrides = [*(f"features.{name}=false" for name in _TOOL_FEATURES), 'web_search="disabled"']
         with suppress(OSError, ValueError):
             servers = tomllib.loads(legible(self.settings.read_bytes())).get("mcp_servers", ())
             overrides += (f"mcp_servers.{name}.enabled=false" for name in servers)
         isolation = ["--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
         isolation += (word for override in overrides for word in ("-c", override))
-        return shutil.which("codex") or "codex", "exec", *isolation, *self.model_option(config), "-"
+        return which("codex") or "codex", "exec", *isolation, *self.model_option(config), "-"

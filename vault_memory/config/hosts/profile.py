@@ -1,7 +1,6 @@
 """What a host's profile states.
 
-The prompt hook imports every profile, so they are plain classes (dataclasses would add 10 ms), and
-they import what only `print_mode` needs inside that method (shutil would add 3 ms).
+The prompt hook imports every profile, so they are plain classes: dataclasses would add 10 ms.
 """
 
 from __future__ import annotations
