@@ -44,8 +44,6 @@ class Home:
         self.counters = learning / "counters"  # each conversation's turns since its last review
         self.worker_lock = learning / "worker.lock"
         self.model_lock = learning / "model.lock"
-        # The JSON files, and folders of them, that may quote text. A purge redacts these.
-        self.redactable = (self.learning_usage, self.bookmarks, self.counters)
 
         self.state = state = root / "state"  # safe to delete
         self.log = state / "background.log"
@@ -69,6 +67,11 @@ class Home:
 
     def vault(self, name: str = PERSONAL) -> "VaultPaths":
         return VaultPaths(self, name)
+
+    @property
+    def redactable(self) -> list[Path]:
+        """The JSON files, and folders of them, that may quote text. A purge redacts these."""
+        return [self.learning_usage, self.bookmarks, self.counters, *self.data.glob("*.original.json")]
 
 
 class VaultPaths:

@@ -81,6 +81,25 @@ class Archive:
         """Return how many conversations and messages can be searched, without indexing anything."""
         return self.using(listing.counts) if self.path.exists() else (0, 0)
 
+    def count_in_projects(self, names: Iterable[str]) -> int:
+        """Count the stored conversations of these projects, without indexing anything."""
+        labels = set(map(project_label, names))
+        stored = schema.using(self.path, writer.conversations) if labels and self.path.exists() else []
+        return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in stored)
+
+    def count_redacted(self, clean: Callable[[str], str]) -> int:
+        """Count the stored conversations that `redact` would change."""
+        messages = (
+            schema.using(self.path, partial(forget.redactions, clean=clean)) if self.path.exists() else ()
+        )
+        return len({number // schema.STRIDE for number in messages})
+
+    def redact(self, clean: Callable[[str], str]) -> list[str]:
+        """Pass every stored message through `clean`, and return warnings."""
+        if not self.path.exists():
+            return []
+        return schema.using(self.path, partial(forget.redact, clean=clean)) + self.warnings()
+
     def check(self) -> None:
         """Read the whole database, so that any corruption is found and repaired."""
         if self.path.exists():

@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from vault_memory.base import limits
 from vault_memory.base.errors import VaultError
-from vault_memory.base.files import replace_file
+from vault_memory.base.files import flush, remove, replace_file
 from vault_memory.base.paths import RepositoryState, expanded
-from vault_memory.base.text import NotTextError, decode
+from vault_memory.base.text import NotTextError, decode, legible
 from vault_memory.git.direct import git_dir
 from vault_memory.git.project_identity import Checkout, checkout_at, normalised
 from vault_memory.scanner import redact
@@ -113,6 +114,14 @@ def record(transaction: "Transaction", project: Project) -> None:
     document = tomlkit.parse(decode(data) if data else "# How a working directory finds this project.\n")
     document.update({key: value for key, value in wanted.items() if value})
     transaction.write(path, document.as_string().encode())
+
+
+def forget_checkouts(state: RepositoryState, is_purged: Callable[[str], bool]) -> None:
+    """Durably delete the record of each checkout whose project's name `is_purged` selects."""
+    for file in state.checkouts.glob("*"):
+        if is_purged(legible(file.read_bytes()).partition(" ")[2]):
+            remove(file)
+    flush([state.checkouts])
 
 
 def folder_name(name: str) -> str:

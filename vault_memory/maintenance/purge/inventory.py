@@ -1,5 +1,6 @@
 """Every version of every file that this machine's vault holds."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,8 +18,11 @@ from vault_memory.scanner.contents import blocks_of
 from vault_memory.scanner.tombstones import lasting_identity
 from vault_memory.store.format import fields, layout
 from vault_memory.store.format.document import Document
-from vault_memory.store.format.identity import apparent_id
 from vault_memory.store.write import hand_edits, kept
+
+# This finds the id of a file that does not parse. It must not change, since every clone must erase the same
+# files. Unlike `identity.apparent_id` it is case-sensitive: here a wrong match would destroy a file.
+_ID_LINE = re.compile(r"""^id: *["']?([^\s"']+)""", re.MULTILINE)
 
 
 class EntryKeys(NamedTuple):
@@ -65,7 +69,8 @@ class StoredVersion:
         data = self.head()
         identity, document = lasting_identity(legible(data)), Document.try_parse(data)
         if not document:
-            return EntryKeys(apparent_id(data), identity)
+            found = _ID_LINE.search(legible(data))
+            return EntryKeys(found[1] if found else None, identity)
         body = canonical(document.body)
         text_hash = sha256(body.encode(errors="surrogatepass")).digest() if body else b""
         conflict_of, session = fields.CONFLICT_OF.value(document), fields.SESSION.value(document)

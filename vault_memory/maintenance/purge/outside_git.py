@@ -1,7 +1,7 @@
 """Erasing what lies outside the vault: stored conversations, queued jobs and the records of learning."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,8 +9,6 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import flush, remove, replace_file
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
-from vault_memory.conversations.database import forget, schema, writer
-from vault_memory.conversations.privacy import project_label
 from vault_memory.maintenance.purge.plan import PurgePlan
 from vault_memory.maintenance.purge.rules import id_of
 from vault_memory.store import Store
@@ -27,35 +25,26 @@ def erase(store: Store, plan: PurgePlan) -> list[str]:
         try:
             warnings += archive.forget(project=project).warnings
         except VaultError:
-            if _conversations(store, [project]):  # otherwise it only says that there were none
+            if archive.count_in_projects([project]):  # otherwise it only says that there were none
                 raise
-    if plan.rules.has_secrets and index_transcripts(store):
-        warnings += schema.using(archive.path, lambda db: forget.redact(db, plan.rules.redactor.text))
-        warnings += archive.warnings()
+    if plan.rules.has_secrets:
+        _index_transcripts(store)
+        warnings += archive.redact(plan.rules.redactor.text)
     return warnings
 
 
-def index_transcripts(store: Store) -> bool:
-    """Index the transcripts, or a later search would add their secrets. Return whether an index exists."""
-    archive, config = Archive(store), store.config
-    if config.indexes_conversations and not config.unreadable:
-        archive.index()
-    return archive.path.exists()
+def count_conversations(store: Store, plan: PurgePlan) -> int:
+    """Count the conversations that would be forgotten or redacted."""
+    if not plan.rules.has_secrets:
+        return Archive(store).count_in_projects(plan.projects)
+    _index_transcripts(store)
+    return Archive(store).count_redacted(plan.rules.redactor.text)
 
 
-def count(store: Store, plan: PurgePlan) -> int:
-    """Count the stored conversations that would be forgotten or redacted."""
-    path = Archive(store).path
-    if plan.rules.has_secrets and path.exists():
-        messages = schema.using(path, lambda db: forget.redactions(db, plan.rules.redactor.text))
-        return len({number // schema.STRIDE for number in messages})
-    return _conversations(store, plan.projects)
-
-
-def _conversations(store: Store, projects: Collection[str]) -> int:
-    path, labels = Archive(store).path, set(map(project_label, projects))
-    known = schema.using(path, writer.conversations) if labels and path.exists() else []
-    return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in known)
+def _index_transcripts(store: Store) -> None:
+    """Index the transcripts now, or a later search would add their secrets."""
+    if store.config.indexes_conversations and not store.config.unreadable:
+        Archive(store).index()
 
 
 def _drop_jobs(home: Home, plan: PurgePlan) -> None:

@@ -28,9 +28,7 @@ class Preview:
 
 def preview_purge(store: Store, inventory: Inventory, tombstone: Tombstone, quoting: list[str]) -> Preview:
     plan, guard = plan_purge(inventory, [tombstone]), store.guard
-    if plan.rules.has_secrets:
-        outside_git.index_transcripts(store)
-    conversations = outside_git.count(store, plan)
+    conversations = outside_git.count_conversations(store, plan)
     binary = {v.path for v in inventory.everything if v.blob in plan.rules.redactor.binary}
     warnings = [
         f"{guard.safe_name(folder)} is a git repository of its own, and was not searched."

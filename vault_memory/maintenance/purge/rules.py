@@ -50,6 +50,10 @@ class PurgeRules:
             self.erases(version) or self.redactor.changes(version) or self.path(version.path) != version.path
         )
 
+    def changes_project(self, name: str) -> bool:
+        """Return whether a project is to be erased or renamed."""
+        return self.marks("project", name) or self.path(name) != name
+
     def path(self, path: str) -> str:
         if not self.has_secrets:
             return path
