@@ -16,6 +16,13 @@ def user_home(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def coverage_of_commands(request, monkeypatch):
+    """Measure only the processes that the shell's tests start. Measuring all would add half to CI's time."""
+    if not request.node.nodeid.startswith("tests/cli/"):
+        monkeypatch.delenv("COVERAGE_PROCESS_START", raising=False)
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     """The home of vault-memory for this test, and for every process that it starts."""
