@@ -19,4 +19,4 @@ def test_a_check_that_crashes_is_a_problem_and_the_others_still_run():
     checks = doctor.run([("first", crashing), ("second", lambda: iter([("ok", "fine")]))])
     assert [check.state for check in checks] == ["ok", "problem", "ok"]
     assert made_up_token() not in checks[1].detail
-    assert response(doctor.Diagnosis(checks))["error"] == "1 problem left for you to fix."
+    assert response(doctor.Diagnosis.of(checks))["error"] == "1 problem left for you to fix."

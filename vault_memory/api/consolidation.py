@@ -4,43 +4,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vault_memory.api.client import Client
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.entries import EntryFilter
+from vault_memory.api.serialize import Json, failure, to_json
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.consolidation import run
 from vault_memory.learning.model import Route
 from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.proposals.preview import ProposalPreview, preview
-from vault_memory.memory.entries import read
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConsolidationReport:
     proposals: list[ProposalPreview]
     had_model: bool
-    model_error: str | None  # duplicates are proposed even if the model fails
+    model_error: str  # duplicates are proposed even if the model fails
     warnings: list[str]
     announcement: str | None  # covers earlier proposals too
 
 
 def consolidate(
     client: Client,
+    filters: EntryFilter,
     *,
-    target: str | None = None,
-    project: str | None = None,
-    global_only: bool = False,
-    current_only: bool = False,
     use_model: bool = True,
     host_model: Route | None = None,
     host_command: Sequence[str] = (),
 ) -> ConsolidationReport:
     """Make one proposal for each matching folder that needs one.
 
-    `current_only` limits it to global memory and the caller's project. A host offers its own model as
-    `host_model`, with `host_command` as the fallback.
+    A host offers its own model as `host_model`, with `host_command` as the fallback.
     """
-    store, config = client.store, client.config
-    current_of = client.caller if current_only else None
-    scope = read.scope(store, target=target, project=project, global_only=global_only, current_of=current_of)
+    store, config, scope = client.store, client.config, filters.scope(client)
     folders = [counts.folder for counts in store.read(lambda view: view.catalog.folder_counts(scope))]
     model = ModelClient.find(client.home, config, host_model, host_command) if use_model else None
     outcomes = run.on_request(store, client.caller, folders, model)
@@ -48,7 +42,7 @@ def consolidate(
     return ConsolidationReport(
         proposals=[preview(store, outcome.proposal) for outcome in outcomes if outcome.proposal],
         had_model=model is not None,
-        model_error=next((str(outcome.error) for outcome in outcomes if outcome.error), None),
+        model_error=next((str(outcome.error) for outcome in outcomes if outcome.error), ""),
         warnings=[*config.warnings, *([usage.describe_skipped(skipped)] if skipped else [])],
         announcement=proposals.announcement(store),
     )
@@ -57,6 +51,5 @@ def consolidate(
 @to_json.register
 def _report_json(report: ConsolidationReport) -> Json:
     made = [{"id": one.id, "title": one.title, "change_count": len(one.changes)} for one in report.proposals]
-    error = f"{report.model_error} From there on, only duplicates were looked for."
-    failure = {"success": False, "error": error} if report.model_error else {}
-    return {"proposals": made, "warnings": report.warnings, **failure}
+    error = report.model_error and f"{report.model_error} From there on, only duplicates were looked for."
+    return {"proposals": made, "warnings": report.warnings, **failure(error)}

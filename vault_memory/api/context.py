@@ -13,13 +13,9 @@ RECALL_IS_OFF = "A prompt adds memories only after `vault-memory config set memo
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContextPreview:
+class ContextPreview(Context):
     mode: str
-    text: str
     chars: int
-    ids: tuple[str, ...]
-    left_out: dict[str, int]
-    warnings: list[str]
 
 
 def session_start(client: Client, *, budget: int | None = None) -> Context:
@@ -36,14 +32,8 @@ def preview(client: Client, *, prompt: str = "", budget: int | None = None) -> C
     """Return what a conversation starts with, together with what `prompt` recalls."""
     config = client.config
     built = assembly.build(client.store, client.caller, prompt=prompt, budget=budget)
-    warnings = [*config.warnings, *built.warnings]
-    if prompt and not recalls(config):
-        warnings.append(RECALL_IS_OFF)
+    is_ignored = prompt and not recalls(config)
+    warnings = (*config.warnings, *built.warnings, *([RECALL_IS_OFF] if is_ignored else []))
     return ContextPreview(
-        mode=config.memory_mode,
-        text=built.text,
-        chars=len(built.text),
-        ids=built.ids,
-        left_out=built.left_out,
-        warnings=warnings,
+        built.text, built.ids, built.left_out, warnings, mode=config.memory_mode, chars=len(built.text)
     )

@@ -7,10 +7,9 @@ T = TypeVar("T")
 
 
 class Step(NamedTuple):
-    """One item in a series that a person decides one by one."""
+    """One change in a series that a person decides one by one."""
 
     heading: str  # describes the whole series
-    noun: str  # what each item is called, such as "Change"
     number: int
     total: int
     text: str

@@ -3,13 +3,13 @@
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from vault_memory.api import status
 from vault_memory.api.client import Client
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.serialize import TEXT_ONLY, MayFail
 from vault_memory.base import process
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.git_plumbing import DamagedError
@@ -36,27 +36,19 @@ _Step = tuple[str, Callable[[], Findings]]  # the name of a check, and the funct
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(MayFail):
     checks: list[Check]
+
+    @classmethod
+    def of(cls, checks: list[Check]) -> "Diagnosis":
+        problems = sum(check.state == "problem" for check in checks)
+        return cls(checks, error=f"{plural(problems, 'problem')} left for you to fix." if problems else "")
 
 
 @dataclass(frozen=True)
 class Reindexed:
     count: int
-    message: str
-
-
-@to_json.register
-def _reindexed_json(result: Reindexed) -> Json:
-    return {"count": result.count}
-
-
-@to_json.register
-def _diagnosis_json(diagnosis: Diagnosis) -> Json:
-    result = {"checks": to_json(diagnosis.checks)}
-    if problems := sum(check.state == "problem" for check in diagnosis.checks):
-        result |= {"success": False, "error": f"{plural(problems, 'problem')} left for you to fix."}
-    return result
+    message: str = field(metadata=TEXT_ONLY)
 
 
 def examine(client: Client, *, restore: bool = False) -> list[Check]:

@@ -4,12 +4,12 @@ The modules that write are imported on first use: at the top, `write` alone woul
 of a cold `search`.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from vault_memory.api.client import Client
-from vault_memory.api.entry_results import EntryChange, EntryList, EntrySearch, ListPage, TextPage
-from vault_memory.api.render import entries as render
+from vault_memory.api.entry_results import EntryChange, EntryList, EntrySearch
+from vault_memory.base.text import escape_fence_tags, one_line, plural
 from vault_memory.memory.entries import excerpt, lookup, read
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.read import is_elsewhere
@@ -45,6 +45,16 @@ class EntryFilter:
     global_only: bool = False
     current_only: bool = False  # global entries, and those of `project` or else the current project
 
+    def scope(self, client: Client) -> Scope:
+        return read.scope(
+            client.store,
+            target=self.target,
+            category=self.category,
+            project=self.project,
+            global_only=self.global_only,
+            current_of=client.caller if self.current_only else None,
+        )
+
 
 UNFILTERED = EntryFilter()
 
@@ -54,34 +64,19 @@ def get(client: Client, name: str) -> Entry:
     return client.store.read(lambda view: lookup.by_any_name(view.catalog, name, client.vault_path))
 
 
-def exists(client: Client, id_or_path: str) -> bool:
-    return bool(client.store.read(lambda view: view.catalog.named(id_or_path)))
-
-
-def text_page(client: Client, name: str, offset: int, max_bytes: int) -> TextPage:
-    entry = get(client, name)
-    project = entry.project and projects.current_name(client.store, client.caller)
-    return TextPage(entry, project, offset, max_bytes)
-
-
 def search(
     client: Client, query: str, filters: EntryFilter = UNFILTERED, limit: int = 10, offset: int = 0
 ) -> EntrySearch:
     """Return the best matches. Those of the current project and of global memory come first."""
-    results = read.search(client.store, client.caller, query, _scope(client, filters), limit, offset)
+    results = read.search(client.store, client.caller, query, filters.scope(client), limit, offset)
     return EntrySearch(results, query, offset)
 
 
 def list_entries(client: Client, filters: EntryFilter = UNFILTERED) -> EntryList:
     """Return the entries, oldest first."""
-    scope = _scope(client, filters)
+    scope = filters.scope(client)
     found = client.store.read(lambda view: view.catalog.entries(scope))
     return EntryList(len(found), found, tuple(read.scope_warnings(client.store, scope)))
-
-
-def list_page(client: Client, filters: EntryFilter, limit: int, offset: int) -> ListPage:
-    """Return part of a list that starts with the user's profile and ends with other projects."""
-    return ListPage(read.page(client.store, client.caller, _scope(client, filters), limit, offset), offset)
 
 
 def project_names(client: Client) -> list[str]:
@@ -89,40 +84,11 @@ def project_names(client: Client) -> list[str]:
     return [project.name for project in projects.known(client.store)]
 
 
-def _scope(client: Client, filters: EntryFilter) -> Scope:
-    return read.scope(
-        client.store,
-        target=filters.target,
-        category=filters.category,
-        project=filters.project,
-        global_only=filters.global_only,
-        current_of=client.caller if filters.current_only else None,
-    )
-
-
-def add(
-    client: Client,
-    content: str,
-    *,
-    target: str = "memory",
-    category: str | None = None,
-    failure_reason: str | None = None,
-    tags: Iterable[str] = (),
-    tier: str = "core",
-) -> EntryChange:
-    """Save an entry as one commit. An exact duplicate changes nothing."""
+def add(client: Client, content: str, **details: Any) -> EntryChange:
+    """Save an entry as one commit. An exact duplicate changes nothing. `write.add` lists the `details`."""
     from vault_memory.memory.entries import write
 
-    written = write.add(
-        client.store,
-        client.caller,
-        content,
-        target=target,
-        category=category,
-        failure_reason=failure_reason,
-        tags=tags,
-        tier=tier,
-    )
+    written = write.add(client.store, client.caller, content, **details)
     return _changed(client, written, "Saved." if written.commit else "Already saved; nothing changed.")
 
 
@@ -159,5 +125,14 @@ def _changed(client: Client, written: Written, message: str, *, removed: bool = 
 
     if written.commit:
         lifecycle.after_write(client)
+    if written.moved:
+        moved = plural(len(written.moved), "older entry", "older entries")
+        message += f" {moved} moved to the extended tier, where search still finds them."
+    for similar in written.similar[:1]:
+        verb = "may contradict" if similar.relation == "contradiction" else "is much like"
+        message += (
+            f' It {verb} {similar.entry.id}: "{escape_fence_tags(one_line(similar.entry.text, 120))}". '
+            "If that one is out of date, replace or remove it."
+        )
     evicts = bool(written.moved) and client.config.memory_overflow_strategy == "fifo-evict"
-    return EntryChange(written, message + render.side_effects(written), removed, evicts)
+    return EntryChange(written, message, removed, evicts)

@@ -1,19 +1,27 @@
-"""The results of the operations on entries, and their JSON."""
+"""The results of the operations on entries, and their JSON, whose `output` is the text that a model reads."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from vault_memory.api import size_limit
-from vault_memory.api.render import entries as render
 from vault_memory.api.serialize import Json, to_json, with_warnings
-from vault_memory.base.text import escape_fence_tags, fenced, plural
+from vault_memory.base.dates import age, day
+from vault_memory.base.text import escape_fence_tags, fenced, one_line, plural
 from vault_memory.memory.entries import excerpt
 from vault_memory.memory.entries.read import Page, SearchResults, is_elsewhere
 from vault_memory.memory.entries.results import Written
+from vault_memory.search.language.passage import Excerpt
 from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.layout import chosen_name
 
 _NO_MEMORIES = "There are no memories yet. Add one first."
 _EMPTY_VAULT = {"success": False, "error": _NO_MEMORIES, "message": _NO_MEMORIES}
 _MOVED_SHOWN = 20
+_ICONS = {"memory": "🧠", "user": "👤", "project": "📁", "failure": "⚠️"}
+_MASKED = "A suspected secret is masked in this note, so only its owner can change it."
+_READ_WHOLE = "An excerpt is only a part of its entry; memory_search with its id reads all of it."
+_PROPERTIES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -40,26 +48,8 @@ class EntryList:
     warnings: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class ListPage:
-    """The part of a list of entries that starts at `offset`."""
-
-    page: Page
-    offset: int
-
-
-@dataclass(frozen=True)
-class TextPage:
-    """One entry for a model to read: all of its text, or `max_bytes` of it from `offset` on."""
-
-    entry: Entry
-    current_project: str | None
-    offset: int
-    max_bytes: int
-
-
 @to_json.register
-def _change(change: EntryChange) -> Json:
+def _change_json(change: EntryChange) -> Json:
     written, entry = change.written, change.written.entry
     result: Json = {
         "message": change.message,
@@ -85,7 +75,7 @@ def _change(change: EntryChange) -> Json:
 
 
 @to_json.register
-def _search(search: EntrySearch) -> Json:
+def _search_json(search: EntrySearch) -> Json:
     """Return every hit in `hits`, and as many as fit in `output`."""
     found = search.results
     result: Json = {
@@ -96,8 +86,8 @@ def _search(search: EntrySearch) -> Json:
         result |= _EMPTY_VAULT
     elif found.hits or found.skills:
         entries = [hit.entry for hit in found.hits]
-        parts = list(size_limit.fitting(render.hit(entry, search.query, found.project) for entry in entries))
-        notes = render.excerpt_notes(entries)
+        parts = list(size_limit.fitting(_matched(entry, search.query, found.project) for entry in entries))
+        notes = _excerpt_notes(entries)
         if len(parts) < len(entries):
             result["next_offset"] = search.offset + len(parts)
             notes.append(f"Cut to {len(parts)} hits to fit. For more, pass offset {result['next_offset']}.")
@@ -112,10 +102,10 @@ def _search(search: EntrySearch) -> Json:
     return with_warnings(result, found.warnings)
 
 
-@to_json.register
-def _list_page(listing: ListPage) -> Json:
-    page, offset = listing.page, listing.offset
-    parts = list(size_limit.fitting(render.listed(entry, page.project) for entry in page.entries))
+def list_page(page: Page, offset: int) -> Json:
+    """Return as many as fit of the entries that start at `offset` in a list."""
+    framed = (_framed(entry, excerpt.opening(entry.text), page.project) for entry in page.entries)
+    parts = list(size_limit.fitting(framed))
     shown, end = page.entries[: len(parts)], offset + len(parts)
     result: Json = {
         "count": len(shown),
@@ -133,23 +123,18 @@ def _list_page(listing: ListPage) -> Json:
         if end < page.total:
             result["next_offset"] = end
             notes.append(f"For more, pass offset {end}.")
-        notes += render.excerpt_notes(shown)
+        notes += _excerpt_notes(shown)
         result |= {"output": fenced("\n\n".join(parts)), "message": " ".join(notes)}
     return with_warnings(result, page.warnings)
 
 
-@to_json.register
-def _text_page(page: TextPage) -> Json:
-    entry = page.entry
-    head, foot = render.frame(entry, page.current_project)
-    room = max(page.max_bytes - size_limit.size(head + foot), page.max_bytes // 4)
-    part, next_offset = size_limit.page(entry.text, page.offset, room)
-    return {
-        "count": 1,
-        "hits": [_hit(entry, page.current_project)],
-        "output": fenced(f"{head.rstrip()}\n{part}\n{foot}"),
-        **size_limit.page_fields(page.offset, next_offset, len(entry.text)),
-    }
+def text_page(entry: Entry, current_project: str | None, offset: int, max_bytes: int) -> Json:
+    """Return one entry with all of its text, or with `max_bytes` of it from `offset` on."""
+    properties = [one_line(": ".join(pair), 200) for pair in excerpt.properties(entry)[:_PROPERTIES_SHOWN]]
+    head, foot = _heading(entry, Excerpt(entry.text, 0, 0), current_project), _footer(entry, properties)
+    part, position = size_limit.page(entry.text, offset, max_bytes, beside=head + foot)
+    output = fenced(f"{head.rstrip()}\n{part}\n{foot}")
+    return {"count": 1, "hits": [_hit(entry, current_project)], "output": output, **position}
 
 
 def _brief(entry: Entry, text: str) -> Json:
@@ -159,3 +144,38 @@ def _brief(entry: Entry, text: str) -> Json:
 def _hit(entry: Entry, current_project: str | None, score: float = 0) -> Json:
     elsewhere = {"other_project": True} if is_elsewhere(entry, current_project) else {}
     return {**to_json(entry), "score": round(score, 4), **elsewhere}
+
+
+def _excerpt_notes(entries: Iterable[Entry]) -> list[str]:
+    """Say how to read the rest, if any of the entries is shown as an excerpt."""
+    return [_READ_WHOLE] if any(excerpt.is_long(entry.text) for entry in entries) else []
+
+
+def _matched(entry: Entry, query: str, current_project: str | None) -> str:
+    properties = excerpt.matching_properties(entry, query)
+    return _framed(entry, excerpt.passage(entry.text, query), current_project, properties)
+
+
+def _framed(entry: Entry, shown: Excerpt, current_project: str | None, properties: Sequence[str] = ()) -> str:
+    cut = "" if shown.is_whole else f" excerpt of {len(entry.text):,} characters"
+    return f"{_heading(entry, shown, current_project)}{shown}\n{_footer(entry, properties)}{cut}"
+
+
+def _heading(entry: Entry, shown: Excerpt, current_project: str | None) -> str:
+    """Return what precedes the text on its first line. `entries.lookup` strips it from a pasted hit."""
+    scope = f"project:{quote(entry.project, safe='')}" if entry.project else "global"
+    elsewhere = "[other project] " if is_elsewhere(entry, current_project) else ""
+    caption = excerpt.caption(entry, shown).replace("[", "(").replace("]", ")")
+    title = f"[title={caption}] " if caption else ""
+    category = excerpt.category_prefix(entry)
+    return f"{_ICONS[entry.target]} scope={scope} [target={entry.target}] {elsewhere}{title}{category}"
+
+
+def _footer(entry: Entry, properties: Sequence[str]) -> str:
+    lines = [*properties, excerpt.reason_note(entry), _MASKED if entry.masked else ""]
+    if entry.conflict_of:
+        lines.append(f"Conflict: another machine has a different version, {one_line(entry.conflict_of, 80)}")
+    path = f" path={one_line(entry.path, 200)}" if chosen_name(entry.path, entry.id) else ""
+    dates = f"created={day(entry.created)} updated={day(entry.updated)} ({age(entry.updated)})"
+    lines.append(f"id={one_line(entry.id, 200)}{path} {dates}")
+    return "\n".join(f"   {line}" for line in lines if line)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.serialize import TEXT_ONLY
 from vault_memory.base import hints
 from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import VaultError
@@ -31,7 +31,7 @@ _NOT_DELETED = (
 class CommittedEdits(WriteResult):
     message: str
     paths: list[str]
-    listing: str = ""  # names the files that were deleted without asking
+    listing: str = field(metadata=TEXT_ONLY)  # names the files that were deleted without asking
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,6 @@ class UnconfirmedDeletionsError(VaultError):
     def __init__(self, listing: str, **details: object) -> None:
         super().__init__(_NOT_DELETED, **details)
         self.listing = listing
-
-
-@to_json.register
-def _edits_json(edits: CommittedEdits) -> Json:
-    warnings = list(edits.warnings)
-    return {"message": edits.message, "commit": edits.commit, "paths": edits.paths, "warnings": warnings}
 
 
 def edit(client: Client, name: str, editor: Callable[[Path], None]) -> CommittedEdits:

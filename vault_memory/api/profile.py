@@ -1,26 +1,32 @@
-"""The interview that fills the user's profile."""
+"""The interview that fills the user's profile. Each answer is one entry."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import click
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.serialize import TEXT_ONLY, MayFail
 from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.base.text import one_line, plural
-from vault_memory.memory import profile
-from vault_memory.memory.profile import QUESTIONS, Question
-
-KEYS = tuple(question.key for question in QUESTIONS)
+from vault_memory.memory.entries import validation, write
+from vault_memory.memory.entries.lookup import EntrySelector
+from vault_memory.memory.entries.results import Written
+from vault_memory.store.format.entry import Entry
+from vault_memory.store.read.catalog import Scope
 
 
 @dataclass(frozen=True)
-class ProfileItem:
+class Question:
     key: str
     question: str
-    answer: str | None
+    label: str = field(metadata=TEXT_ONLY)  # begins the entry, so that the answer makes sense by itself
+    answer: str | None = None
+
+    @property
+    def tag(self) -> str:
+        return f"interview/{self.key}"
 
     @property
     def prompt(self) -> str:
@@ -28,12 +34,24 @@ class ProfileItem:
         return click.style(self.question, bold=True) + current
 
 
-@dataclass(frozen=True, kw_only=True)
-class InterviewResult:
+_QUESTIONS = (
+    Question("name", "What should your agents call you?", "Name"),
+    Question("timezone", "Which time zone are you in?", "Time zone"),
+    Question("tools", "Which languages and tools do you use most?", "Main languages and tools"),
+    Question("editor", "Which editor do you use?", "Editor"),
+    Question("tone", "How should answers be written (brief, detailed, blunt)?", "Preferred tone of answers"),
+    Question("work-style", "How do you like to work (plan first, small steps, ask often)?", "Work style"),
+    Question("other", "Anything else that your agents should know?", "Also about the user"),
+)
+KEYS = tuple(question.key for question in _QUESTIONS)
+
+
+@dataclass(frozen=True)
+class InterviewResult(MayFail):
     saved: list[str]  # the keys of the answers that changed
-    refused: list[tuple[Question, str]]  # each with the reason
-    questions: list[ProfileItem]
+    questions: list[Question]
     warnings: list[str]
+    refused: list[tuple[Question, str]] = field(metadata=TEXT_ONLY)  # each with the reason
 
     @property
     def summary(self) -> str:
@@ -43,23 +61,28 @@ class InterviewResult:
         return f"Saved {count}. `vault-memory list --target user` shows your profile."
 
 
-def questions(client: Client) -> list[ProfileItem]:
+def questions(client: Client) -> list[Question]:
     """Return every question with the answer that the profile holds."""
-    answers = profile.answers(client.store)
-    return [ProfileItem(question.key, question.text, answers.get(question.key)) for question in QUESTIONS]
+    entries = _entries(client)
+    return [
+        replace(each, answer=entries[each.key].text.partition("\n")[0].removeprefix(f"{each.label}: "))
+        if each.key in entries
+        else each
+        for each in _QUESTIONS
+    ]
 
 
 def interview(client: Client, dialog: Dialog) -> InterviewResult:
     """Ask each question until the person cancels. Each answer is saved as soon as it is given."""
 
     def answers() -> Iterator[tuple[Question, str]]:
-        for index, item in enumerate(questions(client)):
-            answer = dialog.ask(f"{index + 1}/{len(QUESTIONS)} {item.prompt}")
+        for number, question in enumerate(questions(client), start=1):
+            answer = dialog.ask(f"{number}/{len(_QUESTIONS)} {question.prompt}")
             if answer is None:
                 return
-            yield QUESTIONS[index], answer
+            yield question, answer
 
-    return _save(client, answers())
+    return _save_all(client, answers())
 
 
 def save_answers(client: Client, pairs: Sequence[str]) -> InterviewResult:
@@ -67,32 +90,40 @@ def save_answers(client: Client, pairs: Sequence[str]) -> InterviewResult:
     parsed = [pair.partition("=") for pair in pairs]
     if not all(sign and key in KEYS for key, sign, _ in parsed):
         raise UsageError(f"--answer takes KEY=TEXT, where KEY is one of {', '.join(KEYS)}.")
-    return _save(client, ((QUESTIONS[KEYS.index(key)], answer) for key, _, answer in parsed))
+    return _save_all(client, ((_QUESTIONS[KEYS.index(key)], answer) for key, _, answer in parsed))
 
 
-def _save(client: Client, answers: Iterable[tuple[Question, str]]) -> InterviewResult:
+def _save_all(client: Client, answers: Iterable[tuple[Question, str]]) -> InterviewResult:
     """Save the answers that are not blank. One that is refused does not stop the rest."""
     saved, refused, warnings = [], [], list[str]()
     for question, answer in answers:
         try:
-            written = profile.save(client.store, client.caller, question, answer) if answer.strip() else None
+            if answer.strip() and (written := _save(client, question, answer)).commit:
+                saved.append(question.key)
+                warnings += written.warnings
         except VaultError as error:
             refused.append((question, str(error)))
-            continue
-        if written and written.commit:
-            saved.append(question.key)
-            warnings += written.warnings
-    unique = list(dict.fromkeys(warnings))
-    return InterviewResult(saved=saved, refused=refused, questions=questions(client), warnings=unique)
+    reasons = "\n".join(f"{question.key}: {reason}" for question, reason in refused)
+    return InterviewResult(saved, questions(client), list(dict.fromkeys(warnings)), refused, error=reasons)
 
 
-@to_json.register
-def _result_json(result: InterviewResult) -> Json:
-    error = "\n".join(f"{question.key}: {reason}" for question, reason in result.refused)
-    failure = {"success": False, "error": error} if error else {}
+def _save(client: Client, question: Question, answer: str) -> Written:
+    """Store an answer as the first line of its entry. Any lines that a person added below it are kept."""
+    store, caller = client.store, client.caller
+    text = " ".join([f"{question.label}:", *validation.text(answer, "the answer", store.guard).split()])
+    if earlier := _entries(client).get(question.key):
+        _, newline, below = earlier.text.partition("\n")
+        return write.replace_text(store, caller, EntrySelector(id=earlier.path), text + newline + below)
+    return write.add(store, caller, text, target="user", tags=[question.tag])
+
+
+def _entries(client: Client) -> dict[str, Entry]:
+    """Find the answer for each key by its tag, or else as a one-line entry that begins with its label."""
+    profile = client.store.read(lambda view: view.catalog.entries(Scope(targets=("user",))))
     return {
-        "saved": result.saved,
-        "questions": to_json(result.questions),
-        "warnings": result.warnings,
-        **failure,
+        question.key: entry
+        for question in _QUESTIONS
+        for entry in sorted(profile, key=lambda entry: question.tag in entry.tags)  # a tagged one wins
+        if question.tag in entry.tags
+        or (entry.text.startswith(f"{question.label}: ") and "\n" not in entry.text)
     }

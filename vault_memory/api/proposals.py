@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Action, Dialog, Step
 from vault_memory.api.render import proposals as render
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.serialize import Json, failure, to_json
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
 from vault_memory.learning.proposals import branches, decide
@@ -100,7 +100,7 @@ def _ask(
     while True:
         change = proposal.changes[position]
         text = render.change_text(change) + problem
-        step = Step(render.heading_text(proposal), "Change", position + 1, len(proposal.changes), text)
+        step = Step(render.heading_text(proposal), position + 1, len(proposal.changes), text)
         action, problem = dialog.decide(step, _ACTIONS), ""
         if action is _EDIT:
             try:
@@ -143,5 +143,4 @@ def _change_json(change: ChangePreview) -> Json:
 @to_json.register
 def _decision_json(decision: Decision) -> Json:
     failed = decision.held_back and not decision.accepted
-    failure = {"success": False, "error": "No change could be applied."} if failed else {}
-    return dict(to_json(vars(decision) | failure))
+    return dict(to_json(vars(decision))) | failure("No change could be applied." if failed else "")

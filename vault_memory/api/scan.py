@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from vault_memory.api.client import Client
-from vault_memory.api.serialize import Json, to_json
+from vault_memory.api.serialize import Json, MayFail, failure, to_json
 from vault_memory.base import limits
 from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.base.text import MARKDOWN_SUFFIXES, plural
@@ -19,8 +19,6 @@ from vault_memory.scanner import commits
 from vault_memory.scanner.contents import BLOCK, TEXT, Passage, blocks_of, passages
 from vault_memory.scanner.engine import digest
 from vault_memory.scanner.guard import record_allowed
-
-__all__ = ["FileScan", "HistoryScan", "scan_files", "scan_history"]
 
 _STDIN = Path("-")
 
@@ -36,12 +34,11 @@ class FileFinding:
 
 
 @dataclass(frozen=True)
-class FileScan:
+class FileScan(MayFail):
     files: int
     findings: list[FileFinding]
     skipped: list[str]  # the files that were not scanned in full
     warnings: list[str]
-    error: str  # empty if the scan passed
 
 
 @dataclass(frozen=True)
@@ -56,25 +53,15 @@ class HistoryFinding:
 
 
 @dataclass(frozen=True)
-class HistoryScan:
+class HistoryScan(MayFail):
     commits: int
     findings: list[HistoryFinding]
-    error: str  # empty if the scan passed
 
 
 @to_json.register
-def _file_scan(scan: FileScan) -> Json:
+def _file_scan_json(scan: FileScan) -> Json:
     skipped = {"skipped": scan.skipped, "warnings": scan.warnings} if scan.skipped else {}
-    return {"files": scan.files, "findings": to_json(scan.findings), **skipped, **_failure(scan.error)}
-
-
-@to_json.register
-def _history_scan(scan: HistoryScan) -> Json:
-    return {"commits": scan.commits, "findings": to_json(scan.findings), **_failure(scan.error)}
-
-
-def _failure(error: str) -> Json:
-    return {"success": False, "error": error} if error else {}
+    return {"files": scan.files, "findings": to_json(scan.findings), **skipped, **failure(scan.error)}
 
 
 def scan_files(client: Client, paths: Sequence[Path], *, allow: bool = False) -> FileScan:
@@ -106,7 +93,7 @@ def scan_files(client: Client, paths: Sequence[Path], *, allow: bool = False) ->
         record_allowed(false_alarms, client.home.allowed)
     elif findings:
         errors.insert(0, f"{plural(len(findings), 'finding')}. For false alarms, add --allow.")
-    return FileScan(len(listed), findings, [*skipped], [*warnings.values()], " ".join(errors))
+    return FileScan(len(listed), findings, [*skipped], [*warnings.values()], error=" ".join(errors))
 
 
 def scan_history(client: Client, *, allow: bool = False) -> HistoryScan:
@@ -124,7 +111,7 @@ def scan_history(client: Client, *, allow: bool = False) -> HistoryScan:
     elif leaks:
         advice = "Erase them with `vault-memory purge --leaks`. For false alarms, add --allow."
         error = f"{plural(len(leaks), 'finding')}. {advice}"
-    return HistoryScan(len(ids), findings, error)
+    return HistoryScan(len(ids), findings, error=error)
 
 
 def _files_under(path: Path) -> Iterator[tuple[Path, str]]:

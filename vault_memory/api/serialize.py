@@ -1,7 +1,7 @@
 """The one way from a result to JSON, for `--json`, the tools and every other front end."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
 from functools import singledispatch
 from pathlib import PurePath
@@ -15,7 +15,16 @@ from vault_memory.store.format.fields import shown
 
 Json = dict[str, Any]
 
+TEXT_ONLY = {"json": False}  # the metadata of a dataclass field that the JSON leaves out
+
 _MAX_ITEMS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class MayFail:
+    """A result that can report a failure along with what was done. Its JSON has `error` only if it failed."""
+
+    error: str = ""
 
 
 def response(result: object) -> Json:
@@ -36,6 +45,11 @@ def with_warnings(result: Json, warnings: Sequence[str]) -> Json:
     return result | {"warning": warnings[0], "warnings": list(warnings)} if warnings else result
 
 
+def failure(error: str) -> Json:
+    """Return the fields that mark a result as failed, or none if `error` is empty."""
+    return {"success": False, "error": error} if error else {}
+
+
 @singledispatch
 def to_json(value: object) -> Any:
     """Return `value` as JSON data. A dataclass becomes an object with its fields.
@@ -43,7 +57,11 @@ def to_json(value: object) -> Any:
     A type whose public JSON differs from its fields registers its own form with `to_json.register`.
     """
     if is_dataclass(value):
-        return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+        names = (field.name for field in fields(value) if field.metadata != TEXT_ONLY)
+        data = {name: to_json(getattr(value, name)) for name in names}
+        if isinstance(value, MayFail):
+            data |= failure(data.pop("error"))
+        return data
     match value:
         case Mapping():
             return {key: to_json(item) for key, item in value.items()}

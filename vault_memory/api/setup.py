@@ -16,8 +16,7 @@ class Location:
 
 
 @dataclass(frozen=True)
-class Initialized:
-    location: Location
+class Initialized(Location):
     synced: Synced | None
 
 
@@ -28,13 +27,13 @@ class Guide:
 
 @to_json.register
 def _initialized_json(result: Initialized) -> Json:
-    return {**to_json(result.location), **(to_json(result.synced) or {})}
+    return {"home": str(result.home), "path": str(result.path), **(to_json(result.synced) or {})}
 
 
 def init(client: Client, url: str | None = None) -> Initialized:
     """Make sure that the vault can be written to, and join the vault at `url` if one is given."""
     client.store.write(lambda _: None, hand_edits=False)
-    return Initialized(location(client), None if url is None else sync(client, url))
+    return Initialized(client.home.root, client.vault_path, None if url is None else sync(client, url))
 
 
 def location(client: Client) -> Location:

@@ -46,27 +46,26 @@ def page_bytes(caller: Caller) -> int:
     return _STRUCTURED_PAGE_BYTES if caller.structured else OUTPUT_BYTES
 
 
-def page(text: str, offset: int, room: int = OUTPUT_BYTES) -> tuple[str, int | None]:
-    """Return as much as fits from `offset` on, in whole lines if possible, and the next page's offset."""
+def page(text: str, offset: int, max_bytes: int, beside: str) -> tuple[str, Json]:
+    """Return what fits `beside` another text, from `offset` on, and the fields that say which part it is."""
     if offset and offset >= len(text):
         raise VaultError(f"offset is past the end: there are {len(text):,} characters. Leave it out.")
-    part = text[offset : offset + room]
+    part = _beginning(text[offset:], max(max_bytes - size(beside), max_bytes // 4))
+    if part == text:
+        return part, {}
+    end = offset + len(part)
+    span = f"Cut to fit 50 KB: characters {offset:,} to {end:,} of {len(text):,}."
+    if end == len(text):
+        return part, {"message": f"{span} This is the last page."}
+    return part, {"message": f"{span} For the rest, pass offset {end}.", "next_offset": end}
+
+
+def _beginning(text: str, room: int) -> str:
+    """Return as much as fits, in whole lines if possible."""
+    part = text[:room]
     while (taken := size(escape_fence_tags(part))) > room:
         part = part[: len(part) * room // taken]
-    if offset + len(part) == len(text):
-        return part, None
-    part = part[: part.rfind("\n", len(part) // 2) + 1 or len(part)]
-    return part, offset + len(part)
-
-
-def page_fields(offset: int, next_offset: int | None, length: int) -> Json:
-    """Return the fields that say which part of a text a page is. A whole text needs none."""
-    if not (offset or next_offset):
-        return {}
-    span = f"Cut to fit 50 KB: characters {offset:,} to {next_offset or length:,} of {length:,}."
-    if next_offset is None:
-        return {"message": f"{span} This is the last page."}
-    return {"message": f"{span} For the rest, pass offset {next_offset}.", "next_offset": next_offset}
+    return part if part == text else part[: part.rfind("\n", len(part) // 2) + 1 or len(part)]
 
 
 def fitting(parts: Iterable[str]) -> Iterator[str]:
@@ -81,14 +80,10 @@ def fitting(parts: Iterable[str]) -> Iterator[str]:
 
 def reply(result: Json, *, structured: bool) -> ToolReply:
     """Return a result's text for a model and, if `structured`, its fields, cut to fit where they must be."""
-    return next(
-        (
-            each
-            for each in _replies(result, structured)
-            if size(each.text) + size(each.fields) <= _MAX_REPLY_BYTES
-        ),
-        ToolReply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT})),
-    )
+    for candidate in _replies(result, structured):
+        if size(candidate.text) + size(candidate.fields) <= _MAX_REPLY_BYTES:
+            return candidate
+    return ToolReply(json.dumps({"success": result["success"], "truncated": True, "message": _CUT}))
 
 
 def _replies(result: Json, structured: bool) -> Iterator[ToolReply]:
@@ -100,13 +95,13 @@ def _replies(result: Json, structured: bool) -> Iterator[ToolReply]:
             yield ToolReply(_text(fields), fields if structured else None)
         return
 
-    output, more = page(result["output"], 0, OUTPUT_BYTES + _NOTES_BYTES)
-    if more:
+    output = _beginning(result["output"], OUTPUT_BYTES + _NOTES_BYTES)
+    if is_cut := output != result["output"]:
         output = f"{output.rstrip()}…{_FENCE_END}"
     warnings = [_shortened(warning, 300, 0) for warning in result.get("warnings", ())[:5]]
     notes = {"warnings": warnings} if warnings else {}
     result = _with_truncation_note(
-        result | notes | {"output": output}, _FIELDS_CUT if structured and not more else _CUT
+        result | notes | {"output": output}, _FIELDS_CUT if structured and not is_cut else _CUT
     )
     text = _text(result)
     if not structured:

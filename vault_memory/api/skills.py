@@ -170,21 +170,14 @@ def _list_json(found: SkillList) -> Json:
 @to_json.register
 def _details_json(details: SkillDetails) -> Json:
     """`output` holds the body, or one page of a very long one."""
-    skill, room = details.skill, details.page_bytes
+    skill = details.skill
     lines = [f"{skill.id} (version {skill.version}, updated {day(skill.updated)})", skill.description]
     if details.files:
         lines.append(f"Files in {details.folder}: {', '.join(details.files[:_MAX_FILES_SHOWN])}")
     head = "\n".join(one_line(line, _MAX_LINE_CHARS) for line in lines)
-    page, next_offset = size_limit.page(
-        skill.body, details.offset, max(room - size_limit.size(head), room // 4)
-    )
-    return {
-        **to_json(skill),
-        "body": skill.body,
-        "files": details.files,
-        "output": fenced(f"{head}\n\n{page}"),
-        **size_limit.page_fields(details.offset, next_offset, len(skill.body)),
-    }
+    page, position = size_limit.page(skill.body, details.offset, details.page_bytes, beside=head)
+    output = fenced(f"{head}\n\n{page}")
+    return {**to_json(skill), "body": skill.body, "files": details.files, "output": output, **position}
 
 
 @to_json.register
@@ -199,11 +192,8 @@ def _batch_json(batch: BatchResult) -> Json:
     results = [response(result) for result in batch.results.values()]
     failed = [result for result in results if not result["success"]]
     failure = failed[0] | {"error": "\n".join(result["error"] for result in failed)} if failed else {}
-    return {
-        "results": results,
-        "warnings": [w for change in batch.changes for w in change.warnings],
-        **failure,
-    }
+    warnings = [warning for change in batch.changes for warning in change.warnings]
+    return {"results": results, "warnings": warnings, **failure}
 
 
 def _location(skill: Skill) -> Json:

@@ -33,11 +33,12 @@ _Uncommitted = tuple[list[str], list[Problem], list[str | None]]
 
 
 @dataclass(frozen=True)
-class FolderStatus:
-    folder: Folder
-    core: int
-    extended: int
-    usage: Usage
+class FolderStatus(FolderCounts):
+    cap: int
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.core_chars, self.cap, self.core + self.extended)
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ def _folder_json(status: FolderStatus) -> Json:
         "project": status.folder.project,
         "core": status.core,
         "extended": status.extended,
-        "chars": status.usage.chars,
-        "cap": status.usage.cap,
+        "chars": status.core_chars,
+        "cap": status.cap,
     }
 
 
@@ -174,15 +175,7 @@ def _folders(client: Client, counts: list[FolderCounts]) -> list[FolderStatus]:
     config, global_folders = client.config, (Folder("user"), Folder("memory"), Folder("failure"))
     by_folder = {folder: FolderCounts(folder, 0, 0, 0) for folder in global_folders}
     by_folder |= {count.folder: count for count in counts}
-    return [
-        FolderStatus(
-            folder,
-            count.core,
-            count.extended,
-            Usage(count.core_chars, caps.cap(folder, config)[0], count.core + count.extended),
-        )
-        for folder, count in by_folder.items()
-    ]
+    return [FolderStatus(**vars(each), cap=caps.cap(each.folder, config)[0]) for each in by_folder.values()]
 
 
 def _projects(client: Client, counts: list[FolderCounts]) -> list[ProjectSummary]:

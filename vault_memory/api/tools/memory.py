@@ -3,11 +3,12 @@
 from vault_memory.api import entries, size_limit
 from vault_memory.api.client import Client
 from vault_memory.api.entries import CATEGORIES, TARGETS, TIERS, EntryChange, EntryFilter, EntrySelector
-from vault_memory.api.entry_results import EntrySearch, ListPage, TextPage
+from vault_memory.api.entry_results import EntrySearch, list_page, text_page
 from vault_memory.api.serialize import Json
 from vault_memory.api.tools.definition import Tool, flag, number, one_of, text, texts
 from vault_memory.base.errors import VaultError
-from vault_memory.memory.entries import validation
+from vault_memory.memory.entries import read, validation
+from vault_memory.store import projects
 
 _MAX_HITS = 20
 _MAX_OFFSET = 10**9
@@ -32,20 +33,26 @@ def _replace(client: Client, arguments: Json) -> EntryChange:
     raise VaultError("memory_replace needs the parameter content, or else new_text. It is blank or absent.")
 
 
-def _search(client: Client, arguments: Json) -> EntrySearch | ListPage | TextPage:
+def _search(client: Client, arguments: Json) -> EntrySearch | Json:
     query, offset = arguments.get("query", ""), max(0, min(arguments.get("offset", 0), _MAX_OFFSET))
-    page_bytes = size_limit.page_bytes(client.caller)
     if name := arguments.get("id"):
-        return entries.text_page(client, name, offset, page_bytes)
+        return _read(client, name, offset)
     listing = query.strip() in ("", "*")
     limit = max(1, min(arguments.get("limit", _MAX_HITS if listing else 10), _MAX_HITS))
-    filters = _filters(arguments)
+    store, filters = client.store, _filters(arguments)
     if listing:
-        return entries.list_page(client, filters, limit, offset)
+        return list_page(read.page(store, client.caller, filters.scope(client), limit, offset), offset)
     found = entries.search(client, query, filters, limit, offset)
-    if not found.results.hits and filters == entries.UNFILTERED and entries.exists(client, query.strip()):
-        return entries.text_page(client, query.strip(), offset, page_bytes)  # the query is an id
+    may_be_id = not found.results.hits and filters == entries.UNFILTERED
+    if may_be_id and store.read(lambda view: view.catalog.named(query.strip())):
+        return _read(client, query.strip(), offset)
     return found
+
+
+def _read(client: Client, name: str, offset: int) -> Json:
+    entry = entries.get(client, name)
+    project = entry.project and projects.current_name(client.store, client.caller)
+    return text_page(entry, project, offset, size_limit.page_bytes(client.caller))
 
 
 def _filters(arguments: Json) -> EntryFilter:

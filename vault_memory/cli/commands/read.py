@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
@@ -27,29 +28,17 @@ from vault_memory.cli.app import App, command
 @options.target_filter
 @options.project_filter
 @options.global_filter
-@click.option("--current", is_flag=True, help="Only the current project and global memory.")
+@click.option("--current", "current_only", is_flag=True, help="Only the current project and global memory.")
 @click.option("--category", type=options.CATEGORY, help="Only this category.")
 @click.option(
     "--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most hits to show."
 )
-def search(
-    app: App,
-    query: tuple[str, ...],
-    target: str | None,
-    project: str | None,
-    global_only: bool,
-    current: bool,
-    category: str | None,
-    limit: int,
-) -> None:
+def search(app: App, query: tuple[str, ...], limit: int, **filters: Any) -> None:
     """Find memories, best match first.
 
     Ask a plain question, or use "quoted phrases", AND, OR and NOT. Hits of other projects come last.
     """
-    filters = EntryFilter(
-        target=target, category=category, project=project, global_only=global_only, current_only=current
-    )
-    result = entries.search(app.client(), " ".join(query), filters, limit)
+    result = entries.search(app.client(), " ".join(query), EntryFilter(**filters), limit)
     found = result.results
     if not terminal.is_interactive():
         app.report(result, (_row(hit.entry) for hit in found.hits))
@@ -64,10 +53,9 @@ def search(
 @options.target_filter
 @options.project_filter
 @options.global_filter
-def list_entries(app: App, target: str | None, project: str | None, global_only: bool) -> None:
+def list_entries(app: App, **filters: Any) -> None:
     """List memories, oldest first."""
-    filters = EntryFilter(target=target, project=project, global_only=global_only)
-    found = entries.list_entries(app.client(), filters)
+    found = entries.list_entries(app.client(), EntryFilter(**filters))
     app.report(found, _table(found.entries) if terminal.is_interactive() else map(_row, found.entries))
 
 

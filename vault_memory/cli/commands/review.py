@@ -1,8 +1,11 @@
 """Commands that create and decide proposals."""
 
+from typing import Any
+
 import click
 
 from vault_memory.api import consolidation, proposals
+from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render import proposals as render
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import options, terminal
@@ -24,15 +27,13 @@ _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
 @options.project_filter
 @options.global_filter
 @click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
-def consolidate(app: App, target: str | None, project: str | None, global_only: bool, no_model: bool) -> None:
+def consolidate(app: App, no_model: bool, **filters: Any) -> None:
     """Propose merging and retiring entries, for you to review.
 
     With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
     entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
     """
-    report = consolidation.consolidate(
-        app.client(), target=target, project=project, global_only=global_only, use_model=not no_model
-    )
+    report = consolidation.consolidate(app.client(), EntryFilter(**filters), use_model=not no_model)
     lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
     if not (lines or report.model_error):
         hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."

@@ -27,7 +27,7 @@ class _Completion:
 def init(app: App, url: str | None) -> None:
     """Create the vault, or join one that another machine syncs."""
     done = setup.init(app.client(), url)
-    ready = f"The vault is ready in {printable(str(done.location.path))}"
+    ready = f"The vault is ready in {printable(str(done.path))}"
     if done.synced is None:
         app.report(done, [ready, 'Try: vault-memory add "Deploys go out on Tuesdays"'])
     else:

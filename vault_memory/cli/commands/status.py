@@ -37,7 +37,7 @@ def projects(app: App) -> None:
 def check(app: App, restore: bool) -> None:
     """Check everything, repair what is safe to, explain the rest."""
     client = app.unprepared_client()
-    found = doctor.Diagnosis(doctor.examine(client, restore=restore) + examine_hosts(client))
+    found = doctor.Diagnosis.of(doctor.examine(client, restore=restore) + examine_hosts(client))
     rows = ([click.style(c.state, fg=_COLOURS[c.state]), c.name, printable(c.detail)] for c in found.checks)
     app.report(found, table(rows))
 

@@ -1,5 +1,7 @@
 """Commands that change memories."""
 
+from typing import Any
+
 import click
 
 from vault_memory.api import entries, hand_edits
@@ -21,7 +23,7 @@ from vault_memory.cli.app import App, command, text_argument
 @click.argument("text")
 @click.option("--target", type=options.TARGET, help="Where it belongs.  [default: memory]")
 @click.option("--category", type=options.CATEGORY, help="What kind of lesson it is.")
-@click.option("--reason", metavar="TEXT", help="Why it failed.")
+@click.option("--reason", "failure_reason", metavar="TEXT", help="Why it failed.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag; repeat it for more.")
 @click.option(
     "--tier",
@@ -32,29 +34,14 @@ from vault_memory.cli.app import App, command, text_argument
 @options.project_override
 @click.option("--global", "global_only", is_flag=True, help="File a failure under no project.")
 def add(
-    app: App,
-    text: str,
-    target: str | None,
-    category: str | None,
-    reason: str | None,
-    tags: tuple[str, ...],
-    tier: str,
-    project: str | None,
-    global_only: bool,
+    app: App, text: str, target: str | None, project: str | None, global_only: bool, **details: Any
 ) -> None:
     """Remember something. TEXT may be - for standard input."""
     if project and (global_only or target == "user"):
         raise click.UsageError("--project cannot go with --global or --target user.")
-    change = entries.add(
-        app.client(project, global_only=global_only),
-        text_argument(text),
-        target="project" if project and target in (None, "memory") else target or "memory",
-        category=category,
-        failure_reason=reason,
-        tags=tags,
-        tier=tier,
-    )
-    _report(app, change)
+    target = "project" if project and target in (None, "memory") else target or "memory"
+    client = app.client(project, global_only=global_only)
+    _report(app, entries.add(client, text_argument(text), target=target, **details))
 
 
 @command(free_text=True, examples=['vault-memory replace k3f9x2m7qa "Deploys go out on Wednesdays"'])

@@ -32,7 +32,7 @@ class PiDialog:
         offered = {a.label: a for a in actions if not (a.covers_rest and step.number == step.total)}
         # Each notice replaces the one before it, so the heading is repeated.
         details = f"{step.heading}\n\n{step.text}"
-        label = self.choose(f"{step.noun} {step.number} of {step.total}", list(offered), details)
+        label = self.choose(f"Change {step.number} of {step.total}", list(offered), details)
         return offered[label] if label else None
 
     def ask(self, question: str) -> str | None:

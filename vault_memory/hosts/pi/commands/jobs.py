@@ -6,6 +6,7 @@ import click
 
 from vault_memory.api import consolidation, conversations, doctor, hand_edits, history
 from vault_memory.api import sync as sync_api
+from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.history import undo_text
 from vault_memory.api.render.proposals import list_text
@@ -19,8 +20,7 @@ def consolidate(request: Request) -> str:
     conversation = request.conversation
     report = consolidation.consolidate(
         conversation.client,
-        target=request.text,
-        current_only=True,  # this conversation's model must not see other projects' memory
+        EntryFilter(target=request.text, current_only=True),  # its model must not see other projects' memory
         host_model=conversation.ask_model,
         host_command=profile_for(conversation.host).print_mode(
             conversation.client.config, conversation.command, conversation.model
