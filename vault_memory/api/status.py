@@ -33,12 +33,11 @@ _Uncommitted = tuple[list[str], list[Problem], list[str | None]]
 
 
 @dataclass(frozen=True)
-class FolderStatus(FolderCounts):
-    cap: int
-
-    @property
-    def usage(self) -> Usage:
-        return Usage(self.core_chars, self.cap, self.core + self.extended)
+class FolderStatus:
+    folder: Folder
+    core: int
+    extended: int
+    usage: Usage
 
 
 @dataclass(frozen=True)
@@ -88,8 +87,8 @@ def _folder_json(status: FolderStatus) -> Json:
         "project": status.folder.project,
         "core": status.core,
         "extended": status.extended,
-        "chars": status.core_chars,
-        "cap": status.cap,
+        "chars": status.usage.chars,
+        "cap": status.usage.cap,
     }
 
 
@@ -175,7 +174,10 @@ def _folders(client: Client, counts: list[FolderCounts]) -> list[FolderStatus]:
     config, global_folders = client.config, (Folder("user"), Folder("memory"), Folder("failure"))
     by_folder = {folder: FolderCounts(folder, 0, 0, 0) for folder in global_folders}
     by_folder |= {count.folder: count for count in counts}
-    return [FolderStatus(**vars(each), cap=caps.cap(each.folder, config)[0]) for each in by_folder.values()]
+    return [
+        FolderStatus(folder, core, extended, Usage(chars, caps.cap(folder, config)[0], core + extended))
+        for folder, core, extended, chars in by_folder.values()
+    ]
 
 
 def _projects(client: Client, counts: list[FolderCounts]) -> list[ProjectSummary]:

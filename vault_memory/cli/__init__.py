@@ -12,11 +12,11 @@ from typing import NoReturn
 
 import click
 
+from vault_memory.api.commands.declare import Group, explained, json_option
 from vault_memory.base.errors import VaultError, explaining_os_errors
-from vault_memory.cli import parsing
-from vault_memory.cli.app import App, json_option
+from vault_memory.cli.app import App
 
-# Heading in --help -> command -> where it is defined.
+# Heading in --help -> command -> where it is defined, in the `commands` package unless the name is in full.
 _COMMANDS = {
     "Remember and recall": {
         "add": "write:add",
@@ -29,11 +29,11 @@ _COMMANDS = {
         "sessions": "conversations:sessions",
     },
     "Teach": {
-        "skills": "skills:skills",
+        "skills": "teach:manage_skills",
         "pin": "teach:pin",
         "interview": "teach:interview",
-        "consolidate": "review:consolidate",
-        "review": "review:review",
+        "consolidate": "teach:consolidate",
+        "review": "vault_memory.api.commands.review:review",
     },
     "Sync and audit": {
         "sync": "sync:sync",
@@ -71,7 +71,7 @@ _COMMANDS = {
 _DEFINED_IN = {name: place for group in _COMMANDS.values() for name, place in group.items()}
 
 
-class _Commands(parsing.Group):
+class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_DEFINED_IN)
 
@@ -79,7 +79,8 @@ class _Commands(parsing.Group):
         if cmd_name not in _DEFINED_IN:
             return None
         module, _, name = _DEFINED_IN[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"{__name__}.commands.{module}"), name)
+        module = module if "." in module else f"{__name__}.commands.{module}"
+        command: click.Command = getattr(import_module(module), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -124,10 +125,7 @@ def main() -> NoReturn:
         code = 0 if error.ctx.parent is None else 2
     except click.ClickException as error:
         app.json = app.json or "--json" in sys.argv  # parsing may have stopped before the flag
-        where = (
-            error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "vault-memory"
-        )
-        app.print(VaultError(f"{error.format_message()}\nSee `{where} --help`."))
+        app.print(explained(error, "vault-memory"))
         code = error.exit_code
     except click.Abort:
         app.print(VaultError("Stopped."))

@@ -64,7 +64,7 @@ class TerminalDialog:
             draft = Path(folder, f"{name.replace(' ', '-')}.md")
             draft.write_text(f"{text}\n", encoding="utf-8")
             while True:
-                terminal.open_in_editor(draft)
+                terminal.open_in_editor(draft, is_draft=True)
                 try:
                     edited = trimmed(decode(draft.read_bytes(), "it"))
                     return None if edited in ("", text) else save(edited)

@@ -25,13 +25,13 @@ def is_interactive() -> bool:
     return sys.stdout.isatty()
 
 
-def say(line: str) -> None:
-    click.echo(line, color=_has_colour(sys.stdout))
+def say(text: str) -> None:
+    click.echo(text, color=_has_colour(sys.stdout))
 
 
-def note(line: str) -> None:
+def note(text: str) -> None:
     """Print a message that is not part of the result, on standard error."""
-    click.echo(line, err=True, color=_has_colour(sys.stderr))
+    click.echo(text, err=True, color=_has_colour(sys.stderr))
 
 
 def dim(text: str) -> str:
@@ -78,21 +78,24 @@ def progress(items: Collection[T], label: str) -> Iterator[T]:
                     bar.update(1)
 
 
-def open_in_editor(path: Path) -> None:
-    """Wait while the user edits `path`. No shell sees the name, so any name is safe."""
+def open_in_editor(path: Path, *, is_draft: bool = False) -> None:
+    """Wait while the user edits `path`. No shell sees the name, so any name is safe.
+
+    A draft is deleted if the editor fails, so no message names it.
+    """
+    advice = "Set EDITOR." if is_draft else f"Set EDITOR, or change {path} yourself."
     chosen = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not chosen and not sys.stdin.isatty():
-        raise VaultError(f"There is no terminal for an editor. Set EDITOR, or change {path} yourself.")
+        raise VaultError(f"There is no terminal for an editor. {advice}")
     editor = chosen or next(filter(shutil.which, ("editor", "nano", "vi", "notepad")), "vi")
     try:
         words = process.split_command(editor) or ["vi"]
         code = subprocess.run([*words, str(path)], check=False).returncode
     except (OSError, ValueError) as error:
-        raise VaultError(
-            f"Cannot start the editor {editor!r}. Set EDITOR, or open {path} yourself."
-        ) from error
+        raise VaultError(f"Cannot start the editor {editor!r}. {advice}") from error
     if code:
-        raise VaultError(f"The editor stopped with code {code}. Whatever you saved is in {path}.")
+        outcome = "Your edit was discarded." if is_draft else f"Whatever you saved is in {path}."
+        raise VaultError(f"The editor stopped with code {code}. {outcome}")
 
 
 def _wrapped(line: str, width: int) -> Iterator[str]:

@@ -134,6 +134,9 @@ def test_the_shells_flags_work_and_mistakes_are_explained(vault, tmp_path):
         assert "/memory-undo " in run("review", f"accept {proposal.id} 1")["result"]
         assert json.loads(run("undo", "--yes --json")["result"])["success"]
         assert "--adopt" in run("sync", "--help")["result"]
+        assert "Usage: /memory-review accept" in run("review", "accept -h")["result"]
+        assert "Move skills, with their files" in run("skills", "move --help")["result"]
+        assert "no standard input" in run("review", f"edit {proposal.id} 1 -")["error"]
 
         assert "Did you mean accept?" in run("review", "approve")["error"]
         assert "See `/memory-review list`" in run("review", "show nothing")["error"]

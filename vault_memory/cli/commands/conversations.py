@@ -8,13 +8,15 @@ from pathlib import Path
 import click
 
 from vault_memory.api import conversations
+from vault_memory.api.commands import options
+from vault_memory.api.commands.declare import command, command_group
 from vault_memory.api.conversations import ConversationSummary, MessageHit, StoredMessage, local_time
 from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.table import table
 from vault_memory.api.tools.conversations import SNIPPET_CHARS
 from vault_memory.base.text import one_line, plural, printable
-from vault_memory.cli import options, terminal
-from vault_memory.cli.app import App, command, command_group
+from vault_memory.cli import terminal
+from vault_memory.cli.app import App
 
 _CARD_CHARS = 500
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api import purge as api
+from vault_memory.api.commands.declare import command
+from vault_memory.api.commands.options import all_option
 from vault_memory.api.render.purge import preview_lines
 from vault_memory.api.serialize import bounded
-from vault_memory.cli.app import App, command, text_argument
-from vault_memory.cli.options import all_option
+from vault_memory.cli.app import App
 
 
 @command(
@@ -59,7 +60,7 @@ def purge(
             names,
             project=project,
             leaks=leaks,
-            secret=_read_secret() if secret else None,
+            secret=_read_secret(app) if secret else None,
             dry_run=dry_run,
             yes=yes,
             dialog=dialog,
@@ -73,10 +74,10 @@ def purge(
     app.report(bounded(result, everything), lines if dry_run else [*lines, *_outcome_lines(result)])
 
 
-def _read_secret() -> str:
+def _read_secret(app: App) -> str:
     if sys.stdin.isatty():
         return str(click.prompt("The secret", hide_input=True, err=True))
-    return text_argument("-")
+    return app.text("-")
 
 
 def _outcome_lines(result: api.PurgeResult) -> Iterator[str]:

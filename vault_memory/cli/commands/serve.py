@@ -5,10 +5,11 @@ import json
 import click
 
 from vault_memory.api import context, tools
+from vault_memory.api.commands import options
+from vault_memory.api.commands.declare import command
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
-from vault_memory.cli import options
-from vault_memory.cli.app import App, command, text_argument
+from vault_memory.cli.app import App
 
 
 @command(
@@ -38,7 +39,7 @@ def tool(app: App, name: str, arguments: str, project: str | None) -> None:
     """Call a tool as a model would, and print its result as JSON."""
     app.json = True
     try:
-        parsed = json.loads(text_argument(arguments))
+        parsed = json.loads(app.text(arguments))
     except (ValueError, RecursionError) as error:
         raise VaultError(
             f'The arguments are not valid JSON: {error}. Write them like {{"query": "auth"}}.'
@@ -59,5 +60,5 @@ def tool(app: App, name: str, arguments: str, project: str | None) -> None:
 @options.project_override
 def show_context(app: App, prompt: str | None, budget: int | None, project: str | None) -> None:
     """Print exactly the text that a host gives the model."""
-    found = context.preview(app.client(project), prompt=text_argument(prompt or ""), budget=budget)
+    found = context.preview(app.client(project), prompt=app.text(prompt or ""), budget=budget)
     app.report(found, [printable(found.text)] if found.text else [])

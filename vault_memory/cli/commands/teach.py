@@ -1,13 +1,42 @@
-"""Commands that set the standing instructions and fill the user's profile."""
+"""Commands that manage skills, standing instructions and the user's profile, and propose tidying up."""
 
 import sys
+from typing import Any
 
 import click
 
-from vault_memory.api import profile, standing
+from vault_memory.api import consolidation, profile, standing
+from vault_memory.api.commands import options, skills
+from vault_memory.api.commands.declare import command, command_group
+from vault_memory.api.entries import EntryFilter
+from vault_memory.api.skills import list_skills
+from vault_memory.base.text import plural
 from vault_memory.cli import terminal
-from vault_memory.cli.app import App, command, text_argument
+from vault_memory.cli.app import App
 from vault_memory.cli.dialog import TerminalDialog
+
+
+@command_group(
+    "skills",
+    examples=[
+        "vault-memory skills",
+        "vault-memory skills search release",
+        "vault-memory skills move project:api:cut-release --to global",
+    ],
+    commands=skills.ALL,
+)
+def manage_skills(app: App) -> None:
+    """Browse and manage saved procedures.
+
+    On a terminal this opens the manager; elsewhere it lists the skills.
+    An ID is global:NAME, project:PROJECT:NAME, or just the NAME of a skill that applies here.
+    """
+    if app.dialog:
+        from vault_memory.cli.commands.skills_screen import SkillsScreen  # 115 ms, for prompt_toolkit
+
+        SkillsScreen(app.client()).run()
+    else:
+        skills.report_list(app, list_skills(app.client()))
 
 
 @command(
@@ -25,7 +54,7 @@ def pin(app: App, words: tuple[str, ...]) -> None:
 
     They are kept in STANDING.md: at most 20, and 2,000 characters. No memory tool can change them.
     """
-    result = standing.run(app.client(), [text_argument(word) for word in words])
+    result = standing.run(app.client(), [app.text(word) for word in words])
     hint = ["No standing instructions yet. Add one with `vault-memory pin TEXT`."]
     app.report(result, standing.lines(result) or (hint if terminal.is_interactive() else []))
 
@@ -51,3 +80,28 @@ def interview(app: App, answers: tuple[str, ...]) -> None:
     # Not `app.dialog`, because a pipe may answer too.
     result = profile.save_answers(client, answers) if answers else profile.interview(client, TerminalDialog())
     app.report(result, [result.summary])
+
+
+@command(
+    examples=[
+        "vault-memory consolidate",
+        "vault-memory consolidate --project orchard",
+        "vault-memory consolidate --target user --no-model",
+    ]
+)
+@options.target_filter
+@options.project_filter
+@options.global_filter
+@click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
+def consolidate(app: App, no_model: bool, **filters: Any) -> None:
+    """Propose merging and retiring entries, for you to review.
+
+    With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
+    entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
+    """
+    report = consolidation.consolidate(app.client(), EntryFilter(**filters), use_model=not no_model)
+    lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
+    if not (lines or report.model_error):
+        hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."
+        lines.append(f"Nothing new to propose.{'' if report.had_model or no_model else hint}")
+    app.report(report, filter(None, [*lines, report.announcement]))

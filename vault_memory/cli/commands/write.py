@@ -5,10 +5,12 @@ from typing import Any
 import click
 
 from vault_memory.api import entries, hand_edits
+from vault_memory.api.commands import options
+from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import TIERS, EntryChange, EntrySelector
 from vault_memory.base.text import printable
-from vault_memory.cli import options, terminal
-from vault_memory.cli.app import App, command, text_argument
+from vault_memory.cli import terminal
+from vault_memory.cli.app import App
 
 
 @command(
@@ -41,7 +43,7 @@ def add(
         raise click.UsageError("--project cannot go with --global or --target user.")
     target = "project" if project and target in (None, "memory") else target or "memory"
     client = app.client(project, global_only=global_only)
-    _report(app, entries.add(client, text_argument(text), target=target, **details))
+    _report(app, entries.add(client, app.text(text), target=target, **details))
 
 
 @command(free_text=True, examples=['vault-memory replace k3f9x2m7qa "Deploys go out on Wednesdays"'])
@@ -49,7 +51,7 @@ def add(
 @click.argument("text")
 def replace(app: App, entry_id: str, text: str) -> None:
     """Replace a memory's whole text. TEXT may be - for standard input."""
-    _report(app, entries.replace(app.client(), EntrySelector(id=entry_id), text_argument(text)))
+    _report(app, entries.replace(app.client(), EntrySelector(id=entry_id), app.text(text)))
 
 
 @command(examples=["vault-memory remove k3f9x2m7qa"])

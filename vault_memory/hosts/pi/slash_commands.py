@@ -33,7 +33,9 @@ ALL = {
     "memory-consolidate": SlashCommand(
         "jobs:consolidate", "Propose merging and retiring the vault's entries", "Consolidating memory…"
     ),
-    "memory-review": SlashCommand("review:review", "Accept or reject changes proposed for the vault"),
+    "memory-review": SlashCommand(
+        "memory:review_proposals", "Accept or reject changes proposed for the vault"
+    ),
     "memory-undo": SlashCommand("jobs:undo", "Reverse the vault's last change, or a commit", "Undoing…"),
     "memory-sync": SlashCommand("jobs:sync", "Sync the vault with your git remote", "Syncing memory…"),
     "memory-sync-markdown": SlashCommand(

@@ -6,6 +6,7 @@ import click
 
 from vault_memory.api import consolidation, conversations, doctor, hand_edits, history
 from vault_memory.api import sync as sync_api
+from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.history import undo_text
@@ -13,31 +14,32 @@ from vault_memory.api.render.proposals import list_text
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
 from vault_memory.config.hosts import profile_for
-from vault_memory.hosts.pi.commands.request import Request, command
+from vault_memory.hosts.pi.commands.request import Request
 
 
-def consolidate(request: Request) -> str:
+def consolidate(request: Request) -> None:
     conversation = request.conversation
     report = consolidation.consolidate(
         conversation.client,
-        EntryFilter(target=request.text, current_only=True),  # its model must not see other projects' memory
+        EntryFilter(target=request.typed, current_only=True),  # its model must not see other projects' memory
         host_model=conversation.ask_model,
         host_command=profile_for(conversation.host).print_mode(
             conversation.client.config, conversation.command, conversation.model
         ),
     )
-    made = list_text(report.proposals) if report.proposals else "Nothing new to propose."
-    failure = f"{report.model_error} Only duplicates were looked for." if report.model_error else ""
-    return "\n".join(filter(None, [made, *map(printable, [*report.warnings, failure]), report.announcement]))
+    request.say(list_text(report.proposals) if report.proposals else "Nothing new to propose.")
+    failure = report.model_error and f"{report.model_error} Only duplicates were looked for."
+    for note in filter(None, [*report.warnings, failure, report.announcement]):
+        request.say(printable(note))
 
 
 @command()
 @click.argument("commit", required=False)
 @click.option("--session", metavar="ID", help="Reverse all that this conversation wrote.")
 @click.option("--yes", "-y", is_flag=True, help="Go ahead even if it deletes many entries.")
-def undo(request: Request, commit: str | None, session: str | None, yes: bool) -> str:
-    undone = history.undo(request.client, commit=commit, session=session, yes=yes)
-    return request.report(undone, [undo_text(undone)])
+def undo(request: Request, commit: str | None, session: str | None, yes: bool) -> None:
+    undone = history.undo(request.client(), commit=commit, session=session, yes=yes)
+    request.report(undone, [undo_text(undone)])
 
 
 @command()
@@ -45,22 +47,24 @@ def undo(request: Request, commit: str | None, session: str | None, yes: bool) -
 @click.option("--adopt", is_flag=True, help="Accept a purged or rewritten history, and keep unsynced work.")
 @click.option("--keep", is_flag=True, help="Keep all that the remote has lost or deleted, and send it back.")
 @click.option("--yes", is_flag=True, help="Accept many deletions.")
-def sync(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) -> str:
-    synced = sync_api.sync(request.client, url, adopt=adopt, keep=keep, yes=yes)
-    return request.report(synced, sync_lines(synced))
+def sync(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
+    synced = sync_api.sync(request.client(), url, adopt=adopt, keep=keep, yes=yes)
+    request.report(synced, sync_lines(synced))
 
 
-def commit_and_reindex(request: Request) -> str:
-    indexed = doctor.reindex(request.client)  # first, so that it happens even if the commit is refused
+def commit_and_reindex(request: Request) -> None:
+    indexed = doctor.reindex(request.client())  # first, so that it happens even if the commit is refused
     try:
-        done = hand_edits.commit(request.client)
+        done = hand_edits.commit(request.client())
     except hand_edits.UnconfirmedDeletionsError as error:
-        return request.report(error, [error.listing])
-    return f"{request.report(done, [done.message])}\n{indexed.message}"
+        request.report(error, [error.listing])
+    else:
+        request.report(done, [done.message])
+        request.say(indexed.message)
 
 
 @command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path, readable=False))
-def index_conversations(request: Request, paths: tuple[Path, ...]) -> str:
-    indexed = conversations.index(request.client, paths)
-    return request.report(indexed, index_lines(indexed))
+def index_conversations(request: Request, paths: tuple[Path, ...]) -> None:
+    indexed = conversations.index(request.client(), paths)
+    request.report(indexed, index_lines(indexed))

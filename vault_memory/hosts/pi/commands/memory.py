@@ -1,19 +1,20 @@
-"""The slash commands that show the vault, or add standing instructions and profile answers to it."""
+"""The slash commands that show the vault, fill the profile, pin rules and review proposals."""
 
 from collections.abc import Iterator
 
-from vault_memory.api import context, profile, setup, standing, status
+from vault_memory.api import context, profile, proposals, setup, standing, status
+from vault_memory.api.commands.review import review
 from vault_memory.api.render import status as status_text
+from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.hosts.pi import slash_commands
 from vault_memory.hosts.pi.commands.request import Request
-from vault_memory.hosts.pi.dialog import PiDialog
 
 _MAX_LISTED = 100  # core entries of each folder, and problems
 
 
-def insights(request: Request) -> str:
-    return printable("\n".join(_insight_lines(status.insights(request.client))))
+def insights(request: Request) -> None:
+    request.say(printable("\n".join(_insight_lines(status.insights(request.client())))))
 
 
 def _insight_lines(found: status.Insights) -> Iterator[str]:
@@ -27,38 +28,56 @@ def _insight_lines(found: status.Insights) -> Iterator[str]:
     yield from (f"\n{problem}" for problem in (*found.status.problems[:_MAX_LISTED], *found.status.warnings))
 
 
-def preview_context(request: Request) -> str:
-    parts = [text for text in request.context_for(request.text).values() if text]
-    if request.text and not context.recalls(request.client.config):
+def preview_context(request: Request) -> None:
+    parts = [text for text in request.context_for(request.typed).values() if text]
+    if request.typed and not context.recalls(request.client().config):
         parts.append(context.RECALL_IS_OFF)
-    return printable("\n\n".join(parts)) or "Nothing is added to the prompt."
+    request.say(printable("\n\n".join(parts)) or "Nothing is added to the prompt.")
 
 
-def projects(request: Request) -> str:
-    lines = status_text.projects(status.list_projects(request.client).projects)
-    return "\n".join([*(lines or ["No project has memory yet."]), "The working folder picks the project."])
+def projects(request: Request) -> None:
+    lines = status_text.projects(status.list_projects(request.client()).projects)
+    request.say(
+        "\n".join([*(lines or ["No project has memory yet."]), "The working folder picks the project."])
+    )
 
 
-def guide(_: Request) -> str:
+def guide(request: Request) -> None:
     commands = (f"  /{name:24}{command.summary}" for name, command in slash_commands.ALL.items())
-    return "\n".join([setup.guide().guide, "", "## Commands here", "", *commands])
+    request.say("\n".join([setup.guide().guide, "", "## Commands here", "", *commands]))
 
 
-def pin(request: Request) -> str:
-    result = standing.run(request.client, [request.text] if request.text else [])
-    return request.report(
+def pin(request: Request) -> None:
+    result = standing.run(request.client(), [request.typed] if request.typed else [])
+    request.report(
         result, standing.lines(result) or ["No standing instructions yet. Add one with /memory-pin TEXT."]
     )
 
 
-def interview(request: Request) -> str:
-    conversation = request.conversation
-    if request.text:
-        result = profile.save_answers(request.client, request.words)
-        return request.report(result, [result.summary])
-    if not conversation.has_dialogs:
-        lines = (f"  {question.key}: {question.prompt}" for question in profile.questions(request.client))
-        return "\n".join(['Answer any of these, as in /memory-interview name=Sam editor="VS Code"', *lines])
-    result = profile.interview(conversation.client, PiDialog(conversation))
-    refused = (printable(f"{question.label} was not saved. {reason}") for question, reason in result.refused)
-    return "\n".join([f"Saved {plural(len(result.saved), 'answer')} to your profile.", *refused])
+def interview(request: Request) -> None:
+    if request.typed:
+        result = profile.save_answers(request.client(), request.words)
+        request.report(result, [result.summary])
+    elif dialog := request.dialog:
+        result = profile.interview(request.conversation.client, dialog)
+        request.say(f"Saved {plural(len(result.saved), 'answer')} to your profile.")
+        for question, reason in result.refused:
+            request.say(printable(f"{question.label} was not saved. {reason}"))
+    else:
+        request.say('Answer any of these, as in /memory-interview name=Sam editor="VS Code"')
+        for question in profile.questions(request.client()):
+            request.say(f"  {question.key}: {question.prompt}")
+
+
+def review_proposals(request: Request) -> None:
+    if request.typed:
+        request.run(review)
+    elif not (waiting := proposals.waiting(request.client()).proposals):
+        request.say(list_text(waiting))
+    elif dialog := request.dialog:
+        decisions = proposals.review(request.conversation.client, dialog)
+        lines = (line for each in decisions for line in (decision_text(each), *map(printable, each.warnings)))
+        request.say("\n".join(filter(None, lines)) or "Nothing was decided.")
+    else:
+        usage = "Decide with /memory-review accept ID [CHANGE]... or reject ID [CHANGE]..."
+        request.say("\n\n".join([*map(proposal_text, waiting), usage]))

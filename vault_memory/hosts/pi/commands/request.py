@@ -1,106 +1,78 @@
-"""What every slash command receives, and parsing its arguments."""
+"""Pi's implementation of `FrontEnd`: one run of a slash command."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import wraps
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import click
 
 from vault_memory.api.client import Caller, Client
-from vault_memory.api.serialize import response
-from vault_memory.base import hints, process
-from vault_memory.base.errors import VaultError, suggestion
-from vault_memory.base.text import printable
+from vault_memory.api.commands.declare import explained
+from vault_memory.api.commands.front_end import FrontEnd
+from vault_memory.base import process
+from vault_memory.base.errors import VaultError
 from vault_memory.hosts.pi.conversation import PiConversation
-
-
-class _ReportedError(VaultError):
-    """A failure whose message is already the complete text to show."""
+from vault_memory.hosts.pi.dialog import PiDialog
 
 
 @dataclass
-class Request:
+class Request(FrontEnd):
     conversation: PiConversation
     name: str
-    text: str  # what was typed after the name
+    typed: str  # what follows the name
     context_for: Callable[[str], Mapping[str, str]]
-    json: bool = False
+    _output: list[str] = field(default_factory=list)
+
+    def client(self, project: str | None = None) -> Client:
+        """Return a client that writes as the person, not the conversation, so `undo --session` skips it."""
+        caller = Caller(actor="cli", cwd=Path(self.conversation.cwd), project=project)
+        return self.conversation.client.as_caller(caller)
 
     @property
-    def client(self) -> Client:
-        """A client that writes as the person, not as the conversation, so `undo --session` skips it."""
-        return self.conversation.client.as_caller(Caller(actor="cli", cwd=Path(self.conversation.cwd)))
+    def dialog(self) -> PiDialog | None:
+        return PiDialog(self.conversation) if self.conversation.has_dialogs and not self.json else None
+
+    def editor(self) -> PiDialog:
+        if not self.conversation.has_dialogs:
+            raise VaultError("There is no editor here. Give the new text in quotes.")
+        return PiDialog(self.conversation)
+
+    def text(self, argument: str) -> str:
+        if argument == "-":
+            raise VaultError("There is no standard input here. Give the text in quotes.")
+        return argument
+
+    def say(self, text: str) -> None:
+        self._output.append(text)
 
     @property
     def words(self) -> list[str]:
         try:
-            return process.split_words(self.text)
+            return process.split_words(self.typed)
         except ValueError as error:
             raise VaultError(f'{error}. Put text that has an apostrophe in "double quotes".') from error
 
-    def report(self, result: object, lines: Iterable[str] = ()) -> str:
-        """Return `lines` and the result's warnings, or its JSON. For a failure, raise that text."""
-        data = response(result)
-        notes = list(data.get("warnings", ()))
-        if "error" in data:
-            notes += [data["error"], *(f"  {match}" for match in data.get("matches", ()))]
-        text = json.dumps(data) if self.json else "\n".join([*lines, *map(printable, notes)]).rstrip()
-        if not data["success"]:
-            raise _ReportedError(click.unstyle(text))
-        return text
-
-    def handle(self, handler: click.Command | Callable[["Request"], str]) -> str:
-        """Run a declared command, or a function that parses `text` itself. Return unstyled text."""
+    def handle(self, handler: click.Command | Callable[["Request"], None]) -> str:
+        """Run a declared command, or a function that reads `typed` itself. Return its output, or raise it."""
+        failed = False
         try:
-            return click.unstyle(self.run(handler) if isinstance(handler, click.Command) else handler(self))
-        except _ReportedError:
-            raise
+            self.run(handler) if isinstance(handler, click.Command) else handler(self)
+        except click.exceptions.Exit as stop:
+            failed = bool(stop.exit_code)
         except VaultError as error:
-            return self.report(error)
+            failed = not self.print(error)
+        output = click.unstyle("\n".join(self._output)).rstrip()
+        if failed:
+            raise VaultError(output)
+        return output
 
-    def run(self, command: click.Command, subcommand: str = "") -> str:
-        """Parse the typed words, apart from `subcommand`, as the arguments of `command`, and run it."""
-        words, name = self.words, f"/{self.name} {subcommand}".rstrip()
-        if subcommand and subcommand in words:
-            words.remove(subcommand)
-        if words[-1:] in (["--help"], ["-h"]) and "--" not in words:
-            return command.get_help(click.Context(command, info_name=name))
+    def run(self, command: click.Command, *, is_subcommand: bool = False) -> None:
+        """Run `command` with the typed words as its arguments. A subcommand's name is the first of them."""
+        name, words = f"/{self.name}", self.words
+        if is_subcommand:
+            name += f" {words.pop(0)}"
         try:
-            with command.make_context(name, words, obj=self) as context:
-                return str(command.invoke(context))
+            with command.make_context(name, words, obj=self, help_option_names=["-h", "--help"]) as context:
+                command.invoke(context)
         except click.ClickException as error:
-            raise VaultError(f"{error.format_message()}\nSee `{name} --help`.") from error
-
-    def run_subcommand(self, commands: Mapping[str, click.Command], default: str) -> str:
-        """Run the subcommand that the first word names. `--json` may come before it."""
-        word = next((word for word in self.words if word != "--json"), default)
-        if word in commands:
-            return self.run(commands[word], word)
-        listed = f"The commands are {', '.join(commands)}."
-        if word in ("--help", "-h"):
-            return listed
-        hint = suggestion(hints.closest_command(word, commands) or word, commands)
-        raise VaultError(f"There is no such command.{hint} {listed}")
-
-
-def command(*, free_text: bool = False) -> Callable[[Callable[..., str]], click.Command]:
-    """Declare a command that takes `--json`, and whose function receives the `Request` first.
-
-    With `free_text`, an argument may begin with a dash.
-    """
-
-    def declare(function: Callable[..., str]) -> click.Command:
-        @click.command(add_help_option=False, context_settings={"ignore_unknown_options": free_text})
-        @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-        @click.pass_obj
-        @wraps(function)
-        def declared(request: Request, /, as_json: bool, **arguments: Any) -> str:
-            request.json = as_json
-            return function(request, **arguments)
-
-        return declared
-
-    return declare
+            raise explained(error, name) from error

@@ -2,47 +2,46 @@
 
 from collections.abc import Iterator
 
-import click
-
 from vault_memory.api import skills
-from vault_memory.api.render import skills as render
+from vault_memory.api.commands.skills import ALL, report_list
 from vault_memory.api.skills_manager import SkillsManager
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.hosts import launch
-from vault_memory.hosts.pi.commands.request import Request, command
+from vault_memory.hosts.pi.commands.request import Request
 from vault_memory.hosts.pi.dialog import PiDialog
 
 _SEARCH, _DELETE, _DONE = "Search", "Delete marked", "Done"
 _MOVES = {"Move marked to global": "global", "Move marked to this project": "project"}
 _USAGE = "Also: /memory-skills QUERY, show ID, move ID... --to global|project, delete ID..."
 _RELOAD = "Saved. Run /reload to bring the /skill: commands up to date."
-
-_skill_ids = click.argument("skill_ids", metavar="ID...", nargs=-1, required=True)
-_project = click.option("--project", metavar="NAME", help="Use this project.")
-_global = click.option("--global", "global_only", is_flag=True, help="Only what belongs to no project.")
+_SUBCOMMANDS = {command.name: command for command in ALL if command.name not in ("create", "patch", "update")}
 
 
-def manage(request: Request) -> str:
-    conversation, client = request.conversation, request.client
-    if request.text:
-        commands = {"list": _list, "search": _search, "show": _show, "move": _move, "delete": _delete}
-        if (word := request.text.split()[0]) in commands:
-            return request.run(commands[word], word)
-        return _report_list(request, skills.search(client, request.text))
-    before = skills.list_skills(client)
-    if not before.skills:
-        return "No skills yet. Ask your agent to save one."
-    if not conversation.has_dialogs:
-        return "\n".join([*render.list_lines(before), _USAGE])
-    lines: list[str] = []
+def manage(request: Request) -> None:
+    client = request.client()
+    if request.typed:
+        if command := _SUBCOMMANDS.get(request.typed.split()[0]):
+            request.run(command, is_subcommand=True)
+        else:
+            report_list(request, skills.search(client, request.typed))
+    elif not (before := skills.list_skills(client)).skills:
+        request.say("No skills yet. Ask your agent to save one.")
+    elif dialog := request.dialog:
+        _show_manager(request, dialog)
+        request.say("No skill changed." if skills.list_skills(client) == before else _RELOAD)
+    else:
+        report_list(request, before)
+        request.say(_USAGE)
+
+
+def _show_manager(request: Request, dialog: PiDialog) -> None:
+    conversation, shell_command = request.conversation, [*launch.PYTHON, "-m", "vault_memory", "skills"]
     if not conversation.is_terminal:
-        lines += _menus(SkillsManager(conversation.client), PiDialog(conversation))
-    elif error := conversation.channel.ask(
-        "full_screen", command=[*launch.PYTHON, "-m", "vault_memory", "skills"]
-    ):
+        for line in _menus(SkillsManager(conversation.client), dialog):
+            request.say(line)
+    elif error := conversation.channel.ask("full_screen", command=shell_command):
         raise VaultError(error.strip())
-    return "\n".join([*lines, "No skill changed." if skills.list_skills(client) == before else _RELOAD])
 
 
 def _menus(manager: SkillsManager, dialog: PiDialog) -> Iterator[str]:
@@ -73,51 +72,3 @@ def _row(skill: skills.Skill, is_marked: bool) -> str:
 def _confirm_deletion(dialog: PiDialog, selected: list[skills.Skill]) -> bool:
     ids = printable(", ".join(skill.id for skill in selected))
     return dialog.confirm(f"Delete {plural(len(selected), 'skill')}?", ids)
-
-
-@command()
-@_project
-@_global
-def _list(request: Request, project: str | None, global_only: bool) -> str:
-    return _report_list(request, skills.list_skills(request.client, project=project, global_only=global_only))
-
-
-@command(free_text=True)
-@click.argument("query", nargs=-1, required=True)
-@_project
-@_global
-@click.option("--limit", type=click.IntRange(min=1), default=skills.SEARCH_LIMIT, help="The most to show.")
-def _search(
-    request: Request, query: tuple[str, ...], project: str | None, global_only: bool, limit: int
-) -> str:
-    found = skills.search(
-        request.client, " ".join(query), project=project, global_only=global_only, limit=limit
-    )
-    return _report_list(request, found)
-
-
-@command()
-@click.argument("skill_id", metavar="ID")
-def _show(request: Request, skill_id: str) -> str:
-    details = skills.show(request.client, skill_id)
-    return request.report(details, render.details_lines(details))
-
-
-@command()
-@_skill_ids
-@click.option("--to", "scope", type=click.Choice(skills.SCOPES), help="The scope to move to.")
-@_project
-def _move(request: Request, skill_ids: tuple[str, ...], scope: str | None, project: str | None) -> str:
-    batch = skills.move_all(request.client, skill_ids, scope, project)
-    return request.report(batch, render.batch_lines(batch))
-
-
-@command()
-@_skill_ids
-def _delete(request: Request, skill_ids: tuple[str, ...]) -> str:
-    batch = skills.delete_all(request.client, skill_ids)
-    return request.report(batch, render.batch_lines(batch))
-
-
-def _report_list(request: Request, found: skills.SkillList) -> str:
-    return request.report(found, render.list_lines(found) or ["No skill was found."])

@@ -9,14 +9,14 @@ from vault_memory.api import entries
 from vault_memory.api.entries import CATEGORIES, TARGETS
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
-from vault_memory.cli.app import App
 
 TARGET = click.Choice(TARGETS, case_sensitive=False)
 CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)
 
 
-def _complete_id(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
-    client = App().unprepared_client()
+# Only the shell completes arguments, so `ctx.obj` is its `App`.
+def _complete_id(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    client = ctx.obj.unprepared_client()
     with suppress(VaultError):
         found = entries.list_entries(client).entries if client.vault_path.exists() else []
         usable = [entry for entry in found if entry.id.startswith(typed) and entry.id.isalnum()]
@@ -24,8 +24,8 @@ def _complete_id(_context: click.Context, _parameter: click.Parameter, typed: st
     return []
 
 
-def _complete_project(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [name for name in entries.project_names(App().unprepared_client()) if name.startswith(typed)]
+def _complete_project(ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in entries.project_names(ctx.obj.unprepared_client()) if name.startswith(typed)]
 
 
 entry_id = click.argument("entry_id", metavar="ID", shell_complete=_complete_id)

@@ -12,7 +12,7 @@ import pytest
 
 from tests.history.support import store_of
 from tests.learning.proposals.support import added, suggest, texts
-from tests.support import COMMAND, made_up_token, subjects, write
+from tests.support import COMMAND, cli, made_up_token, subjects, write
 from vault_memory.learning.proposals import waiting
 
 pty = pytest.importorskip("pty")
@@ -112,3 +112,10 @@ def test_the_rest_can_be_rejected_and_the_end_of_input_applies_nothing(vault):
         terminal.answer("r")
         terminal.until("Rejected 2 changes")
     assert (texts(vault), waiting(store_of(vault))) == (["One", "Two"], [])
+
+
+@pytest.mark.parametrize("editor", ["false", "no-such-editor"])
+def test_a_failed_editor_does_not_name_the_deleted_draft(vault, editor):
+    proposal = suggest(vault, (added(vault, "Uses vim"), "Uses neovim"))
+    done = cli("review", "edit", proposal.id, "1", env={"EDITOR": editor})
+    assert (done.returncode, "editor" in done.stderr, "change-1.md" in done.stderr) == (1, True, False)

@@ -1,0 +1,99 @@
+"""The `review` command, which decides proposals."""
+
+import click
+
+from vault_memory.api import proposals
+from vault_memory.api.commands.declare import command, command_group
+from vault_memory.api.commands.front_end import FrontEnd
+from vault_memory.api.render import proposals as render
+from vault_memory.base.text import printable
+
+_proposal_id = click.argument("proposal_id", metavar="ID")
+_numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
+
+
+@command_group(
+    "review",
+    examples=[
+        "vault-memory review",
+        "vault-memory review show hkqmzd",
+        "vault-memory review accept hkqmzd 1 3",
+    ],
+)
+def review(app: FrontEnd) -> None:
+    """Accept, reject or edit proposed changes.
+
+    In a terminal it asks about each change in turn. Elsewhere it lists what waits.
+    """
+    client, dialog = app.client(), app.dialog
+    if not (dialog and proposals.announcement(client)):
+        _list(app)
+        return
+    for decision in proposals.review(client, dialog):
+        app.say("\n" + (render.decision_text(decision) or f"{decision.id} goes on waiting."))
+        for warning in decision.warnings:
+            app.note(click.style(printable(warning), fg="yellow"))
+
+
+@command("list", group=review, examples=["vault-memory review list --json"])
+def list_proposals(app: FrontEnd) -> None:
+    """List the proposals that wait, oldest first."""
+    _list(app)
+
+
+@command(group=review, examples=["vault-memory review show hkqmzd"])
+@_proposal_id
+def show(app: FrontEnd, proposal_id: str) -> None:
+    """Show each change, its reason and what it would lose."""
+    _show(app, proposals.show(app.client(), proposal_id))
+
+
+@command(
+    group=review, examples=["vault-memory review accept hkqmzd", "vault-memory review accept hkqmzd 1 3"]
+)
+@_proposal_id
+@_numbers
+def accept(app: FrontEnd, proposal_id: str, numbers: tuple[int, ...]) -> None:
+    """Apply a proposal, or some of its changes, as one commit."""
+    decision = proposals.accept(app.client(), proposal_id, numbers)
+    app.report(decision, [render.decision_text(decision)])
+
+
+@command(group=review, examples=["vault-memory review reject hkqmzd", "vault-memory review reject hkqmzd 2"])
+@_proposal_id
+@_numbers
+def reject(app: FrontEnd, proposal_id: str, numbers: tuple[int, ...]) -> None:
+    """Discard a proposal, or some of its changes, for good."""
+    decision = proposals.reject(app.client(), proposal_id, numbers)
+    app.report(decision, [render.decision_text(decision)])
+
+
+@command(
+    group=review,
+    free_text=True,
+    examples=[
+        "vault-memory review edit hkqmzd 2",
+        'vault-memory review edit hkqmzd 2 "Deploys are on Tuesdays"',
+    ],
+)
+@_proposal_id
+@click.argument("number", metavar="CHANGE", type=int)
+@click.argument("text", required=False)
+def edit(app: FrontEnd, proposal_id: str, number: int, text: str | None) -> None:
+    """Reword a change, which goes on waiting.
+
+    TEXT may be - for standard input. Without it, your editor opens.
+    """
+    if text is None:
+        _show(app, proposals.edit_in_dialog(app.client(), proposal_id, number, app.editor()))
+    else:
+        _show(app, proposals.edit(app.client(), proposal_id, number, app.text(text)))
+
+
+def _list(app: FrontEnd) -> None:
+    found = proposals.waiting(app.client())
+    app.report(found, [render.list_text(found.proposals)])
+
+
+def _show(app: FrontEnd, proposal: proposals.ProposalPreview) -> None:
+    app.report(proposal, [app.fitted(render.proposal_text(proposal))])
