@@ -96,7 +96,9 @@ def test_legacy_injects_the_core_and_recent_failures_in_scope(store, caller, vau
     assert set(built.ids) == {"u", "m", "p", "f1", "f2", "s"}
     assert "Key [REDACTED" in built.text
     assert made_up_token() not in built.text
-    assert built.text.index("Forgot") < built.text.index("Broke")
+    assert (
+        built.text.index("Failures and corrections") < built.text.index("Forgot") < built.text.index("Broke")
+    )
     assert built.text.count("<memory-context>") == built.text.count("</memory-context>") == 4
     assert "Left out: 3 memories" in built.text
 

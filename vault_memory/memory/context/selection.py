@@ -19,7 +19,7 @@ from vault_memory.store.read.reader import View
 _HEADINGS: dict[Target, str] = {
     "memory": "Notes",
     "user": "About the user",
-    "failure": "Failures and successors",
+    "failure": "Failures and corrections",
     "project": "About this project",
 }
 _CANDIDATES = 30
