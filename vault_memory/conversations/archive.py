@@ -16,9 +16,15 @@ from vault_memory.base.process import BusyError
 from vault_memory.base.progress import Progress, silent
 from vault_memory.base.text import plural
 from vault_memory.conversations.database import forget, fts, listing, schema, writer
-from vault_memory.conversations.database.forget import Erasure, ForgetRequest
+from vault_memory.conversations.database.forget import Erasure
 from vault_memory.conversations.database.indexer import Indexer, IndexReport
-from vault_memory.conversations.privacy import Forgotten, Policy, folder_labels, project_label
+from vault_memory.conversations.privacy import (
+    UNKNOWN_EXCLUSIONS,
+    Forgotten,
+    Policy,
+    folder_labels,
+    project_label,
+)
 from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
 from vault_memory.store import Store, projects
 
@@ -27,7 +33,6 @@ T = TypeVar("T")
 CATCH_UP_SECONDS = 3.0
 
 _BACKFILL_SECONDS = 30.0
-_UNREADABLE_SETTINGS = "config.toml cannot be read, so its exclusions are unknown and nothing new is indexed."
 
 
 class Archive:
@@ -50,8 +55,7 @@ class Archive:
     ) -> IndexReport:
         """Index what is new in these files and folders, or else in the hosts' usual folders."""
         deadline = time.monotonic() + seconds
-        if self.policy.exclusions is None:
-            raise VaultError(f"{_UNREADABLE_SETTINGS} Fix the file, then try again.")
+        self.policy.require_exclusions()
         roots = [expanded(path).absolute() for path in paths]
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
@@ -64,11 +68,10 @@ class Archive:
     ) -> Erasure:
         """Erase a conversation, or all those so far of a project or a folder. Transcripts are left alone."""
         labels = {project_label(project)} if project else folder_labels(folder) if folder else set()
-        scan = TranscriptScan.of(usual_folders())
 
         def work(db: sqlite3.Connection) -> Erasure:
-            request = ForgetRequest(session and listing.full_id(db, session), frozenset(labels))
-            return forget.forget(db, request, scan, self.policy, self.forgotten)
+            full_id = session and listing.full_id(db, session)
+            return forget.forget(db, full_id, labels, self.policy, self.forgotten)
 
         erasure = self.using(work)
         leftovers = (
@@ -125,20 +128,16 @@ class Archive:
 
     def read(self, work: Callable[[sqlite3.Connection], T]) -> tuple[T, list[str]]:
         """Index for a few seconds at most, then run `work`. Return its result, and warnings."""
-
-        def caught_up(db: sqlite3.Connection) -> tuple[T, list[str]]:
-            warnings = self._catch_up(db)
-            return work(db), warnings
-
-        return self.using(caught_up)
+        warnings, result = self.using(lambda db: (self._catch_up(db), work(db)))
+        return result, warnings
 
     def _catch_up(self, db: sqlite3.Connection) -> list[str]:
         """Index what there is time for, and return warnings about the rest."""
         folders = () if self.policy.exclusions is None else usual_folders()
-        warnings = [] if folders else [_UNREADABLE_SETTINGS]
+        warnings = [] if folders else [f"{UNKNOWN_EXCLUSIONS} and nothing new is indexed."]
         conditions = (folders, self.policy.exclusions, fts.created(db))
         earlier = self._scans.get(conditions)
-        if earlier and earlier.is_current() and not fts.backlog(db):
+        if earlier and earlier.is_current() and not fts.outdated(db, 1):
             return warnings
         scan, advice = TranscriptScan.of(folders), "Run `vault-memory sessions index` to import everything."
         try:

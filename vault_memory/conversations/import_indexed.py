@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault_memory.base.errors import VaultError
 from vault_memory.conversations.archive import Archive
-from vault_memory.conversations.database.writer import conversations, transaction
+from vault_memory.conversations.database import writer
 from vault_memory.conversations.transcripts.formats import Header, Message
 from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.transcripts.reader import Turn
@@ -25,10 +24,10 @@ def import_conversations(
     archive: Archive, indexed: Iterable[IndexedConversation], *, dry_run: bool
 ) -> Counter[str]:
     """Store the new conversations. Count each as `new`, `known`, `background`, `excluded` or `forgotten`."""
-    if archive.policy.exclusions is None:
-        raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix it.")
+    archive.policy.require_exclusions()
     archive.forgotten.refresh()
-    known = {row.header.session for row in archive.using(conversations)} if archive.path.exists() else set()
+    stored = archive.using(writer.conversations) if archive.path.exists() else []
+    known = {row.header.session for row in stored}
     outcomes: Counter[str] = Counter()
     for conversation in indexed:
         outcome = "known" if conversation.header.session in known else _outcome(archive, conversation)
@@ -56,8 +55,8 @@ def _store(archive: Archive, conversation: IndexedConversation) -> None:
     turns = [(Turn(message, None), policy.stored(message.text)) for message in conversation.messages]
 
     def write(db: sqlite3.Connection) -> None:
-        with transaction(db) as writer:
-            if not conversations(db, "session = ?", header.session):
-                writer.append(writer.begin(header, policy.origin(header, None)), turns)
+        with writer.transaction(db) as added:
+            if not writer.conversations(db, "session = ?", header.session):
+                writer.append(db, writer.begin(db, header, policy.origin(header, None)), turns, added)
 
     archive.using(write)

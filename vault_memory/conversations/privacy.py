@@ -16,6 +16,7 @@ from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.scanner import redact
 
 MESSAGE_CHARS = 102_400
+UNKNOWN_EXCLUSIONS = "config.toml cannot be read, so its exclusions are unknown"
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,10 @@ class Policy:
             else:
                 labels.add(project_label(bare))
         return labels
+
+    def require_exclusions(self) -> None:
+        if self.exclusions is None:
+            raise VaultError(f"{UNKNOWN_EXCLUSIONS}. Fix the file, then try again.")
 
     def origin(self, header: Header, path: str | None) -> ConversationOrigin:
         return ConversationOrigin(header.cwd, self.project_of(header.cwd) if header.cwd else None, path)

@@ -1,14 +1,16 @@
-"""A database of the first release, whose transcripts are gone, is the only copy of its conversations."""
+"""Rebuilding the index, and sharing it with the first release, loses no message and reveals no secret."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.conversations.hosts import hits
+from tests.conversations.hosts import hits, pi, pi_fork, said
+from tests.support import holds_anywhere, made_up_token
 from vault_memory.api import conversations
-from vault_memory.conversations import archive
+from vault_memory.conversations import archive, privacy
+from vault_memory.conversations.database import forget, fts, schema
 
 DUMP = Path(__file__).parents[2] / "data" / "sessions_first_release.sql"
 
@@ -74,3 +76,56 @@ def test_what_the_first_release_writes_later_is_redacted_and_indexed_again(vault
     with closing(sqlite3.connect(database)) as db:
         blocks = b"".join(block for (block,) in db.execute("SELECT block FROM words_data"))
     assert token[6:].lower().encode() not in blocks
+
+
+@pytest.fixture
+def older_rules(monkeypatch):
+    """Return a context in which messages are stored by a release whose scanner finds nothing."""
+
+    @contextmanager
+    def patched():
+        with monkeypatch.context() as patch:
+            patch.setattr(fts, "_VERSION", "older rules")
+            patch.setattr(privacy, "redact", lambda text, _: text)
+            yield
+
+    return patched
+
+
+def test_an_outdated_message_is_still_redacted_after_it_becomes_a_copy(vault, home, older_rules):
+    token = made_up_token()
+    parent = pi("parent", "pear", f"the key is {token}", folder="away")
+    with older_rules():
+        conversations.index(vault._client, [pi_fork(parent, "fork", "quince")])
+    conversations.index(vault._client, [parent])
+    assert token not in str(hits(vault, "quince"))
+    assert not holds_anywhere(home, token[4:])
+
+
+def test_an_outdated_message_is_still_redacted_after_a_purge_changed_it(vault, home, older_rules):
+    token = made_up_token()
+    pi("one", f"quince zanzibar {token}")
+    with older_rules():
+        hits(vault, "quince")
+    schema.using(
+        home / "data/sessions.db", lambda db: forget.redact(db, lambda t: t.replace("zanzibar", "x"))
+    )
+    assert not holds_anywhere(home, "zanzibar")
+    (text,) = said(vault, "quince")
+    assert token not in text
+
+
+def test_a_purge_does_not_bring_back_what_is_forgotten_meanwhile(vault, home, monkeypatch):
+    pi("kept", "pear")
+    pi("private", "quince zanzibar")
+    hits(vault, "quince")
+    find = forget.redactions
+
+    def find_then_forget(db, clean):
+        found = find(db, clean)
+        conversations.forget(vault._client, session="private")
+        return found
+
+    monkeypatch.setattr(forget, "redactions", find_then_forget)
+    schema.using(home / "data/sessions.db", lambda db: forget.redact(db, lambda t: t.replace("quince", "x")))
+    assert not holds_anywhere(home, "zanzibar")

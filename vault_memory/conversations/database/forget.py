@@ -1,30 +1,21 @@
 """Erases conversations from the database, and makes sure that they are never indexed again."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
 from dataclasses import dataclass
 
 from vault_memory.base.dates import now
 from vault_memory.base.errors import VaultError
-from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.schema import set_setting, setting, span, stored_time, value
-from vault_memory.conversations.database.writer import ConversationRow, Writer, conversations, transaction
+from vault_memory.conversations.database import fts, writer
+from vault_memory.conversations.database.schema import set_setting, setting, span, stored_time, value, writing
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
-from vault_memory.conversations.transcripts.discovery import TranscriptScan
+from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
 from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.jsonl import opened
 
-
-@dataclass(frozen=True)
-class ForgetRequest:
-    """What to forget: one conversation by its id, or those whose origin has any of these labels."""
-
-    session: str | None = None
-    labels: frozenset[str] = frozenset()
-
-    def covers(self, header: Header, origin: ConversationOrigin) -> bool:
-        return header.session == self.session or not self.labels.isdisjoint(origin.labels())
+_Fingerprints = list[tuple[str, int]]  # the timestamp and fingerprint of each message
 
 
 @dataclass(frozen=True)
@@ -35,72 +26,73 @@ class Erasure:
 
 
 def forget(
-    db: sqlite3.Connection, request: ForgetRequest, scan: TranscriptScan, policy: Policy, forgotten: Forgotten
+    db: sqlite3.Connection, session: str | None, labels: Set[str], policy: Policy, forgotten: Forgotten
 ) -> Erasure:
+    """Erase the conversation with this id, or those whose origin has any of these labels."""
+
+    def is_chosen(header: Header, origin: ConversationOrigin) -> bool:
+        return header.session == session or not labels.isdisjoint(origin.labels())
+
     # Transcripts count as well as rows: a fork may hold copies of messages that were never indexed.
-    sessions: set[str] = set()
-    fingerprints: set[int] = set()
-    for session, own in _on_disk(request, scan, policy):
-        sessions.add(session)
-        fingerprints |= own
-    with transaction(db) as writer:
-        for row in conversations(db):
-            if request.covers(row.header, row.origin):
-                sessions.add(row.header.session)
-                fingerprints.update(_own_fingerprints(db, row))
-        if not sessions:
+    chosen = list(_on_disk(is_chosen, policy))
+    with writing(db):
+        rows = writer.conversations(db)
+        chosen += [(row.header, _stored(db, row.id)) for row in rows if is_chosen(row.header, row.origin)]
+        if not chosen:
             raise VaultError(
                 "No conversation matches. `vault-memory sessions show` lists those that are known."
             )
-        forgotten.add(sessions, fingerprints, request.labels, stored_time(now()))
-        messages = _erase(writer, forgotten)
-    return Erasure(len(sessions), messages, _compact(db))
+        sessions = {header.session for header, _ in chosen}
+        fingerprints = {
+            fingerprint
+            for header, messages in chosen
+            for sent, fingerprint in messages
+            if not (header.forked and sent < header.started)  # forgetting a fork spares its parent's messages
+        }
+        forgotten.add(sessions, fingerprints, labels, stored_time(now()))
+        erased = _erase(db, forgotten)
+    return Erasure(len(sessions), erased, _compact(db))
 
 
 def finish(db: sqlite3.Connection, forgotten: Forgotten) -> None:
     """Complete a `forget` that was killed, or that came after this database was backed up."""
     forgotten.refresh()
     if forgotten.size and setting(db, "forgotten") != str(forgotten.size):
-        with transaction(db) as writer:
+        with writing(db):
             forgotten.refresh()
             if setting(db, "forgotten") == str(forgotten.size):
                 return
-            _erase(writer, forgotten)
+            _erase(db, forgotten)
         _compact(db)
 
 
-def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> dict[int, str]:
-    """Return the new text of each message that `clean` changes."""
-    messages = db.execute("SELECT id, text FROM messages")
-    return {number: cleaned for number, text in messages if (cleaned := clean(text)) != text}
+def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[int]:
+    """Return the ids of the messages that `clean` changes."""
+    return [number for number, text in db.execute("SELECT id, text FROM messages") if clean(text) != text]
 
 
 def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
     """Pass every message through `clean`, leaving no trace of what it removes. Return warnings."""
     fts.prepare(db)
-    cleaned = redactions(db, clean)
-    with transaction(db) as writer:
-        for number, text in cleaned.items():
-            db.execute("UPDATE messages SET text = ? WHERE id = ?", (text, number))
-            writer.unindex(number, number)
-            if not value(db, "SELECT copy FROM messages WHERE id = ?", number):
-                writer.searchable[number] = text
+    changed = redactions(db, clean)  # slow, so it holds no lock, and each text is read again below
+    db.create_function("clean", 1, clean)
+    with writing(db):
+        db.executemany("UPDATE messages SET text = clean(text) WHERE id = ?", zip(changed))
+        fts.postpone(db, changed)
         fts.scrub(db)
     return _compact(db)
 
 
-def _erase(writer: Writer, forgotten: Forgotten) -> int:
+def _erase(db: sqlite3.Connection, forgotten: Forgotten) -> int:
     """Delete everything that was forgotten, and return the number of messages."""
-    db = writer.db
     before = value(db, "SELECT count(*) FROM messages")
-    for found in conversations(db):
+    for found in writer.conversations(db):
         if forgotten.covers(found.header, found.origin):
-            writer.remove(found.id)
+            writer.remove(db, found.id)
         elif found.header.forked:
             rows = db.execute("SELECT id, fingerprint FROM messages WHERE id BETWEEN ? AND ?", span(found.id))
-            for message in [number for number, fingerprint in rows if forgotten.covers_copy(fingerprint)]:
-                writer.unindex(message, message)
-                db.execute("DELETE FROM messages WHERE id = ?", (message,))
+            copies = [number for number, fingerprint in rows if forgotten.covers_copy(fingerprint)]
+            writer.remove_messages(db, copies)
     fts.scrub(db)
     set_setting(db, "forgotten", str(forgotten.size))
     return int(before - value(db, "SELECT count(*) FROM messages"))
@@ -114,28 +106,17 @@ def _compact(db: sqlite3.Connection) -> list[str]:
     return []
 
 
-def _own_fingerprints(db: sqlite3.Connection, conversation: ConversationRow) -> list[int]:
+def _stored(db: sqlite3.Connection, conversation: int) -> _Fingerprints:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
-    rows = db.execute(sql, span(conversation.id))
-    return [fingerprint for sent, fingerprint in rows if not _inherited(sent, conversation.header)]
+    return db.execute(sql, span(conversation)).fetchall()
 
 
-def _on_disk(request: ForgetRequest, scan: TranscriptScan, policy: Policy) -> Iterator[tuple[str, set[int]]]:
-    for found in scan.files:
-        try:
-            with opened(found.path) as file:
-                opening = reader.opening(file, found.path)
-                if opening and request.covers(header := opening.header, policy.origin(header, found.path)):
-                    batches = reader.batches(file, reader.Cursor())
-                    messages = (turn.message for batch in batches for turn in batch.turns)
-                    yield (
-                        header.session,
-                        {m.fingerprint for m in messages if not _inherited(m.timestamp, header)},
-                    )
-        except OSError:
-            continue  # what cannot be read cannot be indexed either
-
-
-def _inherited(sent: str, header: Header) -> bool:
-    """Return whether a fork copied the message from its parent. Forgetting the fork spares such messages."""
-    return header.forked and sent < header.started
+def _on_disk(
+    is_chosen: Callable[[Header, ConversationOrigin], bool], policy: Policy
+) -> Iterator[tuple[Header, _Fingerprints]]:
+    for found in TranscriptScan.of(usual_folders()).files:
+        with suppress(OSError), opened(found.path) as file:  # what cannot be read cannot be indexed either
+            opening = reader.opening(file, found.path)
+            if opening and is_chosen(opening.header, policy.origin(opening.header, found.path)):
+                messages = (t.message for batch in reader.batches(file, reader.Cursor()) for t in batch.turns)
+                yield opening.header, [(message.timestamp, message.fingerprint) for message in messages]

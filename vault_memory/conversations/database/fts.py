@@ -9,7 +9,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from vault_memory.base.text import sentences
@@ -29,8 +29,8 @@ _FIRST_RELEASE = "layout 1, analyser 2, scanner 3eae50d9041a6d99"
 _REBUILD_MESSAGES = 500
 
 # The analyser has already made the terms, so FTS5 only has to split them at spaces. `forms` has the stems of
-# languages other than English. Only the first release uses `label` and reads `unindexed`, which lists the
-# messages that have no row in `words`.
+# languages other than English. Only the first release uses `label`. It also indexes whatever `unindexed`
+# lists, so a message that is listed there must have no row in `words`, and is always outdated too.
 _TABLES = (
     *(
         f"DROP TABLE IF EXISTS {name}"
@@ -46,9 +46,9 @@ _TABLES = (
     "INSERT INTO unindexed SELECT id FROM messages",
     "INSERT INTO outdated SELECT id FROM messages",
     *(
-        f"""CREATE TRIGGER IF NOT EXISTS outdated_by_{event} AFTER {event} ON messages
+        f"""CREATE TRIGGER IF NOT EXISTS outdated_by_{event} AFTER {event} ON messages WHEN {condition}
         BEGIN INSERT OR IGNORE INTO outdated VALUES (new.id); END"""
-        for event in ("insert", "update")
+        for event, condition in (("insert", "1"), ("update", "NOT new.copy"))
     ),
     f"INSERT OR IGNORE INTO settings VALUES ('index', '{_FIRST_RELEASE}')",
 )
@@ -83,44 +83,34 @@ def created(db: sqlite3.Connection) -> str | None:
     return setting(db, "index made")
 
 
-def outdated(db: sqlite3.Connection) -> set[int]:
+def outdated(db: sqlite3.Connection, limit: int = -1) -> list[int]:
     """Return the messages that wait for `rebuild_some`. They may hold a secret that older rules missed."""
-    return set(ids(db, "SELECT id FROM outdated"))
-
-
-def backlog(db: sqlite3.Connection) -> int:
-    return int(value(db, "SELECT count(*) FROM outdated"))
+    return ids(db, "SELECT id FROM outdated ORDER BY id LIMIT ?", limit)
 
 
 def rebuild_some(db: sqlite3.Connection, policy: Policy) -> bool:
     """Redact and index a batch of outdated messages. Return False if there were none."""
-    if value(db, "SELECT 1 FROM outdated") is None:
+    if not outdated(db, 1):
         return False
     with writing(db):
-        sql = """
-            SELECT id, copy, text, id NOT IN unindexed FROM outdated LEFT JOIN messages USING (id)
-            ORDER BY id LIMIT ?
-        """
-        texts, leaked = {}, False
-        for number, copy, text, was_indexed in db.execute(sql, (_REBUILD_MESSAGES,)).fetchall():
-            if text and (redacted := policy.stored(text)) != text:
+        batch, leaked = outdated(db, _REBUILD_MESSAGES), False
+        for number, text in _texts(db, batch):
+            if (redacted := policy.stored(text)) != text:
                 db.execute("UPDATE messages SET text = ? WHERE id = ?", (redacted, number))
-                leaked |= was_indexed
-            remove(db, number, number)
-            if text and not copy:
-                texts[number] = redacted
-        add(db, texts)
-        if leaked:
+                leaked |= not value(db, "SELECT 1 FROM unindexed WHERE id = ?", number)
+        remove(db, batch)
+        add(db, batch)
+        if leaked:  # the first release has indexed the secret
             scrub(db)
     return True
 
 
-def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
-    """Index messages by id. FTS5 is far faster when they come together and in order."""
+def add(db: sqlite3.Connection, messages: Collection[int]) -> None:
+    """Index stored messages that the current rules have redacted. Copies and deleted ones are skipped."""
     vocabulary: set[str] = set()
     seen_languages: set[str] = set()
     rows = []
-    for number, text in sorted(texts.items()):
+    for number, text in _texts(db, messages, "NOT copy"):
         found = terms(text)
         vocabulary.update(found)
         detected = word_forms.detect(text)
@@ -128,25 +118,24 @@ def add(db: sqlite3.Connection, texts: Mapping[int, str]) -> None:
         forms = " ".join(dict.fromkeys(word_forms.forms(text, detected)))
         sizes = [mark for mark, size in SIZE_MARKS.items() if len(found) > size]
         rows.append((number, " ".join(["", *found, *sizes, ""]), forms, _only_asked(text, found)))
+    for table in ("unindexed", "outdated"):
+        db.execute(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", (_json(messages),))
     db.executemany("INSERT OR IGNORE INTO vocabulary VALUES (?)", zip(filter(str.isalpha, vocabulary)))
     db.executemany("INSERT OR IGNORE INTO languages VALUES (?)", zip(seen_languages))
     db.executemany("INSERT INTO words (rowid, terms, forms, asked) VALUES (?, ?, ?, ?)", rows)
 
 
-def postpone(db: sqlite3.Connection, messages: Iterable[int]) -> None:
-    """Record that these changed messages have no row in the index. `rebuild_some` adds them."""
-    db.executemany("INSERT OR IGNORE INTO unindexed VALUES (?)", zip(messages))
+def remove(db: sqlite3.Connection, messages: Collection[int]) -> None:
+    """Take messages out of the index. Those that are outdated stay so, since they still need redacting."""
+    db.executemany("DELETE FROM words WHERE rowid = ?", zip(messages))
+    db.executemany("DELETE FROM unindexed WHERE id = ?", zip(messages))
 
 
-def mark_current(db: sqlite3.Connection, first: int, last: int) -> None:
-    """Record that the messages in this range of ids need no rebuild."""
-    db.execute("DELETE FROM outdated WHERE id BETWEEN ? AND ?", (first, last))
-
-
-def remove(db: sqlite3.Connection, first: int, last: int) -> None:
-    db.execute("DELETE FROM words WHERE rowid BETWEEN ? AND ?", (first, last))
-    db.execute("DELETE FROM unindexed WHERE id BETWEEN ? AND ?", (first, last))
-    mark_current(db, first, last)
+def postpone(db: sqlite3.Connection, messages: Collection[int]) -> None:
+    """Take changed messages out of the index, and leave them for `rebuild_some`."""
+    remove(db, messages)
+    for table in ("unindexed", "outdated"):
+        db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", zip(messages))
 
 
 def scrub(db: sqlite3.Connection) -> None:
@@ -184,7 +173,7 @@ def ids(db: sqlite3.Connection, select: str, *parameters: object) -> list[int]:
 
 def read(db: sqlite3.Connection, messages: Iterable[int]) -> dict[int, IndexedMessage]:
     sql = "SELECT words.rowid, terms, asked FROM json_each(?) CROSS JOIN words ON words.rowid = value"
-    rows = db.execute(sql, (json.dumps(sorted(messages)),))
+    rows = db.execute(sql, (_json(messages),))
     return {number: IndexedMessage(text, asked, text.count(" ")) for number, text, asked in rows}
 
 
@@ -195,6 +184,15 @@ def terms_starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list
         db, f"SELECT group_concat(term, ' ') FROM ({select})", prefix, prefix + "\U0010ffff", limit
     )
     return str(joined or "").split()
+
+
+def _texts(db: sqlite3.Connection, messages: Iterable[int], where: str = "1") -> list[tuple[int, str]]:
+    sql = f"SELECT messages.id, text FROM json_each(?) CROSS JOIN messages ON messages.id = value AND {where}"
+    return db.execute(sql, (_json(messages),)).fetchall()
+
+
+def _json(messages: Iterable[int]) -> str:
+    return json.dumps(sorted(messages))
 
 
 def _matching(db: sqlite3.Connection, match: str) -> list[int]:

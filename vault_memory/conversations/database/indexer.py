@@ -9,8 +9,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from vault_memory.base.progress import Progress, silent
-from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.writer import Writer, conversations, transaction
+from vault_memory.conversations.database import fts, writer
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, digest
 from vault_memory.conversations.transcripts import reader
 from vault_memory.conversations.transcripts.discovery import FileStat, TranscriptScan
@@ -33,6 +32,8 @@ SKIP_REASONS = {
 
 _TRANSACTION_FILES = 200
 
+_Source = tuple[Header, ConversationOrigin]
+
 
 @dataclass
 class IndexReport:
@@ -47,14 +48,6 @@ class IndexReport:
 
 
 @dataclass(frozen=True)
-class _Position:
-    """How far a transcript has been read: a row of `files`."""
-
-    conversation: int | None = None
-    cursor: Cursor = field(default_factory=Cursor)
-
-
-@dataclass(frozen=True)
 class _Chunk:
     """Part of one file, read and redacted outside the lock."""
 
@@ -62,27 +55,8 @@ class _Chunk:
     after: Cursor  # the chunk is written only if the stored cursor is still this one
     batch: MessageBatch
     texts: list[str] = field(default_factory=list)
-    source: tuple[Header, ConversationOrigin] | None = None  # None for a file that is left out
+    source: _Source | None = None  # None for a file that is left out
     restart: bool = False  # the file is new or was rewritten
-
-
-class _ProgressBar:
-    """Shows progress in hundredths of the bytes, since one file may be most of the work."""
-
-    def __init__(self, progress: Progress, total: int) -> None:
-        self._steps = iter(progress(range(100), "Indexing conversations"))
-        self._total, self._finished, self._shown = max(total, 1), 0, 0
-
-    def advance(self, group: list[_Chunk]) -> None:
-        self._finished += sum(chunk.found.size for chunk in group if chunk.batch.last)
-        partial = 0 if group[-1].batch.last else group[-1].batch.cursor.offset
-        self._take(100 * (self._finished + partial) // self._total - self._shown)
-
-    def close(self) -> None:
-        self._take(101)
-
-    def _take(self, steps: int) -> None:
-        self._shown += len(list(islice(self._steps, max(steps, 0))))
 
 
 class Indexer:
@@ -95,28 +69,24 @@ class Indexer:
     def run(self, scan: TranscriptScan, deadline: float, progress: Progress = silent) -> IndexReport:
         """Read what has changed, newest first, until the deadline on `time.monotonic`."""
         self.forgotten.refresh()
-        changed = self._changed(scan)
+        known = set(self.db.execute("SELECT key, modified, size FROM files"))
+        changed = [found for found in scan.files if (digest(found.path), *found[:2]) not in known]
         self.report.files, self.report.remaining = len(scan.files), len(changed)
         self.report.unchanged = len(scan.files) - len(changed)
         self.report.skipped += {"unreadable_files": scan.unreadable}
-        bar = _ProgressBar(progress, sum(found.size for found in changed))
-        for group in _grouped((chunk for found in changed for chunk in self._chunks(found)), deadline):
+        groups = _grouped((chunk for found in changed for chunk in self._chunks(found)), deadline)
+        for group in _with_progress(groups, sum(found.size for found in changed), progress):
             self._write(group)
-            bar.advance(group)
-        bar.close()
         while time.monotonic() < deadline and fts.rebuild_some(self.db, self.policy):
             pass
-        self.report.backlog = fts.backlog(self.db)
+        self.report.backlog = len(fts.outdated(self.db))
         return self.report
 
-    def _changed(self, scan: TranscriptScan) -> list[FileStat]:
-        known = set(self.db.execute("SELECT key, modified, size FROM files"))
-        return [found for found in scan.files if (digest(found.path), *found[:2]) not in known]
-
-    def _position(self, path: str) -> _Position:
+    def _position(self, path: str) -> tuple[int | None, Cursor]:
+        """Return the conversation that a transcript is stored as, and how far it has been read."""
         sql = "SELECT conversation, offset, line, seal, tip, branched FROM files WHERE key = ?"
         row = self.db.execute(sql, (digest(path),)).fetchone()
-        return _Position(row[0], Cursor(*row[1:])) if row else _Position()
+        return (row[0], Cursor(*row[1:])) if row else (None, Cursor())
 
     def _chunks(self, found: FileStat) -> Iterator[_Chunk]:
         try:
@@ -127,13 +97,12 @@ class Indexer:
             self.report.remaining -= 1
 
     def _read(self, file: BinaryIO, found: FileStat) -> Iterator[_Chunk]:
-        position = self._position(found.path)
-        after = position.cursor
+        conversation, after = self._position(found.path)
         source = self._source(file, found.path)
         if isinstance(source, str):
             yield _Chunk(found, after, MessageBatch(skipped=Counter([source]), cursor=after, last=True))
             return
-        restart = position.conversation is None or not reader.continues(file, after)
+        restart = conversation is None or not reader.continues(file, after)
         for batch in reader.batches(file, Cursor() if restart else after):
             texts = [self.policy.stored(turn.message.text) for turn in batch.turns]
             if restart and not texts and not batch.last:
@@ -142,7 +111,7 @@ class Indexer:
             yield _Chunk(found, after, batch, texts, source, restart)
             after, restart = batch.cursor, False
 
-    def _source(self, file: BinaryIO, path: str) -> tuple[Header, ConversationOrigin] | str:
+    def _source(self, file: BinaryIO, path: str) -> _Source | str:
         """Return the conversation's header and origin, or else a key of `SKIP_REASONS`."""
         opening = reader.opening(file, path)
         if opening is None:
@@ -152,47 +121,48 @@ class Indexer:
         origin = self.policy.origin(opening.header, storable(path))
         if self.policy.excludes(origin):
             return "excluded_files"
-        return (
-            "forgotten_files" if self.forgotten.covers(opening.header, origin) else (opening.header, origin)
-        )
+        if self.forgotten.covers(opening.header, origin):
+            return "forgotten_files"
+        return opening.header, origin
 
     def _write(self, group: list[_Chunk]) -> None:
-        with transaction(self.db) as writer:
+        with writer.transaction(self.db) as added:
             self.forgotten.refresh()  # under the lock, in case of a `forget` since the file was read
             for chunk in group:
-                position = self._position(chunk.found.path)
-                if position.cursor != chunk.after:  # another process is reading the same file
-                    done = position.cursor.offset >= chunk.batch.cursor.offset
-                    self.report.remaining -= chunk.batch.last and done
+                conversation, cursor = self._position(chunk.found.path)
+                if cursor != chunk.after:  # another process is reading the same file
+                    self.report.remaining -= chunk.batch.last and cursor.offset >= chunk.batch.cursor.offset
                     continue
-                if not (chunk.source and self.forgotten.covers(*chunk.source)):
-                    self._save_position(chunk, self._store(writer, chunk, position))
                 self.report.remaining -= chunk.batch.last
+                if chunk.source and self.forgotten.covers(*chunk.source):
+                    continue
+                self.report.skipped += chunk.batch.skipped
+                # A conversation stays even if its file was emptied, or overwritten with something else.
+                if chunk.source and (chunk.texts or not chunk.restart):
+                    conversation = self._store(chunk, chunk.source, conversation, added)
+                    cursor = chunk.batch.cursor
+                seen = chunk.found[:2] if chunk.batch.last else (None, None)
+                row = (digest(chunk.found.path), *seen, conversation, *astuple(cursor))
+                self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def _store(self, writer: Writer, chunk: _Chunk, position: _Position) -> _Position:
-        self.report.skipped += chunk.batch.skipped
-        if chunk.source is None or (chunk.restart and not chunk.texts):
-            return position  # the conversation stays even if its file was emptied or overwritten
-        header, origin = chunk.source
+    def _store(self, chunk: _Chunk, source: _Source, stored_as: int | None, added: set[int]) -> int:
+        """Store the chunk's messages, and return the id of their conversation."""
+        header, origin = source
         turns = list(zip(chunk.batch.turns, chunk.texts, strict=True))
         if header.forked:
             turns = [pair for pair in turns if not self.forgotten.covers_copy(pair[0].message.fingerprint)]
         if chunk.restart:
-            self.report.conversations += not conversations(self.db, "session = ?", header.session)
-            if position.conversation:
-                writer.remove(position.conversation)
-            conversation = writer.begin(header, origin)
+            self.report.conversations += not writer.conversations(self.db, "session = ?", header.session)
+            if stored_as:
+                writer.remove(self.db, stored_as)
+            conversation = writer.begin(self.db, header, origin)
         else:
-            (conversation,) = conversations(self.db, "id = ?", position.conversation)
-        counts = writer.append(conversation, turns)
-        self.report.messages += counts.pop("messages", 0)
-        self.report.skipped += counts + Counter(forgotten_messages=len(chunk.texts) - len(turns))
-        return _Position(conversation.id, chunk.batch.cursor)
-
-    def _save_position(self, chunk: _Chunk, position: _Position) -> None:
-        seen = chunk.found[:2] if chunk.batch.last else (None, None)
-        row = (digest(chunk.found.path), *seen, position.conversation, *astuple(position.cursor))
-        self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            (conversation,) = writer.conversations(self.db, "id = ?", stored_as)
+        new = writer.append(self.db, conversation, turns, added)
+        self.report.messages += new
+        self.report.skipped += {"duplicates": len(turns) - new}
+        self.report.skipped += {"forgotten_messages": len(chunk.texts) - len(turns)}
+        return conversation.id
 
 
 def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]]:
@@ -210,3 +180,16 @@ def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]
             group, messages, characters = [], 0, 0
     if group:
         yield group
+
+
+def _with_progress(groups: Iterator[list[_Chunk]], total: int, progress: Progress) -> Iterator[list[_Chunk]]:
+    """Show progress in hundredths of the `total` bytes, since one file may be most of the work."""
+    steps = iter(progress(range(100), "Indexing conversations"))
+    finished = shown = 0
+    for group in groups:
+        yield group
+        finished += sum(chunk.found.size for chunk in group if chunk.batch.last)
+        partial = 0 if group[-1].batch.last else group[-1].batch.cursor.offset
+        due = 100 * (finished + partial) // max(total, 1)
+        shown += len(list(islice(steps, max(due - shown, 0))))
+    list(steps)

@@ -93,7 +93,7 @@ def _scope(
     return ranking.MessageScope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
-        never=fts.outdated(db).union(fts.with_any(db, query.excluded), ignored),
+        never={*fts.outdated(db), *fts.with_any(db, query.excluded), *ignored},
         replies=not filters.role,
     )
 
