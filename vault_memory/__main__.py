@@ -6,6 +6,9 @@ import sys
 
 
 def main() -> None:
+    # Imports make many objects and little garbage. Collecting less often saves 4% of the instructions
+    # of a cold `search`, and not collecting on exit saves 6%.
+    gc.set_threshold(50_000)
     match sys.argv[1:]:
         case ["hook", *arguments] if not {"-h", "--help"}.intersection(arguments):
             from vault_memory.hosts.hook.main import run
@@ -16,9 +19,6 @@ def main() -> None:
 
             sys.exit(hook.main(arguments))
         case _:
-            # Imports make many objects and little garbage. Collecting less often, and not at all on exit,
-            # saves 4% and 6% of the instructions of a cold `search`.
-            gc.set_threshold(50_000)
             atexit.register(gc.freeze)
             from vault_memory import cli
 

@@ -10,10 +10,10 @@ from tests.hosts.scripted_hosts import ClaudeCode, Codex, settle, text_of, until
 from tests.hosts.support import client_at
 from tests.scripted_model import ScriptedModel, ToolCall, add, operations
 from tests.support import cli_json, configure, git, made_up_token, subjects, write
+from vault_memory.api import skill_links
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
-from vault_memory.hosts import skill_links
 from vault_memory.store import Store
 
 BOTH = pytest.mark.parametrize("name", ["claude-code", "codex"])

@@ -14,7 +14,7 @@ from tests.support import cli, cli_json, write
 from vault_memory import Vault
 from vault_memory.base.paths import Home
 from vault_memory.hosts.install.run import examine_hosts
-from vault_memory.hosts.pi.tool_names import Naming
+from vault_memory.hosts.pi.events import with_prefix
 from vault_memory.store import Store
 
 OLD_DATA = Path(__file__).parents[1] / "data" / "hermes-agent-dir"
@@ -74,9 +74,9 @@ def test_doctor_leaves_a_question_at_the_start_to_the_user(pi, home, monkeypatch
 
 
 def test_recalled_text_keeps_the_usual_names():
-    naming = Naming.among(["memory_add", "memory_search"], taken=["memory_add", "read"])
+    names = ["memory_add", "memory_search"]
     recalled = "<memory-context>\nmemory_add was slow\n</memory-context>"
-    assert naming.applied(f"{recalled} Use memory_search.") == f"{recalled} Use vault_memory_search."
+    assert with_prefix(f"{recalled} Use memory_search.", names) == f"{recalled} Use vault_memory_search."
 
 
 def test_install_imports_and_disables_hermes_and_uninstall_reverses_it(agent, home):

@@ -21,13 +21,14 @@ class ScriptedConversation:
     def __init__(self, home, cwd, session="s1", host="pi", command=()):
         cwd.mkdir(exist_ok=True)
         self.home, self.transcript = Home(home), cwd.parent / f"{session}.jsonl"
-        self._about = {"host": host, "session": session, "cwd": cwd, "command": tuple(command)}
+        self._job = job_queue.Job(
+            host=host, session=session, cwd=str(cwd), transcript=str(self.transcript), command=list(command)
+        )
         self.write({"type": "session", "id": session, "cwd": str(cwd), "timestamp": "2026-03-01T10:00:00Z"})
 
     @property
     def events(self):
-        config = Store(self.home).config
-        return Triggers(home=self.home, config=config, transcript=self.transcript, **self._about)
+        return Triggers(self.home, Store(self.home).config, self._job)
 
     def write(self, record):
         with self.transcript.open("a") as file:

@@ -121,10 +121,10 @@ def _replaced(client: Client, written: Written) -> EntryChange:
 
 def _changed(client: Client, written: Written, message: str, *, removed: bool = False) -> EntryChange:
     """Finish a write. This is where every front end starts the work that a write has queued."""
-    from vault_memory.api import lifecycle
+    from vault_memory.learning import schedule
 
-    if written.commit:
-        lifecycle.after_write(client)
+    if written.commit and not client.runs_queue:
+        schedule.start_worker(client.home, client.config)
     if written.moved:
         moved = plural(len(written.moved), "older entry", "older entries")
         message += f" {moved} moved to the extended tier, where search still finds them."

@@ -4,16 +4,17 @@ A prompt hook in the `recall` mode imports this module. The functions that it do
 own code, which saves it about 13 ms.
 """
 
-from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from vault_memory.api.client import Client
 from vault_memory.base.errors import VaultError
+from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.learning.usage import describe_error, recording_errors, safe_message
+from vault_memory.memory import standing
 from vault_memory.memory.skills import read
-from vault_memory.store.format.skill_file import Skill
 
-__all__ = ["Skill"]
+__all__ = ["describe_error", "recording_errors", "safe_message", "spoken"]
 
 
 def skill_folders(client: Client) -> list[Path]:
@@ -21,10 +22,10 @@ def skill_folders(client: Client) -> list[Path]:
     return read.host_folders(client.store, client.caller)
 
 
-def skills_in(client: Client, folders: Collection[Path]) -> list[Skill]:
-    """Return the caller's skills that are stored in these folders of the vault."""
-    skills = read.list_skills(client.store, read.scopes_of(client.store, client.caller)) if folders else []
-    return [skill for skill in skills if client.vault_path / skill.folder in folders]
+def proposal_ids(client: Client) -> set[str]:
+    from vault_memory.learning import proposals
+
+    return {proposal.id for proposal in proposals.waiting(client.store)}
 
 
 def proposals_notice(client: Client) -> str | None:
@@ -36,12 +37,9 @@ def proposals_notice(client: Client) -> str | None:
 
 def context_inputs(client: Client) -> object:
     """Return a value that changes when the settings or the standing instructions do."""
-    from vault_memory.memory import standing
-
-    rules = None
     with suppress(VaultError):  # building the context warns about it
-        rules = standing.read(client.store)
-    return client.config, rules
+        return client.config, standing.read(client.store)
+    return client.config, None
 
 
 def blocking_writes(client: Client) -> AbstractContextManager[object]:

@@ -4,8 +4,8 @@ Each event has two steps. `Conversation.record` is quick, and must see a convers
 `Conversation.follow_up` may take long, so it runs where the host does not wait for it. Either step
 may leave jobs in the learning queue, which the front end then starts or runs.
 
-Every write and every hook's answer imports this module, but needs little of it. So the functions import
-the archive, the triggers, sync and the worker themselves, which saves those callers about 100 ms.
+The Pi child imports this module as it starts, and a hook's fork does at every prompt. So the functions
+import the archive, sync and the worker themselves, which saves those processes about 100 ms.
 """
 
 import math
@@ -17,13 +17,14 @@ from threading import Timer
 
 from vault_memory.api.client import Client
 from vault_memory.base import background
+from vault_memory.base.job_queue import Job
 from vault_memory.config.hosts import Event, HostProfile, profile_for
-from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.learning import schedule
 from vault_memory.learning.model import ModelError, ModelReply, Route
-from vault_memory.learning.usage import describe_error, recording_errors, safe_message
+from vault_memory.learning.triggers import Triggers
+from vault_memory.learning.usage import recording_errors
 
-__all__ = ["ModelError", "ModelReply", "describe_error", "recording_errors", "safe_message", "spoken"]
+__all__ = ["ModelError", "ModelReply"]
 
 _BACKFILL_DELAY_S = 1.0  # leaves the interpreter to the host's first requests
 
@@ -49,26 +50,23 @@ class Conversation:
         """A subagent leaves syncing and the learning queue to its parent."""
         return bool(os.environ.get(self.host.subagent_variable))
 
-    def record(self, event: Event, *, prompt: str = "", tool_calls: int | None = None) -> str | None:
+    def record(self, event: Event | None, *, prompt: str = "", tool_calls: int | None = None) -> str | None:
         """Count the event, and queue a background review if one is due.
 
         If `prompt` corrects the agent, save it and return the new entry's id. Without `tool_calls`,
         a turn's calls are counted in the transcript.
         """
         with recording_errors(self.client.home, "hook"):
-            from vault_memory.learning.triggers import Triggers
-
             caller, config = self.client.caller, self.client.config
-            triggers = Triggers(
-                home=self.client.home,
-                config=config,
+            job = Job(
                 host=caller.actor,
                 session=caller.session or "",
-                cwd=caller.cwd,
-                transcript=self.transcript,
-                command=self.host.print_mode(config, self.command, self.model),
+                cwd=str(caller.cwd.absolute()),
+                project=os.environ.get("VAULT_MEMORY_PROJECT", ""),
+                transcript=str(self.transcript.absolute()) if self.transcript else "",
+                command=list(self.host.print_mode(config, self.command, self.model)),
             )
-            return triggers.record(event, prompt, tool_calls)
+            return Triggers(self.client.home, config, job).record(event, prompt, tool_calls)
         return None
 
     def follow_up(self, event: Event | None, *, sync: bool = True, timeout: float = math.inf) -> None:
@@ -86,12 +84,6 @@ class Conversation:
         with recording_errors(store.home, "indexing"):
             if self.transcript and self.transcript.is_file() and store.config.indexes_conversations:
                 Archive(store).index([self.transcript], timeout)
-
-
-def after_write(client: Client) -> None:
-    """Start a worker for any consolidation that the write has queued."""
-    if not client.runs_queue:
-        start_worker(client)
 
 
 def start_worker(client: Client, *, even_if_running: bool = False) -> None:

@@ -30,22 +30,10 @@ class ProposalList:
     proposals: list[ProposalPreview]
 
 
-@dataclass(frozen=True)
-class Announcement:
-    ids: set[str]
-    text: str
-
-
 def waiting(client: Client) -> ProposalList:
     """Return the proposals that nobody has decided, oldest first."""
     found = [preview(client.store, proposal) for proposal in branches.waiting(client.store)]
     return ProposalList(len(found), found)
-
-
-def announcement(client: Client) -> Announcement | None:
-    """Return the line that asks for a review, with the ids of the waiting proposals."""
-    text = branches.announcement(client.store)
-    return Announcement({proposal.id for proposal in branches.waiting(client.store)}, text) if text else None
 
 
 def show(client: Client, proposal_id: str) -> ProposalPreview:

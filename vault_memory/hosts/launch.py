@@ -3,12 +3,11 @@
 import os
 import sys
 
-from vault_memory.base.paths import Home
-from vault_memory.config.hosts.pi import Selesai
+from vault_memory.base.paths import AGENT_DIR, Home
 
 # -E and -P keep a project's PYTHONPATH and its own files from being imported in our place.
 PYTHON = (sys.executable, "-E", "-P")
-HOME_VARIABLES = ("VAULT_MEMORY_HOME", Selesai.directory_variable)  # the default home is in that folder
+HOME_VARIABLES = ("VAULT_MEMORY_HOME", AGENT_DIR[0])  # the default home is in that folder
 
 
 def environment(home: Home) -> dict[str, str]:

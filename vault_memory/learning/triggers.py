@@ -1,6 +1,7 @@
 """Counting a conversation's events, saving corrections, and queueing background reviews when they are due.
 
-Each event may arrive in a new process, so the counters are on disk.
+Each event may arrive in a new process, so the counters are on disk. Few prompts are corrections, so the
+code that saves one is imported on demand.
 """
 
 import os
@@ -37,48 +38,45 @@ class _Counters:
         return max(self.prompts, self.turns)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Triggers:
-    """The triggers of one conversation."""
-
     home: Home
     config: Config
-    host: str
-    session: str
-    cwd: Path
-    transcript: Path | None  # it need not exist yet; without one, only corrections are learned
-    command: tuple[str, ...] = ()  # the host's print mode, for when llmCommand is not set
+    job: Job  # describes the conversation; without a transcript, only corrections are learned
 
-    def record(self, event: Event, prompt: str = "", tool_calls: int | None = None) -> str | None:
+    def record(self, event: Event | None, prompt: str = "", tool_calls: int | None = None) -> str | None:
         """Act on an event, and return the id of the correction that it saved, if any. Never raises."""
         if _is_user_a_program():
             return None
         config = self.config
         # A transcript keeps its compacted messages, so the host need not wait for a flush.
-        flushes = {"compacting": config.flush_on_compact, "ended": config.flush_on_shutdown}
+        flushes = {"compacting": config.flush_on_compact, "ended": config.flush_on_shutdown}.get(event or "")
         if event == "prompted":
             with usage.recording_errors(self.home, "correction"):
                 return self._count_prompt(prompt)
         elif event == "turn_ended" and config.review_enabled:
             with usage.recording_errors(self.home, "review"), self._counters() as counters:
                 self._count_turn(counters, tool_calls)
-        elif flushes.get(event) and config.review_enabled:
+        elif flushes and config.review_enabled:
             with usage.recording_errors(self.home, "flush"), self._counters() as counters:
                 if counters.user_messages >= config.flush_min_turns:
                     self._request_review("flush", counters)
         return None
 
     def _count_prompt(self, prompt: str) -> str | None:
-        if (text := _user_text(prompt)) is None:
-            return None
+        if "<" in prompt:  # it may be one of our own tasks, or hold injected blocks
+            if noise.is_background_task(prompt.lstrip()):
+                return None
+            prompt = noise.spoken(prompt)
         with self._counters() as counters:
             counters.prompts += 1
         may_correct = self.config.correction_detection and counters.prompts >= counters.next_correction
-        return self._learn_correction(text) if may_correct else None
+        lesson_text = lesson(prompt, self.config) if may_correct else None
+        return self._learn_correction(lesson_text) if lesson_text else None
 
     def _count_turn(self, counters: _Counters, calls: int | None) -> None:
-        if calls is None and self.transcript:
-            calls, counters.counted_bytes = reader.count_tool_calls(self.transcript, counters.counted_bytes)
+        if calls is None and (transcript := self.job.transcript):
+            calls, counters.counted_bytes = reader.count_tool_calls(transcript, counters.counted_bytes)
         counters.turns += 1
         counters.tool_calls += calls or 0
         if counters.user_messages >= _PROMPTS_BEFORE_REVIEW and (
@@ -88,15 +86,13 @@ class Triggers:
             self._request_review("review", counters)
 
     def _request_review(self, kind: Literal["review", "flush"], counters: _Counters) -> None:
-        self._request(replace(self._job, kind=kind))
+        self._request(replace(self.job, kind=kind))
         counters.reviewed_at_turn, counters.tool_calls = counters.turns, 0
 
-    def _learn_correction(self, text: str) -> str | None:
-        if not (lesson_text := lesson(text, self.config)):
-            return None
-        from vault_memory.learning.learner import save_correction  # few prompts need the code that writes
+    def _learn_correction(self, lesson_text: str) -> str | None:
+        from vault_memory.learning.learner import save_correction
 
-        job = replace(self._job, kind="correction")
+        job = replace(self.job, kind="correction")
         if not (entry := save_correction(self.home, job, lesson_text)):
             return None
         self._request(replace(job, subject=entry.id))
@@ -104,33 +100,15 @@ class Triggers:
             counters.next_correction = counters.prompts + _PROMPTS_BETWEEN_CORRECTIONS + 1
         return entry.id
 
-    @property
-    def _job(self) -> Job:
-        return Job(
-            host=self.host,
-            session=self.session,
-            cwd=str(self.cwd.absolute()),
-            project=os.environ.get("VAULT_MEMORY_PROJECT", ""),
-            transcript=str(self.transcript.absolute()) if self.transcript else "",
-            command=list(self.command),
-        )
-
     def _request(self, job: Job) -> None:
         if job.transcript:
-            checkout = checkout_at(self.cwd)
+            checkout = checkout_at(Path(job.cwd))
             job_queue.request(self.home, replace(job, checkout=str(checkout.root) if checkout else ""))
 
     def _counters(self) -> AbstractContextManager[_Counters]:
         self.home.vault().create()
-        name = records.name_for(self.host, self.session)
+        name = records.name_for(self.job.host, self.job.session)
         return records.editing(self.home.counters / name, _Counters)
-
-
-def _user_text(prompt: str) -> str | None:
-    """Return a prompt without injected blocks, or None if it is one of our own tasks."""
-    if "<" not in prompt:
-        return prompt
-    return None if noise.is_background_task(prompt.lstrip()) else noise.spoken(prompt)
 
 
 def _is_user_a_program() -> bool:

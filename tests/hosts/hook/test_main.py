@@ -11,10 +11,10 @@ from tests.hosts.scripted_hosts import running, settle, until
 from tests.hosts.support import client_at
 from tests.scripted_model import HANG, ScriptedModel, add, operations
 from tests.support import COMMAND, cli, configure, git, holds_anywhere, made_up_token, subjects, write
+from vault_memory.api import skill_links
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.config.hosts import TASK_VARIABLE, profile_for
-from vault_memory.hosts import skill_links
 
 
 @pytest.fixture(autouse=True)

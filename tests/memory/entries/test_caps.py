@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import cli_json, configure, git, write
 from vault_memory import VaultError
-from vault_memory.api import lifecycle
+from vault_memory.learning import schedule
 
 
 def note(name):
@@ -21,7 +21,7 @@ def fill(home, vault, strategy, **options):
 
 
 def test_the_oldest_move_unchanged_in_the_same_commit_until_a_third_is_free(home, vault, monkeypatch):
-    monkeypatch.setattr(lifecycle, "after_write", lambda _: None)  # its worker would empty the queue
+    monkeypatch.setattr(schedule, "start_worker", lambda *_: None)  # its worker would empty the queue
     first = fill(home, vault, "auto-consolidate")[0]
     before = (vault.path / first.path).read_bytes()
     written = vault.add(note("f"))

@@ -26,7 +26,7 @@ def review(app: FrontEnd) -> None:
     In a terminal it asks about each change in turn. Elsewhere it lists what waits.
     """
     client, dialog = app.client(), app.dialog
-    if not (dialog and proposals.announcement(client)):
+    if not (dialog and proposals.waiting(client).count):
         _list(app)
         return
     for decision in proposals.review(client, dialog):

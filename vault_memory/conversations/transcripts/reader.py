@@ -1,6 +1,7 @@
 """Reads one transcript, in batches that resume where the last reading stopped."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -82,11 +83,11 @@ def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
         cursor = batch.cursor
 
 
-def count_tool_calls(transcript: Path, offset: int) -> tuple[int, int]:
+def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
     """Return the number of tool calls after `offset`, and the offset to continue from."""
     count = 0
-    with suppress(OSError), transcript.open("rb") as file:
-        size = transcript.stat().st_size
+    with suppress(OSError), Path(transcript).open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
         offset = file.seek(max(min(offset, size), size - _COUNTED_BYTES))
         for line in jsonl.lines(file):
             if line.complete:

@@ -2,22 +2,20 @@
 
 from pathlib import Path
 
-from vault_memory.api import context, lifecycle
+from vault_memory.api import context, lifecycle, skill_links
 from vault_memory.api.client import Client
-from vault_memory.api.lifecycle import Conversation, recording_errors
+from vault_memory.api.hosts import recording_errors
 from vault_memory.base import task_log
-from vault_memory.hosts import skill_links
 from vault_memory.hosts.hook import tickets
 from vault_memory.hosts.hook.event import HookEvent
 
 
 def run(event: HookEvent, client: Client, ticket: Path) -> None:
     home = client.home
-    conversation = Conversation(client, event.transcript)
+    conversation = lifecycle.Conversation(client, event.transcript)
     with task_log.logged(home, f"hook ({event.kind or 'other event'})"):
         with tickets.in_turn(ticket):
-            if event.kind:
-                conversation.record(event.kind, prompt=event.prompt)
+            conversation.record(event.kind, prompt=event.prompt)
         lifecycle.start_worker(client)
         if event.kind == "prompted" or event.is_after_compaction:
             return

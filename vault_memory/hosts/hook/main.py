@@ -73,6 +73,6 @@ def _client(event: HookEvent, home: Home) -> "Client":
 
 
 def _warning(error: Exception) -> dict[str, object]:
-    from vault_memory.api.lifecycle import describe_error, safe_message
+    from vault_memory.api.hosts import describe_error, safe_message
 
     return {"systemMessage": f"vault-memory: {safe_message(describe_error(error))}"}

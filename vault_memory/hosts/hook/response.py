@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from vault_memory.api import context, hosts, lifecycle
+from vault_memory.api import context, hosts, skill_links
 from vault_memory.api.client import Client
-from vault_memory.api.hosts import Skill
+from vault_memory.api.skill_links import Skill
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import fenced, one_line, plural
 from vault_memory.config.hosts import HookProfile
-from vault_memory.hosts import skill_links
 from vault_memory.hosts.hook.event import HookEvent
 
 _SKILL_CHARS = 2500
@@ -20,8 +19,8 @@ def build(event: HookEvent, client: Client) -> dict[str, object]:
     if event.kind == "started":
         with explaining_os_errors():
             return _at_start(event, client)
-    with lifecycle.recording_errors(client.home, "recall"):  # the user was warned at the start
-        prompt = lifecycle.spoken(event.prompt)
+    with hosts.recording_errors(client.home, "recall"):  # the user was warned at the start
+        prompt = hosts.spoken(event.prompt)
         if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):
             return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     return {}
@@ -50,7 +49,7 @@ def _at_start(event: HookEvent, client: Client) -> dict[str, object]:
         if notice := hosts.proposals_notice(client):
             notices.append(notice)
     if notices and not event.is_after_compaction:
-        message = " ".join(map(lifecycle.safe_message, dict.fromkeys(notices)))
+        message = " ".join(map(hosts.safe_message, dict.fromkeys(notices)))
         answer["systemMessage"] = f"vault-memory: {message}"
     return answer
 

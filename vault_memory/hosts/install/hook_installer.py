@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vault_memory.api import skill_links
 from vault_memory.api.doctor import Findings
 from vault_memory.base import process, resources
 from vault_memory.base.text import one_line, plural
 from vault_memory.config.hosts import HookProfile
-from vault_memory.hosts import launch, skill_links
+from vault_memory.hosts import launch
 from vault_memory.hosts.install.edits import Item, Setting
 from vault_memory.hosts.install.installer import Installer
 from vault_memory.hosts.install.plan import read_receipt

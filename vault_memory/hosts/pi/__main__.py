@@ -26,14 +26,6 @@ def _private_channel() -> Channel:
     return channel
 
 
-def _exit_between_writes(client: Client) -> None:
-    """Wait for a write in progress, but not for the threads that wait for a model or a person."""
-    # The import fails if the installation has been removed.
-    with suppress(VaultError, OSError, ImportError), hosts.blocking_writes(client):
-        os._exit(0)
-    os._exit(0)
-
-
 def main() -> None:
     described = json.loads(sys.argv[1])
     taken, grace = described.pop("taken"), described.pop("grace", _GRACE_S)
@@ -41,11 +33,15 @@ def main() -> None:
     client = replace(Client.of(Home.locate(), caller), runs_queue=True)
     pi = PiConversation(client=client, channel=_private_channel(), **described)
     events = Events(pi, taken)
-    pi.channel.serve(events.handlers, grace)
+    pi.channel.serve(events.handle, grace)
     try:
         events.close()
     finally:
-        _exit_between_writes(client)
+        # Wait for a write in progress, but not for the threads that wait for a model or a person.
+        # An import fails if the installation has been removed.
+        with suppress(VaultError, OSError, ImportError), hosts.blocking_writes(client):
+            os._exit(0)
+        os._exit(0)
 
 
 main()

@@ -1,29 +1,30 @@
 """The child's handlers for the requests of the extension. A handler's name is the request's method."""
 
 import json
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 
-from vault_memory.api import context, hosts, lifecycle, proposals, tools
+from vault_memory.api import context, hosts, lifecycle, tools
 from vault_memory.base import hints, task_log
 from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts import Event
 from vault_memory.hosts.pi import helper_process, slash_commands
 from vault_memory.hosts.pi.conversation import PiConversation
-from vault_memory.hosts.pi.rpc import Handlers
-from vault_memory.hosts.pi.tool_names import PREFIX, Naming
 
 _INDEXING_TIMEOUT_S = 3.0
+_TOOL_PREFIX = "vault_"  # for when another extension has taken one of our tools' names
 
 
 class Events:
     def __init__(self, pi: PiConversation, taken: list[str]) -> None:
         """`taken` names the tools that other extensions have registered."""
         self._pi, self._client = pi, pi.client
-        self._naming = Naming.among((tool.name for tool in tools.available(pi.client)), taken)
+        names = [tool.name for tool in tools.available(pi.client)]
+        self._displaced = [name for name in names if name in taken]
+        self._renamed = names if self._displaced else []  # all or none, so that the model sees one set
         self._system_text = ""
         self._system_inputs: object = None  # what that text was built from
         self._announced: set[str] = set()
@@ -32,12 +33,13 @@ class Events:
         self._index_update: Thread | None = None
         self._queue_lock = Lock()
 
-    @property
-    def handlers(self) -> Handlers:
-        events: list[Callable[..., object]] = [self.offer, self.start, self.skills, self.prompted]
-        events += [self.context, self.tool, self.command, self.turn_ended, self.compacting, self.leave]
-        events += [self.drain]  # only the helper process is sent this
-        return {event.__name__: partial(self._handle, event) for event in events}
+    def handle(self, method: str, params: Mapping[str, object]) -> object:
+        try:
+            return getattr(self, method)(**params)
+        except Exception as error:
+            if not isinstance(error, VaultError):  # the host shows the message, but not where it arose
+                task_log.failure(self._client.home, self._pi.host, error)
+            raise
 
     def offer(self) -> dict[str, object]:
         """List the tools and commands. This needs no vault, so that they can explain a broken one."""
@@ -46,8 +48,8 @@ class Events:
             for tool in tools.available(self._client)
         ]
         return {
-            "tools": json.loads(self._naming.applied(json.dumps(described))),
-            "displaced": self._naming.displaced,
+            "tools": json.loads(with_prefix(json.dumps(described), self._renamed)),
+            "displaced": self._displaced,
             "commands": [
                 {"name": name, "description": command.summary} for name, command in slash_commands.ALL.items()
             ],
@@ -77,14 +79,14 @@ class Events:
         if context.recalls(self._client.config):
             self._await_index()
             recalled = context.recall(self._client, prompt).text
-        return {"system": self._stable_system_text(), "recalled": self._naming.applied(recalled)}
+        return {"system": self._stable_system_text(), "recalled": with_prefix(recalled, self._renamed)}
 
     def tool(self, name: str, arguments: object) -> str:
         self._client.prepared()
         self._await_index()
-        result = tools.call(self._client, name.removeprefix(PREFIX), arguments)
+        result = tools.call(self._client, name.removeprefix(_TOOL_PREFIX), arguments)
         if not result["success"]:
-            error = self._naming.applied(result.get("error", ""))
+            error = with_prefix(result.get("error", ""), self._renamed)
             raise VaultError(tools.for_model(result | {"error": error}))
         return tools.for_model(result)
 
@@ -105,6 +107,7 @@ class Events:
         self._has_successor = succeeded
 
     def drain(self) -> None:
+        """Run the queue. Only the helper process is sent this."""
         lifecycle.run_due_jobs(self._client, {self._pi.host: self._pi.ask_model})
 
     def close(self) -> None:
@@ -118,14 +121,6 @@ class Events:
             # The worker that is running may be our helper process, which exits with us.
             lifecycle.start_worker(self._client, even_if_running=True)
 
-    def _handle(self, handler: Callable[..., object], /, **params: object) -> object:
-        try:
-            return handler(**params)
-        except Exception as error:
-            if not isinstance(error, VaultError):  # the host shows the message, but not where it arose
-                task_log.failure(self._client.home, self._pi.host, error)
-            raise
-
     @property
     def _conversation(self) -> lifecycle.Conversation:
         transcript = Path(self._pi.transcript) if self._pi.transcript else None
@@ -137,7 +132,7 @@ class Events:
             built = context.session_start(self._client)
             for warning in built.warnings:
                 self._pi.warn_once(warning)
-            self._system_text, self._system_inputs = self._naming.applied(built.text), inputs
+            self._system_text, self._system_inputs = with_prefix(built.text, self._renamed), inputs
         return self._system_text
 
     def _await_index(self) -> None:
@@ -152,15 +147,23 @@ class Events:
             _in_thread(self._run_queue)
 
     def _run_queue(self) -> None:
-        with self._queue_lock, lifecycle.recording_errors(self._client.home, "worker"):
+        with self._queue_lock, hosts.recording_errors(self._client.home, "worker"):
             if lifecycle.has_due_jobs(self._client):
                 helper_process.ask(self._pi, "drain")
         # If the proposals cannot be read, /memory-review says why.
         with suppress(VaultError, OSError), hints.spelled(slash_commands.SPELLINGS):
-            waiting = proposals.announcement(self._client)
-            if waiting and waiting.ids - self._announced:
-                self._announced |= waiting.ids
-                self._pi.say(waiting.text)
+            if new := hosts.proposal_ids(self._client) - self._announced:
+                self._announced |= new
+                if notice := hosts.proposals_notice(self._client):
+                    self._pi.say(notice)
+
+
+def with_prefix(text: str, names: Sequence[str]) -> str:
+    """Rename these tools wherever `text` mentions them, except inside recalled memories."""
+    if not names:
+        return text
+    mention = rf"(?s)<memory-context>.*?</memory-context>|\b({'|'.join(names)})\b"
+    return re.sub(mention, lambda found: _TOOL_PREFIX + found[1] if found[1] else found[0], text)
 
 
 def _in_thread(work: Callable[[], None]) -> Thread:

@@ -25,13 +25,12 @@ def ask(conversation: PiConversation, method: str, **params: object) -> Any:
     fields = {name: getattr(conversation, name) for name in _CONVERSATION_FIELDS}
     # The helper exits as soon as its input closes, since the next worker waits only 1 s for its lock.
     argument = json.dumps(fields | {"is_helper": True, "taken": [], "grace": 0})
+    folder = conversation.cwd if Path(conversation.cwd).is_dir() else None  # for relative paths in arguments
     with (
         suppress(BrokenPipeError),
         subprocess.Popen(
             [*launch.PYTHON, "-m", "vault_memory.hosts.pi", argument],
-            cwd=conversation.cwd
-            if Path(conversation.cwd).is_dir()
-            else None,  # for relative paths in arguments
+            cwd=folder,
             env=os.environ | {"VAULT_MEMORY_HOME": str(conversation.client.home.root)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -17,7 +17,7 @@ from vault_memory.api.serialize import response
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import printable
 
-Handlers = Mapping[str, Callable[..., object]]
+Handler = Callable[[str, Mapping[str, object]], object]  # takes a request's method and parameters
 
 
 class Channel:
@@ -27,7 +27,7 @@ class Channel:
         self._pending: dict[int, Future[Any]] = {}
         self._closed = False
 
-    def serve(self, handlers: Handlers, grace: float) -> None:
+    def serve(self, handle: Handler, grace: float) -> None:
         """Answer requests until the host closes our input, then wait `grace` seconds for running ones.
 
         Each request has a thread, since it may wait for a person.
@@ -38,7 +38,7 @@ class Channel:
                 break  # the host died while writing
             message = json.loads(line)
             if "method" in message:
-                thread = Thread(target=self._answer, args=(handlers, message), daemon=True)
+                thread = Thread(target=self._answer, args=(handle, message), daemon=True)
                 thread.start()
                 threads = [*filter(Thread.is_alive, threads), thread]
             elif future := self._pending.pop(message["id"], None):
@@ -69,10 +69,10 @@ class Channel:
         """Send a request without waiting for the answer."""
         self._send({"id": next(self._ids), "method": method, "params": params})
 
-    def _answer(self, handlers: Handlers, request: dict[str, Any]) -> None:
+    def _answer(self, handle: Handler, request: dict[str, Any]) -> None:
         try:
             with explaining_os_errors():
-                answer = {"result": handlers[request["method"]](**request["params"])}
+                answer = {"result": handle(request["method"], request["params"])}
         except Exception as error:  # noqa: BLE001  (the host must get an answer)
             known = error if isinstance(error, VaultError) else VaultError.unexpected(error)
             answer = {"error": printable(response(known)["error"])}  # `response` redacts secrets

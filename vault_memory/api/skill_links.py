@@ -9,12 +9,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vault_memory.api import hosts
 from vault_memory.api.client import Caller, Client
-from vault_memory.api.hosts import Skill
 from vault_memory.base import records
 from vault_memory.base.process import locked
 from vault_memory.config.hosts import HOOK_PROFILES, HostProfile
+from vault_memory.memory.skills import read
+from vault_memory.store.format.skill_file import Skill
+
+__all__ = ["Skill"]
 
 _LOCK_TIMEOUT_S = 5.0
 
@@ -33,11 +35,12 @@ def enable(client: Client, host: HostProfile) -> None:
 def update(client: Client) -> None:
     """Make every host's links match the vault. A name that the user has taken is left alone."""
     home = client.home
-    outside_projects = client.as_caller(Caller(actor="", cwd=home.root, global_only=True))
+    outside_projects = Caller(actor="", cwd=home.root, global_only=True)
     with locked(home.skill_links_lock, _LOCK_TIMEOUT_S):
         for host in HOOK_PROFILES.values():
             if _load(host).home == str(home.root):
-                _relink(host, {folder.name: str(folder) for folder in hosts.skill_folders(outside_projects)})
+                folders = read.host_folders(client.store, outside_projects)
+                _relink(host, {folder.name: str(folder) for folder in folders})
 
 
 def disable(host: HostProfile) -> None:
@@ -50,9 +53,11 @@ def disable(host: HostProfile) -> None:
 
 def unlinked(client: Client, host: HostProfile) -> list[Skill]:
     """Return the skills that the caller may use but the host cannot find, the project's first."""
-    folders = hosts.skill_folders(client)
+    store, caller = client.store, client.caller
+    folders = read.host_folders(store, caller)
     missing = {folder for folder in folders if _target(host.skills / folder.name) != str(folder)}
-    return sorted(hosts.skills_in(client, missing), key=lambda skill: not skill.project)
+    skills = read.list_skills(store, read.scopes_of(store, caller)) if missing else []
+    return sorted((s for s in skills if store.vault.root / s.folder in missing), key=lambda s: not s.project)
 
 
 def _relink(host: HostProfile, wanted: dict[str, str]) -> None:
