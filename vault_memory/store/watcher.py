@@ -3,10 +3,11 @@
 The kernel queues an event before the write that caused it returns. Draining the queue just before a
 search therefore sees every finished edit. Whenever that is in doubt, the caller must scan the files.
 
-psutil and inotify_simple take about 20 ms to import, so they are imported only once watching starts.
+inotify_simple, with ctypes, takes about 10 ms to import, so it is imported only once watching starts.
 """
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -85,8 +86,9 @@ class Watcher:
 
 
 def _file_system(folder: Path) -> str | None:
-    import psutil
-
-    folder = folder.resolve()
-    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    """Return the type of the file system that holds `folder`. psutil would cost a host hook 15 ms."""
+    folder, mounts = folder.resolve(), {}
+    for line in Path("/proc/self/mounts").read_bytes().splitlines():
+        _, point, kind, *_ = os.fsdecode(line).split(" ")
+        mounts[Path(re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), point))] = kind
     return next((mounts[place] for place in (folder, *folder.parents) if place in mounts), None)
