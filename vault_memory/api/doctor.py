@@ -19,7 +19,7 @@ from vault_memory.git import direct, hooks
 from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import UNREPAIRABLE, RepositoryCheck
-from vault_memory.maintenance.repair.steps import Backups, Check, Findings, State
+from vault_memory.maintenance.repair.steps import Backups, Findings, State
 from vault_memory.memory.vectors import backlog, semantic
 from vault_memory.scanner import redact
 from vault_memory.store import Store
@@ -27,12 +27,19 @@ from vault_memory.store.read.reader import View
 from vault_memory.store.write import kept, missing
 from vault_memory.store.write.writer import exclusive
 
-__all__ = ["Check", "Findings", "State"]
+__all__ = ["Findings", "State"]
 
 _OLDEST_GIT = (2, 32)
 _MAX_LISTED = 100
 
 _Step = tuple[str, Callable[[], Findings]]  # the name of a check, and the function that runs it
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: State
+    detail: str
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def _commit(
         if data is not None:
             transaction.vet(path, data)
     # For git to see a move by hand as one change, its old path must be committed too.
-    transaction.commit_own_bytes(reversal.vacated | reversal.files.keys())
+    transaction.preserve_hand_edits(reversal.vacated | reversal.files.keys())
     for path, data in reversal.files.items():
         transaction.write(path, data, executable=data is not None and path in reversal.executable)
     ids = tuple(masked_line(name, guard) for name in reversal.ids[:_MAX_IN_MESSAGE])

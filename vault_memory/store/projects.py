@@ -124,6 +124,12 @@ def forget_checkouts(state: RepositoryState, is_purged: Callable[[str], bool]) -
     flush([state.checkouts])
 
 
+def identity(data: bytes) -> tuple[str, ...]:
+    """Return the remotes and the root commit by which a project.toml identifies its repository."""
+    table = _parse_toml(data) or {}
+    return *_strings(table.get("remotes")), *_strings(table.get("root_commit"))[:1]
+
+
 def folder_name(name: str) -> str:
     """Convert any name to one that is a single, visible folder on every system."""
     safe = re.sub(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff/\\:*?"<>|]+', "-", unicodedata.normalize("NFC", name))

@@ -153,13 +153,15 @@ def test_a_journal_in_the_first_releases_form_is_recovered(home, vault):
     assert (git(vault.path, "status", "--porcelain"), kept_texts(home)) == ("", ["apple"])
 
 
-def test_what_is_kept_can_be_erased(home, tmp_path):
+def test_kept_parts_of_a_repository_are_erased_with_empty_folders(home, tmp_path):
     home = Home(home).vault()
     pack = write(tmp_path, "objects/pack", b"compressed").parent
     first = kept.keep(home, "repair", {"memory/a.md": b"apple", f"{kept.GIT}/objects": pack})
     second = kept.keep(home, "repair", {"memory/a.md": b"apricot", "memory/b.md": b"apple pie"})
     assert (first / "git/objects/pack").read_bytes() == b"compressed"
-    kept.erase(home, lambda _, file: b"apple" in file.read_bytes())
+    (first / "memory/a.md").unlink()
+    (second / "memory/b.md").unlink()
+    kept.erase_git(home)
     assert kept.folders(home) == [second]
     assert kept.contents(home) == [("memory/a.md", second / "memory/a.md")]
 

@@ -66,7 +66,7 @@ def erase(
         plan = plan_purge(inventory, tombstones, expected.rules.redactor)
         _move_to(transaction, plan, rewrite(plan), None if keeping else actor)
         _clean_files(plan, inventory.kept)
-        kept.erase(store.vault, lambda _name, _file: False)  # this deletes only the kept parts of .git
+        kept.erase_git(store.vault)
         projects.forget_checkouts(transaction.repository.state, plan.rules.changes_project)
         _drop_unreachable(transaction.repository)
         return plan

@@ -20,7 +20,7 @@ from vault_memory.maintenance.repair.git_files import read
 
 FOLDER, SUBMODULE = b"40000", b"160000"
 
-Entries = dict[bytes, tuple[bytes, str]]
+TreeItems = dict[bytes, tuple[bytes, str]]
 """A tree: each name, with its mode and id."""
 
 _PARSED_TREES = 512
@@ -44,14 +44,14 @@ class Graph:
     def __init__(self, repository: Repository, fetched: Iterable[str] = ()) -> None:
         """`fetched` are the objects that the repair itself took from the remote."""
         self._objects, self._algorithm = Objects(repository), direct.object_format(repository.work_tree)
-        self._entry = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
+        self._item = re.compile(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % hashlib.new(self._algorithm).digest_size)
         self.types = objects.object_types(repository)
         self.commits = {name: _parse_commit(data) for name, data in self._read_all("commit")}
         for name in self.commits.keys() & set(os.fsdecode(read(repository.git_dir / "shallow")).split()):
             self.commits[name].parents = []  # a shallow clone never had them
         self._tagged = {name: data.split()[1].decode() for name, data in self._read_all("tag")}
         self._trees = dict(self._read_all("tree"))  # unparsed, which takes a tenth of the memory
-        self.entries = lru_cache(maxsize=_PARSED_TREES)(self._parse_tree)
+        self.tree_items = lru_cache(maxsize=_PARSED_TREES)(self._parse_tree)
         self._missing_under: dict[str, frozenset[str]] = {}
         refs = self._objects.refs()
         self._merged = [refs[MERGED]] if MERGED in refs else []
@@ -69,8 +69,8 @@ class Graph:
         """Return the missing objects at or under a tree or a blob."""
         if name not in self._missing_under:
             own = frozenset(() if name in self.types else (name,))
-            entries = self.entries(name).values() if name in self._trees else ()
-            suspects = (child for mode, child in entries if self._may_lack(mode, child))
+            items = self.tree_items(name).values() if name in self._trees else ()
+            suspects = (child for mode, child in items if self._may_lack(mode, child))
             self._missing_under[name] = own.union(*map(self.missing_under, suspects))
         return self._missing_under[name]
 
@@ -122,19 +122,19 @@ class Graph:
     def files(self, tree: str, prefix: str = "") -> dict[str, str]:
         """Map each path that can be found under a tree to its blob."""
         found: dict[str, str] = {}
-        for name, (mode, child) in self.entries(tree).items():
+        for name, (mode, child) in self.tree_items(tree).items():
             path = prefix + os.fsdecode(name)
             found |= self.files(child, f"{path}/") if mode == FOLDER else {path: child}
         return found
 
-    def store_tree(self, entries: Entries) -> str:
-        rows = sorted(entries.items(), key=lambda row: row[0] + b"/" * (row[1][0] == FOLDER))
+    def store_tree(self, items: TreeItems) -> str:
+        rows = sorted(items.items(), key=lambda row: row[0] + b"/" * (row[1][0] == FOLDER))
         data = b"".join(b"%b %b\0%b" % (mode, name, bytes.fromhex(child)) for name, (mode, child) in rows)
         tree = self._store("tree", data)
         self._trees[tree] = data
         # The tree may be one that was missing, if the repair has happened to recreate it.
         if self._missing_under.pop(tree, None):
-            self.entries.cache_clear()
+            self.tree_items.cache_clear()
         return tree
 
     def store_commit(self, commit: RawCommit) -> str:
@@ -156,8 +156,8 @@ class Graph:
     def _read_all(self, kind: str) -> Iterator[tuple[str, bytes]]:
         return self._objects.read_many([name for name, found in self.types.items() if found == kind])
 
-    def _parse_tree(self, tree: str) -> Entries:
-        rows = self._entry.findall(self._trees.get(tree, b""))
+    def _parse_tree(self, tree: str) -> TreeItems:
+        rows = self._item.findall(self._trees.get(tree, b""))
         return {name: (mode.lstrip(b"0"), child.hex()) for mode, name, child in rows}
 
     def _may_lack(self, mode: bytes, child: str) -> bool:

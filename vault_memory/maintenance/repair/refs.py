@@ -19,8 +19,7 @@ RECOVERED = "refs/heads/recovered/"
 _BRANCHES = "refs/heads/"
 # What git forbids in a ref's name, and Syncthing's mark for a conflicting copy.
 _NOT_A_REF = re.compile(r"[\0- ~^:?*\[\\\x7f]|/\.|\.\.|\.$|@\{|\.sync-conflict-")
-
-_HEAD = b"ref: refs/heads/.invalid\n"  # the real HEAD is in a table
+_REFTABLE_HEAD = b"ref: refs/heads/.invalid\n"  # the real HEAD is in a table
 
 
 class RefRepair:
@@ -85,7 +84,7 @@ class RefRepair:
         )
         last_chosen = [name for name in branches if switches and name == _BRANCHES + switches[-1]]
         at_head = [name for name in branches if self._last_logged(name) == self._last_logged("HEAD")]
-        name = likeliest_branch(last_chosen or at_head or branches)
+        name = _likeliest_branch(last_chosen or at_head or branches)
         self._backups.replace(file, os.fsencode(f"ref: {name}\n"))
         yield "repaired", f"HEAD was damaged, and points at {name} again"
 
@@ -130,7 +129,7 @@ class RefRepair:
         return value if value.strip("0") else None
 
 
-def likeliest_branch(refs: Iterable[str]) -> str:
+def _likeliest_branch(refs: Iterable[str]) -> str:
     branches, usual = [*filter(is_working_branch, refs)], (_BRANCHES + BRANCH, f"{_BRANCHES}master")
     return next((name for name in usual if name in branches), min(branches, default=usual[0]))
 
@@ -145,8 +144,8 @@ def repair_reftable(repository: Repository, backups: Backups) -> Findings:
     """List only the tables that git can read. That may leave the branch at an older commit, or at none."""
     root, folder = repository.git_dir, repository.git_dir / "reftable"
     folder.mkdir(exist_ok=True)
-    if read(root / "HEAD") != _HEAD:
-        backups.replace(root / "HEAD", _HEAD)
+    if read(root / "HEAD") != _REFTABLE_HEAD:
+        backups.replace(root / "HEAD", _REFTABLE_HEAD)
         yield "repaired", "HEAD was damaged, and was written again"
     listing, present = read(folder / "tables.list"), sorted(file.name for file in folder.glob("0x*.ref"))
     names = os.fsdecode(listing).split()
@@ -159,7 +158,7 @@ def repair_reftable(repository: Repository, backups: Backups) -> Findings:
         backups.remove(folder / name)
     if not repository.attempt("rev-parse", "--verify", "--quiet", "HEAD").stdout:
         refs = os.fsdecode(repository.run("for-each-ref", "--format=%(refname)")).split()
-        repository.run("symbolic-ref", "HEAD", likeliest_branch(refs))
+        repository.run("symbolic-ref", "HEAD", _likeliest_branch(refs))
     yield "repaired", "git's reftable was damaged, and lists the tables that can be read"
     if readable != present or not set(readable).issuperset(name for name in names if name.endswith(".ref")):
         yield "warning", "a table of refs is lost, with any tag, side branch or proposal that only it held"

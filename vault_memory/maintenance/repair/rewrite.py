@@ -7,7 +7,7 @@ before it had, so the change shows up in the next intact commit. A lost commit i
 import os
 import re
 
-from vault_memory.maintenance.repair.graph import FOLDER, SUBMODULE, Entries, Graph, RawCommit
+from vault_memory.maintenance.repair.graph import FOLDER, SUBMODULE, Graph, RawCommit, TreeItems
 
 _SIGNATURE = re.compile(rb"^gpgsig.*\n(?: .*\n)*", re.MULTILINE)
 _COMMIT_ID = re.compile(rb"\b[0-9a-f]{40,64}\b")
@@ -46,7 +46,7 @@ class Rewriter:
     def _repaired(self, name: str, commit: RawCommit) -> str:
         graph, tree, parents = self._graph, commit.tree, [self._new[parent] for parent in commit.parents]
         if graph.missing_under(tree):
-            earlier = graph.entries(graph.commits[parents[0]].tree) if parents else {}
+            earlier = graph.tree_items(graph.commits[parents[0]].tree) if parents else {}
             tree = graph.store_tree(self._repaired_tree(tree, earlier, ""))
         if (tree, parents) == (commit.tree, commit.parents) and name not in self._reparented:
             return name
@@ -55,18 +55,18 @@ class Rewriter:
         message = _COMMIT_ID.sub(lambda old: self._new.get(old[0].decode(), "").encode() or old[0], message)
         return graph.store_commit(RawCommit(tree, parents, _SIGNATURE.sub(b"", header + gap) + message))
 
-    def _repaired_tree(self, tree: str, earlier: Entries, prefix: str) -> Entries:
+    def _repaired_tree(self, tree: str, earlier: TreeItems, prefix: str) -> TreeItems:
         graph = self._graph
         if tree not in graph.types:
             self.lost_paths.add(prefix or "./")
             return earlier
-        repaired: Entries = {}
-        for name, (mode, child) in graph.entries(tree).items():
+        repaired: TreeItems = {}
+        for name, (mode, child) in graph.tree_items(tree).items():
             path, old = prefix + os.fsdecode(name), earlier.get(name)
             if mode == SUBMODULE or not graph.missing_under(child):
                 repaired[name] = mode, child
             elif mode == FOLDER:
-                inside = graph.entries(old[1]) if old and old[0] == FOLDER else {}
+                inside = graph.tree_items(old[1]) if old and old[0] == FOLDER else {}
                 if inside := self._repaired_tree(child, inside, f"{path}/"):
                     repaired[name] = mode, graph.store_tree(inside)
             else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator
+from functools import partial
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.hints import command
@@ -17,7 +18,6 @@ from vault_memory.maintenance.repair.steps import Backups, Findings, State
 from vault_memory.scanner.commits import tombstones_in
 from vault_memory.store import Store
 from vault_memory.store.write.journal import Journal
-from vault_memory.store.write.transaction import Transaction
 from vault_memory.store.write.writer import exclusive
 from vault_memory.sync.integrate import integrate
 from vault_memory.sync.run import unapplied_purges
@@ -34,7 +34,11 @@ class RepositoryCheck:
     def repair(self) -> Findings:
         """Repair from the bottom up. Every step can be repeated, so an interrupted repair is run again."""
         store, backups, repository = self._store, self._backups, self._repository
-        _require_own_folder(repository)
+        dot_git = repository.work_tree / ".git"
+        if dot_git.is_file() and not re.match(rb"gitdir: [^\0]+\Z", dot_git.read_bytes()):
+            raise VaultError(
+                f"{dot_git} should say `gitdir: FOLDER`, and is damaged. Write that again, or delete it."
+            )
         if not repository.git_dir.exists():
             store.prepare()
         with exclusive(store.vault) as locked:
@@ -56,7 +60,7 @@ class RepositoryCheck:
                 yield from git_files.rebuild_index(locked, backups)
             with locks.holding_index(locked):
                 if Journal(locked).recover(store.vault):
-                    yield "repaired", "settled a write that was cut short"
+                    yield "repaired", "recovered from a write that was cut short"
         self.is_repaired = True
 
     def verify(self) -> Findings:
@@ -78,14 +82,6 @@ class RepositoryCheck:
             remote.back_up_config(repository)
         warnings = (branches.side_branch_warning(store.vault.root, branch), filters.warning(repository))
         yield from (("warning", warning) for warning in warnings if warning)
-
-
-def _require_own_folder(repository: Repository) -> None:
-    pointer = repository.work_tree / ".git"
-    if pointer.is_file() and not re.match(rb"gitdir: [^\0]+\Z", pointer.read_bytes()):
-        raise VaultError(
-            f"{pointer} should say `gitdir: FOLDER`, and is damaged. Write that again, or delete it."
-        )
 
 
 def _repair_files(repository: Repository, backups: Backups) -> Generator[tuple[State, str], None, bool]:
@@ -127,7 +123,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
             yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"
         elif new:
             try:
-                _merge(store, tip)
+                store.write(partial(integrate, theirs=tip, actor="cli", choices={}))
             except VaultError as error:
                 remedy = f"They are on the branch {shown}. Merge or delete it with git."
                 yield "warning", f"a copy of the branch has commits that cannot be merged. {remedy}\n{error}"
@@ -135,10 +131,3 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
             yield "repaired", f"merged {plural(len(new), 'commit')} that only a copy of the branch had"
         with exclusive(store.vault):
             objects.set_refs({name: None})
-
-
-def _merge(store: Store, commit: str) -> None:
-    def plan(transaction: Transaction) -> None:
-        integrate(transaction, commit, "cli", {})
-
-    store.write(plan)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -13,13 +12,6 @@ from vault_memory.store.write import kept
 
 State = Literal["ok", "repaired", "warning", "problem"]
 Findings = Iterator[tuple[State, str]]
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    state: State
-    detail: str
 
 
 class Backups:

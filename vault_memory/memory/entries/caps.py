@@ -1,7 +1,6 @@
 """The core tier's caps, and making room under them."""
 
 from collections.abc import Sequence
-from typing import NoReturn
 
 from vault_memory.base.errors import VaultError
 from vault_memory.config.settings import Config
@@ -43,7 +42,7 @@ def to_move(
 
     The `growing` entries, to which those characters are added, never move.
     """
-    limit, _ = cap(folder, config)
+    limit, setting = cap(folder, config)
     before = sum(len(entry.text) for entry in core)
     chars, strategy = before + adding, config.memory_overflow_strategy
     if chars <= limit:
@@ -64,21 +63,14 @@ def to_move(
         moved.append(entry)
         chars -= len(entry.text)
     if chars > ceiling:
-        _refuse(core, adding, folder, config, growing)
+        current = Usage(before, limit, len(core))
+        tip = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
+        raise CoreTierFullError(
+            f"The core tier of {folder.path}/ is at {current} and has no room for {adding:,} more, so "
+            f"nothing was saved. {tip}, which is unlimited; shorten or remove an entry; or raise {setting}.",
+            target=folder.target,
+            usage=str(current),
+            entry_count=len(core),
+            entries=list(previews(core)),
+        )
     return moved
-
-
-def _refuse(
-    core: Sequence[Entry], growth: int, folder: Folder, config: Config, growing: Sequence[Entry]
-) -> NoReturn:
-    limit, setting = cap(folder, config)
-    current = Usage(sum(len(entry.text) for entry in core), limit, len(core))
-    extended = f"Move {growing[0].path} into {folder.path}/extended/" if growing else "Use the extended tier"
-    raise CoreTierFullError(
-        f"The core tier of {folder.path}/ is at {current} and has no room for {growth:,} more, so nothing "
-        f"was saved. {extended}, which is unlimited; shorten or remove an entry; or raise {setting}.",
-        target=folder.target,
-        usage=str(current),
-        entry_count=len(core),
-        entries=list(previews(core)),
-    )

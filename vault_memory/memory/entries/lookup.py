@@ -116,15 +116,12 @@ def by_text(catalog: Catalog, old_text: str, folder: Folder, project: str | None
     found = catalog.entries(scope, containing=line) or catalog.entries(scope, containing=unprefixed)
 
     if not found:
+        error = f"No {folder.target} entry holds that text"
         elsewhere = catalog.entries(Scope(projects=(None, project)), containing=unprefixed)
         if targets := sorted({entry.target for entry in elsewhere}):
-            raise VaultError(
-                f"No {folder.target} entry holds that text. Try again with target {' or '.join(targets)}.",
-                matching_targets=targets,
-            )
-        raise VaultError(
-            f"No {folder.target} entry holds that text, with that case. Search, then pass the id."
-        )
+            choices = " or ".join(targets)
+            raise VaultError(f"{error}. Try again with target {choices}.", matching_targets=targets)
+        raise VaultError(f"{error}, with that case. Search, then pass the id.")
     same_text = len({canonical(entry.text) for entry in found}) == 1
     if len(found) > 1 and not (same_text and folder.target == "failure"):
         raise AmbiguousError(

@@ -74,7 +74,7 @@ def search(
         raise VaultError("limit must be 1 or more.")
     by_meaning, warnings = None, scope_warnings(store, within)
     if store.config.semantic_search:
-        from vault_memory.memory.vectors import semantic  # a search by words alone does not need it
+        from vault_memory.memory.vectors import semantic  # optional, so imported only when on
 
         by_meaning = semantic.searcher(store)
 

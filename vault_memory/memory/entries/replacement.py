@@ -1,8 +1,8 @@
 """Guarding the replacement of an entry's text, so that nothing is dropped by mistake."""
 
 from collections import Counter
-from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 from vault_memory.base import hints
 from vault_memory.base.errors import VaultError
@@ -21,14 +21,17 @@ _NOTICEABLE_WIDTH = 100
 _PAGED_BYTES = 18_000  # a longer text may have been read in several pages
 
 
+class _Overlap(NamedTuple):
+    kept: float  # the share of the old text
+    is_excerpt: bool  # the new text was copied from one part of the old, and leaves out the rest
+    loses_much: bool
+
+
 def check_whole(entry: Entry, which: EntrySelector, content: str, *, deliberate: bool) -> tuple[str, ...]:
     """Return warnings about `content` as the whole new text. Unless `deliberate`, refuse a mere fragment."""
-    is_long = excerpt.is_long(entry.text)
-    is_fragment = bool(which.old_text) and drops_the_rest(
-        entry.text, lookup.quoted_lines(which.old_text or ""), content
-    )
-    overlap = _Overlap.of(entry.text, content) if excerpt.is_long(entry.text, excerpt.NARROW) else None
-    if is_long and overlap and not deliberate and (is_fragment or overlap.is_excerpt):
+    is_fragment = which.old_text and drops_the_rest(entry.text, lookup.quoted_lines(which.old_text), content)
+    overlap = _compare(entry.text, content) if excerpt.is_long(entry.text, excerpt.NARROW) else None
+    if overlap and excerpt.is_long(entry.text) and not deliberate and (is_fragment or overlap.is_excerpt):
         raise VaultError(
             f"content replaces the whole entry, and this would drop the rest of its {len(entry.text):,} "
             f"characters, so nothing was changed. {_EDIT_A_PART} To rewrite it all, read it with "
@@ -47,8 +50,7 @@ def check_whole(entry: Entry, which: EntrySelector, content: str, *, deliberate:
         share = f"{max(1 - overlap.kept, 0.01):.0%} of the entry's {len(entry.text):,} characters"
         return (f"The new text drops or rewords {share}. {undo}",)
     if is_fragment:
-        was = excerpt.opening(entry.text)
-        return (f'The whole entry was replaced. It read: "{was}". {undo}',)
+        return (f'The whole entry was replaced. It read: "{excerpt.opening(entry.text)}". {undo}',)
     return ()
 
 
@@ -75,43 +77,23 @@ def splice(entry: Entry, old_text: str, new_text: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class _Overlap:
-    """How much of a long text its replacement keeps. Each share is of word trigrams, from 0 to 1."""
+def _compare(text: str, content: str) -> _Overlap:
+    """Compare a long text with its replacement. Each share is of word trigrams, from 0 to 1."""
+    old, new = Counter(trigrams(text)), Counter(trigrams(content))
 
-    kept: float
-    ends_kept: float  # of its start or its end, whichever lost more
-    copied: float  # of the replacement
-    is_shorter: bool
-    width: float  # of the text
-    is_paged: bool
+    def share_kept(part: str) -> float:
+        shares = [min(1, new[run] / old[run]) for run in trigrams(part) if run in old]
+        return fmean(shares) if shares else float(part in content)
 
-    @classmethod
-    def of(cls, text: str, content: str) -> "_Overlap":
-        old, new = Counter(trigrams(text)), Counter(trigrams(content))
-
-        def kept(part: str) -> float:
-            shares = [min(1, new[run] / old[run]) for run in trigrams(part) if run in old]
-            return fmean(shares) if shares else float(part in content)
-
-        end = int(_END_WIDTH * len(text) / width_of(text))
-        return cls(
-            kept=kept(text),
-            ends_kept=min(kept(text[:end]), kept(text[-end:])),
-            copied=(old & new).total() / max(1, new.total()),
-            is_shorter=width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH,
-            width=width_of(text),
-            is_paged=len(text.encode(errors="replace")) > _PAGED_BYTES,
-        )
-
-    @property
-    def is_excerpt(self) -> bool:
-        """Whether the replacement was copied from one part of the text, and leaves out the rest."""
-        # A caller that keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
-        saw_it_all = self.kept * self.width > 1.5 * WIDTH and not self.is_paged
-        stops_short = self.kept < 0.5 or (self.ends_kept < 0.5 and not saw_it_all)
-        return self.is_shorter and self.copied >= 0.4 and stops_short
-
-    @property
-    def loses_much(self) -> bool:
-        return min(self.kept, self.ends_kept) < 0.5 or (self.is_shorter and self.kept < 0.85)
+    end = int(_END_WIDTH * len(text) / width_of(text))
+    kept, ends_kept = share_kept(text), min(share_kept(text[:end]), share_kept(text[-end:]))
+    copied = (old & new).total() / max(1, new.total())
+    is_shorter = width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH
+    # A caller that keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
+    saw_it_all = kept * width_of(text) > 1.5 * WIDTH and len(text.encode(errors="replace")) <= _PAGED_BYTES
+    stops_short = kept < 0.5 or (ends_kept < 0.5 and not saw_it_all)
+    return _Overlap(
+        kept,
+        is_excerpt=is_shorter and copied >= 0.4 and stops_short,
+        loses_much=min(kept, ends_kept) < 0.5 or (is_shorter and kept < 0.85),
+    )

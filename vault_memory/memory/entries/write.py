@@ -7,6 +7,7 @@ from functools import cache
 from vault_memory.base import job_queue, limits
 from vault_memory.base.errors import VaultError
 from vault_memory.config.settings import Config
+from vault_memory.git.message import CommitMessage
 from vault_memory.memory.entries import caps, files, lookup, validation
 from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.replacement import check_whole, splice
@@ -18,7 +19,7 @@ from vault_memory.store.format.entry import CATEGORIES, TARGETS, TIERS, Entry, T
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.format.loader import masked_error
 from vault_memory.store.projects import Project
-from vault_memory.store.read.catalog import Catalog, Scope
+from vault_memory.store.read.catalog import Scope
 from vault_memory.store.write.transaction import Transaction
 
 _SIMILAR_CANDIDATES = 10
@@ -58,8 +59,10 @@ def add(
         folder, project = _folder(store, caller, kind)
         entry, data = files.new_entry(transaction, folder, chosen_tier, body, values)
         for duplicate in transaction.query(lambda view: view.catalog.with_same_text(body, Scope.of(folder))):
-            if kind != "failure" or _adds_nothing(entry, duplicate):
-                transaction.commit_own_bytes([duplicate.path])
+            # A known failure is saved again if it has another category or a new reason.
+            same_reason = entry.failure_reason in (None, duplicate.failure_reason)
+            if kind != "failure" or (same_reason and entry.category == duplicate.category):
+                transaction.preserve_hand_edits([duplicate.path])
                 return _written(transaction, config, duplicate, None)
 
         similar = cache(lambda: _similar(store, config, transaction, entry))
@@ -67,8 +70,7 @@ def add(
         if project:
             projects.record(transaction, project)
         transaction.write(entry.path, data)
-        message = caller.message("add", _subject("Add", entry), (entry.id,), _describe_moves(moved))
-        commit = transaction.commit(message, meanwhile=similar)
+        commit = transaction.commit(_message(caller, "add", [entry], moved), meanwhile=similar)
         _request_consolidation(store, config, moved)
         return replace(_written(transaction, config, entry, commit), similar=similar(), moved=tuple(moved))
 
@@ -110,10 +112,7 @@ def _replace(store: Store, caller: Caller, which: EntrySelector, new: Callable[[
         changed = [files.rewrite(transaction, entry, text) for entry in entries]
         moved = _room_to_grow(transaction, entries, len(text), config)
         similar = _similar(store, config, transaction, changed[0])
-        message = caller.message(
-            "replace", _subject("Replace", changed[0]), _ids(entries), _describe_moves(moved)
-        )
-        commit = transaction.commit(message)
+        commit = transaction.commit(_message(caller, "replace", changed, moved))
         _request_consolidation(store, config, moved)
         written = _written(transaction, config, changed[0], commit)
         warnings = (*(text_warnings if commit else ()), *written.warnings)
@@ -128,8 +127,8 @@ def _room_to_grow(
     """Make room for each of `entries` to have `chars` characters. Only growth is checked against a cap."""
     moved = []
     core = [entry for entry in entries if entry.tier == "core"]
-    for folder in dict.fromkeys(map(_folder_of, core)):
-        growing = [entry for entry in core if _folder_of(entry) == folder]
+    for folder in dict.fromkeys(map(Folder.of, core)):
+        growing = [entry for entry in core if Folder.of(entry) == folder]
         if (growth := sum(chars - len(entry.text) for entry in growing)) > 0:
             moved += files.make_room(transaction, folder, growth, config, growing)
     return moved
@@ -143,7 +142,7 @@ def remove(store: Store, caller: Caller, which: EntrySelector) -> Written:
         for entry in entries:
             transaction.document(entry)  # raises if it is masked or has just changed
             transaction.write(entry.path, None)
-        commit = transaction.commit(caller.message("remove", _subject("Remove", entries[0]), _ids(entries)))
+        commit = transaction.commit(_message(caller, "remove", entries, moved=()))
         return _written(transaction, config, entries[0], commit)
 
     return store.write(plan)
@@ -166,71 +165,46 @@ def _find(store: Store, caller: Caller, transaction: Transaction, which: EntrySe
         raise VaultError("Name the entry by its id, or by both target and old_text. Neither may be blank.")
     old_text = which.old_text
     folder, _ = _folder(store, caller, validation.choice(which.target, "target", TARGETS))
-    project = projects.current(store, caller)
-    return transaction.query(
-        lambda view: lookup.by_text(view.catalog, old_text, folder, project.name if project else None)
-    )
-
-
-def _adds_nothing(failure: Entry, duplicate: Entry) -> bool:
-    return failure.category == duplicate.category and failure.failure_reason in (
-        None,
-        duplicate.failure_reason,
-    )
+    project = projects.current_name(store, caller)
+    return transaction.query(lambda view: lookup.by_text(view.catalog, old_text, folder, project))
 
 
 def _similar(store: Store, config: Config, transaction: Transaction, entry: Entry) -> tuple[Similar, ...]:
     scope = Scope(projects=(None, entry.project))
     related = transaction.query(lambda view: view.related(entry.text, scope, _SIMILAR_CANDIDATES))
-    reworded = []
+    relations = {other: found for other in related if (found := similarity.relation(entry.text, other.text))}
     if config.semantic_search:
-        from vault_memory.memory.vectors.semantic import rewordings
+        from vault_memory.memory.vectors.semantic import rewordings  # optional, so imported only when on
 
         reworded = transaction.query(
             lambda view: rewordings(store, view, entry.text, scope, _SIMILAR_CANDIDATES)
         )
-    relations = {other: found for other in related if (found := similarity.relation(entry.text, other.text))}
-    for other in reworded:
-        relations.setdefault(other, similarity.relation_of_paraphrases(entry.text, other.text))
+        for other in reworded:
+            relations.setdefault(other, similarity.relation_of_paraphrases(entry.text, other.text))
     similar = [Similar(other, found) for other, found in relations.items() if other.path != entry.path]
     return tuple(similar[:_MAX_SIMILAR])
 
 
 def _written(transaction: Transaction, config: Config, entry: Entry, commit: str | None) -> Written:
-    usage, ignored = transaction.query(
-        lambda view: (
-            caps.usage(view.catalog, _folder_of(entry), config),
-            _front_matter_warnings(view.catalog, entry),
-        )
+    usage, problems = transaction.query(
+        lambda view: (caps.usage(view.catalog, Folder.of(entry), config), view.catalog.problems())
     )
-    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *ignored)))
+    # These name the front-matter values that were ignored. `status` reports the other problems.
+    ignored = [str(p) for p in problems if p.path == entry.path and p.rule == "front-matter"]
+    warnings = tuple(dict.fromkeys((*transaction.warnings, *config.warnings, *ignored[:_PROBLEMS_SHOWN])))
     return Written(entry=entry, commit=commit, usage=usage, warnings=warnings)
-
-
-def _front_matter_warnings(catalog: Catalog, entry: Entry) -> list[str]:
-    """Describe the entry's front-matter values that were ignored. `status` reports other problems."""
-    own = [p for p in catalog.problems() if p.path == entry.path and p.rule == "front-matter"]
-    return [str(problem) for problem in own[:_PROBLEMS_SHOWN]]
-
-
-def _folder_of(entry: Entry) -> Folder:
-    return Folder(entry.target, entry.project)
-
-
-def _describe_moves(moved: Sequence[Entry]) -> tuple[str, ...]:
-    return tuple(f"move {entry.id} to {entry.path}" for entry in moved)
 
 
 def _request_consolidation(store: Store, config: Config, moved: Sequence[Entry]) -> None:
     if config.memory_overflow_strategy == "auto-consolidate":
-        for folder in dict.fromkeys(map(_folder_of, moved)):
+        for folder in dict.fromkeys(map(Folder.of, moved)):
             job_queue.request_consolidation(store.vault, folder.path)
 
 
-def _subject(verb: str, entry: Entry) -> str:
-    kind = entry.category or "failure" if entry.target == "failure" else entry.target
-    return f"{verb} {kind}{f' ({entry.project})' if entry.project else ''}: {entry.text[:200].lstrip()}"
-
-
-def _ids(entries: Sequence[Entry]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(entry.id for entry in entries))
+def _message(caller: Caller, action: str, entries: Sequence[Entry], moved: Sequence[Entry]) -> CommitMessage:
+    entry = entries[0]
+    kind = (entry.category or "failure") if entry.target == "failure" else entry.target
+    project = f" ({entry.project})" if entry.project else ""
+    subject = f"{action.capitalize()} {kind}{project}: {entry.text[:200].lstrip()}"
+    ids = tuple(dict.fromkeys(one.id for one in entries))
+    return caller.message(action, subject, ids, tuple(f"move {one.id} to {one.path}" for one in moved))

@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from vault_memory.base import limits
 from vault_memory.base.text import MARKDOWN_SUFFIXES
-from vault_memory.store.format.entry import Target, Tier
+from vault_memory.store.format.entry import Entry, Target, Tier
 
 SETTINGS = "vault.toml"
 IGNORE = ".vaultignore"
@@ -40,6 +40,10 @@ class Folder:
 
     target: Target
     project: str | None = None
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Folder":
+        return cls(entry.target, entry.project)
 
     @property
     def path(self) -> str:

@@ -34,17 +34,15 @@ def advance(transaction: Transaction, objects: Objects, commit: str, leave: Coll
     if commit == head:
         return
     difference = objects.difference(head, commit)
-    transaction.commit_own_bytes(
-        difference.keys() & status.staged.keys() - {*leave, *transaction.missing.paths}
-    )
+    staged = difference.keys() & status.staged.keys()
+    transaction.preserve_hand_edits(staged - {*leave, *transaction.missing.paths})
     if transaction.status.head != head:
         raise ChangedMeanwhileError("Files keep being staged in git. Try again.")
 
     blobs = {path: new for path, (_, new) in difference.items()}
     was_skipped = read_skipped_paths(transaction.repository)
     # A skipped path is tried again each time, since the vault may have moved to another disk.
-    retried = was_skipped.keys() - difference.keys()
-    if retried:
+    if retried := was_skipped.keys() - difference.keys():
         kept = objects.tree(commit)
         difference |= {path: (kept[path], kept[path]) for path in retried & kept.keys()}
     wanted = {path: pair for path, pair in difference.items() if path not in leave}
@@ -95,7 +93,11 @@ def _changes(
     if edited:
         # The next attempt merges those that can be committed.
         transaction.commit_hand_edits(staged=edited)
-        raise _local_edits_error(transaction, edited[0])
+        raise ChangedMeanwhileError(
+            f"{transaction.guard.safe_name(edited[0])} has edits here that are withheld or ignored, so not "
+            "committed, and the remote changed it too. Nothing was overwritten. Fix the file "
+            "(see `vault-memory status`) or move it away, then try again."
+        )
     return changes
 
 
@@ -135,21 +137,12 @@ def _clear_folder_at(transaction: Transaction, path: str, removed: Collection[st
     folder = root / path
     if folder.resolve() != folder:
         return  # it is a link to a folder
-    files = [item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir()]
-    if not files:
+    files = (item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir())
+    inside = {file.relative_to(root).as_posix() for file in files}
+    if not inside:
         shutil.rmtree(folder)
-    elif path in layout.TOP_FOLDERS or {file.relative_to(root).as_posix() for file in files}.difference(
-        removed
-    ):
+    elif path in layout.TOP_FOLDERS or inside.difference(removed):
         raise VaultError(
             f"{transaction.guard.safe_name(path)} is a folder here, and a file or a link on the remote. "
             "Nothing was overwritten. Move the folder away, then try again."
         )
-
-
-def _local_edits_error(transaction: Transaction, path: str) -> VaultError:
-    return ChangedMeanwhileError(
-        f"{transaction.guard.safe_name(path)} has edits here that are withheld or ignored, so not committed, "
-        "and the remote changed it too. Nothing was overwritten. Fix the file (see `vault-memory status`) "
-        "or move it away, then try again."
-    )

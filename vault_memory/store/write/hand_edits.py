@@ -1,6 +1,7 @@
 """The owner's uncommitted edits: finding them, describing them, and explaining those that are left out."""
 
-from collections.abc import Collection, Iterable, Iterator, Set
+from collections import Counter
+from collections.abc import Collection, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,12 +16,11 @@ from vault_memory.store.format import layout
 from vault_memory.store.format.entry import Problem
 from vault_memory.store.format.loader import load
 from vault_memory.store.worktree import WorkTree, is_editor_junk
-from vault_memory.store.write import swaps
 from vault_memory.store.write.missing import Missing
+from vault_memory.store.write.swaps import Content, spooled
 
 ACTOR = "owner"
 _LISTED = 50
-
 _TO_SILENCE = f"list it in {layout.IGNORE}"
 
 
@@ -28,7 +28,7 @@ _TO_SILENCE = f"list it in {layout.IGNORE}"
 class HandEdit:
     path: str
     verb: str
-    data: swaps.Content | None
+    data: Content | None
     id: str | None
 
 
@@ -47,11 +47,8 @@ def collect(
         wanted = {path for path in wanted if status.unstaged.get(path) != "A"}
     edits = []
     for path in sorted(wanted - filters.filtered(repository, wanted).keys()):
-        if (
-            not layout.is_committable(path)
-            or tree.skips(path)
-            or path != path.encode(errors="replace").decode()
-        ):
+        is_utf8 = path == path.encode(errors="replace").decode()
+        if not (is_utf8 and layout.is_committable(path)) or tree.skips(path):
             continue
         try:
             data = tree.read(path)
@@ -62,9 +59,7 @@ def collect(
             edits += [] if is_new else [HandEdit(path, "delete", None, None)]
         elif not (loaded := load(path, data, guard)).withheld:
             entry_id = loaded.entry.id if loaded.entry else None
-            edits.append(
-                HandEdit(path, "add" if is_new else "edit", swaps.spooled(repository, data), entry_id)
-            )
+            edits.append(HandEdit(path, "add" if is_new else "edit", spooled(repository, data), entry_id))
             if path in status.respelled:
                 edits.append(HandEdit(status.respelled[path], "delete", None, None))
     taken = {edit.path for edit in edits}
@@ -99,18 +94,15 @@ def message(edits: list[HandEdit], guard: Guard) -> CommitMessage:
     lines = [f"{edit.verb} {guard.safe_name(edit.path)}" for edit in edits[:_LISTED]]
     if len(edits) > _LISTED:
         lines.append(f"and {len(edits) - _LISTED:,} more")
+    verbs = Counter(edit.verb for edit in edits)
+    summary = ", ".join(f"{verb} {plural(count, 'file')}" for verb, count in verbs.items())
     return CommitMessage(
-        subject=f"Hand edit: {lines[0] if len(edits) == 1 else _summary(edits)}",
+        subject=f"Hand edit: {lines[0] if len(edits) == 1 else summary}",
         action="hand-edit",
         actor=ACTOR,
         ids=tuple(dict.fromkeys(edit.id for edit in edits[:_LISTED] if edit.id)),
         details=tuple(lines) if len(edits) > 1 else (),
     )
-
-
-def _summary(edits: Iterable[HandEdit]) -> str:
-    verbs = [edit.verb for edit in edits]
-    return ", ".join(f"{verb} {plural(verbs.count(verb), 'file')}" for verb in dict.fromkeys(verbs))
 
 
 def problems(tree: WorkTree, changed: Collection[str], guard: Guard) -> Iterator[Problem]:
@@ -158,9 +150,8 @@ def _attachment_problems(tree: WorkTree, path: str, guard: Guard) -> Iterator[Pr
         yield from load(path, data, guard).problems if data else ()
 
 
-def _hidden_part(path: str) -> str | None:
-    """Return `path` as far as the first name in it that is hidden or temporary, if there is one."""
+def _hidden_part(path: str) -> str:
+    """Return `path` as far as the first name in it that is hidden or temporary, or "" if none is."""
     parts = [] if path in layout.OWN_FILES else path.split("/")
-    return next(
-        ("/".join(parts[: n + 1]) for n, name in enumerate(parts) if name and is_editor_junk(name)), None
-    )
+    ends = (end for end, name in enumerate(parts, 1) if name and is_editor_junk(name))
+    return "/".join(parts[: next(ends, 0)])

@@ -33,6 +33,10 @@ from vault_memory.store.write.swaps import Content, FileSwap, clashing, digest, 
 class ChangedMeanwhileError(VaultError):
     """Someone saved a file after the transaction read it and before it was written."""
 
+    @classmethod
+    def of(cls, path: str) -> "ChangedMeanwhileError":
+        return cls(f"{path} keeps changing. Close whatever is writing it, then try again.")
+
 
 @dataclass(frozen=True)
 class _Record:
@@ -197,9 +201,7 @@ class Journal:
 
     def _swap(self, path: str, change: FileSwap) -> None:
         if digest(on_disk(self._tree, path)) != digest(change.old):
-            raise ChangedMeanwhileError(
-                f"{path} keeps changing. Close whatever is writing it, then try again."
-            )
+            raise ChangedMeanwhileError.of(path)
         swaps.put(self._tree, path, None if change.new is None else self._folder / "new" / path)
 
     def _flush_work_tree(self, changed: Collection[str], files: Collection[str] = ()) -> None:

@@ -1,7 +1,8 @@
 """The folder where recovery and `doctor` keep what they replace. It is not searched, committed or synced."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from itertools import chain, count
 from pathlib import Path
 
 from vault_memory.base import files
@@ -20,9 +21,8 @@ def keep(vault: VaultPaths, reason: str, items: Mapping[str, bytes | Path]) -> P
     """
     files.make_folder(vault.kept)
     name = f"{now():%Y-%m-%d-%H%M%S}-{reason}"
-    taken = {folder.name for folder in vault.kept.iterdir()}
-    names = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
-    folder = vault.kept / next(name for name in names if name not in taken)
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    folder = next(vault.kept / name for name in names if not (vault.kept / name).exists())
     folder.mkdir(mode=0o700)
     for path, item in items.items():
         place = folder / path
@@ -63,11 +63,8 @@ def contents(vault: VaultPaths) -> list[tuple[str, Path]]:
     ]
 
 
-def erase(vault: VaultPaths, is_purged: Callable[[str, Path], bool]) -> None:
-    """Durably delete the files that `is_purged` selects by name and path, and all parts of a repository."""
-    for name, file in contents(vault):
-        if is_purged(name, file):
-            files.remove(file)
+def erase_git(vault: VaultPaths) -> None:
+    """Durably delete all kept parts of a repository, and the folders that are left empty."""
     for folder in folders(vault):
         if (folder / GIT).exists():
             files.remove_all(folder / GIT)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from vault_memory.base.files import remove, remove_tree, rename
+from vault_memory.base.files import remove, rename
 from vault_memory.git.file_names import folded
 from vault_memory.git.repository import Repository
 from vault_memory.store.format.layout import TOP_FOLDERS, folders_above
@@ -43,10 +43,6 @@ def digest(content: Content | None) -> str | None:
     if content is None:
         return None
     return content.name if isinstance(content, Path) else sha256(content).hexdigest()
-
-
-def clear_spool(repository: Repository) -> None:
-    remove_tree(repository.state.spool)
 
 
 @dataclass(frozen=True)

@@ -64,9 +64,7 @@ class Transaction:
         data = self.read(entry.path)
         dates = (entry.created, entry.updated)
         if data is None or load(entry.path, data, self.guard, fallback=dates).entry != entry:
-            raise ChangedMeanwhileError(
-                f"{entry.path} keeps changing. Close whatever is writing it, then try again."
-            )
+            raise ChangedMeanwhileError.of(entry.path)
         return Document.parse(data)
 
     def write(self, path: str, data: bytes | None, *, executable: bool = False) -> None:
@@ -133,9 +131,9 @@ class Transaction:
                 "are not committed. `vault-memory doctor --restore` brings it back."
             )
         edits = hand_edits.collect(self.repository, self.status, wanted, self.missing, self.guard)
-        return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()) if edits else None, edits
+        return self._commit_edits(edits, (missing.CONFIRMED,) if agreed else ()), edits
 
-    def commit_own_bytes(self, paths: Collection[str]) -> None:
+    def preserve_hand_edits(self, paths: Collection[str]) -> None:
         """Make sure that history has the owner's version of these files, whatever `git status` says."""
         self._find_hidden_edits(paths)
         self._commit_edits_to(paths)
@@ -222,18 +220,19 @@ class Transaction:
                 raise VaultError(
                     f"{self.guard.safe_name(path)} has edits that are withheld. See `vault-memory status`."
                 )
-        if edits:
-            self._commit_edits(edits)
+        self._commit_edits(edits)
 
     def _index(self, paths: Collection[str]) -> None:
         try:
             self._reader.read(View.update_index, self.guard, only=paths)
-        except Exception as error:  # noqa: BLE001  (the index is derived, so no fault of it may cost a write)
+        except Exception as error:  # noqa: BLE001  (the index is a cache, so its failure must not fail a write)
             self.warnings.append(
                 f"Saved, but not indexed ({type(error).__name__}). Run `vault-memory doctor`."
             )
 
-    def _commit_edits(self, edits: list[HandEdit], trailers: tuple[str, ...] = ()) -> str:
+    def _commit_edits(self, edits: list[HandEdit], trailers: tuple[str, ...] = ()) -> str | None:
+        if not edits:
+            return None
         changes = {edit.path: FileSwap(edit.data, edit.data) for edit in edits}
         return self._apply(changes, replace(hand_edits.message(edits, self.guard), trailers=trailers))
 

@@ -1,5 +1,6 @@
 """Running a transaction: taking the locks, recovering from an interrupted write, and retrying."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
@@ -18,7 +19,7 @@ from vault_memory.scanner.guard import Guard
 from vault_memory.store.format import layout
 from vault_memory.store.read.reader import Reader
 from vault_memory.store.worktree import WorkTree
-from vault_memory.store.write import missing, swaps
+from vault_memory.store.write import missing
 from vault_memory.store.write.journal import ChangedMeanwhileError, Journal
 from vault_memory.store.write.status_cache import StatusCache
 from vault_memory.store.write.transaction import Transaction
@@ -106,11 +107,11 @@ def _writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
                 f"A git {operation} is unfinished in {vault.root}, so nothing was saved. "
                 f"There, resolve it and run `git {operation} --continue`, or run `git {operation} --abort`."
             )
-        swaps.clear_spool(repository)
+        shutil.rmtree(repository.state.spool, ignore_errors=True)
         try:
             yield repository
         finally:
-            swaps.clear_spool(repository)
+            shutil.rmtree(repository.state.spool, ignore_errors=True)
 
 
 def _begin(transaction: Transaction) -> None:

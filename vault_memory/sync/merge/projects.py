@@ -1,15 +1,13 @@
 """Giving each project one folder in all three trees of a merge, whatever each side called it."""
 
 import itertools
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from vault_memory.base.text import NotTextError, decode
 from vault_memory.git.file_names import folded
 from vault_memory.git.objects import Tree
 from vault_memory.store.format import layout
-from vault_memory.store.projects import folder_name
+from vault_memory.store.projects import folder_name, identity
 from vault_memory.sync.merge.files import changed
 from vault_memory.sync.merge.pairing import Blobs
 
@@ -44,17 +42,6 @@ def _folders(tree: Tree, blobs: Blobs) -> list[_Folder]:
     names = set(filter(None, map(layout.project_of, tree)))
     files = {name: tree.get(layout.project_file(name)) for name in sorted(names)}
     return [_Folder(name, identity(blobs.read(blob)) if blob else ()) for name, blob in files.items()]
-
-
-def identity(data: bytes) -> tuple[str, ...]:
-    """Return the remotes and the root commit by which a project.toml identifies its repository."""
-    try:
-        table = tomllib.loads(decode(data))
-    except (NotTextError, ValueError, RecursionError):
-        return ()
-    remotes = table.get("remotes")
-    values = [*(remotes if isinstance(remotes, list) else [remotes]), table.get("root_commit")]
-    return tuple(value for value in values if isinstance(value, str))
 
 
 def _same_repository(one: _Folder, other: _Folder) -> bool:
