@@ -1,10 +1,10 @@
 // The extension for Selesai and Pi. It passes the host's events to a Python child, which does the work.
 
 import { Child } from "./child.js";
-import { Commands } from "./commands.js";
+import { registerCommands } from "./commands.js";
 import { hostCommand, hostName, modeOf, notify, runFullScreen, showOutput } from "./host.js";
 import { complete } from "./model.js";
-import { Tools } from "./tools.js";
+import { prepareTools } from "./tools.js";
 
 /** @typedef {import("./types").Context} Context */
 
@@ -23,13 +23,15 @@ export default function (pi, launch) {
   let started = false;
   let warned = false;
   const shutdown = new AbortController();
-  const tools = new Tools(pi);
-  const commands = new Commands(pi, async (name, text, ctx) => {
-    const output = await child
-      ?.request("command", { name, text, model: modelName(ctx) })
-      .catch((error) => error);
+  const registerTools = prepareTools(pi);
+  let commands = new Map();
+
+  /** @type {Parameters<typeof registerCommands>[3]} */
+  const runCommand = async (name, text, ctx) => {
+    const answer = child?.request("command", { name, text, model: modelName(ctx) });
+    const output = await answer?.catch((error) => error);
     if (!child?.closed) await showOutput(ctx, output);
-  });
+  };
 
   /**
    * @param {Context} ctx
@@ -58,17 +60,26 @@ export default function (pi, launch) {
   pi.on("session_start", async (_, ctx) => {
     if (started) return; // older hosts send this event twice
     started = true;
-    const opened = new Child(launch, conversation(pi, ctx, launch), {
+    const conversation = {
+      host: hostName(launch),
+      mode: modeOf(ctx),
+      cwd: ctx.cwd,
+      session: ctx.sessionManager.getSessionId(),
+      transcript: ctx.sessionManager.getSessionFile() ?? "",
+      command: hostCommand(launch),
+      taken: pi.getAllTools().map((tool) => tool.name),
+    };
+    const opened = new Child(launch, conversation, {
       ...services(ctx, launch, shutdown.signal),
       crashed: ({ text }) => warn(ctx, text),
     });
     child = opened;
     const offer = await report(ctx, "offer");
     if (!offer) return opened.abandon();
-    await tools.register(offer, (name, input, signal) =>
+    await registerTools(offer, (name, input, signal) =>
       opened.request("tool", { name, arguments: input }, signal),
     );
-    commands.register(offer, ctx);
+    commands = registerCommands(pi, ctx, offer, runCommand);
     await report(ctx, "start");
   });
 
@@ -77,7 +88,11 @@ export default function (pi, launch) {
   pi.on("input", async ({ text, source }, ctx) => {
     // Another extension's input does not come from the user, so it is neither a correction nor a command.
     if (source === "extension") return undefined;
-    if (await commands.intercept(text, ctx)) return { action: "handled" };
+    const [, name = "", rest = ""] = /^\/(\S+)(.*)$/s.exec(text) ?? [];
+    if (commands.has(name)) {
+      await runCommand(name, rest, ctx);
+      return { action: "handled" };
+    }
     await report(ctx, "prompted", { text, model: modelName(ctx) });
     return undefined;
   });
@@ -108,23 +123,6 @@ export default function (pi, launch) {
     shutdown.abort();
     await closing;
   });
-}
-
-/**
- * @param {import("./types").Pi} pi
- * @param {Context} ctx
- * @param {import("./types").Launch} launch
- */
-function conversation(pi, ctx, launch) {
-  return {
-    host: hostName(launch),
-    mode: modeOf(ctx),
-    cwd: ctx.cwd,
-    session: ctx.sessionManager.getSessionId(),
-    transcript: ctx.sessionManager.getSessionFile() ?? "",
-    command: hostCommand(launch),
-    taken: pi.getAllTools().map((tool) => tool.name),
-  };
 }
 
 /**

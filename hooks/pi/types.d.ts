@@ -14,17 +14,13 @@ export type Level = "info" | "warning" | "error";
 
 /** The child's answer to `offer`. */
 export interface Offer {
-  tools: Tool[];
+  tools: { name: string; description: string; parameters: object }[];
   /** Another extension's tools, which ours replace. */
   displaced: string[];
   commands: { name: string; description: string }[];
 }
 
-export interface Tool {
-  name: string;
-  description: string;
-  parameters: object;
-}
+export type RunTool = (name: string, input: unknown, signal?: AbortSignal) => Promise<string>;
 
 /** The host's functions that the child may call, by name. */
 // biome-ignore lint/suspicious/noExplicitAny: the parameters are JSON from Python
