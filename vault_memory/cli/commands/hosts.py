@@ -13,7 +13,7 @@ from vault_memory.cli.dialog import TerminalDialog
 from vault_memory.config.hosts import PROFILES
 from vault_memory.hosts.hook import main as host_hook
 from vault_memory.hosts.install import run
-from vault_memory.hosts.install.plan import Step
+from vault_memory.hosts.install.plan import InstallStep
 
 _host = click.argument("name", metavar="HOST", type=click.Choice(list(PROFILES)))
 _SIGNS = {"add": ("+", "green"), "remove": ("-", "red"), "keep": ("left alone, as you changed it:", "yellow")}
@@ -83,7 +83,7 @@ def hook(app: App, name: str | None) -> None:
     host_hook.run([*([name] if name else []), *(["--json"] if app.json else [])])
 
 
-def _lines(steps: Sequence[Step]) -> Iterator[str]:
+def _lines(steps: Sequence[InstallStep]) -> Iterator[str]:
     for path in dict.fromkeys(step.path for step in steps):
         yield click.style(printable(str(path)), bold=True)
         for step in steps:

@@ -1,7 +1,7 @@
 """Installing in Claude Code."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from vault_memory.api.client import Caller
@@ -9,12 +9,12 @@ from vault_memory.api.doctor import Findings
 from vault_memory.api.imports import from_claude_code
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import plural
-from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
 from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
+from vault_memory.hosts.install.installer import Agrees
 
 
-class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
+class ClaudeCodeInstaller(HookInstaller):
     hooks_file = "settings.json"
 
     def changes(self) -> Sequence[Change]:
@@ -31,10 +31,11 @@ class ClaudeCodeInstaller(HookInstaller[ClaudeCode]):
             Setting(servers_path, ("mcpServers", SERVER), server),
         ]
 
-    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+    def after_install(self, agrees: Agrees) -> Iterator[str]:
         has_memories = any(self.host.directory.glob("projects/*/memory/*.md"))
-        is_wanted = has_memories and agrees("Import the memories that Claude Code has kept so far?")
-        return [*([self._import()] if is_wanted else []), *super().after_install(agrees)]
+        if has_memories and agrees("Import the memories that Claude Code has kept so far?"):
+            yield self._import()
+        yield from super().after_install(agrees)
 
     def check(self) -> Findings:
         if Draft().read_table(self.hooks_path).get("disableAllHooks"):

@@ -1,7 +1,7 @@
 """Installing in Codex."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vault_memory.api.doctor import Findings
 from vault_memory.config.hosts.claude_code import ClaudeCode
@@ -9,6 +9,7 @@ from vault_memory.config.hosts.codex import Codex
 from vault_memory.hosts import launch
 from vault_memory.hosts.install.edits import Change, Draft, Item, Setting
 from vault_memory.hosts.install.hook_installer import SERVER, HookInstaller
+from vault_memory.hosts.install.installer import Agrees
 from vault_memory.hosts.install.plan import read_receipt
 from vault_memory.hosts.install.settings_files import value_at
 
@@ -16,7 +17,8 @@ _STARTUP_SECONDS = 30
 _TRUST_ADVICE = "Codex skips hooks until you trust them. Start `codex` in a terminal, and it will ask."
 
 
-class CodexInstaller(HookInstaller[Codex]):
+class CodexInstaller(HookInstaller):
+    host: Codex
     hooks_file = "hooks.json"
 
     def changes(self) -> Sequence[Change]:
@@ -35,8 +37,10 @@ class CodexInstaller(HookInstaller[Codex]):
             Setting(self.host.settings, ("mcp_servers", SERVER), self.server() | server),
         ]
 
-    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
-        return [*super().after_install(agrees), *([] if self._trusts_hooks() else [_TRUST_ADVICE])]
+    def after_install(self, agrees: Agrees) -> Iterator[str]:
+        yield from super().after_install(agrees)
+        if not self._trusts_hooks():
+            yield _TRUST_ADVICE
 
     def check(self) -> Findings:
         if self._setting("features", "hooks") is False:
@@ -51,16 +55,12 @@ class CodexInstaller(HookInstaller[Codex]):
 
     def _trusts_hooks(self) -> bool:
         """Only the user may trust a hook. Codex records that by the hook's file, event and position."""
-        return all(
-            self._setting("hooks", "state", key, "trusted_hash")
-            and self._setting("hooks", "state", key, "enabled") is not False
-            for key in self._hook_keys()
-        )
-
-    def _hook_keys(self) -> Iterator[str]:
         draft = Draft()
         for change, _ in read_receipt(self.host):
             if isinstance(change, Item) and change.is_applied(draft):
-                groups = value_at(draft.read_table(change.path), change.keys)
+                position = value_at(draft.read_table(change.path), change.keys).index(change.value)
                 event = re.sub("(?<=.)(?=[A-Z])", "_", change.keys[-1]).lower()
-                yield f"{self.hooks_path}:{event}:{groups.index(change.value)}:0"
+                state = "hooks", "state", f"{self.hooks_path}:{event}:{position}:0"
+                if not self._setting(*state, "trusted_hash") or self._setting(*state, "enabled") is False:
+                    return False
+        return True

@@ -144,9 +144,7 @@ class Item:
             if self.mark not in json.dumps(member):
                 others.append(member)
             elif isinstance(member, dict):
-                inner = {
-                    key: self._without_ours(part) for key, part in member.items() if isinstance(part, list)
-                }
+                inner = {key: self._without_ours(v) for key, v in member.items() if isinstance(v, list)}
                 if any(inner.values()):
                     others.append(member | inner)
         return others
@@ -157,10 +155,8 @@ Change = File | Setting | Item
 
 def _contains(found: Any, wanted: Any) -> bool:
     """Tell whether all of `wanted` is there. Hosts and users add keys to what we wrote."""
-    if isinstance(wanted, dict):
-        return isinstance(found, MutableMapping) and all(
-            _contains(found.get(k), v) for k, v in wanted.items()
-        )
+    if isinstance(wanted, dict) and isinstance(found, MutableMapping):
+        return all(_contains(found.get(key), value) for key, value in wanted.items())
     return bool(found == wanted)
 
 

@@ -1,7 +1,7 @@
 """Taking over from pi-hermes-memory: switching it off, and offering to import its data."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, legible, plural
 from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts.install.edits import Change, Draft, File, Setting
+from vault_memory.hosts.install.installer import Agrees
 from vault_memory.hosts.install.plan import read_receipt
 
 # It has no off switch, but with these it adds nothing to a prompt and calls no model.
@@ -29,14 +30,11 @@ _IGNORE_FILE = "# Hidden in favour of the vault's skills, until `vault-memory un
 
 
 def _is_needed(host: Pi, home: Home) -> bool:
-    if (
-        host.bundles_hermes
-        or (host.directory / HERMES_CONFIG).exists()
-        or holds_hermes_data(host.directory, home)
-    ):
+    folder = host.directory
+    if host.bundles_hermes or (folder / HERMES_CONFIG).exists() or holds_hermes_data(folder, home):
         return True
     with suppress(OSError):
-        return b"pi-hermes-memory" in (host.directory / "settings.json").read_bytes()
+        return b"pi-hermes-memory" in (folder / "settings.json").read_bytes()
     return False
 
 
@@ -64,7 +62,7 @@ def changes(host: Pi, home: Home) -> list[Change]:
     ]
 
 
-def finish(host: Pi, client: Client, agrees: Callable[[str], bool]) -> Iterator[str]:
+def finish(host: Pi, client: Client, agrees: Agrees) -> Iterator[str]:
     """Offer to import its data, and yield notes for the user."""
     question = f"Import what pi-hermes-memory holds in {host.directory}? Its files are only read."
     if holds_hermes_data(host.directory, client.home) and agrees(question):

@@ -3,9 +3,9 @@
 import json
 import os
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from vault_memory.api import skill_links
 from vault_memory.api.doctor import Findings
@@ -14,17 +14,16 @@ from vault_memory.base.text import one_line, plural
 from vault_memory.config.hosts import HookProfile
 from vault_memory.hosts import launch
 from vault_memory.hosts.install.edits import Item, Setting
-from vault_memory.hosts.install.installer import Installer
+from vault_memory.hosts.install.installer import Agrees, Installer
 from vault_memory.hosts.install.plan import read_receipt
 
 SERVER = "vault-memory"
 
 _TEST_TIMEOUT_S = 30
 
-Profile_co = TypeVar("Profile_co", bound=HookProfile, covariant=True)
 
-
-class HookInstaller(Installer[Profile_co]):
+class HookInstaller(Installer):
+    host: HookProfile
     hooks_file: str  # its name in the host's folder, and in hooks/<host>/ among our templates
 
     @property
@@ -39,12 +38,13 @@ class HookInstaller(Installer[Profile_co]):
             yield Item(self.hooks_path, ("hooks", event), group, mark=f"memory hook {self.host.name}")
 
     def server(self) -> dict[str, object]:
-        (program, *arguments), variables = _command("mcp"), launch.environment(self.client.home)
+        program, *arguments = (*launch.PYTHON, "-m", "vault_memory", "mcp")
+        variables = launch.environment(self.client.home)
         return {"command": program, "args": arguments, **({"env": variables} if variables else {})}
 
-    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
+    def after_install(self, agrees: Agrees) -> Iterator[str]:
         skill_links.enable(self.client, self.host)
-        return [f"Your global skills are linked into {self.host.skills}."]
+        yield f"Your global skills are linked into {self.host.skills}."
 
     def after_uninstall(self) -> None:
         skill_links.disable(self.host)
@@ -60,7 +60,7 @@ class HookInstaller(Installer[Profile_co]):
         """If Python is gone, a conversation starts with one warning, and the other hooks are silent."""
         name, home = self.host.name, self.client.home
         variables = launch.environment(home)
-        command = process.join_command(_command("hook", name))
+        command = process.join_command([*launch.PYTHON, "-m", "vault_memory", "hook", name])
         if process.WINDOWS:
             # The shell may be Git Bash or cmd.exe, which set variables and echo JSON in different ways.
             option = ["--home", process.quote(str(home.root))] if variables else []
@@ -86,10 +86,6 @@ class HookInstaller(Installer[Profile_co]):
             yield "problem", f"the MCP server cannot read the vault: {one_line(result.content[0].text, 300)}"
         else:
             yield "ok", f"the MCP server offers {plural(tool_count, 'tool')}, and answers from the vault"
-
-
-def _command(*arguments: str) -> list[str]:
-    return [*launch.PYTHON, "-m", "vault_memory", *arguments]
 
 
 def _test_hook(command: str, start_event: str) -> Findings:

@@ -1,21 +1,20 @@
 """What each host's installer provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from vault_memory.api.client import Client
 from vault_memory.api.doctor import Findings
 from vault_memory.config.hosts import HostProfile
 from vault_memory.hosts.install.edits import Change
 
-Profile_co = TypeVar("Profile_co", bound=HostProfile, covariant=True)
+Agrees = Callable[[str], bool]  # asks the user about an optional step
 
 
 @dataclass(frozen=True)
-class Installer(ABC, Generic[Profile_co]):
-    host: Profile_co
+class Installer(ABC):
+    host: HostProfile
     client: Client
 
     @abstractmethod
@@ -26,12 +25,9 @@ class Installer(ABC, Generic[Profile_co]):
     def check(self) -> Findings:
         """Run what is installed as the host would, for `doctor`."""
 
-    def after_install(self, agrees: Callable[[str], bool]) -> Sequence[str]:
-        """Do any work other than changing settings files, and return notes for the user.
-
-        `agrees` asks the user a question about an optional step.
-        """
-        return ()
+    @abstractmethod
+    def after_install(self, agrees: Agrees) -> Iterator[str]:
+        """Do any work other than changing settings files, and yield notes for the user."""
 
     def after_uninstall(self) -> None:
         return

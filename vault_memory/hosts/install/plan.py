@@ -15,12 +15,13 @@ from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts import HostProfile
 from vault_memory.hosts.install.edits import Change, Draft, File, Item, Memo, Setting
 
+_Action = Literal["add", "remove", "keep"]  # keep: the user has changed it, so it is left alone
 _KINDS: dict[str, Callable[..., Change]] = {kind.__name__: kind for kind in (File, Setting, Item)}
 
 
 @dataclass(frozen=True)
-class Step:
-    action: Literal["add", "remove", "keep"]  # keep: the user has changed it, so it is left alone
+class InstallStep:
+    action: _Action
     path: Path
     what: str
 
@@ -29,7 +30,7 @@ class InstallPlan:
     """The steps from what is installed to `wanted`. To uninstall, `wanted` is empty."""
 
     def __init__(self, host: HostProfile, wanted: Sequence[Change]) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[InstallStep] = []
         self._host, self._draft = host, Draft()
         draft, installed = self._draft, read_receipt(host)
         draft.read(_receipt_path(host))  # files are saved in the order read, and the receipt must be first
@@ -40,8 +41,8 @@ class InstallPlan:
                 before = draft.read(change.path)
                 change.revert(draft, memo)
                 if not any(_place(change) == _place(other) for other in wanted) and before is not None:
-                    is_kept = draft.read(change.path) == before
-                    self.steps.append(Step("keep" if is_kept else "remove", change.path, change.describe()))
+                    action: _Action = "keep" if draft.read(change.path) == before else "remove"
+                    self.steps.append(InstallStep(action, change.path, change.describe()))
 
         items = []
         for change in wanted:
@@ -50,8 +51,11 @@ class InstallPlan:
                 found = change.apply(draft)
                 # Uninstalling restores a value that the user has set, but not an edited copy of ours.
                 memo = found if memo is None or _is_scalar(change) else memo
-                self.steps.append(Step("add", change.path, change.describe()))
-            items.append(_to_json(change, _memo_without_receipt(change) if memo is None else memo))
+                self.steps.append(InstallStep("add", change.path, change.describe()))
+            elif memo is None:  # it was there before us: a scalar is the user's own, and the rest is ours
+                memo = {"before": change.value, "file_existed": True} if _is_scalar(change) else {}
+            fields = asdict(change) | {"kind": type(change).__name__, "path": str(change.path)}
+            items.append({"change": fields, "memo": memo})
         self._emptied = [change.path.parent for change, _ in installed if isinstance(change, File)]
         self._receipt = json.dumps(items, indent=2).encode() if items else None
 
@@ -89,20 +93,8 @@ def _place(change: Change) -> tuple[object, ...]:
     return change.path, getattr(change, "keys", ()), getattr(change, "mark", "")
 
 
-def _memo_without_receipt(change: Change) -> Memo:
-    """Account for a change that was in place already: a scalar is the user's own, and the rest is ours."""
-    return {"before": change.value, "file_existed": True} if _is_scalar(change) else {}
-
-
 def _is_scalar(change: Change) -> bool:
     return isinstance(change, Setting) and not isinstance(change.value, dict)
-
-
-def _to_json(change: Change, memo: Memo) -> dict[str, Any]:
-    return {
-        "change": asdict(change) | {"kind": type(change).__name__, "path": str(change.path)},
-        "memo": memo,
-    }
 
 
 def _from_json(kind: str, path: str, **fields: Any) -> Change:

@@ -1,9 +1,8 @@
 """The operations `install` and `uninstall`, and the checks that `doctor` runs on installed hosts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from vault_memory.api import doctor
 from vault_memory.api.client import Client
@@ -12,15 +11,15 @@ from vault_memory.api.doctor import Check, Findings
 from vault_memory.api.serialize import to_json
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
-from vault_memory.config.hosts import PROFILES, HostProfile, profile_for
+from vault_memory.config.hosts import PROFILES, profile_for
 from vault_memory.hosts.install.claude_code import ClaudeCodeInstaller
 from vault_memory.hosts.install.codex import CodexInstaller
 from vault_memory.hosts.install.edits import Draft
 from vault_memory.hosts.install.installer import Installer
 from vault_memory.hosts.install.pi import PiInstaller
-from vault_memory.hosts.install.plan import InstallPlan, Step, read_receipt
+from vault_memory.hosts.install.plan import InstallPlan, InstallStep, read_receipt
 
-_INSTALLERS: dict[str, Callable[[Any, Client], Installer[HostProfile]]] = {
+_INSTALLERS: dict[str, type[Installer]] = {
     "selesai": PiInstaller,
     "pi": PiInstaller,
     "claude-code": ClaudeCodeInstaller,
@@ -31,7 +30,7 @@ _INSTALLERS: dict[str, Callable[[Any, Client], Installer[HostProfile]]] = {
 @dataclass(frozen=True)
 class InstallResult:
     host: str
-    changes: Sequence[Step]
+    changes: Sequence[InstallStep]
     notes: Sequence[str] = ()
 
 
@@ -53,7 +52,7 @@ def install(client: Client, name: str, *, yes: bool = False, dialog: Dialog | No
 
     client.prepared()
     InstallPlan(installer.host, wanted).apply()  # a running host may have saved its settings meanwhile
-    return InstallResult(name, steps, installer.after_install(agrees))
+    return InstallResult(name, steps, list(installer.after_install(agrees)))
 
 
 def uninstall(client: Client, name: str) -> InstallResult:
@@ -69,12 +68,12 @@ def examine_hosts(client: Client) -> list[Check]:
     return doctor.run((name, partial(_findings, _installer(client, name))) for name in PROFILES)
 
 
-def _installer(client: Client, name: str) -> Installer[HostProfile]:
+def _installer(client: Client, name: str) -> Installer:
     host = profile_for(name)
     return _INSTALLERS[name](host, client)
 
 
-def _findings(installer: Installer[HostProfile]) -> Findings:
+def _findings(installer: Installer) -> Findings:
     if not (installed := read_receipt(installer.host)):
         return
     draft = Draft()

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,9 +63,8 @@ def render(path: Path, table: Table, original: bytes | None) -> bytes:
     It is UTF-8 without a byte-order mark, since Codex skips a hooks file that has one.
     """
     if not _round_trips(table):
-        raise unusable_file(
-            path, "is laid out in a way that cannot be edited safely (use [headings] for tables)"
-        )
+        fault = "is laid out in a way that cannot be edited safely (use [headings] for tables)"
+        raise unusable_file(path, fault)
     before = decode(original or b"")
     if isinstance(table, tomlkit.TOMLDocument):
         text = table.as_string()
@@ -113,12 +113,11 @@ def _compact(value: object) -> str:
 
 
 def _round_trips(table: Table) -> bool:
-    try:
-        return (
-            not isinstance(table, tomlkit.TOMLDocument) or tomllib.loads(table.as_string()) == table.unwrap()
-        )
-    except tomllib.TOMLDecodeError:
-        return False
+    if not isinstance(table, tomlkit.TOMLDocument):
+        return True
+    with suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(table.as_string()) == table.unwrap()
+    return False
 
 
 def unusable_file(path: Path, fault: str) -> VaultError:
