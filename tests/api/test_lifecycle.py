@@ -20,7 +20,7 @@ def conversation(home, host="pi"):
 @pytest.fixture
 def syncs(monkeypatch):
     started = []
-    monkeypatch.setattr("vault_memory.sync.auto.start_auto_sync", started.append)
+    monkeypatch.setattr("vault_memory.api.lifecycle.start_auto_sync", started.append)
     return started
 
 
@@ -54,7 +54,8 @@ def test_a_subagent_starts_no_sync(vault, home, syncs, monkeypatch):
     assert syncs == []
 
 
-def test_a_failure_is_kept_for_status_and_logged(vault, home):
-    conversation(home, "unknown").record("ended")
+@pytest.mark.parametrize("step", [Conversation.record, Conversation.follow_up])
+def test_a_failure_is_kept_for_status_and_logged(vault, home, step):
+    step(conversation(home, "unknown"), "ended")
     assert "no host of that name" in usage.read(Home(home)).error
     assert "hook failed" in Home(home).log.read_text()

@@ -5,7 +5,7 @@ Each event has two steps. `Conversation.record` is quick, and must see a convers
 may leave jobs in the learning queue, which the front end then starts or runs.
 
 The Pi child imports this module as it starts, and a hook's fork does at every prompt. So the functions
-import the archive, sync and the worker themselves, which saves those processes about 100 ms.
+import the archive, the endpoint and the worker themselves, which saves those processes about 100 ms.
 """
 
 import math
@@ -23,6 +23,7 @@ from vault_memory.learning import schedule
 from vault_memory.learning.model import ModelError, ModelReply, Route
 from vault_memory.learning.triggers import Triggers
 from vault_memory.learning.usage import recording_errors
+from vault_memory.sync.auto import start_auto_sync
 
 __all__ = ["ModelError", "ModelReply"]
 
@@ -74,15 +75,14 @@ class Conversation:
 
         `timeout` limits the indexing, in seconds. The next search indexes what is left.
         """
-        from vault_memory.conversations.archive import Archive
-        from vault_memory.sync.auto import start_auto_sync
-
         store = self.client.store
-        if sync and event in ("started", "ended") and not self.is_subagent:
-            with recording_errors(store.home, "hook"):
+        with recording_errors(store.home, "hook"):
+            if sync and event in ("started", "ended") and not self.is_subagent:
                 start_auto_sync(store)
         with recording_errors(store.home, "indexing"):
             if self.transcript and self.transcript.is_file() and store.config.indexes_conversations:
+                from vault_memory.conversations.archive import Archive
+
                 Archive(store).index([self.transcript], timeout)
 
 
