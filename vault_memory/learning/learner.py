@@ -1,6 +1,7 @@
 """Saving what one conversation taught, with that conversation as its source."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -52,10 +53,20 @@ class Learner:
 
     def add(self, addition: Operation) -> Written:
         """Add an entry. Nobody is there to make room, so if the core tier is full, use the extended tier."""
+        target = addition.target or "memory"
+        add_to = partial(
+            write.add,
+            self.store,
+            self.caller,
+            addition.content,
+            target="memory" if target == "project" and self.project is None else target,
+            category=addition.category or None,
+            failure_reason=addition.failure_reason if target == "failure" else None,
+        )
         try:
-            return self._add(addition, "core")
+            return add_to(tier="core")
         except CoreTierFullError:
-            written = self._add(addition, "extended")
+            written = add_to(tier="extended")
         usage.record_error(
             self.store.home,
             self.job.kind,
@@ -63,18 +74,6 @@ class Learner:
             "tier. Run `vault-memory consolidate`, or raise the cap.",
         )
         return written
-
-    def _add(self, addition: Operation, tier: str) -> Written:
-        target = addition.target or "memory"
-        return write.add(
-            self.store,
-            self.caller,
-            addition.content,
-            target="memory" if target == "project" and self.project is None else target,
-            category=addition.category or None,
-            failure_reason=addition.failure_reason if target == "failure" else None,
-            tier=tier,
-        )
 
 
 def save_correction(home: Home, job: Job, lesson: str) -> Entry | None:

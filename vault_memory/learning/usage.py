@@ -27,9 +27,7 @@ class LearningUsage:
     error: str = ""
     error_kind: str = ""
     error_time: float = 0.0
-    consolidated: dict[str, float] = field(
-        default_factory=dict
-    )  # the time of each job's last run, by its name
+    consolidated: dict[str, float] = field(default_factory=dict)  # when each job last ran, by its name
 
     @property
     def calls_today(self) -> int:

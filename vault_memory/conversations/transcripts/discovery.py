@@ -1,4 +1,4 @@
-"""Finds transcripts, and notices cheaply when none of them has changed."""
+"""Finding transcripts, and noticing cheaply when none of them has changed."""
 
 import heapq
 import os

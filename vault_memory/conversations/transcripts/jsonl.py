@@ -1,4 +1,4 @@
-"""Reads JSON Lines files, which may have broken lines, huge lines, or a last line that is still growing."""
+"""Reading JSON Lines files, which may have broken lines, huge lines, or a last line that is still growing."""
 
 import codecs
 import json

@@ -1,4 +1,4 @@
-"""Removes the text that hosts and memory tools add to messages.
+"""Removing the text that hosts and memory tools add to messages.
 
 Every host's rules apply to every message, because a prompt may be pasted from another host.
 """

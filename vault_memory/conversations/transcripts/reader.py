@@ -1,4 +1,4 @@
-"""Reads one transcript, in batches that resume where the last reading stopped."""
+"""Reading one transcript, in batches that resume where the last reading stopped."""
 
 import hashlib
 import os
@@ -75,12 +75,10 @@ def continues(file: BinaryIO, cursor: Cursor) -> bool:
 
 def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
     """Yield the rest of the file in batches that are small enough to keep memory flat."""
-    while True:
-        batch = _batch(file, cursor)
+    while not (batch := _batch(file, cursor)).last:
         yield batch
-        if batch.last:
-            return
         cursor = batch.cursor
+    yield batch
 
 
 def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:

@@ -55,9 +55,8 @@ class Clusters:
             if position in taken:
                 continue
             by_meaning = (other for other in near.get(position, ()) if other not in taken)
-            if others := list(
-                dict.fromkeys([*by_meaning, *self._neighbours(position, taken, share=_RELATED_SHARE)])
-            ):
+            by_words = self._neighbours(position, taken, share=_RELATED_SHARE)
+            if others := list(dict.fromkeys([*by_meaning, *by_words])):
                 cluster = [position, *others[: _MAX_CLUSTER - 1]]
                 taken.update(cluster)
                 yield [self._entries[at] for at in cluster]
@@ -77,13 +76,7 @@ class Clusters:
         shared = (word for word in own if len(self._by_word[word]) > 1)
         rarest = sorted(shared, key=lambda word: (len(self._by_word[word]), word))[:_RARE_WORDS]
         candidates = {other for word in rarest for other in self._by_word[word][:_CANDIDATES_PER_WORD]}
-        closeness = Counter(
-            {other: len(own & self._words[other]) for other in sorted(candidates) if other not in taken}
-        )
-        close = (
-            other for other, common in closeness.most_common() if common >= share * len(self._words[other])
-        )
+        common = Counter({other: len(own & self._words[other]) for other in sorted(candidates)})
+        close = (other for other, count in common.most_common() if count >= share * len(self._words[other]))
         identical = self._by_text[canonical(self._entries[position].text)]
-        return [
-            other for other in dict.fromkeys([*identical, *close]) if other not in taken and other != position
-        ]
+        return [at for at in dict.fromkeys([*identical, *close]) if at not in taken and at != position]

@@ -72,9 +72,8 @@ def _merges(clusters: Clusters) -> Iterator[Suggestion]:
         unpinned = sorted((e for e in group if not e.pinned), key=lambda e: (e.tier != "core", e.created))
         if len(unpinned) > 1:
             fullest = next(entry for entry in group if not entry.pinned)
-            yield Suggestion(
-                tuple(unpinned), fullest.text, "They say the same thing. The fullest wording is kept."
-            )
+            reason = "They say the same thing. The fullest wording is kept."
+            yield Suggestion(tuple(unpinned), fullest.text, reason)
 
 
 def _batches(entries: Sequence[Entry], clusters: Clusters, free_bytes: int) -> Iterator[list[Entry]]:

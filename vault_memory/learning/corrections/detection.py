@@ -63,11 +63,8 @@ def _is_vetoed(words: str, sentences: list[str], config: Config) -> bool:
 
 
 def _without_harmless(sentence: str, languages: tuple[Phrases, ...]) -> str:
-    starts = [
-        found.start()
-        for language in languages
-        if (found := _pattern("|".join(language.harmless)).search(sentence))
-    ]
+    matches = (_pattern("|".join(language.harmless)).search(sentence) for language in languages)
+    starts = [found.start() for found in matches if found]
     return sentence[: min(starts)] + own_words.QUOTED + "?" * _is_question(sentence) if starts else sentence
 
 
@@ -76,9 +73,8 @@ def _is_strong(sentences: list[str], language: Phrases) -> bool:
     # "Please" is part of some phrases, so each statement is tried with its fillers and without.
     fillers = _pattern(f"^(?:(?:{language.fillers})(?:[,.]{{1,3}} ?| |(?<=[^ -~]))){{1,4}}", whole=False)
     forms = {form for statement in statements for form in (statement, fillers.sub("", statement))}
-    return _found("|".join(language.strong), forms) or _found(
-        "|".join(language.rhetorical_questions), sentences
-    )
+    strong, rhetorical = "|".join(language.strong), "|".join(language.rhetorical_questions)
+    return _found(strong, forms) or _found(rhetorical, sentences)
 
 
 def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
@@ -96,9 +92,8 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
         rest = own_words.fold(words[opener.end() :]) if opener and opener.start() == 0 else ""
     if not rest:
         return False
-    if config.correction_negative_patterns is None and any(
-        _found(one.agreement, [rest]) for one in _LANGUAGES
-    ):
+    agreements = (language.agreement for language in _LANGUAGES)
+    if config.correction_negative_patterns is None and any(_found(one, [rest]) for one in agreements):
         return False
     if config.correction_directive_words is None:
         return any(_found(language.directives, [rest]) for language in _LANGUAGES)
@@ -108,12 +103,8 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
 
 def _is_hinted(sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
     """Tell whether there are enough hints. They overlap every trigger, so any custom one disables them."""
-    custom = (
-        config.correction_strong_patterns,
-        config.correction_weak_patterns,
-        config.correction_directive_words,
-    )
-    if any(patterns is not None for patterns in custom):
+    custom = config.correction_strong_patterns, config.correction_weak_patterns
+    if custom != (None, None) or config.correction_directive_words is not None:
         return False
     # In a long message, two hints may well be about different things.
     start = _statements(sentences[:_HINTED_SENTENCES])

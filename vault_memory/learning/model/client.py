@@ -34,19 +34,23 @@ class ModelClient:
     def find(
         cls, home: Home, config: Config, direct: Route | None = None, print_mode: Sequence[str] = ()
     ) -> Self | None:
-        """Return a client for the routes that the settings and the host offer, or None if there are none."""
-        found = _routes(config, direct, print_mode)
-        return cls(home, config, found) if found else None
+        """Return a client, or None if there is no route. `direct` and `print_mode` are the host's routes."""
+        routes: list[Route] = []
+        argv = config.llm_command or print_mode
+        # The shell has no print mode, so there reviewTransport = "subprocess" must leave the endpoint in.
+        if (direct or config.llm_base_url) and (config.review_transport == "direct" or not argv):
+            routes.append(partial(_with_timeout, direct or partial(endpoint.ask, config)))
+        if argv:
+            routes.append(partial(command.ask, argv))
+        return cls(home, config, routes) if routes else None
 
     def ask(self, prompt: str, timeout_ms: int) -> Answer:
         """Try each route until one gives a usable answer."""
-        errors: list[VaultError] = []
+        errors, seconds = list[VaultError](), min(timeout_ms / 1000, _MAX_TIMEOUT_S)
         with locked(self.home.model_lock, _LOCK_TIMEOUT_S):
             for route in self.routes:
                 try:
-                    answer = operations.parse(
-                        self._call(route, prompt, min(timeout_ms / 1000, _MAX_TIMEOUT_S))
-                    )
+                    answer = operations.parse(self._call(route, prompt, seconds))
                 except (ModelError, UnusableAnswerError) as error:
                     errors.append(error)
                 except DailyLimitError:
@@ -78,18 +82,6 @@ class ModelClient:
             spent.output_tokens += reply.output_tokens or size(reply.text) // BYTES_PER_TOKEN
             spent.failures, spent.paused_until = 0, 0.0
         return reply.text
-
-
-def _routes(config: Config, direct: Route | None, print_mode: Sequence[str]) -> list[Route]:
-    """Return the routes in the order to try them. `direct` and `print_mode` are the host's."""
-    routes: list[Route] = []
-    argv = config.llm_command or print_mode
-    # The shell has no print mode, so there reviewTransport = "subprocess" must not rule out the endpoint.
-    if (direct or config.llm_base_url) and (config.review_transport == "direct" or not argv):
-        routes.append(partial(_with_timeout, direct or partial(endpoint.ask, config)))
-    if argv:
-        routes.append(partial(command.ask, argv))
-    return routes
 
 
 def _with_timeout(route: Route, prompt: str, seconds: float) -> ModelReply:

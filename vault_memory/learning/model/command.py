@@ -26,24 +26,18 @@ def ask(argv: Sequence[str], prompt: str, seconds: float) -> ModelReply:
     ):
         stdin.write(prompt.encode(errors="replace"))
         stdin.seek(0)
-        options = {"cwd": folder, "env": os.environ | {TASK_VARIABLE: "1"}}
+        streams, env = {"stdin": stdin, "stdout": stdout, "stderr": stderr}, os.environ | {TASK_VARIABLE: "1"}
         try:
-            process = running.enter_context(
-                supervised(_words(argv), stdin=stdin, stdout=stdout, stderr=stderr, **options)
-            )
+            if len(argv) == 1:  # the setting may hold the whole command as one text
+                argv = split_command(argv[0]) or argv
+            words = [os.path.expanduser(word) for word in argv]  # noqa: PTH111  (pathlib may raise)
+            process = running.enter_context(supervised(words, cwd=folder, env=env, **streams))
         except (OSError, ValueError) as error:
             raise ModelError(f"Cannot run the model's command: {error}. Check llmCommand.") from error
-        code = _wait(process, seconds, (stdout, stderr))
-        if code:
+        if code := _wait(process, seconds, (stdout, stderr)):
             last_line = (_text(stderr) or _text(stdout)).rpartition("\n")[2]
             raise ModelError(f"The model's command exited with {code}. {last_line}")
         return ModelReply(_text(stdout))
-
-
-def _words(argv: Sequence[str]) -> list[str]:
-    """The setting may also hold the whole command as one text."""
-    words = (split_command(argv[0]) if len(argv) == 1 else None) or argv
-    return [os.path.expanduser(word) for word in words]  # noqa: PTH111  (pathlib raises for an unknown user)
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: float, outputs: Sequence[IO[bytes]]) -> int:

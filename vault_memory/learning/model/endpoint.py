@@ -30,9 +30,12 @@ def ask(config: Config, prompt: str, seconds: float) -> ModelReply:
     key = os.environ.get(config.llm_api_key_env, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise ModelError("The variable that llmApiKeyEnv names holds more than a key. Set it again.")
+    effort = config.llm_thinking_override
+    optional = {"model": config.llm_model_override, "reasoning_effort": "none" if effort == "off" else effort}
+    body = {"messages": [{"role": "user", "content": prompt}], "stream": False}
     request = Request(
         url._replace(path=url.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl(),
-        json.dumps(_body(config, prompt)).encode(),
+        json.dumps(body | {name: value for name, value in optional.items() if value}).encode(),
         {"Content-Type": "application/json", "User-Agent": "vault-memory"}
         | ({"Authorization": f"Bearer {key}"} if key else {}),
     )
@@ -48,14 +51,6 @@ def ask(config: Config, prompt: str, seconds: float) -> ModelReply:
     except (OSError, HTTPException) as error:
         cause = getattr(error, "reason", error)
         raise ModelError(f"Cannot reach the model at {url.netloc}: {cause}. Check llmBaseUrl.") from error
-
-
-def _body(config: Config, prompt: str) -> dict[str, object]:
-    effort = config.llm_thinking_override
-    optional = {"model": config.llm_model_override, "reasoning_effort": "none" if effort == "off" else effort}
-    return {"messages": [{"role": "user", "content": prompt}], "stream": False} | {
-        name: value for name, value in optional.items() if value
-    }
 
 
 def _reply(data: bytes) -> ModelReply:

@@ -109,6 +109,4 @@ def _change(line: str, by_path: Mapping[str, Edit]) -> Change | None:
     except (KeyError, ValueError):
         return None
     sources = tuple(edit.sides[0] for edit in changed)
-    return Change(
-        number=int(parts["number"]), sources=sources, result=changed[0].after, reason=parts["reason"]
-    )
+    return Change(int(parts["number"]), sources, changed[0].after, parts["reason"])

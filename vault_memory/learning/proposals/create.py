@@ -10,7 +10,13 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical, one_line
 from vault_memory.git.message import SUBJECT_WIDTH
 from vault_memory.learning.proposals import branches
-from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, find_sources
+from vault_memory.learning.proposals.proposal import (
+    Change,
+    Proposal,
+    compose_result,
+    current_entries,
+    find_sources,
+)
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
@@ -95,28 +101,24 @@ def _split_retirements(suggestions: Sequence[Suggestion]) -> Iterator[Suggestion
 
 
 def _draft(transaction: Transaction, suggestion: Suggestion, number: int) -> Change | None:
-    entries = transaction.query(lambda view: find_sources(view.catalog, suggestion.sources))
     text, status = suggestion.text, transaction.status
-    # The branch is based on the last commit, so the sources must be committed.
-    uncommitted = (status.staged, status.unstaged, status.ignored)
-    if not entries or any(entry.path in paths for entry in entries for paths in uncommitted):
-        return None
-    if any(entry.masked for entry in entries):  # a rewrite would store the redaction mark as the value
-        return None
-    if text is not None and len(entries) == 1 and canonical(text) == canonical(entries[0].text):
-        return None
     try:
-        for entry in entries:
-            transaction.document(entry)  # raises if the file cannot be edited
+        entries = current_entries(transaction, suggestion.sources)
         transaction.guard.check(suggestion.reason, "the reason")
         change = Change(
             number=number,
+            result=compose_result(transaction, entries, text),
             sources=tuple(Version(entry.path, transaction.read(entry.path)) for entry in entries),
-            result=None if text is None else compose_result(transaction, entries, text),
             reason=one_line(suggestion.reason, _REASON_WIDTH) or "No reason was given.",
         )
         transaction.guard.check(branches.trailer(change), "the reason")
     except VaultError:
+        return None
+    # The branch is based on the last commit, so the sources must be committed.
+    uncommitted = (status.staged, status.unstaged, status.ignored)
+    if any(entry.path in paths for entry in entries for paths in uncommitted):
+        return None
+    if change.kind == "rewrite" and canonical(text or "") == canonical(entries[0].text):
         return None
     # An entry with only front matter gets a generated text. Its change would always look out of date.
     return change if [s.text for s in change.sources] == [entry.text for entry in entries] else None

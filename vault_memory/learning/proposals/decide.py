@@ -1,6 +1,6 @@
 """Accepting, rejecting and editing changes. These run only at a person's request."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from vault_memory.base import records
@@ -11,11 +11,10 @@ from vault_memory.config.settings import Config
 from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
 from vault_memory.learning.proposals import branches
-from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, find_sources
+from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, current_entries
 from vault_memory.memory.entries import caps
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.identity import Version
 from vault_memory.store.format.layout import Folder
 from vault_memory.store.write.transaction import Transaction
@@ -46,13 +45,15 @@ def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[i
 
     def plan(transaction: Transaction) -> Decision:
         proposal = branches.find(store, proposal_id)
-        space = _CoreSpace(transaction, config)
+        counts = transaction.query(lambda view: view.catalog.folder_counts())
+        # A folder that is over its cap may stay so, but not grow.
+        free = {c.folder: max(0, caps.cap(c.folder, config)[0] - c.core_chars) for c in counts}
         applied: list[Change] = []
         held_back = []
         # Changes that free space go first, so that a full core tier holds back only net growth.
         for change in sorted(proposal.select(numbers), key=_growth):
             try:
-                _apply(transaction, change, space)
+                _apply(transaction, change, free, config)
                 applied.append(change)
             except VaultError as error:
                 held_back.append(HeldBackChange(change.number, str(error)))
@@ -90,7 +91,8 @@ def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:
     def plan(transaction: Transaction) -> Proposal:
         proposal = branches.find(store, proposal_id)
         [change] = proposal.select([number])
-        result = compose_result(transaction, _entries(transaction, change), text)
+        result = compose_result(transaction, current_entries(transaction, change.sources), text)
+        assert result
         edited = replace(change, result=Version(change.sources[0].path, result.data))
         proposal = replace(proposal, changes=tuple(edited if c is change else c for c in proposal.changes))
         branches.save(transaction.repository, proposal)
@@ -99,51 +101,26 @@ def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:
     return store.write(plan, hand_edits=False)
 
 
-class _CoreSpace:
-    """The free characters in each folder's core tier, kept up to date as changes are applied."""
-
-    def __init__(self, transaction: Transaction, config: Config) -> None:
-        self._config = config
-        counts = transaction.query(lambda view: view.catalog.folder_counts())
-        # A folder that is over its cap may stay so, but not grow.
-        self._free = {c.folder: max(0, caps.cap(c.folder, config)[0] - c.core_chars) for c in counts}
-
-    def reserve(self, entries: Sequence[Entry], text: str | None) -> None:
-        free = dict(self._free)
-        for entry in entries:
-            if entry.tier == "core":
-                folder = Folder(entry.target, entry.project)
-                free[folder] += len(entry.text) - (len(text or "") if entry is entries[0] else 0)
-        if full := next((folder for folder, chars in free.items() if chars < 0), None):
-            raise VaultError(
-                f"The core tier of {full.path}/ has no room for it. "
-                f"Shorten the text, or raise {caps.cap(full, self._config)[1]}."
-            )
-        self._free = free
-
-
-def _apply(transaction: Transaction, change: Change, space: _CoreSpace) -> None:
-    """Compose the file again, so that it is rescanned and keeps tags that were added since the proposal."""
-    entries = _entries(transaction, change)
+def _apply(transaction: Transaction, change: Change, free: dict[Folder, int], config: Config) -> None:
+    """Write a change, and update `free`, which has the characters left in each folder's core tier."""
+    entries = current_entries(transaction, change.sources)
+    # The file is composed again, so that it is rescanned and keeps tags that were added since the proposal.
+    result = compose_result(transaction, entries, change.text)
+    left = dict(free)
     for entry in entries:
-        transaction.document(entry)  # raises if the file cannot be edited
-    result = None if change.text is None else compose_result(transaction, entries, change.text)
-    space.reserve(entries, change.text)
+        if entry.tier == "core":
+            new_chars = len(change.text or "") if entry is entries[0] else 0
+            left[Folder(entry.target, entry.project)] += len(entry.text) - new_chars
+    if full := next((folder for folder, chars in left.items() if chars < 0), None):
+        raise VaultError(
+            f"The core tier of {full.path}/ has no room for it. "
+            f"Shorten the text, or raise {caps.cap(full, config)[1]}."
+        )
+    free.update(left)
     for entry in entries:
         transaction.write(entry.path, None)
     if result:
         transaction.write(result.path, result.data)
-
-
-def _entries(transaction: Transaction, change: Change) -> list[Entry]:
-    entries = transaction.query(lambda view: find_sources(view.catalog, change.sources))
-    if not entries:
-        raise VaultError(
-            "It is out of date: a memory in it has changed or gone since. Reject it to clear it."
-        )
-    if redacted := next((entry for entry in entries if entry.masked), None):
-        raise VaultError(f"{redacted.path} holds a secret now. See `vault-memory status`.")
-    return entries
 
 
 def _growth(change: Change) -> int:

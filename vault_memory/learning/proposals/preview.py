@@ -87,7 +87,8 @@ def _source(source: Version, guard: Guard) -> SourcePreview:
 
 
 def _mass_deletion_warning(catalog: Catalog, changes: Sequence[Change]) -> str | None:
-    lost = [source for change in changes for source in _mostly_lost(change)]
+    """A source counts as lost if it is retired, or if the new text keeps little of it."""
+    lost = [s for c in changes for s in c.sources if c.text is None or not similarity.keeps(c.text, s.text)]
     folders = {place[0] for source in lost if (place := layout.place_of(source.path))}
     total = sum(t.core + t.extended for folder in folders for t in catalog.folder_counts(Scope.of(folder)))
     if len(lost) < min(_MANY, max(_FEW, total * _SHARE)):
@@ -97,9 +98,3 @@ def _mass_deletion_warning(catalog: Catalog, changes: Sequence[Change]) -> str |
         f"Mass deletion: this would lose all or most of {len(lost):,} of the "
         f"{plural(total, 'memory', 'memories')} in {where}."
     )
-
-
-def _mostly_lost(change: Change) -> list[Version]:
-    """Return the sources that are retired, or of which the new text keeps little."""
-    text = change.text
-    return [source for source in change.sources if text is None or not similarity.keeps(text, source.text)]

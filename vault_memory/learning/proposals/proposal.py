@@ -20,7 +20,7 @@ from vault_memory.store.write.transaction import Transaction
 ChangeKind = Literal["retire", "rewrite", "merge"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Change:
     """One change that a person accepts or rejects. It keeps its number while the others are decided."""
 
@@ -94,10 +94,24 @@ def find_sources(catalog: Catalog, sources: Sequence[Entry | Version]) -> list[E
     return list(found.values())
 
 
-def compose_result(transaction: Transaction, sources: Sequence[Entry], text: str) -> Version:
-    """Return the first source with `text` as its body. The file is scanned, but not written."""
-    body = validation.body(text, transaction.guard, "the proposed text")
+def current_entries(transaction: Transaction, sources: Sequence[Entry | Version]) -> list[Entry]:
+    """Return the sources as they are now. Raise if they have changed, or cannot be changed."""
+    entries = transaction.query(lambda view: find_sources(view.catalog, sources))
+    if not entries:
+        raise VaultError(
+            "It is out of date: a memory in it has changed or gone since. Reject it to clear it."
+        )
+    if masked := next((entry for entry in entries if entry.masked), None):  # a rewrite would lose the value
+        raise VaultError(f"{masked.path} holds a secret now. See `vault-memory status`.")
+    return entries
+
+
+def compose_result(transaction: Transaction, sources: Sequence[Entry], text: str | None) -> Version | None:
+    """Return the first source with `text` as its body, or None to retire it. Scan it, but write nothing."""
     first, *_ = map(transaction.document, sources)  # raises if any of them cannot be edited
+    if text is None:
+        return None
+    body = validation.body(text, transaction.guard, "the proposed text")
     data = first.edited(fields.after_rewrite(first, sources, body), body)
     transaction.vet(sources[0].path, data)
     return Version(sources[0].path, data)

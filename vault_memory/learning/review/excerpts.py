@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -10,7 +9,6 @@ from vault_memory.base import records
 from vault_memory.base.text import canonical
 from vault_memory.conversations.privacy import MESSAGE_CHARS, Forgotten
 from vault_memory.conversations.transcripts import jsonl, reader
-from vault_memory.conversations.transcripts.formats import Message
 from vault_memory.conversations.transcripts.reader import Cursor, Turn
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
@@ -52,8 +50,8 @@ class Excerpts:
 
         The bookmark moves past a piece only when the next is asked for, so a failure loses no message.
         """
-        with self._opened() as file:
-            if file is None:
+        with jsonl.opened(self._learner.job.transcript) as file:
+            if self._is_private(file):
                 return
             bookmark = records.load(self._bookmark_path, _Bookmark)
             read_before = Cursor(offset=bookmark.offset, checksum=bookmark.seal.encode("latin-1", "replace"))
@@ -65,8 +63,7 @@ class Excerpts:
 
         # Without a message from the user, there is only injected text and the agent's response to it.
         if any(turn.message.role == "user" for turn in turns):
-            shown = (self._quote(turn) for turn in turns[-limit:] if self._may_show(turn.message))
-            for piece in self._pieces(shown):
+            for piece in self._pieces(turns[-limit:]):
                 yield piece
                 bookmark = _Bookmark(piece[-1].line, end.offset, end.checksum.decode("latin-1"))
                 records.save(self._bookmark_path, bookmark)
@@ -76,8 +73,8 @@ class Excerpts:
         recent: deque[Turn] = deque(maxlen=_MESSAGES_BEFORE_CORRECTION + 1)
         found: list[Turn] = []
         opening = canonical(correction.partition("[REDACTED")[0])[:80]
-        with self._opened() as file:
-            if file is None:
+        with jsonl.opened(self._learner.job.transcript) as file:
+            if self._is_private(file):
                 return []
             for turn in (turn for batch in reader.batches(file, Cursor()) for turn in batch.turns):
                 recent.append(turn)
@@ -85,27 +82,18 @@ class Excerpts:
                     found = list(recent)
                 elif found and found[-1].message.role == "user":
                     found.append(turn)
-        latest_first = (
-            self._quote(turn) for turn in reversed(found or recent) if self._may_show(turn.message)
-        )
-        return next(self._pieces(latest_first), [])[::-1]
+        return next(self._pieces(reversed(found or recent)), [])[::-1]
 
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO | None]:
-        """Open the transcript, or yield None for a conversation that must not be shown."""
-        path = self._learner.job.transcript
-        with jsonl.opened(path) as file:
-            opening = reader.opening(file, path)
-            hidden = (
-                opening is None
-                or opening.background
-                or self._learner.is_excluded
-                or self._forgotten.covers(opening.header, self._learner.origin)
-            )
-            yield None if hidden else file
+    def _is_private(self, file: BinaryIO) -> bool:
+        """Tell whether the whole conversation must be kept from the model."""
+        opening = reader.opening(file, self._learner.job.transcript)
+        if opening is None or opening.background or self._learner.is_excluded:
+            return True
+        return self._forgotten.covers(opening.header, self._learner.origin)
 
-    def _may_show(self, message: Message) -> bool:
-        return not self._forgotten.covers_copy(message.fingerprint)
+    def _pieces(self, turns: Iterable[Turn]) -> Iterator[list[QuotedMessage]]:
+        shown = (turn for turn in turns if not self._forgotten.covers_copy(turn.message.fingerprint))
+        return prompts.batched(map(self._quote, shown), self._max_bytes, lambda one: prompts.size(str(one)))
 
     def _quote(self, turn: Turn) -> QuotedMessage:
         """Keep both ends of a long message. Redaction comes first: half a secret might not be recognised."""
@@ -114,6 +102,3 @@ class Excerpts:
         if len(data) > 2 * half:
             data = data[:half] + b" [...] " + data[-half:]
         return QuotedMessage(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
-
-    def _pieces(self, messages: Iterable[QuotedMessage]) -> Iterator[list[QuotedMessage]]:
-        return prompts.batched(messages, self._max_bytes, lambda message: prompts.size(str(message)))

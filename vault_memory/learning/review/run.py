@@ -60,23 +60,28 @@ def _learn(
     related = store.read(lambda view: _related(view, messages, learner.project))
     free_bytes = prompt.free_bytes - sum(map(prompts.size, values.values()))
     shown = list(prompts.fitting((entry for entry in related if entry != correction), free_bytes))
-    answer = model.ask(
-        prompt.fill(memories=prompts.entry_lines(shown), **values), model.config.llm_timeout_ms
-    )
+    text = prompt.fill(memories=prompts.entry_lines(shown), **values)
+    answer = model.ask(text, model.config.llm_timeout_ms)
 
     offered = [operation for operation in answer.operations if operation.action == "add"]
     skipped = answer.skipped + ["too many additions"] * len(offered[_MAX_ADDITIONS:])
     removed = removed_texts(store) if offered else ()
     for addition in _not_copied(learner, offered[:_MAX_ADDITIONS], messages, prompt):
-        if _is_new(learner, addition.content, messages, removed, correction):
-            skipped += _add(learner, addition)
+        if not _is_new(learner, addition.content, messages, removed, correction):
+            continue
+        if len(addition.content + addition.failure_reason) > _ADDITION_CHARS or not words(addition.content):
+            skipped.append("too long for a memory, or without words")
+            continue
+        try:
+            learner.add(addition)
+        except BlockedError as error:  # any other error fails the job, which is retried
+            skipped.append(f"matched the rule {error.rule}")
 
     others = [operation for operation in answer.operations if operation.action != "add"]
     changeable = [*shown, correction] if correction else shown
     suggestions, unmatched = to_suggestions(others, changeable, store.guard)
-    proposals.propose(
-        store, learner.caller, f"Update after a conversation in {learner.job.host}", suggestions
-    )
+    title = f"Update after a conversation in {learner.job.host}"
+    proposals.propose(store, learner.caller, title, suggestions)
     usage.record_skipped(store.home, learner.job.kind, skipped + unmatched)
 
 
@@ -122,14 +127,3 @@ def _is_new(
     if was_purged(learner.store.vault, text, learner.caller.session):
         return False
     return not any(similarity.rewords(text, other, spoken) for other in chain(known, removed))
-
-
-def _add(learner: Learner, addition: Operation) -> list[str]:
-    """Add an entry, or return the reason for skipping it. Any other error fails the job, which is retried."""
-    if len(addition.content + addition.failure_reason) > _ADDITION_CHARS or not words(addition.content):
-        return ["too long for a memory, or without words"]
-    try:
-        learner.add(addition)
-    except BlockedError as error:
-        return [f"matched the rule {error.rule}"]
-    return []
