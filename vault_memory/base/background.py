@@ -38,5 +38,7 @@ def run(task: Task, vault: VaultPaths) -> None:
 
 def _command(task: Task, vault: VaultPaths) -> list[str]:
     # -P keeps the working directory off the import path, so that nothing there is executed.
-    python = [sys.executable, "-P", "-m", "vault_memory.api.tasks"]
+    # A host starts us with -E, which does the same for a project's PYTHONPATH, so the task inherits it.
+    flags = "-EP" if sys.flags.ignore_environment else "-P"
+    python = [sys.executable, flags, "-m", "vault_memory.api.tasks"]
     return [*python, task, f"--home={vault.home.root}", f"--vault={vault.name}"]

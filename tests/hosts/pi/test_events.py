@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.hosts.pi_support import SKILL, child
 from tests.support import configure, write
+from vault_memory.base.paths import Home
 from vault_memory.hosts import launch
 
 
@@ -46,6 +47,15 @@ def test_the_project_cannot_put_its_code_in_our_place(vault, tmp_path, monkeypat
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with child(tmp_path) as send:
         assert "Pinned" in send("command", name="memory-pin", text="Be brief", model="")["result"]
+
+
+def test_the_projects_code_does_not_run_in_a_background_task_either(vault, home, tmp_path, monkeypatch):
+    write(tmp_path, "argparse.py", "raise SystemExit('the project was imported')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with child(tmp_path) as send:
+        send("start")
+        send("tool", name="memory_search", arguments={"query": "kiwi"})  # waits for the index
+    assert "index finished" in Home(home).log.read_text()
 
 
 def test_a_removed_installation_says_to_restart(vault, tmp_path, monkeypatch):
