@@ -120,7 +120,7 @@ def test_a_checkout_keeps_its_project_when_its_folder_and_remote_are_renamed(hom
         ("ssh://git@example.com:7999/shop/api.git", "https://example.com/scm/shop/api.git"),
     ],
 )
-def test_hosts_whose_two_forms_differ(ssh, https):
+def test_a_host_whose_ssh_and_https_addresses_differ_gives_one_remote(ssh, https):
     assert normalised(ssh) == normalised(https)
 
 

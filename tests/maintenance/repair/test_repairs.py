@@ -76,7 +76,7 @@ def test_a_lost_old_version_is_named_and_the_rest_of_history_stands(laptop):
 
 
 @pytest.mark.parametrize("lost", ["HEAD", "HEAD~1"])
-def test_a_lost_commit_costs_only_its_own_line_of_history(laptop, lost):
+def test_a_lost_commit_is_the_only_one_missing_from_history(laptop, lost):
     for text in ("kiwi", "lime", "plum"):
         laptop.vault.add(text)
     others = [line for line in subjects(laptop.path) if line != laptop.git("log", "-1", "--format=%s", lost)]

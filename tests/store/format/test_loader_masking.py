@@ -55,7 +55,7 @@ def test_a_password_is_masked_where_the_note_repeats_it(vault):
     ],
     ids=["injection", "escaped", "name"],
 )
-def test_what_a_mask_cannot_make_safe_stays_withheld(vault, path, text):
+def test_a_file_that_is_unsafe_even_when_masked_stays_withheld(vault, path, text):
     write(vault.path, path, text)
     assert vault.entries() == []
     assert not any(problem["masked"] for problem in cli_json("status")["problems"])

@@ -101,7 +101,7 @@ def test_a_move_is_committed_whole_beside_deletions_that_are_held(vault):
     assert committed_notes(vault) == NOTES[1:]
 
 
-def test_a_move_to_where_nothing_is_committed_deletes_nothing(vault):
+def test_a_move_to_an_uncommitted_path_deletes_nothing(vault):
     write(vault.path, "user/.gitattributes", "*.md filter=git-crypt\n")
     for number, path in enumerate(NOTES):
         (vault.path / path).rename(vault.path / f"user/{number}.md")
@@ -116,7 +116,7 @@ def test_a_placeholder_is_never_a_deletion(vault):
     assert committed_notes(vault) == NOTES
 
 
-def test_an_evicted_file_is_not_started_afresh(project_vault):
+def test_an_evicted_file_is_not_replaced_by_a_new_one(project_vault):
     project_vault.add("kiwi", target="project")
     assert cli_json("pin", "Answer briefly")["success"]
     for path in ("STANDING.md", "projects/orchard/project.toml"):

@@ -176,7 +176,7 @@ def test_a_refusing_hook_leaves_the_old_bytes(vault):
     assert_sound(vault)
 
 
-def test_a_save_during_our_commit_is_kept_and_not_blamed_on_us(vault):
+def test_a_save_during_our_commit_is_kept_as_a_hand_edit(vault):
     entry = vault.add("kiwi").entry
     hook(vault, f'rm "$0"; printf "The owner\'s text" > {entry.path}')
     vault.replace(entry.id, "lime")
@@ -412,7 +412,7 @@ def test_a_writer_that_was_interrupted_while_scanning_still_commits_hand_edits(v
     assert subjects(vault.path)[1] == "Hand edit: add memory/new/a.md"
 
 
-def test_text_that_a_noisy_hook_refused_is_served_by_nobody(home, vault):
+def test_text_that_a_noisy_hook_refused_is_never_served(home, vault):
     other = Vault.open(home)
     entry = vault.add("kiwi").entry
     for reader in (vault, other) * 2:

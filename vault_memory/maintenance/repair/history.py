@@ -55,8 +55,7 @@ class HistoryRepair:
         if not (before := graph.missing(self._tips().values())):
             return graph
         objects.restore_from_index(self._repository)
-        on_disk = objects.files_on_disk(self._repository)
-        objects.restore_from_files(self._repository, on_disk, before)
+        objects.restore_from_files(self._repository, before)
         if found := before.intersection(objects.object_types(self._repository)):
             yield "repaired", f"restored {plural(len(found), 'object')} from the files"
         return Graph(self._repository, self._fetched)
@@ -90,27 +89,24 @@ class HistoryRepair:
             return
         if found or tip:
             self._objects.set_refs({branch: found})
-        if found:
-            yield "repaired", f"{branch} points at {found[:8]} now, the commit that is closest to your files"
         if not found:
             for name in ("HEAD", branch):  # to a write, a reflog without a branch means damage
                 self._backups.remove(self._repository.git_dir / "logs" / name)
             yield "warning", "no commit could be brought back, so history starts anew from your files"
-        elif tip and tip not in graph.commits:
+            return
+        yield "repaired", f"{branch} points at {found[:8]} now, the commit that is closest to your files"
+        if tip and tip not in graph.commits:
             yield "warning", f"the last commit, {tip[:8]}, is lost. Your files still have what it changed"
 
     def _rewrite(self, graph: Graph) -> Findings:
         rewriter, guard, moved = Rewriter(graph), self._store.guard, dict[str, str | None]()
-        for name, tip in self._tips().items():
-            if graph.missing([tip]):
-                is_branch = name == "HEAD" or name.startswith("refs/heads/")
-                moved[name] = None
-                if is_branch and tip in graph.commits:
-                    moved[name] = tip
-                elif not name.startswith(("refs/remotes/", "refs/vault-memory/")):  # a sync sets those again
-                    shown = guard.safe_name(name)
-                    yield "warning", f"{shown} could not be brought back. It pointed at {tip[:8]}"
-        moved |= {name: rewriter.rewrite(tip) for name, tip in moved.items() if tip}
+        damaged = {name: tip for name, tip in self._tips().items() if graph.missing([tip])}
+        for name, tip in damaged.items():
+            is_branch = name == "HEAD" or name.startswith("refs/heads/")
+            moved[name] = rewriter.rewrite(tip) if is_branch and tip in graph.commits else None
+            is_set_by_sync = name.startswith(("refs/remotes/", "refs/vault-memory/"))
+            if not (moved[name] or is_set_by_sync):
+                yield "warning", f"{guard.safe_name(name)} could not be brought back. It pointed at {tip[:8]}"
         if not moved:
             return
         self._objects.set_refs(moved)

@@ -20,6 +20,7 @@ from vault_memory.maintenance.repair.git_files import read, scratch_repository
 from vault_memory.maintenance.repair.steps import Backups, Findings
 
 _CHUNK = 1 << 16
+_NEEDS_ESCAPE = re.compile(rb'["\\\n\r]')
 # Git derives these from the objects, and works without them.
 _CACHES = (
     "info/commit-graph",
@@ -81,12 +82,10 @@ def files_on_disk(repository: Repository) -> dict[str, str]:
     return found
 
 
-def restore_from_files(repository: Repository, on_disk: dict[str, str], missing: Collection[str]) -> None:
+def restore_from_files(repository: Repository, missing: Collection[str]) -> None:
     """Store the files whose blobs are missing. No other file is stored, since it has not been scanned."""
-    paths = {blob: path for path, blob in on_disk.items() if blob in missing}.values()
-    quoted = (
-        re.sub(rb'["\\\n\r]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path)) for path in paths
-    )
+    paths = {blob: path for path, blob in files_on_disk(repository).items() if blob in missing}.values()
+    quoted = (_NEEDS_ESCAPE.sub(lambda found: b"\\%03o" % found[0][0], os.fsencode(path)) for path in paths)
     lines = b"".join(b'"%b"\n' % path for path in quoted)
     repository.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=lines)
 
