@@ -6,7 +6,7 @@ from collections.abc import Container
 from vault_memory.scanner.injection import hidden_characters, phrases
 from vault_memory.scanner.redaction import whole_values
 from vault_memory.scanner.rule import Hit, RuleSet, Text, pattern
-from vault_memory.scanner.secrets import assignments, codes, commands, keys, prose, tables, tokens, web
+from vault_memory.scanner.secrets import assignments, codes, commands, keys, prose, tokens, web
 from vault_memory.scanner.secrets.examples import is_example
 
 
@@ -23,14 +23,7 @@ class Finding(namedtuple("Finding", "rule kind line start end")):
 
 # Where rules overlap, the earliest one names the finding.
 _SECRETS = RuleSet(
-    *keys.RULES,
-    *tokens.RULES,
-    *web.RULES,
-    *commands.RULES,
-    *assignments.RULES,
-    *tables.RULES,
-    *prose.RULES,
-    *codes.RULES,
+    *keys.RULES, *tokens.RULES, *web.RULES, *commands.RULES, *assignments.RULES, *prose.RULES, *codes.RULES
 )
 _UNMISTAKABLE = RuleSet(*keys.RULES, tokens.VENDOR_TOKENS)
 _INJECTIONS = RuleSet(*phrases.RULES, *hidden_characters.RULES)
@@ -44,8 +37,6 @@ def scan(text: str, allowed: Container[str] = frozenset()) -> list[Finding]:
     prepared = Text(text)
     secrets = _secrets(prepared, allowed)
     injections = _injections(prepared, secrets, allowed)
-    if not secrets and not injections:
-        return []
     found = [(hit, "secret") for hit in secrets]
     found += [(hit, "injection") for hit in _not_overlapping(secrets, injections)]
     return _findings(text, found)
@@ -66,16 +57,11 @@ def redact(text: str, allowed: Container[str] = frozenset()) -> str:
     """Replace each secret, wherever it recurs, with `[REDACTED:rule]`, keeping the number of lines."""
     # Shortening a line can bring one more value within reach of a word such as "password".
     while secrets := _secrets(Text(text), allowed):
-        parts = []
-        copied = 0
-        for rule, start, end in _merged(
-            _unless_allowed(text, whole_values(text, secrets), allowed) + secrets
-        ):
-            parts += [
-                text[copied:start],
-                f"[REDACTED:{rule}]",
-                *pattern(r"\r\n?|\n").findall(text, start, end),
-            ]
+        parts, copied = [], 0
+        whole = _unless_allowed(text, whole_values(text, secrets), allowed)
+        for rule, start, end in _merged(whole + secrets):
+            line_breaks = pattern(r"\r\n?|\n").findall(text, start, end)
+            parts += [text[copied:start], f"[REDACTED:{rule}]", *line_breaks]
             copied = end
         text = "".join(parts) + text[copied:]
     return text
@@ -117,8 +103,6 @@ def _is_noise(text: str, hit: Hit) -> bool:
 
 def _merged(hits: list[Hit]) -> list[Hit]:
     """Join overlapping hits, so that no part of a value is left out, under the first one's rule."""
-    if len(hits) < 2:
-        return hits
     groups: list[tuple[int, int, int]] = []
     for start, end, rank in sorted((start, end, rank) for rank, (_, start, end) in enumerate(hits)):
         if groups and start < groups[-1][1]:

@@ -48,7 +48,7 @@ class Guard:
 
     def check(self, text: str, what: str) -> None:
         """Refuse `text` if it holds anything that must not be stored."""
-        for finding in self.findings(text)[:1]:
+        if finding := next(iter(self.findings(text)), None):
             raise BlockedError(
                 f"Blocked: line {finding.line} of {what} matches the rule {finding.rule}. "
                 f"Nothing was saved. {advice(finding)}",

@@ -55,6 +55,9 @@ class Text:
         """Return the lower-case text that leads up to a position."""
         return self.lower[max(0, position - reach) : position]
 
+    def ends_line(self, position: int) -> bool:
+        return self.lower[position : position + 1] in ("", "\r", "\n")
+
 
 class Value:
     """A quoted string or a bare word, without the punctuation of the sentence around it."""

@@ -1,8 +1,19 @@
-"""A value given to a name that means a credential: in env files, YAML, JSON, XML, code and flags."""
+"""A value given to a name that means a credential: in env files, YAML, JSON, XML, code, flags and tables."""
 
 from collections.abc import Iterator
 
-from vault_memory.scanner.rule import Hit, Rule, Text, Value, pattern, trimmed, value_at, words
+from vault_memory.scanner.rule import (
+    Hit,
+    Rule,
+    Text,
+    Value,
+    following,
+    matching,
+    pattern,
+    trimmed,
+    value_at,
+    words,
+)
 from vault_memory.scanner.secrets.labels import is_harmless_kind
 from vault_memory.scanner.secrets.languages import PASSWORD_STEMS
 from vault_memory.scanner.secrets.passwords import (
@@ -32,17 +43,7 @@ _OPERATOR = r"""
     )
 """
 _PASSWORD_WORDS = words("pass pwd pw psw pswd psk passcode")
-_PASSWORD_ENDINGS = (
-    "password",
-    "passwd",
-    "passphrase",
-    "storepass",
-    "keypass",
-    "dbpass",
-    "sshpass",
-    "rootpw",
-    "bindpw",
-)
+_PASSWORD_ENDINGS = tuple(words("password passwd passphrase storepass keypass dbpass sshpass rootpw bindpw"))
 _SECRET_WORDS = words("auth credential credentials creds pat pepper hmac")
 _SECRET_ENDINGS = ("secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SECRET_KEYS = words(
@@ -60,9 +61,20 @@ _NAMES_AN_ENTRY = r"""
 _NOT_A_CREDENTIAL = r"(?: \b (?: proxy | \w*cgi | uwsgi | grpc ) _pass [ ]+ | !psk: ) $"
 # Where the next setting begins, in a query string, a connection string or markup.
 _NEXT_SETTING = r"[&;,] [ ]? [A-Za-z_][\w -]{1,30} = | </ | \]\]> | \\n | ;$"
+_TABLE = r"(?m) ^ (?: [^\n|]*+ \| [^\n]*+ \n? )+"
+_CELL = r"[^|]+"
+# In .netrc and .pgpass, a field's position says that it is the password.
+_NETRC = r"""
+    \b login \s{1,20}+ (?! (?: with | without | by | via | using | and | or ) \s ) \S{1,100}+
+    \s{1,20}+ password [ \t]{1,20}+ (?= \S{1,200}+ [ \t]{0,9} (?: \r?\n | $ ) )
+"""
+_PGPASS = r"""
+    : (?: \d{4,5} | \* ) : (?: [a-z_][\w-]{0,62}+ | \* ) : [a-z_][\w.@-]{0,62}+ :
+    ( [^\s`"']{3,200} [^\s`"'.,)] )
+"""
 
 
-def kind_of(name: str) -> int:
+def _kind_of(name: str) -> int:
     """Return the kind of value that a variable, field or flag of this name holds."""
     parts = split_words(name)
     while len(parts) > 1 and parts[-1] in _SUFFIXES:
@@ -92,7 +104,7 @@ def _assignments(text: Text) -> Iterator[Hit]:
             continue
         if pattern(_NAMES_AN_ENTRY).search(text.before(match.end("operator"), 120)):
             continue
-        kind = kind_of(name)
+        kind = _kind_of(name)
         if kind == OTHER or not (value := value_at(text, match.end())):
             continue
         if not value.quoted:
@@ -110,16 +122,12 @@ def _holds_secret(text: Text, name: str, operator: str, kind: int, value: Value)
     if kind == PASSWORD:
         return _holds_password(text, name, operator, value)
     lead = text.before(value.start, 70).rpartition(name.lower())[0]
-    if name.isalpha() and is_harmless_kind(
-        pattern(r"[ ] | \n").split(lead.rstrip(" "))[-2:], name.lower(), lead
-    ):
+    qualifiers = pattern(r"[ ] | \n").split(lead.rstrip(" "))[-2:]
+    if name.isalpha() and is_harmless_kind(qualifiers, name.lower(), lead):
         return False  # "Cache key: ...", "public key = ..."
     if kind == KEY:
-        return (
-            len(value.text) >= 20
-            and is_token(value.text)
-            and (name.isupper() or not _is_lookup_key(value.text))
-        )
+        is_long_token = len(value.text) >= 20 and is_token(value.text)
+        return is_long_token and (name.isupper() or not _is_lookup_key(value.text))
     if is_token(value.text):
         return name.lower() != "auth" or not pattern(r"[0-9a-f]{40}$").search(value.text)  # an image's tag
     chosen_by_a_person = "secret" in name.lower() or name.isupper()
@@ -158,10 +166,45 @@ def _is_literal(text: Text, name: str, operator: str, value: Value) -> bool:
     if operator == "=":
         return name.isupper() or name.startswith("-")
     # In YAML, on the line below a user's name.
-    below_user = pattern(r"user (?:name)? : [ ] \S+ \r?\n [ -]* \w+ : [ ] $").search(
-        text.before(value.start, 80)
-    )
-    return bool(below_user) and text.lower[value.end : value.end + 1] in ("", "\r", "\n")
+    lead = text.before(value.start, 80)
+    below_user = pattern(r"user (?:name)? : [ ] \S+ \r?\n [ -]* \w+ : [ ] $").search(lead)
+    return bool(below_user) and text.ends_line(value.end)
 
 
-RULES = (Rule(_assignments, _STEMS),)
+def _tables(text: Text) -> Iterator[Hit]:
+    for table in pattern(_TABLE).finditer(text.cased):
+        rows = (_cells(text, *row.span()) for row in pattern(r".+").finditer(text.cased, *table.span()))
+        headings: dict[int, int] = {}
+        for number, row in enumerate(rows):
+            beside = OTHER
+            for column, (start, cell) in enumerate(row):
+                if _is_secret_cell(max(beside, headings.get(column, OTHER)), cell):
+                    yield "table-credential", start, start + len(cell)
+                beside = _kind_of(cell) if len(cell) <= 40 else OTHER
+                if number == 0:
+                    headings[column] = beside
+
+
+def _cells(text: Text, start: int, end: int) -> list[tuple[int, str]]:
+    """Return each cell's offset and content, without padding, emphasis or backticks."""
+    cells = []
+    for cell in pattern(_CELL).finditer(text.cased, start, end):
+        content = cell[0].strip().strip("`").removeprefix("**").removesuffix("**")
+        cells.append((cell.start() + cell[0].find(content), content))
+    return cells
+
+
+def _is_secret_cell(kind: int, cell: str) -> bool:
+    if kind == OTHER or len(cell) > 400:
+        return False
+    if kind == PASSWORD:
+        return resembles_password(cell)
+    return is_token(cell) or (kind != KEY and password_likeness(cell) > LIKELY)
+
+
+RULES = (
+    Rule(_assignments, _STEMS),
+    Rule(_tables, ["| ", "|-"]),
+    following("password-file", _NETRC, is_password, ["machine "]),
+    matching("password-file", _PGPASS, is_password, [":5432:", ":6432:", ":5433:", ":*:", "pgpass"]),
+)

@@ -38,6 +38,7 @@ _POSITIONAL = r"""
          ) [ ]+
     | -pass (?: in | out | word )? [ ]+ pass:
 """
+_POSITIONAL_CUES = ("pass", "rabbitmqctl", "alias set", "net user", "securestring", "masterauth")
 _PIPED = r"""
     \b (?: echo | printf ) [ ]{1,4} (?: -n[ ] | ["']%s["'][ ] )?
     ["']? (?: [\w-]{1,32} : )? ( [^\s"'|]{4,200}+ ) ["']? [ ]{0,4} \| [^\n|]{0,120}?
@@ -78,12 +79,7 @@ RULES = (
     Rule(_short_flags, [" -p", " -a", " -w", " -n", " -k", " -x"]),
     matching(_NAME, _USER_AND_PASSWORD, is_password, [" -u", " -a", "-user", "--auth", "--creds"]),
     matching(_NAME, _KEY_AS_USER, resembles_password, [" -u ", "--user "]),
-    following(
-        _NAME,
-        _POSITIONAL,
-        resembles_password,
-        ["pass", "rabbitmqctl", "alias set", "net user", "securestring", "masterauth"],
-    ),
+    following(_NAME, _POSITIONAL, resembles_password, _POSITIONAL_CUES),
     matching(_NAME, _PIPED, is_password, ["echo ", "printf "]),
     following(_NAME, _SQL, is_password, ["identified ", "password '", 'password "']),
     following(_NAME, _LOGIN_CALL, resembles_password, [",'", ", '", ',"', ', "']),

@@ -1,5 +1,7 @@
 """Private keys: armoured, in PuTTY's format, as JSON, or with their header cut off."""
 
+import binascii
+import re
 from collections.abc import Iterator
 
 from vault_memory.scanner.rule import Hit, Rule, Text, matching, pattern
@@ -45,9 +47,6 @@ _PRIVATE_BYTES = rb"""(?sx)
 
 
 def _headerless(text: Text) -> Iterator[Hit]:
-    import binascii
-    import re
-
     for match in pattern(_ENCODED).finditer(text.cased):
         head = pattern(r"[^A-Za-z0-9+/]").split(match[0][:48])[0]
         if re.match(_PRIVATE_BYTES, binascii.a2b_base64(head[: len(head) // 4 * 4])):

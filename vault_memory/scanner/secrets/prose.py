@@ -105,16 +105,15 @@ def _is_stated_after(text: Text, cue_end: int, value: Value) -> bool:
     likeness = password_likeness(value.text)
     if likeness == UNMISTAKABLE:
         return True
-    if not (likeness or _is_plain_password(text, value)) or pattern(_OTHER_SUBJECT).match(
-        text.lower, cue_end
-    ):
+    is_candidate = likeness or _is_plain_password(text, value)
+    if not is_candidate or pattern(_OTHER_SUBJECT).match(text.lower, cue_end):
         return False
     if _is_only_words(value.text) and _is_loosely_linked(text, cue_end, value):
         return False
     gap = text.lower[cue_end : value.start].rstrip("\"'`“‘«„「*( ") + " "
     gap = pattern(r": \s* (?: ```\w* \s* )? $").sub(": ", gap)  # a colon may point to the next line
     if "\n" in gap:  # a heading, with the value alone on the next line
-        alone = gap.endswith("\n ") and text.lower[value.end : value.end + 1] in ("", "\r", "\n")
+        alone = gap.endswith("\n ") and text.ends_line(value.end)
         return alone and gap.count("\n") == 1 and likeness >= POSSIBLE and _is_unlike_a_name(value.text)
     if pattern(r"[.!?;]\s | 。").search(gap):  # a later sentence has to refer back
         return likeness == LIKELY and bool(pattern(r"\b (?: it | one | value ) \b [^.]{0,12} $").search(gap))

@@ -1,5 +1,6 @@
 """Long strings of token characters, judged by their shape and by the words around them."""
 
+import binascii
 import re
 from collections.abc import Iterator
 
@@ -137,8 +138,6 @@ def _is_other_parameter(text: Text, start: int) -> bool:
 
 
 def _is_encoded_prose(value: str) -> bool:
-    import binascii
-
     head = value[: min(len(value), 48) // 4 * 4]
     if not pattern(r"[A-Za-z0-9+/]+").fullmatch(head):
         return False

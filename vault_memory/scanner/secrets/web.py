@@ -1,5 +1,6 @@
 """Credentials in URLs, connection strings, headers and cookies."""
 
+import binascii
 from collections.abc import Iterator
 
 from vault_memory.scanner.rule import Hit, Rule, Text, matching, pattern
@@ -23,6 +24,7 @@ _QUERY = r"""
     [?&;] (?: sig | (?: x-amz- | x-goog- )? signature | code | key | auth | jwt | appid | hmac | sas ) =
     ( [\w%+/=.~-]{16,}+ )
 """
+_QUERY_CUES = ("sig=", "signature=", "code=", "key=", "auth=", "jwt=", "id=", "hmac=", "sas=")
 _SECRET_PATH = r"""
     (?: hooks\.slack\.com/[a-z]{1,12} | webhook\.office\.com/\w{1,12} | hooks\.zapier\.com/hooks/catch
       | hc-ping\.com | \.make\.com | /with/key | infura\.io/v3 | \.alchemy\.com/v2 | \.quiknode\.pro
@@ -40,6 +42,8 @@ _SESSION_COOKIE = r"""
     (?: sess (?:ion)? (?: [_-]?id )? | \bsid | _sid | \.cookies | (?: auth | remember ) \w{0,12} | jwt )
     = ( [\w%+/=.:|~-]{15,} [\w=] )
 """
+# Without one of these before it, `session=` names a conversation or a log, and grants no access.
+_COOKIE_LEAD = r"cookie | -b[ ] | (?: j | php )$ | connect\.$"
 
 
 def _url_passwords(text: Text) -> Iterator[Hit]:
@@ -53,8 +57,6 @@ def _is_secret_path(path: str) -> bool:
 
 
 def _is_basic_login(encoded: str) -> bool:
-    import binascii
-
     try:
         login = binascii.a2b_base64(encoded + "==").decode()
     except ValueError:
@@ -69,10 +71,7 @@ def _is_header_credential(value: str) -> bool:
 
 def _cookies(text: Text) -> Iterator[Hit]:
     for match in pattern(_SESSION_COOKIE).finditer(text.lower):
-        # Elsewhere `session=` names a conversation or a log, and grants no access.
-        in_cookie = pattern(r"cookie | -b[ ] | (?: j | php )$ | connect\.$").search(
-            text.before(match.start(), 200)
-        )
+        in_cookie = pattern(_COOKIE_LEAD).search(text.before(match.start(), 200))
         if in_cookie and is_token(text.cased[match.start(1) : match.end(1)]):
             yield "cookie", *match.span(1)
 
@@ -82,12 +81,7 @@ RULES = (
     matching("url-password", _TOKEN_AS_USER, is_token, ["@"]),
     matching("url-password", _BARE_USERINFO, is_likely_password, ["@"]),
     matching("url-password", _GO_DSN, resembles_password, ["@tcp(", "@unix("]),
-    matching(
-        "secret-url",
-        _QUERY,
-        is_token,
-        ["sig=", "signature=", "code=", "key=", "auth=", "jwt=", "id=", "hmac=", "sas="],
-    ),
+    matching("secret-url", _QUERY, is_token, _QUERY_CUES),
     matching("secret-url", _SECRET_PATH, _is_secret_path, ["https://"]),
     matching("authorization-header", _BASIC, _is_basic_login, ["basic "]),
     matching("authorization-header", _AUTHORIZATION, _is_header_credential, ["authorization", "bearer "]),
