@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault_memory.base.text import one_line
 from vault_memory.git import filters
-from vault_memory.git.direct import git_dir
+from vault_memory.git.direct import git_dir, read_or_empty
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.objects import Objects
 from vault_memory.git.repository import BRANCH, Repository
@@ -29,10 +29,8 @@ def _may_have_branches(work_tree: Path, folder: str) -> bool:
     with suppress(OSError):
         if any((root / "refs" / "heads" / folder).iterdir()):
             return True
-    with suppress(OSError):
-        if f" refs/heads/{folder}/".encode() in (root / "packed-refs").read_bytes():
-            return True
-    return (root / "reftable").is_dir()  # a format that only git can read
+    is_packed = f" refs/heads/{folder}/".encode() in read_or_empty(root / "packed-refs")
+    return is_packed or (root / "reftable").is_dir()  # a format that only git can read
 
 
 def write(

@@ -10,7 +10,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
@@ -57,12 +56,17 @@ def git_dir(work_tree: Path) -> Path:
     return dot_git
 
 
+def read_or_empty(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return b""
+
+
 def config_has(git_dir: Path, key: str, value: str) -> bool:
     """Tell, without running git, whether any section of the config gives `key` this value."""
     line = os.fsencode(rf"(?im)^\s*{re.escape(key)}\s*=\s*{re.escape(value)}\s*(?:[#;]|$)")
-    with suppress(OSError):
-        return bool(re.search(line, (git_dir / "config").read_bytes()))
-    return False
+    return bool(re.search(line, read_or_empty(git_dir / "config")))
 
 
 def parse_config(listing: str | None) -> list[tuple[str, str]]:

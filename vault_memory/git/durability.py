@@ -6,11 +6,12 @@ last did, whoever wrote it: our commit is no use without a parent that the owner
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.base import files
+from vault_memory.git import log
 from vault_memory.git.repository import Repository
 
 # Our own folder, and what git does not need after a crash.
@@ -25,27 +26,23 @@ def flush(repository: Repository) -> None:
     now, since = stamp.parent.stat().st_mtime_ns, 0
     with suppress(FileNotFoundError):
         since = stamp.stat().st_mtime_ns
-    files.flush(changed(repository.git_dir, since if since <= now else 0))
+    since = since if since <= now else 0
+    objects = _changed_in(os.fspath(repository.git_dir / "objects"), since, immutable=True)
+    others = _changed_in(os.fspath(repository.git_dir), since, without={"objects", *_UNNEEDED})
+    files.flush([*objects, *others])  # objects before the refs to them
     repository.unflushed = False
     with suppress(OSError):  # without the stamp, the next flush only does more
         os.close(os.open(stamp, os.O_CREAT | os.O_WRONLY, 0o600))
         os.utime(stamp, ns=(now, now))
 
 
-def changed(git_dir: Path, since: int = 0) -> list[str]:
-    """Return the files and folders that have changed since a time, with objects before the refs to them."""
-    objects = _changed_in(os.fspath(git_dir / "objects"), since, immutable=True)
-    others = _changed_in(os.fspath(git_dir), since, without={"objects", *_UNNEEDED})
-    return [*objects, *others]
-
-
 def _changed_in(
-    folder: str, since: int, *, immutable: bool = False, without: set[str] | None = None
+    folder: str, since: int, *, immutable: bool = False, without: Container[str] = ()
 ) -> Iterator[str]:
-    """If the files are `immutable`, skip each folder that has not changed itself."""
+    """Yield the changed files and folders. If files are `immutable`, skip each unchanged folder."""
     with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as listing:
         for item in listing:
-            if item.name in (without or ()) or _is_temporary(item.name):
+            if item.name in without or _is_temporary(item.name):
                 continue
             with suppress(FileNotFoundError):
                 if item.is_dir():
@@ -64,14 +61,14 @@ def _is_temporary(name: str) -> bool:
 def repair_tip(repository: Repository, previous: str | None) -> None:
     """Put the branch back at `previous` if a power cut caught git moving it, and left it pointing nowhere."""
     branch = repository.head_ref()
-    if not branch.startswith("refs/heads/") or _is_commit(repository, "HEAD"):
+    if not branch.startswith("refs/heads/") or log.resolve(repository.work_tree, "HEAD^{commit}"):
         return
     ref = repository.git_dir / branch
     if previous is None:
         for file in (ref, repository.git_dir / "logs" / branch):
             with suppress(FileNotFoundError, NotADirectoryError):
                 file.unlink()
-    elif ref.is_file() and _is_commit(repository, previous):
+    elif ref.is_file() and log.resolve(repository.work_tree, f"{previous}^{{commit}}"):
         files.replace_file(ref, f"{previous}\n".encode(), 0o644)
 
 
@@ -81,9 +78,3 @@ def drop_blank_refs(repository: Repository) -> None:
         for ref in (repository.git_dir / "refs" / folder).rglob("*"):
             if ref.is_file() and not _is_temporary(ref.name) and not ref.read_bytes().strip(b"\0"):
                 ref.unlink()
-
-
-def _is_commit(repository: Repository, name: str) -> bool:
-    return bool(
-        repository.git.rev_parse(f"{name}^{{commit}}", quiet=True, verify=True, with_exceptions=False)
-    )

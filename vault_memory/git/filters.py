@@ -6,8 +6,6 @@ bytes, and leaving a filter out would commit plain text that the owner believes 
 
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
-from pathlib import Path
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
@@ -77,9 +75,8 @@ def _unsupported(found: Mapping[str, str]) -> str:
 
 
 def _filter_names(repository: Repository, paths: Collection[str]) -> dict[str, str]:
-    if not paths or not any(
-        map(_names_a_filter, repository.rule_files(paths, ".gitattributes", "attributes"))
-    ):
+    rules = map(direct.read_or_empty, repository.rule_files(paths, ".gitattributes", "attributes"))
+    if not paths or not any(b"filter=" in text for text in rules):
         return {}
     output = repository.git.check_attr("filter", z=True, stdin=True, istream=input_lines(paths, "\0"))
     fields = output.split("\0")
@@ -88,12 +85,6 @@ def _filter_names(repository: Repository, paths: Collection[str]) -> dict[str, s
         for path, name in zip(fields[::3], fields[2::3], strict=False)
         if name not in ("unspecified", "unset", "set")
     }
-
-
-def _names_a_filter(file: Path) -> bool:
-    with suppress(OSError):
-        return b"filter=" in file.read_bytes()
-    return False
 
 
 def _required(repository: Repository, named: Mapping[str, str]) -> dict[str, str]:

@@ -13,17 +13,8 @@ _OURS = b"vault-memory\n"
 _LOCK_TIMEOUT_S = 10.0
 # Editors with a built-in git run no process that we could find, but hold a lock only briefly.
 _GRACE_S = 1.0
-_LOCKLESS = {
-    "blame",
-    "cat-file",
-    "diff",
-    "fsmonitor--daemon",
-    "grep",
-    "log",
-    "pack-objects",
-    "repack",
-    "show",
-}
+# Commands that may run for long, and take no lock.
+_NO_LOCK = {"blame", "cat-file", "diff", "fsmonitor--daemon", "grep", "log", "pack-objects", "repack", "show"}
 
 
 @contextmanager
@@ -80,6 +71,6 @@ def _git_is_working_in(work_tree: Path) -> bool:
         if (process.info["name"] or "").removesuffix(".exe") != "git":
             continue
         with suppress(psutil.Error):
-            if Path(process.cwd()).is_relative_to(root) and subcommand(process.cmdline()) not in _LOCKLESS:
+            if Path(process.cwd()).is_relative_to(root) and subcommand(process.cmdline()) not in _NO_LOCK:
                 return True
     return False

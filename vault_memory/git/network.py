@@ -171,7 +171,7 @@ class Network:
         ours["LANGUAGE"] = "en"  # failures are recognised by git's English messages
         if _SSH_ADDRESS.match(url) and not process.WINDOWS:
             askpass = self.repository.state.askpass
-            if not askpass.exists() or askpass.read_bytes() != _ASKPASS:
+            if direct.read_or_empty(askpass) != _ASKPASS:
                 replace_file(askpass, _ASKPASS, 0o700)
             ours |= {"SSH_ASKPASS": str(askpass), "SSH_ASKPASS_REQUIRE": "force"}
         return inherited | _NO_PROMPTS | ours | ({} if self.attended else {"GIT_ASKPASS": ""})

@@ -9,7 +9,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import expanded
 from vault_memory.base.text import printable
-from vault_memory.git.direct import parse_config
+from vault_memory.git.direct import parse_config, read_or_empty
 from vault_memory.git.repository import BRANCH, Repository
 from vault_memory.scanner import redact
 
@@ -77,7 +77,7 @@ def back_up_config(repository: Repository) -> None:
     backup = repository.state.config_backup
     with suppress(OSError):
         config = (repository.git_dir / "config").read_bytes()
-        if not backup.exists() or backup.read_bytes() != config:
+        if read_or_empty(backup) != config:
             replace_file(backup, config)
 
 

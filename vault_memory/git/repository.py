@@ -228,7 +228,4 @@ def _parse_status(output: str) -> Status:
 
 
 def _ignore_rules(file: Path) -> set[bytes]:
-    try:
-        return {line for line in file.read_bytes().splitlines() if line and not line.startswith(b"#")}
-    except OSError:
-        return set()
+    return {line for line in direct.read_or_empty(file).splitlines() if line and not line.startswith(b"#")}
