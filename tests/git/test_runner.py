@@ -103,6 +103,20 @@ def test_failures_have_one_type_and_damage_names_doctor(vault):
         Objects(Repository(vault.path)).read(Blob("1" * 40))
 
 
+def test_a_reader_that_ends_before_it_is_asked_names_doctor(vault, monkeypatch):
+    def start_and_wait(*arguments, **options):
+        child = subprocess.Popen(*arguments, **options)
+        child.wait()
+        return child
+
+    monkeypatch.setattr("vault_memory.git.runner.safer_popen", start_and_wait)
+    write(vault.path, ".git/HEAD", "")
+    with pytest.raises(GitError, match="doctor"):
+        Objects(Repository(vault.path)).read(Blob("1" * 40))
+    with pytest.raises(GitError, match="doctor"):
+        next(BlobReader(Repository(vault.path)).blocks("1" * 40))
+
+
 def test_a_missing_commit_is_reported_as_damage(vault):
     first = git(vault.path, "rev-parse", "HEAD")
     vault.add("kiwi")

@@ -8,7 +8,7 @@ import io
 import os
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from vault_memory.base.errors import VaultError
 
@@ -97,8 +97,8 @@ def parse_listing(output: str) -> Iterator[tuple[str, list[str]]]:
 
 def request_object(name: str, requests: Stream, output: Stream, block_size: int) -> Iterator[bytes] | None:
     """Ask a running `cat-file --batch` for an object. Return its blocks, or None if it is missing."""
-    requests.write(input_lines([name]))
-    requests.flush()
+    with suppress(BrokenPipeError):  # git has failed already, which its missing answer will show
+        os.write(requests.fileno(), input_lines([name]))
     return _next_object(output, block_size)
 
 

@@ -105,6 +105,8 @@ class Objects:
                 stream = self.repository.repo.odb.stream(bytes.fromhex(blob.id))
             except ValueError:
                 return b""
+            except BrokenPipeError:  # git has failed already
+                raise git_plumbing.unreadable_error() from None
             if len(data := stream.read()) < stream.size:
                 raise git_plumbing.unreadable_error()
             self._contents[blob.id] = data

@@ -68,6 +68,7 @@ signal.signal(signal.SIGINT, lambda *_: None)
 os.set_inheritable(int(sys.argv[1]), False)
 sys.exit(os.spawnv(os.P_WAIT, sys.argv[2], sys.argv[2:]))
 """
+# This one reads what a hook's background job prints after we have gone.
 _DISCARD_INPUT = "import os\nwhile os.read(0, 2**16): pass"
 
 
