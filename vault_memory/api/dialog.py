@@ -30,8 +30,6 @@ class Dialog(Protocol):
     Where nobody can answer, an operation receives None in place of a dialog.
     """
 
-    def say(self, text: str) -> None: ...
-
     def confirm(self, question: str, details: str = "") -> bool:
         """Show `details`, then ask for yes or no. The default is no."""
 

@@ -1,7 +1,5 @@
 """The state of the interactive skills manager. The shell draws it full-screen, and Pi as menus."""
 
-from collections.abc import Callable
-
 from vault_memory.api import skills
 from vault_memory.api.client import Client
 from vault_memory.api.skills import BatchResult, Skill, SkillChange
@@ -52,17 +50,16 @@ class SkillsManager:
         self.marked = set() if shown <= self.marked else self.marked | shown
 
     def move(self, scope: str) -> Outcomes:
-        return self._apply(lambda paths: skills.move_all(self._client, paths, scope))
+        return self._reload(skills.move_all(self._client, [skill.path for skill in self.selected], scope))
 
     def delete(self) -> Outcomes:
-        return self._apply(lambda paths: skills.delete_all(self._client, paths))
+        return self._reload(skills.delete_all(self._client, [skill.path for skill in self.selected]))
 
-    def _apply(self, change: Callable[[list[str]], BatchResult]) -> Outcomes:
-        """Change the selected skills, and reload the list. Those that are refused stay marked."""
-        selected = self.selected
-        batch = change([skill.path for skill in selected])
+    def _reload(self, batch: BatchResult) -> Outcomes:
+        """Read the list again after a change to the selected skills. Those that were refused stay marked."""
+        outcomes = [(skill, batch.results[skill.path]) for skill in self.selected]
         self.marked &= {path for path, result in batch.results.items() if isinstance(result, VaultError)}
         position, self.skills = self.position, read.list_skills(self._client.store)
         self.search(self.query)
         self.step(position)
-        return [(skill, batch.results[skill.path]) for skill in selected]
+        return outcomes

@@ -1,16 +1,16 @@
 """Listing and changing the standing instructions, as the `pin` command does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import click
 
 from vault_memory.api.client import Client
 from vault_memory.base import hints
 from vault_memory.base.errors import UsageError
-from vault_memory.base.results import WriteResult
 from vault_memory.base.text import printable
 from vault_memory.memory import standing
+from vault_memory.memory.standing import RulesEdit
 from vault_memory.store.format.standing_file import in_force
 
 _COMMAND_WORDS = ("list", "remove", "clear", "add", "show", "edit", "help")
@@ -23,13 +23,7 @@ class RuleList:
     warnings: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class RuleChange(WriteResult):
-    message: str
-    rules: list[str]
-
-
-def run(client: Client, words: Sequence[str]) -> RuleList | RuleChange:
+def run(client: Client, words: Sequence[str]) -> RuleList | RulesEdit:
     """Carry out what was typed after `pin`: a new rule, `list`, `remove N` or `clear`."""
     store, caller, text = client.store, client.caller, " ".join(words)
     warnings = () if client.config.standing_instructions_enabled else (_DISABLED,)
@@ -38,9 +32,9 @@ def run(client: Client, words: Sequence[str]) -> RuleList | RuleChange:
         case [] | ["list"] if text.strip() or not words:
             return RuleList(standing.read(store), warnings)
         case ["clear"]:
-            edit, verb, unchanged = standing.clear(store, caller), "Removed", "There are no rules."
+            edit = standing.clear(store, caller)
         case ["remove", number] if number.removeprefix("-").isdecimal() and len(number) < 10:
-            edit, verb, unchanged = standing.unpin(store, caller, int(number)), "Removed", ""
+            edit = standing.unpin(store, caller, int(number))
         case ["remove", *rest] if all(word.strip("#,.").isdecimal() for word in rest):
             raise UsageError(f"remove takes one rule's number, as `{hints.command('pin list')}` shows it.")
         # A mistake such as `pin ls` or `pin add "TEXT"` would otherwise reach every conversation as a rule.
@@ -49,16 +43,13 @@ def run(client: Client, words: Sequence[str]) -> RuleList | RuleChange:
                 "pin takes a rule, list, remove N or clear. To pin these words, give them as one quoted text."
             )
         case _:
-            edit, verb, unchanged = standing.pin(store, caller, text), "Pinned", "That is already pinned."
-    message = "\n".join(f"{verb}: {printable(rule)}" for rule in edit.affected) or unchanged
-    return RuleChange(
-        message=message, rules=edit.rules, commit=edit.commit, warnings=(*edit.warnings, *warnings)
-    )
+            edit = standing.pin(store, caller, text)
+    return replace(edit, warnings=(*edit.warnings, *warnings))
 
 
-def lines(result: RuleList | RuleChange) -> list[str]:
+def lines(result: RuleList | RulesEdit) -> list[str]:
     """Return a result as text. A list of no rules has no lines."""
-    if isinstance(result, RuleChange):
+    if isinstance(result, RulesEdit):
         return [result.message]
     limit, left_out = len(in_force(result.rules)), click.style("  (over the limit, left out)", dim=True)
     return [

@@ -1,13 +1,17 @@
 """The state of the vault: its folders and projects, and whatever needs attention."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import click
+
 from vault_memory.api.client import Client
+from vault_memory.api.render.table import table
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import VaultError
+from vault_memory.base.text import plural, printable
 from vault_memory.conversations.archive import Archive
 from vault_memory.git import branches, filters
 from vault_memory.git.repository import Repository
@@ -158,6 +162,17 @@ def insights(client: Client) -> Insights:
 def list_projects(client: Client) -> ProjectList:
     """Return the projects that have memory."""
     return ProjectList(_projects(client, client.store.read(lambda view: view.catalog.folder_counts())))
+
+
+def project_lines(summaries: Iterable[ProjectSummary]) -> list[str]:
+    return table(
+        [
+            printable(project.name) + (" (current)" if project.current else ""),
+            plural(project.entries, "entry", "entries"),
+            click.style(printable(", ".join(project.remotes)), dim=True),
+        ]
+        for project in summaries
+    )
 
 
 def file_problems(catalog: Catalog) -> list[Problem]:

@@ -24,9 +24,9 @@ class App(FrontEnd):
     note = staticmethod(terminal.note)
     fitted = staticmethod(terminal.fitted)
 
-    def client(self, project: str | None = None, *, global_only: bool = False, actor: str = "cli") -> Client:
+    def client(self, project: str | None = None, *, global_only: bool = False) -> Client:
         """Return a client, creating the vault on first use."""
-        return self.unprepared_client(project, global_only=global_only, actor=actor).prepared()
+        return self.unprepared_client(project, global_only=global_only).prepared()
 
     def unprepared_client(
         self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"

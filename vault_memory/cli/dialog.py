@@ -21,27 +21,24 @@ class TerminalDialog:
     def __init__(self) -> None:
         self._heading = ""
 
-    def say(self, text: str) -> None:
-        terminal.say(text)
-
     def confirm(self, question: str, details: str = "") -> bool:
         if details:
-            self.say(details)
+            terminal.say(details)
         return click.confirm(question)
 
     def choose(
         self, question: str, choices: Sequence[str], details: str = "", default: str | None = None
     ) -> str | None:
         if details:
-            self.say(details)
+            terminal.say(details)
         return str(click.prompt(question, type=click.Choice(choices, case_sensitive=False), default=default))
 
     def decide(self, step: Step, actions: Sequence[Action]) -> Action | None:
         """Prompt for one letter, as `git add --patch` does. Any other answer prints the help."""
         if step.heading != self._heading:
             self._heading = step.heading
-            self.say(step.heading)
-        self.say(f"\n{terminal.fitted(step.text)}")
+            terminal.say(step.heading)
+        terminal.say(f"\n{terminal.fitted(step.text)}")
         offered = [*actions, _QUIT]
         keys = " ".join(f"[{action.word[0]}]{action.word[1:]}" for action in offered)
         prompt = f"({step.number}/{step.total}) {keys} ?"
@@ -51,7 +48,7 @@ class TerminalDialog:
                 if typed in (action.word, action.word[0]):
                     return None if action is _QUIT else action
             for action in offered:
-                self.say(terminal.dim(f"  {action.word[0]}  {action.help}"))
+                terminal.say(terminal.dim(f"  {action.word[0]}  {action.help}"))
 
     def ask(self, question: str) -> str | None:
         """Read a line from a person or a pipe. Return None at the end of the input."""

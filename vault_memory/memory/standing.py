@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from vault_memory.base import hints, resources
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.results import WriteResult
-from vault_memory.base.text import BOM, decode, encode, encoding_of, plural
+from vault_memory.base.text import BOM, decode, encode, encoding_of, plural, printable
 from vault_memory.memory.entries import validation
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -28,11 +28,16 @@ if TYPE_CHECKING:  # the recall hook reads the rules, and importing the write pa
 
 __all__ = ["FILE", "RulesEdit", "clear", "parse", "pin", "read", "unpin", "with_rules"]
 
+# For each action: the word before each rule that it affected, and the message if there was none.
+_MESSAGES = {"pin": ("Pinned", "That is already pinned."), "unpin": ("Removed", "There are no rules.")}
+
+_Edit = Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]]
+
 
 @dataclass(frozen=True)
 class RulesEdit(WriteResult):
     rules: list[str]  # after the edit
-    affected: list[str]  # those that were added or removed
+    message: str
 
 
 def read(store: Store) -> list[str]:
@@ -94,19 +99,18 @@ def with_rules(data: bytes | None, rules: Iterable[str]) -> bytes:
     return _encode_like(data, lines, (missing_newline + _as_bullets(new)).replace("\n", newline))
 
 
-def _change(
-    store: Store,
-    caller: Caller,
-    action: str,
-    edit: Callable[[bytes | None, list[str]], tuple[bytes | None, list[str]]],
-) -> RulesEdit:
+def _change(store: Store, caller: Caller, action: str, edit: _Edit) -> RulesEdit:
+    """Commit what `edit` makes of the file and its rules. It also returns the rules that it affected."""
+
     def plan(transaction: "Transaction") -> RulesEdit:
         old = transaction.read(FILE)
         new, affected = edit(old, _checked_rules(store, old))
         transaction.write(FILE, new)
         what = affected[0] if len(affected) == 1 else plural(len(affected), "rule")
         commit = transaction.commit(caller.message(action, f"{action.capitalize()}: {what}"))
-        return RulesEdit(parse(new), affected, commit=commit, warnings=tuple(transaction.warnings))
+        verb, unchanged = _MESSAGES[action]
+        message = "\n".join(f"{verb}: {printable(rule)}" for rule in affected) or unchanged
+        return RulesEdit(parse(new), message, commit=commit, warnings=tuple(transaction.warnings))
 
     return store.write(plan)
 

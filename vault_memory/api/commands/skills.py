@@ -1,5 +1,7 @@
 """The subcommands of `skills`. The shell and Pi each show the skills manager in their own way."""
 
+from typing import Any
+
 import click
 
 from vault_memory.api import skills
@@ -15,9 +17,9 @@ _skill_ids = click.argument("skill_ids", metavar="ID...", nargs=-1, required=Tru
 @command("list", examples=["vault-memory skills list --global"])
 @options.project_filter
 @options.global_filter
-def list_skills(app: FrontEnd, project: str | None, global_only: bool) -> None:
+def list_skills(app: FrontEnd, **filters: Any) -> None:
     """List the skills of every scope."""
-    report_list(app, skills.list_skills(app.client(), project=project, global_only=global_only))
+    report_list(app, skills.list_skills(app.client(), **filters))
 
 
 @command(free_text=True, examples=["vault-memory skills search how do we cut a release?"])
@@ -31,12 +33,9 @@ def list_skills(app: FrontEnd, project: str | None, global_only: bool) -> None:
     show_default=True,
     help="The most to show.",
 )
-def search(app: FrontEnd, query: tuple[str, ...], project: str | None, global_only: bool, limit: int) -> None:
+def search(app: FrontEnd, query: tuple[str, ...], **filters: Any) -> None:
     """Find skills, best match first."""
-    found = skills.search(
-        app.client(), " ".join(query), project=project, global_only=global_only, limit=limit
-    )
-    report_list(app, found)
+    report_list(app, skills.search(app.client(), " ".join(query), **filters))
 
 
 @command(examples=["vault-memory skills show global:cut-release"])

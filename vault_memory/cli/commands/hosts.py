@@ -28,7 +28,7 @@ class _PipedDialog(TerminalDialog):
         except click.Abort:
             if sys.stdin.isatty():
                 raise
-            self.say("")
+            terminal.say("")
             return False
 
 

@@ -6,7 +6,6 @@ import click
 
 from vault_memory.api import doctor, status
 from vault_memory.api.commands.declare import command
-from vault_memory.api.render import status as render
 from vault_memory.api.render.table import table
 from vault_memory.api.status import Problem, VaultStatus
 from vault_memory.base.text import plural, printable
@@ -30,7 +29,7 @@ def projects(app: App) -> None:
     """List the projects that have memory."""
     found = status.list_projects(app.client())
     nothing = ["No project has memory yet. In one, run `vault-memory add TEXT --target project`."]
-    app.report(found, render.projects(found.projects) or (nothing if terminal.is_interactive() else []))
+    app.report(found, status.project_lines(found.projects) or (nothing if terminal.is_interactive() else []))
 
 
 @command("doctor", examples=["vault-memory doctor", "vault-memory doctor --restore"])
@@ -77,7 +76,7 @@ def _status_lines(found: VaultStatus) -> Iterator[str]:
         yield click.style(found.proposals, fg="yellow")
     if found.projects:
         yield "\n" + click.style("Projects", bold=True)
-        yield from render.projects(found.projects)
+        yield from status.project_lines(found.projects)
     if found.problems:
         yield "\n" + click.style("Files that need attention", bold=True)
         yield from _problem_lines(found.problems)

@@ -13,9 +13,6 @@ class PiDialog:
         self._conversation = conversation
         self._ask_host = conversation.channel.ask
 
-    def say(self, text: str) -> None:
-        self._conversation.say(text if self._conversation.is_terminal else click.unstyle(text))
-
     def confirm(self, question: str, details: str = "") -> bool:
         return self._ask_host("confirm", title=question, text=click.unstyle(details)) is True
 
@@ -24,7 +21,7 @@ class PiDialog:
     ) -> str | None:
         """Show a menu. Pi's menus cannot preselect an item, so `default` is ignored."""
         if details:
-            self.say(details)
+            self._conversation.say(details if self._conversation.is_terminal else click.unstyle(details))
         chosen = self._ask_host("select", title=question, options=list(choices))
         return str(chosen) if chosen in choices else None
 

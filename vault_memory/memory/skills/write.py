@@ -151,11 +151,9 @@ def _files(transaction: Transaction, skill: Skill) -> list[str]:
     """Return a skill's paths. Refuse if one is withheld: git lacks it, and could not move or restore it."""
     paths = transaction.query(lambda view: view.catalog.files_in(skill.folder))
     if any(paths.values()):
-        problems = transaction.query(lambda view: view.catalog.problems())
-        if problem := next(
-            (p for p in problems if p.withheld and p.path.startswith(f"{skill.folder}/")), None
-        ):
-            raise VaultError(f"{problem} Nothing was changed: repair or remove that file first.")
+        for problem in transaction.query(lambda view: view.catalog.problems()):
+            if problem.withheld and problem.path.startswith(f"{skill.folder}/"):
+                raise VaultError(f"{problem} Nothing was changed: repair or remove that file first.")
     return list(paths)
 
 

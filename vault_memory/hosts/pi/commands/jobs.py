@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from vault_memory.api import consolidation, conversations, doctor, hand_edits, history
-from vault_memory.api import sync as sync_api
+from vault_memory.api import consolidation, conversations, doctor, hand_edits, history, sync
 from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render.conversations import index_lines
@@ -47,8 +46,8 @@ def undo(request: Request, commit: str | None, session: str | None, yes: bool) -
 @click.option("--adopt", is_flag=True, help="Accept a purged or rewritten history, and keep unsynced work.")
 @click.option("--keep", is_flag=True, help="Keep all that the remote has lost or deleted, and send it back.")
 @click.option("--yes", is_flag=True, help="Accept many deletions.")
-def sync(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
-    synced = sync_api.sync(request.client(), url, adopt=adopt, keep=keep, yes=yes)
+def sync_vault(request: Request, url: str | None, adopt: bool, keep: bool, yes: bool) -> None:
+    synced = sync.sync(request.client(), url, adopt=adopt, keep=keep, yes=yes)
     request.report(synced, sync_lines(synced))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from vault_memory.api import context, profile, proposals, setup, standing, status
 from vault_memory.api.commands.review import review
-from vault_memory.api.render import status as status_text
 from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.hosts.pi import slash_commands
@@ -36,10 +35,9 @@ def preview_context(request: Request) -> None:
 
 
 def projects(request: Request) -> None:
-    lines = status_text.projects(status.list_projects(request.client()).projects)
-    request.say(
-        "\n".join([*(lines or ["No project has memory yet."]), "The working folder picks the project."])
-    )
+    lines = status.project_lines(status.list_projects(request.client()).projects)
+    request.say("\n".join(lines) or "No project has memory yet.")
+    request.say("The working folder picks the project.")
 
 
 def guide(request: Request) -> None:
@@ -49,9 +47,8 @@ def guide(request: Request) -> None:
 
 def pin(request: Request) -> None:
     result = standing.run(request.client(), [request.typed] if request.typed else [])
-    request.report(
-        result, standing.lines(result) or ["No standing instructions yet. Add one with /memory-pin TEXT."]
-    )
+    hint = "No standing instructions yet. Add one with /memory-pin TEXT."
+    request.report(result, standing.lines(result) or [hint])
 
 
 def interview(request: Request) -> None:
