@@ -202,3 +202,12 @@ def test_a_search_imports_nothing_that_only_writing_needs(vault):
     }
     assert "whoosh" in imported
     assert imported.isdisjoint({"git", "mcp", "markdown_it", "pathspec", "psutil", "tomlkit"})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+def test_a_closed_standard_input_is_treated_as_empty(vault):
+    for name in ("review", "skills", "interview"):
+        done = subprocess.run(
+            ["sh", "-c", '"$@" <&-', "sh", *COMMAND, name], capture_output=True, check=False
+        )
+        assert (done.returncode, done.stderr) == (0, b"")

@@ -32,7 +32,7 @@ _COMMANDS = {
         "skills": "teach:manage_skills",
         "pin": "teach:pin",
         "interview": "teach:interview",
-        "consolidate": "teach:consolidate",
+        "consolidate": "vault_memory.api.commands.review:consolidate",
         "review": "vault_memory.api.commands.review:review",
     },
     "Sync and audit": {
@@ -116,6 +116,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # it is None if the caller closed it
     app = App()
     try:
         with explaining_os_errors():

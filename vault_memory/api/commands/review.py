@@ -1,15 +1,44 @@
-"""The `review` command, which decides proposals."""
+"""Commands that create and decide proposals."""
+
+from typing import Any
 
 import click
 
-from vault_memory.api import proposals
+from vault_memory.api import consolidation, proposals
+from vault_memory.api.commands import options
 from vault_memory.api.commands.declare import command, command_group
 from vault_memory.api.commands.front_end import FrontEnd
+from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render import proposals as render
-from vault_memory.base.text import printable
+from vault_memory.base.text import plural, printable
 
 _proposal_id = click.argument("proposal_id", metavar="ID")
 _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
+
+
+@command(
+    examples=[
+        "vault-memory consolidate",
+        "vault-memory consolidate --project orchard",
+        "vault-memory consolidate --target user --no-model",
+    ]
+)
+@options.target_filter
+@options.project_filter
+@options.global_filter
+@click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
+def consolidate(app: FrontEnd, no_model: bool, **filters: Any) -> None:
+    """Propose merging and retiring entries, for you to review.
+
+    With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
+    entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
+    """
+    report = consolidation.consolidate(app.client(), EntryFilter(**filters), use_model=not no_model)
+    lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
+    if not (lines or report.model_error):
+        hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."
+        lines.append(f"Nothing new to propose.{'' if report.had_model or no_model else hint}")
+    app.report(report, filter(None, [*lines, report.announcement]))
 
 
 @command_group(

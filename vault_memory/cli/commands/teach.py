@@ -1,16 +1,13 @@
-"""Commands that manage skills, standing instructions and the user's profile, and propose tidying up."""
+"""Commands that manage skills, standing instructions and the user's profile."""
 
 import sys
-from typing import Any
 
 import click
 
-from vault_memory.api import consolidation, profile, standing
-from vault_memory.api.commands import options, skills
+from vault_memory.api import profile, standing
+from vault_memory.api.commands import skills
 from vault_memory.api.commands.declare import command, command_group
-from vault_memory.api.entries import EntryFilter
 from vault_memory.api.skills import list_skills
-from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
 from vault_memory.cli.dialog import TerminalDialog
@@ -80,28 +77,3 @@ def interview(app: App, answers: tuple[str, ...]) -> None:
     # Not `app.dialog`, because a pipe may answer too.
     result = profile.save_answers(client, answers) if answers else profile.interview(client, TerminalDialog())
     app.report(result, [result.summary])
-
-
-@command(
-    examples=[
-        "vault-memory consolidate",
-        "vault-memory consolidate --project orchard",
-        "vault-memory consolidate --target user --no-model",
-    ]
-)
-@options.target_filter
-@options.project_filter
-@options.global_filter
-@click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
-def consolidate(app: App, no_model: bool, **filters: Any) -> None:
-    """Propose merging and retiring entries, for you to review.
-
-    With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
-    entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
-    """
-    report = consolidation.consolidate(app.client(), EntryFilter(**filters), use_model=not no_model)
-    lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
-    if not (lines or report.model_error):
-        hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."
-        lines.append(f"Nothing new to propose.{'' if report.had_model or no_model else hint}")
-    app.report(report, filter(None, [*lines, report.announcement]))
