@@ -41,7 +41,7 @@ def memory_search(corpus: Corpus, home: Path, model: str | None = None) -> Searc
         (folder / f"{fact.id}.md").write_text(entry, encoding="utf-8")
     if model:
         (home / "config.toml").write_text(f"semanticSearch = true\nsemanticModel = '{model}'\n")
-        semantic.prepare(Store(Home(home)))
+        semantic.embed_all(Store(Home(home)), fetch=True)
     return lambda question: [hit["id"] for hit in vault.call("memory_search", {"query": question})["hits"]]
 
 

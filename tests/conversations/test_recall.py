@@ -1,4 +1,4 @@
-"""Recall gates. Each floor is at most two points under the figure in docs/conversations.md."""
+"""Recall gates. Each floor is at most two points under the figure in docs/figures.md."""
 
 import pytest
 

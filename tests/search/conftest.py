@@ -40,7 +40,7 @@ class Notes:
     def find(self, query, among=None, limit=10):
         self.reconcile()
         matches = self.index.search(query, among=among, limit=limit, now=self.now)
-        return [self.records[match.key].text for match in matches]
+        return [self.records[key].text for key in matches]
 
 
 @pytest.fixture(scope="session")

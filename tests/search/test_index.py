@@ -9,8 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_memory.search.index import DamagedIndexError, SearchIndex
-from vault_memory.search.storage import checksums
+from vault_memory.search.index import Checksums, DamagedIndexError, SearchIndex
 
 
 def files(notes):
@@ -98,7 +97,7 @@ def test_an_index_from_another_version_is_rebuilt(stored, monkeypatch):
     key = stored.add("red apple")
     stored.reconcile()
     stored.reopen()
-    monkeypatch.setattr(checksums, "INDEX_FORMAT", 0)
+    monkeypatch.setattr("vault_memory.search.index.INDEX_FORMAT", 0)
     assert stored.find("apple") == ["red apple"]
     assert stored.loaded == [key]
 
@@ -108,7 +107,7 @@ def test_unreadable_segments_are_reported_and_clearing_repairs_them(stored):
     stored.reconcile()
     [path] = files(stored)
     path.write_bytes(b"another format")
-    checksums.Checksums(stored.directory).save()
+    Checksums(stored.directory).save()
     stored.reopen()
     with pytest.raises(DamagedIndexError):
         stored.find("apple")
@@ -147,11 +146,18 @@ def test_two_users_of_one_folder_share_their_work(stored):
     assert len(stored.loaded) == 10
 
 
-def test_an_unwritable_disk_raises_os_error(stored):
+def test_an_unwritable_disk_raises_os_error(make_notes, tmp_path):
+    (tmp_path / "state").write_text("in the way")
+    notes = make_notes(tmp_path / "state" / "index")
+    notes.add("red apple")
+    with pytest.raises(NotADirectoryError):
+        notes.reconcile()
+
+
+def test_a_file_in_place_of_the_folder_is_replaced(stored):
     stored.directory.write_text("in the way")
     stored.add("red apple")
-    with pytest.raises(FileExistsError):
-        stored.reconcile()
+    assert stored.find("apple") == ["red apple"]
 
 
 def test_whoosh_is_imported_late_and_quietly(tmp_path):
@@ -176,5 +182,6 @@ def test_history_does_not_change_the_scores(make_notes, states):
     fresh = SearchIndex(None)
     fresh.reconcile(states[-1], notes.load)
     asked = {"among": None, "limit": 20, "now": notes.now}
-    assert notes.index.search("apple note topic1", **asked) == fresh.search("apple note topic1", **asked)
-    assert {match.key for match in fresh.search("note", **asked)} == states[-1]
+    found, expected = (index.search("apple note topic1", **asked) for index in (notes.index, fresh))
+    assert list(found.items()) == list(expected.items())
+    assert fresh.search("note", **asked).keys() == states[-1]

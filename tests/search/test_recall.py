@@ -1,6 +1,6 @@
 """Recall gates: a ranking that is worse on any labelled set fails here.
 
-Each floor is a point or two under the figure in docs/search.md. Real data is used when it lies beside the
+Each floor is a point or two under the figure in docs/figures.md. Real data is used when it lies beside the
 repository, since it may not be redistributed.
 """
 

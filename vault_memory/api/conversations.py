@@ -109,15 +109,10 @@ def forget(
     dialog: Dialog | None = None,
 ) -> Erasure:
     """Erase one conversation, or all those so far of a project or a folder. Ask first, unless `yes`."""
-    chosen = [name for name in (session, project, folder) if name]
-    if len(chosen) != 1:
+    if sum(map(bool, (session, project, folder))) != 1:
         raise UsageError("Give one of ID, --project and --folder.")
-    what = "the conversation" if session else "every conversation in"
-    if (
-        dialog
-        and not yes
-        and not dialog.confirm(f"Forget {what} {printable(chosen[0])}? This cannot be undone")
-    ):
+    what = f"the conversation {session}" if session else f"every conversation in {project or folder}"
+    if dialog and not yes and not dialog.confirm(f"Forget {printable(what)}? This cannot be undone"):
         raise VaultError("Nothing was forgotten.")
     return _archive(client).forget(session=session, project=project, folder=folder)
 

@@ -20,7 +20,7 @@ from vault_memory.git.repository import Repository
 from vault_memory.maintenance.repair.restore import restore as restore_files
 from vault_memory.maintenance.repair.run import UNREPAIRABLE, RepositoryCheck
 from vault_memory.maintenance.repair.steps import Backups, Findings, State
-from vault_memory.memory.vectors import backlog, semantic
+from vault_memory.memory.vectors import semantic
 from vault_memory.scanner import redact
 from vault_memory.store import Store
 from vault_memory.store.read.reader import View
@@ -103,7 +103,7 @@ def reindex(client: Client) -> Reindexed:
     message = f"Indexed {plural(count, 'entry', 'entries')}"
     if client.config.semantic_search:
         try:
-            semantic.prepare(client.store)
+            semantic.embed_all(client.store, fetch=True)
         except VaultError as error:
             raise VaultError(f"{message} by words only. {error}", count=count) from error
         message += " by words and by meaning"
@@ -182,7 +182,7 @@ def _index(store: Store) -> Findings:
     yield "ok", f"rebuilt from the files, with {plural(count, 'entry', 'entries')}"
     if store.config.semantic_search:
         try:
-            backlog.load_space(store)
+            semantic.load_space(store)
         except VaultError as error:
             yield "warning", f"searching by words only. {error}"
 

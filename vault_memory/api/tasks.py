@@ -13,7 +13,7 @@ from vault_memory.base.background import Task
 from vault_memory.base.paths import PERSONAL, Home
 from vault_memory.git import repack
 from vault_memory.learning import worker
-from vault_memory.memory.vectors import backlog
+from vault_memory.memory.vectors import semantic
 from vault_memory.store import Store
 from vault_memory.sync.run import sync
 
@@ -21,7 +21,7 @@ from vault_memory.sync.run import sync
 def _embed(store: Store) -> None:
     process.lower_priority()
     with process.locked(store.vault.embedding_lock, timeout=0):
-        backlog.finish(store, backlog.load_space(store))
+        semantic.embed_all(store)
 
 
 _TASKS: dict[Task, Callable[[Store], object]] = {

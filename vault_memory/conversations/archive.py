@@ -84,24 +84,23 @@ class Archive:
         """Return how many conversations and messages can be searched, without indexing anything."""
         return self.using(listing.counts) if self.path.exists() else (0, 0)
 
+    def stored(self) -> list[writer.ConversationRow]:
+        """Return every stored conversation, including the excluded ones, without indexing anything."""
+        return self.using(writer.conversations) if self.path.exists() else []
+
     def count_in_projects(self, names: Iterable[str]) -> int:
-        """Count the stored conversations of these projects, without indexing anything."""
         labels = set(map(project_label, names))
-        stored = schema.using(self.path, writer.conversations) if labels and self.path.exists() else []
-        return sum(not labels.isdisjoint(conversation.origin.labels()) for conversation in stored)
+        return sum(not labels.isdisjoint(row.origin.labels()) for row in self.stored()) if labels else 0
 
     def count_redacted(self, clean: Callable[[str], str]) -> int:
         """Count the stored conversations that `redact` would change."""
-        messages = (
-            schema.using(self.path, partial(forget.redactions, clean=clean)) if self.path.exists() else ()
-        )
+        messages = self.using(lambda db: forget.redactions(db, clean)) if self.path.exists() else ()
         return len({number // schema.STRIDE for number in messages})
 
     def redact(self, clean: Callable[[str], str]) -> list[str]:
         """Pass every stored message through `clean`, and return warnings."""
-        if not self.path.exists():
-            return []
-        return schema.using(self.path, partial(forget.redact, clean=clean)) + self.warnings()
+        warnings = self.using(lambda db: forget.redact(db, clean)) if self.path.exists() else []
+        return warnings + self.warnings()
 
     def check(self) -> None:
         """Read the whole database, so that any corruption is found and repaired."""
@@ -150,9 +149,8 @@ class Archive:
         if report.remaining:
             warnings.append(f"Not indexed yet: {plural(report.remaining, 'more transcript')}. {advice}")
         elif report.backlog:
-            warnings.append(
-                f"The index is being rebuilt: {plural(report.backlog, 'message')} to go. {advice}"
-            )
+            left = plural(report.backlog, "message")
+            warnings.append(f"The index is being rebuilt: {left} to go. {advice}")
         elif report.skipped["unreadable_files"]:
             warnings.append(f"{plural(report.skipped['unreadable_files'], 'transcript')} could not be read.")
         else:

@@ -26,8 +26,7 @@ def import_conversations(
     """Store the new conversations. Count each as `new`, `known`, `background`, `excluded` or `forgotten`."""
     archive.policy.require_exclusions()
     archive.forgotten.refresh()
-    stored = archive.using(writer.conversations) if archive.path.exists() else []
-    known = {row.header.session for row in stored}
+    known = {row.header.session for row in archive.stored()}
     outcomes: Counter[str] = Counter()
     for conversation in indexed:
         outcome = "known" if conversation.header.session in known else _outcome(archive, conversation)

@@ -3,25 +3,31 @@
 Keys are fingerprints of content, so a record is never updated: it is there or it is not.
 """
 
+import os
+import zlib
 from collections.abc import Callable, Collection, Iterable, Set
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vault_memory.base.files import remove_tree
+from vault_memory.search.language import analysis, stemmer
 from vault_memory.search.language.expansion import with_plain_retry
 from vault_memory.search.language.query import parse
 from vault_memory.search.ranking import rank
 from vault_memory.search.ranking.meaning import Meaning
-from vault_memory.search.storage.checksums import Checksums
-from vault_memory.search.storage.record import DamagedIndexError, Match, Record
-from vault_memory.search.storage.snapshot import Snapshot
+from vault_memory.search.storage.record import Record
+from vault_memory.search.storage.snapshot import DamagedIndexError, Snapshot
 
 if TYPE_CHECKING:
     from vault_memory.search.storage.whoosh_index import WhooshIndex
 
-__all__ = ["DamagedIndexError", "Match", "Meaning", "Record", "SearchIndex"]
+__all__ = ["DamagedIndexError", "Meaning", "Record", "SearchIndex"]
+
+# The checksums start from this, so an index from another version fails them like a damaged one.
+INDEX_FORMAT = zlib.crc32(f"6 {analysis.ANALYSER_VERSION} {stemmer.VERSION}".encode())
 
 
 class SearchIndex:
@@ -47,14 +53,15 @@ class SearchIndex:
 
     def search(
         self, query: str, *, among: Set[int] | None, limit: int, now: datetime, near: Meaning | None = None
-    ) -> list[Match]:
-        """Return the best matches first. `among` has the keys that may match, or is None for all."""
+    ) -> dict[int, float]:
+        """Return scores by key, best first. `among` has the keys that may match, or is None for all."""
+        among = self._snapshot.keys if among is None else among
         search = partial(rank.search, self._snapshot, among=among, limit=limit, now=now, near=near)
         return with_plain_retry(parse(query), search)[1]
 
-    def related(self, text: str, *, among: Set[int] | None, limit: int) -> list[Match]:
+    def related(self, text: str, *, among: Set[int] | None, limit: int) -> dict[int, float]:
         """Return the records that share most words with a text of any length."""
-        return rank.related(self._snapshot, text, among, limit)
+        return rank.related(self._snapshot, text, self._snapshot.keys if among is None else among, limit)
 
     def clear(self) -> None:
         """Erase the index, with the text of every record that was ever in it."""
@@ -64,7 +71,7 @@ class SearchIndex:
 
     def _current(self) -> "WhooshIndex":
         """Load the changes of other processes, or start a new index if the files are missing or damaged."""
-        from vault_memory.search.storage.whoosh_index import WhooshIndex  # 60 ms, which a listing can skip
+        from vault_memory.search.storage.whoosh_index import WhooshIndex  # 60 ms, which most commands skip
 
         if not (self._directory and self._checksums):
             self._engine = self._engine or WhooshIndex(None, create=True)
@@ -81,3 +88,34 @@ class SearchIndex:
             self._engine.refresh()
         self._state = state
         return self._engine
+
+
+class Checksums:
+    """Checksums of the index's files. Whoosh has none, and would read a damaged file as wrong answers."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self._path = directory / "checksums"
+        self._known: dict[tuple[str, int, int], int] = {}
+
+    def verify(self) -> str | None:
+        """Return the checksums, which identify the index's state. Return None if any is missing or wrong."""
+        with suppress(OSError):
+            if (listing := self._listing()).encode() == self._path.read_bytes():
+                return listing
+        return None
+
+    def save(self) -> str:
+        listing = self._listing()
+        self._path.write_text(listing)  # a torn write only costs a rebuild
+        return listing
+
+    def _listing(self) -> str:
+        known, self._known = self._known, {}
+        with os.scandir(self._directory) as files:
+            for file in files:
+                if file.name.endswith((".seg", ".toc")):
+                    state = (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+                    self._known[state] = known.get(state) or zlib.crc32(Path(file).read_bytes(), INDEX_FORMAT)
+        lines = sorted(f"{name} {checksum}" for (name, *_), checksum in self._known.items())
+        return "\n".join([str(INDEX_FORMAT), *lines])

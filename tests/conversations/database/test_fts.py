@@ -10,7 +10,7 @@ from tests.conversations.hosts import hits, pi, pi_fork, said
 from tests.support import holds_anywhere, made_up_token
 from vault_memory.api import conversations
 from vault_memory.conversations import archive, privacy
-from vault_memory.conversations.database import forget, fts, schema
+from vault_memory.conversations.database import forget, fts
 
 DUMP = Path(__file__).parents[2] / "data" / "sessions_first_release.sql"
 
@@ -107,9 +107,7 @@ def test_an_outdated_message_is_still_redacted_after_a_purge_changed_it(vault, h
     pi("one", f"quince zanzibar {token}")
     with older_rules():
         hits(vault, "quince")
-    schema.using(
-        home / "data/sessions.db", lambda db: forget.redact(db, lambda t: t.replace("zanzibar", "x"))
-    )
+    archive.Archive(vault._client.store).redact(lambda text: text.replace("zanzibar", "x"))
     assert not holds_anywhere(home, "zanzibar")
     (text,) = said(vault, "quince")
     assert token not in text
@@ -127,5 +125,5 @@ def test_a_purge_does_not_bring_back_what_is_forgotten_meanwhile(vault, home, mo
         return found
 
     monkeypatch.setattr(forget, "redactions", find_then_forget)
-    schema.using(home / "data/sessions.db", lambda db: forget.redact(db, lambda t: t.replace("quince", "x")))
+    archive.Archive(vault._client.store).redact(lambda text: text.replace("quince", "x"))
     assert not holds_anywhere(home, "zanzibar")

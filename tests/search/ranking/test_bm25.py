@@ -130,5 +130,5 @@ def test_no_query_escapes_the_filter_or_the_limit(library, query, among, limit):
         library.index.related(query, among=among, limit=limit),
     ):
         assert len(matches) <= limit
-        assert {match.key for match in matches} <= among & library.records.keys()
-        assert matches == sorted(matches, key=lambda match: -match.score)
+        assert matches.keys() <= among & library.records.keys()
+        assert list(matches.values()) == sorted(matches.values(), reverse=True)

@@ -102,8 +102,8 @@ def test_related_finds_the_near_duplicate_of_a_long_text(notes):
     notes.add("step1 alone", "nothing shared")
     twin = notes.add(text + " done")
     notes.reconcile()
-    assert notes.index.related(f'NOT "{text}', among=None, limit=1)[0].key == twin
-    assert notes.index.related("nothnig", among=None, limit=5) == []
+    assert list(notes.index.related(f'NOT "{text}', among=None, limit=1)) == [twin]
+    assert notes.index.related("nothnig", among=None, limit=5) == {}
 
 
 FILLER = " ".join(f"filler{number}" for number in range(300))

@@ -2,7 +2,6 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -78,9 +77,7 @@ def search(
         last=last,
     )
     if cards:
-        app.report(
-            found, [line for hit in found.hits for line in _card(hit, asked)] or [conversations.NO_MATCH]
-        )
+        app.report(found, [_card(hit, asked) for hit in found.hits] or [conversations.NO_MATCH])
     else:
         app.report(found, map(_row, found.hits))
 
@@ -150,9 +147,9 @@ def _row(hit: MessageHit) -> str:
     return "\t".join(printable(" ".join(cell.split())) for cell in cells)
 
 
-def _card(hit: MessageHit, query: str) -> Iterator[str]:
+def _card(hit: MessageHit, query: str) -> str:
     about = terminal.dim(" · ".join(filter(None, (hit.project, local_time(hit.timestamp)))))
-    yield f"{click.style(one_line(hit.session, 200), fg='cyan')}  {about}"
+    heading = f"{click.style(one_line(hit.session, 200), fg='cyan')}  {about}\n"
     width = max(20, shutil.get_terminal_size().columns - 2)
     text = textwrap.fill(f"{hit.role}: {' '.join(hit.text.split())}", width, break_on_hyphens=False)
     before, after = (
@@ -160,7 +157,7 @@ def _card(hit: MessageHit, query: str) -> Iterator[str]:
         for turn in (hit.before, hit.after)
     )
     lines = filter(None, (before, terminal.highlighted(text, conversations.highlights(text, query)), after))
-    yield textwrap.indent("\n".join(lines), "  ") + "\n"
+    return heading + textwrap.indent("\n".join(lines), "  ") + "\n"
 
 
 def _heading(message: StoredMessage) -> str:

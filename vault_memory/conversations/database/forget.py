@@ -73,7 +73,6 @@ def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[int]
 
 def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
     """Pass every message through `clean`, leaving no trace of what it removes. Return warnings."""
-    fts.prepare(db)
     changed = redactions(db, clean)  # slow, so it holds no lock, and each text is read again below
     db.create_function("clean", 1, clean)
     with writing(db):

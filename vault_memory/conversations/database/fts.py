@@ -155,11 +155,6 @@ def with_all(db: sqlite3.Connection, wanted: Iterable[str]) -> list[int]:
     return _matching(db, " AND ".join(f'"{term}"' for term in wanted))
 
 
-def with_literal(db: sqlite3.Connection, symbols: str) -> list[int]:
-    """Return the ids, in order, of the messages with this text. Symbols are not indexed, so it reads all."""
-    return sorted(ids(db, "SELECT id FROM messages WHERE NOT copy AND instr(text, ?)", symbols))
-
-
 def languages(db: sqlite3.Connection) -> list[str]:
     """Return the languages that were detected in any message."""
     return [name for (name,) in db.execute("SELECT name FROM languages")]

@@ -162,7 +162,8 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         version = value(db, "PRAGMA user_version")
         if version > SCHEMA_VERSION:
             raise VaultError(f"{path} was written by a newer vault-memory. Upgrade this one to use it.")
-        db.text_factory = _decoded
+        # SQLite does not notice a damaged byte in a text, which would otherwise fail every search.
+        db.text_factory = lambda text: text.decode(errors="replace")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA secure_delete = ON")  # only some builds of SQLite have it on
         db.execute("PRAGMA journal_size_limit = 8000000")
@@ -236,11 +237,6 @@ def _salvage(damaged: Path, db: sqlite3.Connection) -> None:
             except sqlite3.DatabaseError:
                 db.execute("ROLLBACK TO conversation")
             db.execute("RELEASE conversation")
-
-
-def _decoded(text: bytes) -> str:
-    """Tolerate a damaged byte, which SQLite does not notice and which would otherwise fail every search."""
-    return text.decode(errors="replace")
 
 
 def _code(error: Exception) -> int:

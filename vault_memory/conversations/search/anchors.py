@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePath
 from typing import BinaryIO
@@ -12,15 +12,9 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical
 from vault_memory.conversations.privacy import Forgotten, Policy
 from vault_memory.conversations.search.anchor_request import AnchorRequest
-from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.conversations.transcripts import formats, jsonl, reader
 from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
-from vault_memory.conversations.transcripts.formats import (
-    Header,
-    calls_search,
-    is_noise,
-    message_in,
-    timestamp_in,
-)
+from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.conversations.transcripts.jsonl import Record
 from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.scanner import redact
@@ -49,24 +43,20 @@ class Anchor:
     is_excluded: bool  # one of its lines has an `exclude` term
 
 
-@dataclass
 class AnchorSearch:
     """Runs one request, and counts what it had to skip."""
 
-    request: AnchorRequest
-    policy: Policy
-    forgotten: Forgotten
-    skipped: Counter[str] = field(default_factory=Counter)
-    _files: int = 0
-    _lines: int = 0
-    _seen: set[tuple[int, str]] = field(default_factory=set)
+    def __init__(self, request: AnchorRequest, policy: Policy, forgotten: Forgotten) -> None:
+        self.request, self.policy, self.forgotten = request, policy, forgotten
+        self.skipped: Counter[str] = Counter()
+        self._files = self._lines = 0
+        self._seen: set[tuple[int, str]] = set()
 
     def run(self) -> list[Anchor]:
         scan = TranscriptScan.of(folders := usual_folders())
         if not scan.folders:
             raise VaultError(f"No folder of transcripts exists. Looked for {', '.join(map(str, folders))}.")
-        if self.policy.exclusions is None:
-            raise VaultError("config.toml cannot be read, so its exclusions are unknown. Fix the file first.")
+        self.policy.require_exclusions()
         self.forgotten.refresh()
         first = self.request.window.first
         since = datetime.fromisoformat(first).timestamp() * 1e9 if first else 0
@@ -93,9 +83,9 @@ class AnchorSearch:
         return not self.policy.excludes(origin) and not self.forgotten.covers(header, origin)
 
     def _matches(self, file: BinaryIO, path: str, header: Header) -> Iterator[Anchor]:
-        window = self.request.window
+        window, shown_path = self.request.window, jsonl.storable(path)
         for number, record in self._records(file, header):
-            timestamp = timestamp_in(record)
+            timestamp = formats.timestamp_in(record)
             if not timestamp and (window or not (self.request.all or self.request.any)):
                 continue
             text = _searchable(record) if timestamp in window else None
@@ -105,9 +95,7 @@ class AnchorSearch:
                 if scored := self._score(text):
                     is_excluded = bool(_terms_in(self.request.exclude, _folded(text)))
                     place = (number, number, timestamp, timestamp)
-                    yield Anchor(
-                        jsonl.storable(path), header.session, header.cwd, *place, *scored, is_excluded
-                    )
+                    yield Anchor(shown_path, header.session, header.cwd, *place, *scored, is_excluded)
 
     def _records(self, file: BinaryIO, header: Header) -> Iterator[tuple[int, Record]]:
         """Yield the records that may match. A copied or forgotten message is left out with its tool calls."""
@@ -123,21 +111,20 @@ class AnchorSearch:
                 )
             if fault and complete:
                 self.skipped[fault] += 1
-            if message := message_in(record):
+            if message := formats.message_in(record):
                 identity = (message.fingerprint, message.entry)
                 hidden = header.forked and (identity in self._seen or self.forgotten.covers_copy(identity[0]))
                 self._seen.add(identity)
             # The call that made this search contains every term that it asks for.
-            if record and not (hidden or is_noise(record) or calls_search(record)):
+            if record and not (hidden or formats.is_noise(record) or formats.calls_search(record)):
                 yield number, record
 
     def _score(self, text: str) -> tuple[int, str] | None:
         """Return the score of a line and the reason for it, or None if it does not match."""
         request = self.request
         if not request.all and not request.any:
-            return 1, "+".join(
-                name for name, given in (("cwd", request.cwd), ("time window", request.window)) if given
-            )
+            constraints = (("cwd", request.cwd), ("time window", request.window))
+            return 1, "+".join(name for name, given in constraints if given)
         folded = _folded(text)
         every, some = _terms_in(request.all, folded), _terms_in(request.any, folded)
         if len(every) < len(request.all) or (request.any and not some):

@@ -2,7 +2,7 @@
 
 import sqlite3
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -15,11 +15,11 @@ from vault_memory.search.language.expansion import Expansion
 from vault_memory.search.language.query import Phrase, Query, Word
 from vault_memory.search.ranking.bm25 import idf
 
-MAX_WORDS = 48
+MAX_WORDS = 48  # each costs several look-ups, and a query may be a pasted log
 
 _VARIANT_WEIGHT = 0.35  # a synonym, or a longer or shorter form, if some message has the word itself
 _FALLBACK_WEIGHT = 0.75  # the same, or a spelling suggestion, if no message has the word itself
-_META_WORD_WEIGHT = 0.3  # a word about when or how something was said
+_META_WORD_WEIGHT = 0.3  # "discuss" or "March" says how or when, and is seldom in the message itself
 
 _MAX_VARIANTS = 8  # of each kind
 _MAX_SYMBOLS = 4  # each is a scan of every message
@@ -72,7 +72,8 @@ def look_up(db: sqlite3.Connection, query: Query, now: datetime, ignored: Set[in
     """Find the messages for each word, as if the `ignored` ones did not exist."""
     total = value(db, "SELECT count(*) FROM messages")
     if query.symbols:
-        return QueryTerms(_symbols(db, query.symbols, total, ignored), set())
+        symbols = query.symbols[:_MAX_SYMBOLS]
+        return QueryTerms([_look_up_symbol(db, symbol, total, ignored) for symbol in symbols], set())
     expansion = Expansion(query, fts.languages(db), now)
     terms = (_look_up_word(db, word, expansion, total, ignored) for word in query.words[:MAX_WORDS])
     return QueryTerms([term for term in terms if term.postings], expansion.in_period(partial(_during, db)))
@@ -95,24 +96,17 @@ def _look_up_word(
     others = set(fts.with_any(db, [*variants, *zip(loose)])) - exact - ignored
     word_idf = idf(len(exact or others), total)
     # A rare word must not lend its weight to a common variant.
-    variant_weight = (
-        _VARIANT_WEIGHT * min(1, idf(len(others), total) / word_idf) if exact else _FALLBACK_WEIGHT
-    )
+    share = _VARIANT_WEIGHT * min(1, idf(len(others), total) / word_idf) if exact else _FALLBACK_WEIGHT
     is_meta = word.term in _META_WORDS or word.term in expansion.period_terms
     weight = word.weight * word_idf * (_META_WORD_WEIGHT if is_meta else 1)
-    return QueryTerm(
-        word, weight, exact, tuple(sorted(variants)), others, variant_weight, postings or sorted(others)
-    )
+    return QueryTerm(word, weight, exact, tuple(sorted(variants)), others, share, postings or sorted(others))
 
 
-def _symbols(
-    db: sqlite3.Connection, symbols: Sequence[str], total: int, ignored: Set[int]
-) -> list[QueryTerm]:
-    terms = []
-    for symbol in symbols[:_MAX_SYMBOLS]:
-        found = [message for message in fts.with_literal(db, symbol) if message not in ignored]
-        terms.append(QueryTerm(Word(symbol, symbol), idf(len(found), total), set(found), (), set(), 0, found))
-    return terms
+def _look_up_symbol(db: sqlite3.Connection, symbol: str, total: int, ignored: Set[int]) -> QueryTerm:
+    """Read every message, because symbols are not indexed."""
+    found = fts.ids(db, "SELECT id FROM messages WHERE NOT copy AND instr(text, ?)", symbol)
+    found = sorted(message for message in found if message not in ignored)
+    return QueryTerm(Word(symbol, symbol), idf(len(found), total), set(found), (), set(), 0, found)
 
 
 def _longer_and_shorter(db: sqlite3.Connection, term: str) -> set[Phrase]:

@@ -2,6 +2,9 @@
 
 Scoring every match would take as long as FTS5's own ranking. So sets of ids pick a shortlist,
 and only that is read from the index and scored in full.
+
+Figures in brackets are the points of recall@10 that were lost without a rule, on the sets BEAM, LoCoMo and
+Coding of tests/benchmarks/recall_turns.py.
 """
 
 import heapq
@@ -11,7 +14,6 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from itertools import pairwise
 
 from vault_memory.conversations.database import fts
 from vault_memory.conversations.database.fts import IndexedMessage
@@ -19,26 +21,28 @@ from vault_memory.conversations.database.schema import STRIDE
 from vault_memory.conversations.search.query_terms import QueryTerm, QueryTerms
 
 SATURATION = 1.0  # BM25's k1
-REPETITION = 0.7  # a word's count is raised to this power
+REPETITION = 0.7  # a word's count is raised to this power, since repeating it adds little
 INFLECTED = 0.8  # the count of a word that a message has only in another inflection
-ORDINARY_LENGTH = 50  # in terms; the counts of a longer message are scaled down to this length
-PROXIMITY = 3.0  # the factor for a word that stands near the one before it in the query
-CONTEXT = {-3: 0.1, -2: 0.25, -1: 0.25, 1: 0.2, 2: 0.15}  # weight of a word so many turns away
-QUESTION = 0.8  # weight of a question's word in the reply to it
-CONVERSATION = 0.4  # weight of a word anywhere in the conversation
-PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5
-RECENCY = 0.03
+# Long replies hold every word, so their counts are scaled down to so many terms (16.7, -0.3, -1.4).
+ORDINARY_LENGTH = 50
+# The weight of a word so many turns away: a message seldom repeats the subject (1.2, 3.1, 2.8).
+CONTEXT = {-3: 0.1, -2: 0.25, -1: 0.25, 1: 0.2, 2: 0.15}
+QUESTION = 0.8  # the weight of a question's word in the reply, which has the answer (-0.7, 1.2, 0)
+CONVERSATION = 0.4  # the weight of a word anywhere in the conversation (1.2, 0.1, 0.7)
+PROXIMITY = 3.0  # words of the query that stand close together are likely to be its phrase (1.5, 0.2, 0)
+PERIOD_WEIGHT, PERIOD_FACTOR = 4.0, 1.5  # "in March" is no filter, as people misremember (0, 1.6, 2.8)
+RECENCY = 0.03  # just enough to put the newer of two equal matches first
+# "ok, thanks" holds no answer, so a message gains by a power of its length, up to so many terms. That costs
+# a little (-0.5, -0.2, -0.7), but earns 1.1 on LoCoMo when each sentence is sent as a message of its own.
+LENGTH_POWER, FULL_LENGTH = 0.2, 20
+FIRST_PERSON_FACTOR = 1.15  # people state facts and decisions with "I" and "we" (0.4, 0.2, 0.7)
 
-# Some messages are likelier than others to contain an answer: "ok, thanks" has none.
-LENGTH_POWER, FULL_LENGTH = 0.2, 20  # a power of the length in terms, up to so many
-FIRST_PERSON_FACTOR = 1.15
-
-_ACCUMULATORS = 1000
-_SEEDS = 150
+_MAX_CANDIDATES = 1000  # once there are so many, commoner words only add to their scores
+_SEEDS = 150  # the best candidates by their own words
 _LEADERS = 20  # the seeds whose neighbours are candidates too
 _SHORTLIST = 60
-_RARE = 10  # messages with a word
-_SIZE_FACTORS = {"#long": 0.6, "#huge": 0.6}  # a huge message is also a long one
+_RARE = 10  # a word that at most so many messages have is found even deep in a pasted log
+_SIZE_FACTOR = 0.6  # for each size mark; a huge message has both
 _FIRST_PERSON = (" i ", " my ", " we ", " our ")
 _NEAR = r" (?:\S+ ){0,2}"  # at most two terms between
 
@@ -63,10 +67,8 @@ def rank(
     """Return the ids and scores of the best messages."""
     shortlist = _shortlist(terms, _rough_scores(db, terms, scope), scope, limit)
     texts = fts.read(db, {message + step for message in shortlist for step in (0, *CONTEXT)})
-    frequencies = [
-        _frequencies(term, counts, texts)
-        for term, counts in zip(terms.words, _counts(terms, texts), strict=True)
-    ]
+    before = [None, *terms.words]
+    frequencies = [_frequencies(term, before[place], texts) for place, term in enumerate(terms.words)]
     scores = {
         message: _relevance(message, terms, frequencies)
         * _prior(texts[message])
@@ -81,7 +83,7 @@ def rank(
 
 
 def _rough_scores(db: sqlite3.Connection, terms: QueryTerms, scope: MessageScope) -> dict[int, float]:
-    """Sum the weights of each message's own words. With enough candidates, words add no new ones."""
+    """Sum the weights of each message's own words, rarest first."""
     evidence: list[tuple[float, Set[int]]] = [(term.weight, term.exact) for term in terms.words]
     evidence += ((term.weight * term.variant_weight, term.by_variant) for term in terms.words)
     evidence.append((PERIOD_WEIGHT, terms.period))
@@ -89,15 +91,15 @@ def _rough_scores(db: sqlite3.Connection, terms: QueryTerms, scope: MessageScope
     for weight, messages in sorted(evidence, key=lambda pair: -pair[0]):
         for message in scores.keys() & messages:
             scores[message] += weight
-        if len(scores) < _ACCUMULATORS:
+        if len(scores) < _MAX_CANDIDATES:
             fresh = (messages if scope.only is None else messages & scope.only) - scores.keys() - scope.never
             recency = scope.recency
             scores |= {m: weight + RECENCY * recency[m // STRIDE] for m in fresh if m // STRIDE in recency}
     if len(scores) > _SHORTLIST:  # long messages hold every word, and would crowd out the rest
         with_rare_word = {m for term in terms.words if len(term.exact) <= _RARE for m in term.exact}
-        for mark, factor in _SIZE_FACTORS.items():
+        for mark in fts.SIZE_MARKS:
             for message in (scores.keys() & fts.with_any(db, [(mark,)])) - with_rare_word:
-                scores[message] *= factor
+                scores[message] *= _SIZE_FACTOR
     return scores
 
 
@@ -127,22 +129,6 @@ def _topic(conversation: int, terms: QueryTerms) -> float:
     return CONVERSATION * sum(weight * count / (count + 1) for weight, count in counts)
 
 
-def _counts(terms: QueryTerms, texts: Mapping[int, IndexedMessage]) -> list[dict[int, float]]:
-    """Return, for each word of the query, its weighted count in each message that has it."""
-    counts = [
-        {
-            m: math.pow(texts[m].terms.count(f" {term.term} ") or INFLECTED, REPETITION)
-            for m in texts.keys() & term.exact
-        }
-        | dict.fromkeys(texts.keys() & term.by_variant, term.variant_weight)
-        for term in terms.words
-    ]
-    for (previous, term), by_message in zip(pairwise(terms.words), counts[1:], strict=True):
-        for message in _close_together(previous, term, texts):
-            by_message[message] *= PROXIMITY
-    return counts
-
-
 def _close_together(first: QueryTerm, second: QueryTerm, texts: Mapping[int, IndexedMessage]) -> list[int]:
     """Return the messages that have the two words near each other, in either order."""
     with_both = texts.keys() & first.exact & second.exact
@@ -154,7 +140,7 @@ def _close_together(first: QueryTerm, second: QueryTerm, texts: Mapping[int, Ind
 
 
 def _frequencies(
-    term: QueryTerm, counts: Mapping[int, float], texts: Mapping[int, IndexedMessage]
+    term: QueryTerm, previous: QueryTerm | None, texts: Mapping[int, IndexedMessage]
 ) -> dict[int, float]:
     """Return BM25's term frequency of one word in each message, with its neighbours' mixed in.
 
@@ -162,6 +148,11 @@ def _frequencies(
     what it gives to its neighbours and what it takes from them. A rare word is not there by chance, so
     its divisor is at most the number of messages that have it.
     """
+    counts = dict.fromkeys(texts.keys() & term.by_variant, term.variant_weight)
+    for message in texts.keys() & term.exact:
+        counts[message] = math.pow(texts[message].terms.count(f" {term.term} ") or INFLECTED, REPETITION)
+    for message in _close_together(previous, term, texts) if previous else ():
+        counts[message] *= PROXIMITY
     own = {m: count / min(_length_norm(texts[m]), len(term.postings)) for m, count in counts.items()}
     borrowed: dict[int, float] = defaultdict(float)
     for message, frequency in own.items():

@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections.abc import Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from itertools import count
@@ -28,9 +28,9 @@ _SELECT = "SELECT line, role, timestamp, text FROM messages WHERE id = ?"
 
 @dataclass(frozen=True)
 class Filters:
-    project: str | None = None
-    role: str | None = None
-    window: Window = field(default_factory=Window)
+    project: str | None
+    role: str | None
+    window: Window
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,7 @@ def search(
     db.execute("BEGIN")  # one snapshot, whatever other processes write meanwhile
     with db:
         own = current_turn.messages(db, session and storable(session), now)
-        query, hits = with_plain_retry(
-            parse(storable(text)), lambda query: best(query, limit, None, ignored=own)
-        )
+        query, hits = with_plain_retry(parse(storable(text)), lambda query: best(query, limit, None, own))
         own_hits = best(query, limit - len(hits), own, ignored=set()) if own and len(hits) < limit else []
     ceiling = hits[-1].score if hits else math.inf
     return hits + [replace(hit, score=min(hit.score, ceiling)) for hit in own_hits]
@@ -87,8 +85,7 @@ def _scope(
         wanted.append(only)
     if filters.role or filters.window:
         sql = "SELECT id FROM messages WHERE timestamp BETWEEN ? AND ? AND role = coalesce(?, role)"
-        ends = (filters.window.first or "", filters.window.last or "~")
-        wanted.append(set(fts.ids(db, sql, *ends, filters.role)))
+        wanted.append(set(fts.ids(db, sql, filters.window.first, filters.window.last, filters.role)))
     oldest_first = _conversations(db, filters.project)
     return ranking.MessageScope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),

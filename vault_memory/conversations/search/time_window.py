@@ -12,25 +12,23 @@ from vault_memory.conversations.database.schema import stored_time
 class Window:
     """An inclusive range. Both ends are timestamps in the stored form, which sorts as text."""
 
-    first: str | None = None
-    last: str | None = None
+    first: str = ""
+    last: str = "~"  # sorts after every timestamp
 
     @classmethod
     def between(cls, first: str | None, last: str | None) -> "Window":
         """Return the range between two typed dates, either of which may be missing."""
-        window = cls(
-            stored_time(dates.start_of(first)) if first else None,
-            stored_time(dates.end_of(last)) if last else None,
-        )
-        if window.first and window.last and window.first > window.last:
+        start = stored_time(dates.start_of(first)) if first else cls.first
+        end = stored_time(dates.end_of(last)) if last else cls.last
+        if start > end:
             raise VaultError("The time window ends before it starts. Swap its two ends.")
-        return window
+        return cls(start, end)
 
     def __bool__(self) -> bool:
-        return bool(self.first or self.last)
+        return self != Window()
 
     def __contains__(self, timestamp: str) -> bool:
-        return (self.first or timestamp) <= timestamp <= (self.last or timestamp)
+        return self.first <= timestamp <= self.last
 
 
 def local_time(timestamp: str, form: str = "%Y-%m-%d %H:%M") -> str:

@@ -5,10 +5,10 @@ Standing instructions get their room first, then the policy, then memories.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import escape_fence_tags, plural
-from vault_memory.config.settings import Config
 from vault_memory.memory import standing
 from vault_memory.memory.context import policies, selection
 from vault_memory.memory.context.selection import Selection
@@ -31,57 +31,28 @@ class Context:
 
 def build(store: Store, caller: Caller, *, prompt: str = "", budget: int | None = None) -> Context:
     """Return the policy or core memories, what `prompt` recalls, and then the standing instructions."""
-    config = store.config
-    limit = _smallest(config.context_char_limit, budget)
-    rules, warnings = _rules(store, config)
-    legacy = config.memory_mode == "legacy-inject"
-    wordings = [] if legacy else policies.longest_first(config)
-
-    def within(room: int) -> Context:
-        given = in_force(rules)
-        while len(_standing(given)) > room and given:
-            given.pop()
-        room -= len(_standing(given)) + len(_GAP) * bool(given)
-        policy = next((wording for wording in wordings if len(wording) <= room), "")
-        room -= len(policy) + len(_GAP) * bool(policy)
-        if legacy:
-            memories = _core(store, caller, config, room)
-        else:
-            memories = _relevant(store, caller, config, prompt, min(room, config.recall_char_limit))
-        counts = {
-            "memories": memories.left_out,
-            "rules": len(rules) - len(given),
-            "policy": int(policy not in wordings[:1] and bool(wordings)),
-        }
-        left_out = {part: count for part, count in counts.items() if count}
-        notice = _left_out_notice(left_out, withheld=bool(warnings))
-        text = _GAP.join(filter(None, (policy, memories.text, notice, _standing(given))))
-        return Context(text, memories.ids, left_out, warnings)
-
-    return _fitted(within, limit)
+    config, warnings = store.config, []
+    try:
+        rules = standing.read(store) if config.standing_instructions_enabled else []
+    except VaultError as error:
+        rules, warnings = [], [f"No standing instructions are given. {error}"]
+    if config.memory_mode == "legacy-inject":
+        select, wordings = partial(_core, store, caller), []
+    else:
+        select, wordings = partial(_relevant, store, caller, prompt), policies.longest_first(config)
+    return _fitted(partial(_within, select, rules, wordings, warnings), config.context_char_limit, budget)
 
 
 def recall(store: Store, caller: Caller, prompt: str, *, budget: int | None = None) -> Context:
     """Return the few memories that are relevant to one prompt. Only the `recall` mode has any."""
-    config = store.config
-    limit = _smallest(config.context_char_limit, config.recall_char_limit, budget)
-
-    def within(room: int) -> Context:
-        memories = _relevant(store, caller, config, prompt, room)
-        left_out = {"memories": memories.left_out} if memories.left_out else {}
-        return Context(
-            _GAP.join(filter(None, (memories.text, _left_out_notice(left_out)))), memories.ids, left_out
-        )
-
-    return _fitted(within, limit)
+    limit = min(store.config.context_char_limit, store.config.recall_char_limit)
+    select = partial(_relevant, store, caller, prompt)
+    return _fitted(partial(_within, select, [], [], []), limit, budget)
 
 
-def _smallest(*limits: int | None) -> int:
-    return min(limit for limit in limits if limit is not None)
-
-
-def _fitted(within: Callable[[int], Context], limit: int) -> Context:
+def _fitted(within: Callable[[int], Context], limit: int, budget: int | None) -> Context:
     """Build again with less room if the notice does not fit. If it still does not, return no text."""
+    limit = limit if budget is None else min(limit, budget)
     for room in (limit, limit - _NOTICE_CHARS):
         built = within(room)
         if len(built.text) <= limit:
@@ -89,11 +60,25 @@ def _fitted(within: Callable[[int], Context], limit: int) -> Context:
     return Context("", (), built.left_out, built.warnings)
 
 
-def _rules(store: Store, config: Config) -> tuple[list[str], tuple[str, ...]]:
-    try:
-        return standing.read(store) if config.standing_instructions_enabled else [], ()
-    except VaultError as error:
-        return [], (f"No standing instructions are given. {error}",)
+def _within(
+    select: Callable[[int], Selection], rules: list[str], wordings: list[str], warnings: list[str], room: int
+) -> Context:
+    """Fill the room. `wordings` are those of the policy, and `select` chooses memories for the rest."""
+    given = in_force(rules)
+    while len(_standing(given)) > room and given:
+        given.pop()
+    room -= len(_standing(given)) + len(_GAP) * bool(given)
+    policy = next((wording for wording in wordings if len(wording) <= room), "")
+    memories = select(room - len(policy) - len(_GAP) * bool(policy))
+    counts = {
+        "memories": memories.left_out,
+        "rules": len(rules) - len(given),
+        "policy": int(policy not in wordings[:1] and bool(wordings)),
+    }
+    left_out = {part: count for part, count in counts.items() if count}
+    notice = _left_out_notice(left_out, withheld=bool(warnings))
+    text = _GAP.join(filter(None, (policy, memories.text, notice, _standing(given))))
+    return Context(text, memories.ids, left_out, tuple(warnings))
 
 
 def _standing(rules: Sequence[str]) -> str:
@@ -109,19 +94,20 @@ def _scope(store: Store, caller: Caller) -> Scope:
     return Scope(projects=(None, project.name) if project else (None,))
 
 
-def _core(store: Store, caller: Caller, config: Config, room: int) -> Selection:
+def _core(store: Store, caller: Caller, room: int) -> Selection:
     scope = _scope(store, caller)
-    return store.read(lambda view: selection.core(view, scope, config, room))
+    return store.read(lambda view: selection.core(view, scope, store.config, room))
 
 
-def _relevant(store: Store, caller: Caller, config: Config, prompt: str, room: int) -> Selection:
+def _relevant(store: Store, caller: Caller, prompt: str, room: int) -> Selection:
+    config = store.config
     if not (prompt and policies.recalls(config) and config.recall_max_entries):
         return Selection()
-    scope = _scope(store, caller)
+    scope, room = _scope(store, caller), min(room, config.recall_char_limit)
     return store.read(lambda view: selection.relevant(view, scope, prompt, config.recall_max_entries, room))
 
 
-def _left_out_notice(left_out: dict[str, int], *, withheld: bool = False) -> str:
+def _left_out_notice(left_out: dict[str, int], *, withheld: bool) -> str:
     parts = [
         "memories" in left_out
         and f"{plural(left_out['memories'], 'memory', 'memories')} (use memory_search)",

@@ -25,15 +25,11 @@ def longest_first(config: Config) -> list[str]:
         case "none":
             return []
         case "custom" if config.memory_policy_custom_text.strip():
-            return [_custom(config.memory_policy_custom_text)]
+            return [_wrapped(escape_fence_tags(redact(config.memory_policy_custom_text)))]
         case "full":
             return [_shipped("full"), _shipped("compact")]
         case _:
             return [_shipped("compact")]
-
-
-def _custom(text: str) -> str:
-    return _wrapped(escape_fence_tags(redact(text)))
 
 
 def _shipped(style: str) -> str:

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from vault_memory.base.hashing import fingerprint
-from vault_memory.store.read.catalog import Catalog
 from vault_memory.store.read.reader import View
 
 _VERSION = 1  # raise this when the same text and model would give other vectors
@@ -22,8 +21,8 @@ class VectorCache:
         self._db = db
         self._salt = f"{_VERSION} {model_fingerprint}".encode()
 
-    def update_rows(self, view: View) -> None:
-        """Keep exactly one row for each entry. A new row has no vector until `save` fills it."""
+    def pending(self, view: View, among: Set[int]) -> Iterator[str]:
+        """Keep exactly one row for each entry. Return the texts of those `among` them that have no vector."""
         version = fingerprint(self._salt) % 2**31
         if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
             self._db.executescript(
@@ -32,14 +31,11 @@ class VectorCache:
         stored = {key for (key,) in self._db.execute("SELECT key FROM vectors INDEXED BY by_digest")}
         self._db.executemany(
             "INSERT INTO vectors VALUES (?1, ?2, (SELECT vector FROM vectors WHERE digest = ?2))",
-            ((key, self._digest(text)) for key, text in _texts(view.catalog, view.keys() - stored)),
+            ((key, self._digest(text)) for key, text in _texts(view, view.keys() - stored)),
         )
         self._db.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in stored - view.keys()))
-
-    def pending(self, catalog: Catalog, among: Set[int]) -> Iterator[str]:
-        """Yield the texts of those of these entries that have no vector yet."""
         keys = {key for (key,) in self._db.execute("SELECT key FROM vectors WHERE vector IS NULL")}
-        return (text for _, text in _texts(catalog, keys & among))
+        return (text for _, text in _texts(view, keys & among))
 
     def save(self, vectors: Mapping[str, bytes]) -> None:
         """Fill only existing rows, so that a text that was purged meanwhile leaves nothing here."""
@@ -71,7 +67,7 @@ def opened(folder: Path, model_fingerprint: int) -> Iterator[VectorCache]:
         raise OSError(None, f"Cannot keep the vectors ({error})", str(path)) from error
 
 
-def _texts(catalog: Catalog, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
+def _texts(view: View, keys: Iterable[int]) -> Iterator[tuple[int, str]]:
     """Yield each entry's key with the text that is embedded."""
-    for key, entry in catalog.by_keys(keys):
+    for key, entry in view.catalog.by_keys(keys):
         yield key, " ".join(filter(None, (entry.title, entry.text, entry.failure_reason)))

@@ -2,20 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from vault_memory.base import background
-from vault_memory.base.errors import VaultError
+from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import plural
-from vault_memory.memory.vectors import backlog
+from vault_memory.memory.vectors import cache
+from vault_memory.search.embeddings import model_files
 from vault_memory.store import Store
 from vault_memory.store.format.entry import Entry, Hit
 from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
 
+if TYPE_CHECKING:
+    from vault_memory.search.embeddings.space import Space
+
 Search = Callable[[View, str, Scope, int], tuple[list[Hit], list[str]]]
 """Like `View.search`, but also returns warnings."""
 
 _SEARCH_CHARS = 5_000  # of new entries, which a search embeds itself
+_MIN_COST = 100  # of an entry, in characters
+_SAVED_TOGETHER = 64
 _SAME_STATEMENT = 0.55  # closeness, from 0 to 1
 _SAME_SUBJECT = 0.35
 _MAX_NEIGHBOURS = 24
@@ -23,15 +31,58 @@ _MAX_COMPARED = 20_000  # each is compared with every other
 _LAST_WARNING = "said"  # a file beside the vectors
 
 
-def prepare(store: Store) -> None:
-    """Fetch the model if it is missing, and wait for every vector. Nothing else uses the network."""
-    backlog.finish(store, backlog.load_space(store, fetch=True))
+def load_space(store: Store, *, fetch: bool = False) -> "Space":
+    """Return the model with its vectors, which the store then keeps in memory.
+
+    Raise `VaultError` without the `semantic` extra or the model. The first call is slow, so hold no lock.
+    """
+    with model_files.needing_the_extra():
+        from vault_memory.search.embeddings.model import EmbeddingModel
+        from vault_memory.search.embeddings.space import Space
+
+    with explaining_os_errors():
+        files = model_files.find(store.home, store.config.semantic_model, fetch=fetch)
+    space = store.reader.space
+    if space is None or space.model.fingerprint != files.fingerprint:
+        space = store.reader.space = Space(EmbeddingModel(files))
+    return space
+
+
+def embed_all(store: Store, *, fetch: bool = False) -> "Space":
+    """Embed every entry that has no vector, with no lock held. Only `fetch` may use the network."""
+    space = load_space(store, fetch=fetch)
+
+    def pending(view: View) -> set[str]:
+        with cache.opened(store.reader.vectors, space.model.fingerprint) as vectors:
+            return set(vectors.pending(view, view.keys()))
+
+    with explaining_os_errors():
+        texts = iter(store.progress(store.read(pending), "Embedding"))
+        while batch := {text: space.embed(text) for text in islice(texts, _SAVED_TOGETHER)}:
+            with cache.opened(store.reader.vectors, space.model.fingerprint) as vectors:
+                vectors.save(batch)
+    return space
+
+
+def catch_up(store: Store, view: View, space: "Space", chars: int) -> int:
+    """Embed entries that have no vector, up to `chars` characters. Return how many remain."""
+    if space.keys != view.keys() or not space.keys:  # the cache may still hold an emptied vault's vectors
+        missing, added = view.keys() - space.keys, {}
+        # A full or read-only disk leaves the entries to be found by their words.
+        with suppress(OSError), cache.opened(store.reader.vectors, space.model.fingerprint) as vectors:
+            for text in vectors.pending(view, missing):
+                if (chars := chars - max(len(text), _MIN_COST)) < 0:
+                    break
+                vectors.save({text: space.embed(text)})
+            added = vectors.vectors(missing)
+        space.update(view.keys(), added)
+    return len(view.keys()) - len(space.keys)
 
 
 def searcher(store: Store) -> Search:
     """Load the model, before any lock is taken, and return a search. Without a model it uses only words."""
     try:
-        space = backlog.load_space(store)
+        space = load_space(store)
     except VaultError as error:
         warnings = _warn_once(store, f"Searching by words only. {error}")
         return lambda view, query, scope, limit: (view.search(query, scope, limit), warnings)
@@ -39,7 +90,7 @@ def searcher(store: Store) -> Search:
         (store.reader.vectors / _LAST_WARNING).unlink()  # so that the next failure is reported
 
     def search(view: View, query: str, scope: Scope, limit: int) -> tuple[list[Hit], list[str]]:
-        waiting = backlog.catch_up(store, view, space, _SEARCH_CHARS)
+        waiting = catch_up(store, view, space, _SEARCH_CHARS)
         hits = view.search(query, scope, limit, space.near_query)
         if not waiting:
             return hits, []
@@ -63,14 +114,13 @@ def rewordings(store: Store, view: View, text: str, scope: Scope, limit: int) ->
 def neighbours(store: Store, entries: Sequence[Entry]) -> dict[str, list[str]]:
     """Map each entry's path to those of the others on its subject, nearest first. Empty without a model."""
     try:
-        space = backlog.load_space(store)
-        backlog.finish(store, space)
+        space = embed_all(store)
     except VaultError:
         return {}
     wanted = {entry.path for entry in entries[:_MAX_COMPARED] if space.model.understands(entry.text)}
 
     def paths(view: View) -> dict[int, str]:
-        backlog.catch_up(store, view, space, 0)
+        catch_up(store, view, space, 0)
         return {key: entry.path for key, entry in view.catalog.by_keys(space.keys) if entry.path in wanted}
 
     path = store.read(paths)

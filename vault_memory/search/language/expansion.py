@@ -3,7 +3,7 @@
 The searches of entries and of conversations both expand here. Each has its own index and its own scorer.
 """
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Set, Sized
 from datetime import datetime
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from vault_memory.base.periods import Period, named_period, possible_periods
 from vault_memory.search.language import analysis, spelling, synonyms, word_forms
 from vault_memory.search.language.query import Phrase, Query, Word
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Sized)
 
 # Each suggestion reads the vocabulary, and a pasted log is full of unknown words.
 _MAX_SUGGESTED_WORDS = 8
@@ -55,12 +55,11 @@ class Expansion:
 
     def in_period(self, select: Callable[[Period], Set[int]]) -> Set[int]:
         """Return what `select` finds in the period. Without a year, it is the latest March that has any."""
-        return next(
-            filter(None, map(select, possible_periods(self.period) if self.period else ())), frozenset()
-        )
+        periods = possible_periods(self.period) if self.period else ()
+        return next(filter(None, map(select, periods)), frozenset())
 
 
-def with_plain_retry(query: Query, search: Callable[[Query], list[T]]) -> tuple[Query, list[T]]:
+def with_plain_retry(query: Query, search: Callable[[Query], T]) -> tuple[Query, T]:
     """Search, and if quotes or operators leave no hit, read them as plain words. Return the query used."""
     hits = search(query)
     if hits or not query.has_operators:

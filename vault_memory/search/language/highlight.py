@@ -55,8 +55,8 @@ def marks(text: str, query: str | Query) -> list[Mark]:
     parsed = parse(query) if isinstance(query, str) else query
     analysed = _long_text(text) if len(text) > _LONG_CHARS else _Text(text)
     terms = dict(_forms(parsed, analysed.languages)) | {word.term: word for word in parsed.words}
-    found = _marks(analysed, terms) + list(_symbol_marks(text, parsed))
-    found = found or _marks(analysed, dict(_variants(parsed.words, analysed)))
+    found = [*_marks(analysed, terms), *_symbol_marks(text, parsed)]
+    found = found or list(_marks(analysed, dict(_variants(parsed.words, analysed))))
     return sorted(found, key=lambda mark: (mark.start, mark.end))
 
 
@@ -91,9 +91,8 @@ def _forms(query: Query, languages: tuple[str, ...] | None) -> Iterator[tuple[st
     for word in query.words:
         yield from ((form, word) for form in word_forms.sure_forms(word.typed, languages or ()))
         if languages is None:
-            yield from (
-                (form, word) for form in word_forms.loose_forms(word.typed, query.text, is_found=True)
-            )
+            loose = word_forms.loose_forms(word.typed, query.text, is_found=True)
+            yield from ((form, word) for form in loose)
 
 
 def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:
@@ -102,18 +101,11 @@ def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:
         yield from (Mark(*found.span(), word) for found in re.finditer(re.escape(word.term), text))
 
 
-def _marks(text: _Text, wanted: Mapping[str, Word]) -> list[Mark]:
-    return [*_spaced_marks(text, wanted), *_unspaced_marks(text, wanted)]
-
-
-def _spaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
-    for written, word in {
-        (written, word) for term, word in wanted.items() for written in text.spellings.get(term, ())
-    }:
+def _marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    spaced = {(written, word) for term, word in wanted.items() for written in text.spellings.get(term, ())}
+    for written, word in spaced:
         yield from (Mark(start, start + len(written), word) for start in text.starts[written])
-
-
-def _unspaced_marks(text: _Text, wanted: Mapping[str, Word]) -> Iterator[Mark]:
+    # In scripts without spaces, a term is one or two characters.
     for term in (term for term in wanted if len(term) <= 2 and not term.isascii()):
         for (start, end), folded in (run for run in text.runs if term in run[1]):
             if len(folded) != end - start:  # places no longer line up, so the whole run is marked

@@ -11,8 +11,8 @@ from vault_memory.base.text import sentence_ends
 from vault_memory.search.language.highlight import marks
 from vault_memory.search.language.query import Query, Word
 
-_SENTENCE_WEIGHT = 1.0  # of the words that stand together in a passage's best sentence
-_HEADING_WEIGHT = 1.5  # the same, where that sentence is a heading
+_SENTENCE_WEIGHT = 1.0  # the words of a passage's best sentence count again, because they stand together
+_HEADING_WEIGHT = 1.5  # the same for a heading, whose whole section is about them
 _MAX_CENTRES = 50  # sentences around which a passage is tried
 
 _LIST_NUMBER = re.compile(r"\s*\d+\. +")  # it stays with its item

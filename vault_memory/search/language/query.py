@@ -13,7 +13,7 @@ from vault_memory.search.language.english import STOP_WORDS
 Phrase = tuple[str, ...]
 """Terms that must be adjacent among `analysis.words`. A single term may also be an extra."""
 
-PART_WEIGHT = 0.5
+PART_WEIGHT = 0.5  # `cart` in a query for `mergeGuestCart` says less than the whole name
 
 _OPERATORS = ("AND", "OR", "NOT")
 _TOKEN = re.compile(r'["“„]([^"“”„]*)["”“]|([^\s"“”„]+)')
@@ -60,11 +60,11 @@ class Query:
         return Query(self.text, plain_words(self.text))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Group:
     """Words or phrases joined by OR."""
 
-    texts: tuple[str, ...]
+    texts: list[str]
     required: bool
     excluded: bool
 
@@ -110,25 +110,20 @@ def _distinct(words: list[Word]) -> tuple[Word, ...]:
 
 def _groups(text: str) -> list[_Group]:
     groups: list[_Group] = []
-    pending: set[str] = set()
+    operators: set[str] = set()  # since the last word
     for phrase, word in _TOKEN.findall(text):
         if word.lstrip("(") in _OPERATORS:
-            pending.add(word.lstrip("("))
+            operators.add(word.lstrip("("))
         elif analysis.terms(phrase or word):
-            _extend(groups, phrase or word, quoted=bool(phrase), operators=pending)
-            pending = set()
+            if groups and operators == {"OR"}:
+                groups[-1].texts.append(phrase or word)
+                groups[-1].required |= bool(phrase)
+            else:
+                if joined := bool(groups) and "AND" in operators:
+                    groups[-1].required = True
+                groups.append(_Group([phrase or word], bool(phrase) or joined, excluded="NOT" in operators))
+            operators = set()
     return groups
-
-
-def _extend(groups: list[_Group], text: str, *, quoted: bool, operators: set[str]) -> None:
-    if groups and operators == {"OR"}:
-        last = groups[-1]
-        groups[-1] = replace(last, texts=(*last.texts, text), required=last.required or quoted)
-        return
-    joined = bool(groups) and "AND" in operators
-    if joined:
-        groups[-1] = replace(groups[-1], required=True)
-    groups.append(_Group((text,), required=quoted or joined, excluded="NOT" in operators))
 
 
 def _phrases(group: _Group) -> tuple[Phrase, ...]:
@@ -146,9 +141,7 @@ def _words(text: str) -> Iterator[Word]:
         for spelling in analysis.spellings(run):
             word = _word(spelling, 1.0, stop_words)
             parts = [_word(part, PART_WEIGHT, STOP_WORDS) for part in analysis.parts(spelling)]
-            is_plain = not parts and not any(
-                character.isdigit() or character in "+#" for character in spelling
-            )
+            is_plain = not parts and not any(char.isdigit() or char in "+#" for char in spelling)
             yield replace(word, typed=typed.get(word.spelling, word.spelling)) if is_plain else word
             all_parts = tuple(part.term for part in parts)
             yield from (replace(part, all_parts=all_parts) for part in parts)

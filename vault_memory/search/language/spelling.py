@@ -7,9 +7,9 @@ from itertools import islice
 from vault_memory.search.language import analysis
 from vault_memory.search.language.query import Word
 
-COMPLETION_WEIGHT = 0.7
-TYPO_WEIGHT = 1.0
-FRAGMENT_WEIGHT = 0.4
+TYPO_WEIGHT = 1.0  # `vitset` for `vitest` can hardly mean anything else
+COMPLETION_WEIGHT = 0.7  # `keycl` for `Keycloak`; several words may begin that way
+FRAGMENT_WEIGHT = 0.4  # `cloak` for `Keycloak`; the middle of a word often matches by chance
 _MAX_SUGGESTIONS = 20
 
 
@@ -34,9 +34,7 @@ def suggestions(word: str, spellings: Iterable[str]) -> dict[str, float]:
     """Return the terms that `word` may have meant, with weights, best first. `spellings` are word lists."""
     found = [candidate for known in spellings for candidate in _candidates(word, known)]
     best: dict[str, float] = {}
-    for spelling, weight in sorted(
-        found, key=lambda candidate: (-candidate[1], len(candidate[0]), candidate[0])
-    ):
+    for spelling, weight in sorted(found, key=lambda pair: (-pair[1], len(pair[0]), pair[0])):
         best.setdefault(analysis.stem(spelling), weight)
     return dict(islice(best.items(), _MAX_SUGGESTIONS))
 

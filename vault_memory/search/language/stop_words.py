@@ -3,8 +3,6 @@
 Published lists for most of these languages also hold everyday nouns and verbs, which a search needs.
 """
 
-from functools import cache
-
 from vault_memory.search.language.english import STOP_WORDS
 
 # Whoosh ships Snowball's own lists for these languages. The lists below only add to those.
@@ -183,10 +181,9 @@ _LISTS = {
 }
 
 
-@cache
 def by_language() -> dict[str, frozenset[str]]:
     """Return the stop words as written, under Snowball's name for each language."""
-    from whoosh.lang.stopwords import stoplists
+    from whoosh.lang.stopwords import stoplists  # a command that searches nothing skips Whoosh
 
     lists = {language: frozenset(words.split()) for language, words in _LISTS.items()}
     extended = {language: lists[language] | stoplists[code] for language, code in _IN_WHOOSH.items()}

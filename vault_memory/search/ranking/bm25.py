@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from vault_memory.search.language import word_forms
 from vault_memory.search.language.expansion import Expansion
 from vault_memory.search.language.query import Query, Word
-from vault_memory.search.ranking import term_weights
+from vault_memory.search.storage.record import in_name
 from vault_memory.search.storage.snapshot import Snapshot
 
-Scores = dict[int, float]
+Scores = dict[int, float]  # by key
 
 _K1 = 3.0  # BM25's k1: the weight at which a word earns half of its top score
-_NAME_WEIGHT = 0.4
+_NAME_WEIGHT = 0.4  # a title, alias or file name states the subject, so its words score again
 _VARIANT_WEIGHT = 0.6  # a synonym, or a word that may be another form of this one
 _TOP_SCORE = 1.6  # in IDFs. One mention in a one-line fact then earns about 1, the unit of every other weight
 
@@ -26,7 +26,7 @@ def idf(matches: int, total: int) -> float:
 @dataclass(frozen=True)
 class Matcher:
     snapshot: Snapshot
-    among: Set[int] | None
+    among: Set[int]
 
     def each_word(self, query: Query, expansion: Expansion) -> Iterator[Scores]:
         """Yield the scores for each word. A record gets the best of the word itself and its variants."""
@@ -40,7 +40,7 @@ class Matcher:
                 for phrase in expansion.synonyms(word)
             )
             if not scores:
-                suggested = expansion.suggestions(word, lambda: self.snapshot.spellings)
+                suggested = expansion.suggestions(word, self.snapshot.spellings)
                 variants += ((self.snapshot.weights(term), weight) for term, weight in suggested.items())
             for weights, factor in variants:
                 # A variant never counts as rarer than the word itself.
@@ -70,7 +70,7 @@ class Matcher:
 
     def _credit_names(self, scores: Scores, terms: Set[str], idf: float) -> None:
         """Add a bonus where a record's name has the word. It is larger in a short name."""
-        for key, share in self._any_of(map(term_weights.in_name, terms), {}).items():
+        for key, share in self._any_of(map(in_name, terms), {}).items():
             if key in scores:
                 scores[key] += _NAME_WEIGHT * idf * (1 + share)
 
@@ -87,8 +87,4 @@ class Matcher:
 
     def _scores(self, weights: Mapping[int, float], factor: float, min_matches: int = 0) -> Scores:
         top = factor * self._idf(max(len(weights), min_matches)) * _TOP_SCORE
-        return {
-            key: top * weight / (weight + _K1)
-            for key, weight in weights.items()
-            if self.among is None or key in self.among
-        }
+        return {key: top * weight / (weight + _K1) for key, weight in weights.items() if key in self.among}

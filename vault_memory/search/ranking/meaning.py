@@ -12,10 +12,10 @@ from vault_memory.search.ranking.bm25 import Scores, idf
 from vault_memory.search.storage.snapshot import Snapshot
 
 MEANING_WEIGHT = 5.5  # the score of an identical meaning, in IDFs of a word that only one record has
-CONVERSATION_SHARE = 0.3
-STOP_WORD_WEIGHT = 0.2
-MIN_COSINE = 0.22
-_MAX_BY_MEANING = 100
+CONVERSATION_SHARE = 0.3  # of the closeness of the nearest record from its conversation: they share a subject
+STOP_WORD_WEIGHT = 0.2  # in the query's vector, where the rarest word has 1
+MIN_COSINE = 0.22  # every text is somewhat near, so a hit that shares no word must be this near
+_MAX_BY_MEANING = 100  # hits that need share no word
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,9 @@ Meaning = Callable[[Sequence[tuple[str, float]]], Nearness]
 """Takes the words of a query in order, each with its weight."""
 
 
-def found(near: Nearness, among: Set[int] | None, *, alone: bool) -> set[int]:
+def found(near: Nearness, among: Set[int], *, alone: bool) -> set[int]:
     """Return the records that are near enough to be hits. `alone` means that no word matched anywhere."""
-    nearest = dict(
-        islice((pair for pair in near.nearest if among is None or pair[0] in among), _MAX_BY_MEANING)
-    )
+    nearest = dict(islice((pair for pair in near.nearest if pair[0] in among), _MAX_BY_MEANING))
     is_chance = alone and max(nearest.values(), default=0) < _chance(len(near.closeness))
     return set() if is_chance else set(nearest)
 

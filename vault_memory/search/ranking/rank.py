@@ -1,4 +1,7 @@
-"""Orders the records that match a query. docs/search.md describes each step."""
+"""Orders the records that match a query.
+
+The weights were chosen with the sets of tests/search/test_recall.py in view. Run it after any change.
+"""
 
 import heapq
 import re
@@ -7,42 +10,38 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from vault_memory.base.periods import Period
 from vault_memory.search.language import analysis, word_forms
 from vault_memory.search.language.expansion import Expansion
 from vault_memory.search.language.query import Query, plain_words
-from vault_memory.search.ranking import meaning, supersession, term_weights
+from vault_memory.search.ranking import meaning, supersession
 from vault_memory.search.ranking.bm25 import Matcher, Scores, idf
-from vault_memory.search.storage.record import CREATED, LANGUAGES, UPDATED, Match
-from vault_memory.search.storage.snapshot import Snapshot
+from vault_memory.search.storage.record import whole_name
+from vault_memory.search.storage.snapshot import CREATED, LANGUAGES, UPDATED, Snapshot
 
-CONVERSATION_WEIGHT = 0.8
-PERIOD_FACTOR = 2.5
-PERIOD_WEIGHT = 2.5
-PERIOD_WORD_WEIGHT = 0.3
-NEIGHBOUR_WEIGHT = 0.25
-SPELLING_WEIGHT = 0.1
+CONVERSATION_WEIGHT = 0.8  # records from one conversation share a subject, so each gains from the others
+PERIOD_FACTOR = 2.5  # "last week" is a strong hint, but no filter, because people misremember dates
+PERIOD_WEIGHT = 2.5  # added too, so that a question with only a date finds the period's records
+PERIOD_WORD_WEIGHT = 0.3  # an entry from March seldom says "March"
+NEIGHBOUR_WEIGHT = 0.25  # two words of the query side by side are likely to be its phrase
+SPELLING_WEIGHT = 0.1  # a stemmer joins different words, so the spelling that was typed breaks a tie
 
-_SHORTLIST = 30  # records whose text is read, if the limit is no higher
+_SHORTLIST = 30  # records whose text is read, which is too slow for all
 _READ_CHARS = 2_000  # of each
-_RELATED_WORDS = 48
-_RELATED_POSTINGS = 1_500
+_RELATED_WORDS = 48  # sampled from a text of any length
+_RELATED_POSTINGS = 1_500  # read for those words together
 _SPELLING = re.compile(r"[a-z\xdf-\u052f]+")  # Latin, Greek and Cyrillic
 
 
 def search(
-    snapshot: Snapshot,
-    query: Query,
-    among: Set[int] | None,
-    limit: int,
-    now: datetime,
-    near: meaning.Meaning | None,
-) -> list[Match]:
+    snapshot: Snapshot, query: Query, among: Set[int], limit: int, now: datetime, near: meaning.Meaning | None
+) -> Scores:
+    """Return the best matches first."""
     if query.symbols:
         return _best(snapshot, _symbol_scores(snapshot, query.symbols, among), limit)
-    titled = _titled(snapshot, query, among)
+    titled = snapshot.weights(whole_name(query.text)).keys() & among  # the query's operators are words here
     among = _allowed(snapshot, query, among)
     expansion = Expansion(query, snapshot.languages, now)
     by_word = _word_scores(Matcher(snapshot, among), expansion)
@@ -52,26 +51,22 @@ def search(
     if near and query.words:
         nearness = near(meaning.weighted_words(snapshot, query, expansion.period_terms))
         nearest = meaning.found(nearness, among, alone=not scores)
-        meaning.credit(
-            snapshot, scores, by_word, nearness, nearest | (within if among is None else within & among)
-        )
+        meaning.credit(snapshot, scores, by_word, nearness, nearest | (within & among))
     if within:
         _credit_period(snapshot, scores, within, among)
-
-    if titled:
+    if titled:  # someone who types a whole title, alias or file name wants that record first
         best = max(scores.values(), default=0.0)
         scores |= {key: scores[key] + 2 * best + 1 for key in titled}
 
-    shortlist = _best(snapshot, scores, max(limit, _SHORTLIST))
-    records = [_ranked_text(snapshot, match.key, by_word) for match in shortlist[:_SHORTLIST]]
-    scores = dict(shortlist)
+    scores = _best(snapshot, scores, max(limit, _SHORTLIST))
+    records = [_ranked_text(snapshot, key, by_word) for key in islice(scores, _SHORTLIST)]
     _credit_wording(snapshot, scores, records, query)
-    if not (expansion.period or titled):
+    if not (expansion.period or titled):  # those ask for a certain record, even if it is superseded
         scores |= supersession.promotions(records, scores, query)
     return _best(snapshot, scores, limit)
 
 
-def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -> list[Match]:
+def related(snapshot: Snapshot, text: str, among: Set[int], limit: int) -> Scores:
     """Rank by plain BM25 over the text's rarest words, which are the most specific and the cheapest."""
     words = plain_words(text)
     counts = {word: snapshot.count(word.term) for word in words[:: 1 + len(words) // _RELATED_WORDS]}
@@ -83,13 +78,13 @@ def related(snapshot: Snapshot, text: str, among: Set[int] | None, limit: int) -
     return _best(snapshot, _sum(map(Matcher(snapshot, among).exactly, rarest)), limit)
 
 
-def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int] | None) -> Scores:
+def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int]) -> Scores:
     """Read every record, because symbols are not indexed. `=>` scores less as a part of `<=>`."""
     whole_symbol = {
         symbol: re.compile(rf"(?<![^\w\s`]){re.escape(symbol)}(?![^\w\s`])") for symbol in symbols
     }
     scores: Scores = defaultdict(float)
-    for key in snapshot.keys if among is None else snapshot.keys & among:
+    for key in snapshot.keys & among:
         text = "\n".join(snapshot.stored(key))
         for symbol, pattern in whole_symbol.items():
             if symbol in text:
@@ -97,20 +92,17 @@ def _symbol_scores(snapshot: Snapshot, symbols: Iterable[str], among: Set[int] |
     return scores
 
 
-def _allowed(snapshot: Snapshot, query: Query, among: Set[int] | None) -> Set[int] | None:
+def _allowed(snapshot: Snapshot, query: Query, among: Set[int]) -> Set[int]:
     """Return `among`, narrowed by the query's phrases and operators."""
-    if not query.has_operators:
-        return among
-    keys = set(snapshot.keys if among is None else among)
     for group in set(query.required):
-        keys = set().union(*(snapshot.with_phrase(phrase, keys) for phrase in set(group)))
+        among = set().union(*(snapshot.with_phrase(phrase, among) for phrase in set(group)))
     for phrase in set(query.excluded):
-        keys -= snapshot.with_phrase(phrase, keys)
-    return keys
+        among = among - snapshot.with_phrase(phrase, among)
+    return among
 
 
 def _word_scores(matcher: Matcher, expansion: Expansion) -> list[Scores]:
-    """Score each word. Those that name the period weigh little: an entry from March seldom says "March"."""
+    """Return the scores for each word. Those that name the period get no variants."""
     query, period_terms = expansion.query, expansion.period_terms
     subject = replace(query, words=tuple(word for word in query.words if word.term not in period_terms))
     dates = (replace(word, weight=PERIOD_WORD_WEIGHT) for word in query.words if word.term in period_terms)
@@ -126,7 +118,7 @@ def _sum(by_word: Iterable[Scores]) -> Scores:
 
 
 def _credit_conversations(snapshot: Snapshot, scores: Scores, by_word: list[Scores]) -> None:
-    """Raise each record by how well others from its conversation match, since they share a subject."""
+    """Raise each record by how well the others from its conversation match."""
     sessions = snapshot.sessions
     together: dict[int, float] = defaultdict(float)
     for word_scores in by_word:
@@ -140,22 +132,15 @@ def _credit_conversations(snapshot: Snapshot, scores: Scores, by_word: list[Scor
         scores[key] += together[sessions[key]]
 
 
-def _titled(snapshot: Snapshot, query: Query, among: Set[int] | None) -> set[int]:
-    """Return the records whose title, alias or file name is the whole query, including any operators."""
-    keys = snapshot.weights(term_weights.whole_name(query.text))
-    return {key for key in keys if among is None or key in among}
-
-
-def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int] | None) -> None:
+def _credit_period(snapshot: Snapshot, scores: Scores, within: Set[int], among: Set[int]) -> None:
     """Multiply the scores of the period's records, and make hits of those that match no word."""
     bonus = PERIOD_WEIGHT * idf(len(within), len(snapshot.rows))
     for key in scores.keys() & within:
         scores[key] = scores[key] * PERIOD_FACTOR + bonus
     # The date alone never beats the best match of words.
     alone = min(bonus, 0.99 * max(scores.values(), default=bonus))
-    for key in within:
-        if among is None or key in among:
-            scores.setdefault(key, alone)
+    for key in within & among:
+        scores.setdefault(key, alone)
 
 
 def _dated(snapshot: Snapshot, period: Period) -> set[int]:
@@ -194,9 +179,9 @@ def _ranked_text(snapshot: Snapshot, key: int, by_word: list[Scores]) -> superse
     return supersession.RankedText(key, text, labels, words, row[UPDATED], matched)
 
 
-def _best(snapshot: Snapshot, scores: Scores, limit: int) -> list[Match]:
+def _best(snapshot: Snapshot, scores: Scores, limit: int) -> Scores:
     """Return the top scores. Among equal scores, the newer record comes first."""
     best = heapq.nlargest(limit, scores.values())
     keys = [key for key, score in scores.items() if score >= best[-1]] if best else []
     keys.sort(key=lambda key: (-scores[key], -snapshot.rows[key][UPDATED], key))
-    return [Match(key, scores[key]) for key in keys[:limit]]
+    return {key: scores[key] for key in keys[:limit]}

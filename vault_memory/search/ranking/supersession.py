@@ -13,10 +13,11 @@ from vault_memory.search import similarity
 from vault_memory.search.language.analysis import content_words
 from vault_memory.search.language.query import Query
 
-_LEADERS = 3
-_SHORT_CHARS = 500
-_MIN_RELEVANCE = 0.35  # of the older record's score
+_LEADERS = 3  # a superseded record misleads only near the top
+_SHORT_CHARS = 500  # the longest record that is compared
+_MIN_RELEVANCE = 0.35  # of the older record's score, or a change to something else would pass it
 
+# The older record is the answer to such a question.
 _ASKS_ABOUT_THE_PAST = re.compile(
     r"\b(?:did|was|were|had|used to|originally|previously|formerly|dulu|sebelumnya)\b", re.IGNORECASE
 )

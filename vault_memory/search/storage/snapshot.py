@@ -3,14 +3,25 @@
 from collections.abc import Set
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from vault_memory.search.language import analysis, word_forms
 from vault_memory.search.language.query import Phrase
-from vault_memory.search.storage.record import LANGUAGES, SESSION, Row
 
 if TYPE_CHECKING:
     from vault_memory.search.storage.whoosh_index import Segment
+
+# What ranking needs of every record. Plain tuples, because 10,000 of them load in a few milliseconds.
+Row = tuple[int, float, float, int, int]
+KEY: Final = 0
+CREATED: Final = 1
+UPDATED: Final = 2
+SESSION: Final = 3  # a hash of its id, or 0
+LANGUAGES: Final = 4  # see `word_forms.to_bits`
+
+
+class DamagedIndexError(Exception):
+    """The index passed its checksums and still cannot be read. Clear it and reconcile again."""
 
 
 class Snapshot:
@@ -44,7 +55,6 @@ class Snapshot:
                 found.setdefault(language, []).extend(keys)
         return found
 
-    @property
     def spellings(self) -> list[str]:
         return [segment.spellings for segment in self.segments]
 

@@ -20,8 +20,8 @@ from pathlib import Path
 from typing import Any
 
 from vault_memory.search.language import spelling, word_forms
-from vault_memory.search.ranking import term_weights
-from vault_memory.search.storage.record import KEY, DamagedIndexError, Record, Row
+from vault_memory.search.storage.record import Record, weighted_terms
+from vault_memory.search.storage.snapshot import KEY, DamagedIndexError, Row
 
 with warnings.catch_warnings():  # Whoosh 2.7.4 compiles with warnings on current Pythons
     warnings.simplefilter("ignore", SyntaxWarning)
@@ -128,7 +128,7 @@ class WhooshIndex:
         if create:
             self._storage.create_index(_SCHEMA)
         self._open: dict[str, Segment] = {}
-        self._live: dict[int, int] = {}
+        self._live: dict[int, int] = {}  # Whoosh's document number for each key
         self.refresh()
 
     @property
@@ -174,7 +174,7 @@ def _document(record: Record) -> dict[str, object]:
     session = zlib.crc32(record.session.encode(errors="replace")) if record.session else 0
     dates = record.created.timestamp(), record.updated.timestamp()
     return {
-        "terms": term_weights.weighted_terms(record, languages),
+        "terms": weighted_terms(record, languages),
         "text": record.text,
         "labels": f"{record.names}\n{record.labels}",
         "row": _ROW.pack(record.key, *dates, session, word_forms.to_bits(languages or ())),

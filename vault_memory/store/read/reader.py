@@ -15,9 +15,8 @@ from vault_memory.base.process import BusyError, locked
 from vault_memory.base.progress import Progress
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.scanner.guard import Guard
-from vault_memory.search.index import DamagedIndexError, Meaning, Record, SearchIndex
+from vault_memory.search.index import INDEX_FORMAT, DamagedIndexError, Meaning, Record, SearchIndex
 from vault_memory.search.language.highlight import clear_caches
-from vault_memory.search.storage.checksums import INDEX_FORMAT
 from vault_memory.store.format.entry import Entry, Hit
 from vault_memory.store.format.layout import project_of
 from vault_memory.store.format.skill_file import Skill
@@ -48,13 +47,13 @@ class View:
 
     def search(self, query: str, scope: Scope, limit: int, near: Meaning | None = None) -> list[Hit]:
         index, among = self._updated_index, self._among(scope)
-        scores = dict(index.search(query, among=among, limit=limit, now=now().astimezone(), near=near))
+        scores = index.search(query, among=among, limit=limit, now=now().astimezone(), near=near)
         return [Hit(entry, scores[key]) for key, entry in self.catalog.by_keys(scores)]
 
     def related(self, text: str, scope: Scope, limit: int) -> list[Entry]:
         """Return the entries that have the most in common with a text of any length."""
         matches = self._updated_index.related(text, among=self._among(scope), limit=limit)
-        return [entry for _, entry in self.catalog.by_keys(match.key for match in matches)]
+        return [entry for _, entry in self.catalog.by_keys(matches)]
 
     def search_skills(self, query: str, projects: Collection[str | None] | None, limit: int) -> list[Skill]:
         """Return the best matches in `projects`, where None stands for global, or else in all projects."""
@@ -64,7 +63,7 @@ class View:
             return []
         self._skill_index.reconcile(set(paths), self._skill_records)
         matches = self._skill_index.search(query, among=among, limit=limit, now=now().astimezone())
-        return self.catalog.skills(match.key for match in matches)
+        return self.catalog.skills(matches)
 
     def update_index(self) -> None:
         """Update the index of entries from the catalog. The skill index is updated when it is searched."""

@@ -13,7 +13,7 @@ from vault_memory.base.paths import Home
 from vault_memory.base.process import locked
 from vault_memory.learning.consolidation.clusters import Clusters
 from vault_memory.memory.context import assembly
-from vault_memory.memory.vectors import backlog, semantic
+from vault_memory.memory.vectors import semantic
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -94,9 +94,9 @@ def test_a_long_entry_is_found_by_a_late_paragraph_and_by_an_exact_word(vault, h
 def test_a_move_computes_nothing_and_erasing_leaves_no_vector(vault, home):
     save(home, NOTES)
     store = Store(Home(home))
-    semantic.prepare(store)
+    semantic.embed_all(store)
     (home / "vault/memory/extended/car.md").rename(home / "vault/memory/car.md")
-    assert store.read(lambda view: backlog.catch_up(store, view, backlog.load_space(store), chars=0)) == 0
+    assert store.read(lambda view: semantic.catch_up(store, view, semantic.load_space(store), chars=0)) == 0
     vectors = stored(home)
     assert len(vectors) == len(NOTES)
     store.reader.erase()
@@ -252,7 +252,7 @@ def test_doctor_keeps_the_vectors_and_names_a_lost_model(vault, home):
         return [check["state"] for check in cli_json("doctor")["checks"] if check["name"] == "index"]
 
     save(home, NOTES)
-    semantic.prepare(Store(Home(home)))
+    semantic.embed_all(Store(Home(home)))
     assert (index_states(), len(stored(home))) == (["ok"], len(NOTES))
     configure(home, "semanticSearch = true\nsemanticModel = './missing'")
     assert index_states() == ["ok", "warning"]
