@@ -12,9 +12,9 @@ from typing import NoReturn
 
 import click
 
-from vault_memory.api.commands.declare import Group, explained, json_option
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import Group, explained, json_option
 
 # Heading in --help -> command -> where it is defined, in the `commands` package unless the name is in full.
 _COMMANDS = {
@@ -32,8 +32,8 @@ _COMMANDS = {
         "skills": "teach:manage_skills",
         "pin": "teach:pin",
         "interview": "teach:interview",
-        "consolidate": "vault_memory.api.commands.review:consolidate",
-        "review": "vault_memory.api.commands.review:review",
+        "consolidate": "vault_memory.commandline.review:consolidate",
+        "review": "vault_memory.commandline.review:review",
     },
     "Sync and audit": {
         "sync": "sync:sync",

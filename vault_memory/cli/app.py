@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import click
 
 from vault_memory.api.client import Caller, Client, working_folder
-from vault_memory.api.commands.front_end import FrontEnd
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.render.table import table
 from vault_memory.base import limits
@@ -16,6 +15,7 @@ from vault_memory.base.paths import Home
 from vault_memory.base.text import decode, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.dialog import TerminalDialog
+from vault_memory.commandline.front_end import FrontEnd
 
 
 class App(FrontEnd):

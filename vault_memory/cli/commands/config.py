@@ -5,10 +5,10 @@ import json
 import click
 
 from vault_memory.api import settings
-from vault_memory.api.commands.declare import command, command_group
 from vault_memory.base.text import printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command, command_group
 
 _key = click.argument(
     "key", shell_complete=lambda _c, _p, typed: [key for key in settings.defaults() if key.startswith(typed)]

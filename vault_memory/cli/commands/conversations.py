@@ -7,8 +7,6 @@ from pathlib import Path
 import click
 
 from vault_memory.api import conversations
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command, command_group
 from vault_memory.api.conversations import ConversationSummary, MessageHit, StoredMessage, local_time
 from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.table import table
@@ -16,6 +14,8 @@ from vault_memory.api.tools.conversations import SNIPPET_CHARS
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command, command_group
 
 _CARD_CHARS = 500
 

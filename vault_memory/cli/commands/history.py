@@ -3,11 +3,11 @@
 import click
 
 from vault_memory.api import history
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command
 from vault_memory.api.render import history as render
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command
 
 
 @command(

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from vault_memory.api.commands.declare import command
 from vault_memory.base.text import printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
 from vault_memory.cli.dialog import TerminalDialog
+from vault_memory.commandline.declare import command
 from vault_memory.config.hosts import PROFILES
 from vault_memory.hosts.hook import main as host_hook
 from vault_memory.hosts.install import run

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from vault_memory.api.commands.declare import command, command_group
-from vault_memory.api.commands.options import all_option
 from vault_memory.api.imports import Imported, ImportReport, from_claude_code, from_hermes, from_markdown
 from vault_memory.api.render.table import LINES, listed
 from vault_memory.api.serialize import bounded
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command, command_group
+from vault_memory.commandline.options import all_option
 
 _NOUNS = {
     "entry": ("entry", "entries"),

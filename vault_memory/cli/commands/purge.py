@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api import purge as api
-from vault_memory.api.commands.declare import command
-from vault_memory.api.commands.options import all_option
 from vault_memory.api.render.purge import preview_lines
 from vault_memory.api.serialize import bounded
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command
+from vault_memory.commandline.options import all_option
 
 
 @command(

@@ -7,8 +7,6 @@ from typing import Any
 import click
 
 from vault_memory.api import entries
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import Entry, EntryFilter, Excerpt, excerpt, highlights, is_elsewhere
 from vault_memory.api.render.table import columns, table
 from vault_memory.api.serialize import to_json
@@ -16,6 +14,8 @@ from vault_memory.base.dates import age, day
 from vault_memory.base.text import one_line, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command
 
 
 @command(

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from vault_memory.api.commands.declare import command
 from vault_memory.api.scan import FileScan, HistoryScan, scan_files, scan_history
 from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command
 
 
 @command(

@@ -5,11 +5,11 @@ import json
 import click
 
 from vault_memory.api import context, tools
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command
 
 
 @command(

@@ -6,10 +6,10 @@ import click
 from click.shell_completion import get_completion_class
 
 from vault_memory.api import setup
-from vault_memory.api.commands.declare import command
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api import doctor, status
-from vault_memory.api.commands.declare import command
 from vault_memory.api.render.table import table
 from vault_memory.api.status import Problem, VaultStatus
 from vault_memory.base.text import plural, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command
 from vault_memory.hosts.install.run import examine_hosts
 
 _LISTED = 10

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import click
 
 from vault_memory.api import sync as api
-from vault_memory.api.commands.declare import command
 from vault_memory.api.render.sync import conflict_lines, sync_lines
 from vault_memory.base.process import quote
 from vault_memory.base.text import plural
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline.declare import command
 
 _KEEP = click.Choice(
     ["original", "copy", "edit", "deletion", "local", "remote", "both"], case_sensitive=False

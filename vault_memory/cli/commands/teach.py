@@ -5,12 +5,12 @@ import sys
 import click
 
 from vault_memory.api import profile, standing
-from vault_memory.api.commands import skills
-from vault_memory.api.commands.declare import command, command_group
 from vault_memory.api.skills import list_skills
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
 from vault_memory.cli.dialog import TerminalDialog
+from vault_memory.commandline import skills
+from vault_memory.commandline.declare import command, command_group
 
 
 @command_group(

@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from vault_memory.api import entries, hand_edits
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import TIERS, EntryChange, EntrySelector
 from vault_memory.base.text import printable
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command
 
 
 @command(

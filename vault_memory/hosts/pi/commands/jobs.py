@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from vault_memory.api import consolidation, conversations, doctor, hand_edits, history, sync
-from vault_memory.api.commands.declare import command
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render.conversations import index_lines
 from vault_memory.api.render.history import undo_text
 from vault_memory.api.render.proposals import list_text
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
+from vault_memory.commandline.declare import command
 from vault_memory.config.hosts import profile_for
 from vault_memory.hosts.pi.commands.request import Request
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from vault_memory.api import context, profile, proposals, setup, standing, status
-from vault_memory.api.commands.review import review
 from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import one_line, plural, printable
+from vault_memory.commandline.review import review
 from vault_memory.hosts.pi import slash_commands
 from vault_memory.hosts.pi.commands.request import Request
 

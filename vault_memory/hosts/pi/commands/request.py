@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from vault_memory.api.client import Caller, Client
-from vault_memory.api.commands.declare import explained
-from vault_memory.api.commands.front_end import FrontEnd
 from vault_memory.base import process
 from vault_memory.base.errors import VaultError
+from vault_memory.commandline.declare import explained
+from vault_memory.commandline.front_end import FrontEnd
 from vault_memory.hosts.pi.conversation import PiConversation
 from vault_memory.hosts.pi.dialog import PiDialog
 

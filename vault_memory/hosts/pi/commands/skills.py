@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from vault_memory.api import skills
-from vault_memory.api.commands.skills import ALL, report_list
 from vault_memory.api.skills_manager import SkillsManager
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line, plural, printable
+from vault_memory.commandline.skills import ALL, report_list
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.commands.request import Request
 from vault_memory.hosts.pi.dialog import PiDialog

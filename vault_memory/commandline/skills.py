@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from vault_memory.api import skills
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command
-from vault_memory.api.commands.front_end import FrontEnd
 from vault_memory.base.text import printable
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command
+from vault_memory.commandline.front_end import FrontEnd
 
 _skill_id = click.argument("skill_id", metavar="ID")
 _skill_ids = click.argument("skill_ids", metavar="ID...", nargs=-1, required=True)

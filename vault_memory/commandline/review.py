@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from vault_memory.api import consolidation, proposals
-from vault_memory.api.commands import options
-from vault_memory.api.commands.declare import command, command_group
-from vault_memory.api.commands.front_end import FrontEnd
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render import proposals as render
 from vault_memory.base.text import plural, printable
+from vault_memory.commandline import options
+from vault_memory.commandline.declare import command, command_group
+from vault_memory.commandline.front_end import FrontEnd
 
 _proposal_id = click.argument("proposal_id", metavar="ID")
 _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
