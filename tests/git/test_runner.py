@@ -99,8 +99,10 @@ def test_failures_have_one_type_and_damage_names_doctor(vault):
     write(vault.path, ".git/HEAD", "")
     with pytest.raises(DamagedError, match="doctor"):
         log.commits(vault.path, "HEAD")
-    with pytest.raises(GitError, match="doctor"):
-        Objects(Repository(vault.path)).read(Blob("1" * 40))
+    objects = Objects(Repository(vault.path))
+    with pytest.raises(DamagedError, match="doctor"):
+        objects.read(Blob("1" * 40))
+    assert git_children() == []
 
 
 def test_a_reader_that_ends_before_it_is_asked_names_doctor(vault, monkeypatch):
@@ -111,7 +113,7 @@ def test_a_reader_that_ends_before_it_is_asked_names_doctor(vault, monkeypatch):
 
     monkeypatch.setattr("vault_memory.git.runner.safer_popen", start_and_wait)
     write(vault.path, ".git/HEAD", "")
-    with pytest.raises(GitError, match="doctor"):
+    with pytest.raises(DamagedError, match="doctor"):
         Objects(Repository(vault.path)).read(Blob("1" * 40))
     with pytest.raises(GitError, match="doctor"):
         next(BlobReader(Repository(vault.path)).blocks("1" * 40))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vault_memory.base import git_plumbing
 from vault_memory.base.errors import VaultError
-from vault_memory.base.git_plumbing import GitError, RawChange, input_lines, parse_listing, parse_raw
+from vault_memory.base.git_plumbing import DamagedError, GitError, input_lines, parse_listing, parse_raw
 from vault_memory.git.index import IndexFile
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
@@ -90,7 +90,7 @@ class Objects:
         changes = parse_raw(self.repository.git.diff_tree(old, new, r=True, z=True, no_renames=True))
         return {one.path: (_present(*one.before[0]), _present(one.id, one.mode)) for one in changes}
 
-    def changes(self, commits: Sequence[str]) -> Iterator[RawChange]:
+    def changes(self, commits: Sequence[str]) -> Iterator[git_plumbing.RawChange]:
         """Yield what each commit changed. A merge changed only what none of its parents had."""
         return git_plumbing.read_changes(self.repository.run, commits)
 
@@ -103,12 +103,13 @@ class Objects:
         if blob.id not in self._contents and blob.mode != SUBMODULE:
             try:
                 stream = self.repository.repo.odb.stream(bytes.fromhex(blob.id))
+                if len(data := stream.read()) < stream.size:
+                    raise EOFError
             except ValueError:
                 return b""
-            except BrokenPipeError:  # git has failed already
-                raise git_plumbing.unreadable_error() from None
-            if len(data := stream.read()) < stream.size:
-                raise git_plumbing.unreadable_error()
+            except (BrokenPipeError, EOFError):  # git ended before the request, or before its whole answer
+                self.repository.close()
+                raise DamagedError(f"git could not read the object {blob.id}.") from None
             self._contents[blob.id] = data
         return self._contents.get(blob.id, b"")
 

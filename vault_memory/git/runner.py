@@ -18,7 +18,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from vault_memory.base import process
-from vault_memory.base.git_plumbing import DamagedError, GitError, isolated_environment, unreadable_error
+from vault_memory.base.git_plumbing import DamagedError, GitError, isolated_environment
 from vault_memory.base.text import printable
 from vault_memory.git import direct
 from vault_memory.scanner import redact
@@ -159,9 +159,9 @@ class IsolatedGit(Git):
         return kind(f"git {name} failed in {self._work_tree}: {reason or 'it gave no reason'}", status)
 
     def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:
-        """Accept SHA-256 ids too. Raise ValueError for a missing object, as GitPython does."""
+        """Accept SHA-256 ids too. Unlike GitPython, tell a missing object (ValueError) from a dead git."""
         if not header_line:
-            raise unreadable_error()
+            raise EOFError
         name, kind, size = header_line.split()
         return name, kind, int(size)
 
