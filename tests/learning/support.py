@@ -10,7 +10,7 @@ import psutil
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.learning import proposals, usage, worker
-from vault_memory.learning.status import status
+from vault_memory.learning.status import learning_status
 from vault_memory.learning.triggers import Triggers
 from vault_memory.store import Store
 
@@ -61,7 +61,7 @@ class ScriptedConversation:
 
 
 def learning(home):
-    return status(Home(home), Store(Home(home)).config)
+    return learning_status(Home(home), Store(Home(home)).config)
 
 
 def waiting(home):

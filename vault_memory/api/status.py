@@ -17,7 +17,7 @@ from vault_memory.git import branches, filters
 from vault_memory.git.repository import Repository
 from vault_memory.importers.hermes.layout import directories_with_data
 from vault_memory.learning import proposals
-from vault_memory.learning import status as learning_status
+from vault_memory.learning.status import LearningStatus, learning_status
 from vault_memory.memory import standing
 from vault_memory.memory.entries import caps
 from vault_memory.memory.entries.results import Usage
@@ -68,7 +68,7 @@ class VaultStatus:
     standing_count: int
     proposals: str | None  # the line that announces them
     sync: SyncStatus
-    learning: learning_status.LearningStatus
+    learning: LearningStatus
     problems: list[Problem]
     uncommitted: list[str]
     warnings: list[str]
@@ -106,7 +106,7 @@ def status(client: Client) -> VaultStatus:
             len(view.catalog.skill_keys()),
         )
     )
-    learning = learning_status.status(store.home, config)
+    learning = learning_status(store.home, config)
     warnings = [*config.warnings, *learning.warnings, *archive.warnings()]
     repository = Repository(store.vault.root)
     if operation := repository.unfinished():

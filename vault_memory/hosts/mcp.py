@@ -32,20 +32,20 @@ def serve(client: Client) -> None:
             client = client.as_caller(replace(client.caller, cwd=Path(project_folder)))
 
     async def list_tools(_request: Request, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=tool.name,
-                    description=tool.description,
-                    input_schema=tool.schema,
-                    annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
-                )
-                for tool in tools.available(client)
-            ]
-        )
+        offered = [
+            types.Tool(
+                name=tool.name,
+                description=tool.description,
+                input_schema=tool.schema,
+                annotations=types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False),
+            )
+            for tool in tools.available(client)
+        ]
+        return types.ListToolsResult(tools=offered)
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
-        name = _host_name(request)
+        handshake = request.session.client_params
+        name = one_line(handshake.client_info.name, 60) if handshake else ""
         structured = not name.startswith(_TEXT_ONLY_HOSTS)
         caller = replace(client.caller, actor=name or client.caller.actor, structured=structured)
         result = await anyio.to_thread.run_sync(
@@ -77,12 +77,5 @@ def _call(client: Client, name: str, arguments: Json) -> Json:
     """Call a tool. Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
         return tools.call(client.prepared(), name, arguments)
-    except VaultError as error:
-        return response(error)
     except Exception as error:  # noqa: BLE001
-        return response(VaultError.unexpected(error))
-
-
-def _host_name(request: Request) -> str:
-    params = request.session.client_params
-    return one_line(params.client_info.name, 60) if params else ""
+        return response(error if isinstance(error, VaultError) else VaultError.unexpected(error))

@@ -37,7 +37,7 @@ class LearningStatus:
         )
 
 
-def status(home: Home, config: Config) -> LearningStatus:
+def learning_status(home: Home, config: Config) -> LearningStatus:
     spent, jobs, now = usage.read(home), job_queue.waiting(home), time.time()
     warnings = []
     is_muted = spent.error_kind == "consolidate" and not config.auto_consolidation_warn_on_failure

@@ -5,6 +5,7 @@ code that saves one is imported on demand.
 """
 
 import os
+import time
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -103,7 +104,8 @@ class Triggers:
     def _request(self, job: Job) -> None:
         if job.transcript:
             checkout = checkout_at(Path(job.cwd))
-            job_queue.request(self.home, replace(job, checkout=str(checkout.root) if checkout else ""))
+            root = str(checkout.root) if checkout else ""
+            job_queue.request(self.home, replace(job, checkout=root, requested=time.time()))
 
     def _counters(self) -> AbstractContextManager[_Counters]:
         self.home.vault().create()

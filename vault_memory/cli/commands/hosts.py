@@ -11,7 +11,7 @@ from vault_memory.cli.app import App
 from vault_memory.cli.dialog import TerminalDialog
 from vault_memory.commandline.declare import command
 from vault_memory.config.hosts import PROFILES
-from vault_memory.hosts.hook import main as host_hook
+from vault_memory.hosts.hook import main
 from vault_memory.hosts.install import run
 from vault_memory.hosts.install.plan import InstallStep
 
@@ -80,7 +80,7 @@ def hook(app: App, name: str | None) -> None:
     `install` sets the host up to run this, with the event as JSON on standard input. Whatever goes
     wrong, it exits with 0, so that the host carries on.
     """
-    host_hook.run([*([name] if name else []), *(["--json"] if app.json else [])])
+    main.run([*([name] if name else []), *(["--json"] if app.json else [])])
 
 
 def _lines(steps: Sequence[InstallStep]) -> Iterator[str]:

@@ -27,7 +27,7 @@ def opened(path: str) -> Iterator[BinaryIO]:
         if not path.endswith(".zst"):
             yield file
             return
-        if sys.version_info >= (3, 14):
+        if sys.version_info >= (3, 14):  # imported here, since a hook imports this module for every answer
             from compression import zstd
         else:
             from backports import zstd

@@ -69,7 +69,7 @@ def examine_hosts(client: Client) -> list[Check]:
 
 
 def _installer(client: Client, name: str) -> Installer:
-    host = profile_for(name)
+    host = profile_for(name)  # first, since it explains an unknown name
     return _INSTALLERS[name](host, client)
 
 

@@ -55,9 +55,8 @@ class PiConversation:
         """Ask the host's model through the extension. This is the `direct` route."""
         config = self.client.config
         name, thinking = config.llm_model_override, config.llm_thinking_override
-        if reply := self.channel.ask(
-            "complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds
-        ):
+        reply = self.channel.ask("complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds)
+        if reply:
             return ModelReply(**reply)
         if config.llm_base_url:  # the override names the endpoint's model, which other hosts use
             return ask_endpoint(self.client, prompt, seconds)

@@ -15,8 +15,6 @@ from vault_memory.base.errors import VaultError, require_installation
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.conversation import PiConversation
 
-_Message = dict[str, Any]
-
 _CONVERSATION_FIELDS = ("host", "mode", "cwd", "session", "transcript", "command", "model")
 
 
@@ -39,7 +37,7 @@ def ask(conversation: PiConversation, method: str, **params: object) -> Any:
     ):
         assert helper.stdin and helper.stdout  # noqa: PT018
         incoming = (json.loads(line) for line in helper.stdout if line.startswith(b'{"id"'))
-        outgoing: _Message = {"id": 0, "method": method, "params": params}
+        outgoing = {"id": 0, "method": method, "params": params}
         while True:
             helper.stdin.write(json.dumps(outgoing).encode() + b"\n")
             helper.stdin.flush()
@@ -49,13 +47,10 @@ def ask(conversation: PiConversation, method: str, **params: object) -> Any:
                 raise VaultError(message["error"])
             if "result" in message:
                 return message["result"]
-            outgoing = {"id": message["id"], **_relay_to_host(conversation, message)}
+            try:  # it is a request for the host
+                answer = {"result": conversation.channel.ask(message["method"], **message["params"])}
+            except VaultError as error:
+                answer = {"error": str(error)}
+            outgoing = {"id": message["id"], **answer}
     require_installation()
     raise VaultError("The process that was doing this has stopped. Run `vault-memory doctor`.")
-
-
-def _relay_to_host(conversation: PiConversation, request: _Message) -> _Message:
-    try:
-        return {"result": conversation.channel.ask(request["method"], **request["params"])}
-    except VaultError as error:
-        return {"error": str(error)}

@@ -80,7 +80,8 @@ def _operation(item: object) -> Operation | None:
         return None
     if action != "remove" and not texts.get("content"):
         return None
-    named = [one for key in ("id", "ids") for one in _listed(item.get(key))]
+    given = item.get("id"), item.get("ids")
+    named = [one for value in given for one in (value if isinstance(value, list) else [value])]
     return Operation(
         action=action,
         target=target,
@@ -91,7 +92,3 @@ def _operation(item: object) -> Operation | None:
         failure_reason=texts.get("failure_reason", ""),
         reason=texts.get("reason", ""),
     )
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
