@@ -9,7 +9,7 @@ from vault_memory.history import audit
 
 
 def logged(vault, **wanted):
-    return [event.subject for event in audit.log(store_of(vault), audit.LogFilter(**wanted), 50)]
+    return [event.subject for event in audit.newest(store_of(vault), audit.LogFilter(**wanted), 50)]
 
 
 def life(vault, name):
@@ -187,7 +187,7 @@ def test_odd_files_and_messages_are_listed(vault):
     }
     commit_by_hand(vault, "Odd\n\ncommit 1234\nActor: somebody\n\nThe end", odd)
 
-    [event] = audit.log(store_of(vault), audit.LogFilter(), 1, diffs=True)
+    [event] = audit.newest(store_of(vault), audit.LogFilter(), 1, diffs=True)
     shown = click.unstyle(history.log_text([event]))
     assert event.actor == "Owner"
     assert all(part in shown for part in ("(not text)", "(too large to show)", "id: [", "new\\nline.md"))
@@ -196,5 +196,5 @@ def test_odd_files_and_messages_are_listed(vault):
 @pytest.mark.parametrize("moment", ["2 hours ago", "1h", "30 minutes ago"])
 def test_hours_and_minutes_ago(vault, moment):
     vault.add("Just now")
-    assert len(audit.log(store_of(vault), audit.LogFilter(since=moment), 9)) == 2
-    assert audit.log(store_of(vault), audit.LogFilter(until=moment), 9) == []
+    assert len(audit.newest(store_of(vault), audit.LogFilter(since=moment), 9)) == 2
+    assert audit.newest(store_of(vault), audit.LogFilter(until=moment), 9) == []

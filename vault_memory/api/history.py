@@ -6,7 +6,7 @@ from functools import partial
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
-from vault_memory.api.render import history as render
+from vault_memory.api.render.history import deletions_text
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.git.log import Commit
@@ -26,7 +26,7 @@ class Log:
 
 def log(client: Client, wanted: LogFilter, limit: int, *, diffs: bool = False) -> Log:
     """Return the newest commits that match. With `diffs`, each one has its changes."""
-    events = audit.log(client.store, wanted, limit, diffs=diffs)
+    events = audit.newest(client.store, wanted, limit, diffs=diffs)
     return Log(len(events), events)
 
 
@@ -61,7 +61,7 @@ def undo(
     except ManyEntriesError as error:
         if not dialog:
             raise
-        if not dialog.confirm("Delete them?", render.deletions_text(error)):
+        if not dialog.confirm("Delete them?", deletions_text(error)):
             raise VaultError("Nothing was undone.") from None
         agreed = error.commits
     # Another commit may have arrived while the question waited, and the answer does not cover it.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
-from vault_memory.api.render import sync as render
+from vault_memory.api.render.sync import conflict_lines, deletion_lines
 from vault_memory.api.serialize import Json, to_json
 from vault_memory.base.errors import UsageError
 from vault_memory.base.hints import command
@@ -45,7 +45,7 @@ def sync(
         return synced
     if dialog and not (keep or yes):
         question = f"Delete them here too? `{command('undo')}` would bring them back."
-        yes = dialog.confirm(question, "\n".join(render.deletion_lines(synced.held_back)))
+        yes = dialog.confirm(question, "\n".join(deletion_lines(synced.held_back)))
     return run.decide(store, actor, synced, drop=yes) if keep or yes else synced
 
 
@@ -76,7 +76,7 @@ def resolve(
 
 
 def _ask(dialog: Dialog, conflict: Conflict) -> str | None:
-    details = "\n".join(render.conflict_lines(conflict))
+    details = "\n".join(conflict_lines(conflict))
     answer = dialog.choose("Keep", [*conflict.choices, "skip"], details, default="skip")
     return None if answer == "skip" else answer
 

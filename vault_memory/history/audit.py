@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault_memory.base import dates
 from vault_memory.base.errors import AmbiguousError, VaultError
-from vault_memory.git import log as git_log
+from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
 from vault_memory.history.events import HistoryEvent, event
@@ -39,15 +39,15 @@ class EntryHistory:
     uncommitted: bool  # the file on disk is not what the last commit has
 
 
-def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
+def newest(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> list[HistoryEvent]:
     """Return the newest commits that match."""
     vault, guard = store.vault.root, store.guard
     # Without a filter the newest commits are enough, since an undo comes after what it reverses.
-    history = git_log.commits(vault, "HEAD", limit=limit if wanted == LogFilter() else None)
+    history = log.commits(vault, "HEAD", limit=limit if wanted == LogFilter() else None)
     found = _matching(history, wanted)
     if wanted.project is not None:
         folder = f"{layout.PROJECTS}/{projects.named(store, wanted.project).name}"
-        inside = {commit.id for commit in git_log.commits(vault, "HEAD", path=folder, full_history=True)}
+        inside = {commit.id for commit in log.commits(vault, "HEAD", path=folder, full_history=True)}
         found = [commit for commit in found if commit.id in inside]
     if wanted.entry is not None:
         changes = _traced(store, history, wanted.entry)[1]
@@ -62,15 +62,14 @@ def log(store: Store, wanted: LogFilter, limit: int, *, diffs: bool = False) -> 
 def why(store: Store, name: str) -> EntryHistory:
     """Return every change to the entry with this id or path, even if it was removed."""
     vault, guard = store.vault.root, store.guard
-    history = git_log.commits(vault, "HEAD")
+    history = log.commits(vault, "HEAD")
     entry, changes = _traced(store, history, name)
     undone = commits.undone(history)
     found = [commit for commit in reversed(history) if commit.id in changes]
     events = (event(c, changes[c.id], guard, undone=c.id in undone) for c in found)
-    uncommitted = False
-    if entry:
-        committed = git_log.blobs(vault, [*filter(None, [git_log.resolve(vault, f"HEAD:{entry.path}")])])
-        uncommitted = store.tree.read(entry.path) not in committed.values()
+    blob = entry and log.resolve(vault, f"HEAD:{entry.path}")
+    committed = log.blobs(vault, [blob] if blob else [])
+    uncommitted = entry is not None and store.tree.read(entry.path) not in committed.values()
     return EntryHistory(entry, tuple(events), uncommitted)
 
 
@@ -116,6 +115,6 @@ def _at_path(vault: Path, history: Sequence[Commit], path: str) -> dict[str, lis
     """Trace the entry, skill or other file that was last at this path."""
     if "\0" in path or path.startswith("/") or ".." in path.split("/"):
         return {}
-    last = edits(vault, git_log.commits(vault, "HEAD", path=path, limit=1))
+    last = edits(vault, log.commits(vault, "HEAD", path=path, limit=1))
     sides = [side for found in last.values() for edit in found for side in edit.sides if side.path == path]
     return commits.trace(vault, history, sides[-1].id) if sides else {}

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from vault_memory.git.log import Commit
-from vault_memory.history import masking
+from vault_memory.history.masking import content, masked, masked_line, properties
 from vault_memory.history.versions import Edit
 from vault_memory.scanner.guard import Guard
 from vault_memory.store.format.identity import Version
@@ -52,13 +52,13 @@ def event(commit: Commit, changes: Sequence[Edit] | None, guard: Guard, *, undon
     # An entry can only have been merged away by a commit that deletes something.
     merges = changes if changes and any(not edit.after for edit in changes) else ()
     merged_into = {name: edit.latest.id for edit in merges for name in edit.absorbed}
-    subject, *details = masking.masked(commit.prose, guard).split("\n")
+    subject, *details = masked(commit.prose, guard).split("\n")
     return HistoryEvent(
         commit=commit.id,
         time=commit.time,
-        actor=masking.masked_line(commit.actor, guard),
-        session=commit.session and masking.masked_line(commit.session, guard),
-        action=commit.action and masking.masked_line(commit.action, guard),
+        actor=masked_line(commit.actor, guard),
+        session=commit.session and masked_line(commit.session, guard),
+        action=commit.action and masked_line(commit.action, guard),
         subject=subject,
         details=tuple(line.removeprefix("- ") for line in details if line.strip()),
         undone=undone,
@@ -71,11 +71,11 @@ def _effect(edit: Edit, merged_into: dict[str, str], guard: Guard) -> FileEffect
     sources = dict.fromkeys([edit.latest.id, *edit.absorbed]) if edit.absorbed else ()
     return FileEffect(
         kind=_kind(edit),
-        id=masking.masked_line(edit.latest.id, guard) if edit.latest.is_entry else None,
+        id=masked_line(edit.latest.id, guard) if edit.latest.is_entry else None,
         before=_state(edit.before, guard) if edit.before else None,
         after=_state(edit.after, guard) if edit.after else None,
-        merged_from=tuple(masking.masked_line(name, guard) for name in sources),
-        merged_into=into and masking.masked_line(into, guard),
+        merged_from=tuple(masked_line(name, guard) for name in sources),
+        merged_into=into and masked_line(into, guard),
     )
 
 
@@ -88,6 +88,4 @@ def _kind(edit: Edit) -> Kind:
 
 
 def _state(version: Version, guard: Guard) -> FileState:
-    return FileState(
-        guard.safe_name(version.path), masking.content(version, guard), masking.properties(version, guard)
-    )
+    return FileState(guard.safe_name(version.path), content(version, guard), properties(version, guard))

@@ -1,7 +1,8 @@
 """The texts that were removed from memory, which learning must not add again."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from vault_memory.base import records
@@ -25,7 +26,12 @@ def removed_texts(store: Store) -> Collection[str]:
     A removal by an agent counts too, since the person usually asked for it.
     """
     vault = store.vault.root
-    removals = _removals(vault, caches.versioned(store.vault.removed, _CACHE_FORMAT))
+    head = log.resolve(vault, "HEAD")
+    if head is None:
+        return set()
+    # A file that was deleted or rewritten by hand is committed only with the next write.
+    removals = _removals(log.uncommitted(vault).items())
+    removals |= _committed(vault, head, caches.versioned(store.vault.removed, _CACHE_FORMAT))
     blobs = log.blobs(vault, {blob for blob, _ in removals})
     texts = {(Version("memory/any.md", blobs.get(blob)).text, project) for blob, project in removals}
     return store.read(
@@ -37,52 +43,34 @@ def _exists(catalog: Catalog, text: str, project: int) -> bool:
     return any(_hashed(entry.project) == project for entry in catalog.with_same_text(text, EVERYTHING))
 
 
-def _removals(vault: Path, cache: Path) -> set[_Removal]:
-    head = log.resolve(vault, "HEAD")
-    if head is None:
-        return set()
-    # A file that was deleted or rewritten by hand is committed only with the next write.
-    by_hand = (_removal(path, blob) for path, blob in log.uncommitted(vault).items())
-    return _committed(vault, head, cache).union(filter(None, by_hand))
-
-
 def _committed(vault: Path, head: str, cache: Path) -> set[_Removal]:
     """Return the committed removals, reading only the commits that the cache has not seen."""
-    seen, removals = _cached(cache)
+    try:
+        seen, stored = records.read_json(cache, list)
+        removals = {(str(blob), int(project)) for blob, project in stored}
+    except (ValueError, TypeError):
+        seen, removals = None, set()
     if seen == head:
         return removals
-    selection = [head]
+    revisions = [head, f"^{seen}"]
     is_known = seen and log.resolve(vault, f"{seen}^{{commit}}")
-    if seen and is_known and not log.commits(vault, seen, f"^{head}", limit=1):
-        selection.append(f"^{seen}")
-    else:
-        removals = set()  # history was rewritten
-    removals.update(filter(None, _found_in(vault, selection)))
+    if not is_known or log.commits(vault, str(seen), f"^{head}", limit=1):  # history was rewritten
+        revisions, removals = [head], set()
+    commits = (c for c in log.commits(vault, *revisions, no_merges=True) if c.action != "add")
+    removals |= _removals(
+        (old.path, old.blob)
+        for edit in chain.from_iterable(edits(vault, commits).values())
+        if (old := edit.before) and old.blob and (edit.after is None or edit.after.text != old.text)
+    )
     with suppress(OSError):
         records.write_json(cache, [head, sorted(removals)])
     return removals
 
 
-def _cached(cache: Path) -> tuple[str | None, set[_Removal]]:
-    try:
-        head, removals = records.read_json(cache, list)
-        return str(head), {(str(blob), int(project)) for blob, project in removals}
-    except (ValueError, TypeError):
-        return None, set()
-
-
-def _found_in(vault: Path, selection: list[str]) -> Iterator[_Removal | None]:
-    commits = (c for c in log.commits(vault, *selection, no_merges=True) if c.action != "add")
-    for changes in edits(vault, commits).values():
-        for edit in changes:
-            before, after = edit.before, edit.after
-            if before and before.blob and (after is None or after.text != before.text):
-                yield _removal(before.path, before.blob)
-
-
-def _removal(path: str, blob: str) -> _Removal | None:
-    place = layout.place_of(path) if layout.is_entry(path) else None
-    return (blob, _hashed(place[0].project)) if place else None
+def _removals(files: Iterable[tuple[str, str]]) -> set[_Removal]:
+    """Convert pairs of a path and a blob id, leaving out the files that are not entries."""
+    places = ((blob, layout.place_of(path)) for path, blob in files if layout.is_entry(path))
+    return {(blob, _hashed(place[0].project)) for blob, place in places if place}
 
 
 def _hashed(project: str | None) -> int:

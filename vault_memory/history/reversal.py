@@ -43,7 +43,12 @@ class Reversal:
             if not (_creates_project(edit) and self._is_in_use(edit.latest)):
                 self._reverse(commit, edit)
         if self._blocked:
-            raise self._refusal()
+            paths = [transaction.guard.safe_name(path) for path in dict.fromkeys(self._blocked)]
+            raise ListingError(
+                f"Nothing was undone, because {plural(len(paths), 'file')} changed again later. "
+                "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
+                matches=paths[:_MAX_NAMED],
+            )
         self.files = {
             path: data
             for path, data in self._planned.items()
@@ -126,10 +131,8 @@ class Reversal:
 
     def _is_taken(self, path: str, by_other_than: str) -> bool:
         """Return whether another file is at `path`. A case-insensitive disk may show the same one there."""
-        return self._name_on_disk(path) != by_other_than and self._read(path) is not None
-
-    def _name_on_disk(self, path: str) -> str:
-        return path if path in self._planned else self._spelling.of(path)
+        name_on_disk = path if path in self._planned else self._spelling.of(path)
+        return name_on_disk != by_other_than and self._read(path) is not None
 
     def _is_in_use(self, project_file: Version) -> bool:
         folder = f"{PurePosixPath(project_file.path).parent}/"
@@ -137,14 +140,6 @@ class Reversal:
         others = (path for path in paths if path.startswith(folder) and path != project_file.path)
         is_left = (self._planned.get(path, b"") is not None for path in others)
         return self._read(project_file.path) != project_file.data or any(is_left)
-
-    def _refusal(self) -> VaultError:
-        paths = [self._transaction.guard.safe_name(path) for path in dict.fromkeys(self._blocked)]
-        return ListingError(
-            f"Nothing was undone, because {plural(len(paths), 'file')} changed again later. "
-            "`vault-memory why PATH` shows how. Undo the later change first, or edit by hand.",
-            matches=paths[:_MAX_NAMED],
-        )
 
 
 def _creates_project(edit: Edit) -> bool:

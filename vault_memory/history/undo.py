@@ -39,9 +39,9 @@ class ManyEntriesError(ListingError):
         self.commits = tuple(target.id for target in targets)
         self.count = missing.count(dropped)
         paths = [guard.safe_name(path) for path in dropped[:_MAX_NAMED]]
-        self.summary = (
-            f"Undoing {_described(targets, guard)} would delete {plural(self.count, 'entry', 'entries')}."
-        )
+        subject = one_line(masked_line(targets[0].subject, guard), SUBJECT_WIDTH)
+        what = plural(len(targets), "change") if len(targets) > 1 else f'{targets[0].id[:8]} ("{subject}")'
+        self.summary = f"Undoing {what} would delete {plural(self.count, 'entry', 'entries')}."
         remedy = "Nothing was undone. If that is intended, run it again with --yes."
         super().__init__(f"{self.summary} {remedy}", paths, count=self.count)
 
@@ -92,7 +92,9 @@ def _candidates(
         return commit.id not in undone and commit.action != "undo" and not _why_irreversible(vault, commit)
 
     if name is not None:
-        commit = commits.named(vault, history, name)
+        wanted = log.resolve(vault, f"{name.strip()}^{{commit}}")
+        if not (commit := next((one for one in history if one.id == wanted), None)):
+            raise VaultError("The vault's history has no single commit of that name. See `vault-memory log`.")
         if reason := _why_irreversible(vault, commit):
             raise VaultError(f"Commit {commit.id[:8]} {reason}")
         yield [commit]
@@ -140,12 +142,6 @@ def _commit(
         )
     paths = tuple(map(guard.safe_name, reversal.files))
     return Undone(commit=commit, undone=events, paths=paths, warnings=tuple(transaction.warnings))
-
-
-def _described(targets: Sequence[Commit], guard: Guard) -> str:
-    if len(targets) > 1:
-        return plural(len(targets), "change")
-    return f'{targets[0].id[:8]} ("{one_line(masked_line(targets[0].subject, guard), SUBJECT_WIDTH)}")'
 
 
 def _message(caller: Caller, events: Sequence[HistoryEvent], ids: tuple[str, ...]) -> CommitMessage:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from vault_memory.base import limits
@@ -46,12 +47,7 @@ class Edit:
 def edits(work_tree: Path, commits: Iterable[Commit], *, attachments: bool = False) -> dict[str, list[Edit]]:
     """Map each commit's id to its edits. Attachments are read only if asked for."""
     changes = log.changes(work_tree, commits)
-    wanted = (
-        file
-        for files in changes.values()
-        for file in files
-        if attachments or not layout.is_attachment(file.path)
-    )
+    wanted = (file for file in chain(*changes.values()) if attachments or not layout.is_attachment(file.path))
     ids = {side.id for file in wanted for side in (file.old, file.new) if side}
     blobs = log.blobs(work_tree, ids, limits.ATTACHMENT_BYTES if attachments else limits.FILE_BYTES)
 

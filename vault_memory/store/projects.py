@@ -127,7 +127,8 @@ def forget_checkouts(state: RepositoryState, is_purged: Callable[[str], bool]) -
 def identity(data: bytes) -> tuple[str, ...]:
     """Return the remotes and the root commit by which a project.toml identifies its repository."""
     table = _parse_toml(data) or {}
-    return *_strings(table.get("remotes")), *_strings(table.get("root_commit"))[:1]
+    # Every version must merge alike, so a root commit that is given as a list stays ignored.
+    return *_strings(table.get("remotes")), *_strings([table.get("root_commit")])
 
 
 def folder_name(name: str) -> str:

@@ -112,8 +112,10 @@ def _file_conflicts(store: Store) -> list[Conflict]:
     if theirs is None:
         return []
     merged = objects.resolve(MERGED)
-    was_rewritten = merged and not objects.descends(theirs, merged)
-    bases = [merged] if merged and was_rewritten else objects.merge_bases("HEAD", theirs)
+    # If the remote was rewritten, the sync replays our changes since the last merge.
+    bases = (
+        [merged] if merged and not objects.descends(theirs, merged) else objects.merge_bases("HEAD", theirs)
+    )
     conflicts = []
     trees = objects.tree("HEAD"), objects.tree(theirs)
     base = base_of(objects, bases, *trees, Hold.find(objects))

@@ -8,7 +8,6 @@ neither deleted here nor restored there, and the hold needs no state outside git
 from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import PurePosixPath
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.hints import command
@@ -160,4 +159,4 @@ def _added(objects: Objects, before: str, after: str) -> dict[str, Blob]:
 
 
 def _name(path: str) -> str:
-    return folded(PurePosixPath(path).name)
+    return folded(path.rpartition("/")[2])

@@ -43,6 +43,15 @@ class FileConflictError(VaultError):
 
 
 @dataclass(frozen=True)
+class SyncPlan:
+    """How to integrate the remote's tip. `undo` can reverse both a replay and a rejoin."""
+
+    theirs: str | None  # the tip, or after a purge its cleaned copy, which is force-pushed
+    replay_from: str | None = None  # put our changes since this commit on top of `theirs`, instead of merging
+    rejoining: bool = False  # merge a rewritten remote as if it were new, and hold back every deletion
+
+
+@dataclass(frozen=True)
 class Integration:
     before: str  # the old head
     after: str  # the new head
@@ -51,21 +60,14 @@ class Integration:
 
 
 def integrate(
-    transaction: Transaction,
-    theirs: str,
-    actor: str,
-    choices: Mapping[str, Keep],
-    replay_from: str | None = None,
-    *,
-    rejoining: bool = False,
+    transaction: Transaction, plan: SyncPlan, actor: str, choices: Mapping[str, Keep]
 ) -> Integration:
-    """Fast-forward or merge, holding back deletions if they are many.
-
-    With `replay_from`, only our changes since then are put on top of `theirs`. `rejoining` merges a
-    rewritten remote instead, and holds back every deletion. `undo` can reverse either.
-    """
+    """Fast-forward or merge, holding back deletions if they are many."""
     objects, ours = Objects(transaction.repository), transaction.status.head
+    theirs, replay_from = plan.theirs, plan.replay_from
     assert ours
+    if theirs is None:
+        return Integration(ours, ours, ours)
     bases = [replay_from] if replay_from else objects.merge_bases(ours, theirs)
     hold = Hold.find(objects)
     if bases == [theirs] and not hold:
@@ -78,25 +80,13 @@ def integrate(
         bases = [ours]
     adopting = bool(replay_from or (hold and hold.adopting))
     # A remote that shares no commit with us never chose to delete anything.
-    hold_all = rejoining or bool(replay_from and not objects.merge_bases(ours, theirs))
+    hold_all = plan.rejoining or bool(replay_from and not objects.merge_bases(ours, theirs))
     integrator = _Integrator(objects, transaction.guard, actor, ours, theirs, bases, hold, adopting, hold_all)
     integration = integrator.commits(choices)
-    if replay_from or rejoining:
-        integration = _made_undoable(objects, integration, actor)
+    if replay_from or plan.rejoining:
+        integration = integrator.made_undoable(integration)
     fast_forward.advance(transaction, objects, integration.after)
     return integration
-
-
-def _made_undoable(objects: Objects, integration: Integration, actor: str) -> Integration:
-    """Add an empty commit that names the old head, from which `undo` restores what was changed."""
-    if not any(old for old, _ in objects.difference(integration.before, integration.after).values()):
-        return integration
-    subject, trailers = "Adopt the remote's history", (f"Replaces: {integration.before}",)
-    message = CommitMessage(subject=subject, action="adopt", actor=actor, trailers=trailers)
-    commit = objects.commit([integration.after], {}, message)
-    origin.remember(objects.repository, commit)
-    shared = commit if integration.shared == integration.after else integration.shared
-    return replace(integration, after=commit, shared=shared)
 
 
 @dataclass
@@ -133,6 +123,15 @@ class _Integrator:
         after = self._hold_commit(shared, tree, held) if held else shared
         return Integration(self.ours, after, shared, self._warnings)
 
+    def made_undoable(self, integration: Integration) -> Integration:
+        """Add an empty commit that names the old head, from which `undo` restores what was changed."""
+        after, shared = integration.after, integration.shared
+        if not any(old for old, _ in self.objects.difference(self.ours, after).values()):
+            return integration
+        commit = self._commit([after], {}, "Adopt the remote's history", "adopt", f"Replaces: {self.ours}")
+        origin.remember(self.objects.repository, commit)
+        return replace(integration, after=commit, shared=commit if shared == after else shared)
+
     def _deletions_to_hold(self, merged: Tree) -> dict[str, Blob]:
         dropped = deletions.dropped(self.objects, self._local, merged, self.hold)
         if dropped:
@@ -154,10 +153,10 @@ class _Integrator:
         if tree == self._remote and (self.bases == [ours] or self.adopting or holding):
             return theirs
         if self.adopting:
-            return self._commit([theirs], self._remote, tree, "Replay unsynced work")
+            return self._sync_commit([theirs], self._remote, tree, "Replay unsynced work")
         if tree == self._local and self.bases == [theirs]:
             return ours
-        return self._commit([ours, theirs], self._local, tree, "Merge from the remote")
+        return self._sync_commit([ours, theirs], self._local, tree, "Merge from the remote")
 
     def _rename_clashes(self, commit: str, tree: Tree) -> tuple[str, Tree]:
         """Rename, for every machine, the paths that this disk cannot tell apart."""
@@ -171,8 +170,7 @@ class _Integrator:
         )
         renamed = _renamed(tree, renames)
         subject = "Rename paths that differ only in case or Unicode form"
-        message = CommitMessage(subject=subject, action="rename", actor=self.actor)
-        return self.objects.commit([commit], _changes(tree, renamed), message), renamed
+        return self._commit([commit], _changes(tree, renamed), subject, "rename"), renamed
 
     def _hold_commit(self, shared: str, tree: Tree, held: Tree) -> str:
         """Return the hold, which is a commit that has the held files as well as the shared ones."""
@@ -183,17 +181,20 @@ class _Integrator:
             files[name_clashes.numbered(path, {*files, *held}.__contains__) if path in tree else path] = blob
         with_held = _renamed(files, name_clashes.renames(files, tree, self._same_name))
         subject = f"Hold back the deletion of {plural(len(held), 'file')}"
-        trailers = (f"{deletions.ADOPTING}: yes",) if self.adopting else ()
-        message = CommitMessage(subject=subject, action=deletions.HOLD, actor=self.actor, trailers=trailers)
-        return self.objects.commit([self.ours, shared], _changes(self._local, with_held), message)
+        trailers = [f"{deletions.ADOPTING}: yes"] if self.adopting else []
+        changes = _changes(self._local, with_held)
+        return self._commit([self.ours, shared], changes, subject, deletions.HOLD, *trailers)
 
-    def _commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
+    def _sync_commit(self, parents: list[str], old: Tree, new: Tree, what: str) -> str:
         """Commit the tree `new`, where `old` is the first parent's tree."""
         changes = _changes(old, new)
-        difference = {path: (old.get(path), blob) for path, blob in changes.items()}
-        summary = ChangeSummary.of(difference, self.guard)
-        subject = f"{what}: {summary}" if summary else what
-        message = CommitMessage(subject=subject, action="sync", actor=self.actor)
+        summary = ChangeSummary.of({path: (old.get(path), changes[path]) for path in changes}, self.guard)
+        return self._commit(parents, changes, f"{what}: {summary}" if summary else what, "sync")
+
+    def _commit(
+        self, parents: list[str], changes: dict[str, Blob | None], subject: str, action: str, *trailers: str
+    ) -> str:
+        message = CommitMessage(subject=subject, action=action, actor=self.actor, trailers=trailers)
         return self.objects.commit(parents, changes, message)
 
     def _warn(self, paths: list[str], what: str) -> None:
@@ -204,8 +205,9 @@ class _Integrator:
 
 def base_of(objects: Objects, bases: list[str], local: Tree, remote: Tree, hold: Hold | None) -> Tree:
     """Return the merge base's files. Held files count, since the remote deleted them."""
-    if not bases:
-        return _starter_base(objects, local, remote)
+    if not bases:  # two vaults that were created separately have only the starter files in common
+        shared = local.keys() & remote.keys()
+        return {path: objects.store(data) for path, data in _starter_files().items() if path in shared}
     # After criss-cross merges only what every base agrees on is safe to call unchanged.
     first, *others = map(objects.tree, bases)
     base = dict(set(first.items()).intersection(*(other.items() for other in others))) if others else first
@@ -218,12 +220,6 @@ def _changes(old: Tree, new: Tree) -> dict[str, Blob | None]:
 
 def _renamed(tree: Tree, renames: Mapping[str, str | None]) -> Tree:
     return {new: blob for path, blob in tree.items() if (new := renames.get(path, path))}
-
-
-def _starter_base(objects: Objects, local: Tree, remote: Tree) -> dict[str, Blob]:
-    """Return the starter files, which are the common base of two vaults that were created separately."""
-    files = _starter_files()
-    return {path: objects.store(files[path]) for path in files if path in local and path in remote}
 
 
 def _starter_files() -> dict[str, bytes]:

@@ -24,7 +24,7 @@ from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync import deletions
 from vault_memory.sync.connection import USUAL_BRANCHES, Connection, connect, require_vault
 from vault_memory.sync.deletions import HeldBack, Hold
-from vault_memory.sync.integrate import Integration, integrate
+from vault_memory.sync.integrate import Integration, SyncPlan, integrate
 from vault_memory.sync.status import PURGE_INTERRUPTED, flagged, read_record, skipped_lines, unfinished_purges
 from vault_memory.sync.summary import ChangeSummary
 
@@ -51,15 +51,6 @@ class Synced(WriteResult):
     conflicts: list[str]  # paths of flagged entries
     held_back: HeldBack | None  # deletions that wait for a person's decision
     decision: DeletionDecision | None = None
-
-
-@dataclass(frozen=True)
-class SyncPlan:
-    """How to integrate the remote's tip."""
-
-    theirs: str | None  # the tip, or after a purge its cleaned copy, which is force-pushed
-    replay_from: str | None = None  # replay our changes since this commit, instead of merging
-    rejoining: bool = False  # merge a rewritten remote as if it were new
 
 
 Planner = Callable[[Connection, str | None], SyncPlan]
@@ -182,17 +173,12 @@ def _rewrite_advice(objects: Objects, tip: str | None, merged: str) -> str:
 
 def _merge(connection: Connection, actor: str, plan: SyncPlan, warnings: list[str]) -> Integration:
     def step(transaction: Transaction) -> Integration:
-        head, branch = transaction.status.head, transaction.status.branch
-        assert head
+        branch = transaction.status.branch
         if branch not in (*USUAL_BRANCHES, connection.remote.branch):
             raise VaultError(f"The vault is on the branch {branch}. There, run `git switch {BRANCH}`.")
         warnings.extend(transaction.warnings)
-        integration = Integration(head, head, head)
+        integration = integrate(transaction, plan, actor, read_record(connection.store.vault).choices)
         if plan.theirs:
-            choices = read_record(connection.store.vault).choices
-            integration = integrate(
-                transaction, plan.theirs, actor, choices, plan.replay_from, rejoining=plan.rejoining
-            )
             Objects(transaction.repository).set_refs({MERGED: plan.theirs})
         if staged := transaction.status.staged:
             warnings.append(

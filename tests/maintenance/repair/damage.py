@@ -122,7 +122,7 @@ class World:
         assert [hit.entry.text for hit in laptop.vault.search("postgres")] == [
             "Postgres listens on port 5433"
         ]
-        assert "afterwards" in audit.log(laptop.store, audit.LogFilter(), 100, diffs=True)[0].subject
+        assert "afterwards" in audit.newest(laptop.store, audit.LogFilter(), 100, diffs=True)[0].subject
         texts.append("Written afterwards")
         if self.synced:
             sync(laptop.store, "test")

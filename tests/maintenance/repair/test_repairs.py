@@ -72,7 +72,7 @@ def test_a_lost_old_version_is_named_and_the_rest_of_history_stands(laptop):
 
     assert f"could not bring back a version of {entry.path}" in said(repaired(laptop), "warning")
     assert subjects(laptop.path) == before
-    assert [event.undone for event in audit.log(laptop.store, audit.LogFilter(), 2)] == [False, True]
+    assert [event.undone for event in audit.newest(laptop.store, audit.LogFilter(), 2)] == [False, True]
 
 
 @pytest.mark.parametrize("lost", ["HEAD", "HEAD~1"])

@@ -35,11 +35,12 @@ def entry_history_text(history: EntryHistory) -> str:
     """Show the entry as it is, then its changes, oldest first."""
     lines = []
     if entry := history.entry:
-        origin = [
-            entry.source and f"source {entry.source}",
-            entry.session and f"conversation {entry.session}",
-        ]
-        about = " · ".join(filter(None, [entry.path, f"created {_local_time(entry.created)}", *origin]))
+        origin = {
+            "created": _local_time(entry.created),
+            "source": entry.source,
+            "conversation": entry.session,
+        }
+        about = " · ".join([entry.path, *(f"{label} {value}" for label, value in origin.items() if value)])
         lines += [f"{click.style(one_line(entry.id, 200), fg='cyan')}  {dim(one_line(about, 1000))}"]
         lines += [indented(one_line(entry.text, 400)), ""]
     for event in history.commits:

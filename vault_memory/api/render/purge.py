@@ -8,6 +8,13 @@ from vault_memory.api.render.table import listed
 from vault_memory.base.text import plural
 from vault_memory.maintenance.purge.preview import Preview
 
+_QUOTING = "These files hold or once held the same text, and are not erased:"
+_BINARY = (
+    "These files are binary, and may also hold it compressed or in a picture, where no search "
+    "can see it. `vault-memory purge PATH` erases one:"
+)
+_FROM = "It came from these conversations. `vault-memory sessions forget ID` erases one:"
+
 
 def confirmation_text(preview: Preview, list_all: bool) -> str:
     warnings = (click.style(warning, fg="yellow") for warning in preview.warnings)
@@ -29,18 +36,7 @@ def preview_lines(preview: Preview, list_all: bool) -> Iterator[str]:
         yield f"It clears the text from {plural(preview.conversations, 'stored conversation')}."
     if preview.remote:
         yield click.style(f"It then syncs, and replaces the history at {preview.remote}", fg="yellow")
-    if preview.quoting:
-        yield click.style("These files hold or once held the same text, and are not erased:", fg="yellow")
-        yield from indented(preview.quoting)
-    if preview.binary:
-        yield click.style(
-            "These files are binary, and may also hold it compressed or in a picture, where no search "
-            "can see it. `vault-memory purge PATH` erases one:",
-            fg="yellow",
-        )
-        yield from indented(preview.binary)
-    if preview.sessions:
-        yield click.style(
-            "It came from these conversations. `vault-memory sessions forget ID` erases one:", fg="yellow"
-        )
-        yield from indented(preview.sessions)
+    for heading, items in ((_QUOTING, preview.quoting), (_BINARY, preview.binary), (_FROM, preview.sessions)):
+        if items:
+            yield click.style(heading, fg="yellow")
+            yield from indented(items)

@@ -28,11 +28,8 @@ def sync_lines(synced: Synced, *, asked: bool = False) -> Iterator[str]:
     if not asked and (deletions := decision.deletions if decision else synced.held_back):
         yield from deletion_lines(deletions)
     if decision:
-        yield (
-            f"Deleted them here. `{command('undo')}` brings them back."
-            if decision.drop
-            else "Sent them back."
-        )
+        deleted = f"Deleted them here. `{command('undo')}` brings them back."
+        yield deleted if decision.drop else "Sent them back."
 
 
 def deletion_lines(held_back: HeldBack) -> Iterator[str]:

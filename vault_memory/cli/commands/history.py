@@ -3,7 +3,7 @@
 import click
 
 from vault_memory.api import history
-from vault_memory.api.render import history as render
+from vault_memory.api.render.history import entry_history_text, log_text, undo_text
 from vault_memory.cli import terminal
 from vault_memory.cli.app import App
 from vault_memory.commandline import options
@@ -28,7 +28,7 @@ from vault_memory.commandline.declare import command
 def log(app: App, limit: int, diffs: bool, **wanted: str | None) -> None:
     """List changes, newest first. With ID, only those to that memory."""
     found = history.log(app.client(), history.LogFilter(**wanted), limit, diffs=diffs)
-    lines = [terminal.fitted(render.log_text(found.commits))]
+    lines = [terminal.fitted(log_text(found.commits))]
     if found.count == limit and terminal.is_interactive():
         lines.append(terminal.dim(f"These are the newest {limit:,}. --limit shows more."))
     app.report(found, lines)
@@ -42,7 +42,7 @@ def why(app: App, entry_id: str) -> None:
     It follows moves and merges, and also knows memories that were removed.
     """
     found = history.why(app.client(), entry_id)
-    app.report(found, [terminal.fitted(render.entry_history_text(found))])
+    app.report(found, [terminal.fitted(entry_history_text(found))])
 
 
 @command(examples=["vault-memory undo", "vault-memory undo 4be81c07", "vault-memory undo --session 019a4f2e"])
@@ -55,4 +55,4 @@ def undo(app: App, commit: str | None, session: str | None, yes: bool) -> None:
     Run it again to go further back. It makes a new commit, and never overwrites a later edit.
     """
     undone = history.undo(app.client(), commit=commit, session=session, yes=yes, dialog=app.dialog)
-    app.report(undone, [render.undo_text(undone)])
+    app.report(undone, [undo_text(undone)])

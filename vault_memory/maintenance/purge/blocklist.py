@@ -6,7 +6,6 @@ The marks are salted hashes, as in a tombstone. They stay on this machine, since
 from vault_memory.base.files import replace_file
 from vault_memory.base.paths import VaultPaths
 from vault_memory.maintenance.purge.plan import PurgePlan
-from vault_memory.maintenance.purge.rules import id_of
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.search.language.analysis import content_words
 from vault_memory.store.format.layout import project_of
@@ -15,7 +14,7 @@ from vault_memory.store.format.layout import project_of
 def add(vault: VaultPaths, plan: PurgePlan) -> None:
     """Block the purged secrets and entries. A purged project is not blocked, since it may be restarted."""
     projects = plan.projects
-    entries = [v for v in plan.erased if id_of(v) and project_of(v.path) not in projects]
+    entries = [v for v in plan.erased if v.id and project_of(v.path) not in projects]
     for tombstone in plan.rules.tombstones:
         file = vault.purged / tombstone.name
         earlier = file.read_bytes() if file.exists() else b""

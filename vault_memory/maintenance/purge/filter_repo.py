@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 from vault_memory.base.errors import VaultError
@@ -39,7 +38,7 @@ def rewrite(plan: PurgePlan) -> dict[str, str | None]:
         Objects(scratch).set_refs(refs)
         # The limit puts all new objects in packs.
         scratch.configure({"core.bare": "true", "fastimport.unpackLimit": "0"})
-        _run(scratch, _job(plan, [*refs], folder / "redacted"), plan.rules)
+        _run(scratch, plan, [*refs])
         moved = Objects(scratch).refs()
         _move_packs(scratch, repository)
     finally:
@@ -58,35 +57,29 @@ def _move_packs(scratch: Repository, repository: Repository) -> None:
             flush([folder])
 
 
-def _stored(plan: PurgePlan, version: StoredVersion, draft: Path) -> str:
-    """Add a file to the vault's objects without its secrets, and return its blob id."""
-    if not plan.rules.redactor.changes(version):
-        return version.blob
-    with draft.open("wb") as file:
-        file.writelines(plan.rules.redactor.redacted(version))
-    return plan.inventory.objects.store_file(draft)
+def _run(scratch: Repository, plan: PurgePlan, refs: list[str]) -> None:
+    """Run `_filter` in a child process, which reads its job as JSON."""
+    inventory, rules = plan.inventory, plan.rules
 
+    def without_secrets(version: StoredVersion) -> str:
+        """Add a redacted file to the vault's objects, and return its blob id."""
+        if not rules.redactor.changes(version):
+            return version.blob
+        draft = scratch.work_tree / "redacted"
+        with draft.open("wb") as file:
+            file.writelines(rules.redactor.redacted(version))
+        return inventory.objects.store_file(draft)
 
-def _job(plan: PurgePlan, refs: list[str], draft: Path) -> dict[str, Any]:
-    """Describe the rewrite for the child process, which reads it as JSON."""
-    inventory = plan.inventory
     tips = {inventory.objects.resolve(ref) or "" for ref in refs if ref.startswith("refs/tags/")}
     boundary = {parent for commit in plan.rewritten for parent in inventory.parents[commit]} | tips
-    committed = set(inventory.committed)
-    files = {version: result for version, result in plan.files.items() if version in committed}
-    return {
+    files = [version for version in inventory.committed if version in plan.files]
+    job = {
         "revisions": [*refs, *(f"^{commit}" for commit in boundary - plan.rewritten)],
-        "tombstones": {tombstone.name: bytes(tombstone).decode() for tombstone in plan.rules.tombstones},
+        "tombstones": {tombstone.name: bytes(tombstone).decode() for tombstone in rules.tombstones},
         "touched": plan.touched,
-        "paths": {version.path: plan.rules.path(version.path) for version in files},
-        "blobs": {
-            f"{version.blob} {version.path}": result and _stored(plan, version, draft)
-            for version, result in files.items()
-        },
+        "paths": {version.path: rules.path(version.path) for version in files},
+        "blobs": {f"{v.blob} {v.path}": plan.files[v] and without_secrets(v) for v in files},
     }
-
-
-def _run(scratch: Repository, job: dict[str, Any], rules: PurgeRules) -> None:
     done = subprocess.run(
         [sys.executable, "-P", "-m", __name__],
         input=json.dumps(job).encode(),
@@ -103,7 +96,7 @@ def _run(scratch: Repository, job: dict[str, Any], rules: PurgeRules) -> None:
 
 
 def _filter(job: dict[str, Any]) -> None:
-    import git_filter_repo
+    import git_filter_repo  # only the child process may have its global state
 
     rules = PurgeRules([Tombstone(name, marks.splitlines()) for name, marks in job["tombstones"].items()])
 

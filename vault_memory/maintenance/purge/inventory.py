@@ -13,7 +13,7 @@ from vault_memory.base.paths import VaultPaths
 from vault_memory.base.text import canonical, legible
 from vault_memory.git import direct
 from vault_memory.git.objects import SUBMODULE, BlobReader, Objects
-from vault_memory.git.repository import Repository, Status
+from vault_memory.git.repository import Repository
 from vault_memory.scanner.contents import blocks_of
 from vault_memory.scanner.tombstones import lasting_identity
 from vault_memory.store.format import fields, layout
@@ -61,6 +61,15 @@ class StoredVersion:
         document = Document.try_parse(self.head())
         return document.body if document else ""
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def id(self) -> str | None:
+        """An entry's id, even for a copy outside the entry folders."""
+        return self.keys.id or (layout.path_id(self.path) if layout.is_entry(self.path) else None)
+
     @cached_property
     def keys(self) -> EntryKeys:
         """Read the file as an entry, even if its front matter is broken."""
@@ -98,7 +107,11 @@ class Inventory:
         self.repository = repository
         self.objects = Objects(repository)
         self.parents = self.objects.parents_of_all(without=keeping)  # parents come first
-        self.status = _full_status(repository)
+        # Git's own status overlooks some edits, as it does under `assume-unchanged`.
+        status = repository.status()
+        hidden, _ = hand_edits.hidden_from_status(repository, status, repository.index_entries())
+        self.status = replace(status, unstaged={**status.unstaged, **hidden})
+        self._uncommitted_paths = sorted({*status.staged, *self.status.unstaged, *status.ignored})
         self.refs = self.objects.refs()
         self.changes = [*self.objects.changes([*self.parents])]
         self._vault = vault
@@ -159,17 +172,6 @@ class Inventory:
         linked = {change.path for change in self.changes if change.mode == SUBMODULE}
         return sorted(path for path in {*self._uncommitted_paths, *linked} if (root / path / ".git").exists())
 
-    @property
-    def _uncommitted_paths(self) -> list[str]:
-        return sorted({*self.status.staged, *self.status.unstaged, *self.status.ignored})
-
     def _version(self, path: str, blob: str) -> StoredVersion:
         """Return one shared object for each version, so that its keys are read once."""
         return self._stored.setdefault((path, blob), StoredVersion(path, blob, self._reader))
-
-
-def _full_status(repository: Repository) -> Status:
-    """Return the status, including edits that git overlooks, as it does under `assume-unchanged`."""
-    status = repository.status()
-    hidden, _ = hand_edits.hidden_from_status(repository, status, repository.index_entries())
-    return replace(status, unstaged={**status.unstaged, **hidden})

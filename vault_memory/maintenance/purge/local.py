@@ -114,7 +114,10 @@ def _move_to(
     head = refs.pop(f"refs/heads/{status.branch}", status.head)
     if head is None:
         raise VaultError("That would leave the vault with no commit at all. Delete its folder instead.")
-    _check_nothing_else_changed(plan, head)
+    # Verify the rewrite, since the old history is about to be destroyed.
+    expected = {path for version in plan.files for path in (version.path, plan.rules.path(version.path))}
+    if objects.difference(status.head, head).keys() - expected:
+        raise VaultError("The rewrite changed other files too, so it was not used. Please report this bug.")
     # Even the hash of a secret is not committed, unless other clones need it.
     if actor and plan.rewritten and (plan.is_published or not plan.rules.has_secrets):
         head = _with_tombstones(plan, head, actor)
@@ -164,13 +167,6 @@ def _clean_files(plan: PurgePlan, versions: Iterable[StoredVersion]) -> None:
     flush(folders)
 
 
-def _check_nothing_else_changed(plan: PurgePlan, head: str) -> None:
-    """Verify the rewrite, since the old history is about to be destroyed."""
-    expected = {path for version in plan.files for path in (version.path, plan.rules.path(version.path))}
-    if plan.inventory.objects.difference(plan.inventory.status.head, head).keys() - expected:
-        raise VaultError("The rewrite changed other files too, so it was not used. Please report this bug.")
-
-
 def _clean_index(plan: PurgePlan, head: str) -> None:
     """Unstage purged text, and clear the index's caches, which hold file names and old merges."""
     repository = plan.inventory.repository
@@ -199,7 +195,7 @@ def _drop_unreachable(repository: Repository) -> None:
     for pattern in (*_LEFTOVERS, *_KILLED_GC, "index.damaged"):
         for file in repository.git_dir.glob(pattern):
             remove(file)
-    for name in ("rr-cache", "lost-found"):  # copies of conflicted files, and of whatever fsck found
-        remove_all(repository.git_dir / name)
+    # These hold copies of conflicted files, and of whatever fsck found.
+    remove_all(repository.git_dir / "rr-cache", repository.git_dir / "lost-found")
     repack.prune(repository)
     flush([repository.state.root])

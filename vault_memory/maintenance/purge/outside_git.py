@@ -10,7 +10,6 @@ from vault_memory.base.files import flush, remove, replace_file
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
 from vault_memory.maintenance.purge.plan import PurgePlan
-from vault_memory.maintenance.purge.rules import id_of
 from vault_memory.store import Store
 
 
@@ -49,7 +48,7 @@ def _index_transcripts(store: Store) -> None:
 
 def _drop_jobs(home: Home, plan: PurgePlan) -> None:
     """Delete the queued jobs that hold a purged secret, or name a purged entry or project."""
-    names = [*plan.projects, *filter(None, map(id_of, plan.erased))]
+    names = [*plan.projects, *{version.id for version in plan.erased if version.id}]
     # A name counts as a whole value, or as a whole part of a path.
     pattern = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
     for file, data in _contents([home.queue]):

@@ -7,8 +7,6 @@ secret in each encoding.
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import chain
 
 from vault_memory.base.text import NotTextError, encoding_of, is_binary
 from vault_memory.maintenance.purge.inventory import StoredVersion
@@ -47,7 +45,8 @@ class Redactor:
         self.binary: set[str] = set()  # the blobs that were searched and are not text
         self._tombstones = tombstones
         self._has_secret: dict[str, bool] = {}
-        self._found: dict[str, dict[bytes, bytes]] = {}
+        self._found: dict[str, dict[bytes, bytes]] = {}  # the replacements for each blob searched as bytes
+        self._known = encodings(s for one in tombstones if isinstance(one, KnownSecrets) for s in one.secrets)
 
     def text(self, text: str) -> str:
         return without_secrets(text, self._tombstones)
@@ -74,11 +73,6 @@ class Redactor:
         if version.blob in self._found:
             return replaced(version.blocks(), self._found[version.blob])
         return iter([self.data(b"".join(version.blocks()))])
-
-    @cached_property
-    def _known(self) -> dict[bytes, bytes]:
-        known = (tombstone.secrets for tombstone in self._tombstones if isinstance(tombstone, KnownSecrets))
-        return encodings(chain.from_iterable(known))
 
     def _search(self, version: StoredVersion, head: bytes) -> dict[bytes, bytes]:
         """Return the encoded secrets that a file holds, each with its replacement."""

@@ -39,10 +39,8 @@ class PurgeRules:
             return True
         if not self._has_entries:
             return False
-        keys = version.keys
-        return any(self.marks("file", name) for name in (version.blob, keys.lasting_identity)) or any(
-            self.marks("id", name) for name in (id_of(version), keys.conflict_of)
-        )
+        files, ids = (version.blob, version.keys.lasting_identity), (version.id, version.keys.conflict_of)
+        return any(self.marks("file", name) for name in files) or any(self.marks("id", name) for name in ids)
 
     def changes(self, version: StoredVersion) -> bool:
         """Return whether a file is to be erased, renamed or redacted."""
@@ -83,14 +81,9 @@ class PurgeRules:
 
     def _revealing_slug(self, version: StoredVersion) -> str | None:
         """Return the file name's slug if it reveals a secret. A slug is lower case, so no hash matches it."""
-        generated = _GENERATED_NAME.fullmatch(version.path.rpartition("/")[2])
-        text = legible(version.head()) if generated and self.redactor.changes(version) else ""
+        generated = _GENERATED_NAME.fullmatch(version.name)
+        if not (generated and self.redactor.changes(version)):
+            return None
+        text, slug = legible(version.head()), generated["slug"]
         secrets = (text[start:end] for one in self.tombstones for start, end in one.secrets_in(text))
-        prefixes = [layout.slug(secret).partition("-")[0][:8] for secret in secrets]
-        slug = generated["slug"] if generated else ""
-        return slug if any(prefix in slug for prefix in prefixes) else None
-
-
-def id_of(version: StoredVersion) -> str | None:
-    """Return an entry's id, even for a copy outside the entry folders."""
-    return version.keys.id or (layout.path_id(version.path) if layout.is_entry(version.path) else None)
+        return slug if any(layout.slug(secret).partition("-")[0][:8] in slug for secret in secrets) else None

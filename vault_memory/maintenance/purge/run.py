@@ -17,10 +17,10 @@ from vault_memory.scanner.commits import tombstones_in
 from vault_memory.scanner.tombstones import Tombstone
 from vault_memory.store import Store
 from vault_memory.sync.connection import Connection, connect, sync_lock
+from vault_memory.sync.integrate import SyncPlan
 from vault_memory.sync.run import (
     STILL_ON_THE_REMOTE,
     Synced,
-    SyncPlan,
     exchange,
     has_vault,
     plan_plain_sync,

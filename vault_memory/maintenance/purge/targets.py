@@ -10,10 +10,9 @@ from pathlib import Path
 from vault_memory.base import limits
 from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import canonical, is_binary, legible, plain_newlines
-from vault_memory.maintenance.purge import redactor
 from vault_memory.maintenance.purge.inventory import Inventory, StoredVersion
-from vault_memory.maintenance.purge.redactor import KnownSecrets
-from vault_memory.maintenance.purge.rules import PurgeRules, id_of
+from vault_memory.maintenance.purge.redactor import KnownSecrets, encodings, found_in, is_small_utf8
+from vault_memory.maintenance.purge.rules import PurgeRules
 from vault_memory.memory.entries.lookup import by_any_name
 from vault_memory.scanner import commits
 from vault_memory.scanner.contents import passages
@@ -33,11 +32,15 @@ _RESERVED_WORDS = (
     "README.md .gitignore .gitattributes .vaultignore format remotes created updated category pinned source "
     "session conflict_of description Action Session Undoes REDACTED redacted"
 )
+_UNKNOWN_NAME = (
+    "No entry or attachment has ever had that id or path. `vault-memory log` lists past entries. "
+    "To erase a secret, run `vault-memory purge --secret`, which asks for it."
+)
 
 
 def resolve_name(store: Store, inventory: Inventory, name: str) -> str:
     """Turn any name that `show` takes into an id or a path in the vault. Its file may be gone."""
-    known = {known for version in inventory.everything for known in (version.path, id_of(version))}
+    known = {known for version in inventory.everything for known in (version.path, version.id)}
     with suppress(OSError, ValueError):
         path = Path(os.path.realpath(name)).relative_to(store.vault.root.resolve()).as_posix()
         if path in known and name not in known:
@@ -56,11 +59,13 @@ def entries(inventory: Inventory, names: Sequence[str], guard: Guard) -> tuple[T
     """Mark entries and attachments, present or removed, by id or path. Also list files that quote them."""
     tombstone, erased, copies = Tombstone(), list[StoredVersion](), list[StoredVersion]()
     for name in names:
-        named = [version for version in inventory.everything if name in (version.path, id_of(version))]
-        ids = set(map(id_of, named)) - {None}
-        current = [version for version in inventory.current if id_of(version) in ids]
-        if not ids:
-            copies += _other_file(name, named)
+        named = [version for version in inventory.everything if name in (version.path, version.id)]
+        ids = {version.id for version in named if version.id}
+        current = [version for version in inventory.current if version.id in ids]
+        if not ids:  # an attachment, or another file that is not an entry
+            if not named or layout.is_own_file(name) or name.startswith(f"{FOLDER}/"):
+                raise VaultError(_UNKNOWN_NAME)
+            copies += named
         elif len({version.keys.text_hash or version.blob for version in current}) < 2:
             erased += _related_versions(inventory, ids)  # with its exact copies, or the text would stay
         elif any(version.path == name for version in current):
@@ -70,13 +75,10 @@ def entries(inventory: Inventory, names: Sequence[str], guard: Guard) -> tuple[T
             raise AmbiguousError("Several files have that id. Give the path of one.", paths)
     tombstone.add("file", (version.blob for version in copies if version.head().strip()))
     _mark_entries(tombstone, erased)
-    remaining = set(inventory.current).difference(erased)
     # An old version of another entry may have the same text, as the original of a conflict copy does.
-    nowhere_else = set(map(_text_hash, erased)).difference([b""], map(_text_hash, remaining))
-    same_text = (
-        v for v in set(inventory.committed).difference(erased) if _text_hash(v) in nowhere_else and id_of(v)
-    )
-    tombstone.add("file", (version.blob for version in same_text))
+    nowhere_else = _text_hashes(erased) - _text_hashes(set(inventory.current).difference(erased))
+    others = set(inventory.committed).difference(erased)
+    tombstone.add("file", (v.blob for v in others if v.id and v.keys.text_hash in nowhere_else))
     rules = PurgeRules([tombstone])
     quoting = _quoting((v for v in inventory.everything if not rules.erases(v)), erased)
     return tombstone, sorted(map(guard.safe_name, quoting))
@@ -100,11 +102,11 @@ def project(inventory: Inventory, name: str) -> Tombstone:
     earlier = {folder for folder, values in latest.items() if repository.intersection(values)}
     folders |= earlier - {project_of(version.path) for version in inventory.current}
 
-    moved_out = {id_of(version) for version in inventory.current if project_of(version.path) not in folders}
-    ids = {id_of(version) for version in everything if project_of(version.path) in folders} - moved_out
+    moved_out = {version.id for version in inventory.current if project_of(version.path) not in folders}
+    ids = {version.id for version in everything if project_of(version.path) in folders} - moved_out
     tombstone = Tombstone()
     tombstone.add("project", folders)
-    _mark_entries(tombstone, [version for version in everything if id_of(version) in ids - {None}])
+    _mark_entries(tombstone, [version for version in everything if version.id and version.id in ids])
     return tombstone
 
 
@@ -146,39 +148,32 @@ def _variants(value: str) -> set[str]:
 
 def _mark_entries(tombstone: Tombstone, versions: Iterable[StoredVersion]) -> None:
     written = [version for version in versions if version.head().strip()]
-    tombstone.add("id", filter(None, map(id_of, written)))
+    tombstone.add("id", (version.id for version in written if version.id))
     tombstone.add("file", (version.keys.lasting_identity or version.blob for version in written))
-
-
-def _other_file(path: str, versions: list[StoredVersion]) -> list[StoredVersion]:
-    """Check the versions of a file that has no id, such as an attachment."""
-    if not versions or layout.is_own_file(path) or path.startswith(f"{FOLDER}/"):
-        raise VaultError(
-            "No entry or attachment has ever had that id or path. `vault-memory log` lists past entries. "
-            "To erase a secret, run `vault-memory purge --secret`, which asks for it."
-        )
-    return versions
 
 
 def _own_versions(inventory: Inventory, path: str, same_id: list[StoredVersion]) -> list[StoredVersion]:
     """Return the versions of a file and its exact copies, when a different file has the same id."""
     text_hashes = {version.keys.text_hash or version.blob for version in same_id if version.path == path}
     copies = [version for version in same_id if (version.keys.text_hash or version.blob) in text_hashes]
-    names = {_name(version.path) for version in copies}
+    names = {version.name for version in copies}
     others = {version.blob for version in same_id if version not in copies}
-    return [v for v in inventory.everything if _name(v.path) in names and v.blob not in others]
+    return [v for v in inventory.everything if v.name in names and v.blob not in others]
 
 
-def _related_versions(inventory: Inventory, ids: set[str | None]) -> list[StoredVersion]:
+def _related_versions(inventory: Inventory, ids: set[str]) -> list[StoredVersion]:
     """Return every version of some entries, of their conflict copies, and of their text under removed ids."""
-    alive = {id_of(version) for version in inventory.current}
-    versions = [version for version in inventory.everything if id_of(version)]
-    text_hashes = {version: _text_hash(version) for version in versions if id_of(version) not in alive - ids}
+    other_current_ids = {version.id for version in inventory.current} - ids
     while True:
-        found = [version for version in versions if id_of(version) in ids]
-        texts = set(map(_text_hash, found)) - {b""}
-        copies = {id_of(v) for v in versions if v.keys.conflict_of in ids - {DELETED}}
-        more = copies | {id_of(version) for version, text_hash in text_hashes.items() if text_hash in texts}
+        found = [version for version in inventory.everything if version.id in ids]
+        texts, originals = _text_hashes(found), ids - {DELETED}
+        more = {
+            v.id
+            for v in inventory.everything
+            if v.id
+            if v.keys.conflict_of in originals
+            or (v.keys.text_hash in texts and v.id not in other_current_ids)
+        }
         if more <= ids:
             return found
         ids = ids | more
@@ -187,21 +182,17 @@ def _related_versions(inventory: Inventory, ids: set[str | None]) -> list[Stored
 def _quoting(versions: Iterable[StoredVersion], entries: Collection[StoredVersion]) -> set[str]:
     """Return the paths of the versions that hold the whole text of one of the entries."""
     bodies = set(filter(None, (entry.body().strip() for entry in entries)))
-    texts, encodings = set(map(canonical, bodies)), redactor.encodings(bodies)
+    texts, encoded = set(map(canonical, bodies)), encodings(bodies)
 
     def quotes(version: StoredVersion) -> bool:
         head = version.head()
         whole = "" if is_binary(head) else canonical(legible(head))
-        return any(text in whole for text in texts) or (
-            not redactor.is_small_utf8(head) and bool(redactor.found_in(version.blocks(), encodings))
-        )
+        if any(text in whole for text in texts):
+            return True
+        return not is_small_utf8(head) and bool(found_in(version.blocks(), encoded))
 
     return {version.path for version in versions if quotes(version)} if bodies else set()
 
 
-def _text_hash(version: StoredVersion) -> bytes:
-    return version.keys.text_hash
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
+def _text_hashes(versions: Iterable[StoredVersion]) -> set[bytes]:
+    return {version.keys.text_hash for version in versions} - {b""}

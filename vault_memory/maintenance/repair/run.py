@@ -19,7 +19,7 @@ from vault_memory.scanner.commits import tombstones_in
 from vault_memory.store import Store
 from vault_memory.store.write.journal import Journal
 from vault_memory.store.write.writer import exclusive
-from vault_memory.sync.integrate import integrate
+from vault_memory.sync.integrate import SyncPlan, integrate
 from vault_memory.sync.run import unapplied_purges
 
 UNREPAIRABLE = "Your files are intact. Restore .git from a clone, or move it away to start a new history."
@@ -123,7 +123,7 @@ def _merge_copies(store: Store, branch: str | None) -> Findings:
             yield "warning", "a copy of the branch was from before a purge, so it was dropped and not merged"
         elif new:
             try:
-                store.write(partial(integrate, theirs=tip, actor="cli", choices={}))
+                store.write(partial(integrate, plan=SyncPlan(tip), actor="cli", choices={}))
             except VaultError as error:
                 remedy = f"They are on the branch {shown}. Merge or delete it with git."
                 yield "warning", f"a copy of the branch has commits that cannot be merged. {remedy}\n{error}"

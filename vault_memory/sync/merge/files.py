@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
+
+import tomlkit
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import BOM, NotTextError, decode, encode, encoding_of, is_binary
@@ -101,10 +102,8 @@ def _merge_text(*texts: str, join: bool, keep: Keep | None = None) -> str | None
 def _merge_front(base: Document, one: Document, other: Document) -> str | None:
     if base.front in (one.front, other.front) or one.front == other.front:
         return changed(base.front, one.front, other.front)
-    if (
-        base.yaml_fault or one.yaml_fault or other.yaml_fault
-    ):  # where each key's lines begin and end is then a guess
-        return None
+    if base.yaml_fault or one.yaml_fault or other.yaml_fault:
+        return None  # where each key's lines begin and end would be a guess
     was, first, second = map(_split_by_key, (base, one, other))
     merged = []
     for key in first | second:
@@ -155,8 +154,6 @@ def _merge_lists(base: Sequence[T], one: Sequence[T], other: Sequence[T]) -> lis
 
 def _merge_tables(base: str, local: str, remote: str) -> str | None:
     """Merge settings key by key, as when two machines each add a name to one project."""
-    import tomlkit
-
     one, other = sorted((local, remote))
     was, first, second = map(_table, (base, one, other))
     if was is None or first is None or second is None:
@@ -185,19 +182,11 @@ def _table(text: str | None) -> dict[str, Any] | None:
     return None
 
 
-@dataclass(frozen=True)
-class _FileStyle:
-    """How an editor saved a file."""
-
-    encoding: str
-    bom: str
-    newline: str
-
-    @classmethod
-    def of(cls, data: bytes) -> "_FileStyle":
-        encoding = encoding_of(data)
-        text = data.decode(encoding)
-        return cls(encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n")
+def _style(data: bytes) -> tuple[str, str, str]:
+    """Return the encoding, the byte order mark and the line end with which an editor saved a file."""
+    encoding = encoding_of(data)
+    text = data.decode(encoding)
+    return encoding, BOM if text.startswith(BOM) else "", "\r\n" if "\r\n" in text else "\n"
 
 
 def _encoded_like(base: bytes | None, one: bytes, other: bytes, text: str) -> bytes | None:
@@ -205,9 +194,9 @@ def _encoded_like(base: bytes | None, one: bytes, other: bytes, text: str) -> by
 
     Converting to UTF-8 instead would permanently damage a file whose encoding was guessed wrongly.
     """
-    style = changed(*map(_FileStyle.of, (base or b"", one, other)))
-    styled = style.bom + text.replace("\n", style.newline)
+    encoding, bom, newline = changed(*map(_style, (base or b"", one, other)))
+    styled = bom + text.replace("\n", newline)
     try:
-        return encode(styled, style.encoding, kept=styled)
+        return encode(styled, encoding, kept=styled)
     except VaultError:
         return None

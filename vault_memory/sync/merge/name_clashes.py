@@ -3,14 +3,13 @@
 import itertools
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from vault_memory.git.file_names import folded
 from vault_memory.git.objects import Tree
 from vault_memory.store.format import layout, skill_file
-from vault_memory.store.format.layout import folders_above
 
 SameName = Callable[[str, str], bool]
 """Returns whether the disk treats two names as the same."""
@@ -22,10 +21,11 @@ def renames(tree: Tree, here: Iterable[str], same_name: SameName) -> dict[str, s
     Paths that are already on disk (`here`) keep their names. Clashing folders are combined, unless they
     are different projects or skills.
     """
-    names = {*layout.TOP_FOLDERS, *_with_folders(tree)}
+    names = {*layout.TOP_FOLDERS, *tree, *layout.folders_above(*tree)}
     if len({*map(folded, names)}) == len(names):
         return {}
-    placed = dict(_Renamer(tree, _with_folders([*here]), same_name).place("", [*tree]))
+    on_disk = {name for path in here for name in (path, *layout.folders_above(path))}
+    placed = dict(_Renamer(tree, on_disk, same_name).place("", [*tree]))
     return {path: placed.get(path) for path in tree if placed.get(path) != path}
 
 
@@ -95,7 +95,3 @@ class _Renamer:
             if one and other and one != other:
                 return False
         return True
-
-
-def _with_folders(paths: Collection[str]) -> set[str]:
-    return {*paths, *folders_above(*paths)}

@@ -108,16 +108,13 @@ class _Merger:
             folder = "/".join(path.split("/")[:depth]) + "/"
             editing_side, deleting_side = (local, remote) if path in local else (remote, local)
             if not any(other.startswith(folder) for other in deleting_side):
-                self._files += [
-                    _File(blob, other) for other, blob in editing_side.items() if other.startswith(folder)
-                ]
+                self._files += [_File(blob, p) for p, blob in editing_side.items() if p.startswith(folder)]
 
     def finish(self) -> Merged:
         tree = self.result.tree
         files = sorted(set(self._files))
         wanted = {*tree, *(file.path for file in files)}
-        directories = {path.rpartition("/")[0] for path in wanted}
-        directories |= {str(parent) for path in directories for parent in PurePosixPath(path).parents}
+        directories = set(layout.folders_above(*wanted))
         for blob, path in files:
             if tree.get(path, blob) != blob or path in directories:
                 path = name_clashes.numbered(path, lambda other: other in wanted or other in directories)
