@@ -1,11 +1,11 @@
 """Results and errors as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from tests.support import made_up_token
-from vault_memory.api.serialize import bounded, response
+from vault_memory.api.serialize import TEXT_ONLY, MayFail, bounded, response
 from vault_memory.base.errors import AmbiguousError
 
 
@@ -32,3 +32,13 @@ def test_long_lists_are_cut_and_counted_unless_everything_is_wanted():
     result = Example(tuple(range(130)))
     assert bounded(result, everything=False) == {"items": list(range(100)), "omitted": {"items": 30}}
     assert bounded(result, everything=True) == {"items": list(range(130)), "omitted": {}}
+
+
+def test_a_text_only_field_is_left_out_and_an_error_marks_a_failure():
+    @dataclass(frozen=True)
+    class Counted(MayFail):
+        count: int
+        message: str = field(metadata=TEXT_ONLY)
+
+    assert response(Counted(1, "One")) == {"success": True, "count": 1}
+    assert response(Counted(1, "One", error="No more")) == {"success": False, "count": 1, "error": "No more"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Action, Dialog, Step
-from vault_memory.api.render import proposals as render
+from vault_memory.api.render.proposals import change_text, heading_text, lost_words
 from vault_memory.api.serialize import Json, failure, to_json
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import printable
@@ -87,8 +87,8 @@ def _ask(
     problem = ""
     while True:
         change = proposal.changes[position]
-        text = render.change_text(change) + problem
-        step = Step(render.heading_text(proposal), position + 1, len(proposal.changes), text)
+        text = change_text(change) + problem
+        step = Step(heading_text(proposal), position + 1, len(proposal.changes), text)
         action, problem = dialog.decide(step, _ACTIONS), ""
         if action is _EDIT:
             try:
@@ -125,7 +125,7 @@ def _proposal_json(proposal: ProposalPreview) -> Json:
 @to_json.register
 def _change_json(change: ChangePreview) -> Json:
     sources = [{"id": source.id, "path": source.path, "text": source.text} for source in change.sources]
-    return vars(change) | {"sources": sources, "lost": render.lost_words(change)}
+    return vars(change) | {"sources": sources, "lost": lost_words(change)}
 
 
 @to_json.register

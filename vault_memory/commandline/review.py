@@ -6,7 +6,7 @@ import click
 
 from vault_memory.api import consolidation, proposals
 from vault_memory.api.entries import EntryFilter
-from vault_memory.api.render import proposals as render
+from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import plural, printable
 from vault_memory.commandline import options
 from vault_memory.commandline.declare import command, command_group
@@ -59,7 +59,7 @@ def review(app: FrontEnd) -> None:
         _list(app)
         return
     for decision in proposals.review(client, dialog):
-        app.say("\n" + (render.decision_text(decision) or f"{decision.id} goes on waiting."))
+        app.say("\n" + (decision_text(decision) or f"{decision.id} goes on waiting."))
         for warning in decision.warnings:
             app.note(click.style(printable(warning), fg="yellow"))
 
@@ -85,7 +85,7 @@ def show(app: FrontEnd, proposal_id: str) -> None:
 def accept(app: FrontEnd, proposal_id: str, numbers: tuple[int, ...]) -> None:
     """Apply a proposal, or some of its changes, as one commit."""
     decision = proposals.accept(app.client(), proposal_id, numbers)
-    app.report(decision, [render.decision_text(decision)])
+    app.report(decision, [decision_text(decision)])
 
 
 @command(group=review, examples=["vault-memory review reject hkqmzd", "vault-memory review reject hkqmzd 2"])
@@ -94,7 +94,7 @@ def accept(app: FrontEnd, proposal_id: str, numbers: tuple[int, ...]) -> None:
 def reject(app: FrontEnd, proposal_id: str, numbers: tuple[int, ...]) -> None:
     """Discard a proposal, or some of its changes, for good."""
     decision = proposals.reject(app.client(), proposal_id, numbers)
-    app.report(decision, [render.decision_text(decision)])
+    app.report(decision, [decision_text(decision)])
 
 
 @command(
@@ -121,8 +121,8 @@ def edit(app: FrontEnd, proposal_id: str, number: int, text: str | None) -> None
 
 def _list(app: FrontEnd) -> None:
     found = proposals.waiting(app.client())
-    app.report(found, [render.list_text(found.proposals)])
+    app.report(found, [list_text(found.proposals)])
 
 
 def _show(app: FrontEnd, proposal: proposals.ProposalPreview) -> None:
-    app.report(proposal, [app.fitted(render.proposal_text(proposal))])
+    app.report(proposal, [app.fitted(proposal_text(proposal))])

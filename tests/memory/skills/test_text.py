@@ -62,10 +62,10 @@ def test_a_missing_or_empty_section_is_filled(body):
     ],
 )
 def test_normalising_gives_a_file_that_every_host_reads(data, description):
-    mended = skills.normalised(data, "x")
-    assert yaml.safe_load(mended.split(b"---\n")[1]) == {"name": "x", "description": description}
-    assert mended.endswith(b"Body")
-    assert skills.normalised(mended, "x") == mended
+    repaired = skills.normalised(data, "x")
+    assert yaml.safe_load(repaired.split(b"---\n")[1]) == {"name": "x", "description": description}
+    assert repaired.endswith(b"Body")
+    assert skills.normalised(repaired, "x") == repaired
 
 
 def test_normalising_leaves_a_good_file_alone():
