@@ -37,7 +37,7 @@ class SearchIndex:
         """With no directory, the index lives in memory."""
         self._directory = directory
         self._checksums = Checksums(directory) if directory else None
-        self._state: str | None = None
+        self._state: str | None = None  # the checksums of the files that `_engine` has loaded
         self._engine: WhooshIndex | None = None
         self._snapshot = Snapshot([], frozenset())
 

@@ -37,7 +37,9 @@ def forget(
     chosen = list(_on_disk(is_chosen, policy))
     with writing(db):
         rows = writer.conversations(db)
-        chosen += [(row.header, _stored(db, row.id)) for row in rows if is_chosen(row.header, row.origin)]
+        chosen += [
+            (row.header, _fingerprints(db, row.id)) for row in rows if is_chosen(row.header, row.origin)
+        ]
         if not chosen:
             raise VaultError(
                 "No conversation matches. `vault-memory sessions show` lists those that are known."
@@ -73,7 +75,7 @@ def redactions(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[int]
 
 def redact(db: sqlite3.Connection, clean: Callable[[str], str]) -> list[str]:
     """Pass every message through `clean`, leaving no trace of what it removes. Return warnings."""
-    changed = redactions(db, clean)  # slow, so it holds no lock, and each text is read again below
+    changed = redactions(db, clean)  # slow, so it takes no lock; the update reads each text again
     db.create_function("clean", 1, clean)
     with writing(db):
         db.executemany("UPDATE messages SET text = clean(text) WHERE id = ?", zip(changed))
@@ -105,7 +107,7 @@ def _compact(db: sqlite3.Connection) -> list[str]:
     return []
 
 
-def _stored(db: sqlite3.Connection, conversation: int) -> _Fingerprints:
+def _fingerprints(db: sqlite3.Connection, conversation: int) -> _Fingerprints:
     sql = "SELECT timestamp, fingerprint FROM messages WHERE id BETWEEN ? AND ?"
     return db.execute(sql, span(conversation)).fetchall()
 

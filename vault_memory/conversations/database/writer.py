@@ -83,7 +83,7 @@ def begin(db: sqlite3.Connection, header: Header, origin: ConversationOrigin) ->
 def append(
     db: sqlite3.Connection, conversation: ConversationRow, turns: Iterable[tuple[Turn, str]], added: set[int]
 ) -> int:
-    """Store turns with their redacted texts, and put their ids in `added`. Count those that are no copy."""
+    """Store turns with their redacted texts, and put their ids in `added`. Return how many are new."""
     first, last = span(conversation.id)
     number = value(db, "SELECT max(id) FROM messages WHERE id BETWEEN ? AND ?", first, last)
     number = number or first + _BRANCH_GAP

@@ -132,6 +132,7 @@ class AnchorSearch:
         reasons = (
             f"matched {name}: {', '.join(terms)}" for name, terms in (("all", every), ("any", some)) if terms
         )
+        # An `all` term is a firmer sign of what is wanted, so it scores double.
         return 2 * len(every) + len(some), redact("; ".join(reasons), self.policy.allowed)
 
 

@@ -137,6 +137,6 @@ def _is_foreign_filler(spelling: str, languages: tuple[str, ...]) -> bool:
 
 @cache
 def _iso_stop_words(codes: tuple[str, ...]) -> frozenset[str]:
-    from stopwordsiso import stopwords  # it reads every list, which an English prompt does not need
+    from stopwordsiso import stopwords  # about 80 ms, which the hook skips for an English prompt
 
     return frozenset(fold(" ".join(stopwords(codes))).casefold().split())

@@ -30,7 +30,7 @@ class Expansion:
 
     def forms(self, word: Word) -> set[str]:
         """Return the terms of the word's inflections, which count as the word itself."""
-        return word_forms.sure_forms(word.typed, self._languages)
+        return set(word_forms.forms(word.typed, self._languages))
 
     def loose_forms(self, word: Word, *, is_found: bool) -> set[str]:
         """Return the terms that may be its inflections, in texts whose language is unknown."""

@@ -89,10 +89,10 @@ def _variants(words: Sequence[Word], text: _Text) -> Iterator[tuple[str, Word]]:
 def _forms(query: Query, languages: tuple[str, ...] | None) -> Iterator[tuple[str, Word]]:
     """Yield the terms that other inflections of the query's words have, in a text in these languages."""
     for word in query.words:
-        yield from ((form, word) for form in word_forms.sure_forms(word.typed, languages or ()))
+        forms = word_forms.forms(word.typed, languages or ())
         if languages is None:
-            loose = word_forms.loose_forms(word.typed, query.text, is_found=True)
-            yield from ((form, word) for form in loose)
+            forms += word_forms.loose_forms(word.typed, query.text, is_found=True)
+        yield from ((form, word) for form in forms)
 
 
 def _symbol_marks(text: str, query: Query) -> Iterator[Mark]:

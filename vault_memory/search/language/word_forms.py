@@ -72,11 +72,6 @@ def forms(text: str, languages: tuple[str, ...] | None) -> list[str]:
     return [form for chunk in text.split() for form in _forms(chunk[:LONGEST_TERM], languages)]
 
 
-def sure_forms(word: str, languages: Iterable[str]) -> set[str]:
-    """Return the forms that find a typed word in texts that are known to be in one of these languages."""
-    return set(_forms(word, tuple(languages)))
-
-
 def loose_forms(word: str, query: str, *, is_found: bool) -> set[str]:
     """Return the forms that find a query word in texts of unknown language. Other words may share them.
 
