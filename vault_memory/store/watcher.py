@@ -3,11 +3,10 @@
 The kernel queues an event before the write that caused it returns. Draining the queue just before a
 search therefore sees every finished edit. Whenever that is in doubt, the caller must scan the files.
 
-inotify_simple, with ctypes, takes about 10 ms to import, so it is imported only once watching starts.
+inotify_simple and psutil take about 25 ms to import, so they are imported only once watching starts.
 """
 
 import os
-import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -61,9 +60,10 @@ class Watcher:
 
     def watch(self, prefix: str) -> None:
         if self._inotify:
-            from inotify_simple import flags as f
+            from inotify_simple import flags
 
-            mask = f.MODIFY | f.ATTRIB | f.CLOSE_WRITE | f.CREATE | f.DELETE | f.MOVED_FROM | f.MOVED_TO
+            mask = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE | flags.CREATE | flags.DELETE
+            mask |= flags.MOVED_FROM | flags.MOVED_TO
             try:
                 self._folders[self._inotify.add_watch(self._root / prefix, mask)] = prefix
             except OSError:
@@ -86,9 +86,9 @@ class Watcher:
 
 
 def _file_system(folder: Path) -> str | None:
-    """Return the type of the file system that holds `folder`. psutil would cost a host hook 15 ms."""
-    folder, mounts = folder.resolve(), {}
-    for line in Path("/proc/self/mounts").read_bytes().splitlines():
-        _, point, kind, *_ = os.fsdecode(line).split(" ")
-        mounts[Path(re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), point))] = kind
+    """Return the type of the file system that holds `folder`."""
+    import psutil
+
+    folder = folder.resolve()
+    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
     return next((mounts[place] for place in (folder, *folder.parents) if place in mounts), None)

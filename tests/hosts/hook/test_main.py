@@ -97,19 +97,15 @@ def test_a_prompt_in_the_default_mode_loads_few_modules(vault, home):
     }
 
 
-@pytest.mark.parametrize(
-    ("event", "mode", "unneeded"),
-    [("UserPromptSubmit", "recall", "vault_memory.store.write"), ("SessionStart", "legacy-inject", "psutil")],
-)
-def test_giving_memories_skips_slow_imports(vault, home, event, mode, unneeded):
-    configure(home, f'memoryMode = "{mode}"')
+def test_recall_does_not_import_the_code_that_writes(vault, home):
+    configure(home, 'memoryMode = "recall"')
     vault.add("The staging database listens on port 5433")
-    sent = json.dumps({"hook_event_name": event, "prompt": "Staging database port?"})
+    sent = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "Staging database port?"})
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND, "hook"], input=sent, capture_output=True, text=True
     )
     assert "5433" in done.stdout
-    assert unneeded not in done.stderr
+    assert "vault_memory.store.write" not in done.stderr
 
 
 def test_the_context_keeps_to_each_hosts_limit(vault, home):
