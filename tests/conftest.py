@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
@@ -19,8 +21,20 @@ def user_home(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def coverage_of_commands(request, monkeypatch):
     """Measure only the processes that the shell's tests start. Measuring all would add half to CI's time."""
-    if not request.node.nodeid.startswith("tests/cli/"):
+    if not request.node.nodeid.startswith(("tests/cli/", "tests/commandline/")):
         monkeypatch.delenv("COVERAGE_PROCESS_START", raising=False)
+
+
+@pytest.fixture
+def no_coverage():
+    """Pause coverage during a test that computes for long, which it would make twice as slow."""
+    coverage = sys.modules.get("coverage")
+    running = coverage and coverage.Coverage.current()
+    if running:
+        running.stop()
+    yield
+    if running:
+        running.start()
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import pytest
 from tests.benchmarks.corpus import SHARED, recall_at
 from tests.benchmarks.recall_turns import built_in_sets, load_folder, ours
 
+pytestmark = pytest.mark.usefixtures("no_coverage")
+
 
 def assert_recall(corpora, at_5, at_10):
     outcomes = [outcome for corpus in corpora for outcome in ours(corpus)]

@@ -10,6 +10,8 @@ from tests.benchmarks import recall_notes
 from tests.benchmarks.corpus import CODING, SHARED, hit_at, load, recall_at
 from tests.benchmarks.recall_memories import SIBLING, measure
 
+pytestmark = pytest.mark.usefixtures("no_coverage")
+
 needs_real_data = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not there")
 
 

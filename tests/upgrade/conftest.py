@@ -32,9 +32,13 @@ class Installation:
         return str(self.folder / "bin/vault-memory")
 
     def install(self, source):
-        subprocess.run([sys.executable, "-m", "venv", self.folder], check=True)
-        constraints = ("--constraint", CHECKOUT / "requirements.lock")
-        subprocess.run([self.folder / "bin/pip", "install", "--quiet", *constraints, source], check=True)
+        if not self.folder.exists():
+            subprocess.run([sys.executable, "-m", "venv", self.folder], check=True)
+        options = ("--quiet", "--no-compile", "--constraint", CHECKOUT / "requirements.lock")
+        subprocess.run([self.folder / "bin/pip", "install", *options, source], check=True)
+
+    def python(self, program):
+        return subprocess.check_output([self.folder / "bin/python", "-c", program], text=True)
 
     def run(self, *arguments):
         done = subprocess.run(

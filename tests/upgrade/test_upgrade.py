@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -202,20 +201,24 @@ def test_released_json_fields_remain(old, new, line):
 
 
 def test_released_commands_and_flags_remain(old, new):
-    def flags(installation, command):
-        return set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", installation.run(*command, "--help")))
+    program = """
+import click
+from vault_memory.cli import cli
 
-    def commands(parent):
-        listing = re.findall(r"(?ms)^(?!Options)[A-Z][\w ]+:\n(.*?)(?:\n\n|\Z)", old.run(*parent, "--help"))
-        for name in re.findall(r"(?m)^  ([a-z-]+)  ", "\n".join(listing)):
-            yield (*parent, name)
-            yield from commands((*parent, name))
+def show(command, *path):
+    print(*path)
+    for option in command.params:
+        for flag in option.opts if isinstance(option, click.Option) else ():
+            print(*path, flag)
+    if isinstance(command, click.Group):
+        for name in command.list_commands(context := click.Context(command)):
+            show(command.get_command(context, name), *path, name)
 
-    released = list(commands(()))
-    assert ("sessions", "forget") in released
-    assert {
-        command: gone for command in released if (gone := flags(old, command) - flags(new, command))
-    } == {}
+show(cli)
+"""
+    released = set(old.python(program).splitlines())
+    assert "sessions forget --project" in released
+    assert released - set(new.python(program).splitlines()) == set()
 
 
 def test_released_tools_take_what_they_took(old, new):
@@ -251,6 +254,4 @@ try:
 except VaultError as error:
     print(error.details["rule"])
 """
-    for installation in (old, new):
-        printed = subprocess.check_output([installation.folder / "bin/python", "-c", program], text=True)
-        assert printed == "instruction-override\n"
+    assert old.python(program) == new.python(program) == "instruction-override\n"
