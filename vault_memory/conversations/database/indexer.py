@@ -142,7 +142,7 @@ class Indexer:
                     conversation = self._store(chunk, chunk.source, conversation, added)
                     cursor = chunk.batch.cursor
                 seen = chunk.found[:2] if chunk.batch.last else (None, None)
-                row = (digest(chunk.found.path), *seen, conversation, *astuple(cursor))
+                row = (digest(chunk.found.path), *seen, conversation, *astuple(cursor)[:5])
                 self.db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _store(self, chunk: _Chunk, source: _Source, stored_as: int | None, added: set[int]) -> int:

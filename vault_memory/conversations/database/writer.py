@@ -75,7 +75,7 @@ def begin(db: sqlite3.Connection, header: Header, origin: ConversationOrigin) ->
             remove(db, other.id)
     # A second transcript of one conversation, such as a backup, repeats messages as a fork does.
     header = replace(header, forked=header.forked or bool(same_session))
-    row = (*astuple(header), origin.project, origin.path)
+    row = (*astuple(header)[:5], origin.project, origin.path)
     cursor = db.execute(f"INSERT INTO conversations ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     return ConversationRow(cursor.lastrowid or 0, header, origin)
 
