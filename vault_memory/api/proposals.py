@@ -125,7 +125,11 @@ def _proposal_json(proposal: ProposalPreview) -> Json:
 @to_json.register
 def _change_json(change: ChangePreview) -> Json:
     sources = [{"id": source.id, "path": source.path, "text": source.text} for source in change.sources]
-    return vars(change) | {"sources": sources, "lost": lost_words(change)}
+    return vars(change) | {
+        "sources": sources,
+        "lost": lost_words(change),
+        "addition": to_json(change.addition),
+    }
 
 
 @to_json.register

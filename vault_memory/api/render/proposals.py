@@ -8,13 +8,19 @@ import click
 from vault_memory.api.render import worddiff
 from vault_memory.api.render.history import dim, indented
 from vault_memory.base import hints
-from vault_memory.base.dates import age
+from vault_memory.base.dates import age, day
 from vault_memory.base.text import plural, printable
 from vault_memory.learning.proposals.decide import Decision
-from vault_memory.learning.proposals.preview import ChangePreview, ProposalPreview, SourcePreview
+from vault_memory.learning.proposals.preview import (
+    AdditionPreview,
+    ChangePreview,
+    ProposalPreview,
+    SourcePreview,
+)
 from vault_memory.search.language.analysis import content_words, words
 
-_NOUNS = {"merge": "merge", "rewrite": "rewrite", "retire": "retirement"}
+_NOUNS = {"add": "addition", "merge": "merge", "rewrite": "rewrite", "retire": "retirement"}
+_SPEAKERS = {"user": "You", "assistant": "The assistant"}
 _MAX_LOST_WORDS = 30
 
 
@@ -39,9 +45,10 @@ def heading_text(proposal: ProposalPreview) -> str:
 
 def change_text(change: ChangePreview) -> str:
     heading = click.style(f"{change.number}. {change.kind.capitalize()}", bold=True)
-    lines = list(_comparison(change))
+    lines = list(_addition(change.text or "", change.addition) if change.addition else _comparison(change))
     if change.out_of_date:
-        lines.append(click.style("Out of date: a memory in it has changed or gone since.", fg="yellow"))
+        why = "says this already" if change.addition else "in it has changed or gone since"
+        lines.append(click.style(f"Out of date: a memory {why}.", fg="yellow"))
     return "\n".join([f"{heading}: {change.reason}", *map(indented, lines)])
 
 
@@ -64,6 +71,16 @@ def lost_words(change: ChangePreview) -> list[str]:
     kept = _stems([change.text or ""])
     tokens = (token for source in change.sources for token in worddiff.tokens(source.text))
     return list(dict.fromkeys(t.strip() for t in tokens if content_words(t) and _stem(t) not in kept))
+
+
+def _addition(text: str, addition: AdditionPreview) -> Iterator[str]:
+    yield f"{click.style(addition.id, fg='cyan')}  {dim(addition.folder + '/')}"
+    yield indented(click.style(text, fg="green"))
+    if addition.failure_reason:
+        yield indented(f"Why it failed: {addition.failure_reason}")
+    place = [addition.session and f"conversation {addition.session}", f"turn {addition.turn}"]
+    yield dim(" · ".join(filter(None, [*place, day(addition.time) if addition.time else None])))
+    yield indented(f"{_SPEAKERS.get(addition.role, 'A tool')}: “{addition.quote}”")
 
 
 def _comparison(change: ChangePreview) -> Iterator[str]:

@@ -3,11 +3,16 @@
 The commit's diff holds the texts. Its trailers group the files into changes:
 
     Change: 2 ["memory/kept.md", "memory/merged-away.md"] Both say when deploys go out.
+
+An addition also names the role, the turn and the words that it rests on:
+
+    Support: 3 user 12 we deploy on Tuesdays
 """
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from vault_memory.base import hints
 from vault_memory.base.dates import age
@@ -18,12 +23,14 @@ from vault_memory.git.log import Commit
 from vault_memory.git.message import CommitMessage
 from vault_memory.git.repository import Repository
 from vault_memory.history.versions import Edit, edits
-from vault_memory.learning.proposals.proposal import Change, Proposal
+from vault_memory.learning.proposals.proposal import Change, Proposal, Support
 from vault_memory.store import Store
+from vault_memory.store.format import layout
 
 _FOLDER = "proposals"
 _ID = re.compile(r"[a-z0-9]{1,20}")
 _CHANGE = re.compile(r'(?P<number>\d{1,9}) (?P<paths>\[(?:"(?:[^"\\]|\\.)*",? ?)+]) ?(?P<reason>.*)')
+_SUPPORT = re.compile(r"(?P<number>\d{1,9}) (?P<role>[a-z]+) (?P<turn>\d{1,9}) ?(?P<quote>.*)")
 
 
 def waiting(store: Store) -> list[Proposal]:
@@ -77,17 +84,24 @@ def message(proposal: Proposal) -> CommitMessage:
         action="propose",
         actor=proposal.actor,
         session=proposal.session,
-        trailers=tuple(map(trailer, proposal.changes)),
+        trailers=tuple(line for change in proposal.changes for line in trailers(change)),
     )
 
 
-def trailer(change: Change) -> str:
-    paths = json.dumps([source.path for source in change.sources], ensure_ascii=False)
-    return f"Change: {change.number} {paths} {change.reason}"
+def trailers(change: Change) -> Iterator[str]:
+    paths = json.dumps([entry.path for entry in change.subjects], ensure_ascii=False)
+    yield f"Change: {change.number} {paths} {change.reason}"
+    if support := change.support:
+        yield f"Support: {change.number} {support.role} {support.turn} {support.quote}"
 
 
 def _read(name: str, commit: Commit, commit_edits: list[Edit]) -> Proposal:
-    by_path = {edit.before.path: edit for edit in commit_edits if edit.before and edit.before.is_entry}
+    by_path = {edit.sides[0].path: edit for edit in commit_edits}
+    supports = {
+        parts["number"]: Support(parts["role"], int(parts["turn"]), parts["quote"])
+        for parts in filter(None, map(_SUPPORT.fullmatch, commit.trailers("Support")))
+    }
+    changes = (_change(line, by_path, supports) for line in commit.trailers("Change"))
     return Proposal(
         id=name,
         title=commit.subject,
@@ -95,11 +109,11 @@ def _read(name: str, commit: Commit, commit_edits: list[Edit]) -> Proposal:
         actor=commit.actor,
         session=commit.session,
         base=commit.parents[0],
-        changes=tuple(filter(None, (_change(line, by_path) for line in commit.trailers("Change")))),
+        changes=tuple(filter(None, changes)),
     )
 
 
-def _change(line: str, by_path: Mapping[str, Edit]) -> Change | None:
+def _change(line: str, by_path: Mapping[str, Edit], supports: Mapping[str, Support]) -> Change | None:
     """Parse a trailer. Return None if a file that it names is missing, as after a purge."""
     parts = _CHANGE.fullmatch(line)
     if not parts:
@@ -108,5 +122,16 @@ def _change(line: str, by_path: Mapping[str, Edit]) -> Change | None:
         changed = [by_path[path] for path in json.loads(parts["paths"])]
     except (KeyError, ValueError):
         return None
-    sources = tuple(edit.sides[0] for edit in changed)
-    return Change(int(parts["number"]), sources, changed[0].after, parts["reason"])
+    if not all(edit.sides[0].is_entry for edit in changed):
+        return None
+    sources = tuple(edit.before for edit in changed if edit.before)
+    change = Change(int(parts["number"]), sources, changed[0].after, parts["reason"])
+    if len(sources) == len(changed):
+        return change
+    if len(changed) > 1 or parts["number"] not in supports:
+        return None
+    project = change.folder.project
+    project_file = by_path.get(layout.project_file(project)) if project else None
+    return replace(
+        change, support=supports[parts["number"]], project_file=project_file.after if project_file else None
+    )

@@ -15,7 +15,6 @@ from vault_memory.learning.proposals.proposal import (
     Proposal,
     compose_result,
     current_entries,
-    find_sources,
 )
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -48,32 +47,40 @@ def propose(store: Store, caller: Caller, title: str, suggestions: Sequence[Sugg
         changes = tuple(_new_changes(store, transaction, suggestions))
         if not changes:
             return None
-        assert transaction.status.head
-        proposal = Proposal(
-            id="".join(secrets.choice(_ID_LETTERS) for _ in range(6)),
-            title=one_line(title, SUBJECT_WIDTH) or _UNTITLED,
-            created=now().replace(microsecond=0),
-            actor=caller.actor,
-            session=caller.session,
-            base=transaction.status.head,
-            changes=changes,
-        )
-        guard = transaction.guard
-        if guard.findings(title) or guard.findings(str(branches.message(proposal))):
-            proposal = replace(proposal, title=_UNTITLED)
-        guard.check(str(branches.message(proposal)), "the proposal's description")
+        proposal = new_proposal(transaction, caller, title, changes)
         branches.save(transaction.repository, proposal)
         return proposal
 
     return store.write(plan) if suggestions else None
 
 
+def new_proposal(
+    transaction: Transaction, caller: Caller, title: str, changes: tuple[Change, ...]
+) -> Proposal:
+    """Return a proposal whose description has passed the scanner."""
+    assert transaction.status.head
+    proposal = Proposal(
+        id="".join(secrets.choice(_ID_LETTERS) for _ in range(6)),
+        title=one_line(title, SUBJECT_WIDTH) or _UNTITLED,
+        created=now().replace(microsecond=0),
+        actor=caller.actor,
+        session=caller.session,
+        base=transaction.status.head,
+        changes=changes,
+    )
+    guard = transaction.guard
+    if guard.findings(title) or guard.findings(str(branches.message(proposal))):
+        proposal = replace(proposal, title=_UNTITLED)
+    guard.check(str(branches.message(proposal)), "the proposal's description")
+    return proposal
+
+
 def _new_changes(
     store: Store, transaction: Transaction, suggestions: Sequence[Suggestion]
 ) -> Iterator[Change]:
     pending = [change for proposal in branches.waiting(store) for change in proposal.changes]
-    live = transaction.query(lambda view: [c for c in pending if find_sources(view.catalog, c.sources)])
-    known = records.read_set(store.vault.rejected).union(change.fingerprint for change in live)
+    live = transaction.query(lambda view: [c for c in pending if c.is_current(view.catalog)])
+    known = records.read_set(store.vault.rejected).union(*(change.fingerprints for change in live))
     # A merge of entries that await review can be suggested again later, so it is dropped.
     # A rewrite or a retirement may carry new information, so it is kept.
     under_review = {(source.id, source.text) for change in live for source in change.sources}
@@ -81,7 +88,7 @@ def _new_changes(
     number = 1
     for suggestion in _split_retirements(suggestions):
         change = _draft(transaction, suggestion, number)
-        if change is None or change.fingerprint in known or not taken.isdisjoint(change.files):
+        if change is None or change.fingerprints & known or not taken.isdisjoint(change.files):
             continue
         if change.kind == "merge" and any((s.id, s.text) in under_review for s in change.sources):
             continue
@@ -111,7 +118,7 @@ def _draft(transaction: Transaction, suggestion: Suggestion, number: int) -> Cha
             sources=tuple(Version(entry.path, transaction.read(entry.path)) for entry in entries),
             reason=one_line(suggestion.reason, _REASON_WIDTH) or "No reason was given.",
         )
-        transaction.guard.check(branches.trailer(change), "the reason")
+        transaction.guard.check("\n".join(branches.trailers(change)), "the reason")
     except VaultError:
         return None
     # The branch is based on the last commit, so the sources must be committed.

@@ -11,7 +11,13 @@ from vault_memory.config.settings import Config
 from vault_memory.git.message import CommitMessage
 from vault_memory.history.masking import masked_line
 from vault_memory.learning.proposals import branches
-from vault_memory.learning.proposals.proposal import Change, Proposal, compose_result, current_entries
+from vault_memory.learning.proposals.proposal import (
+    Change,
+    Proposal,
+    compose_addition,
+    compose_result,
+    current_entries,
+)
 from vault_memory.memory.entries import caps
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
@@ -53,7 +59,7 @@ def accept(store: Store, caller: Caller, proposal_id: str, numbers: Collection[i
         # Changes that free space go first, so that a full core tier holds back only net growth.
         for change in sorted(proposal.select(numbers), key=_growth):
             try:
-                _apply(transaction, change, free, config)
+                (_apply if change.sources else _add)(transaction, change, free, config)
                 applied.append(change)
             except VaultError as error:
                 held_back.append(HeldBackChange(change.number, str(error)))
@@ -77,7 +83,7 @@ def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Dec
     def plan(transaction: Transaction) -> Decision:
         proposal = branches.find(store, proposal_id)
         chosen = proposal.select(numbers)
-        records.add_to_set(store.vault.rejected, (change.fingerprint for change in chosen))
+        records.add_to_set(store.vault.rejected, (one for change in chosen for one in change.fingerprints))
         rejected = tuple(change.number for change in chosen)
         waiting = _remove_decided(transaction, proposal, chosen)
         return Decision(id=proposal.id, rejected=rejected, waiting=waiting, commit=None)
@@ -91,9 +97,13 @@ def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:
     def plan(transaction: Transaction) -> Proposal:
         proposal = branches.find(store, proposal_id)
         [change] = proposal.select([number])
-        result = compose_result(transaction, current_entries(transaction, change.sources), text)
-        assert result
-        edited = replace(change, result=Version(change.sources[0].path, result.data))
+        if change.sources:
+            result = compose_result(transaction, current_entries(transaction, change.sources), text)
+            assert result
+            result = Version(change.sources[0].path, result.data)
+        else:
+            result = compose_addition(transaction, change.folder, "core", text, change.front_matter)
+        edited = replace(change, result=result)
         proposal = replace(proposal, changes=tuple(edited if c is change else c for c in proposal.changes))
         branches.save(transaction.repository, proposal)
         return proposal
@@ -123,6 +133,21 @@ def _apply(transaction: Transaction, change: Change, free: dict[Folder, int], co
         transaction.write(result.path, result.data)
 
 
+def _add(transaction: Transaction, change: Change, free: dict[Folder, int], config: Config) -> None:
+    """Write a new entry, to the extended tier if the core tier has no room for it."""
+    if not transaction.query(lambda view: change.is_current(view.catalog)):
+        raise VaultError("It is out of date: a memory says this already. Reject it to clear it.")
+    folder, text = change.folder, change.text or ""
+    fits = len(text) <= free.setdefault(folder, caps.cap(folder, config)[0])
+    result = compose_addition(transaction, folder, "core" if fits else "extended", text, change.front_matter)
+    if transaction.read(result.path) is not None:
+        raise VaultError(f"It is out of date: {result.path} exists already. Reject it to clear it.")
+    free[folder] -= len(text) if fits else 0
+    transaction.write(result.path, result.data)
+    if (project := change.project_file) and transaction.read(project.path) is None:
+        transaction.write(project.path, project.data)
+
+
 def _growth(change: Change) -> int:
     return len(change.text or "") - sum(len(source.text) for source in change.sources)
 
@@ -142,12 +167,12 @@ def _message(
     transaction: Transaction, caller: Caller, proposal: Proposal, applied: list[Change]
 ) -> CommitMessage:
     guard, listed = transaction.guard, applied[:_MAX_LISTED]
-    lines = [f"{c.kind} {', '.join(source.id for source in c.sources)} ({c.reason})" for c in listed]
+    lines = [f"{c.kind} {', '.join(entry.id for entry in c.subjects)} ({c.reason})" for c in listed]
     origin = f" in conversation {proposal.session}" if proposal.session else ""
     details = (*lines, f"proposed by {proposal.actor}{origin} as {proposal.id}")
     return caller.message(
         "accept",
         f"Accept {plural(len(applied), 'change')}: {masked_line(proposal.title, guard)}",
-        tuple(dict.fromkeys(source.id for change in listed for source in change.sources)),
+        tuple(dict.fromkeys(entry.id for change in listed for entry in change.subjects)),
         tuple(masked_line(detail, guard) for detail in details),
     )

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from vault_memory.base.text import plural
 from vault_memory.history import masking
-from vault_memory.learning.proposals.proposal import Change, ChangeKind, Proposal, find_sources
+from vault_memory.learning.proposals.proposal import Change, ChangeKind, Proposal, Support
 from vault_memory.scanner.guard import Guard
 from vault_memory.search import similarity
 from vault_memory.store import Store
@@ -32,6 +32,20 @@ class SourcePreview:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AdditionPreview:
+    """Where a new entry would go, and the words that it rests on."""
+
+    id: str
+    folder: str
+    failure_reason: str | None
+    session: str | None
+    turn: int
+    time: datetime | None
+    role: str
+    quote: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class ChangePreview:
     number: int
     kind: ChangeKind
@@ -39,6 +53,7 @@ class ChangePreview:
     sources: tuple[SourcePreview, ...]
     text: str | None
     out_of_date: bool  # a source has changed or gone, so accepting would hold this change back
+    addition: AdditionPreview | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +70,7 @@ def preview(store: Store, proposal: Proposal) -> ProposalPreview:
     guard = store.guard
 
     def build(catalog: Catalog) -> ProposalPreview:
-        current = [change for change in proposal.changes if find_sources(catalog, change.sources)]
+        current = [change for change in proposal.changes if change.is_current(catalog)]
         numbers = {change.number for change in current}
         return ProposalPreview(
             id=proposal.id,
@@ -77,6 +92,21 @@ def _change(change: Change, guard: Guard, out_of_date: bool) -> ChangePreview:
         sources=tuple(_source(source, guard) for source in change.sources),
         text=masking.content(change.result, guard) if change.result else None,
         out_of_date=out_of_date,
+        addition=_addition(change, change.support, guard) if change.support else None,
+    )
+
+
+def _addition(change: Change, support: Support, guard: Guard) -> AdditionPreview:
+    values = change.front_matter
+    return AdditionPreview(
+        id=guard.safe_name(change.subjects[0].id),
+        folder=guard.safe_name(change.folder.path),
+        failure_reason=masking.masked_line(values.get("failure_reason") or "", guard) or None,
+        session=masking.masked_line(values.get("session") or "", guard) or None,
+        turn=support.turn,
+        time=values.get("created"),
+        role=support.role,
+        quote=masking.masked_line(support.quote, guard),
     )
 
 

@@ -2,22 +2,33 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical
-from vault_memory.memory.entries import validation
+from vault_memory.memory.entries import files, validation
+from vault_memory.search.language.analysis import words
 from vault_memory.store.format import fields, layout
-from vault_memory.store.format.entry import Entry
+from vault_memory.store.format.entry import Entry, Tier
 from vault_memory.store.format.identity import Version, is_same_entry
+from vault_memory.store.format.layout import Folder
 from vault_memory.store.read.catalog import Catalog, Scope
 from vault_memory.store.write.transaction import Transaction
 
-ChangeKind = Literal["retire", "rewrite", "merge"]
+ChangeKind = Literal["add", "retire", "rewrite", "merge"]
+
+
+@dataclass(frozen=True)
+class Support:
+    """The words in a conversation that an addition rests on."""
+
+    role: str  # "user", "assistant" or "tool"
+    turn: int  # the number of the user's messages up to there
+    quote: str  # on one line
 
 
 @dataclass(frozen=True)
@@ -26,12 +37,31 @@ class Change:
 
     number: int
     sources: tuple[Version, ...]  # the entries as they were when the change was proposed
-    result: Version | None  # replaces the first source
+    result: Version | None  # replaces the first source, if there is one
     reason: str
+    support: Support | None = None  # of an addition
+    project_file: Version | None = None  # of an addition's project, which may not be in the vault yet
 
     @property
     def kind(self) -> ChangeKind:
+        if not self.sources:
+            return "add"
         return "retire" if self.result is None else "rewrite" if len(self.sources) == 1 else "merge"
+
+    @property
+    def subjects(self) -> Sequence[Version]:
+        """The entries that it changes, or the one that it adds."""
+        return self.sources or [*filter(None, [self.result])]
+
+    @property
+    def folder(self) -> Folder:
+        return _folder(self.subjects[0])
+
+    @property
+    def front_matter(self) -> dict[str, Any]:
+        """The result's fields, by key."""
+        document = self.result and self.result.document
+        return {field.key: field.value(document) for field in fields.FIELDS} if document else {}
 
     @property
     def text(self) -> str | None:
@@ -41,19 +71,28 @@ class Change:
     def files(self) -> dict[str, bytes | None]:
         """The new contents of each path. None deletes the file."""
         deleted: dict[str, bytes | None] = {source.path: None for source in self.sources}
-        return deleted | ({self.result.path: self.result.data} if self.result else {})
+        return deleted | {file.path: file.data for file in (self.result, self.project_file) if file}
 
     @property
-    def fingerprint(self) -> str:
-        """The hash by which a rejected change is recognised. It covers the folder, but not the tier.
+    def fingerprints(self) -> set[str]:
+        """The hashes by which a rejected change is recognised. They cover the folder, but not the tier.
 
         A model words the same merge differently each time, so only a merge's sources count. A second
-        rewrite of an entry may add a new fact, so a rewrite's words count too.
+        rewrite of an entry may add a new fact, so a rewrite's words count too. An addition is known by its
+        words, and however it is worded, by the turn that it quotes.
         """
-        sources = sorted((_folder(source), canonical(source.text)) for source in self.sources)
+        if self.support:
+            turn = (self.front_matter.get("session"), self.support.turn, self.support.quote)
+            return {_hash(self.folder.project, words(self.text or "")), _hash(*turn)}
+        sources = sorted((_folder(source).path, canonical(source.text)) for source in self.sources)
         wording = canonical(self.text or "").casefold() if self.kind == "rewrite" else ""
-        words = re.sub(r"[.,;:!]+(?= |\Z)", "", wording)
-        return sha256(json.dumps([self.kind, sources, words]).encode()).hexdigest()[:32]
+        return {_hash(self.kind, sources, re.sub(r"[.,;:!]+(?= |\Z)", "", wording))}
+
+    def is_current(self, catalog: Catalog) -> bool:
+        """Tell whether its sources are as they were, or for an addition, whether it is still missing."""
+        if self.sources:
+            return bool(find_sources(catalog, self.sources))
+        return not catalog.with_same_text(self.text or "", Scope.of(self.folder))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +156,23 @@ def compose_result(transaction: Transaction, sources: Sequence[Entry], text: str
     return Version(sources[0].path, data)
 
 
-def _folder(source: Version) -> str:
-    place = layout.place_of(source.path)
-    return place[0].path if place else ""
+def compose_addition(
+    transaction: Transaction, folder: Folder, tier: Tier, text: str, values: Mapping[str, Any]
+) -> Version:
+    """Return the file of a new entry, whose front matter is `values`. Scan it, but write nothing."""
+    body = validation.body(text, transaction.guard, "the proposed text")
+    stated = {key: value for key, value in values.items() if value}
+    entry, data = files.new_entry(
+        transaction, folder, tier, body, stated, stated.get("created"), stated.get("id")
+    )
+    return Version(entry.path, data)
+
+
+def _folder(file: Version) -> Folder:
+    place = layout.place_of(file.path)
+    assert place  # only entries are read from a proposal
+    return place[0]
+
+
+def _hash(*parts: object) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:32]

@@ -1,6 +1,6 @@
 """Working out which files, commits and refs a purge changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
@@ -80,12 +80,23 @@ def plan_purge(
         or target in containing
         or (target in tags and inventory.objects.resolve(target) in rewritten)
     }
-    proposals = [
-        ref
-        for ref, target in refs.items()
-        if ref.startswith("refs/heads/proposals/") and (target in touched or target in containing)
-    ]
-    return PurgePlan(inventory, rules, files, touched, rewritten, refs, proposals)
+    affected = {*touched, *containing, *_proposing_again(inventory, files)}
+    proposals = {ref: tip for ref, tip in _proposals(inventory).items() if tip in affected}
+    return PurgePlan(inventory, rules, files, touched, rewritten, refs | proposals, [*proposals])
+
+
+def _proposals(inventory: Inventory) -> dict[str, str]:
+    return {ref: tip for ref, tip in inventory.refs.items() if ref.startswith("refs/heads/proposals/")}
+
+
+def _proposing_again(inventory: Inventory, files: Mapping[StoredVersion, str | None]) -> set[str]:
+    """Return the proposals with an entry from an erased one's conversation, since they quote it."""
+    sessions = {version.keys.session for version, result in files.items() if result is None} - {None}
+    tips = set(_proposals(inventory).values())
+    proposed = [change for change in inventory.changes if change.commit in tips]
+    blobs = {change.blob for change in proposed}
+    quoting = {one.blob for one in inventory.committed if one.blob in blobs and one.keys.session in sessions}
+    return {change.commit for change in proposed if change.blob in quoting}
 
 
 def _refuse_filters(inventory: Inventory, rules: PurgeRules) -> None:
