@@ -3,7 +3,6 @@ import subprocess
 import pytest
 
 from tests.learning.support import ScriptedConversation, learning, python, texts
-from tests.scripted_model import add, operations
 from tests.support import configure, holds_anywhere, made_up_token, write
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import worker
@@ -70,53 +69,37 @@ def test_flush_follows_its_settings(conversation, home, settings, event, setting
 @pytest.mark.parametrize("variable", ["VAULT_MEMORY_TASK", "SELESAI_SUBAGENT_CHILD"])
 def test_a_subagent_or_our_own_model_call_learns_nothing(conversation, home, vault, monkeypatch, variable):
     monkeypatch.setenv(variable, "1")
-    conversation.turn("No, use pnpm instead of npm")
+    conversation.turn("No, use pnpm, not npm")
     conversation.end()
     assert (learning(home).queued, texts(vault)) == ({}, [])
 
 
 def test_a_correction_is_saved_at_once_without_a_model(home, vault, tmp_path):
     conversation = ScriptedConversation(home, tmp_path / "orchard")
-    entry = vault.get(conversation.turn("No, use pnpm instead of npm"))
-    assert (entry.text, entry.category, entry.project) == ("use pnpm instead of npm", "correction", "orchard")
+    entry = vault.get(conversation.turn("No, use pnpm, not npm"))
+    assert (entry.text, entry.category, entry.project) == ("use pnpm, not npm", "correction", "orchard")
     assert (entry.source, entry.session) == ("pi-correction", "s1")
     worker.drain(conversation.home)
     assert (learning(home).queued, learning(home).warnings) == ({}, [])
 
 
-def test_a_model_rewords_the_lesson_from_six_messages(conversation, vault, model):
-    worded = "In orchard, use pnpm instead of npm"
-    model.script(operations(add(worded, "failure", category="correction")))
-    for number in range(4):
-        conversation.turn(f"question {number}", f"answer {number}")
-    conversation.turn("No, use pnpm instead of npm", "Switching now")
-    conversation.turn("a later matter")
-    worker.drain(conversation.home)
-    (prompt,) = model.prompts
-    assert all(text in prompt for text in ("question 2", "answer 3", "Switching now"))
-    assert not any(text in prompt for text in ("answer 1", "a later matter"))
-    assert texts(vault) == ["use pnpm instead of npm", worded]
+def test_rules_in_a_row_are_each_saved_once_and_cost_no_call(conversation, home, vault):
+    for text in ("No, use pnpm, not npm", "No, use tabs, not spaces", "No, use pnpm here, not npm!"):
+        conversation.turn(text)
+    assert sorted(texts(vault)) == ["use pnpm, not npm", "use tabs, not spaces"]
+    assert learning(home).queued == {}
 
 
-def test_three_ordinary_turns_pass_between_corrections(conversation):
-    assert conversation.turn("No, use pnpm instead of npm")
-    conversation.turns(2)
-    assert conversation.turn("No, use tabs instead of spaces") is None
-    assert conversation.turn("No, use tabs instead of spaces")
-
-
-def test_a_removed_correction_is_neither_reworded_nor_saved_again(conversation, vault, model):
-    vault.remove(conversation.turn("No, use pnpm instead of npm"))
-    conversation.turns(3)
-    assert conversation.turn("No, use pnpm instead of npm") is None
-    worker.drain(conversation.home)
-    assert (texts(vault), model.requests) == ([], [])
+def test_a_removed_rule_is_not_saved_again(conversation, vault):
+    vault.remove(conversation.turn("No, use pnpm, not npm"))
+    assert conversation.turn("No, use pnpm, not npm") is None
+    assert texts(vault) == []
 
 
 @pytest.mark.parametrize("setting", ["correctionDetection = false", 'sessionSearch.exclude = ["orchard"]'])
 def test_settings_can_keep_a_correction_out(conversation, settings, setting):
     settings(setting)
-    assert conversation.turn("No, use pnpm instead of npm") is None
+    assert conversation.turn("No, use pnpm, not npm") is None
 
 
 def test_our_own_text_is_not_a_correction(conversation):
@@ -125,20 +108,20 @@ def test_our_own_text_is_not_a_correction(conversation):
 
 
 def test_a_secret_in_a_correction_is_kept_nowhere(conversation, home, vault):
-    saved = conversation.turn(f"No, use the other token instead, {made_up_token()}")
-    assert "use the other token" in vault.get(saved).text
+    saved = conversation.turn(f"No, always use the staging token, {made_up_token()}")
+    assert "use the staging token" in vault.get(saved).text
     assert not holds_anywhere(home, made_up_token())
 
 
 def test_a_correction_that_finds_no_room_goes_to_extended_and_says_so(conversation, home, vault, settings):
     settings('memoryOverflowStrategy = "reject"\nmemoryCharLimit = 5')
-    assert vault.get(conversation.turn("No, use pnpm instead of npm")).tier == "extended"
+    assert vault.get(conversation.turn("No, use pnpm, not npm")).tier == "extended"
     assert "is full" in learning(home).warnings[0]
 
 
 def test_no_event_raises_when_the_home_is_unusable(tmp_path):
     conversation = ScriptedConversation(write(tmp_path, "a-file", "") / "home", tmp_path / "orchard")
-    assert conversation.turn("No, use pnpm instead of npm") is None
+    assert conversation.turn("No, use pnpm, not npm") is None
     conversation.end()
 
 

@@ -8,13 +8,19 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from vault_memory.api.client import Client
+from vault_memory.base import hints, notices
 from vault_memory.base.errors import VaultError
+from vault_memory.base.text import one_line
 from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.learning.usage import describe_error, recording_errors, safe_message
 from vault_memory.memory import standing
 from vault_memory.memory.skills import read
+from vault_memory.store import projects
 
 __all__ = ["describe_error", "recording_errors", "safe_message", "spoken"]
+
+_NOTICE_CHARS = 400
+_MAX_NOTICES = 10  # at one event; the rest wait for the next
 
 
 def skill_folders(client: Client) -> list[Path]:
@@ -33,6 +39,28 @@ def proposals_notice(client: Client) -> str | None:
     from vault_memory.learning import proposals
 
     return proposals.announcement(client.store)
+
+
+def saved_notice(client: Client, *, at_start: bool = False) -> str:
+    """Return a line for each entry that learning has saved, with its undo. Each is returned only once.
+
+    A conversation that starts also tells what the project's earlier ones could not.
+    """
+    home, store, caller = client.home, client.store, client.caller
+    waiting = list(notices.waiting(home))
+    due = [notice for notice in waiting if notice.is_for(caller.session, str(caller.cwd.absolute()))]
+    if at_start and waiting:
+        project = projects.current_name(store, caller)
+        due = [notice for notice in waiting if notice.project == project]
+    due = due[:_MAX_NOTICES]
+    # An entry that has been removed meanwhile is not found, and so not mentioned.
+    found = store.read(lambda view: [view.catalog.named(notice.entry) for notice in due]) if due else []
+    return "\n".join(
+        f'Saved to memory: "{one_line(entries[0].text, _NOTICE_CHARS)}". '
+        f"To take it back: {hints.command(f'undo {notice.commit[:8]}')}"
+        for notice, entries in zip(due, found, strict=True)
+        if notices.take(home, notice) and entries
+    )
 
 
 def context_inputs(client: Client) -> object:

@@ -42,6 +42,8 @@ class Home:
         self.learning_usage = learning / "ledger.json"
         self.bookmarks = learning / "bookmarks"  # how far each conversation has been reviewed
         self.counters = learning / "counters"  # each conversation's turns since its last review
+        self.unreviewed = learning / "unreviewed"  # the conversations that count towards a project's review
+        self.notices = learning / "notices"  # what was saved, until the user is told
         self.worker_lock = learning / "worker.lock"
         self.model_lock = learning / "model.lock"
 

@@ -1,11 +1,13 @@
 """Saving what one conversation taught, with that conversation as its source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
+from vault_memory.base import notices
 from vault_memory.base.job_queue import Job
+from vault_memory.base.notices import Notice
 from vault_memory.base.paths import Home
 from vault_memory.conversations.privacy import ConversationOrigin, Policy
 from vault_memory.history.removed import removed_texts
@@ -18,9 +20,10 @@ from vault_memory.memory.entries.results import Written
 from vault_memory.search import similarity
 from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
-from vault_memory.store.format.entry import Entry
+from vault_memory.store.read.catalog import Scope
 
-_CORRECTION_CHARS = 1000  # the lesson comes first; what follows is usually pasted
+_RULE_CHARS = 1000
+_MAX_SIMILAR = 10
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,13 @@ class Learner:
     project: str | None
 
     @classmethod
-    def of(cls, store: Store, job: Job) -> Self:
+    def of(cls, store: Store, job: Job, occasion: str = "") -> Self:
+        """The source HOST-correction is kept for the user's own words, so a model's lesson is a review's."""
+        occasion = occasion or ("review" if job.kind == "correction" else job.kind)
         cwd = Path(job.cwd if Path(job.cwd).is_dir() else job.checkout or job.cwd)
         project = projects.named(store, job.project) if job.project else projects.at(store, cwd)
         name = project.name if project else None
-        actor = f"{job.host}-{job.kind}"
+        actor = f"{job.host}-{occasion}"
         caller = Caller(actor=actor, cwd=cwd, session=job.session or None, global_only=name is None)
         # The job's project takes precedence over this process's VAULT_MEMORY_PROJECT.
         if projects.current(store, caller) != project:
@@ -51,8 +56,17 @@ class Learner:
         """A conversation that is excluded from search is not learned from either."""
         return Policy(lambda _: self.project, self.store.config.session_exclude).excludes(self.origin)
 
-    def add(self, addition: Operation) -> Written:
-        """Add an entry. Nobody is there to make room, so if the core tier is full, use the extended tier."""
+    def add(self, addition: Operation, *, tell_in: str | None = None) -> Written:
+        """Add an entry, and leave a notice of it for the conversation `tell_in`, or else for any here."""
+        written = self._write(addition)
+        if written.commit:
+            notices.post(
+                self.store.home, Notice(written.entry.id, written.commit, self.project, self.job.cwd, tell_in)
+            )
+        return written
+
+    def _write(self, addition: Operation) -> Written:
+        """Nobody is there to make room, so if the core tier is full, use the extended tier."""
         target = addition.target or "memory"
         add_to = partial(
             write.add,
@@ -76,17 +90,23 @@ class Learner:
         return written
 
 
-def save_correction(home: Home, job: Job, lesson: str) -> Entry | None:
-    """Save a correction in the user's own words. Return None if it is saved already, or was removed."""
+def save_rule(home: Home, job: Job, rule: str) -> str | None:
+    """Save a rule in the user's own words, and return its id. Return None if it is known, or was removed."""
     store = Store(home)
     store.prepare()
-    learner = Learner.of(store, job)
-    text = store.guard.redact(lesson[: 100 * _CORRECTION_CHARS])
-    if len(text) > _CORRECTION_CHARS:
-        text = text[:_CORRECTION_CHARS].rsplit(maxsplit=1)[0] + "…"
-    if learner.is_excluded or any(similarity.repeats(text, old) for old in removed_texts(store)):
+    learner = Learner.of(store, replace(job, kind="correction"), "correction")
+    text = store.guard.redact(rule[: 100 * _RULE_CHARS])
+    if len(text) > _RULE_CHARS:
+        text = text[:_RULE_CHARS].rsplit(maxsplit=1)[0] + "…"
+    if learner.is_excluded:
         return None
-    if was_purged(store.vault, text, None):  # no session: a purged conversation can still teach something new
+    similar = store.read(
+        lambda view: view.related(text, Scope(projects=(None, learner.project)), _MAX_SIMILAR)
+    )
+    known = [*(entry.text for entry in similar), *removed_texts(store)]
+    # No session is given, since a purged conversation can still teach something new.
+    if any(similarity.repeats(text, old) for old in known) or was_purged(store.vault, text, None):
         return None
-    written = learner.add(Operation(action="add", target="failure", category="correction", content=text))
-    return written.entry if written.commit else None
+    addition = Operation(action="add", target="failure", category="correction", content=text)
+    written = learner.add(addition, tell_in=job.session)
+    return written.entry.id if written.commit else None

@@ -1,12 +1,11 @@
-"""Counting a conversation's events, saving corrections, and queueing background reviews when they are due.
+"""Acting on a conversation's events: saving the rules that the user states, and queueing reviews.
 
-Each event may arrive in a new process, so the counters are on disk. Few prompts are corrections, so the
-code that saves one is imported on demand.
+Few prompts state a rule, so the code that needs the vault is imported on demand.
 """
 
+import math
 import os
 import time
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -18,99 +17,117 @@ from vault_memory.config.hosts import PROFILES, TASK_VARIABLE, Event
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.git.project_identity import checkout_at
-from vault_memory.learning import usage
-from vault_memory.learning.corrections.detection import lesson
+from vault_memory.learning import counters, usage
+from vault_memory.learning.corrections.verdict import judge
 
-_PROMPTS_BEFORE_REVIEW = 3
-_PROMPTS_BETWEEN_CORRECTIONS = 3
-
-
-@dataclass
-class _Counters:
-    prompts: int = 0
-    turns: int = 0
-    reviewed_at_turn: int = 0
-    tool_calls: int = 0  # since the last review
-    counted_bytes: int = 0  # of the transcript
-    next_correction: int = 0  # the first prompt that may be one
-
-    @property
-    def user_messages(self) -> int:
-        return max(self.prompts, self.turns)
+_HOLD_S = 600.0  # after this, a correction's review no longer waits for its turn to end
 
 
 @dataclass(frozen=True)
 class Triggers:
     home: Home
     config: Config
-    job: Job  # describes the conversation; without a transcript, only corrections are learned
+    job: Job  # describes the conversation; without a transcript, only rules are learned
 
     def record(self, event: Event | None, prompt: str = "", tool_calls: int | None = None) -> str | None:
-        """Act on an event, and return the id of the correction that it saved, if any. Never raises."""
+        """Act on an event, and return the id of the rule that it saved, if any. Never raises."""
         if _is_user_a_program():
             return None
-        config = self.config
-        # A transcript keeps its compacted messages, so the host need not wait for a flush.
-        flushes = {"compacting": config.flush_on_compact, "ended": config.flush_on_shutdown}.get(event or "")
         if event == "prompted":
             with usage.recording_errors(self.home, "correction"):
-                return self._count_prompt(prompt)
-        elif event == "turn_ended" and config.review_enabled:
-            with usage.recording_errors(self.home, "review"), self._counters() as counters:
-                self._count_turn(counters, tool_calls)
-        elif flushes and config.review_enabled:
-            with usage.recording_errors(self.home, "flush"), self._counters() as counters:
-                if counters.user_messages >= config.flush_min_turns:
-                    self._request_review("flush", counters)
+                return self._prompted(prompt)
+        elif event == "turn_ended":
+            with usage.recording_errors(self.home, "review"):
+                self._turn_ended(tool_calls)
+        elif event in ("compacting", "ended"):
+            # A transcript keeps its compacted messages, so the host need not wait for a flush.
+            with usage.recording_errors(self.home, "flush"):
+                self._flush(
+                    self.config.flush_on_shutdown if event == "ended" else self.config.flush_on_compact
+                )
         return None
 
-    def _count_prompt(self, prompt: str) -> str | None:
-        if "<" in prompt:  # it may be one of our own tasks, or hold injected blocks
-            if noise.is_background_task(prompt.lstrip()):
-                return None
-            prompt = noise.spoken(prompt)
-        with self._counters() as counters:
-            counters.prompts += 1
-        may_correct = self.config.correction_detection and counters.prompts >= counters.next_correction
-        lesson_text = lesson(prompt, self.config) if may_correct else None
-        return self._learn_correction(lesson_text) if lesson_text else None
-
-    def _count_turn(self, counters: _Counters, calls: int | None) -> None:
-        if calls is None and (transcript := self.job.transcript):
-            calls, counters.counted_bytes = reader.count_tool_calls(transcript, counters.counted_bytes)
-        counters.turns += 1
-        counters.tool_calls += calls or 0
-        if counters.user_messages >= _PROMPTS_BEFORE_REVIEW and (
-            0 < self.config.nudge_interval <= counters.turns - counters.reviewed_at_turn
-            or 0 < self.config.nudge_tool_calls <= counters.tool_calls
-        ):
-            self._request_review("review", counters)
-
-    def _request_review(self, kind: Literal["review", "flush"], counters: _Counters) -> None:
-        self._request(replace(self.job, kind=kind))
-        counters.reviewed_at_turn, counters.tool_calls = counters.turns, 0
-
-    def _learn_correction(self, lesson_text: str) -> str | None:
-        from vault_memory.learning.learner import save_correction
-
-        job = replace(self.job, kind="correction")
-        if not (entry := save_correction(self.home, job, lesson_text)):
+    def _prompted(self, prompt: str) -> str | None:
+        if noise.is_background_task(prompt.lstrip()):
             return None
-        self._request(replace(job, subject=entry.id))
-        with self._counters() as counters:
-            counters.next_correction = counters.prompts + _PROMPTS_BETWEEN_CORRECTIONS + 1
-        return entry.id
+        verdict = judge(noise.spoken(prompt), self.config) if self.config.correction_detection else None
+        with counters.editing(self.home, self.job) as counted:
+            counted.prompts += 1
+            if verdict and not verdict.rule:
+                counted.corrections_in_a_row += 1
+                counted.has_correction = True
+                # The transcript may not have the message yet, and the agent's answer helps to explain it.
+                self._request(self.job, "correction", not_before=time.time() + _HOLD_S)
+            else:
+                counted.corrections_in_a_row = 0
+        if not (verdict and verdict.rule):
+            return None
+        from vault_memory.learning.learner import save_rule
 
-    def _request(self, job: Job) -> None:
+        return save_rule(self.home, self.job, verdict.rule)
+
+    def _turn_ended(self, calls: int | None) -> None:
+        with counters.editing(self.home, self.job) as counted:
+            if calls is None and (transcript := self.job.transcript):
+                calls, counted.counted_bytes = reader.count_tool_calls(transcript, counted.counted_bytes)
+            counted.turns += 1
+            counted.tool_calls += calls or 0
+            if self.config.review_enabled and counters.is_review_due(self.config, [counted]):
+                self._request(self.job, "review")
+                counted.reset()
+            elif counted.corrections_in_a_row <= 1:  # the rest of a burst waits until it is over
+                self._release_correction(counted)
+        if self.config.review_enabled and self.job.transcript:
+            self._review_project()
+
+    def _flush(self, is_wanted: bool) -> None:
+        config = self.config
+        with counters.editing(self.home, self.job) as counted:
+            if is_wanted and config.review_enabled and counted.user_messages >= config.flush_min_turns:
+                self._request(self.job, "flush")
+                counted.reset()
+            else:
+                self._release_correction(counted)
+
+    def _release_correction(self, counted: counters.Counters) -> None:
+        if counted.has_correction:
+            self._request(self.job, "correction")
+            counted.has_correction = False
+
+    def _review_project(self) -> None:
+        """Review the project's conversations once they are due together, though none is by itself.
+
+        That takes a call for each, so it stops at half of the day's calls, and the rest wait.
+        """
+        from vault_memory.learning.learner import Learner
+        from vault_memory.store import Store
+
+        home, config = self.home, self.config
+        learner = Learner.of(Store(home), self.job)
+        if learner.is_excluded:
+            return
+        conversations = counters.join_project(home, learner.project, _stamped(self.job))
+        if counters.is_review_due(config, [counters.read(home, job) for job in conversations]):
+            used = usage.read(home).calls_today + len(job_queue.waiting(home))
+            for job in conversations[: max(math.ceil(config.llm_daily_call_limit / 2) - used, 0)]:
+                with counters.editing(home, job) as counted:
+                    self._request(job, "review")
+                    counted.reset()
+
+    def _request(
+        self, job: Job, kind: Literal["review", "flush", "correction"], not_before: float = 0.0
+    ) -> None:
+        """Queue the conversation's one job. A review that waits covers a correction, and keeps its place."""
+        waiting = records.load(self.home.queue / job.name, Job)
+        if kind == "correction" and waiting.kind in ("review", "flush"):
+            kind, not_before = waiting.kind, waiting.not_before
         if job.transcript:
-            checkout = checkout_at(Path(job.cwd))
-            root = str(checkout.root) if checkout else ""
-            job_queue.request(self.home, replace(job, checkout=root, requested=time.time()))
+            job_queue.request(self.home, replace(_stamped(job), kind=kind, not_before=not_before))
 
-    def _counters(self) -> AbstractContextManager[_Counters]:
-        self.home.vault().create()
-        name = records.name_for(self.job.host, self.job.session)
-        return records.editing(self.home.counters / name, _Counters)
+
+def _stamped(job: Job) -> Job:
+    checkout = checkout_at(Path(job.cwd))
+    return replace(job, checkout=str(checkout.root) if checkout else job.checkout, requested=time.time())
 
 
 def _is_user_a_program() -> bool:

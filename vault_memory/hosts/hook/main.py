@@ -8,8 +8,10 @@ import json
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_memory.base import notices
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.process import fork_detached
@@ -19,6 +21,8 @@ from vault_memory.hosts.hook.event import HookEvent, parse
 
 if TYPE_CHECKING:
     from vault_memory.api.client import Client
+
+_SAVE_TIMEOUT_S = 4.0  # the installed hooks have 10
 
 
 def run(arguments: list[str]) -> None:
@@ -44,19 +48,27 @@ def _answer(words: list[str]) -> dict[str, object]:
     event, home = parse(sys.stdin.buffer.read(), " ".join(host_words)), Home.locate(folder)
     if event.is_from_program:
         return {}
-    _follow_up_in_background(event, home)
-    if event.kind == "started" or (
-        event.kind == "prompted" and has_value(home.config, "memoryMode", "recall")
-    ):
+    ticket = tickets.take(home)
+    _follow_up_in_background(event, home, ticket)
+    if event.kind == "turn_ended":  # a quick turn may end before its prompt's rule is saved
+        tickets.wait(ticket, _SAVE_TIMEOUT_S)
+    if _needs_answer(event, home):
         from vault_memory.hosts.hook import response
 
         return response.build(event, _client(event, home))
     return {}
 
 
-def _follow_up_in_background(event: HookEvent, home: Home) -> None:
+def _needs_answer(event: HookEvent, home: Home) -> bool:
+    if event.kind not in ("prompted", "turn_ended"):
+        return event.kind == "started"
+    if event.kind == "prompted" and has_value(home.config, "memoryMode", "recall"):
+        return True
+    return any(notice.is_for(event.session, str(event.cwd)) for notice in notices.waiting(home))
+
+
+def _follow_up_in_background(event: HookEvent, home: Home, ticket: Path) -> None:
     """A fork costs a millisecond, and keeps the prompt in memory. A queue would write it to disk."""
-    ticket = tickets.take(home)
 
     def work() -> None:
         from vault_memory.hosts.hook import follow_up

@@ -16,9 +16,19 @@ _DESCRIPTION_CHARS = 200
 
 
 def build(event: HookEvent, client: Client) -> dict[str, object]:
+    answer: dict[str, object] = {}
     if event.kind == "started":
         with explaining_os_errors():
-            return _at_start(event, client)
+            answer = _at_start(event, client)
+    elif event.kind == "prompted" and context.recalls(client.config):
+        answer = _recalled(event, client)
+    with hosts.recording_errors(client.home, "hook"):
+        if saved := hosts.saved_notice(client, at_start=event.kind == "started"):
+            answer["systemMessage"] = f"{answer.get('systemMessage', '')}\n{saved}".lstrip()
+    return answer
+
+
+def _recalled(event: HookEvent, client: Client) -> dict[str, object]:
     with hosts.recording_errors(client.home, "recall"):  # the user was warned at the start
         prompt = hosts.spoken(event.prompt)
         if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):

@@ -3,6 +3,7 @@
 A hook takes a ticket, a file named after the time, before it answers. Its fork waits for earlier tickets.
 """
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,15 +23,24 @@ def take(home: Home) -> Path:
     return ticket
 
 
+def wait(ticket: Path, seconds: float = math.inf, *, inclusive: bool = False) -> None:
+    """Wait at most so long until the earlier tickets are given up, and if `inclusive`, this one too."""
+    deadline = time.monotonic() + seconds
+    for other in ticket.parent.glob("[0-9]" * len(ticket.name)):
+        if other.name < ticket.name or (inclusive and other == ticket):
+            while other.exists() and 0 < time.time_ns() - int(other.name) < _TIMEOUT_NS:
+                if time.monotonic() > deadline:
+                    return
+                time.sleep(0.02)
+            with suppress(OSError):
+                other.unlink()
+
+
 @contextmanager
 def in_turn(ticket: Path) -> Iterator[None]:
     """Run the block after those of earlier tickets, and then give up the ticket."""
     try:
-        for other in ticket.parent.glob("[0-9]" * len(ticket.name)):
-            if other.name < ticket.name:
-                while other.exists() and 0 < time.time_ns() - int(other.name) < _TIMEOUT_NS:
-                    time.sleep(0.02)
-                other.unlink(missing_ok=True)
+        wait(ticket)
         yield
     finally:
         with suppress(OSError):

@@ -27,7 +27,7 @@ class Events:
         self._renamed = names if self._displaced else []  # all or none, so that the model sees one set
         self._system_text = ""
         self._system_inputs: object = None  # what that text was built from
-        self._announced: set[str] = set()
+        self._announced: set[str] = set()  # the ids of proposals
         self._started = False
         self._has_successor = False  # the host goes on with another conversation
         self._index_update: Thread | None = None
@@ -71,8 +71,8 @@ class Events:
 
     def prompted(self, text: str, model: str) -> None:
         self._pi.model, self._started = model, True  # a child that replaces a crashed one gets no `start`
-        if entry_id := self._conversation.record("prompted", prompt=text):
-            self._pi.say(f"Saved as a correction ({entry_id}). /memory-undo takes it back.")
+        self._conversation.record("prompted", prompt=text)
+        self._tell()
 
     def context(self, prompt: str) -> dict[str, str]:
         recalled = ""
@@ -144,18 +144,30 @@ class Events:
         _in_thread(lambda: conversation.follow_up(event, timeout=_INDEXING_TIMEOUT_S))
         # Print mode would exit in the middle of the model's answer, so there the jobs wait for `close`.
         if self._pi.has_dialogs and not conversation.is_subagent:
-            _in_thread(self._run_queue)
+            _in_thread(lambda: self._run_queue(event))
 
-    def _run_queue(self) -> None:
+    def _run_queue(self, event: Event) -> None:
         with self._queue_lock, hosts.recording_errors(self._client.home, "worker"):
             if lifecycle.has_due_jobs(self._client):
                 helper_process.ask(self._pi, "drain")
+        self._tell(self._new_proposals(), at_start=event == "started")
+
+    def _new_proposals(self) -> str | None:
         # If the proposals cannot be read, /memory-review says why.
         with suppress(VaultError, OSError), hints.spelled(slash_commands.SPELLINGS):
             if new := hosts.proposal_ids(self._client) - self._announced:
                 self._announced |= new
-                if notice := hosts.proposals_notice(self._client):
-                    self._pi.say(notice)
+                return hosts.proposals_notice(self._client)
+        return None
+
+    def _tell(self, more: str | None = None, *, at_start: bool = False) -> None:
+        """Say what was saved, and `more`, at once: the host shows a second notice in place of the first."""
+        saved = ""
+        if self._pi.has_dialogs:  # print mode shows no notice, so they wait for the next conversation
+            with hosts.recording_errors(self._client.home, "hook"), hints.spelled(slash_commands.SPELLINGS):
+                saved = hosts.saved_notice(self._client, at_start=at_start)
+        if text := "\n".join(filter(None, [saved, more])):
+            self._pi.say(text)
 
 
 def with_prefix(text: str, names: Sequence[str]) -> str:

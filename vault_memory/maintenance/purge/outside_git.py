@@ -47,11 +47,11 @@ def _index_transcripts(store: Store) -> None:
 
 
 def _drop_jobs(home: Home, plan: PurgePlan) -> None:
-    """Delete the queued jobs that hold a purged secret, or name a purged entry or project."""
+    """Delete the jobs and notices that hold a purged secret, or name a purged entry or project."""
     names = [*plan.projects, *{version.id for version in plan.erased if version.id}]
     # A name counts as a whole value, or as a whole part of a path.
     pattern = re.compile("|".join(rf'["/\\]{re.escape(name)}["/\\]' for name in names) or "(?!)")
-    for file, data in _contents([home.queue]):
+    for file, data in _contents([home.queue, home.unreviewed, home.notices]):
         if plan.rules.redactor.data(data) != data or pattern.search(_unescaped(data)):
             remove(file)
             flush([file.parent])
