@@ -24,6 +24,16 @@ class Job:
     transcript: str = ""
     command: list[str] = field(default_factory=list)  # the host's print mode
 
+    # Whom the conversation is held with. A change of account starts a new part, which has its own job.
+    program: list[str] = field(default_factory=list)  # starts the host; empty to look for it on PATH
+    provider: str = ""
+    model: str = ""
+    endpoint: str = ""  # a hash of the model's address, if the host reports it
+    account: str = ""  # a hash of the settings and keys that reach the provider; empty if not known
+    doubt: str = ""  # why no other process can be sure to reach that account
+    since: int = 0  # the part starts after this line of the transcript
+    until: int = 0  # the part's last line; 0 while it goes on
+
     requested: float = field(default_factory=time.time)
     failures: int = 0
     not_before: float = 0.0
@@ -31,7 +41,12 @@ class Job:
     @property
     def name(self) -> str:
         """Jobs that would do the same work share a name, as a conversation's review and flush do."""
-        return records.name_for(self.host, self.session, self.subject, *filter(None, [self.vault]))
+        optional = map(str, filter(None, [self.vault, self.until]))
+        return records.name_for(self.host, self.session, self.subject, *optional)
+
+    def covers(self, line: int) -> bool:
+        """Tell whether this line of the transcript is in the job's part. No other may be sent to a model."""
+        return self.since < line <= (self.until or line)
 
 
 def request(home: Home, job: Job) -> None:
