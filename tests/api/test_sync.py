@@ -1,14 +1,18 @@
 """The sync, resolve, undo and purge operations, as a front end other than the shell calls them."""
 
+import re
+
+import click
 import pytest
 
-from tests.support import holds_anywhere
+from tests.support import configure, holds_anywhere
 from tests.sync.conftest import machines  # noqa: F401  (a fixture)
 from tests.sync.machines import note, sync_all
 from vault_memory import VaultError
 from vault_memory.api import history, purge, sync
 from vault_memory.api.client import Caller, Client
 from vault_memory.api.render.history import undo_text
+from vault_memory.api.render.sync import conflict_lines
 from vault_memory.api.serialize import response
 from vault_memory.base import hints
 from vault_memory.sync.status import sync_status
@@ -114,3 +118,34 @@ def test_purge_erases_nothing_until_the_preview_is_confirmed(twelve):
     assert "Note 7" in laptop.texts()
     assert purge.purge(client(laptop), ["n7"], dialog=dialog).remote == laptop.remote
     assert not holds_anywhere(laptop.home, "Note 7")
+
+
+def test_resolve_says_which_machine_wrote_each_version_and_when(twelve):
+    laptop, desktop = twelve
+    for machine in twelve:
+        name = machine.home.name
+        configure(machine.home, f'machineName = "{name}"')
+        machine.vault.replace("n1", f"Written on the {name}")
+        machine.write("memory/n2.md", note("n2", "Note 2", title=name))
+    laptop.vault.replace("n3", "Edited")
+    desktop.vault.remove("n3")
+    laptop.vault.replace("n4", "Edited by us")
+    desktop.commit_past_the_hooks("memory/n4.md", note("n4", "Edited with plain git"))
+    sync_all(laptop, desktop, laptop)
+    assert "Machine: desktop" in desktop.git("log", "-1", "--merges")
+    for machine in twelve:
+        machine.write("STANDING.md", f"- Rule of the {machine.home.name}\n")
+    laptop.sync()
+    with pytest.raises(VaultError, match="same lines"):
+        desktop.sync()
+
+    listed = sync.resolve(client(desktop))
+    assert len(listed.conflicts) == 5
+    for conflict in response(listed)["conflicts"]:
+        for name, text in conflict["versions"].items():
+            by = conflict["written"][name]
+            expected = "desktop" if text is None or "desktop" in text else "laptop"
+            assert by["machine"] == (None if "plain git" in (text or "") else expected)
+    shown = click.unstyle("\n".join(line for one in listed.conflicts for line in conflict_lines(one)))
+    assert re.search(r"remote: on laptop, \d{4}-\d\d-\d\d \d\d:\d\d, by owner", shown)
+    assert re.search("on an unnamed machine, .*, by Owner", shown)

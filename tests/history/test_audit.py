@@ -52,6 +52,7 @@ def test_log_filters_by_date_and_takes_whole_days(vault):
 
 
 def test_the_commands_show_word_diffs_and_change_nothing(vault):
+    configure(vault.path.parent, 'machineName = "laptop"')
     entry = speaking(vault, "talk-1").add("Postgres listens on 5432").entry
     vault.replace(entry.id, "Postgres listens on 5433")
     write(vault.path, entry.path, (vault.path / entry.path).read_text() + "By hand.\n")
@@ -59,7 +60,7 @@ def test_the_commands_show_word_diffs_and_change_nothing(vault):
 
     assert "listens on [-5432-]{+5433+}" in cli("log", "--diff", "-n", "1").stdout
     told = cli("why", entry.id).stdout
-    assert "pi · conversation talk-1" in told
+    assert "pi · on laptop · conversation talk-1" in told
     assert "not committed yet" in told
     assert "\x1b" not in told
     added, replaced = cli_json("why", entry.path)["commits"]
@@ -198,3 +199,43 @@ def test_hours_and_minutes_ago(vault, moment):
     vault.add("Just now")
     assert len(audit.newest(store_of(vault), audit.LogFilter(since=moment), 9)) == 2
     assert audit.newest(store_of(vault), audit.LogFilter(until=moment), 9) == []
+
+
+def test_a_hosts_name_finds_all_that_it_wrote_and_older_names_still_work(vault):
+    actors = ["codex", "codex-mcp-client", "codex-correction", "codex-review", "codexa", "claude-code-flush"]
+    for actor in actors:
+        speaking(vault, None, actor).add(f"By {actor}")
+
+    def found(name):
+        return [subject.removeprefix("Add memory: By ") for subject in reversed(logged(vault, actor=name))]
+
+    assert found("codex") == actors[:4]
+    assert found("codex-mcp-client") == actors[:2]
+    assert found("codex-review") == ["codex-review"]
+    assert found("claude-code") == ["claude-code-flush"]
+
+
+@pytest.mark.parametrize(
+    ("given", "recorded"),
+    [
+        ("Büro Mac\\nActor: owner\\u001b[2J", "Büro-Mac-Actor-owner-2J"),
+        ("long " * 20, "long-" * 8),
+        (made_up_token(), None),
+    ],
+    ids=["controls", "long", "secret"],
+)
+def test_the_machines_name_is_one_short_word_and_no_secret(vault, given, recorded):
+    configure(vault.path.parent, f'machineName = "{given}"')
+    write(vault.path, "memory/by-hand.md", "Written in an editor")
+    vault.add("Deploys are on Tuesdays")
+    added, edited = audit.newest(store_of(vault), audit.LogFilter(), 2)
+    assert (added.actor, added.machine, edited.machine) == ("python", recorded, recorded)
+
+
+def test_a_command_in_an_agents_shell_names_its_conversation_unless_that_is_in_doubt(vault, user_home):
+    claude, codex = {"CLAUDE_CODE_SESSION_ID": "c1"}, {"CODEX_SESSION_ID": "x1", "CODEX_THREAD_ID": "child"}
+    pi = {"PI_SESSION_ID": "p1", "PI_SESSION_FILE": str(user_home / ".pi/agent/sessions/a/p1.jsonl")}
+    for number, env in enumerate((claude, codex, pi, claude | codex)):
+        cli("add", f"Fact {number}", env=env)
+    written = [(event.actor, event.session) for event in audit.newest(store_of(vault), audit.LogFilter(), 4)]
+    assert written == [("cli", None), ("pi", "p1"), ("codex", "x1"), ("claude-code", "c1")]

@@ -68,12 +68,21 @@ def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home
     codex.says(
         ToolCall("memory_search", {"query": "when do we deploy?"}),
         ToolCall("session_search", {"query": "What did we discuss about auth?"}),
+        ToolCall("memory_add", {"target": "project", "content": "The lockfile is committed"}),
     )
     codex.ask("No, use pnpm here, not npm", project)
     settle(user_home)
     assert "Tuesdays" in text_of(codex.seen[1])
     assert "rotating refresh tokens" in text_of(codex.seen[2])
-    assert subjects(home / "vault")[0] == "Add correction (orchard): use pnpm here, not npm"
+    by_codex = cli_json("log", "--actor", "codex")["commits"]
+    assert sorted(commit["subject"] for commit in by_codex) == [
+        "Add correction (orchard): use pnpm here, not npm",
+        "Add project (orchard): The lockfile is committed",
+    ]
+    (rollout,) = user_home.glob(".codex/sessions/**/*.jsonl")
+    assert cli_json("undo", "--session", rollout.stem[-36:])["undone"] == [
+        commit | {"undone": True} for commit in by_codex
+    ]
 
     for first in (text_of(claude.seen[0]), text_of(codex.seen[0])):
         for words in ("Ask before deleting any branch", "<memory-policy>", "tag-release", "session_search"):
@@ -123,14 +132,24 @@ def test_the_tenth_turn_and_compaction_each_start_a_background_review(installed,
         until(lambda: claude.tasks)
         say("Releases are signed on Fridays")
         say("/compact")
+        claude.says(ToolCall("memory_add", {"target": "memory", "content": "Said before clearing"}))
         say("Carry on")
+        after_compaction = text_of(claude.seen[-1])
+        say("/clear")  # the server lives on, and its environment still names the first conversation
+        claude.says(ToolCall("memory_add", {"target": "memory", "content": "Said after clearing"}))
+        say("Start afresh")
     settle(user_home)
     review, flush = map(text_of, claude.tasks)
     assert "Step 1 of" in review
     assert "Step 10 of" in review
     assert "signed on Fridays" in flush
-    assert "Step 1 of" not in text_of(claude.seen[-1])
-    assert "<memory-policy>" in text_of(claude.seen[-1])
+    assert "Step 1 of" not in after_compaction
+    assert "<memory-policy>" in after_compaction
+    written = cli_json("log", "--actor", "claude-code")["commits"]
+    for commit, prompt in zip(written, ("Start afresh", "Carry on"), strict=True):
+        (transcript,) = user_home.glob(f".claude/projects/*/{commit['session']}.jsonl")
+        assert prompt in transcript.read_text()
+    assert written[0]["session"] != written[1]["session"]
 
 
 @BOTH

@@ -1,5 +1,6 @@
 """The server, driven by the SDK's real client."""
 
+import itertools
 import json
 import os
 
@@ -119,3 +120,31 @@ def test_the_server_stays_up_when_the_vault_cannot_be_used(home):
         assert not (await client.call_tool("memory_add", {"target": "memory", "content": "kiwi"})).is_error
 
     converse(conversation)
+
+
+def test_a_write_names_the_conversation_that_waits_for_it_or_none(vault, user_home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "first")
+
+    def transcript(name, session, *blocks):
+        lines = (json.dumps({"sessionId": session, "message": {"content": [block]}}) for block in blocks)
+        write(user_home, f".claude/projects/p/{name}.jsonl", "\n".join([*lines, '{"torn": "t2']))
+
+    def use(call):
+        return {"type": "tool_use", "id": call}
+
+    async def conversation(client):
+        async def session_of(call):
+            arguments = {"target": "memory", "content": f"Fact {next(numbers)}"}
+            await client.call_tool("memory_add", arguments, meta={"claudecode/toolUseId": call})
+            return git(vault.path, "log", "-1", "--format=%(trailers:key=Session,valueonly)")
+
+        transcript("first", "first", use("t1"))
+        assert await session_of(None) == "first"
+        transcript("first", "first", use("t2"), {"type": "tool_result", "tool_use_id": "t2"}, use("t4"))
+        transcript("second/subagents/agent-a", "second", use("t3"))
+        transcript("second", "second", use("t2"), use("t4"))
+        transcript("third", "third", {"type": "text", "text": "The log mentions t2"})
+        assert [await session_of(call) for call in ("t2", "t3", "t4", None)] == ["second", "second", "", ""]
+
+    numbers = itertools.count()
+    converse(conversation, client_info=Implementation(name="claude-code", version="1"))

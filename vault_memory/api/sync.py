@@ -59,20 +59,20 @@ def resolve(
     store = client.store
     pending = [conflicts.named(store, name)] if name else conflicts.pending(store)
     if not (pending and (keep or dialog)):
-        return Resolved(pending)
+        return Resolved(conflicts.with_authors(store, pending))
 
     resolved: list[Conflict] = []
     for listed in pending:
         # Resolving one conflict can change the text of the next.
         conflict = conflicts.named(store, listed.path) if resolved else listed
-        if choice := keep or (dialog and _ask(dialog, conflict)):
+        if choice := keep or (dialog and _ask(dialog, *conflicts.with_authors(store, [conflict]))):
             conflicts.resolve(store, client.caller, conflict, choice)
             resolved.append(conflict)
     paths, left = [conflict.path for conflict in resolved], conflicts.pending(store)
     if any(c.blocks_sync for c in resolved) and not any(c.blocks_sync for c in left):
         synced = run.sync(store, client.caller.actor)
-        return Resolved(conflicts.pending(store), paths, synced)
-    return Resolved(left, paths)
+        return Resolved(conflicts.with_authors(store, conflicts.pending(store)), paths, synced)
+    return Resolved(conflicts.with_authors(store, left), paths)
 
 
 def _ask(dialog: Dialog, conflict: Conflict) -> str | None:
@@ -88,7 +88,7 @@ def _synced(synced: Synced) -> Json:
 
 @to_json.register
 def _conflict(conflict: Conflict) -> Json:
-    return {"path": conflict.path, "versions": conflict.versions, "choices": conflict.choices}
+    return {name: to_json(getattr(conflict, name)) for name in ("path", "versions", "choices", "written")}
 
 
 @to_json.register

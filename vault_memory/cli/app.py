@@ -1,5 +1,6 @@
 """The shell's implementation of `FrontEnd`."""
 
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from vault_memory.base.text import decode, printable
 from vault_memory.cli import terminal
 from vault_memory.cli.dialog import TerminalDialog
 from vault_memory.commandline.front_end import FrontEnd
+from vault_memory.config.hosts import PROFILES
 
 
 class App(FrontEnd):
@@ -29,10 +31,13 @@ class App(FrontEnd):
         return self.unprepared_client(project, global_only=global_only).prepared()
 
     def unprepared_client(
-        self, project: str | None = None, *, global_only: bool = False, actor: str = "cli"
+        self, project: str | None = None, *, global_only: bool = False, actor: str | None = None
     ) -> Client:
         """Return a client without creating or repairing anything."""
-        caller = Caller(actor=actor, cwd=working_folder(), project=project, global_only=global_only)
+        actor, session = (actor, None) if actor else _actor_and_session()
+        caller = Caller(
+            actor=actor, cwd=working_folder(), session=session, project=project, global_only=global_only
+        )
         return Client.of(Home.locate(), caller, terminal.progress)
 
     @property
@@ -64,3 +69,12 @@ class App(FrontEnd):
             [click.style(printable(name), fg="cyan"), terminal.clipped(text, room)] for name, text in rows
         )
         return table(cells) or [if_empty]
+
+
+def _actor_and_session() -> tuple[str, str | None]:
+    """Name the host and conversation whose agent runs this command, unless that is in doubt.
+
+    A terminal that an agent opened for a person inherits its variables, and so does another host.
+    """
+    agents = [(name, session) for name, host in PROFILES.items() if (session := host.shell_session())]
+    return agents[0] if len(agents) == 1 and not os.isatty(0) else ("cli", None)

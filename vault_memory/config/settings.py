@@ -52,6 +52,7 @@ class Config:
     failure_injection_max_age_days: int = 7
     failure_injection_max_entries: int = 5
 
+    machine_name: str = ""
     auto_sync: bool = False
     sync_timeout_ms: int = 60_000
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -96,7 +97,8 @@ class PendingCommit:
         """Run the real `git commit`, hooks included. If `meanwhile` fails, git has no message and aborts."""
         env = message.identity | self._commit_index.env | {"VAULT_MEMORY_MESSAGE_SCANNED": "1"}
         options = {"quiet": True, "allow_empty": True, "cleanup": "verbatim", "file": "-"}
-        self._repository.git.commit(**options, istream=_after(meanwhile, str(message).encode()), env=env)
+        text = str(replace(message, machine=self._repository.machine))
+        self._repository.git.commit(**options, istream=_after(meanwhile, text.encode()), env=env)
 
     def _update(
         self, options: list[str], paths: Collection[str], source: Path, meanwhile: Callable[[], object]

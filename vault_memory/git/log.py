@@ -58,6 +58,11 @@ class Commit:
         return self.trailer("Session")
 
     @property
+    def machine(self) -> str | None:
+        """None for a commit made with plain git, or by a release that named no machine."""
+        return self.trailer("Machine")
+
+    @property
     def replaces(self) -> str | None:
         """The head that a `sync --adopt` or a confirmed mass deletion replaced. It need not be a parent."""
         return next(filter(_OBJECT_ID.fullmatch, self.trailers("Replaces")), None)

@@ -14,6 +14,7 @@ class CommitMessage:
     action: str
     actor: str
     session: str | None = None
+    machine: str | None = None  # the repository fills it in
     ids: tuple[str, ...] = ()
     details: tuple[str, ...] = ()
     trailers: tuple[str, ...] = ()  # more lines of the form `Key: value`, which are never shortened
@@ -25,6 +26,7 @@ class CommitMessage:
             *(("Id", entry_id) for entry_id in self.ids),
             ("Actor", self.actor),
             ("Session", self.session),
+            ("Machine", self.machine),
         ]
         trailers = [f"{key}: {one_line(value, limits.LABEL_CHARS)}" for key, value in usual if value]
         paragraphs = (

@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -137,7 +138,8 @@ class Objects:
         env = message.identity
         if time:
             env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"@{int(time.timestamp())} +0000")
-        return str(self.repository.git.commit_tree(tree, p=parents, istream=str(message).encode(), env=env))
+        text = str(replace(message, machine=self.repository.machine))
+        return str(self.repository.git.commit_tree(tree, p=parents, istream=text.encode(), env=env))
 
 
 class BlobReader:

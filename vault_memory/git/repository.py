@@ -54,6 +54,7 @@ class Repository:
         self.work_tree = work_tree
         self.git_dir = direct.git_dir(work_tree)
         self.state = RepositoryState(self.git_dir)
+        self.machine: str | None = None  # the name of this machine in the commits that we make
         self.unflushed = False  # whether git may have run since the last flush
         self._lock = lock
         self._repo: Repo | None = None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vault_memory.base import dates
 from vault_memory.base.errors import AmbiguousError, VaultError
+from vault_memory.config.hosts import HOOK_PROFILES, PROFILES
 from vault_memory.git import log
 from vault_memory.git.log import Commit
 from vault_memory.history import commits
@@ -76,7 +77,7 @@ def why(store: Store, name: str) -> EntryHistory:
 def _matching(history: list[Commit], wanted: LogFilter) -> list[Commit]:
     found = history if wanted.session is None else commits.of_session(history, wanted.session)
     if wanted.actor is not None:
-        found = [commit for commit in found if commit.actor.casefold() == wanted.actor.strip().casefold()]
+        found = [commit for commit in found if _is_by(commit, wanted.actor.strip().casefold())]
     if wanted.since is not None:
         start = dates.start_of(wanted.since)
         found = [commit for commit in found if commit.time >= start]
@@ -84,6 +85,14 @@ def _matching(history: list[Commit], wanted: LogFilter) -> list[Commit]:
         end = dates.end_of(wanted.until)
         found = [commit for commit in found if commit.time <= end]
     return found
+
+
+def _is_by(commit: Commit, name: str) -> bool:
+    """A host's name also covers its learning, such as `codex-review`, and its name as an MCP client."""
+    actor = commit.actor.casefold()
+    if name in PROFILES and commit.action:
+        return f"{actor}-".startswith(f"{name}-")
+    return actor in (name, *(host.name for host in HOOK_PROFILES.values() if host.mcp_client == name))
 
 
 def _traced(store: Store, history: Sequence[Commit], name: str) -> tuple[Entry | None, dict[str, list[Edit]]]:

@@ -41,6 +41,7 @@ class HistoryEvent:
     time: datetime
     actor: str
     session: str | None
+    machine: str | None
     action: str | None  # None for a commit made with plain git
     subject: str
     details: tuple[str, ...]  # the other lines of the message
@@ -58,6 +59,7 @@ def event(commit: Commit, changes: Sequence[Edit] | None, guard: Guard, *, undon
         time=commit.time,
         actor=masked_line(commit.actor, guard),
         session=commit.session and masked_line(commit.session, guard),
+        machine=commit.machine and masked_line(commit.machine, guard),
         action=commit.action and masked_line(commit.action, guard),
         subject=subject,
         details=tuple(line.removeprefix("- ") for line in details if line.strip()),

@@ -48,9 +48,7 @@ def serve(client: Client) -> None:
         name = one_line(handshake.client_info.name, 60) if handshake else ""
         structured = not name.startswith(_TEXT_ONLY_HOSTS)
         caller = replace(client.caller, actor=name or client.caller.actor, structured=structured)
-        result = await anyio.to_thread.run_sync(
-            _call, client.as_caller(caller), params.name, params.arguments or {}
-        )
+        result = await anyio.to_thread.run_sync(_call, client.as_caller(caller), params)
         reply = size_limit.reply(result, structured=structured)
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=reply.text)],
@@ -73,9 +71,18 @@ def serve(client: Client) -> None:
     anyio.run(run)
 
 
-def _call(client: Client, name: str, arguments: Json) -> Json:
+def _call(client: Client, params: types.CallToolRequestParams) -> Json:
     """Call a tool. Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
-        return tools.call(client.prepared(), name, arguments)
+        return tools.call(_attributed(client, params).prepared(), params.name, params.arguments or {})
     except Exception as error:  # noqa: BLE001
         return response(error if isinstance(error, VaultError) else VaultError.unexpected(error))
+
+
+def _attributed(client: Client, params: types.CallToolRequestParams) -> Client:
+    """Name the host and conversation of a write. One server may answer many conversations."""
+    host = next((host for host in HOOK_PROFILES.values() if host.mcp_client == client.caller.actor), None)
+    if not host or all(tool.read_only for tool in tools.available(client) if tool.name == params.name):
+        return client
+    session = host.calling_session(params.meta or {})
+    return client.as_caller(replace(client.caller, actor=host.name, session=session))

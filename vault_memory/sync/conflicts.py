@@ -1,18 +1,21 @@
 """Listing the conflicts that a merge left, and applying a person's choice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from vault_memory.base.dates import now, timestamp
 from vault_memory.base.errors import ListingError, VaultError
 from vault_memory.base.text import legible, one_line
-from vault_memory.git import remote
+from vault_memory.git import log, remote
 from vault_memory.git.objects import Objects
 from vault_memory.git.remote import MERGED
 from vault_memory.git.repository import Repository
+from vault_memory.history import authorship
+from vault_memory.history.authorship import Authorship
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 from vault_memory.store.format.entry import Entry
 from vault_memory.store.format.fields import DELETED
+from vault_memory.store.format.identity import Version
 from vault_memory.store.read.reader import View
 from vault_memory.store.write.transaction import Transaction
 from vault_memory.sync.deletions import Hold
@@ -30,6 +33,7 @@ class Conflict:
     names: tuple[str, ...]  # the ids and paths that select it, its own first
     versions: dict[str, str | None]  # the text of each version, or None for a deletion
     subject: FileConflict | tuple[Entry, Entry | None]  # the file, or the flagged entry and its original
+    written: dict[str, Authorship | None] = field(default_factory=dict)  # see `with_authors`
 
     @property
     def blocks_sync(self) -> bool:
@@ -53,6 +57,27 @@ def named(store: Store, name: str) -> Conflict:
     which = "Several conflicts match" if found else "No conflict matches"
     paths = [conflict.path for conflict in found or conflicts]
     raise ListingError(f"{which} that name. `vault-memory resolve --list` shows them.", matches=paths)
+
+
+def with_authors(store: Store, conflicts: list[Conflict]) -> list[Conflict]:
+    """Add who wrote each version, and when. That reads history, so it is done only for what is shown."""
+    if not conflicts:
+        return []
+    vault = store.vault.root
+    where, objects = remote.configured(vault), Objects(Repository(vault))
+    history = log.commits(vault, "HEAD", *([where.tracking] if where else []))
+
+    def versions(conflict: Conflict) -> dict[str, Version | None]:
+        found: list[Version | None]
+        if isinstance(file := conflict.subject, FileConflict):
+            found = [Version(file.path, objects.read(blob)) for blob in (file.local, file.remote)]
+        else:
+            entry, original = file
+            sides = (original, entry) if original else (entry, None)
+            found = [Version(side.path, store.tree.read(side.path)) if side else None for side in sides]
+        return dict(zip(conflict.versions, found, strict=True))
+
+    return [replace(one, written=authorship.of_versions(store, history, versions(one))) for one in conflicts]
 
 
 def resolve(store: Store, caller: Caller, conflict: Conflict, choice: str) -> None:

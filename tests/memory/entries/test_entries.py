@@ -38,7 +38,8 @@ def test_an_add_is_one_readable_commit(project_vault, target, folder):
     assert git(project_vault.path, "status", "--porcelain") == ""
     assert subjects(project_vault.path)[0].endswith(": Weights are in grams")
     trailers = git(project_vault.path, "log", "-1", "--format=%(trailers)").splitlines()
-    assert trailers == ["Action: add", f"Id: {result['id']}", "Actor: python"]
+    assert trailers[:-1] == ["Action: add", f"Id: {result['id']}", "Actor: python"]
+    assert trailers[-1].startswith("Machine: ")
 
 
 def test_the_caller_is_recorded_and_cannot_forge_trailers(home):

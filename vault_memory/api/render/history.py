@@ -36,7 +36,7 @@ def entry_history_text(history: EntryHistory) -> str:
     lines = []
     if entry := history.entry:
         origin = {
-            "created": _local_time(entry.created),
+            "created": local_time(entry.created),
             "source": entry.source,
             "conversation": entry.session,
         }
@@ -89,15 +89,19 @@ def _explanation(event: HistoryEvent) -> list[str]:
 
 
 def _commit_and_time(event: HistoryEvent) -> str:
-    return f"{click.style(event.commit[:8], fg='yellow')}  {dim(_local_time(event.time))}"
+    return f"{click.style(event.commit[:8], fg='yellow')}  {dim(local_time(event.time))}"
 
 
-def _local_time(moment: datetime) -> str:
+def local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
 def _labels(event: HistoryEvent) -> str:
-    labels = [event.session and f"conversation {event.session}", event.undone and "undone"]
+    labels = [
+        event.machine and f"on {event.machine}",
+        event.session and f"conversation {event.session}",
+        event.undone and "undone",
+    ]
     return "".join(dim(f" · {label}") for label in labels if label)
 
 

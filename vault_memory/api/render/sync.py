@@ -5,6 +5,7 @@ from difflib import unified_diff
 
 import click
 
+from vault_memory.api.render.history import dim, local_time
 from vault_memory.base.hints import command
 from vault_memory.base.text import plural, printable
 from vault_memory.sync.conflicts import Conflict
@@ -40,6 +41,10 @@ def deletion_lines(held_back: HeldBack) -> Iterator[str]:
 
 def conflict_lines(conflict: Conflict) -> Iterator[str]:
     yield click.style(printable(conflict.path), bold=True)
+    for name, by in conflict.written.items():
+        if by:
+            machine = f"on {by.machine}" if by.machine else "on an unnamed machine"
+            yield dim(f"  {name}: {machine}, {local_time(by.time)}, by {by.actor} ({by.commit[:8]})")
     (one, first), (other, second) = conflict.versions.items()
     if first is None or second is None:
         yield "  Edited on one machine, and deleted on another:"

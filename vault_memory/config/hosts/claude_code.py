@@ -24,10 +24,20 @@ class ClaudeCode(HookProfile):
     # It looks for skills before the hook has updated the links.
     start_options: ClassVar[Mapping[str, object]] = {"reloadSkills": True}
     hides_tool_text = True
+    mcp_client = "claude-code"
+    session_variables = ("CLAUDE_CODE_SESSION_ID",)
 
     @property
     def transcript_folders(self) -> tuple[Path, ...]:
         return (self.directory / "projects",)
+
+    def calling_session(self, meta: Mapping[str, object]) -> str | None:
+        from vault_memory.config.hosts.claude_code_calls import (
+            session_of,  # the prompt hook has no use for it
+        )
+
+        call = str(meta.get("claudecode/toolUseId") or "")
+        return session_of(call, self.transcript_folders[0], self.shell_session())
 
     def context_size(self, text: str) -> int:
         return len(text.encode("utf-16-le", errors="replace")) // 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,6 +25,8 @@ class Codex(HookProfile):
     directory_variable = "CODEX_HOME"
     context_limit = 9600  # it allows 2,500 tokens, and counts four bytes as one token
     hides_tool_text = True
+    mcp_client = "codex-mcp-client"
+    session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")  # a subagent has a thread of its own
 
     @property
     def settings(self) -> Path:
@@ -37,6 +39,16 @@ class Codex(HookProfile):
     @property
     def skills(self) -> Path:
         return Path.home() / ".agents" / "skills"
+
+    def calling_session(self, meta: Mapping[str, object]) -> str | None:
+        match meta:
+            case (
+                {"sessionId": str(session)}
+                | {"x-codex-turn-metadata": {"session_id": str(session)}}
+                | {"threadId": str(session)}
+            ):
+                return session
+        return None
 
     def context_size(self, text: str) -> int:
         return len(text.encode(errors="replace"))

@@ -22,11 +22,19 @@ class Pi(HostProfile):
     transcripts_variable = "PI_CODING_AGENT_SESSION_DIR"
     subagent_variable = "SELESAI_SUBAGENT_CHILD"  # Selesai also loads the extensions installed in Pi
     bundles_hermes = False  # pi-hermes-memory is always loaded
+    session_variables = ("PI_SESSION_ID",)
 
     @property
     def transcript_folders(self) -> tuple[Path, ...]:
         default = self.directory / "sessions"
         return default, from_variable(self.transcripts_variable, default)
+
+    def shell_session(self) -> str | None:
+        """A host that is built on Pi may set Pi's variables, so the transcript's folder must match too."""
+        transcript = Path(os.environ.get("PI_SESSION_FILE", ""))
+        return (
+            super().shell_session() if any(map(transcript.is_relative_to, self.transcript_folders)) else None
+        )
 
     def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
         options = [

@@ -5,6 +5,7 @@ The prompt hook imports every profile, so they are plain classes: dataclasses wo
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -30,6 +31,7 @@ class HostProfile(ABC):
     default_directory: str
     directory_variable: str  # the environment variable that moves `directory`
     subagent_variable = ""  # the environment variable that is set in its subagents' processes
+    session_variables: tuple[str, ...] = ()  # in its agent's shell, the first that is set is the session
 
     @property
     def directory(self) -> Path:
@@ -44,6 +46,10 @@ class HostProfile(ABC):
     def skills(self) -> Path:
         """The folder where the host looks for the user's own skills."""
         return self.directory / "skills"
+
+    def shell_session(self) -> str | None:
+        """Return the id of the conversation whose agent started this process, if this host's did."""
+        return next(filter(None, map(os.environ.get, self.session_variables)), None)
 
     @abstractmethod
     def print_mode(self, config: Config, command: Sequence[str] = (), model: str = "") -> tuple[str, ...]:
@@ -67,6 +73,14 @@ class HookProfile(HostProfile):
     start_options: ClassVar[Mapping[str, object]] = {}  # extra fields in the answer to the first event
     project_variable = ""  # the environment variable that names the folder where the host started
     hides_tool_text = False  # it shows the model a tool's structured result in place of the text
+    mcp_client: str  # the name that it gives an MCP server
+
+    @abstractmethod
+    def calling_session(self, meta: Mapping[str, object]) -> str | None:
+        """Return the id of the conversation that sent an MCP call with this `_meta`, unless it is in doubt.
+
+        A subagent's call belongs to its parent's conversation.
+        """
 
     @abstractmethod
     def context_size(self, text: str) -> int:

@@ -1,5 +1,7 @@
 """Running a transaction: taking the locks, recovering from an interrupted write, and retrying."""
 
+import platform
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -28,6 +30,7 @@ T = TypeVar("T")
 
 _LOCK_TIMEOUT_S = 120.0
 _ATTEMPTS = 3
+_MACHINE_CHARS = 40
 
 
 class VaultWriter:
@@ -38,6 +41,7 @@ class VaultWriter:
 
     def write(self, plan: Callable[[Transaction], T], config: Config, *, hand_edits: bool) -> T:
         with _writable(self._vault, config) as repository:
+            repository.machine = _machine_name(config, Guard.load(self._vault.home.allowed))
             repack.start_if_due(repository, self._vault)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
@@ -112,6 +116,13 @@ def _writable(vault: VaultPaths, config: Config) -> Iterator[Repository]:
             yield repository
         finally:
             shutil.rmtree(repository.state.spool, ignore_errors=True)
+
+
+def _machine_name(config: Config, guard: Guard) -> str | None:
+    """Return `machineName`, or else the host name without its domain, as one short word that is no secret."""
+    given = config.machine_name.strip() or platform.node().partition(".")[0]
+    name = "-".join(re.findall(r"[\w.]+", given))[:_MACHINE_CHARS]
+    return None if guard.findings(given) or guard.findings(name) else name
 
 
 def _begin(transaction: Transaction) -> None:
