@@ -4,7 +4,6 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, Literal
 
 from vault_memory.base.errors import VaultError
@@ -16,7 +15,26 @@ Action = Literal["add", "replace", "remove"]
 
 _ACTIONS: dict[str, Action] = {"add": "add", "replace": "replace", "merge": "replace", "remove": "remove"}
 _OPENING = re.compile(r'\{\s*"')
-_MAX_OPENINGS = 2000
+_REASONING = (
+    r"(?:\w{1,12}[:_])?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|analysis|scratch_?pad|monologue)"
+)
+_TOKEN = re.compile(
+    rf"""(?ix)
+    (?P<answer> \{{\s*+ (?:"operations" | (?:"[a-z]*+)?\Z) ) | \{{\s*+"
+    | (?<!`) (?P<ends>
+        [<◁]\|?(?:/|end_){_REASONING}\|?[>▷] | \[/think]
+        | <\|channel\|>final | <channel\|> | \.\.\.done\ thinking )
+    | (?<!`) (?P<begins>
+        [<◁]\|?{_REASONING}(?:\ \w+="[^"<>]*")*\|?[>▷] | \[think]
+        | <\|channel\|?>{_REASONING} | \AThinking\.\.\. )
+    """
+)
+_MAX_TOKENS = 2000
+_THINKS_ALOUD = re.compile(
+    r"(?im)(?:^|[.!?] )\W{0,3}(?:(?:but |oh |no, )?wait\b|hm+\b|actually,|on second thought|maybe I\b"
+    r"|(?:but |okay, |now )?let(?: me(?! know)|'s)\b|(?:but )?(?:I|we) (?:need to|should)\b"
+    r"|(?:first )?draft\b|等等|不对)"
+)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])', re.DOTALL)
 
 
@@ -34,6 +52,7 @@ class Operation:
     category: str = ""
     failure_reason: str = ""
     reason: str = ""
+    support: tuple[str, ...] = ()  # the words in the conversation that the model says it rests on
 
 
 @dataclass(frozen=True)
@@ -43,31 +62,53 @@ class Answer:
 
 
 def parse(text: str) -> Answer:
-    items = _last_list(text.rpartition("</think>")[2] if text.lstrip().startswith("<think>") else text)
+    items = _last_list(text)
     if items is None:
         raise UnusableAnswerError(
-            "The model's answer held no complete JSON with operations. If that keeps happening, "
-            "choose a stronger model."
+            "The model's answer held no complete JSON with operations outside its reasoning. "
+            "If that keeps happening, choose a stronger model."
         )
     valid = [operation for item in items if (operation := _operation(item))]
     return Answer(valid, ["not a valid operation"] * (len(items) - len(valid)))
 
 
 def _last_list(text: str) -> list[Any] | None:
-    """A model may quote the form or think aloud before it answers, so take the last list."""
+    """Return the last list outside reasoning, since a model may quote the form or draft before it answers."""
     decoder, found, end = json.JSONDecoder(strict=False), None, 0
+    is_reasoning, around = False, ("", "")
     if first := _OPENING.search(text):
-        text = _TRAILING_COMMA.sub(lambda match: match[1] or "", text[first.start() :])
-    for opening in islice(_OPENING.finditer(text), _MAX_OPENINGS):
-        if opening.start() < end:
+        text = text[: first.start()] + _TRAILING_COMMA.sub(lambda m: m[1] or "", text[first.start() :])
+    for count, token in enumerate(_TOKEN.finditer(text)):
+        if count == _MAX_TOKENS:
+            return None
+        if token.start() < end:  # a memory may mention a tag
             continue
-        if text.startswith('operations"', opening.end()):
+        if token["ends"] and not is_reasoning:  # some chat templates put the opening tag in the prompt
+            found = None
+        if token["begins"] or token["ends"]:
+            is_reasoning = bool(token["begins"])
+            continue
+        if token["answer"] and not is_reasoning:
             found = None  # if this one is cut short, an earlier one was not the answer
         with suppress(ValueError, RecursionError):
-            value, end = decoder.raw_decode(text, opening.start())
-            if isinstance(value.get("operations"), list):
-                found = value["operations"]
-    return found
+            value, end = decoder.raw_decode(text, token.start())
+            if isinstance(value.get("operations"), list) and not is_reasoning:
+                found, around = value["operations"], (text[: token.start()], text[end:])
+    return None if is_reasoning or _is_draft(*around) else found
+
+
+def _is_draft(before: str, after: str) -> bool:
+    """Tell from the prose around a list whether the model was still thinking aloud, without any tag."""
+    after = after.strip("` \n")
+    breaks_off = after[-1:].isalnum() or after.endswith((",", ":"))
+    return bool(_THINKS_ALOUD.search(after) or (breaks_off and _THINKS_ALOUD.search(before)))
+
+
+def _quotes(value: object) -> tuple[str, ...]:
+    """Read the words that a model cites, which it may give as a text, a list, or objects with a quote."""
+    items = value if isinstance(value, list) else [value]
+    texts = (item.get("quote") or item.get("text") if isinstance(item, dict) else item for item in items)
+    return tuple(storable(text) for text in texts if isinstance(text, str) and text.strip())
 
 
 def _operation(item: object) -> Operation | None:
@@ -91,4 +132,5 @@ def _operation(item: object) -> Operation | None:
         category=category if category in CATEGORIES else "",
         failure_reason=texts.get("failure_reason", ""),
         reason=texts.get("reason", ""),
+        support=_quotes(item.get("support") or item.get("evidence") or item.get("quote")),
     )
