@@ -1,19 +1,22 @@
 """The header, messages and tool calls in a transcript's records, whichever host wrote them."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from vault_memory.base import limits
 from vault_memory.conversations.transcripts.hosts import reader_for
-from vault_memory.conversations.transcripts.hosts.host_reader import Header, timestamp_in
+from vault_memory.conversations.transcripts.hosts.host_reader import Header, Kind, Model, timestamp_in
 from vault_memory.conversations.transcripts.jsonl import Record, storable, string, tables
-from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.conversations.transcripts.noise import spoken, without_injections
 
-__all__ = ["Header", "timestamp_in"]
+__all__ = ["Header", "Kind", "Model", "timestamp_in"]
 
 ROLES = ("user", "assistant")
 SEARCH_TOOL = "session_search"
+
+_TEXT_BLOCKS = ("text", "Text", "input_text", "output_text")
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,36 @@ class Message:
     text: str
     timestamp: str  # empty when the host gave none
     entry: str  # the host's id for the message; old transcripts have none
+    # The role and text before we took out what the user did not say. Rules for that may change.
+    recorded: tuple[str, str] | None = field(default=None, repr=False, compare=False)
 
     @property
     def fingerprint(self) -> int:
         """A hash that a message shares with its copy in a fork. It is stored, so it must never change."""
-        digest = hashlib.sha256(f"{self.timestamp}\n{self.role}\n{self.text}".encode()).digest()
+        role, text = self.recorded or (self.role, self.text)
+        digest = hashlib.sha256(f"{self.timestamp}\n{role}\n{text}".encode()).digest()
         return int.from_bytes(digest[:8], signed=True)
 
 
-def header_in(record: Record) -> Header | None:
-    return reader_for(record).header(record)
+def header_in(record: Record, path: str = "") -> Header | None:
+    return reader_for(record).header(record, PurePath(path))
 
 
-def message_in(record: Record) -> Message | None:
-    """Return what the user or the model said in a record, without thinking, tool calls and noise."""
+def message_in(record: Record, kind: Kind = "conversation") -> Message | None:
+    """Return what the user or the model said in a record, without thinking, tool calls and noise.
+
+    A subagent's brief counts as the assistant's, since an agent wrote it.
+    """
     raw = reader_for(record).message(record)
-    if raw and raw.role in ROLES and (text := _text(raw.content)):
-        return Message(raw.role, text, timestamp_in(record), raw.id[: limits.LABEL_CHARS])
-    return None
+    if not raw or raw.role not in ROLES:
+        return None
+    recorded = _text(raw.content, without_injections)
+    said = _text(raw.content, spoken) if raw.role == "user" else recorded
+    if not (text := f"{said}\n{without_injections(raw.dialog)}".strip() if raw.dialog else said):
+        return None
+    role = "assistant" if raw.by_agent or (kind != "conversation" and not raw.dialog) else raw.role
+    entry = raw.id[: limits.LABEL_CHARS]
+    return Message(role, text, timestamp_in(record), entry, (raw.role, recorded or text))
 
 
 def is_noise(record: Record) -> bool:
@@ -58,15 +73,11 @@ def count_tool_calls(record: Record) -> int:
 
 
 def tool_outputs_in(record: Record) -> Iterator[str]:
-    reader = reader_for(record)
-    for part in reader.parts(record):
-        if (string(part, "type") or string(part, "role")) in reader.output_types:
-            content = part.get("content") or part.get("output")
-            yield from [content] if isinstance(content, str) else (string(b, "text") for b in tables(content))
+    return (result.output for result in reader_for(record).results(record))
 
 
-def _text(content: object) -> str:
+def _text(content: object, clean: Callable[[str], str]) -> str:
     if isinstance(content, str):
-        return spoken(storable(content))
-    blocks = (block for block in tables(content) if block.get("type") in ("text", "Text"))
-    return "\n".join(filter(None, (spoken(string(block, "text")) for block in blocks)))
+        return clean(storable(content))
+    blocks = (block for block in tables(content) if block.get("type") in _TEXT_BLOCKS)
+    return "\n".join(filter(None, (clean(string(block, "text")) for block in blocks)))

@@ -64,6 +64,14 @@ def string(record: Record, key: str) -> str:
     return storable(value) if isinstance(value, str) else ""
 
 
+def parsed(text: str) -> object:
+    """Return the value of a field that holds JSON as a text, or None if it is not valid."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which JSON can hold but SQLite and UTF-8 cannot."""
     text = text.replace("\0", " ")
@@ -79,8 +87,5 @@ def _skip_line(file: BinaryIO) -> bool:
 
 def _record(data: bytes) -> Record | None:
     text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return None if text.strip() else {}
+    value = parsed(text) if text and not text.isspace() else {}
     return value if isinstance(value, dict) else None

@@ -20,18 +20,38 @@ _OUR_TAGS = ("memory-context", "standing-instructions", "memory-policy", "availa
 
 _TAGS = (*_OUR_TAGS, *(tag for reader in READERS for tag in reader.injected_tags))
 _INJECTED = re.compile(f"<({'|'.join(_TAGS)})[ >]")
+_RELAYED = re.compile(f"(?m)^<({'|'.join(tag for reader in READERS for tag in reader.relayed_tags)})[ >]")
+_RELAYED_OPENING = re.compile("|".join(opening for reader in READERS for opening in reader.relayed_openings))
+# Hosts keep adding envelopes. One that we don't know is named like a notice, or names its sender.
+_ENVELOPE = re.compile(
+    r"<([a-z_-]{1,40}[_-](?:notification|reminder|message(?= (?:from|sender|source|\w+_id)=)))[ >]"
+)
 _NOTICES = tuple(notice for reader in READERS for notice in reader.notices)
 _TRAILERS = tuple(pattern for reader in READERS for pattern in reader.trailers)
 _PROMPT_WRAPPERS = tuple(pattern for reader in READERS for pattern in reader.prompt_wrappers)
 
 
 def spoken(text: str) -> str:
-    """Return a message's text without injected blocks, or an empty text if it is a host's notice."""
+    """Return the user's own words in a message that has the user's role. There may be none."""
+    text = _without_additions(text)
+    if is_background_task(text):
+        return text
+    for reader in READERS:
+        text = reader.unwrapped(text).lstrip()
+    if text.startswith(_NOTICES):
+        return ""
     if "<" in text:
-        text = _without_blocks(text)
-    for trailer in _TRAILERS:
-        text = trailer.sub("", text)
-    text = text.strip()
+        text = _without_blocks(text, _RELAYED).strip()
+    if _RELAYED_OPENING.match(text) or (
+        _ENVELOPE.match(text) and not _without_blocks(text, _ENVELOPE).strip()
+    ):
+        return ""
+    return text
+
+
+def without_injections(text: str) -> str:
+    """Return a message's text without injected blocks, or an empty text if it is a host's notice."""
+    text = _without_additions(text)
     return "" if text.startswith(_NOTICES) else text
 
 
@@ -41,12 +61,20 @@ def is_background_task(first_user_message: str) -> bool:
     return first_user_message.startswith((TASK_MARKER, *_HERMES_TASKS))
 
 
-def _without_blocks(text: str) -> str:
-    """Remove the injected blocks. A tag that is never closed is only being mentioned, so it stays."""
+def _without_additions(text: str) -> str:
+    if "<" in text:
+        text = _without_blocks(text, _INJECTED)
+    for trailer in _TRAILERS:
+        text = trailer.sub("", text)
+    return text.strip()
+
+
+def _without_blocks(text: str, openings: re.Pattern[str]) -> str:
+    """Remove whole blocks. A tag that is never closed is only being mentioned, so it stays."""
     kept: list[str] = []
     unclosed: set[str] = set()  # remembered, so that a flood of such tags takes linear time
     position = 0
-    for opening in _INJECTED.finditer(text):
+    for opening in openings.finditer(text):
         closing = f"</{opening[1]}>"
         if opening.start() < position or closing in unclosed:
             continue

@@ -13,7 +13,11 @@ from typing import BinaryIO, NamedTuple
 from vault_memory.conversations.transcripts import formats, jsonl
 from vault_memory.conversations.transcripts.formats import Header, Message, header_in, message_in
 from vault_memory.conversations.transcripts.hosts import reader_for
+from vault_memory.conversations.transcripts.hosts.host_reader import MAX_PATH_CHARS, Title
 from vault_memory.conversations.transcripts.noise import is_background_task
+
+RULES_VERSION = 1
+"""Raise this when transcripts are read differently. What is stored is then read again and corrected."""
 
 BATCH_BYTES = 2 << 20
 BATCH_MESSAGES = 2500
@@ -45,6 +49,7 @@ class MessageBatch:
     turns: list[Turn] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     cursor: Cursor = field(default_factory=Cursor)
+    title: Title | None = None  # the best in this batch; it replaces an earlier one of no higher rank
     last: bool = False
 
 
@@ -56,16 +61,28 @@ class Opening(NamedTuple):
 def opening(file: BinaryIO, path: str) -> Opening | None:
     """Read a transcript's header and first message. Return None if no reader knows its format."""
     file.seek(0)
-    header, background = None, False
-    for line in islice(jsonl.lines(file), _OPENING_LINES):
-        header = header or header_in(line.record)
-        if message := message_in(line.record):
-            background = message.role == "user" and is_background_task(message.text)
+    header, cwd, background, answered = None, "", False, False
+    for record, _, _ in islice(jsonl.lines(file), _OPENING_LINES):
+        header, cwd = header or header_in(record, path), cwd or reader_for(record).cwd(record)
+        if message := message_in(record):
+            background, answered = message.role == "user" and is_background_task(message.text), False
             break
+        answered = answered or jsonl.table(record, "payload").get("role") == "assistant"
     if header is None:
         return None
     session = header.session or jsonl.storable(Path(path).name.partition(".json")[0].rpartition("_")[2])
-    return Opening(replace(header, session=session), background)
+    header = replace(header, session=session, cwd=header.cwd or cwd[:MAX_PATH_CHARS], lacks_events=answered)
+    return Opening(header, background or header.kind == "approval")
+
+
+def lines(file: BinaryIO, header: Header | None) -> Iterator[jsonl.Line]:
+    """Yield the lines from the file's position on, so that each message is in exactly one."""
+    for line in jsonl.lines(file):
+        if header and header.lacks_events and line.record.get("type") in ("response_item", "event_msg"):
+            item = jsonl.table(line.record, "payload") | {"timestamp": line.record.get("timestamp")}
+            yield line._replace(record=item if line.record["type"] == "response_item" else {})
+        else:
+            yield line
 
 
 def continues(file: BinaryIO, cursor: Cursor) -> bool:
@@ -73,9 +90,9 @@ def continues(file: BinaryIO, cursor: Cursor) -> bool:
     return cursor.checksum == _checksum(file, cursor.offset)
 
 
-def batches(file: BinaryIO, cursor: Cursor) -> Iterator[MessageBatch]:
+def batches(file: BinaryIO, cursor: Cursor, header: Header | None = None) -> Iterator[MessageBatch]:
     """Yield the rest of the file in batches that are small enough to keep memory flat."""
-    while not (batch := _batch(file, cursor)).last:
+    while not (batch := _batch(file, cursor, header)).last:
         yield batch
         cursor = batch.cursor
     yield batch
@@ -100,24 +117,33 @@ def tool_outputs(transcript: str) -> Iterator[str]:
             yield from formats.tool_outputs_in(line.record)
 
 
-def _batch(file: BinaryIO, start: Cursor) -> MessageBatch:
+def _batch(file: BinaryIO, start: Cursor, header: Header | None) -> MessageBatch:
     batch = MessageBatch(last=True)
     offset, number, tip, branched = start.offset, start.line, start.tip, start.branched
     file.seek(offset)
-    for record, fault, complete in jsonl.lines(file):
-        parent, record_id = reader_for(record).tree_position(record) or ("", tip)
-        leaves_branch = branched or bool(parent and tip and parent != tip)
-        if message := message_in(record):
+    titles, entries = list[Title](), {"", tip}
+    for record, fault, complete in lines(file, header):
+        host = reader_for(record)
+        link = host.link(record)
+        leaves_branch = branched or bool(link and link.leaves(tip))
+        if message := message_in(record, header.kind if header else "conversation"):
+            if not (message.timestamp or message.entry):  # or a repeated "yes" would count as a duplicate
+                message = replace(message, entry=f"line {number + 1}")
             batch.turns.append(Turn(message, number + 1, leaves_branch))
+        elif title := host.title(record):
+            titles.append(title)
         if not complete:
             break
         if not message and (record or fault):
             batch.skipped[fault or "other_records"] += 1
-        offset, number, tip = file.tell(), number + 1, record_id
+        offset, number, tip = file.tell(), number + 1, link.id if link else tip
+        entries.add(tip)
         branched = leaves_branch and not message
         if offset - start.offset >= BATCH_BYTES or len(batch.turns) >= BATCH_MESSAGES:
             batch.last = False
             break
+    own = (title for title in reversed(titles) if title.text and title.entry in entries)
+    batch.title = max(own, key=lambda title: title.rank, default=None)
     batch.cursor = Cursor(offset, number, _checksum(file, offset), tip, branched)
     return batch
 

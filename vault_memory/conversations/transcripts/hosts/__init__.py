@@ -7,7 +7,7 @@ from vault_memory.conversations.transcripts.hosts.pi import PiReader
 from vault_memory.conversations.transcripts.jsonl import Record
 
 # The first reader that owns a record reads it. Claude Code's is last because it accepts the most.
-READERS = (PiReader(), CodexReader(), ClaudeCodeReader())
+READERS = (CodexReader(), PiReader(), ClaudeCodeReader())
 _UNKNOWN = HostReader()
 
 

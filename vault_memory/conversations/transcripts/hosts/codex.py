@@ -1,7 +1,23 @@
-"""The transcripts of Codex."""
+"""The transcripts of Codex. Until September 2025 they held bare items, with no events and no times."""
 
-from vault_memory.conversations.transcripts.hosts.host_reader import Header, HostReader, RawMessage
-from vault_memory.conversations.transcripts.jsonl import Record, string, table
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from vault_memory.base import limits
+from vault_memory.conversations.transcripts.hosts.host_reader import (
+    Header,
+    HostReader,
+    Kind,
+    Link,
+    Model,
+    RawMessage,
+    Title,
+    answers_text,
+    questions_text,
+    text_of,
+)
+from vault_memory.conversations.transcripts.jsonl import Record, parsed, string, table, tables
 
 _TYPES = ("event_msg", "response_item", "session_meta", "turn_context", "world_state", "compacted")
 _ROLES = {
@@ -10,6 +26,11 @@ _ROLES = {
     "user_message": "user",
     "agent_message": "assistant",
 }
+_CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_LATE_REPLY = "<send_user_message_question_reply>"
+_EXIT_STATUS = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
+_NOT_RUN = re.compile(r"[\w -]{0,30}(?:error|failed|rejected|aborted)\b", re.IGNORECASE)
 
 
 class CodexReader(HostReader):
@@ -17,38 +38,132 @@ class CodexReader(HostReader):
     call_types = ("function_call", "custom_tool_call", "local_shell_call")
     output_types = ("function_call_output", "custom_tool_call_output")
     injected_tags = ("environment_context",)
+    relayed_tags = (
+        "user_(?:instructions|action|shell_command)",
+        "(?:codex_internal_|goal_|in-app-browser-)context",
+        "subagent_notification",
+        "turn_aborted",
+        "hook_prompt",
+        "image(?= name=\\[)",
+    )
+    relayed_openings = (
+        r"# AGENTS\.md instructions[^\n]*\s+<INSTRUCTIONS>",
+        r"Message Type: [A-Z_]+\nTask name: ",
+        "The following is the Codex agent history",
+        r"Review the (?:current )?code changes [^\n]* prioritized(?:, actionable)? findings\.\Z",
+        "PLEASE IMPLEMENT THIS PLAN:",
+        "A previous agent produced the plan below",
+    )
 
     def owns(self, record: Record) -> bool:
-        return record.get("type") in _TYPES
+        kind = record.get("type")
+        if kind == "message":  # Pi has this type too
+            return "role" in record and "message" not in record
+        return (
+            kind in _TYPES or "call_id" in record or (kind is None and {"id", "timestamp"} <= record.keys())
+        )
 
-    def header(self, record: Record) -> Header | None:
+    def header(self, record: Record, path: PurePath) -> Header | None:
         fields = {"timestamp": record.get("timestamp")}
-        match record["type"]:
+        match record.get("type"):
             case "session_meta":
                 fields |= table(record, "payload")
-                return self._header(fields, "id", forked=bool(fields.get("forked_from_id")))
+                spawn = table(table(table(fields, "source"), "subagent"), "thread_spawn")
+                parent = string(fields | spawn, "parent_thread_id") or string(fields, "forked_from_id")
+                header = self._header(fields, "id", forked=bool(fields.get("forked_from_id")))
+                return replace(header, kind=_kind(fields), parent=parent[: limits.LABEL_CHARS])
             case "event_msg":  # the header line is damaged, so this may be a fork
                 return self._header(fields, "id", forked=True)
+            case None if "instructions" in record or path.name.startswith("rollout-"):
+                return self._header(record, "id", forked=False)
         return None
+
+    def cwd(self, record: Record) -> str:
+        found = _CWD.match(text_of(_item(record).get("content")))
+        return found[1] if found else ""
 
     def message(self, record: Record) -> RawMessage | None:
         """Messages are read from events. The response items repeat them."""
-        if record["type"] != "event_msg":
-            return None
-        payload = table(record, "payload")
-        item = table(payload, "item") or payload
-        role = _ROLES.get(string(item, "type"), "")
-        return RawMessage(role, item.get("content") or item.get("message"), string(item, "id"))
+        item = _item(record)
+        kind, entry = string(item, "type"), string(item, "id")
+        if record.get("type") == "event_msg":
+            return RawMessage(_ROLES.get(kind, ""), item.get("content") or item.get("message"), entry)
+        if record.get("type") == "message":
+            return RawMessage(string(item, "role"), item.get("content"), entry)
+        if kind == "function_call" and string(item, "name").startswith("request_user_input"):
+            return RawMessage("assistant", "", entry, questions_text([_object(item.get("arguments"))]))
+        if kind == "function_call_output" and (output := string(item, "output")).startswith('{"answers"'):
+            answers = table(_object(output), "answers")
+            replies = ((topic, table(answers, topic).get("answers")) for topic in answers)
+            return RawMessage("user", "", entry, answers_text(replies).replace("user_note: ", ""))
+        return None
 
     def is_noise(self, record: Record) -> bool:
         kind = string(table(record, "payload"), "type")
-        match record["type"]:
+        match record.get("type"):
             case "response_item":
                 return kind == "message"
             case "event_msg":
                 return kind != "item_completed" and kind not in _ROLES
-        return True
+        return record.get("type") in (*_TYPES, None)
+
+    def unwrapped(self, text: str) -> str:
+        if text.startswith("# ") and (request := _REQUEST.search(text)):  # after an editor's tabs and files
+            text = text[request.end() :].lstrip()
+        if text.startswith(_LATE_REPLY):
+            replies = parsed(text.removeprefix(_LATE_REPLY).rpartition("</")[0])
+            return answers_text(("", reply.get("answer")) for reply in tables(replies))
+        return text
 
     def parts(self, record: Record) -> list[Record]:
         payload = table(record, "payload")
-        return [payload, table(payload, "item")]
+        return [payload, table(payload, "item")] if payload else [record]
+
+    def outcome(self, part: Record) -> tuple[str, bool]:
+        """No field marks a failure. The output has an exit status, or says why the tool did not run."""
+        text = text_of(part.get("output"))
+        if text.startswith('{"output"') and (result := _object(text)):
+            return string(result, "output"), bool(table(result, "metadata").get("exit_code"))
+        preamble, separator, output = text.partition("\nOutput:\n")
+        if status := _EXIT_STATUS.search(preamble if separator else ""):
+            return output, status[1] != "0"
+        return text, bool(_NOT_RUN.match(text))
+
+    def link(self, record: Record) -> Link | None:
+        if record.get("type") != "event_msg":
+            return None
+        item = _item(record)
+        if item.get("type") == "thread_rolled_back" and isinstance(turns := item.get("num_turns"), int):
+            return Link("", None, can_branch=False, undoes=turns)
+        return Link("", None, can_branch=True) if _ROLES.get(string(item, "type")) == "user" else None
+
+    def title(self, record: Record) -> Title | None:
+        payload = table(record, "payload")
+        return Title(2, string(payload, "thread_name")) if "thread_name" in payload else None
+
+    def model(self, record: Record) -> Model | None:
+        payload = table(record, "payload")
+        settings = table(payload, "thread_settings") or payload
+        provider = string(settings, "model_provider") or string(settings, "model_provider_id")
+        if provider or record.get("type") == "turn_context":
+            return Model(provider, string(settings, "model"))
+        return None
+
+
+def _item(record: Record) -> Record:
+    payload = table(record, "payload")
+    return table(payload, "item") or payload or record
+
+
+def _object(text: object) -> Record:
+    value = parsed(text) if isinstance(text, str) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _kind(meta: Record) -> Kind:
+    source = table(meta, "source")
+    if "thread_spawn" in table(source, "subagent"):
+        return "subagent"
+    if "subagent" in source or "internal" in source:
+        return "approval"
+    return "subagent" if meta.get("thread_source") == "subagent" else "conversation"
