@@ -16,6 +16,7 @@ from vault_memory.base.paths import Home
 from vault_memory.config.hosts import PROFILES, TASK_VARIABLE, Event
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
+from vault_memory.conversations.withholding import requests, tags
 from vault_memory.git.project_identity import checkout_at
 from vault_memory.learning import counters, usage
 from vault_memory.learning.corrections.verdict import judge
@@ -50,7 +51,9 @@ class Triggers:
     def _prompted(self, prompt: str) -> str | None:
         if noise.is_background_task(prompt.lstrip()):
             return None
-        verdict = judge(noise.spoken(prompt), self.config) if self.config.correction_detection else None
+        words = tags.public(noise.spoken(prompt))
+        may_learn = self.config.correction_detection and not requests.request_in(words)
+        verdict = judge(words, self.config) if may_learn else None
         with counters.editing(self.home, self.job) as counted:
             counted.prompts += 1
             if verdict and not verdict.rule:

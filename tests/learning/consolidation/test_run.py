@@ -5,6 +5,7 @@ import pytest
 from tests.learning.support import learning, let_pauses_pass, waiting
 from tests.scripted_model import Http, add, operations
 from tests.support import cli, cli_json, configure, git, made_up_token, write
+from vault_memory import Vault
 from vault_memory.base.paths import Home
 from vault_memory.learning import worker
 
@@ -42,6 +43,44 @@ def test_without_a_model_only_true_duplicates_are_merged(home, vault):
     assert proposed(home) == [(["a1", "a2", "a3"], notes["a2"])]
     assert "Nothing new" in cli("consolidate").stdout
     assert len(waiting(home)) == 1
+
+
+def test_corrections_that_hold_no_rule_are_retired_unless_a_person_or_a_model_worded_them(
+    home, conversation, model, tmp_path
+):
+    def save(text, session="s1", actor="pi-correction"):
+        released = Vault.open(home, tmp_path / "orchard", actor=actor, session=session)
+        return released.add(text, target="failure", category="correction").entry
+
+    junk = {
+        "That's wrong.": "s1",
+        "You edited the wrong file.": "s1",  # only its conversation shows who said it
+        "Stop saving things about my divorce.": "s1",
+        "Keep going.": "lost",
+        "just force push it": "lost",
+        "Here is the mail:\nYou sent the wrong invoice again.": "lost",
+    }
+    for text, session in junk.items():
+        save(text, session)
+    conversation.turn("No. You edited the wrong file.")
+    cli("sessions", "index", conversation.transcript)
+    save("use pnpm, not npm")
+    for session in ("s1", "lost"):
+        save(f"It is the other script that builds the invoices of {session}.", session)  # a model's lesson
+    save("try it again", actor="cli")
+    for text, old, new in (
+        ("do that one", "that one", "that one first"),
+        ("not it", "id:", "pinned: true\nid:"),
+    ):
+        file = home / "vault" / save(text, text).path
+        file.write_text(file.read_text().replace(old, new))
+
+    cli("consolidate")
+    (proposal,) = waiting(home)
+    assert {(change.kind, change.sources[0].text) for change in proposal.changes} == {
+        ("retire", text) for text in junk
+    }
+    assert "divorce" not in "".join(model.prompts)
 
 
 def test_an_empty_vault_has_nothing_to_propose(home, settings, model):

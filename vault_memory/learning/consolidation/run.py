@@ -6,6 +6,7 @@ from itertools import islice
 
 from vault_memory.base.errors import VaultError
 from vault_memory.learning import proposals, usage
+from vault_memory.learning.consolidation import junk
 from vault_memory.learning.consolidation.clusters import Clusters
 from vault_memory.learning.model import prompts
 from vault_memory.learning.model.client import ModelClient
@@ -47,8 +48,10 @@ def consolidate(
 ) -> Consolidation:
     entries = store.read(lambda view: view.catalog.in_folder(folder))
     entries = [entry for entry in entries if not entry.masked]  # a rewrite would lose the masked value
+    outcome, suggestions = Consolidation(), list(junk.retirements(store, folder, entries))
+    retired = {entry for suggestion in suggestions for entry in suggestion.sources}
+    entries = [entry for entry in entries if entry not in retired]  # no model sees them: some are private
     clusters = Clusters(entries, store)
-    outcome, suggestions = Consolidation(), list[Suggestion]()
     if model:
         prompt = Prompt.named("consolidate", model.config)
         try:
