@@ -72,7 +72,7 @@ class AnchorSearch:
             with jsonl.opened(path) as file:
                 opening = reader.opening(file, path)
                 if opening and not opening.background and self._wanted(opening.header, path):
-                    yield from _merged(self._matches(file, path, opening.header))
+                    yield from _merged(self._public_matches(file, path, opening.header))
         except OSError:
             self.skipped["unreadable_files"] += 1
 
@@ -82,7 +82,13 @@ class AnchorSearch:
         origin = self.policy.origin(header, path)
         return not self.policy.excludes(origin) and not self.forgotten.covers(header, origin)
 
-    def _matches(self, file: BinaryIO, path: str, header: Header) -> Iterator[Anchor]:
+    def _public_matches(self, file: BinaryIO, path: str, header: Header) -> Iterator[Anchor]:
+        """An anchor's lines are read as they are, so one with any private text is left out."""
+        if matches := list(self._matches(file, path, header)):
+            private = reader.withholding(file, header)
+            yield from (anchor for anchor, text in matches if private.spares(anchor.start_line, text))
+
+    def _matches(self, file: BinaryIO, path: str, header: Header) -> Iterator[tuple[Anchor, str]]:
         window, shown_path = self.request.window, jsonl.storable(path)
         for number, record in self._records(file, header):
             timestamp = formats.timestamp_in(record)
@@ -95,7 +101,7 @@ class AnchorSearch:
                 if scored := self._score(text):
                     is_excluded = bool(_terms_in(self.request.exclude, _folded(text)))
                     place = (number, number, timestamp, timestamp)
-                    yield Anchor(shown_path, header.session, header.cwd, *place, *scored, is_excluded)
+                    yield Anchor(shown_path, header.session, header.cwd, *place, *scored, is_excluded), text
 
     def _records(self, file: BinaryIO, header: Header) -> Iterator[tuple[int, Record]]:
         """Yield the records that may match. A copied or forgotten message is left out with its tool calls."""

@@ -15,6 +15,8 @@ from vault_memory.conversations.transcripts.formats import Header, Message, head
 from vault_memory.conversations.transcripts.hosts import reader_for
 from vault_memory.conversations.transcripts.hosts.host_reader import MAX_PATH_CHARS, Title
 from vault_memory.conversations.transcripts.noise import is_background_task
+from vault_memory.conversations.withholding.tags import public
+from vault_memory.conversations.withholding.turns import Withholding, is_private
 
 RULES_VERSION = 1
 """Raise this when transcripts are read differently. What is stored is then read again and corrected."""
@@ -36,12 +38,19 @@ class Cursor:
     checksum: bytes = b""  # tells a file that grew from one that was rewritten
     tip: str = ""  # the id of the last record, in a transcript that has branches
     branched: bool = False  # the host has gone back to an earlier record since the last message
+    private: bool = False  # the user has said something private, which bears on all that follows
 
 
 class Turn(NamedTuple):
     message: Message
     line: int | None
     branched: bool = False  # it does not follow from the message before it
+
+    def saying(self, text: str) -> "Turn | None":
+        """Return the turn with only this part of its text, or None if nothing is left."""
+        if text == self.message.text:
+            return self
+        return self._replace(message=replace(self.message, text=text)) if text else None
 
 
 @dataclass
@@ -50,6 +59,7 @@ class MessageBatch:
     skipped: Counter[str] = field(default_factory=Counter)
     cursor: Cursor = field(default_factory=Cursor)
     title: Title | None = None  # the best in this batch; it replaces an earlier one of no higher rank
+    withdrawn: list[int] = field(default_factory=list)  # earlier lines that have turned out to be private
     last: bool = False
 
 
@@ -91,11 +101,26 @@ def continues(file: BinaryIO, cursor: Cursor) -> bool:
 
 
 def batches(file: BinaryIO, cursor: Cursor, header: Header | None = None) -> Iterator[MessageBatch]:
-    """Yield the rest of the file in batches that are small enough to keep memory flat."""
-    while not (batch := _batch(file, cursor, header)).last:
-        yield batch
-        cursor = batch.cursor
-    yield batch
+    """Yield the rest of the file in batches that are small enough to keep memory flat.
+
+    Private text is left out. Once there is some, the whole file is read, since any message may repeat it.
+    """
+    unread = _unfiltered(file, cursor, header)
+    for batch in unread:
+        prompts = (turn.message.text for turn in batch.turns if turn.message.role == "user")
+        if cursor.private or any(map(is_private, prompts)):
+            rest = [batch, *unread]
+            yield from _withheld(rest, withholding(file, header), cursor.line)
+        else:
+            batch.turns = [kept for turn in batch.turns if (kept := turn.saying(public(turn.message.text)))]
+            cursor = batch.cursor
+            yield batch
+
+
+def withholding(file: BinaryIO, header: Header | None) -> Withholding:
+    """Read the whole file to find what is private in it."""
+    turns = (turn for batch in _unfiltered(file, Cursor(), header) for turn in batch.turns)
+    return Withholding({turn.line or 0: (turn.message.role, turn.message.text) for turn in turns})
 
 
 def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
@@ -115,6 +140,22 @@ def tool_outputs(transcript: str) -> Iterator[str]:
     with suppress(OSError), jsonl.opened(transcript) as file:
         for line in jsonl.lines(file):
             yield from formats.tool_outputs_in(line.record)
+
+
+def _withheld(rest: list[MessageBatch], private: Withholding, read_lines: int) -> list[MessageBatch]:
+    rest[0].withdrawn = [line for line, text in private.texts.items() if line <= read_lines and not text]
+    for batch in rest:
+        turns = (turn.saying(private.texts.get(turn.line or 0, "")) for turn in batch.turns)
+        batch.turns = list(filter(None, turns))
+        batch.cursor, batch.title = replace(batch.cursor, private=True), None  # a title may tell of it
+    return rest
+
+
+def _unfiltered(file: BinaryIO, cursor: Cursor, header: Header | None) -> Iterator[MessageBatch]:
+    while not (batch := _batch(file, cursor, header)).last:
+        yield batch
+        cursor = batch.cursor
+    yield batch
 
 
 def _batch(file: BinaryIO, start: Cursor, header: Header | None) -> MessageBatch:

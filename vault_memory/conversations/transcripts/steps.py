@@ -32,7 +32,8 @@ class ToolRun:
 
 
 def steps(file: BinaryIO, header: Header) -> Iterator[Turn | ToolRun]:
-    """Yield the messages and tool runs in order. Nothing is redacted or shortened."""
+    """Yield the messages and tool runs in order, without private text. Nothing is redacted or shortened."""
+    private = reader.withholding(file, header)
     standing = rewinds.standing_lines(_records(file, header))
     calls: dict[str, ToolCall] = {}
     for number, record in enumerate(_records(file, header), 1):
@@ -44,9 +45,11 @@ def steps(file: BinaryIO, header: Header) -> Iterator[Turn | ToolRun]:
         for result in host.results(record):
             call = calls.pop(result.id, ToolCall("", "", ""))
             fetched = bool(_OUTSIDE_TOOL.search(call.tool) or _OUTSIDE_COMMAND.search(call.argument))
-            yield ToolRun(call.tool, call.argument, result.output, result.failed, fetched, number)
-        if message:
-            yield Turn(message, number)
+            if not private.hides(number):
+                argument, output = (private.of_agent(number, text) for text in (call.argument, result.output))
+                yield ToolRun(call.tool, argument, output, result.failed, fetched, number)
+        if message and (turn := Turn(message, number).saying(private.texts.get(number, ""))):
+            yield turn
 
 
 def models(file: BinaryIO, header: Header) -> list[Model]:

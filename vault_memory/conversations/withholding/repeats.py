@@ -1,6 +1,7 @@
 """Noticing that the agent repeats private text."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from vault_memory.search.language.english import STOP_WORDS
 
 _SHORT_WORDS = 12
 _WORD = rf"(?=([{HAN}]{{2}}))|([^\W_{HAN}]{{3,}})"  # in Chinese, each pair of characters
-_NAME = r"(?<=[\w,] )[A-Z]\w+|\b\w*?\d\w*"
+_NAME = r"(?<=[\w,] )[A-Z]\w+|\b[^\W\d]*+\d\w*"
 _REQUEST_WORDS = (
     "don didn doesn remember forget keep save saving store record note notes memory please private"
 )
@@ -27,10 +28,11 @@ class PrivateWords:
         self._private: set[str] = set()
         self._public: set[str] = set()
 
-    def hide(self, text: str) -> None:
-        words = _words(text)
-        telling = words if len(words) <= _SHORT_WORDS else _words(" ".join(re.findall(_NAME, fold(text))))
-        self._private |= {*telling, *_pairs(words)} - self._public
+    def hide(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            words = _words(text)
+            telling = words if len(words) <= _SHORT_WORDS else _words(" ".join(re.findall(_NAME, fold(text))))
+            self._private |= {*telling, *_pairs(words)} - self._public
 
     def reveal(self, text: str) -> None:
         """Note a text that is not private."""

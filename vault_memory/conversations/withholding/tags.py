@@ -9,15 +9,16 @@ _CODE = re.compile(r"(?s)```.*?```|`[^`\n]++`")
 
 def public(text: str) -> str:
     """Return the text outside the tags."""
-    return " ".join(filter(None, map(str.strip, split(text)[::2]))) if "<" in text else text
+    pieces = _split(text)
+    return " ".join(filter(None, map(str.strip, pieces[::2]))) if len(pieces) > 1 else text
 
 
 def private(text: str) -> list[str]:
     """Return the text inside each outermost pair of tags."""
-    return [_TAG.sub(" ", piece) for piece in split(text)[1::2]]
+    return [_TAG.sub(" ", piece) for piece in _split(text)[1::2]]
 
 
-def split(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     """Cut a text into pieces that are public and private in turn.
 
     Tags nest. One that is never closed hides the rest of the text, unless it is in code.

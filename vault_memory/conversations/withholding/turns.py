@@ -1,19 +1,55 @@
 """Deciding what is kept of a conversation in which the user said something private."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 
 from vault_memory.conversations.withholding import tags
 from vault_memory.conversations.withholding.repeats import PrivateWords
 from vault_memory.conversations.withholding.requests import request_in
 
 Said = tuple[str, str]
-"""A role and a text. Every role but "user" is the agent's side: a reply, a tool call or its output."""
+"""A message's role and text."""
 
 
-class Withholding(NamedTuple):
-    texts: list[str | None]  # what is kept of each message
-    private_words: PrivateWords
+class Withholding:
+    """What is withheld of a whole conversation, whose messages are given in order, by their lines.
+
+    The agent's side of a private turn is withheld whole, since it may put the matter in other words.
+    In later turns, it loses only the sentences that repeat the private text.
+    """
+
+    def __init__(self, messages: Mapping[int, Said]) -> None:
+        prompts = {line: text for line, (role, text) in messages.items() if role == "user"}
+        self._starts = list(prompts)
+        self._requested = _requested(prompts)
+        self._private = self._requested | {line for line, text in prompts.items() if tags.private(text)}
+        self.words = PrivateWords()
+        self.texts: dict[int, str] = {}  # what is kept of each message, which may be nothing
+        for line, (role, text) in messages.items():
+            if line in self._private:
+                self.words.hide([text] if line in self._requested else tags.private(text))
+            if role == "user":
+                self.texts[line] = "" if line in self._requested else tags.public(text)
+            else:
+                self.texts[line] = self.of_agent(line, text)
+            if self._private:
+                self.words.reveal(self.texts[line])
+
+    def of_agent(self, line: int, text: str) -> str:
+        """Return what is kept of a reply, a tool call or a tool's output."""
+        return "" if self.hides(line) else self.words.removed_from(tags.public(text))
+
+    def spares(self, line: int, text: str) -> bool:
+        return not self.hides(line) and self.of_agent(line, text) == text
+
+    def hides(self, line: int) -> bool:
+        """Tell whether a line belongs to a private turn."""
+        turn = bisect_right(self._starts, line)
+        return turn > 0 and self._starts[turn - 1] in self._private
+
+    @property
+    def ends_in_request(self) -> bool:
+        return not self._requested.isdisjoint(self._starts[-1:])
 
 
 def is_private(prompt: str) -> bool:
@@ -23,37 +59,15 @@ def is_private(prompt: str) -> bool:
 
 def kept(messages: Sequence[Said]) -> list[str | None]:
     """Return the text to keep of each message of a whole conversation, or None for one that is withheld."""
-    if any(role == "user" and is_private(text) for role, text in messages):
-        return withhold(messages).texts
-    return [tags.public(text) or None for _, text in messages]
+    return [text or None for text in Withholding(dict(enumerate(messages))).texts.values()]
 
 
-def withhold(messages: Sequence[Said]) -> Withholding:
-    """The agent's side of a private turn is withheld whole, since it may put the matter in other words.
-
-    In later turns, it loses only the sentences that repeat the private text.
-    """
-    requested = _requested(messages)
-    texts: list[str | None] = []
-    words, private = PrivateWords(), list[str]()
-    for index, (role, text) in enumerate(messages):
-        if role == "user":
-            public, private = ("", [text]) if index in requested else (tags.public(text), tags.private(text))
-            for piece in private:
-                words.hide(piece)
-        else:
-            public = "" if private else words.removed_from(tags.public(text))
-        words.reveal(public)
-        texts.append(public or None)
-    return Withholding(texts, words)
-
-
-def _requested(messages: Sequence[Said]) -> set[int]:
-    """Return the indexes of the user's requests not to remember, and of the messages that they point at."""
-    prompts = [index for index, (role, _) in enumerate(messages) if role == "user"]
+def _requested(prompts: Mapping[int, str]) -> set[int]:
+    """Return the lines of the requests not to remember, and of the messages that they point at."""
+    lines = list(prompts)
     requested: set[int] = set()
-    for place, index in enumerate(prompts):
-        if reach := request_in(messages[index][1]):
-            first, last = place - (reach == "previous"), place + (reach == "following")
-            requested.update(prompts[max(first, 0) : last + 1])
+    for index, text in enumerate(prompts.values()):
+        if reach := request_in(text):
+            first, last = index - (reach == "previous"), index + (reach == "following")
+            requested.update(lines[max(first, 0) : last + 1])
     return requested
