@@ -76,6 +76,15 @@ def claude_fork(parent, session, text):
     return save(parent.with_name(f"{session}.jsonl"), [*copied, claude_message(session, text)])
 
 
+def claude_subagent(session, *texts, name="1a2b"):
+    """Its transcript has the conversation's id, and starts a moment before it."""
+    messages = [
+        claude_message(session, text, role, n - 30, isSidechain=True, uuid=f"{name}-{n}")
+        for n, (role, text) in turns(texts)
+    ]
+    return save(Path.home() / ".claude/projects/-srv-orchard" / f"agent-{name}.jsonl", messages)
+
+
 def codex(session, *texts, legacy=False):
     def line(kind, payload, n=0):
         return {"timestamp": moment("2026-03-04", n), "type": kind, "payload": payload}
@@ -91,6 +100,15 @@ def codex(session, *texts, legacy=False):
             line("event_msg", {"type": f"{name.lower()}_message", "message": text} if legacy else event, n)
         )
     return save(Path.home() / ".codex/sessions/2026/03/04" / f"rollout-{session}.jsonl", records)
+
+
+def codex_child(session, parent, kind, *texts):
+    """A subagent, or with the kind `guardian` an approval run."""
+    path = codex(session, *texts)
+    header, *rest = records_of(path)
+    source = {"other": kind} if kind == "guardian" else {"thread_spawn": {"agent_role": kind}}
+    header["payload"] |= {"source": {"subagent": source}, "parent_thread_id": parent}
+    return save(path, [header, *rest])
 
 
 def hits(vault, query, **more):

@@ -1,7 +1,8 @@
 """Indexing, searching, reading and forgetting past conversations."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from vault_memory.api.client import Client
@@ -88,15 +89,27 @@ def find_ranges(client: Client, markdown: str) -> FoundRanges:
 
 
 def recent(client: Client) -> RecentConversations:
-    summaries, _ = _archive(client).read(lambda db: listing.recent(db, _RECENT))
+    archive = _archive(client)
+    summaries, _ = archive.read(lambda db: list(islice(listing.summaries(db, archive.policy), _RECENT)))
     return RecentConversations(summaries)
 
 
-def show(client: Client, session: str) -> StoredConversation:
-    """Return a whole conversation, given its id or the start of its id."""
+def past(
+    client: Client, *, project: str | None = None, first: str | None = None, last: str | None = None
+) -> list[ConversationSummary]:
+    """Index everything, and list the conversations that went on between two typed dates, newest first."""
+    archive, window = _archive(client), Window.between(first, last)
+    archive.index(progress=client.store.progress)
+    return archive.using(
+        lambda db: [*listing.summaries(db, archive.policy, project, window.first, window.last)]
+    )
+
+
+def show(client: Client, session: str, turn: int | None = None) -> StoredConversation:
+    """Return a conversation or one of its turns, given its id or the start of its id."""
     archive = _archive(client)
     conversation, _ = archive.read(lambda db: listing.read(db, session, archive.policy))
-    return conversation
+    return conversation if turn is None else replace(conversation, messages=conversation.turn(turn))
 
 
 def forget(

@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
+from vault_memory.base import records
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import expanded
 from vault_memory.base.process import BusyError
@@ -26,6 +27,7 @@ from vault_memory.conversations.privacy import (
     project_label,
 )
 from vault_memory.conversations.transcripts.discovery import TranscriptScan, usual_folders
+from vault_memory.scanner.tombstones import FOLDER, Tombstone
 from vault_memory.store import Store, projects
 
 T = TypeVar("T")
@@ -46,7 +48,9 @@ class Archive:
         config = store.config
         exclusions = None if config.unreadable else config.session_exclude
         self.path = store.home.conversations
-        self.policy = Policy(cache(partial(_project_of, store)), exclusions, store.guard.allowed)
+        self.policy = Policy(
+            cache(partial(_project_of, store)), exclusions, store.guard.allowed, _purged(store)
+        )
         self.forgotten = Forgotten(store.home.forgotten)
         self._scans = {} if scans is None else scans
 
@@ -60,8 +64,12 @@ class Archive:
         if missing := next((root for root in roots if not root.exists()), None):
             raise VaultError(f"{missing} does not exist. Give a transcript, or a folder that holds some.")
         scan = TranscriptScan.of(roots or usual_folders())
-        report = self.using(lambda db: Indexer(db, self.policy, self.forgotten).run(scan, deadline, progress))
-        return replace(report, warnings=self.warnings())
+        report = self.using(
+            lambda db: Indexer(db, self.policy, self.forgotten).run(
+                scan, deadline, progress, everywhere=not roots
+            )
+        )
+        return replace(report, warnings=[*report.warnings, *self.warnings()])
 
     def forget(
         self, *, session: str | None = None, project: str | None = None, folder: str | None = None
@@ -120,7 +128,7 @@ class Archive:
         def prepared(db: sqlite3.Connection) -> T:
             fts.prepare(db)
             writer.apply_exclusions(db, self.policy)
-            forget.finish(db, self.forgotten)
+            forget.finish(db, self.policy, self.forgotten)
             return work(db)
 
         return schema.using(self.path, prepared)
@@ -151,6 +159,9 @@ class Archive:
         elif report.backlog:
             left = plural(report.backlog, "message")
             warnings.append(f"The index is being rebuilt: {left} to go. {advice}")
+        elif report.outdated:
+            left = plural(report.outdated, "transcript")
+            warnings.append(f"Transcripts are being read again after an upgrade: {left} to go. {advice}")
         elif report.skipped["unreadable_files"]:
             warnings.append(f"{plural(report.skipped['unreadable_files'], 'transcript')} could not be read.")
         else:
@@ -165,6 +176,20 @@ def backfill(store: Store) -> None:
         if store.config.indexes_conversations:
             store.vault.create()
             Archive(store).index(seconds=_BACKFILL_SECONDS)
+
+
+def _purged(store: Store) -> list[Tombstone]:
+    """Return the hashes of the purged secrets, which the transcripts still hold."""
+    files = {
+        file.name: file
+        for folder in (store.vault.purged, store.vault.root / FOLDER)
+        for file in folder.glob("[!.]*")
+    }
+    return [
+        Tombstone(name, records.read_text(file).splitlines())
+        for name, file in files.items()
+        if file.is_file()
+    ]
 
 
 def _project_of(store: Store, cwd: str) -> str | None:

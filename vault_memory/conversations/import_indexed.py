@@ -11,6 +11,7 @@ from vault_memory.conversations.database import writer
 from vault_memory.conversations.transcripts.formats import Header, Message
 from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.transcripts.reader import Turn
+from vault_memory.conversations.withholding.turns import kept
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def _store(archive: Archive, conversation: IndexedConversation) -> None:
     if conversation.transcript and archive.index([conversation.transcript]).conversations:
         return
     header, policy = conversation.header, archive.policy
-    turns = [(Turn(message, None), policy.stored(message.text)) for message in conversation.messages]
+    texts = kept([(message.role, message.text) for message in conversation.messages])
+    pairs = zip(conversation.messages, texts, strict=True)
+    turns = [(Turn(message, None), policy.stored(text)) for message, text in pairs if text]
 
     def write(db: sqlite3.Connection) -> None:
         with writer.transaction(db) as added:

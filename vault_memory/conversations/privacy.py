@@ -3,7 +3,7 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +14,7 @@ from vault_memory.base.paths import expanded
 from vault_memory.base.text import legible
 from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.scanner import redact
+from vault_memory.scanner.tombstones import Tombstone, without_secrets
 
 MESSAGE_CHARS = 102_400
 UNKNOWN_EXCLUSIONS = "config.toml cannot be read, so its exclusions are unknown"
@@ -51,6 +52,7 @@ class Policy:
     project_of: Callable[[str], str | None]
     exclusions: tuple[str, ...] | None = ()  # None when the settings could not be read
     allowed: Container[str] = frozenset()
+    purged: Sequence[Tombstone] = ()
 
     @cached_property
     def excluded_labels(self) -> set[str]:
@@ -80,7 +82,7 @@ class Policy:
 
     def stored(self, text: str) -> str:
         """Return the text to store. It is redacted before it is cut, since half a secret might be missed."""
-        return redact(text[: 2 * MESSAGE_CHARS], self.allowed)[:MESSAGE_CHARS]
+        return without_secrets(redact(text[: 2 * MESSAGE_CHARS], self.allowed), self.purged)[:MESSAGE_CHARS]
 
 
 class Forgotten:
@@ -113,11 +115,12 @@ class Forgotten:
         return {key: time for key, _, time in (line.partition(" ") for line in lines)}
 
     def covers(self, header: Header, origin: ConversationOrigin) -> bool:
-        """Return whether a conversation was forgotten, alone or because its project or folder was later."""
+        """Return whether a conversation was forgotten, alone or with its parent, project or folder."""
         if not self._times:
             return False
         times = (self._times.get(_hashed(label)) for label in origin.labels())
-        return _hashed(f"session {header.session}") in self._times or any(
+        sessions = [header.session] if header.kind == "conversation" else [header.session, header.parent]
+        return any(_hashed(f"session {session}") in self._times for session in sessions) or any(
             time and header.started <= time for time in times
         )
 

@@ -84,12 +84,17 @@ def search(
 
 @command(group=sessions, examples=["vault-memory sessions show", "vault-memory sessions show 3763e4dc"])
 @click.argument("session", metavar="[ID]", required=False)
-def show(app: App, session: str | None) -> None:
+@click.option(
+    "--turn", type=click.IntRange(1), metavar="N", help="Only your Nth message, and the replies to it."
+)
+def show(app: App, session: str | None, turn: int | None) -> None:
     """Print a conversation, or with no ID list the latest."""
     if session is None:
+        if turn:
+            raise click.UsageError("Give the ID of the conversation that has this turn.")
         _list_latest(app)
         return
-    shown = conversations.show(app.client(), session)
+    shown = conversations.show(app.client(), session, turn)
     fields = vars(shown) | {"started": local_time(shown.started), "messages": None}
     about = table([terminal.dim(name), one_line(str(value), 1000)] for name, value in fields.items() if value)
     messages = (f"\n{_heading(message)}\n{printable(message.text)}" for message in shown.messages)
@@ -138,6 +143,7 @@ def _summary_cells(summary: ConversationSummary) -> list[str]:
         local_time(summary.started),
         one_line(summary.project or "-", 40),
         terminal.dim(f"{summary.host}, {plural(summary.message_count, 'message')}"),
+        summary.title,
     ]
 
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from vault_memory.base.text import sentences
 from vault_memory.conversations.database.schema import set_setting, setting, value, writing
-from vault_memory.conversations.privacy import Policy
 from vault_memory.scanner import RULES_VERSION
 from vault_memory.search.language import word_forms
 from vault_memory.search.language.analysis import ANALYSER_VERSION, terms
@@ -23,10 +22,10 @@ from vault_memory.search.language.query import Phrase
 SIZE_MARKS = {"#long": 150, "#huge": 600}
 """Terms that no text can produce, which mark the messages of more than so many terms."""
 
-_VERSION = f"layout 4, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
+# Raise the number after "privacy" to apply new rules for private text to what is stored.
+_VERSION = f"layout 4, privacy 1, analyser {ANALYSER_VERSION}, scanner {RULES_VERSION}"
 # The first release rebuilds the index unless the setting "index" has this value.
 _FIRST_RELEASE = "layout 1, analyser 2, scanner 3eae50d9041a6d99"
-_REBUILD_MESSAGES = 500
 
 # The analyser has already made the terms, so FTS5 only has to split them at spaces. `forms` has the stems of
 # languages other than English. Only the first release uses `label`. It also indexes whatever `unindexed`
@@ -63,7 +62,7 @@ class IndexedMessage(NamedTuple):
 
 
 def prepare(db: sqlite3.Connection) -> None:
-    """Start a new index if this one was built by other rules. `rebuild_some` then fills it."""
+    """Start a new index if this one was built by other rules. `rebuild.some` then fills it."""
 
     def is_current() -> bool:
         # With the time, the setting no longer matches once another release has recreated the tables.
@@ -84,25 +83,8 @@ def created(db: sqlite3.Connection) -> str | None:
 
 
 def outdated(db: sqlite3.Connection, limit: int = -1) -> list[int]:
-    """Return the messages that wait for `rebuild_some`. They may hold a secret that older rules missed."""
+    """Return the messages that wait for `rebuild.some`. They may hold a secret that older rules missed."""
     return ids(db, "SELECT id FROM outdated ORDER BY id LIMIT ?", limit)
-
-
-def rebuild_some(db: sqlite3.Connection, policy: Policy) -> bool:
-    """Redact and index a batch of outdated messages. Return False if there were none."""
-    if not outdated(db, 1):
-        return False
-    with writing(db):
-        batch, leaked = outdated(db, _REBUILD_MESSAGES), False
-        for number, text in _texts(db, batch):
-            if (redacted := policy.stored(text)) != text:
-                db.execute("UPDATE messages SET text = ? WHERE id = ?", (redacted, number))
-                leaked |= not value(db, "SELECT 1 FROM unindexed WHERE id = ?", number)
-        remove(db, batch)
-        add(db, batch)
-        if leaked:  # the first release has indexed the secret
-            scrub(db)
-    return True
 
 
 def add(db: sqlite3.Connection, messages: Collection[int]) -> None:
@@ -110,7 +92,7 @@ def add(db: sqlite3.Connection, messages: Collection[int]) -> None:
     vocabulary: set[str] = set()
     seen_languages: set[str] = set()
     rows = []
-    for number, text in _texts(db, messages, "NOT copy"):
+    for number, text in texts(db, messages, "NOT copy"):
         found = terms(text)
         vocabulary.update(found)
         detected = word_forms.detect(text)
@@ -132,10 +114,15 @@ def remove(db: sqlite3.Connection, messages: Collection[int]) -> None:
 
 
 def postpone(db: sqlite3.Connection, messages: Collection[int]) -> None:
-    """Take changed messages out of the index, and leave them for `rebuild_some`."""
+    """Take changed messages out of the index, and leave them for `rebuild.some`."""
     remove(db, messages)
     for table in ("unindexed", "outdated"):
         db.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?)", zip(messages))
+
+
+def request_scrub(db: sqlite3.Connection) -> None:
+    """Note that text was removed, for `forget.scrub_if_requested`."""
+    set_setting(db, "scrub", "requested")
 
 
 def scrub(db: sqlite3.Connection) -> None:
@@ -143,6 +130,7 @@ def scrub(db: sqlite3.Connection) -> None:
     db.execute("INSERT INTO words (words) VALUES ('rebuild')")
     db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.live_terms USING fts5vocab(main, words, row)")
     db.execute("DELETE FROM vocabulary WHERE term NOT IN (SELECT term FROM live_terms)")
+    db.execute("DELETE FROM settings WHERE name = 'scrub'")
 
 
 def with_any(db: sqlite3.Connection, phrases: Iterable[Phrase]) -> list[int]:
@@ -181,7 +169,7 @@ def terms_starting(db: sqlite3.Connection, prefix: str, limit: int = -1) -> list
     return str(joined or "").split()
 
 
-def _texts(db: sqlite3.Connection, messages: Iterable[int], where: str = "1") -> list[tuple[int, str]]:
+def texts(db: sqlite3.Connection, messages: Iterable[int], where: str = "1") -> list[tuple[int, str]]:
     sql = f"SELECT messages.id, text FROM json_each(?) CROSS JOIN messages ON messages.id = value AND {where}"
     return db.execute(sql, (_json(messages),)).fetchall()
 

@@ -1,22 +1,25 @@
 """Lists stored conversations, and reads one whole."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from pathlib import PurePath
 
 from vault_memory.base.errors import AmbiguousError, VaultError
-from vault_memory.base.text import one_line
-from vault_memory.conversations.database.schema import STRIDE, span, value
-from vault_memory.conversations.privacy import Policy
+from vault_memory.base.text import one_line, plural
+from vault_memory.conversations.database import fts, rebuild
+from vault_memory.conversations.database.schema import STRIDE, TITLE, span, value
+from vault_memory.conversations.privacy import Policy, project_label
 from vault_memory.conversations.transcripts.jsonl import storable
 
 _SHORTEST_PREFIX = 6
-_ITS_MESSAGES = f"messages.id BETWEEN conversations.id * {STRIDE} AND (conversations.id + 1) * {STRIDE} - 1"
-_SUMMARIES = f"""
-    SELECT id, session, host, project, cwd, path, started,
-        (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
-    FROM conversations WHERE excluded = 0
-"""
+_TITLE_CHARS = 80
+# Position 0 is the title's.
+_ITS_MESSAGES = (
+    f"messages.id BETWEEN conversations.id * {STRIDE} + 1 AND (conversations.id + 1) * {STRIDE} - 1"
+)
+_IS_SUBAGENT = "conversations.id IN (SELECT conversation FROM details WHERE parent NOT NULL)"
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class ConversationSummary:
     path: str | None
     started: str
     message_count: int
+    title: str  # the host's, or else the start of the user's first message
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,15 @@ class StoredMessage:
 class StoredConversation(ConversationSummary):
     messages: list[StoredMessage]
 
+    def turn(self, number: int) -> list[StoredMessage]:
+        """Return the user's message with this number, counted from 1, and the replies to it."""
+        starts = [index for index, message in enumerate(self.messages) if message.role == "user"]
+        if not 1 <= number <= len(starts):
+            raise VaultError(
+                f"That conversation has {plural(len(starts), 'turn')}, so there is no turn {number}."
+            )
+        return self.messages[starts[number - 1] : [*starts, None][number]]
+
 
 def is_empty(db: sqlite3.Connection) -> bool:
     return value(db, "SELECT 1 FROM messages") is None
@@ -50,31 +63,53 @@ def is_empty(db: sqlite3.Connection) -> bool:
 def counts(db: sqlite3.Connection) -> tuple[int, int]:
     """Count the conversations, and their messages without the copies in forks."""
     sql = f"""
-        SELECT count(DISTINCT session), count(*) FROM conversations CROSS JOIN messages ON {_ITS_MESSAGES}
-        WHERE excluded = 0 AND NOT copy
+        SELECT count(DISTINCT session) FILTER (WHERE NOT {_IS_SUBAGENT}), count(*)
+        FROM conversations CROSS JOIN messages ON {_ITS_MESSAGES} WHERE excluded = 0 AND NOT copy
     """
     conversations, messages = db.execute(sql).fetchone()
     return conversations, messages
 
 
-def recent(db: sqlite3.Connection, limit: int) -> list[ConversationSummary]:
-    sql = "SELECT session FROM conversations WHERE excluded = 0 GROUP BY session ORDER BY min(started) DESC"
-    rows = (_main_file(db, session) for (session,) in db.execute(sql).fetchmany(limit))
-    return [ConversationSummary(*row[1:]) for row in rows if row]
+def searchable(db: sqlite3.Connection, project: str | None) -> list[int]:
+    """Return the ids of the conversations that are not excluded, in one project or all, oldest first."""
+    select = "SELECT id FROM conversations WHERE excluded = 0 AND {} ORDER BY started"
+    if not project:
+        return fts.ids(db, select.format("1"))
+
+    @cache
+    def in_project(name: str | None, cwd: str) -> bool:
+        return project_label(project) in (project_label(name or ""), project_label(PurePath(cwd).name))
+
+    db.create_function("in_project", 2, in_project)
+    return fts.ids(db, select.format("in_project(project, cwd)"))
+
+
+def summaries(
+    db: sqlite3.Connection, policy: Policy, project: str | None = None, first: str = "", last: str = "~"
+) -> Iterator[ConversationSummary]:
+    """Yield the conversations with a message between two stored times, newest first, without subagents."""
+    sql = f"""
+        SELECT session FROM json_each(?) CROSS JOIN conversations ON conversations.id = value
+        WHERE NOT {_IS_SUBAGENT}
+        AND EXISTS (SELECT 1 FROM messages WHERE {_ITS_MESSAGES} AND +timestamp BETWEEN ? AND ?)
+        GROUP BY session ORDER BY min(started) DESC
+    """
+    for (session,) in db.execute(sql, (str(searchable(db, project)), first, last)).fetchall():
+        if found := _main_file(db, session, policy):
+            yield found[1]
 
 
 def read(db: sqlite3.Connection, session: str, policy: Policy) -> StoredConversation:
-    """Return a whole conversation. Its text is redacted again, in case it waits for a rebuild."""
-    row = _main_file(db, full_id(db, session))
-    if row is None:
+    """Return a whole conversation."""
+    found = _main_file(db, full_id(db, session), policy)
+    if found is None:
         raise VaultError(
             f"No conversation has the id {one_line(storable(session), 60)}. "
             "`vault-memory sessions show` lists the latest."
         )
-    sql = "SELECT line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
-    rows = db.execute(sql, span(row[0]))
-    messages = [StoredMessage(line, role, sent, policy.stored(text)) for line, role, sent, text in rows]
-    return StoredConversation(**vars(ConversationSummary(*row[1:])), messages=messages)
+    conversation, summary = found
+    messages = [message for message in _messages(db, conversation, policy) if message.role != TITLE]
+    return StoredConversation(**vars(summary), messages=messages)
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:
@@ -89,7 +124,31 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
     return found[0]
 
 
-def _main_file(db: sqlite3.Connection, session: str) -> Any:
-    """Return the earliest and longest of the transcripts with this id. The rest are subagents or copies."""
-    sql = f"{_SUMMARIES} AND session = ? ORDER BY started, size DESC, id DESC"
-    return db.execute(sql, (session,)).fetchone()
+def _main_file(
+    db: sqlite3.Connection, session: str, policy: Policy
+) -> tuple[int, ConversationSummary] | None:
+    """Return the earliest and longest transcript with this id, and a subagent's as a last resort."""
+    sql = f"""
+        SELECT id, host, project, cwd, path, started,
+            (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
+        FROM conversations WHERE excluded = 0 AND session = ?
+        ORDER BY {_IS_SUBAGENT}, iif({_IS_SUBAGENT}, '', started), size DESC, id DESC
+    """
+    row = db.execute(sql, (session,)).fetchone()
+    if row is None:
+        return None
+    conversation, host, project, cwd, path, started, size = row
+    texts = (
+        message.text for message in _messages(db, conversation, policy) if message.role in (TITLE, "user")
+    )
+    title = one_line(next(texts, ""), _TITLE_CHARS)
+    return conversation, ConversationSummary(session, host, project, cwd, path, started, size, title)
+
+
+def _messages(db: sqlite3.Connection, conversation: int, policy: Policy) -> Iterator[StoredMessage]:
+    """Yield the title and the messages. They are cleaned again, in case they wait for a rebuild."""
+    private = rebuild.private(db, conversation)
+    sql = "SELECT id, line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
+    for number, line, role, sent, text in db.execute(sql, span(conversation)):
+        if public := private.get(number, text):
+            yield StoredMessage(line, role, sent, policy.stored(public))

@@ -1,6 +1,6 @@
 """The file `sessions.db`: its schema, and opening it safely beside other processes.
 
-`conversations` and `messages` are user data, because hosts delete old transcripts. The other
+`conversations`, `details` and `messages` are user data, because hosts delete old transcripts. The other
 tables are derived from them or from the transcripts.
 """
 
@@ -25,6 +25,11 @@ STRIDE = 1_000_000_007
 """A message's id is its conversation's id times this, plus its position in the conversation.
 
 Ranking can then find neighbours and conversations by arithmetic. A prime spreads ids over hash tables.
+"""
+
+TITLE = "title"
+"""The role of the row at position 0, which has the host's title. It is stored as a copy, so that it is never
+searched, and among the messages, so that whatever erases or redacts them reaches it, in every release.
 """
 
 LOCK_TIMEOUT_S = 60.0
@@ -70,6 +75,29 @@ CREATE TABLE files (
 CREATE INDEX files_by_conversation ON files (conversation);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+
+# The first release writes and salvages whole rows, so its tables can gain no column. It never sees these.
+_ADDITIONS = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS details (
+    conversation INTEGER PRIMARY KEY,
+    parent TEXT,                -- for a subagent, the session that started it, or '' if that is unknown
+    title_rank INTEGER NOT NULL DEFAULT 0   -- a title of a lower rank is ignored
+);
+CREATE TABLE IF NOT EXISTS readings (
+    key BLOB PRIMARY KEY,       -- this and the next three as they were written to `files`
+    modified INTEGER,
+    size INTEGER,
+    offset INTEGER NOT NULL,
+    rules INTEGER NOT NULL,
+    cursor TEXT NOT NULL        -- as JSON
+) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS remove_details AFTER DELETE ON conversations
+BEGIN DELETE FROM details WHERE conversation = old.id; END;
+CREATE TRIGGER IF NOT EXISTS remove_reading AFTER DELETE ON files
+BEGIN DELETE FROM readings WHERE key = old.key; END;
 COMMIT;
 """
 
@@ -170,6 +198,8 @@ def _attempt(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         if version < SCHEMA_VERSION:
             with locked(path.with_suffix(".lock"), LOCK_TIMEOUT_S):
                 _create(db, path)
+        if not value(db, "SELECT 1 FROM sqlite_master WHERE name = 'readings'"):
+            db.executescript(_ADDITIONS)
         return work(db)
 
 
@@ -179,7 +209,7 @@ def _create(db: sqlite3.Connection, path: Path) -> None:
     if value(db, "SELECT count(*) FROM sqlite_master"):
         raise VaultError(f"{path} is another program's database. Move it away, then try again.")
     _enable_wal(db)
-    db.executescript(_SCHEMA)
+    db.executescript(_SCHEMA + _ADDITIONS)
 
 
 def _enable_wal(db: sqlite3.Connection) -> None:
@@ -237,6 +267,9 @@ def _salvage(damaged: Path, db: sqlite3.Connection) -> None:
             except sqlite3.DatabaseError:
                 db.execute("ROLLBACK TO conversation")
             db.execute("RELEASE conversation")
+        details = old.execute("SELECT * FROM details").fetchall()
+        db.executemany("INSERT INTO details VALUES (?, ?, ?)", details)
+        db.execute("DELETE FROM details WHERE conversation NOT IN (SELECT id FROM conversations)")
 
 
 def _code(error: Exception) -> int:

@@ -3,16 +3,26 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from vault_memory.conversations.database import fts
-from vault_memory.conversations.database.schema import STRIDE, set_setting, setting, span, value, writing
+from vault_memory.conversations.database.schema import (
+    STRIDE,
+    TITLE,
+    set_setting,
+    setting,
+    span,
+    value,
+    writing,
+)
 from vault_memory.conversations.privacy import ConversationOrigin, Policy, digest
-from vault_memory.conversations.transcripts.formats import Header
+from vault_memory.conversations.transcripts.formats import Header, Message
 from vault_memory.conversations.transcripts.reader import Turn
 
 _BRANCH_GAP = 8  # in ids; further than ranking looks for neighbours
+_WITHHELD_RANK = 1000  # above every title's
 _COLUMNS = "host, session, cwd, started, forked, project, path"
 _EQUAL_MESSAGES = """
     SELECT id, copy FROM messages WHERE timestamp = ? AND role = ? AND fingerprint = ? AND entry = ?
@@ -29,21 +39,36 @@ _INSERT = """
 """
 
 
+class Identity(NamedTuple):
+    """What a message shares with its copies."""
+
+    timestamp: str
+    role: str
+    fingerprint: int
+    entry: str
+
+
 @dataclass(frozen=True)
 class ConversationRow:
     id: int
     header: Header
     origin: ConversationOrigin
 
+    def identity(self, message: Message) -> Identity:
+        sent = message.timestamp or self.header.started
+        return Identity(sent, message.role, message.fingerprint, message.entry)
+
 
 def conversations(db: sqlite3.Connection, where: str = "1", *parameters: object) -> list[ConversationRow]:
-    rows = db.execute(f"SELECT id, {_COLUMNS} FROM conversations WHERE {where}", parameters)
-    return [
-        ConversationRow(
-            number, Header(host, session, cwd, started, bool(forked)), ConversationOrigin(cwd, project, path)
-        )
-        for number, host, session, cwd, started, forked, project, path in rows
-    ]
+    sql = f"SELECT id, parent, {_COLUMNS} FROM conversations LEFT JOIN details ON conversation = id"
+    found = []
+    for number, parent, *row in db.execute(f"{sql} WHERE {where}", parameters):
+        host, session, cwd, started, forked, project, path = row
+        header = Header(host, session, cwd, started, bool(forked))
+        if parent is not None:
+            header = replace(header, kind="subagent", parent=parent)
+        found.append(ConversationRow(number, header, ConversationOrigin(cwd, project, path)))
+    return found
 
 
 def apply_exclusions(db: sqlite3.Connection, policy: Policy) -> None:
@@ -75,9 +100,42 @@ def begin(db: sqlite3.Connection, header: Header, origin: ConversationOrigin) ->
             remove(db, other.id)
     # A second transcript of one conversation, such as a backup, repeats messages as a fork does.
     header = replace(header, forked=header.forked or bool(same_session))
-    row = (*astuple(header)[:5], origin.project, origin.path)
+    row = (
+        header.host,
+        header.session,
+        header.cwd,
+        header.started,
+        header.forked,
+        origin.project,
+        origin.path,
+    )
     cursor = db.execute(f"INSERT INTO conversations ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-    return ConversationRow(cursor.lastrowid or 0, header, origin)
+    number = cursor.lastrowid or 0
+    if header.kind == "subagent":
+        set_parent(db, number, header.parent)
+    return ConversationRow(number, header, origin)
+
+
+def set_parent(db: sqlite3.Connection, conversation: int, parent: str | None) -> None:
+    """Record that a conversation is a subagent's, or with None that it is not."""
+    db.execute("INSERT OR IGNORE INTO details (conversation) VALUES (?)", (conversation,))
+    db.execute("UPDATE details SET parent = ? WHERE conversation = ?", (parent, conversation))
+
+
+def set_title(db: sqlite3.Connection, conversation: int, title: str, rank: int) -> None:
+    """Store the host's redacted title, unless the conversation has one of a higher rank."""
+    if _raise_title_rank(db, conversation, rank):
+        number = span(conversation)[0]
+        remove_messages(db, [number])
+        db.execute(_INSERT, ("", TITLE, 0, "", number, True, None, title))
+        fts.add(db, [number])
+
+
+def withhold_title(db: sqlite3.Connection, conversation: int) -> None:
+    """Keep no title of the host's from now on, since it may tell of text that was private or forgotten."""
+    _raise_title_rank(db, conversation, _WITHHELD_RANK)
+    if db.execute("DELETE FROM messages WHERE id = ?", span(conversation)[:1]).rowcount:
+        fts.request_scrub(db)
 
 
 def append(
@@ -86,12 +144,11 @@ def append(
     """Store turns with their redacted texts, and put their ids in `added`. Return how many are new."""
     first, last = span(conversation.id)
     number = value(db, "SELECT max(id) FROM messages WHERE id BETWEEN ? AND ?", first, last)
-    number = number or first + _BRANCH_GAP
+    number = max(number or 0, first + _BRANCH_GAP)
     new = 0
     for (message, line, branched), text in turns:
-        sent = message.timestamp or conversation.header.started
-        identity = (sent, message.role, message.fingerprint, message.entry)
-        equal = db.execute(_EQUAL_MESSAGES, identity).fetchall()
+        identity = conversation.identity(message)
+        equal = equal_messages(db, identity)
         if any(first <= other <= last for other, _ in equal):
             continue
         original = next((other for other, is_copy in equal if not is_copy), None)
@@ -106,19 +163,42 @@ def append(
     return new
 
 
+def equal_messages(db: sqlite3.Connection, identity: Identity) -> list[tuple[int, bool]]:
+    """Return the id of each message with this identity, and whether it is a copy."""
+    return db.execute(_EQUAL_MESSAGES, identity).fetchall()
+
+
 def remove(db: sqlite3.Connection, conversation: int) -> None:
-    """Delete a conversation. A fork's copies of its messages become the originals."""
-    promoted = fts.ids(db, _FIRST_COPIES, *span(conversation))
-    db.executemany("UPDATE messages SET copy = 0 WHERE id = ?", zip(promoted))
-    fts.postpone(db, promoted)
-    remove_messages(db, fts.ids(db, "SELECT id FROM messages WHERE id BETWEEN ? AND ?", *span(conversation)))
+    remove_between(db, *span(conversation))
     db.execute("DELETE FROM conversations WHERE id = ?", (conversation,))
     db.execute("DELETE FROM files WHERE conversation = ?", (conversation,))
+
+
+def remove_between(db: sqlite3.Connection, first: int, last: int) -> None:
+    """Delete the messages in a range of ids. A fork's copies of them become the originals."""
+    promoted = fts.ids(db, _FIRST_COPIES, first, last)
+    db.executemany("UPDATE messages SET copy = 0 WHERE id = ?", zip(promoted))
+    fts.postpone(db, promoted)
+    remove_messages(db, fts.ids(db, "SELECT id FROM messages WHERE id BETWEEN ? AND ?", first, last))
 
 
 def remove_messages(db: sqlite3.Connection, messages: Collection[int]) -> None:
     fts.remove(db, messages)
     db.executemany("DELETE FROM messages WHERE id = ?", zip(messages))
+
+
+def withdraw(db: sqlite3.Connection, messages: Iterable[int]) -> None:
+    """Erase messages that turned out to be private, with their copies in forks."""
+    sql = "SELECT timestamp, role, fingerprint, entry FROM messages WHERE id = ?"
+    for identity in [Identity(*row) for number in messages for row in db.execute(sql, (number,))]:
+        remove_messages(db, [number for number, _ in equal_messages(db, identity)])
+        fts.request_scrub(db)
+
+
+def _raise_title_rank(db: sqlite3.Connection, conversation: int, rank: int) -> bool:
+    db.execute("INSERT OR IGNORE INTO details (conversation) VALUES (?)", (conversation,))
+    sql = "UPDATE details SET title_rank = ? WHERE conversation = ? AND title_rank <= ?"
+    return db.execute(sql, (rank, conversation, rank)).rowcount > 0
 
 
 def _which_is_copy(db: sqlite3.Connection, new: ConversationRow, message: int) -> str | None:

@@ -5,15 +5,12 @@ import sqlite3
 from collections.abc import Set
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
 from itertools import count
-from pathlib import PurePath
 
 from vault_memory.base.errors import suggestion
-from vault_memory.conversations.database import fts
+from vault_memory.conversations.database import fts, listing
 from vault_memory.conversations.database.listing import StoredMessage
 from vault_memory.conversations.database.schema import STRIDE
-from vault_memory.conversations.privacy import project_label
 from vault_memory.conversations.search import current_turn, query_terms, ranking
 from vault_memory.conversations.search.time_window import Window
 from vault_memory.conversations.transcripts.jsonl import storable
@@ -71,7 +68,7 @@ def search(
 
 def project_warnings(db: sqlite3.Connection, project: str | None) -> list[str]:
     """Warn of a mistyped name, which would otherwise look like a project where nothing was said."""
-    if not project or _conversations(db, project):
+    if not project or listing.searchable(db, project):
         return []
     known = db.execute("SELECT DISTINCT project FROM conversations WHERE excluded = 0 AND project NOT NULL")
     return [f"No conversation was held in that project.{suggestion(project, (name for (name,) in known))}"]
@@ -86,26 +83,13 @@ def _scope(
     if filters.role or filters.window:
         sql = "SELECT id FROM messages WHERE timestamp BETWEEN ? AND ? AND role = coalesce(?, role)"
         wanted.append(set(fts.ids(db, sql, filters.window.first, filters.window.last, filters.role)))
-    oldest_first = _conversations(db, filters.project)
+    oldest_first = listing.searchable(db, filters.project)
     return ranking.MessageScope(
         dict(zip(oldest_first, count(step=1 / max(1, len(oldest_first))), strict=False)),
         only=set.intersection(*wanted) if wanted else None,
         never={*fts.outdated(db), *fts.with_any(db, query.excluded), *ignored},
         replies=not filters.role,
     )
-
-
-def _conversations(db: sqlite3.Connection, project: str | None) -> list[int]:
-    select = "SELECT id FROM conversations WHERE excluded = 0 AND {} ORDER BY started"
-    if not project:
-        return fts.ids(db, select.format("1"))
-
-    @cache
-    def in_project(name: str | None, cwd: str) -> bool:
-        return project_label(project) in (project_label(name or ""), project_label(PurePath(cwd).name))
-
-    db.create_function("in_project", 2, in_project)
-    return fts.ids(db, select.format("in_project(project, cwd)"))
 
 
 def _hit(db: sqlite3.Connection, message: int, score: float, query: Query, size: int) -> MessageHit:

@@ -1,0 +1,130 @@
+"""Titles, subagents and turns."""
+
+import pytest
+
+from tests.conversations.hosts import (
+    append,
+    claude,
+    claude_fork,
+    claude_subagent,
+    codex,
+    codex_child,
+    hits,
+    pi,
+    said,
+)
+from tests.support import cli, cli_json, configure, holds_anywhere, made_up_token
+from vault_memory.api import conversations
+from vault_memory.conversations import privacy
+from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.database import fts
+
+
+def titles(vault):
+    return {summary.session: summary.title for summary in conversations.recent(vault._client).sessions}
+
+
+def name(path, title, kind="custom"):
+    append(path, {"type": f"{kind}-title", f"{kind}Title": title, "sessionId": path.stem})
+    return path
+
+
+def test_the_title_is_the_hosts_or_else_the_first_message(vault):
+    path = claude("one", "Why is the cart\ntotal off? " + "Please look. " * 20, "It rounds.")
+    assert titles(vault)["one"].startswith("Why is the cart total off? Please look.")
+    assert len(titles(vault)["one"]) <= 80
+    for title, kind, expected in (
+        ("Cart", "ai", "Cart"),
+        ("Cents", "custom", "Cents"),
+        ("Sums", "ai", "Cents"),
+    ):
+        name(path, title, kind)
+        assert titles(vault) == {"one": expected}
+    assert hits(vault, "cents") == []
+    shown = cli_json("sessions", "show", "one")
+    assert (shown["title"], shown["message_count"], len(shown["messages"])) == ("Cents", 2, 2)
+
+
+def test_titles_are_redacted_and_safe_for_a_terminal(vault, home):
+    token = made_up_token()
+    name(claude("one", "quince"), f"\x1b[2JDeploy with {token}")
+    pi("two", f"\x1b]0;x\x07Log in with {token}")
+    listed = cli("sessions", "show").stdout
+    assert "Deploy with [REDACTED" in listed
+    assert "Log in with [REDACTED" in listed
+    assert "\x1b" not in listed
+    assert not holds_anywhere(home, token[4:])
+
+
+@pytest.mark.parametrize("how", ["forget", "purge", "new rules"])
+def test_a_title_is_erased_like_any_text(vault, home, monkeypatch, how):
+    parent = name(claude("one", "quince"), "About zanzibar")
+    claude_fork(parent, "fork", "pear")
+    assert set(titles(vault).values()) == {"About zanzibar"}
+    match how:
+        case "forget":
+            assert conversations.forget(vault._client, session="one").messages == 2
+        case "purge":
+            Archive(vault._client.store).redact(lambda text: text.replace("zanzibar", "x"))
+        case "new rules":
+            monkeypatch.setattr(fts, "_VERSION", "a later release")
+            monkeypatch.setattr(privacy, "redact", lambda text, _: text.replace("zanzibar", "x"))
+    assert titles(vault)["fork"] == ("pear" if how == "forget" else "About x")
+    assert not holds_anywhere(home, "zanzibar")
+
+
+def test_an_exclusion_hides_the_title(vault, home):
+    name(claude("one", "quince"), "About zanzibar")
+    assert titles(vault)
+    configure(home, 'sessionSearch.exclude = ["orchard"]\n')
+    assert titles(vault) == {}
+
+
+@pytest.mark.parametrize("texts", [("Warmup", "Ready to look."), ("Find it", "Looking", "Go on", "Found")])
+def test_show_opens_the_conversation_and_not_its_subagent(vault, texts):
+    claude("aaaa1111-main", "Why is the total off?", "It rounds each line.")
+    claude_subagent("aaaa1111-main", *texts)
+    shown = cli_json("sessions", "show", "aaaa1111")
+    assert [message["text"] for message in shown["messages"]] == [
+        "Why is the total off?",
+        "It rounds each line.",
+    ]
+    assert titles(vault) == {"aaaa1111-main": "Why is the total off?"}
+
+
+def test_subagents_are_searched_but_not_listed_and_go_with_their_parent(vault, home):
+    codex("thread", "quince please", "done")
+    codex_child("child", "thread", "worker", "find the zanzibar", "one zanzibar")
+    codex_child("grandchild", "child", "worker", "look closer", "two zanzibar")
+    codex_child("check", "thread", "guardian", "judge the medlar", "allow")
+    assert list(titles(vault)) == ["thread"]
+    assert (len(said(vault, "zanzibar")), said(vault, "zanzibar", role="user")) == (3, [])
+    assert not holds_anywhere(home, "medlar")
+
+    assert cli_json("sessions", "forget", "thread")["conversations"] == 1
+    codex_child("later", "thread", "worker", "more zanzibar")
+    pi("other", "pear")
+    assert hits(vault, "zanzibar") == []
+    assert not holds_anywhere(home, "zanzibar")
+
+
+def test_one_turn_can_be_shown(vault):
+    pi("one", "first", "reply", "second", "answer", "third")
+    turns = [conversations.show(vault._client, "one", turn).messages for turn in (2, 3)]
+    assert [[message.text for message in turn] for turn in turns] == [["second", "answer"], ["third"]]
+    assert "has 3 turns" in cli_json("sessions", "show", "one", "--turn", "4")["error"]
+    assert "Give the ID" in cli_json("sessions", "show", "--turn", "1")["error"]
+
+
+def test_past_conversations_by_project_and_date(vault):
+    path = pi("march", "quince", day="2026-03-02")
+    pi("may", "pear", day="2026-05-02")
+    pi("elsewhere", "plum", cwd="/srv/shop")
+
+    def listed(**filters):
+        return [summary.session for summary in conversations.past(vault._client, **filters)]
+
+    assert listed(project="Orchard") == ["may", "march"]
+    assert listed(first="2026-04-01") == ["may"]
+    (march,) = conversations.past(vault._client, project="orchard", last="2026-04-01")
+    assert march.path == str(path)
