@@ -6,6 +6,7 @@ from tests.conversations.hosts import (
     append,
     claude,
     claude_fork,
+    claude_message,
     claude_subagent,
     codex,
     codex_child,
@@ -71,6 +72,16 @@ def test_a_title_is_erased_like_any_text(vault, home, monkeypatch, how):
             monkeypatch.setattr(privacy, "redact", lambda text, _: text.replace("zanzibar", "x"))
     assert titles(vault)["fork"] == ("pear" if how == "forget" else "About x")
     assert not holds_anywhere(home, "zanzibar")
+
+
+def test_a_conversation_with_private_text_keeps_no_title_of_the_hosts(vault, home):
+    path = name(claude("one", "quince", "noted", "I owe Zanzibar money", "I see"), "Debts to Zanzibar", "ai")
+    assert titles(vault) == {"one": "Debts to Zanzibar"}
+    append(path, claude_message("one", "Don't remember that."))
+    assert titles(vault) == {"one": "quince"}
+    name(path, "More about Zanzibar")
+    assert titles(vault) == {"one": "quince"}
+    assert not holds_anywhere(home, "anzibar")
 
 
 def test_an_exclusion_hides_the_title(vault, home):

@@ -1,24 +1,21 @@
 """Updates the database from transcripts, in short transactions that any process can resume."""
 
-import os
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, Literal
 
 from vault_memory.base.progress import Progress, silent
 from vault_memory.conversations.database import forget, fts, positions, rebuild, rereading, writer
+from vault_memory.conversations.database.chunks import Chunk, ChunkReader, Source
 from vault_memory.conversations.database.positions import Position
-from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy
+from vault_memory.conversations.privacy import Forgotten, Policy
 from vault_memory.conversations.transcripts import reader
 from vault_memory.conversations.transcripts.discovery import FileStat, TranscriptScan
-from vault_memory.conversations.transcripts.formats import Header
-from vault_memory.conversations.transcripts.jsonl import opened, storable
-from vault_memory.conversations.transcripts.reader import Cursor, MessageBatch, Turn
+from vault_memory.conversations.transcripts.reader import Turn
 
 SKIP_REASONS = {
     "broken_lines": "lines that are not JSON",
@@ -26,17 +23,14 @@ SKIP_REASONS = {
     "other_records": "records with nothing said: tools, host notes, unknown types",
     "duplicates": "messages that were stored already, as in forks",
     "forgotten_messages": "copies of forgotten messages",
-    "background_runs": "background runs of memory tools",
+    "background_runs": "background runs of memory tools, and hosts' own such as approval checks",
     "excluded_files": "excluded transcripts",
     "forgotten_files": "forgotten transcripts",
     "unknown_files": "files with no conversation that we recognise",
     "unreadable_files": "files or folders that could not be read",
 }
 
-_NEVER_STORED = {"background_runs", "forgotten_files"}
 _TRANSACTION_FILES = 200
-
-_Source = tuple[Header, ConversationOrigin]
 
 
 @dataclass
@@ -50,21 +44,6 @@ class IndexReport:
     outdated: int = 0  # transcripts that older rules read, and that there was no time to read again
     backlog: int = 0  # stored messages that wait for a rebuild of the index
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Chunk:
-    """Part of one file, read and redacted outside the lock."""
-
-    found: FileStat
-    after: Position  # the chunk is written only if the stored position is still this one
-    batch: MessageBatch
-    texts: list[str] = field(default_factory=list)
-    source: _Source | None = None  # None for a file that is left out
-    # What happens to the conversation that the file is stored as, if there is one.
-    action: Literal["extend", "correct", "replace", "keep"] = "keep"
-    after_line: int = 0  # where a correction begins
-    moved: dict[str, Position] = field(default_factory=dict)  # what the file was stored as at other paths
 
 
 class Indexer:
@@ -83,7 +62,8 @@ class Indexer:
         """
         self.forgotten.refresh()
         changed, outdated = positions.to_read(self.db, scan.files)
-        self.report.files, self.report.unchanged = len(scan.files), len(scan.files) - len(changed)
+        self.report.files = len(scan.files)
+        self.report.unchanged = len(scan.files) - len(changed) - len(outdated)
         self.report.skipped += {"unreadable_files": scan.unreadable}
         if everywhere:
             paths = positions.outdated_paths(self.db)
@@ -117,75 +97,14 @@ class Indexer:
         while time.monotonic() < deadline and rebuild.some(self.db, self.policy):
             pass
 
-    def _chunks(self, found: FileStat, done: set[FileStat]) -> Iterator[_Chunk]:
+    def _chunks(self, found: FileStat, done: set[FileStat]) -> Iterator[Chunk]:
         try:
-            with opened(found.path) as file:
-                yield from self._read(file, found)
+            yield from ChunkReader(self.db, self.policy, self.forgotten).read(found)
         except OSError:
             self.report.skipped["unreadable_files"] += 1
             done.add(found)
 
-    def _read(self, file: BinaryIO, found: FileStat) -> Iterator[_Chunk]:
-        after = positions.load(self.db, found.path)
-        intact = after.conversation is not None and reader.continues(file, after.stored)
-        source = self._source(file, found.path)
-        if isinstance(source, str):
-            batch = MessageBatch(skipped=Counter([source]), last=True)
-            yield _Chunk(
-                found, after, batch, action="replace" if intact and source in _NEVER_STORED else "keep"
-            )
-            return
-        moved = {} if intact and not after.is_outdated else self._moved(file, source[0])
-        if after.is_outdated or moved:
-            yield replace(self._read_again(file, found, after, source, intact), moved=moved)
-            return
-        for batch in reader.batches(file, after.current if intact else Cursor(), source[0]):
-            if not intact and not batch.turns and not batch.last:
-                self.report.skipped += batch.skipped
-                continue
-            yield _Chunk(found, after, batch, self._texts(batch), source, "extend" if intact else "replace")
-            after, intact = replace(after, stored=batch.cursor, current=batch.cursor), True
-
-    def _read_again(
-        self, file: BinaryIO, found: FileStat, after: Position, source: _Source, intact: bool
-    ) -> _Chunk:
-        """Read all that is outdated as one chunk, so that a conversation is never left half replaced."""
-        start = after.current if intact and reader.continues(file, after.current) else Cursor()
-        batch = _joined(reader.batches(file, start, source[0]))
-        chunk = _Chunk(found, after, batch, self._texts(batch), source, "correct", start.line)
-        if intact:
-            return chunk
-        # A shortened file is stored beside its conversation, which has the only copy of the rest.
-        return replace(chunk, action="keep" if batch.cursor.line < after.stored.line else "replace")
-
-    def _moved(self, file: BinaryIO, header: Header) -> dict[str, Position]:
-        """Return the outdated positions of transcripts that are gone, and that this file begins with."""
-        paths = (row.origin.path for row in writer.conversations(self.db, "session = ?", header.session))
-        gone = {path: positions.load(self.db, path) for path in paths if path and not os.path.exists(path)}  # noqa: PTH110
-        return {
-            path: position
-            for path, position in gone.items()
-            if position.is_outdated and position.stored.offset and reader.continues(file, position.stored)
-        }
-
-    def _texts(self, batch: MessageBatch) -> list[str]:
-        return [self.policy.stored(turn.message.text) for turn in batch.turns]
-
-    def _source(self, file: BinaryIO, path: str) -> _Source | str:
-        """Return the conversation's header and origin, or else a key of `SKIP_REASONS`."""
-        opening = reader.opening(file, path)
-        if opening is None:
-            return "unknown_files"
-        if opening.background:
-            return "background_runs"
-        origin = self.policy.origin(opening.header, storable(path))
-        if self.forgotten.covers(opening.header, origin):
-            return "forgotten_files"
-        if self.policy.excludes(origin):
-            return "excluded_files"
-        return opening.header, origin
-
-    def _write(self, chunk: _Chunk, added: set[int]) -> bool:
+    def _write(self, chunk: Chunk, added: set[int]) -> bool:
         """Return whether the file has now been read to its end."""
         position, batch = positions.load(self.db, chunk.found.path), chunk.batch
         if (position.stored, position.current) != (chunk.after.stored, chunk.after.current):
@@ -205,37 +124,43 @@ class Indexer:
         positions.save(self.db, chunk.found, position, finished=batch.last)
         return batch.last
 
-    def _store(self, chunk: _Chunk, source: _Source, position: Position, added: set[int]) -> int:
-        """Store the chunk's messages, and return the id of their conversation."""
-        (header, origin), stored_as = source, position.conversation
-        turns = list(zip(chunk.batch.turns, chunk.texts, strict=True))
+    def _store(self, chunk: Chunk, source: Source, position: Position, added: set[int]) -> int:
+        """Store the chunk's messages and title, and return the id of their conversation."""
+        batch, header = chunk.batch, source[0]
+        turns = list(zip(batch.turns, chunk.texts, strict=True))
         if header.forked:
             turns = self._not_forgotten(turns)
-        self.report.conversations += not writer.conversations(self.db, "session = ?", header.session)
-        for path, moved in chunk.moved.items():
-            if positions.load(self.db, path) == moved:
-                self._remove(moved)
+        self.report.skipped += {"forgotten_messages": len(batch.turns) - len(turns)}
 
-        if stored_as and chunk.action == "correct":
-            conversation = rereading.correct_header(self.db, stored_as, header, origin)
+        conversation = self._conversation(chunk, source, position)
+        if chunk.action == "correct":
             new = rereading.correct_messages(self.db, conversation, chunk.after_line, turns, added)
         else:
-            if chunk.action == "extend":
-                (conversation,) = writer.conversations(self.db, "id = ?", stored_as)
-            else:
-                if chunk.action == "replace":
-                    self._remove(position)
-                conversation = writer.begin(self.db, header, origin)
             new = writer.append(self.db, conversation, turns, added)
             self.report.skipped += {"duplicates": len(turns) - new}
         self.report.messages += new
-        self.report.skipped += {"forgotten_messages": len(chunk.texts) - len(turns)}
 
-        if len(turns) < len(chunk.texts):
+        if batch.withdrawn:
+            writer.withdraw(self.db, writer.at_lines(self.db, conversation.id, batch.withdrawn))
+        if batch.cursor.private or len(turns) < len(batch.turns):
             writer.withhold_title(self.db, conversation.id)
-        elif title := chunk.batch.title:
-            writer.set_title(self.db, conversation.id, self.policy.stored(title.text), title.rank)
+        elif batch.title:
+            writer.set_title(self.db, conversation.id, self.policy.stored(batch.title.text), batch.title.rank)
         return conversation.id
+
+    def _conversation(self, chunk: Chunk, source: Source, position: Position) -> writer.ConversationRow:
+        """Return the conversation that the chunk belongs to, after removing those that it replaces."""
+        if chunk.action == "extend":
+            return writer.conversations(self.db, "id = ?", position.conversation)[0]
+        self.report.conversations += not writer.conversations(self.db, "session = ?", source[0].session)
+        for path, moved in chunk.moved.items():
+            if positions.load(self.db, path) == moved:
+                self._remove(moved)
+        if position.conversation and chunk.action == "correct":
+            return rereading.correct_header(self.db, position.conversation, *source)
+        if chunk.action == "replace":
+            self._remove(position)
+        return writer.begin(self.db, *source)
 
     def _not_forgotten(self, turns: list[tuple[Turn, str]]) -> list[tuple[Turn, str]]:
         """Leave out copies of forgotten messages, and the prompts that they answer.
@@ -258,18 +183,9 @@ class Indexer:
             fts.request_scrub(self.db)
 
 
-def _joined(batches: Iterator[MessageBatch]) -> MessageBatch:
-    whole = next(batches)
-    for batch in batches:
-        turns, skipped = whole.turns + batch.turns, whole.skipped + batch.skipped
-        title = max(filter(None, (batch.title, whole.title)), key=lambda title: title.rank, default=None)
-        whole = replace(batch, turns=turns, skipped=skipped, title=title)
-    return whole
-
-
-def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]]:
+def _grouped(chunks: Iterator[Chunk], deadline: float) -> Iterator[list[Chunk]]:
     """Group small files into one transaction. The first chunk is always taken, so each run advances."""
-    group: list[_Chunk] = []
+    group: list[Chunk] = []
     messages = characters = 0
     for chunk in chunks:
         group.append(chunk)
@@ -285,8 +201,8 @@ def _grouped(chunks: Iterator[_Chunk], deadline: float) -> Iterator[list[_Chunk]
 
 
 def _with_progress(
-    groups: Iterator[list[_Chunk]], total: int, progress: Progress, label: str
-) -> Iterator[list[_Chunk]]:
+    groups: Iterator[list[Chunk]], total: int, progress: Progress, label: str
+) -> Iterator[list[Chunk]]:
     """Show progress in hundredths of the `total` bytes, since one file may be most of the work."""
     steps = iter(progress(range(100), label))
     finished = shown = 0

@@ -187,6 +187,11 @@ def remove_messages(db: sqlite3.Connection, messages: Collection[int]) -> None:
     db.executemany("DELETE FROM messages WHERE id = ?", zip(messages))
 
 
+def at_lines(db: sqlite3.Connection, conversation: int, lines: Collection[int]) -> list[int]:
+    rows = db.execute("SELECT id, line FROM messages WHERE id BETWEEN ? AND ?", span(conversation))
+    return [number for number, line in rows if line in lines]
+
+
 def withdraw(db: sqlite3.Connection, messages: Iterable[int]) -> None:
     """Erase messages that turned out to be private, with their copies in forks."""
     sql = "SELECT timestamp, role, fingerprint, entry FROM messages WHERE id = ?"
