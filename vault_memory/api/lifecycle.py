@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
 
+from vault_memory.api import off_record
 from vault_memory.api.client import Client
 from vault_memory.base import background
 from vault_memory.base.job_queue import Job
@@ -52,12 +53,14 @@ class Conversation:
         return bool(os.environ.get(self.host.subagent_variable))
 
     def record(self, event: Event | None, *, prompt: str = "", tool_calls: int | None = None) -> str | None:
-        """Count the event, and queue a background review if one is due.
+        """Count the event, and queue a background review if one is due, unless it is off the record.
 
         If `prompt` corrects the agent, save it and return the new entry's id. Without `tool_calls`,
         a turn's calls are counted in the transcript.
         """
         with recording_errors(self.client.home, "hook"):
+            if off_record.keep(self.client, self.transcript):
+                return None
             caller, config = self.client.caller, self.client.config
             job = Job(
                 host=caller.actor,

@@ -39,6 +39,16 @@ def project_label(name: str) -> str:
     return "project " + unicodedata.normalize("NFC", name.strip()).casefold()
 
 
+def off_record_label(name: str) -> str:
+    """`name` is the id of a conversation, or of one of its messages."""
+    return f"off the record {name}"
+
+
+def spared_label(session: str) -> str:
+    """Label a conversation that began like one that is off the record, but is no later fork of it."""
+    return f"spared {session}"
+
+
 def folder_labels(folder: str) -> set[str]:
     """Return labels for the path as typed and with its links resolved, since hosts record either."""
     path = expanded(folder)
@@ -88,7 +98,7 @@ class Policy:
 class Forgotten:
     """Hashes of what was forgotten, in a file of their own so that they outlive the database.
 
-    Each line is a hash, then for a project or folder the time at which it was forgotten.
+    Each line is a hash, then for a label, such as a project's, the time at which it was added.
     """
 
     def __init__(self, path: Path) -> None:
@@ -118,11 +128,23 @@ class Forgotten:
         """Return whether a conversation was forgotten, alone or with its parent, project or folder."""
         if not self._times:
             return False
+        if self.is_off_record(header):
+            return True
         times = (self._times.get(_hashed(label)) for label in origin.labels())
         sessions = [header.session] if header.kind == "conversation" else [header.session, header.parent]
         return any(_hashed(f"session {session}") in self._times for session in sessions) or any(
             time and header.started <= time for time in times
         )
+
+    def is_off_record(self, header: Header) -> bool:
+        """Return whether a conversation is off the record, or was forked or started from one that is."""
+        names = [header.session, header.parent]
+        if header.forked and not self.has(spared_label(header.session)):
+            names.append(header.first_entry)
+        return any(self.has(off_record_label(name)) for name in names if name)
+
+    def has(self, label: str) -> bool:
+        return _hashed(label) in self._times
 
     def covers_copy(self, fingerprint: int) -> bool:
         return bool(self._times) and _hashed(f"message {fingerprint}") in self._times

@@ -1,6 +1,8 @@
 """The tools that models call, defined once for every front end."""
 
-from vault_memory.api import size_limit
+from pathlib import Path
+
+from vault_memory.api import off_record, size_limit
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, response
 from vault_memory.api.tools import conversations, memory, skills
@@ -13,7 +15,7 @@ def available(client: Client) -> list[Tool]:
     return [memory.ADD, memory.REPLACE, memory.REMOVE, memory.SEARCH, session_search, skills.MANAGE]
 
 
-def call(client: Client, name: str, arguments: object) -> Json:
+def call(client: Client, name: str, arguments: object, transcript: Path | None = None) -> Json:
     """Run a tool. A refusal is a result too, with `success` false."""
     try:
         with explaining_os_errors():
@@ -21,7 +23,11 @@ def call(client: Client, name: str, arguments: object) -> Json:
             if name not in tools:
                 hint = suggestion(name, tools) or f" The tools are {', '.join(tools)}."
                 raise VaultError(f"There is no tool of that name.{hint}")
-            return response(tools[name].run(client, tools[name].checked(arguments)))
+            tool = tools[name]
+            checked = tool.checked(arguments)
+            if tool.writes(checked):
+                off_record.check_write(client, transcript, tool.saved_texts(checked))
+            return response(tool.run(client, checked))
     except VaultError as error:
         return response(error)
 

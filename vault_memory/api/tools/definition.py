@@ -1,6 +1,6 @@
 """What a tool is, and checking a call against its schema."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from vault_memory.api.client import Client
@@ -9,6 +9,7 @@ from vault_memory.base.errors import VaultError, suggestion
 from vault_memory.base.text import json_value, one_line
 from vault_memory.scanner import redact
 
+_SELECTORS = ("id", "old_text", "skill_id")  # they name what is there already
 _TYPE_NAMES = {
     "string": "text",
     "boolean": "true or false",
@@ -33,6 +34,15 @@ class Tool:
     @property
     def schema(self) -> Json:
         return {"type": "object", "properties": dict(self.parameters), "required": list(self.required)}
+
+    def writes(self, arguments: Json) -> bool:
+        return not self.read_only and arguments.get("action", "").strip().lower() != "view"
+
+    def saved_texts(self, arguments: Json) -> Iterator[str]:
+        """Yield the arguments that a write would put in the vault."""
+        for name, value in arguments.items():
+            if name not in _SELECTORS and "enum" not in self.parameters[name]:
+                yield from value if isinstance(value, list) else [value] if isinstance(value, str) else []
 
     def checked(self, arguments: object) -> Json:
         """Return the arguments in their declared types. Blank and null mean absent, unless allowed."""

@@ -4,9 +4,18 @@ from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.config.hosts.codex import Codex
 from vault_memory.config.hosts.pi import Pi, Selesai
-from vault_memory.config.hosts.profile import TASK_VARIABLE, Event, HookProfile, HostProfile
+from vault_memory.config.hosts.profile import TASK_VARIABLE, Event, HookProfile, HostProfile, is_switched_off
 
-__all__ = ["HOOK_PROFILES", "PROFILES", "TASK_VARIABLE", "Event", "HookProfile", "HostProfile", "profile_for"]
+__all__ = [
+    "HOOK_PROFILES",
+    "PROFILES",
+    "TASK_VARIABLE",
+    "Event",
+    "HookProfile",
+    "HostProfile",
+    "is_switched_off",
+    "profile_for",
+]
 
 PROFILES = {profile.name: profile for profile in (Selesai(), Pi(), ClaudeCode(), Codex())}
 HOOK_PROFILES = {name: profile for name, profile in PROFILES.items() if isinstance(profile, HookProfile)}

@@ -23,6 +23,11 @@ Event = Literal["started", "prompted", "turn_ended", "compacting", "ended"]
 """The stages in the life cycle of a conversation."""
 
 
+def is_switched_off() -> bool:
+    """Tell whether VAULT_MEMORY_OFF is set, which takes the host's conversations off the record."""
+    return os.environ.get("VAULT_MEMORY_OFF", "").strip().lower() not in ("", "0", "false", "no")
+
+
 class HostProfile(ABC):
     """Folders are properties, because environment variables can move them."""
 

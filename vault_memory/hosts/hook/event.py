@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,11 @@ class HookEvent(NamedTuple):
     @property
     def kind(self) -> Event | None:
         return self.host.events.get(self.name)
+
+    @property
+    def is_off_command(self) -> bool:
+        """The slash is optional, since a host's own screen may refuse a command that it does not know."""
+        return bool(re.fullmatch(r"(?i)\s*/?(?:vault-)?memory[ -]off[.!]?\s*", self.prompt))
 
 
 def parse(data: bytes, host_name: str) -> HookEvent:

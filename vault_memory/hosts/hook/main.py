@@ -16,6 +16,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
 from vault_memory.base.process import fork_detached
 from vault_memory.config.file import has_value
+from vault_memory.config.hosts import is_switched_off
 from vault_memory.hosts.hook import tickets
 from vault_memory.hosts.hook.event import HookEvent, parse
 
@@ -48,6 +49,12 @@ def _answer(words: list[str]) -> dict[str, object]:
     event, home = parse(sys.stdin.buffer.read(), " ".join(host_words)), Home.locate(folder)
     if event.is_from_program:
         return {}
+    if event.is_off_command:
+        return _go_off_record(event, home)
+    if is_switched_off() and event.kind in ("started", "prompted"):
+        from vault_memory.api import off_record
+
+        off_record.keep(_client(event, home), event.transcript)  # before the host writes the prompt down
     ticket = tickets.take(home)
     _follow_up_in_background(event, home, ticket)
     if event.kind == "turn_ended":  # a quick turn may end before its prompt's rule is saved
@@ -57,6 +64,16 @@ def _answer(words: list[str]) -> dict[str, object]:
 
         return response.build(event, _client(event, home))
     return {}
+
+
+def _go_off_record(event: HookEvent, home: Home) -> dict[str, object]:
+    """Block the prompt. The host then shows the reason, and sends nothing to the model."""
+    from vault_memory.api import off_record
+
+    client = _client(event, home)
+    confirmation = off_record.take(client, event.transcript)
+    fork_detached(lambda: off_record.erase(client))
+    return {"decision": "block", "reason": f"vault-memory: {confirmation}"}
 
 
 def _needs_answer(event: HookEvent, home: Home) -> bool:

@@ -58,6 +58,7 @@ class Events:
     def start(self) -> None:
         self._client.prepared()
         self._started = True
+        self._conversation.record("started")
         for warning in self._client.config.warnings[:1]:
             self._pi.warn_once(warning)
         if self._pi.has_dialogs:
@@ -84,7 +85,9 @@ class Events:
     def tool(self, name: str, arguments: object) -> str:
         self._client.prepared()
         self._await_index()
-        result = tools.call(self._client, name.removeprefix(_TOOL_PREFIX), arguments)
+        result = tools.call(
+            self._client, name.removeprefix(_TOOL_PREFIX), arguments, self._conversation.transcript
+        )
         if not result["success"]:
             error = with_prefix(result.get("error", ""), self._renamed)
             raise VaultError(tools.for_model(result | {"error": error}))

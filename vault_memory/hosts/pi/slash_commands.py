@@ -37,6 +37,9 @@ ALL = {
         "memory:review_proposals", "Accept or reject changes proposed for the vault"
     ),
     "memory-undo": SlashCommand("jobs:undo", "Reverse the vault's last change, or a commit", "Undoing…"),
+    "memory-off": SlashCommand(
+        "memory:go_off_record", "Take this whole conversation off the record, for good"
+    ),
     "memory-sync": SlashCommand("jobs:sync_vault", "Sync the vault with your git remote", "Syncing memory…"),
     "memory-sync-markdown": SlashCommand(
         "jobs:commit_and_reindex", "Commit hand edits to the vault, and rebuild its index", "Indexing memory…"

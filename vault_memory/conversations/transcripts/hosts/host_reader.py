@@ -32,6 +32,7 @@ class Header:
     kind: Kind = "conversation"
     parent: str = ""  # the session that started it, or that it was forked from
     lacks_events: bool = False  # a Codex rollout whose messages are only in its response items
+    first_entry: str = ""  # the id of its first message, which a fork shares with its parent
 
 
 class RawMessage(NamedTuple):

@@ -1,8 +1,9 @@
 """The slash commands that show the vault, fill the profile, pin rules and review proposals."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from vault_memory.api import context, profile, proposals, setup, standing, status
+from vault_memory.api import context, off_record, profile, proposals, setup, standing, status
 from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import one_line, plural, printable
 from vault_memory.commandline.review import review
@@ -38,6 +39,13 @@ def projects(request: Request) -> None:
     lines = status.project_lines(status.list_projects(request.client()).projects)
     request.say("\n".join(lines) or "No project has memory yet.")
     request.say("The working folder picks the project.")
+
+
+def go_off_record(request: Request) -> None:
+    conversation = request.conversation
+    transcript = Path(conversation.transcript) if conversation.transcript else None
+    request.say(off_record.take(conversation.client, transcript))
+    off_record.erase(conversation.client)
 
 
 def guide(request: Request) -> None:

@@ -1,0 +1,93 @@
+"""Conversations that are off the record, and keeping a model from saving what is private."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from vault_memory.api.client import Client
+from vault_memory.base import hints, job_queue
+from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.text import printable
+from vault_memory.config.hosts import PROFILES, is_switched_off
+from vault_memory.conversations import off_record
+from vault_memory.conversations.privacy import Forgotten
+from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.conversations.transcripts.discovery import TranscriptScan
+from vault_memory.conversations.withholding import tags
+from vault_memory.conversations.withholding.turns import Withholding
+from vault_memory.learning.usage import recording_errors
+
+
+def take(client: Client, transcript: Path | None) -> str:
+    """Take the caller's conversation off the record, and return the confirmation to show."""
+    if not (session := client.caller.session):
+        raise VaultError("The host gave no id for this conversation. Restart it with VAULT_MEMORY_OFF=1.")
+    with explaining_os_errors():
+        client.store.vault.create()
+        off_record.take(_forgotten(client), session, transcript)
+        for job in job_queue.waiting(client.home):
+            if job.session == session:
+                job_queue.settle(client.home, job)
+    undo = hints.command(f"undo --session {printable(session)}")
+    return (
+        "This conversation is now off the record, for good. It is erased from search, and nothing more is "
+        f"learned or saved from it. To take back what it saved earlier, run `{undo}`."
+    )
+
+
+def keep(client: Client, transcript: Path | None) -> bool:
+    """Tell whether the caller's conversation is off the record. If so, add its new messages to the list."""
+    session = client.caller.session
+    is_off = is_switched_off() or off_record.applies(_forgotten(client), session or "", transcript)
+    if is_off and session:
+        take(client, transcript)
+    return is_off
+
+
+def erase(client: Client) -> None:
+    """Erase what is off the record from the database now. Otherwise its next use would."""
+    from vault_memory.conversations.archive import Archive
+
+    with recording_errors(client.home, "indexing"):
+        Archive(client.store).counts()
+
+
+def check_write(client: Client, transcript: Path | None, texts: Iterable[str]) -> None:
+    """Refuse a model's write in a conversation that is off the record, or of texts that are private."""
+    transcript = transcript or _transcript(client)
+    if keep(client, transcript):
+        raise VaultError(
+            "The user has taken this conversation off the record, so memory can be read but not changed. "
+            "Don't try again."
+        )
+    if text := "\n".join(texts):
+        private = _withholding(transcript)
+        if private.ends_in_request:
+            raise VaultError(
+                "The user has just asked not to have this remembered. Save nothing in this turn."
+            )
+        if tags.private(text) or private.words.are_in(text):
+            raise VaultError(
+                "That repeats something the user marked as private. Save it only without that part."
+            )
+
+
+def _forgotten(client: Client) -> Forgotten:
+    forgotten = Forgotten(client.home.forgotten)
+    forgotten.refresh()
+    return forgotten
+
+
+def _transcript(client: Client) -> Path | None:
+    """Find the caller's transcript. Every host ends the file's name with the conversation's id."""
+    session, host = client.caller.session, PROFILES.get(client.caller.actor)
+    files = TranscriptScan.of(host.transcript_folders).files if session and host else []
+    return next((Path(file.path) for file in files if file.path.endswith(f"{session}.jsonl")), None)
+
+
+def _withholding(transcript: Path | None) -> Withholding:
+    if transcript:
+        with suppress(OSError), jsonl.opened(str(transcript)) as file:
+            if opening := reader.opening(file, str(transcript)):
+                return reader.withholding(file, opening.header)
+    return Withholding({})
