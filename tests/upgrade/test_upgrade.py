@@ -10,9 +10,10 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.conversations import hosts as transcripts
 from tests.hosts.pi_support import TOOLS, Pi
 from tests.scripted_model import ScriptedModel, ToolCall
-from tests.support import git, made_up_token, subjects, write
+from tests.support import git, holds_anywhere, made_up_token, subjects, write
 
 ENTRIES = [
     "Deploys go out on Tuesdays at nine",
@@ -176,6 +177,30 @@ def test_an_old_server_beside_a_new_command_rebuilds_no_cache(old, new, home):
     assert {path.suffix for path in built} == {".seg", ".db"}
     assert after_old == built
     assert after_new == built
+
+
+def test_what_the_release_indexes_is_corrected_before_and_after_the_upgrade(old, new, home):
+    def said(installation, session):
+        return [message["text"] for message in installation.json("sessions", "show", session)["messages"]]
+
+    def typed(arguments):
+        return f"<command-name>/plan</command-name>\n<command-args>{arguments}</command-args>"
+
+    live = transcripts.claude("live", typed("graft the pears"), "Planned.")
+    transcripts.claude_subagent("live", "Warmup", "Ready.")
+    gone = transcripts.pi("diary", "Pick plums <private>for Zanzibar</private>")
+    assert said(old, "live") == ["Warmup", "Ready."]
+    gone.unlink()
+    assert said(new, "live") == ["/plan graft the pears", "Planned."]
+    assert said(new, "diary") == said(old, "diary") == ["Pick plums"]
+
+    later = [typed("net the cherries"), "Don't remember this: I owe Zanzibar money"]
+    transcripts.append(live, *(transcripts.claude_message("live", t, n=n) for n, t in enumerate(later, 5)))
+    transcripts.codex_child("check", "thread", "guardian", "Judge the trip to Zanzibar")
+    assert old.json("sessions", "index")["messages"] == 2
+    assert said(new, "live") == ["/plan graft the pears", "Planned.", "/plan net the cherries"]
+    assert not holds_anywhere(home, "anzibar")
+    assert old.json("sessions", "search", "cherries")["hits"][0]["text"] == "/plan net the cherries"
 
 
 def fields(value, prefix=""):
