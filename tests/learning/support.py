@@ -14,6 +14,8 @@ from vault_memory.learning.status import learning_status
 from vault_memory.learning.triggers import Triggers
 from vault_memory.store import Store
 
+FACT = "Pears ripen in autumn"  # every conversation states it before its end
+
 
 class ScriptedConversation:
     """Writes a transcript as Pi does, and sends the events."""
@@ -52,7 +54,8 @@ class ScriptedConversation:
 
     def end(self):
         """Go on for long enough to be flushed, and quit."""
-        self.turns(6)
+        self.turn(FACT)
+        self.turns(5)
         self.events.record("ended")
 
     def review(self):

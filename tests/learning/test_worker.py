@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests.learning.support import (
+    FACT,
     ScriptedConversation,
     eventually,
     is_gone,
@@ -23,7 +24,6 @@ from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import schedule, usage, worker
 from vault_memory.learning.model import ModelReply
 
-FACT = "Pears ripen in autumn"
 ANSWER = operations(add(FACT))
 ANSWERING = python(f"print({ANSWER!r})")
 

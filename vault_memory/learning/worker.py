@@ -15,7 +15,7 @@ from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import Route
 from vault_memory.learning.model.client import DailyLimitError, ModelClient
 from vault_memory.learning.model.operations import UnusableAnswerError
-from vault_memory.learning.review.run import review_conversation, reword_correction
+from vault_memory.learning.review.run import review_conversation
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller
 
@@ -70,8 +70,8 @@ def _run(store: Store, job: Job, model: ModelClient | None) -> bool:
     if job.kind == "consolidate":
         _consolidate(store, job, model)
     elif job.kind == "correction":
-        if config.correction_detection and model:  # without a model, the user's own words stay
-            reword_correction(Learner.of(store, job), model)
+        if config.correction_detection and model:
+            review_conversation(Learner.of(store, job), model)
     elif config.review_enabled:
         if model is None:
             return False

@@ -204,6 +204,7 @@ def test_a_forgotten_conversation_reaches_no_model(conversation, model):
 
 def test_the_jobs_project_holds_whatever_the_worker_is_told(conversation, vault, model, monkeypatch):
     model.script(operations(add("Harvests are weighed in grams", "project")))
+    conversation.turn("We weigh harvests in grams")
     conversation.end()
     monkeypatch.setenv("VAULT_MEMORY_PROJECT", "elsewhere")
     worker.drain(conversation.home)
@@ -224,7 +225,9 @@ def test_a_worktree_that_is_gone_by_the_review_keeps_its_project(home, vault, se
     git(tmp_path / "orchard", "worktree", "add", "../billing")
     Vault.open(home, project="billing").add("Invoices are archived every March", target="project")
     model.script(operations(add("Harvests are weighed in grams", "project")))
-    ScriptedConversation(home, tmp_path / "billing").end()
+    conversation = ScriptedConversation(home, tmp_path / "billing")
+    conversation.turn("We weigh harvests in grams")
+    conversation.end()
     git(tmp_path / "orchard", "worktree", "remove", "../billing")
     worker.drain(Home(home))
     assert [entry.project for entry in vault.entries()] == ["billing", "orchard"]

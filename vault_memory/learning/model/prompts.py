@@ -27,7 +27,6 @@ class Prompt:
     def named(cls, name: str, config: Config) -> Self:
         """Load a prompt. Half the context is kept for the answer, which may rewrite all that it was shown."""
         text = resources.template(f"prompts/{name}.md")
-        text = Template(text).safe_substitute(answer=resources.template("prompts/answer.md").strip())
         return cls(text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - size(text), _MIN_FREE_BYTES))
 
     def fill(self, **values: str) -> str:

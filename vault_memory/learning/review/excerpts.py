@@ -1,104 +1,134 @@
-"""The parts of a conversation that a model is shown, and the bookmark of how far it has read."""
+"""Splitting the unreviewed part of a conversation into prompts, and the bookmark of how far that is."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import BinaryIO
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from vault_memory.base import records
-from vault_memory.base.text import canonical
-from vault_memory.conversations.privacy import MESSAGE_CHARS, Forgotten
-from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.base.dates import now
+from vault_memory.config.settings import Config
+from vault_memory.conversations.privacy import Forgotten
+from vault_memory.conversations.transcripts import jsonl, reader, steps
 from vault_memory.conversations.transcripts.reader import Cursor, Turn
+from vault_memory.conversations.transcripts.steps import ToolRun
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
-
-_MESSAGE_BYTES = 2000
-_MESSAGES_BEFORE_CORRECTION = 4
-
-
-@dataclass(frozen=True)
-class QuotedMessage:
-    role: str
-    text: str  # redacted and shortened
-    line: int
-
-    def __str__(self) -> str:
-        return prompts.json_line(role=self.role, text=self.text)
+from vault_memory.learning.review.passages import Chooser, Passage, Step, is_user
 
 
 @dataclass(frozen=True)
 class _Bookmark:
-    reviewed: int = 0  # the line of the last message that a model has dealt with
+    reviewed: int = 0  # the line of the last step that a model has dealt with
     offset: int = 0  # with `seal`, tells a transcript that grew from one that was rewritten
     seal: str = ""  # the cursor's checksum; bookmarks on disk use this name
 
 
-class Excerpts:
-    """Reads one job's transcript in pieces of up to `max_bytes`."""
+@dataclass(frozen=True)
+class Excerpt:
+    """What one model call reviews."""
 
-    def __init__(self, learner: Learner, max_bytes: int) -> None:
-        self._learner, self._max_bytes = learner, max_bytes
-        self._guard = learner.store.guard
-        self._forgotten = Forgotten(learner.store.home.forgotten)
-        self._forgotten.refresh()
+    earlier: Sequence[Passage]  # reviewed before, and shown because the first new message answers it
+    new: Sequence[Passage]
+    runs: Sequence[ToolRun]  # all those of the conversation so far, whose output the model is not shown
+    prompt_lines: Sequence[int]  # of the user's messages, rewound ones included
+    bookmark: _Bookmark
+
+    def turn_at(self, line: int) -> int:
+        """Return the number by which `sessions show --turn` knows the turn with this line."""
+        return bisect_right(self.prompt_lines, line)
+
+    @property
+    def passages(self) -> list[Passage]:
+        return [*self.earlier, *self.new]
+
+    def __str__(self) -> str:
+        lines, last_day = [str(replace(one, notes={"reviewed": True})) for one in self.earlier], ""
+        for one in self.new:
+            day = f"{(one.time or now()).astimezone():%A %Y-%m-%d}"
+            lines.append(str(replace(one, notes={"date": day != last_day and day, "corrects": one.corrects})))
+            last_day = day
+        return "".join(lines)
+
+
+class Excerpts:
+    """Reads one job's transcript in excerpts of up to `max_bytes`."""
+
+    def __init__(self, learner: Learner, config: Config, max_bytes: int) -> None:
+        self._learner, self._config, self._max_bytes = learner, config, max_bytes
+        is_flush = learner.job.kind == "flush"
+        self._limit = config.flush_recent_messages if is_flush else config.review_recent_messages
         name = records.name_for(learner.job.host, learner.job.session)
         self._bookmark_path = learner.store.home.bookmarks / name
 
-    def unreviewed(self, limit: int) -> Iterator[list[QuotedMessage]]:
-        """Yield the new messages, or the last `limit` of them, in pieces that fit.
-
-        The bookmark moves past a piece only when the next is asked for, so a failure loses no message.
-        """
-        with jsonl.opened(self._learner.job.transcript) as file:
-            if self._is_private(file):
-                return
-            bookmark = records.load(self._bookmark_path, _Bookmark)
-            read_before = Cursor(offset=bookmark.offset, checksum=bookmark.seal.encode("latin-1", "replace"))
-            reviewed = bookmark.reviewed if reader.continues(file, read_before) else 0
-            end, turns = Cursor(), list[Turn]()
-            for batch in reader.batches(file, Cursor()):
-                end = batch.cursor
-                turns += (turn for turn in batch.turns if (turn.line or 0) > reviewed)
-
+    def unreviewed(self) -> Iterator[Excerpt]:
+        found, prompt_lines, bookmark = self._read()
+        prompts_at = [position for position, step in enumerate(found) if is_user(step)]
+        old = [position for position in prompts_at if (found[position].line or 0) <= bookmark.reviewed]
         # Without a message from the user, there is only injected text and the agent's response to it.
-        if any(turn.message.role == "user" for turn in turns):
-            for piece in self._pieces(turns[-limit:]):
-                yield piece
-                bookmark = _Bookmark(piece[-1].line, end.offset, end.checksum.decode("latin-1"))
-                records.save(self._bookmark_path, bookmark)
+        if len(old) == len(prompts_at):
+            return
+        chooser = Chooser(self._learner.store.guard, self._config, self._max_bytes // 3)
+        passages = list(chooser.passages(found, old[-1] if old else 0))
+        new = self._wanted([one for one in passages if one.line > bookmark.reviewed])
+        runs = [step for step in found if isinstance(step, ToolRun)]
+        for piece in prompts.batched(new, self._max_bytes * 3 // 4, _size):
+            earlier = self._answered(passages[: passages.index(piece[0])], piece[0])
+            last = piece[-1].line
+            yield Excerpt(
+                earlier,
+                piece,
+                [r for r in runs if r.line <= last],
+                prompt_lines,
+                replace(bookmark, reviewed=last),
+            )
 
-    def around(self, correction: str) -> list[QuotedMessage]:
-        """Return a correction with the messages before it and the answer to it, as far as they fit."""
-        recent: deque[Turn] = deque(maxlen=_MESSAGES_BEFORE_CORRECTION + 1)
-        found: list[Turn] = []
-        opening = canonical(correction.partition("[REDACTED")[0])[:80]
-        with jsonl.opened(self._learner.job.transcript) as file:
-            if self._is_private(file):
-                return []
-            for turn in (turn for batch in reader.batches(file, Cursor()) for turn in batch.turns):
-                recent.append(turn)
-                if turn.message.role == "user" and opening in canonical(turn.message.text):
-                    found = list(recent)
-                elif found and found[-1].message.role == "user":
-                    found.append(turn)
-        return next(self._pieces(reversed(found or recent)), [])[::-1]
+    def mark_reviewed(self, excerpt: Excerpt) -> None:
+        records.save(self._bookmark_path, excerpt.bookmark)
 
-    def _is_private(self, file: BinaryIO) -> bool:
-        """Tell whether the whole conversation must be kept from the model."""
-        opening = reader.opening(file, self._learner.job.transcript)
-        if opening is None or opening.background or self._learner.is_excluded:
-            return True
-        return self._forgotten.covers(opening.header, self._learner.origin)
+    def _read(self) -> tuple[list[Step], list[int], _Bookmark]:
+        """Return the steps that a model may see, the lines of the user's messages, and the bookmark."""
+        learner = self._learner
+        forgotten = Forgotten(learner.store.home.forgotten)
+        forgotten.refresh()
+        with jsonl.opened(learner.job.transcript) as file:
+            opening = reader.opening(file, learner.job.transcript)
+            if not opening or opening.background or learner.is_excluded:
+                return [], [], _Bookmark()
+            if forgotten.covers(opening.header, learner.origin):
+                return [], [], _Bookmark()
+            old = records.load(self._bookmark_path, _Bookmark)
+            read_before = Cursor(offset=old.offset, checksum=old.seal.encode("latin-1", "replace"))
+            reviewed = old.reviewed if reader.continues(file, read_before) else 0
+            end, prompt_lines = Cursor(), list[int]()
+            for batch in reader.batches(file, end, opening.header):
+                end = batch.cursor
+                prompt_lines += (turn.line or 0 for turn in batch.turns if is_user(turn))
+            found = list(steps.steps(file, opening.header))
+        # A fork begins with copies. The tool runs among forgotten messages are forgotten too.
+        copies = [
+            position
+            for position, step in enumerate(found)
+            if isinstance(step, Turn) and forgotten.covers_copy(step.message.fingerprint)
+        ]
+        found = found[copies[-1] + 1 :] if copies else found
+        return found, prompt_lines, _Bookmark(reviewed, end.offset, end.checksum.decode("latin-1"))
 
-    def _pieces(self, turns: Iterable[Turn]) -> Iterator[list[QuotedMessage]]:
-        shown = (turn for turn in turns if not self._forgotten.covers_copy(turn.message.fingerprint))
-        return prompts.batched(map(self._quote, shown), self._max_bytes, lambda one: prompts.size(str(one)))
+    def _wanted(self, passages: list[Passage]) -> list[Passage]:
+        """Apply the settings that limit a review. A correction stays, with the turn that it answers."""
+        only_corrections = self._learner.job.kind == "correction" and not self._config.review_enabled
+        recent = [] if only_corrections else passages[-self._limit :]
+        turns = {one.turn - back for one in passages if one.corrects for back in (0, 1)}
+        return [one for one in passages[: len(passages) - len(recent)] if one.turn in turns] + recent
 
-    def _quote(self, turn: Turn) -> QuotedMessage:
-        """Keep both ends of a long message. Redaction comes first: half a secret might not be recognised."""
-        data = self._guard.redact(turn.message.text[: 2 * MESSAGE_CHARS])[:MESSAGE_CHARS].encode()
-        half = min(_MESSAGE_BYTES, self._max_bytes // 2) // 2
-        if len(data) > 2 * half:
-            data = data[:half] + b" [...] " + data[-half:]
-        return QuotedMessage(turn.message.role, data.decode(errors="ignore"), turn.line or 0)
+    def _answered(self, before: list[Passage], first: Passage) -> list[Passage]:
+        """Return the turn that a correction answers, and for any other message only the last reply."""
+        if self._limit and not first.corrects:
+            return []
+        if first.role == "user" and not first.corrects:
+            before = [one for one in before[-1:] if one.role == "assistant"]
+        turn = [one for one in before if one.turn == before[-1].turn]
+        return next(prompts.batched(reversed(turn), self._max_bytes // 4, _size), [])[::-1]
+
+
+def _size(passage: Passage) -> int:
+    return prompts.size(str(passage))

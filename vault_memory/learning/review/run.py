@@ -1,129 +1,94 @@
-"""Asking a model what a conversation taught. Additions are saved; every other change waits for a person."""
+"""Asking a model what a conversation taught. Supported additions are saved; all else waits for a person."""
 
-from collections.abc import Collection, Sequence
-from itertools import chain
+from collections.abc import Iterator
 
-from vault_memory.conversations.transcripts import reader
-from vault_memory.history.removed import removed_texts
+from vault_memory.config.settings import Config
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
 from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.model.operations import Operation
 from vault_memory.learning.model.prompts import Prompt
-from vault_memory.learning.review.excerpts import Excerpts, QuotedMessage
+from vault_memory.learning.review.additions import AdditionCheck, Findings
+from vault_memory.learning.review.excerpts import Excerpt, Excerpts
 from vault_memory.learning.suggestions import to_suggestions
-from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.scanner.guard import BlockedError
-from vault_memory.search import similarity
-from vault_memory.search.language.analysis import words
 from vault_memory.store.format.entry import Entry
-from vault_memory.store.read.catalog import EVERYTHING, Scope
+from vault_memory.store.read.catalog import Scope
 from vault_memory.store.read.reader import View
 
 _MAX_RELATED = 30
-_MAX_SIMILAR = 10
-_MAX_ADDITIONS = 20
-_ADDITION_CHARS = 2000
 
 
 def review_conversation(learner: Learner, model: ModelClient) -> None:
-    """Review the messages that are new since the last background review."""
-    config = model.config
-    prompt = Prompt.named("review", config)
-    limit = config.flush_recent_messages if learner.job.kind == "flush" else config.review_recent_messages
-    for messages in Excerpts(learner, prompt.free_bytes * 2 // 3).unreviewed(limit):
-        _learn(learner, model, prompt, messages)
+    """Review what is new since the last background review."""
+    for found in findings(learner, model):
+        apply(learner, found)
 
 
-def reword_correction(learner: Learner, model: ModelClient) -> None:
-    """Ask the model to state the lesson of a saved correction, unless its entry has been removed."""
-    prompt = Prompt.named("correction", model.config)
-    for saved in learner.store.read(lambda view: view.catalog.named(learner.job.subject))[:1]:
-        if messages := Excerpts(learner, prompt.free_bytes // 2).around(saved.text):
-            _learn(learner, model, prompt, messages, saved)
+def count_calls(learner: Learner, config: Config) -> int:
+    """Return the number of model calls that the unreviewed part of a conversation needs."""
+    return sum(1 for _ in _excerpts(learner, config, Prompt.named("review", config)).unreviewed())
 
 
-def _learn(
-    learner: Learner,
-    model: ModelClient,
-    prompt: Prompt,
-    messages: Sequence[QuotedMessage],
-    correction: Entry | None = None,
-) -> None:
+def findings(learner: Learner, model: ModelClient) -> Iterator[Findings]:
+    """Yield what each model call finds, and save nothing.
+
+    The bookmark moves past an excerpt only when the next is asked for, so a failure loses no message.
+    """
+    prompt = Prompt.named("review", model.config)
+    excerpts = _excerpts(learner, model.config, prompt)
+    for excerpt in excerpts.unreviewed():
+        yield _ask(learner, model, prompt, excerpt)
+        excerpts.mark_reviewed(excerpt)
+
+
+def apply(learner: Learner, found: Findings) -> None:
+    store, host, faults = learner.store, learner.job.host, list(found.faults)
+    for one in found.supported:
+        try:
+            learner.add(
+                Operation(
+                    action="add",
+                    content=one.text,
+                    target=one.target,
+                    category=one.category,
+                    failure_reason=one.failure_reason,
+                )
+            )
+        except BlockedError as error:  # any other error fails the job, which is retried
+            faults.append(f"matched the rule {error.rule}")
+    proposals.propose_additions(store, learner.caller, f"Add after a conversation in {host}", found.doubtful)
+    proposals.propose(store, learner.caller, f"Update after a conversation in {host}", found.suggestions)
+    usage.record_skipped(store.home, learner.job.kind, faults)
+
+
+def _excerpts(learner: Learner, config: Config, prompt: Prompt) -> Excerpts:
+    return Excerpts(learner, config, prompt.free_bytes * 4 // 5)
+
+
+def _ask(learner: Learner, model: ModelClient, prompt: Prompt, excerpt: Excerpt) -> Findings:
     store = learner.store
     values = {
         "project": prompts.json_line(name=learner.project).strip() if learner.project else "none",
-        "messages": "".join(map(str, messages)),
-        "correction": prompts.entry_lines([correction] if correction else []),
+        "messages": str(excerpt),
     }
-    related = store.read(lambda view: _related(view, messages, learner.project))
-    free_bytes = prompt.free_bytes - sum(map(prompts.size, values.values()))
-    shown = list(prompts.fitting((entry for entry in related if entry != correction), free_bytes))
+    related = store.read(lambda view: _related(view, excerpt, learner.project))
+    shown = list(prompts.fitting(related, prompt.free_bytes - sum(map(prompts.size, values.values()))))
     text = prompt.fill(memories=prompts.entry_lines(shown), **values)
     answer = model.ask(text, model.config.llm_timeout_ms)
 
-    offered = [operation for operation in answer.operations if operation.action == "add"]
-    skipped = answer.skipped + ["too many additions"] * len(offered[_MAX_ADDITIONS:])
-    removed = removed_texts(store) if offered else ()
-    for addition in _not_copied(learner, offered[:_MAX_ADDITIONS], messages, prompt):
-        if not _is_new(learner, addition.content, messages, removed, correction):
-            continue
-        if len(addition.content + addition.failure_reason) > _ADDITION_CHARS or not words(addition.content):
-            skipped.append("too long for a memory, or without words")
-            continue
-        try:
-            learner.add(addition)
-        except BlockedError as error:  # any other error fails the job, which is retried
-            skipped.append(f"matched the rule {error.rule}")
-
+    additions = [operation for operation in answer.operations if operation.action == "add"]
     others = [operation for operation in answer.operations if operation.action != "add"]
-    changeable = [*shown, correction] if correction else shown
-    suggestions, unmatched = to_suggestions(others, changeable, store.guard)
-    title = f"Update after a conversation in {learner.job.host}"
-    proposals.propose(store, learner.caller, title, suggestions)
-    usage.record_skipped(store.home, learner.job.kind, skipped + unmatched)
+    found = AdditionCheck(learner, excerpt, prompt.instructions).findings(additions)
+    found.suggestions, unmatched = to_suggestions(others, shown, store.guard)
+    found.faults += answer.skipped + unmatched
+    return found
 
 
-def _related(view: View, messages: Sequence[QuotedMessage], project: str | None) -> list[Entry]:
+def _related(view: View, excerpt: Excerpt, project: str | None) -> list[Entry]:
     """Return the entries related to the conversation, then the core tier, without other projects' entries."""
-    text = "\n".join(message.text for message in messages)
+    text = "\n".join(passage.text for passage in excerpt.passages)
     about = view.related(text, Scope(projects=(None, project)), _MAX_RELATED)
     core = view.catalog.entries(Scope(projects=(None, project), tier="core"))
     return list(dict.fromkeys([*about, *reversed(core)]))
-
-
-def _not_copied(
-    learner: Learner, additions: Sequence[Operation], messages: Sequence[QuotedMessage], prompt: Prompt
-) -> list[Operation]:
-    """Leave out what comes from a tool's output or from our own prompt, unless the user said it too."""
-    texts = {addition.content for addition in additions}
-    texts -= similarity.copied(texts, (message.text for message in messages if message.role == "user"))
-    sources = chain([prompt.instructions], reader.tool_outputs(learner.job.transcript))
-    copies = similarity.copied(texts, sources)
-    return [addition for addition in additions if addition.content not in copies]
-
-
-def _is_new(
-    learner: Learner,
-    text: str,
-    messages: Sequence[QuotedMessage],
-    removed: Collection[str],
-    correction: Entry | None,
-) -> bool:
-    def words_of(*roles: str) -> set[str]:
-        return {word for message in messages if message.role in roles for word in words(message.text)}
-
-    spoken, by_user = words_of("user", "assistant"), words_of("user")
-    # Another project's entry makes this a repeat, unless the user said it here, where it may also be true.
-    known = [
-        entry.text
-        for entry in learner.store.read(lambda view: view.related(text, EVERYTHING, _MAX_SIMILAR))
-        if entry != correction
-        and (entry.project in (None, learner.project) or not similarity.is_mostly_from(text, by_user))
-    ]
-    if any(similarity.resembles(text, other) for other in removed):
-        return False
-    if was_purged(learner.store.vault, text, learner.caller.session):
-        return False
-    return not any(similarity.rewords(text, other, spoken) for other in chain(known, removed))
