@@ -68,17 +68,21 @@ def test_a_conversation(pi, home, user_home):
         rpc.ask("Save the key")
         assert [e["isError"] for e in rpc.events if e["type"] == "tool_execution_end"] == [False, False, True]
 
-        pi.task = operations(add("Install with pnpm, never npm", "failure", category="correction"))
-        rpc.ask("No, use pnpm instead of npm")
-        until(lambda: "Install with pnpm, never npm" in texts(home))
-        assert [task.body["model"] for task in pi.tasks] == ["m2"]
+        rpc.ask("No, use pnpm, not npm")
+        assert "Don't save it again" in pi.last.prompt
+        told, undo = rpc.notices()[-1].split(" To take it back: ")
+        assert told == 'Saved to memory: "use pnpm, not npm".'
 
         pi.task = operations(add("The harvest starts in September"))
         for turn in range(6, 10):
             rpc.ask(f"Turn {turn}: the harvest starts in September")
-        assert len(pi.tasks) == 1
+        assert pi.tasks == []
         rpc.ask("The tenth turn")
         until(lambda: "The harvest starts in September" in texts(home))
+        assert [task.body["model"] for task in pi.tasks] == ["m2"]
+        rpc.command(undo)
+        assert "use pnpm, not npm" not in texts(home)
+        assert "The harvest starts in September" in texts(home)
         assert [message["role"] for message in pi.tasks[-1].body["messages"]] == ["user"]  # a direct call
         until(lambda: Archive(Store(Home(home))).counts()[1] >= 22)
 
@@ -93,6 +97,7 @@ def test_a_conversation(pi, home, user_home):
         assert pi.last.prompt.count("<memory-policy>") == 1
         until(lambda: len(children(rpc)) == 1)
         assert rpc.notices("warning") == []
+        assert "".join(rpc.notices()).count('Saved to memory: "The harvest starts in September"') == 1
     settle(user_home)
 
 

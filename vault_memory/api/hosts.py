@@ -10,7 +10,7 @@ from pathlib import Path
 from vault_memory.api.client import Client
 from vault_memory.base import hints, notices
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import one_line
+from vault_memory.base.text import listed, one_line
 from vault_memory.conversations.transcripts.noise import spoken
 from vault_memory.learning.usage import describe_error, recording_errors, safe_message
 from vault_memory.memory import standing
@@ -39,6 +39,13 @@ def proposals_notice(client: Client) -> str | None:
     from vault_memory.learning import proposals
 
     return proposals.announcement(client.store)
+
+
+def rule_reminder(client: Client) -> str:
+    """Keep the agent from saving a rule that we have just saved. Call this before `saved_notice`."""
+    session = client.caller.session
+    ids = [notice.entry for notice in notices.waiting(client.home) if session and notice.session == session]
+    return f"The user's latest rule is saved already (id {listed(ids)}). Don't save it again." if ids else ""
 
 
 def saved_notice(client: Client, *, at_start: bool = False) -> str:

@@ -135,6 +135,27 @@ def test_a_correction_is_saved_without_its_secret_and_a_subagents_is_not(vault, 
     assert not holds_anywhere(home, made_up_token())
 
 
+def test_a_rule_is_told_once_and_its_undo_takes_back_nothing_else(vault, home, user_home):
+    early = hook("UserPromptSubmit", prompt="No, use pnpm, not npm")
+    settle(user_home)
+    (message,) = (answer["systemMessage"] for answer in (early, hook("Stop")) if answer)
+    told, undo = message.split(" To take it back: vault-memory ")
+    assert told == 'Saved to memory: "use pnpm, not npm".'
+    assert not early or f"saved already (id {vault.entries()[0].id})" in given(
+        early
+    )  # a busy machine is late
+    vault.add("Pears ripen late")
+    cli(*undo.split())
+    assert [entry.text for entry in vault.entries()] == ["Pears ripen late"]
+
+
+def test_a_rule_that_the_hook_does_not_expect_is_told_as_its_own_turn_ends(vault, home, user_home):
+    hook("UserPromptSubmit", prompt="No, use pnpm, not npm" + " " * 300)
+    settle(user_home)
+    assert hook("Stop", session_id="another") == {}
+    assert "use pnpm" in hook("Stop")["systemMessage"]
+
+
 def test_the_tenth_turn_starts_a_background_review(vault, home, user_home):
     said = transcript(user_home, "We deploy from the release branch")
     with ScriptedModel(operations(add("Deploys come from the release branch"))) as model:
@@ -146,6 +167,10 @@ def test_the_tenth_turn_starts_a_background_review(vault, home, user_home):
         hook("Stop", transcript_path=said)
         settle(user_home)
     assert "release branch" in subjects(home / "vault")[0]
+    elsewhere = write(user_home, "harbour/README.md", "").parent
+    assert "systemMessage" not in hook("SessionStart", session_id="s2", cwd=elsewhere)
+    assert "Deploys come from the release" in hook("SessionStart", session_id="s3")["systemMessage"]
+    assert hook("Stop") == {}
     assert vault.call("session_search", {"query": "deploy"})["hits"][0]["session"] == "s1"
 
 

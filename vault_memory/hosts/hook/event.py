@@ -10,6 +10,13 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import expanded
 from vault_memory.config.hosts import HOOK_PROFILES, TASK_VARIABLE, Event, HookProfile
 
+_RULE_CHARS = 300
+_RULE_CUES = (
+    r"(?i)\b(?:always|never|from now on|going forward|siempre|nunca|immer|nie|niemals|selalu|jangan)\b"
+    r"|\A(?:no|nope|nein|bukan|don't|stop)\b.*\b(?:use|using|usa|nimm|benutze|verwende|pakai|gunakan)\b"
+    r"|以后|永远|总是|不要用"
+)
+
 
 class HookEvent(NamedTuple):
     host: HookProfile
@@ -24,6 +31,11 @@ class HookEvent(NamedTuple):
     @property
     def kind(self) -> Event | None:
         return self.host.events.get(self.name)
+
+    @property
+    def may_state_rule(self) -> bool:
+        """A guess, since the real test would slow every prompt. It decides only when the user is told."""
+        return len(self.prompt) <= _RULE_CHARS and bool(re.search(_RULE_CUES, self.prompt))
 
     @property
     def is_off_command(self) -> bool:

@@ -59,6 +59,8 @@ def _answer(words: list[str]) -> dict[str, object]:
     _follow_up_in_background(event, home, ticket)
     if event.kind == "turn_ended":  # a quick turn may end before its prompt's rule is saved
         tickets.wait(ticket, _SAVE_TIMEOUT_S)
+    elif event.kind == "prompted" and event.may_state_rule:
+        tickets.wait(ticket, _SAVE_TIMEOUT_S, inclusive=True)
     if _needs_answer(event, home):
         from vault_memory.hosts.hook import response
 

@@ -20,18 +20,23 @@ def build(event: HookEvent, client: Client) -> dict[str, object]:
     if event.kind == "started":
         with explaining_os_errors():
             answer = _at_start(event, client)
-    elif event.kind == "prompted" and context.recalls(client.config):
-        answer = _recalled(event, client)
+    elif event.kind == "prompted":
+        answer = _at_prompt(event, client)
     with hosts.recording_errors(client.home, "hook"):
         if saved := hosts.saved_notice(client, at_start=event.kind == "started"):
             answer["systemMessage"] = f"{answer.get('systemMessage', '')}\n{saved}".lstrip()
     return answer
 
 
-def _recalled(event: HookEvent, client: Client) -> dict[str, object]:
+def _at_prompt(event: HookEvent, client: Client) -> dict[str, object]:
     with hosts.recording_errors(client.home, "recall"):  # the user was warned at the start
-        prompt = hosts.spoken(event.prompt)
-        if text := _fit(event.host, lambda budget: context.recall(client, prompt, budget=budget).text):
+        prompt, reminder = hosts.spoken(event.prompt), hosts.rule_reminder(client)
+
+        def build_context(budget: int) -> str:
+            recalled = context.recall(client, prompt, budget=budget - len(reminder))
+            return f"{recalled.text}\n\n{reminder}".strip()
+
+        if text := _fit(event.host, build_context) if context.recalls(client.config) else reminder:
             return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
     return {}
 

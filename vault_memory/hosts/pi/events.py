@@ -28,6 +28,7 @@ class Events:
         self._system_text = ""
         self._system_inputs: object = None  # what that text was built from
         self._announced: set[str] = set()  # the ids of proposals
+        self._reminder = ""  # for the agent, if the latest prompt's rule was saved
         self._started = False
         self._has_successor = False  # the host goes on with another conversation
         self._index_update: Thread | None = None
@@ -72,7 +73,8 @@ class Events:
 
     def prompted(self, text: str, model: str) -> None:
         self._pi.model, self._started = model, True  # a child that replaces a crashed one gets no `start`
-        self._conversation.record("prompted", prompt=text)
+        rule = self._conversation.record("prompted", prompt=text)
+        self._reminder = hosts.rule_reminder(self._client) if rule else ""
         self._tell()
 
     def context(self, prompt: str) -> dict[str, str]:
@@ -80,7 +82,8 @@ class Events:
         if context.recalls(self._client.config):
             self._await_index()
             recalled = context.recall(self._client, prompt).text
-        return {"system": self._stable_system_text(), "recalled": with_prefix(recalled, self._renamed)}
+        recalled = f"{with_prefix(recalled, self._renamed)}\n\n{self._reminder}".strip()
+        return {"system": self._stable_system_text(), "recalled": recalled}
 
     def tool(self, name: str, arguments: object) -> str:
         self._client.prepared()
