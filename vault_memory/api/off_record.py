@@ -15,6 +15,7 @@ from vault_memory.conversations.transcripts import jsonl, reader
 from vault_memory.conversations.transcripts.discovery import TranscriptScan
 from vault_memory.conversations.withholding import tags
 from vault_memory.conversations.withholding.turns import Withholding
+from vault_memory.learning import counters
 from vault_memory.learning.usage import recording_errors
 
 
@@ -28,6 +29,7 @@ def take(client: Client, transcript: Path | None) -> str:
         for job in job_queue.waiting(client.home):
             if job.session == session:
                 job_queue.settle(client.home, job)
+        counters.leave_project(client.home, job_queue.Job(host=client.caller.actor, session=session))
     undo = hints.command(f"undo --session {printable(session)}")
     return (
         "This conversation is now off the record, for good. It is erased from search, and nothing more is "

@@ -73,5 +73,10 @@ def join_project(home: Home, project: str | None, conversation: Job) -> list[Job
     return kept
 
 
+def leave_project(home: Home, conversation: Job) -> None:
+    for path in home.unreviewed.glob(f"*-{conversation.name}"):
+        files.remove(path)
+
+
 def _path(home: Home, conversation: Job) -> Path:
     return home.counters / records.name_for(conversation.host, conversation.session)
