@@ -1,14 +1,12 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.benchmarks.corrections import DATA, measure
+from tests.benchmarks.corrections import DATA
 from vault_memory import is_correction
 from vault_memory.config.settings import Config
-from vault_memory.learning.corrections import detection
-from vault_memory.learning.corrections.detection import lesson
+from vault_memory.learning.corrections import detection, matching
+from vault_memory.learning.corrections.verdict import judge
 
 STRONG = "You edited the wrong branch."
 WEAK = "No, use pnpm."
@@ -20,9 +18,11 @@ HINTED = "You removed my comments. Restore them."
     [("corrections", 0.9, 0.8), ("corrections_tuning", 0.9, 0.8), ("corrections_held_out", 0.8, 0.6)],
 )
 def test_precision_and_recall(name, precision, recall):
-    measured = measure(DATA / f"{name}.json")
-    assert measured[0] >= precision
-    assert measured[1] >= recall
+    cases = json.loads((DATA / f"{name}.json").read_bytes())
+    flagged = {case["text"] for case in cases if is_correction(case["text"])}
+    wanted = {case["text"] for case in cases if case["correction"]}
+    assert len(flagged & wanted) >= precision * len(flagged)
+    assert len(flagged & wanted) >= recall * len(wanted)
 
 
 @pytest.mark.parametrize(
@@ -63,53 +63,47 @@ def test_spelling_habits_make_no_difference(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (WEAK, "use pnpm."),
-        ("Actually, use `uv` instead.", "use `uv` instead."),
-        ("不对，端口是 8080。", "端口是 8080。"),
-        ("Stop adding emojis.", "Stop adding emojis."),
-        ("Wrong file, it is app.py.", "Wrong file, it is app.py."),
-        ("No worries, use pnpm.", None),
+        ("not the save icon. the other one, in the footer", True),
+        ("no debug prints! return the error so the caller can show it", True),
+        ("that's too clever, what is the plainest thing that works?", True),
+        ("why didn't you run the formatter?", True),
+        ("I feared you'd drop the index, but you didn't", False),
+        ("This runbook must be clear enough that you can follow it from where you left off", False),
+        ("No, keep it. Let's push and wrap up for today.", False),
     ],
 )
-def test_the_lesson_loses_its_opener_but_never_its_meaning(text, expected):
-    assert lesson(text, Config()) == expected
+def test_terse_corrections_are_told_from_their_lookalikes(text, expected):
+    assert is_correction(text) == expected
 
 
 @pytest.mark.parametrize(
     ("settings", "found"),
     [
-        ({}, {STRONG, WEAK, HINTED}),
+        ({}, {STRONG, WEAK, HINTED, "No, C++."}),
         ({"strong_patterns": ()}, {WEAK}),
         ({"weak_patterns": ()}, {STRONG}),
         ({"directive_words": ()}, {STRONG}),
         ({"strong_patterns": ("(", "", "^NAY")}, {WEAK, "Nay, use tabs."}),
         ({"weak_patterns": (r"^nay\b",)}, {STRONG, "Nay, use tabs."}),
         ({"directive_words": ("c++", "")}, {STRONG, "No, C++."}),
-        ({"negative_patterns": ("[", "pnpm")}, {STRONG, HINTED, "My bad, I meant tabs."}),
-        ({"negative_patterns": ()}, {STRONG, WEAK, HINTED, "My bad, I meant tabs."}),
+        ({"negative_patterns": ("[", "pnpm")}, {STRONG, HINTED, "No, C++.", "My bad, I meant tabs."}),
+        ({"negative_patterns": ()}, {STRONG, WEAK, HINTED, "No, C++.", "My bad, I meant tabs."}),
     ],
 )
 def test_a_list_replaces_the_built_in_one(settings, found):
     config = Config(**{f"correction_{key}": value for key, value in settings.items()})
     texts = (STRONG, WEAK, HINTED, "Nay, use tabs.", "No, C++.", "My bad, I meant tabs.")
-    assert {text for text in texts if lesson(text, config)} == found
-
-
-@given(st.lists(st.sampled_from([STRONG, WEAK, "不对", "```", '"', "\n", "?", "no, "]) | st.text(max_size=5)))
-def test_a_lesson_is_always_the_end_of_the_message(parts):
-    text = "".join(parts)
-    result = lesson(text, Config())
-    assert result is None or (result and text.strip().endswith(result))
+    assert {text for text in texts if judge(text, config)} == found
 
 
 @pytest.mark.parametrize(
     "text",
-    ["Add a test for the parser", "Can you explain why it is slow?", "Añade un botón", "请加一个导出按钮"],
+    ["Add a test for the parser", "Can you explain the retry loop?", "Añade un botón", "请加一个导出按钮"],
 )
 def test_an_ordinary_prompt_compiles_no_phrase(text):
-    detection._pattern.cache_clear()
-    assert not is_correction(text)
-    assert detection._pattern.cache_info().currsize == 0
+    matching.pattern.cache_clear()
+    assert judge(text, Config()) is None
+    assert matching.pattern.cache_info().currsize == 0
 
 
 def test_waiting_for_a_cue_loses_no_correction(monkeypatch):

@@ -1,10 +1,12 @@
 """Deciding whether a message is saved at once, reviewed with its context, or passed over."""
 
-import re
 from dataclasses import dataclass
 
 from vault_memory.config.settings import Config
-from vault_memory.learning.corrections.detection import lesson
+from vault_memory.learning.corrections import detection, rules
+from vault_memory.learning.corrections.own_words import own_words
+
+_MESSAGE_BYTES = 600  # in a longer message, "always" and "never" mostly describe the task
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,30 @@ class Verdict:
 
 def judge(message: str, config: Config) -> Verdict | None:
     """Return what to do with a user's message, or None if there is nothing to learn from it."""
-    if (text := lesson(message, config)) is None:
+    words = own_words(message)
+    if detection.is_excluded(words, config):
         return None
-    return Verdict(text if stands_alone(text) else None)
+    if detection.has_custom_triggers(config):
+        return _judge_by_settings(words, config)
+    if len(words.encode(errors="replace")) <= _MESSAGE_BYTES and (found := rules.rules_in(words)):
+        return Verdict(_joined(found))
+    return Verdict(None) if detection.may_correct(words, config) or rules.may_state_rule(words) else None
 
 
 def stands_alone(text: str) -> bool:
     """Tell whether a saved correction holds a rule that is of use outside its conversation."""
-    is_general = re.search(r"(?i)\b(?:always|never|we use|stop \w+ing)\b|, not\b", text)
-    return bool(is_general) and not re.search(r"(?i)\b(?:it|that|this|other)\b", text)
+    return bool(rules.rules_in(own_words(text), is_objection=True))
+
+
+def _judge_by_settings(words: str, config: Config) -> Verdict | None:
+    """The user's own patterns may be in any language, so what they match needs no form that we know."""
+    if not detection.corrects(words, config):
+        return None
+    if found := rules.rules_in(words, is_objection=True):
+        return Verdict(_joined(found))
+    is_saved = detection.matches_custom_trigger(words, config) and not rules.needs_context(words)
+    return Verdict(words if is_saved else None)
+
+
+def _joined(sentences: list[str]) -> str:
+    return "\n".join(dict.fromkeys(sentences))

@@ -1,21 +1,14 @@
-"""How people correct an agent, with one module for each language.
-
-A phrase is a regular expression over one folded sentence: lower case, single spaces, no accents and no
-apostrophes, with `_` where something was quoted. It matches whole words, and a leading `^` stands for the
-start of any clause. Every repeat is bounded, which keeps matching linear.
-"""
+"""How people correct an agent, one module for each language. `matching.py` says how a phrase is read."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
 class Phrases:
-    # Plain texts, with `_` for a word boundary. A language is tried only on messages that have one, since
-    # compiling the phrases would be most of a hook's work. Every strong phrase, rhetorical question,
-    # complaint hint and opener must contain a cue.
-    cues: str
+    cues: str  # every strong phrase, rhetorical question, doubt, complaint hint and opener must contain one
     strong: tuple[str, ...]  # each makes a statement a correction
     rhetorical_questions: tuple[str, ...]  # each makes even a question a correction: "didn't I tell you?"
+    doubts: tuple[str, ...]  # each may be a correction, which only the conversation can tell: "I thought"
     # One for each kind of complaint about what the agent did. A correction needs two, or one and a request.
     complaint_hints: tuple[str, ...]
     request_hints: tuple[str, ...]  # what is wanted; without a complaint, that is just a task

@@ -26,6 +26,8 @@ PHRASES = Phrases(
         explained did_i_ many_times time_ future again instead _stop _quit avoid _cut_it knock_it enough
         undo revert _back_ break broke makes_ deprecated outdated overkill worse the_old opposite more_than
         unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
+        _your i_mean _im_ thought _still_ _we_ _stop scratch_ forget_ supposed should remember in_mind
+        _rather _wrong
     """,
     strong=(
         # A verdict on what the agent said or made.
@@ -64,12 +66,21 @@ PHRASES = Phrases(
         rf"{_YOU} (?:{_ACTED}) [^.]{{1,60}}(?:but|when|although) (?:i|we) (?:asked|said|wanted|use|need|"
         rf"only)",
         r"like you (?:just )?(?:did|have been)",
+        r"\A(?:i think |it looks like )?(?:you (?:just )?(?:edited|modified|updated|changed|made|put|used)|"
+        r"(?:youre|you are) (?:editing|making|using|in)) [^.]{1,80}, not",
+        r"(?:dont|do not) think (?:you underst(?:an|oo)d|thats (?:right|correct))",
+        r"(?:this|that) (?:doesnt|does not) (?:seem|look) (?:right|correct)|^still (?:incorrect|not right)",
+        r"your (?:last )?(?:change|fix|edit|solution)e?s? (?:did not|didnt|(?:does|do|are|is) ?no?t)",
+        r"\Anot (?:the|that|this) [^.,]{1,40}$",
+        r"\A(?:i think )?you (?:just|seem to (?:be|have)) [^.]{0,40}(?:wrong|\w{2,12}ed (?:all|my|your))",
         # A reminder of what was asked.
+        r"^im (?:specifically |actually )?(?:asking|talking) about",
         r"i (?:already |just |specifically |explicitly |clearly )?(?:told|asked) (?:you|u) "
         r"(?:to|not|never|before|already|twice|earlier|no|we|that we|for)",
         r"^(?:like |as )?i (?:already |just |specifically |explicitly |clearly )?(?:said|told you)"
         rf"(?=[^.]{{0,50}}\b(?:not|no|never|dont|only|always|{_WORK})\b)",
-        r"^i (?:meant(?! to\b)|(?:only|specifically|explicitly) (?:asked|wanted|said))",
+        r"^i (?:asked|told) you to [^.]{1,80}, not|"
+        r"^i (?:specifically )?(?:meant(?! to\b)|(?:only|specifically|explicitly) (?:asked|wanted|said))",
         r"^i (?:asked for|wanted(?! to\b)) [^.]{1,80} (?:not|you)",
         r"(?:i|nobody|no one) (?:(?:never|didnt|did not) (?:ask|asked|say|said|tell you|told you|want you)|"
         r"(?<!i )(?:asked (?:you|for)|told you))",
@@ -109,13 +120,47 @@ PHRASES = Phrases(
         r"why (?:are|did) you (?:using|use|adding|add|put)[^.]{1,60}(?:again|when (?:i|we)|instead of what)",
         r"why (?:did|would|have|are|do) (?:you|u) (?:just |still |even )?(?:keep|delet|remov|chang|touch|"
         r"ignor|overwr|rewr|revert|renam|edit|modif|commit|push|skip|disabl|drop|hard.?cod)\w{0,6}",
+        r"why (?:did|would) you (?:start|go|make|create|run)|why not just|"
+        r"i thought (?:we (?:were|wanted|agreed|decided|said)|i (?:said|told|asked))|"
+        r"why (?:didnt|did not|arent|havent|wont) (?:you|u)|why (?:are|do) you (?:still|always)|"
+        r"what (?:\w{2,4} ){0,3}are you (?:\w{1,9} )?(?:doing|talking about)",
+        r"^(?:thats|that is|this is) (?:way |far |much )?too (?:clever|complex|complicated|verbose|hacky)",
+        r"\Ano (?!errors|problems|worries|thanks|issues|changes)(?:[^ ,]{1,20} ){1,2}[^ ,]{1,20}s!",
         r"didnt i (?:just |already )?(?:say|tell|ask)|who (?:told|asked) you|"
         r"what did i (?:just )?(?:say|tell)",
         r"how many times (?:do|have|must) i|^again with",
     ),
+    doubts=(
+        # A question about what the agent did, or about what was agreed.
+        r"why (?:\w{1,9} ){0,3}(?:you|u)(?! (?:think|recommend|suggest))|why (?:are|did) we|"
+        r"^(?:did|have) you (?:just|actually|even|really|follow|read|forget)|are you sure",
+        r"^(?:didnt|shouldnt|isnt|arent|werent|wasnt|havent) (?:we|you|i|that|this|it)|supposed to|"
+        r"i thought (?:we|you|i|that|this|it)",
+        # What the agent did.
+        rf"(?<!if )(?<!what )(?<!that )(?<!where )(?<!as )(?:^|(?:think|like|but|and|since|now) ){_YOU} "
+        rf"(?:{_ACTED}|said|didnt|did not|havent|dont|keep|seem|should|need to|(?!need)\w{{2,15}}ed)",
+        r"^(?:youre|you are) (?:not|in|(?!going|doing great)\w{2,15}ing)|"
+        r"your (?:last|\w{0,9} ?(?:change|fix))\w{0,2}",
+        # What was meant.
+        r"^(?:i mean|im (?:\w{2,15} )?(?:asking|talking about)|the point is)|i (?:\w{2,12} )?(?:asked|said|"
+        r"told you|meant|instructed)|i (?:actually|only|just) want(?:ed)?",
+        r"^(?:remember|keep in mind)(?! to\b)|^use [^.]{1,40} (?:not|instead of)|like to avoid",
+        r"(?:can|could|would) you (?:please )?(?:stop|not)",
+        # A refusal.
+        r"\A(?:no+|nope|nah)(?! (?:\w{2,15} )?(?:errors?|problem|worries|need|thanks|idea|change|luck))(?= )|"
+        r"\A(?:not|dont|do not|stop|wait|actually|instead)(?! (?:worry|forget|sure|bad|yet|now|here|for)\b)",
+        r"^(?:i|we) (?:dont|do not|didnt) (?:want|like|need|care)|(?:we|you|it|that|this) (?:shouldnt|"
+        r"should not|should never)|revert|undo(?! (?:support|button|feature))|redo(?:ne)?|scratch that|"
+        r"(?:go|change) back",
+        # A verdict.
+        r"^(?:thats|that is|this is|it is|its|this|that) "
+        r"(?:\w{2,12} )?(?:not(?! (?:bad|\w{2,12}ing|a problem))|"
+        r"isnt|wrong|too|stupid|horrible|terrible|overkill)|(?:the|is|are) wrong|incorrect\w{0,2}|"
+        r"[^ ], not (?!sure|bad|yet|just|only)\w{1,20}",
+    ),
     complaint_hints=(
         # What the agent did.
-        rf"(?<!thank )(?<!can )(?<!could )(?<!did )(?<!have )(?<!do )(?:{_YOU}|youre|"
+        rf"(?<!thank )(?<!can )(?<!could )(?<!did )(?<!have )(?<!do )(?<!where )(?<!but )(?:{_YOU}|youre|"
         rf"you are) (?!got)(?:{_ACTED}|keep \w{{2,15}}ing|said|told me|claimed|assumed|didnt|did not|havent|"
         rf"(?!need|mentioned|suggested|proposed|recommended)\w{{2,15}}ed)|"
         r"your (?:\w{1,15} )?(?:fix|change|patch|edit|code|version|answer|solution|commit|test|query|"
@@ -139,7 +184,8 @@ PHRASES = Phrases(
         rf"\w{{0,9}}(?:ise|ize|ate))|^no more|^(?:stop|avoid) \w{{2,20}}ing",
     ),
     request_hints=(
-        r"^(?:just |only )?(?:restore|revert|undo|go back|bring \w{1,9} back|redo|stick (?:to|with)|keep|"
+        r"^(?:just |only )?(?:restore|revert|undo|go back|bring \w{1,9} back|redo|stick (?:to|with)|"
+        r"keep(?! it$)|"
         r"leave|use|remove|drop|take \w{1,9} out|fix (?:it|that))|"
         r"^(?:just|only) \w{2,15}|instead|rather than|, not (?!sure|bad)\w{1,20}|(?:,|for) the \w{1,15} one$|"
         r"from now on",
@@ -164,7 +210,8 @@ PHRASES = Phrases(
     fillers=r"ugh+|hm+|um+|uh|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
     r"actually",
     harmless=(
-        r"if|unless|whether|in case|maybe|perhaps|suppose|imagine|wonder\w{0,3}|(?:dont|do not) think|"
+        r"if|unless|whether|in case|maybe|perhaps|suppose|imagine|wonder\w{0,3}|"
+        r"(?:dont|do not) think(?! (?:you underst|thats (?:right|correct)))|"
         r"not saying|(?:isnt|wasnt|not) (?:your|on you|because of you)",
         r"when(?:ever)? (?:you|its|it is|the user)|make sure|"
         r"(?:he|she|they|\w{2,20}(?:er|ers|ent|or)) (?:said|wrote)",
@@ -175,7 +222,7 @@ PHRASES = Phrases(
     r"fine|"
     r"perfect|ok|okay|right|correct|enough|all)|thanks|thank you|thx|no (?:worries|problem|need|rush|idea)|"
     r"perfect|works|worked|as (?:it )?is|go ahead|carry on|"
-    r"not (?:yet|now|today|really|sure|needed|necessary)|"
+    r"(?:keep|leave) (?:it|that|them)(?=,|$)|not (?:yet|now|today|really|sure|needed|necessary)|"
     r"for (?:now|today)|i (?:havent|dont|didnt|can|cant|have|think|am)|im|ill|ive|youre right|nothing",
     praise=r"great|perfect|nice|love|awesome|excellent|well done|good (?:job|work|catch|call|idea)|"
     r"looks good|lgtm|thanks|thank you|(?<!it )works|worked|fixed it|(?:is|thats|its) fine|youre right|"

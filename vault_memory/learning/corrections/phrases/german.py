@@ -9,7 +9,7 @@ PHRASES = Phrases(
     cues="""
         nicht kein _nie nein _ne_ _nee falsch _du_ _dein anders fast_aber knapp wieder gesagt gebeten sagte
         meinte wollte besprochen _schon_ solltest wie_oft _hor_ lass_das ruckgangig nachste _zu_ unnotig
-        _halt_ _moment_ stopp quatsch
+        _halt_ _moment_ stopp quatsch dachte _meine_ _will_ mochte sondern
     """,
     strong=(
         rf"(?:das|es) (?:ist|war) {_WELL}(?:falsch|nicht (?:ganz )?(?:richtig|korrekt)|"
@@ -38,6 +38,14 @@ PHRASES = Phrases(
         r"(?:warum|wieso) hast du [^.]{0,60}(?:geloscht|geandert|entfernt|angefasst|uberschrieben|umbenannt)",
         r"wie oft (?:muss|soll) ich (?:dir|das|es|noch)|wie oft (?:denn )?noch|"
         r"habe? ich (?:dir )?nicht gesagt",
+    ),
+    doubts=(
+        r"(?:warum|wieso|weshalb) (?:\w{2,15} )?du|du hast|hast du (?:etwa|gerade|wirklich)|"
+        r"ich (?:dachte|meinte?)|"
+        r"ich (?:will|wollte|mochte) (?:\w{2,9} )?(?:keine?n?|nicht|nur)|(?:hatten|wollten) wir nicht",
+        r"\A(?:nicht|keine?n?)(?! (?:problem|sorge|ahnung|eile|stress|schlimm))|ruckgangig|falsch\w{0,2}|"
+        r"^(?:das|so) \w{2,15} (?:\w{2,9} )?nicht(?! schlimm)|zu (?:kompliziert|lang|viel)|[^ ], nicht|"
+        r"sondern",
     ),
     complaint_hints=(
         r"du hast|du (?:\w{2,15}st)(?<!kannst)(?<!darfst)|deine?r? (?:anderung|code|losung|antwort|fix)",

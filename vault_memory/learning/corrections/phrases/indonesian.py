@@ -11,7 +11,7 @@ PHRASES = Phrases(
     cues="""
         bukan jangan tidak _tak_ _ngga enggak _gak_ _ga_ salah keliru kurang balik kamu _anda_ _kau_ _lu_
         _lo_ mu_ bilang kasih_tahu ingatkan minta maunya maksud berhenti _stop_ lain_kali malah suruh nyuruh
-        terlalu kepanjangan duh_ _lho _loh _kok_ _eh_ tunggu lagi masih
+        terlalu kepanjangan duh_ _lho _loh _kok_ _eh_ tunggu lagi masih kenapa mengapa _kira harusnya
     """,
     strong=(
         r"^bukan (?:begitu|gitu|begini|gini|itu|yang (?:itu|ini)|seperti itu|kayak gitu|di situ)",
@@ -35,6 +35,14 @@ PHRASES = Phrases(
         rf"(?:kenapa|kok|mengapa) (?:{_YOU} (?:hapus|ubah|ganti|menghapus|mengubah)|"
         rf"(?:{_YOU} )?malah di\w{{2,15}})",
         rf"berapa kali (?:harus )?{_I} (?:harus )?bilang|siapa (?:yang )?(?:suruh|nyuruh)",
+    ),
+    doubts=(
+        rf"(?:kenapa|kok|mengapa) (?:{_YOU}|malah|jadi|di\w{{3,15}})|{_YOU} (?:tadi|barusan|belum|{_NOT})|"
+        r"malah|"
+        rf"{_I} (?:kira|{_NOT} (?:mau|suka))|bukannya|maksudnya|(?:se)?harusnya",
+        r"\A(?:bukan(?! masalah)|jangan(?! (?:lupa|khawatir|kuatir|sungkan|ragu)))|, bukan|kembalikan|"
+        r"balikin|"
+        r"salah(?! satu)|terlalu (?:rumit|ribet|panjang)",
     ),
     complaint_hints=(
         rf"{_YOU} (?:tadi|barusan|sudah|udah|belum|{_NOT}|hapus|ubah|ganti|pakai|pake|me\w{{3,15}})|"

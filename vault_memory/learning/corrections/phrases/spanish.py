@@ -12,6 +12,7 @@ PHRASES = Phrases(
         _no_ nunca _mal_ incorrecto incorrecta equivoc falso reves _casi_ _te_ _tu_ aste_ iste_ _has_ estas_
         sigues _haber _dije _pedi queria referia hablamos quedamos deja_de _para_ _alto_ deshaz revierte
         proxima otra_vez cuantas rompe sobra demasiado _uf espera realidad
+        _noo digo dijimos hayas deberi revert deshac _pero_ habias _sigue
     """,
     strong=(
         r"(?:eso|esto|asi|^) ?(?:esta mal|es incorrecto|es falso|no es (?:asi|correcto|cierto)|no esta bien)",
@@ -29,17 +30,28 @@ PHRASES = Phrases(
         r"(?:otra vez|de nuevo) (?:has|\w{2,15}[ai]ste)|(?:volviste|has vuelto) a|^sigues \w{2,15}ndo",
         r"ya te (?:lo )?(?:dije|he dicho)|te (?:dije|he dicho|pedi) que (?!si\b|era|seria|iba|"
         r"funcion)\w{1,20}",
-        r"^(?:te )?(?:dije|pedi) [^.]{1,60}, no|no te (?:pedi|he pedido)|^me referia a(?:l)?|ya lo hablamos",
+        r"no veo que hayas|^lo que (?:digo|quiero decir) es|^no quiero que|pero has \w{2,15}[ai]do",
+        r"^(?:te )?(?:dije|pedi) [^.]{1,60}, no|(?:no|nunca) te (?:pedi|he pedido)|^me referia a(?:l)?|"
+        r"ya lo hablamos",
         rf"^(?:deja|para) de \w{{2,20}}r|^no vuelvas a|^no hagas eso|^nunca (?:mas )?(?:{_DONT})",
         rf"^(?:por favor,? no (?:{_DONT})|no (?:{_DONT}) [^.]{{0,60}}(?:mas|otra vez|sin preguntar))",
-        r"^(?:deshaz|revierte) (?:eso|lo que|ese|esa|tu)|^deshazlo|"
+        r"^(?:deshaz|revierte|reverti) (?:eso|esto|el ultimo|lo que|ese|esa|tu)|^deshazlo|"
         r"^la proxima vez,? (?!\w{2,15}mos\b)\w{2,15}",
         r"^(?:aqui )?(?:usamos|usa|se llama|es) [^.,]{1,50}(?:,| y) no [^ ]{1,30}(?: [^ ]{1,30})?$",
     ),
     rhetorical_questions=(
         r"por que (?:borraste|cambiaste|eliminaste|tocaste|quitaste|modificaste|"
         r"has (?:borrado|cambiado|quitado))",
+        r"(?:por ?que|no se por que) (?:no )?(?:hiciste|has \w{2,15}[ai]do)|"
+        r"no (?:dijimos|habiamos (?:dicho|quedado))",
         r"cuantas veces (?:te|tengo que)|no te (?:dije|habia dicho)|quien te (?:dijo|pidio)",
+    ),
+    doubts=(
+        r"(?<!que )(?:\w{2,15}(?<!ex)(?<!cons)(?<!pers)(?<!ins)[ai]ste|has \w{2,15}(?:[ai]do|sto|cho|ito))|"
+        r"que hayas|estas haciendo|te (?:pedi|dije)|lo que (?:digo|quiero decir|pedi)|dijimos",
+        r"^no (?:quiero|me gusta|hace falta que|deberia\w{0,3}|es (?:eso|asi|lo)|era)|\Ano+ no|\Anoo+|"
+        rf"\A(?:no|nunca) (?:me |lo |la )?(?:{_DONT})|por ?que no (?:estamos|usas|usamos)",
+        r"revert\w{1,4}|revierte|deshaz|deshacer|(?:eso|esto) esta mal|[^ ], no (?:con|en|el|la|una?)",
     ),
     complaint_hints=(
         r"\w{2,15}(?<!ex)(?<!cons)(?<!pers)(?<!ins)[ai]ste|has \w{2,15}(?:[ai]do|sto|cho|ito)|"
@@ -56,7 +68,8 @@ PHRASES = Phrases(
         r"mal|equivocad[oa]|no (?:debias|tenias que)",
         r"usamos|en este (?:proyecto|repo)|siempre|deben?|deberian?|tienen? que|van? en",
     ),
-    openers=r"(?:que no|mal|para|alto)(?= ?[,.!:;])|en realidad(?=[^.]{1,80}(?:, no|en (?:vez|lugar) de)\b)",
+    openers=r"(?:(?:no+ ){0,2}no+|que no|mal|para|alto)(?= ?[,.!:;])|"
+    r"en realidad(?=[^.]{1,80}(?:, no|en (?:vez|lugar) de)\b)",
     directives=rf"no (?:{_DONT})|(?:usa|utiliza|pon|haz|cambia|quita|deja|borra|mueve|escribe|"
     rf"ejecuta)(?:l[oa]s?)?|"
     r"usamos|debe|deben|deberia|tienen? que|hay que|van? en|esta en|en (?:vez|lugar) de|(?:el|la) otr[oa]|"
