@@ -53,7 +53,7 @@ class Triggers:
             return None
         words = tags.public(noise.spoken(prompt))
         may_learn = self.config.correction_detection and not requests.request_in(words)
-        verdict = judge(words, self.config) if may_learn else None
+        verdict = judge(noise.without_pastes(words), self.config) if may_learn else None
         with counters.editing(self.home, self.job) as counted:
             counted.prompts += 1
             if verdict and not verdict.rule:

@@ -1,7 +1,7 @@
 import pytest
 
 from vault_memory.conversations.transcripts import formats
-from vault_memory.conversations.transcripts.hosts import READERS
+from vault_memory.conversations.transcripts.hosts import READERS, reader_for
 
 # For each host: a prompt, a call of our search tool, and that tool's output.
 RECORDS = {
@@ -30,7 +30,7 @@ def test_each_reader_finds_messages_tool_calls_and_output(host):
     assert (formats.message_in(prompt).text, formats.message_in(output)) == ("quince", None)
     assert [formats.count_tool_calls(record) for record in records] == [0, 1, 0]
     assert [record for record in records if formats.calls_search(record)] == [call]
-    assert [text for record in records for text in formats.tool_outputs_in(record)] == ["found"]
+    assert [result.output for record in records for result in reader_for(record).results(record)] == ["found"]
 
 
 def test_a_record_of_an_unknown_host_holds_nothing():

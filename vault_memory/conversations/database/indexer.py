@@ -13,7 +13,7 @@ from vault_memory.conversations.database import forget, fts, positions, rebuild,
 from vault_memory.conversations.database.chunks import Chunk, ChunkReader, Source
 from vault_memory.conversations.database.positions import Position
 from vault_memory.conversations.privacy import Forgotten, Policy
-from vault_memory.conversations.transcripts import reader
+from vault_memory.conversations.transcripts import codex_files, reader
 from vault_memory.conversations.transcripts.discovery import FileStat, TranscriptScan
 from vault_memory.conversations.transcripts.reader import Turn
 
@@ -144,8 +144,8 @@ class Indexer:
             writer.withdraw(self.db, writer.at_lines(self.db, conversation.id, batch.withdrawn))
         if batch.cursor.private or len(turns) < len(batch.turns):
             writer.withhold_title(self.db, conversation.id)
-        elif batch.title:
-            writer.set_title(self.db, conversation.id, self.policy.stored(batch.title.text), batch.title.rank)
+        elif title := codex_files.title(chunk.found.path, header.session) or batch.title:
+            writer.set_title(self.db, conversation.id, self.policy.stored(title.text), title.rank)
         return conversation.id
 
     def _conversation(self, chunk: Chunk, source: Source, position: Position) -> writer.ConversationRow:
@@ -170,7 +170,7 @@ class Indexer:
         kept, answer_is_forgotten = [], False
         for turn, text in reversed(turns):
             is_forgotten = self.forgotten.covers_copy(turn.message.fingerprint)
-            if turn.message.role != "user":
+            if turn.message.role != "user" and not turn.message.only_dialog:
                 answer_is_forgotten = is_forgotten
             if not (is_forgotten or answer_is_forgotten):
                 kept.append((turn, text))

@@ -1,7 +1,7 @@
 """The header, messages and tool calls in a transcript's records, whichever host wrote them."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -27,6 +27,7 @@ class Message:
     entry: str  # the host's id for the message; old transcripts have none
     # The role and text before we took out what the user did not say. Rules for that may change.
     recorded: tuple[str, str] | None = field(default=None, repr=False, compare=False)
+    only_dialog: bool = False  # it is a dialog's question or answer, which earlier rules passed over
 
     @property
     def fingerprint(self) -> int:
@@ -54,7 +55,7 @@ def message_in(record: Record, kind: Kind = "conversation") -> Message | None:
         return None
     role = "assistant" if raw.by_agent or (kind != "conversation" and not raw.dialog) else raw.role
     entry = raw.id[: limits.LABEL_CHARS]
-    return Message(role, text, timestamp_in(record), entry, (raw.role, recorded or text))
+    return Message(role, text, timestamp_in(record), entry, (raw.role, recorded or text), not said)
 
 
 def is_noise(record: Record) -> bool:
@@ -70,10 +71,6 @@ def calls_search(record: Record) -> bool:
 def count_tool_calls(record: Record) -> int:
     reader = reader_for(record)
     return sum(string(part, "type") in reader.call_types for part in reader.parts(record))
-
-
-def tool_outputs_in(record: Record) -> Iterator[str]:
-    return (result.output for result in reader_for(record).results(record))
 
 
 def _text(content: object, clean: Callable[[str], str]) -> str:

@@ -26,6 +26,7 @@ _RELAYED_OPENING = re.compile("|".join(opening for reader in READERS for opening
 _ENVELOPE = re.compile(
     r"<([a-z_-]{1,40}[_-](?:notification|reminder|message(?= (?:from|sender|source|\w+_id)=)))[ >]"
 )
+_PASTE = re.compile(r'<pasted_content id="(\w+)">\n.*?(?:</pasted_content id="\1">|\Z)', re.DOTALL)
 _NOTICES = tuple(notice for reader in READERS for notice in reader.notices)
 _TRAILERS = tuple(pattern for reader in READERS for pattern in reader.trailers)
 _PROMPT_WRAPPERS = tuple(pattern for reader in READERS for pattern in reader.prompt_wrappers)
@@ -36,17 +37,17 @@ def spoken(text: str) -> str:
     text = _without_additions(text)
     if is_background_task(text):
         return text
+    if "<" in text and not text.startswith(_NOTICES):
+        text = _without_blocks(text, _RELAYED).strip()
     for reader in READERS:
         text = reader.unwrapped(text).lstrip()
-    if text.startswith(_NOTICES):
-        return ""
-    if "<" in text:
-        text = _without_blocks(text, _RELAYED).strip()
-    if _RELAYED_OPENING.match(text) or (
-        _ENVELOPE.match(text) and not _without_blocks(text, _ENVELOPE).strip()
-    ):
-        return ""
-    return text
+    is_envelope = _ENVELOPE.match(text) and not _without_blocks(text, _ENVELOPE).strip()
+    return "" if is_envelope or text.startswith(_NOTICES) or _RELAYED_OPENING.match(text) else text
+
+
+def without_pastes(text: str) -> str:
+    """Remove what the host marks as pasted. It is worth finding, but the user did not write it."""
+    return _PASTE.sub("", text).strip()
 
 
 def without_injections(text: str) -> str:

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from vault_memory.conversations.transcripts import formats, jsonl
+from vault_memory.conversations.transcripts import formats, jsonl, queued
 from vault_memory.conversations.transcripts.formats import Header, Message, header_in, message_in
 from vault_memory.conversations.transcripts.hosts import reader_for
 from vault_memory.conversations.transcripts.hosts.host_reader import MAX_PATH_CHARS, Title
@@ -18,7 +19,7 @@ from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.withholding.tags import public
 from vault_memory.conversations.withholding.turns import Withholding, is_private
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise this when transcripts are read differently. What is stored is then read again and corrected."""
 
 BATCH_BYTES = 2 << 20
@@ -88,8 +89,11 @@ def opening(file: BinaryIO, path: str) -> Opening | None:
 
 def lines(file: BinaryIO, header: Header | None) -> Iterator[jsonl.Line]:
     """Yield the lines from the file's position on, so that each message is in exactly one."""
+    deliveries = cache(lambda: queued.deliveries(file))
     for line in jsonl.lines(file):
-        if header and header.lacks_events and line.record.get("type") in ("response_item", "event_msg"):
+        if queued.may_deliver(line.record):
+            yield line._replace(record=deliveries().get(file.tell(), line.record))
+        elif header and header.lacks_events and line.record.get("type") in ("response_item", "event_msg"):
             item = jsonl.table(line.record, "payload") | {"timestamp": line.record.get("timestamp")}
             yield line._replace(record=item if line.record["type"] == "response_item" else {})
         else:
@@ -135,12 +139,6 @@ def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
                 count += formats.count_tool_calls(line.record)
                 offset = file.tell()
     return count, offset
-
-
-def tool_outputs(transcript: str) -> Iterator[str]:
-    with suppress(OSError), jsonl.opened(transcript) as file:
-        for line in jsonl.lines(file):
-            yield from formats.tool_outputs_in(line.record)
 
 
 def _withheld(rest: list[MessageBatch], private: Withholding, read_lines: int) -> list[MessageBatch]:

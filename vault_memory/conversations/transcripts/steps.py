@@ -36,6 +36,7 @@ def steps(file: BinaryIO, header: Header) -> Iterator[Turn | ToolRun]:
     private = reader.withholding(file, header)
     standing = rewinds.standing_lines(_records(file, header))
     calls: dict[str, ToolCall] = {}
+    finished: set[str] = set()
     for number, record in enumerate(_records(file, header), 1):
         if number not in standing:
             continue
@@ -43,6 +44,9 @@ def steps(file: BinaryIO, header: Header) -> Iterator[Turn | ToolRun]:
         calls.update((call.id, call) for call in host.calls(record))
         message = formats.message_in(record, header.kind)
         for result in host.results(record):
+            if result.id in finished and result.id not in calls:  # Codex records a command's end twice
+                continue
+            finished.update(filter(None, [result.id]))
             call = calls.pop(result.id, ToolCall("", "", ""))
             fetched = bool(_OUTSIDE_TOOL.search(call.tool) or _OUTSIDE_COMMAND.search(call.argument))
             if not private.hides(number):

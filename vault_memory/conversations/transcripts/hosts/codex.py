@@ -1,6 +1,7 @@
 """The transcripts of Codex. Until September 2025 they held bare items, with no events and no times."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -13,7 +14,10 @@ from vault_memory.conversations.transcripts.hosts.host_reader import (
     Model,
     RawMessage,
     Title,
+    ToolCall,
+    ToolResult,
     answers_text,
+    main_argument,
     questions_text,
     text_of,
 )
@@ -27,9 +31,14 @@ _ROLES = {
     "agent_message": "assistant",
 }
 _CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
-_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+# An editor or the app puts sections on tabs and files before the request. Comments are the user's own.
+_EDITOR_CONTEXT = re.compile(
+    r"\A# [^\n]*(?<!comments):\r?\n(?:.*\n)?## My request(?: for Codex)?:\s*", re.DOTALL
+)
+_AGENTS_FILE = re.compile(r"<user_instructions>\n\n.*\n\n</user_instructions>", re.DOTALL)
 _LATE_REPLY = "<send_user_message_question_reply>"
 _EXIT_STATUS = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
+_RUNNING = re.compile(r"(?:.+\n){1,3}Process running with session ID")
 _NOT_RUN = re.compile(r"[\w -]{0,30}(?:error|failed|rejected|aborted)\b", re.IGNORECASE)
 
 
@@ -39,7 +48,7 @@ class CodexReader(HostReader):
     output_types = ("function_call_output", "custom_tool_call_output")
     injected_tags = ("environment_context",)
     relayed_tags = (
-        "user_(?:instructions|action|shell_command)",
+        "user_shell_command",
         "(?:codex_internal_|goal_|in-app-browser-)context",
         "subagent_notification",
         "turn_aborted",
@@ -48,6 +57,7 @@ class CodexReader(HostReader):
     )
     relayed_openings = (
         r"# AGENTS\.md instructions[^\n]*\s+<INSTRUCTIONS>",
+        r"<user_action>\s*<context>User initiated",
         r"Message Type: [A-Z_]+\nTask name: ",
         "The following is the Codex agent history",
         r"Review the (?:current )?code changes [^\n]* prioritized(?:, actionable)? findings\.\Z",
@@ -86,10 +96,11 @@ class CodexReader(HostReader):
         """Messages are read from events. The response items repeat them."""
         item = _item(record)
         kind, entry = string(item, "type"), string(item, "id")
-        if record.get("type") == "event_msg":
-            return RawMessage(_ROLES.get(kind, ""), item.get("content") or item.get("message"), entry)
-        if record.get("type") == "message":
-            return RawMessage(string(item, "role"), item.get("content"), entry)
+        if record.get("type") in ("event_msg", "message"):
+            content = item.get("content") or item.get("message")
+            if _AGENTS_FILE.fullmatch(text_of(content)):
+                return None
+            return RawMessage(_ROLES.get(kind) or string(item, "role"), content, entry)
         if kind == "function_call" and string(item, "name").startswith("request_user_input"):
             return RawMessage("assistant", "", entry, questions_text([_object(item.get("arguments"))]))
         if kind == "function_call_output" and (output := string(item, "output")).startswith('{"answers"'):
@@ -108,8 +119,7 @@ class CodexReader(HostReader):
         return record.get("type") in (*_TYPES, None)
 
     def unwrapped(self, text: str) -> str:
-        if text.startswith("# ") and (request := _REQUEST.search(text)):  # after an editor's tabs and files
-            text = text[request.end() :].lstrip()
+        text = _EDITOR_CONTEXT.sub("", text) if text.startswith("# ") else text
         if text.startswith(_LATE_REPLY):
             replies = parsed(text.removeprefix(_LATE_REPLY).rpartition("</")[0])
             return answers_text(("", reply.get("answer")) for reply in tables(replies))
@@ -118,6 +128,18 @@ class CodexReader(HostReader):
     def parts(self, record: Record) -> list[Record]:
         payload = table(record, "payload")
         return [payload, table(payload, "item")] if payload else [record]
+
+    def calls(self, record: Record) -> Iterator[ToolCall]:
+        if command := _finished_command(record):
+            yield ToolCall(string(command, "id"), "exec_command", main_argument(command))
+        yield from super().calls(record)
+
+    def results(self, record: Record) -> Iterator[ToolResult]:
+        """A slow command's call returns before it ends, and a script's commands have no calls."""
+        if command := _finished_command(record):
+            failed = command.get("exit_code") or command.get("status") in ("failed", "declined")
+            yield ToolResult(string(command, "id"), string(command, "aggregated_output"), bool(failed))
+        yield from (result for result in super().results(record) if not _RUNNING.match(result.output))
 
     def outcome(self, part: Record) -> tuple[str, bool]:
         """No field marks a failure. The output has an exit status, or says why the tool did not run."""
@@ -153,6 +175,11 @@ class CodexReader(HostReader):
 def _item(record: Record) -> Record:
     payload = table(record, "payload")
     return table(payload, "item") or payload or record
+
+
+def _finished_command(record: Record) -> Record:
+    item = _item(record)
+    return item if item.get("type") == "CommandExecution" else {}
 
 
 def _object(text: object) -> Record:

@@ -127,7 +127,7 @@ class HostReader:
             if part.get("type") in self.call_types:
                 given = part.get("input") or part.get("arguments") or part.get("action")
                 name = "__".join(filter(None, (string(part, "namespace"), string(part, "name")))) or "shell"
-                yield ToolCall(string(part, "call_id") or string(part, "id"), name, _main_argument(given))
+                yield ToolCall(string(part, "call_id") or string(part, "id"), name, main_argument(given))
 
     def results(self, record: Record) -> Iterator[ToolResult]:
         for part in self.parts(record):
@@ -165,7 +165,8 @@ def text_of(content: object) -> str:
 def questions_text(dialogs: Iterable[Record]) -> str:
     """Return what the model asked, given the arguments of its calls of a tool that opens a dialog."""
     questions = (asked for dialog in dialogs for asked in tables(dialog.get("questions")) or [dialog])
-    return "\n".join(filter(None, (string(q, "question") or string(q, "title") for q in questions)))
+    texts = (string(q, "question") or string(q, "title") or string(q, "prompt") for q in questions)
+    return "\n".join(filter(None, texts))
 
 
 def answers_text(answers: Iterable[tuple[str, object]]) -> str:
@@ -181,7 +182,8 @@ def _joined(value: object, separator: str) -> str:
     return storable(separator.join(item for item in items if item and isinstance(item, str)))
 
 
-def _main_argument(given: object) -> str:
+def main_argument(given: object) -> str:
+    """Return the command in a tool's arguments, or else the text that says most about the call."""
     fields = parsed(given) if isinstance(given, str) else given
     if not isinstance(fields, dict):
         return _joined(given, " ")

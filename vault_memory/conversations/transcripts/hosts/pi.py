@@ -13,9 +13,12 @@ from vault_memory.conversations.transcripts.hosts.host_reader import (
     RawMessage,
     Title,
     ToolCall,
+    answers_text,
+    questions_text,
 )
-from vault_memory.conversations.transcripts.jsonl import Record, string, table
+from vault_memory.conversations.transcripts.jsonl import Record, string, table, tables
 
+_DIALOG_TOOLS = ("question", "questionnaire")  # Selesai's, and those of Pi's sample extensions
 _SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([\w-]{1,200})")
 _ATTACHED_FILE = re.compile(r'<file name="(?:/|[A-Za-z]:\\)[^"\n]*">.*?</file>(?:\n|\Z)', re.DOTALL)
 
@@ -27,6 +30,7 @@ class PiReader(HostReader):
     injected_tags = ("skill(?= name=)",)
     trailers = (re.compile(r"⧉ copy (?:assistant|user): /cp [0-9a-f]+\s*\Z"),)
     prompt_wrappers = (re.compile(r'\A<file name="[^"\n]*">\s*'),)  # for a prompt given as @FILE
+    relayed_openings = ("Watchdog auto-follow: ",)
 
     def owns(self, record: Record) -> bool:
         return (
@@ -51,7 +55,13 @@ class PiReader(HostReader):
         if record.get("type") != "message":
             return None
         body = table(record, "message")
-        return RawMessage(string(body, "role"), body.get("content"), string(record, "id"))
+        role, content, entry = string(body, "role"), body.get("content"), string(record, "id")
+        if body.get("toolName") in _DIALOG_TOOLS:
+            details = table(body, "details")
+            answers = map(_answer, tables(details.get("answers")) or [details])
+            return RawMessage("user", "", entry, answers_text(answers))
+        dialogs = [table(call, "arguments") for call in tables(content) if call.get("name") in _DIALOG_TOOLS]
+        return RawMessage(role, content, entry, questions_text(dialogs) if dialogs else "")
 
     def is_noise(self, record: Record) -> bool:
         role = table(record, "message").get("role")
@@ -83,6 +93,13 @@ class PiReader(HostReader):
         body = table(record, "message") or record
         name = string(body, "model") or string(body, "modelId")
         return Model(string(body, "provider"), name) if name else None
+
+
+def _answer(answer: Record) -> tuple[str, object]:
+    fields = table(answer, "response") or answer
+    chosen = fields.get("values")
+    typed = map(fields.get, ("answer", "label", "text", "otherText"))
+    return string(answer, "id"), [*(chosen if isinstance(chosen, list) else ()), *typed]
 
 
 def _session_in(path: str) -> str:
