@@ -1,168 +1,175 @@
-"""The ways to ask not to be remembered, in English, Spanish, German, Indonesian and Chinese.
+"""The words from which people build a request not to remember, in five languages.
 
-Patterns match text in lower case, without accents or apostrophes. A space in one is a space in the text,
-and line breaks with their indentation are ignored.
-
-Programmers say "don't save" and "don't store" all day. So such a verb counts only with one of three things:
-the agent's memory as the place, the user's life or words as the object, or a bare "that" and nothing more.
+Each field is a regular expression for text in lower case, without accents or apostrophes. A line break
+in one stands for `|`.
 """
 
-# ruff: noqa: E501
 from typing import NamedTuple
 
 
 class Language(NamedTuple):
-    cues: str  # one is in every request; they save compiling and running the long pattern
-    request: str
-    previous: str  # in a request, names the previous message
-    following: str  # and the next one
+    idiom: str  # a request by itself
+    do_not: str  # tells the listener not to do something
+    remember: str
+    store: str  # verbs that programs do too
+    forget: str
+    remove: str  # takes something out of a place
+    memory: str  # the agent's
+    that: str  # a pronoun as the object
+    about_me: str  # the user's life or words as the object
+    personal: str  # matters that are no part of a program
+    secret: str  # calls something private
+    elsewhere: str  # another place, or a condition, which makes it an instruction for the work
+    technical: str  # the same for the things of programming
+    no_order: str  # a statement or a reproach
+    previous: str  # names the previous message
+    following: str
+    filler: str
 
 
-_START = r"(?:^|(?<=[.,;:!?(\n-])) ?"
-_END = r"(?= ?(?:[.,;:!?)\n]|- |$))"
-_GAP = r"(?: [^ .,;:!?\n]{1,30}){0,7}?"  # a few words of the same clause
+ENGLISH = Language(
+    idiom=r"""(?:^|(?:is|its|thats|was|this|that|(?<!take )it|stays?|\w+ly|go|speaking|just) )off.the.record
+        (?:keep|is|stays?) (?:this |that |it )?off the books|for your (?:ears|eyes) only|^confidentially$
+        (?:^|(?:just|stays?|strictly|is|thats|this|that|it) )between (?:us|you and me|ourselves)$
+        keep (?:this|that|it) to yourself|keep (?:this|that) (?:private|confidential|secret)$
+        pretend (?:that )?(?:i|you) (?:never|didnt) (?:said|say|told|tell|mention|heard?|see|saw)
+        forget (?:that )?i (?:ever |just )?(?:said|told|mentioned)|^no memory$
+        (?:keep|leave) (?:this|that|it) out of memory$|nothing i (?:say|said|tell you) (?:\w+ ){1,3}be \w+ed
+        (?:isnt|not) (?:something |one )?(?:to remember|to be remembered|for the record)$""",
+    do_not=r"""(?:^|(?:please|pls|so|just|also|now|no|ok|btw|actually|and|said) )(?:do ?nt|do not|never)
+        (?:^|(?:please|so|and|you|you to) )(?:stop|quit|avoid|refrain from)|not for|none of (?:this|that)
+        you (?:please )?(?:not|didnt|never)(?: to)?|(?:no need|not|you (?:dont|do not) (?:need|have)) to
+        (?:you|this|that|it) (?:should|must|need) ?(?:not|nt|never)|to (?:not|never)|lets not
+        (?:dont|do not) want (?:you(?: to)?|(?:this|that|it)(?: to be)?|any of)""",
+    remember=r"remember(?:ing|ed)?|memori[sz]\w+|(?:tak|mak|keep)(?:e|ing)? (?:a |any )?(?:notes?|memory)",
+    store=r"""(?:sav|stor|not)(?:e|ed|ing)|(?:record|retain|persist)(?:ed|ing)?|hold on ?to|learn from
+        (?:writ|jot)\w* (?:\w+ ){0,3}down|(?:log|logg|keep)(?:ing)?(?! (?:this|that)$)""",
+    forget=r"(?:^|(?:please|pls|just|and|so|you) )forget",
+    remove=r"out of|(?:erase|delete|remove|wipe|strike|scratch) (?:this|that|it|what)",
+    memory=r"""(?:your|long.term|persistent) (?:[\w-]+ )?(?:memory|memories|notes|records)
+        the (?:memory )?vault$|(?:this|that|it) (?:into|to|from) memory$""",
+    that=r"(?:this|that|any of it|these|those)(?: (?:one|part|bit|info|information|details?))?",
+    about_me=r"""(?:about|regarding|(?:details|notes?|records?) o[fn]) (?:my|me|our)
+        this (?:conversation|chat)
+        i(?:ve|m| have| am)?(?: just)? (?:said|say|told|tell|wrote|typed|pasted|shared|mentioned|live|earn)
+        that (?:i|im|my|we|the)|what follows|the following|(?:this|last|previous|next) message|about to""",
+    personal=r"""my (?:\w+ )?(?:address|age|name|birthday|number|life|home|pay|job|boss|visa|status)
+        salary|income|debts?|finances|divorce\w*|wifes?|husbands?|girlfriends?|boyfriends?|my (?:ex|partners?)
+        sons?|daughters?|kids?|my (?:child|children|parents|mother|mom|father|dad|sister|brother|family)s?
+        my health|medic\w+|diagnosis|therap\w+|hospital|illness|sick|pregnan\w+|lawsuit|fired|religion
+        sexual\w*|(?:personal|private) (?:stuff|things|life|matters)""",
+    secret=r"""(?:is|its|thats|was)(?: \w+)? (?:private|personal|confidential|sensitive|secret)
+        shouldnt have (?:said|told|shared)""",
+    elsewhere=r"in|into|to|on|as|inside|under|yet|until|before|after|when|unless|twice|between|just|instead",
+    technical=r"""files?|data|database|db|disk|cache|repo|code|tests?|fixtures?|app|api|users?|fields?|values?
+        changes|branch|config\w*|variables?|errors?|logs|output|results?|form|state|socket|\w+[._/][a-z]\w*""",
+    no_order=r"""^(?:why|how|you never)|(?:dont|do not) you|remember (?:that|it) \w+ing
+        (?:remember|note) (?:not to|to not|to never)""",
+    previous=r"""i(?:ve| have)? just (?:said|told|wrote|typed|pasted|shared|mentioned)
+        (?:last|previous) (?:message|part|bit)|i (?:never |ever )?said that""",
+    following=r"""(?:about|going) to (?:say|tell|share|paste)|next message|what follows|the following
+        ^off.the.record""",
+    filler=r"""oops|wait|sorry|actually|please|pls|thanks|okay|hey|btw|thats|its|was|and|but|the|any|all|you
+        keep|leave|put|add|from|anywhere|have|need|what|said|want|rather|prefer|can|could|would|ever""",
+)
 
+SPANISH = Language(
+    idiom=r"""(?:^|(?:quede|queda|aqui) )entre (?:nosotr[oa]s|tu y yo|nos)$|extraoficial(?:mente)?$
+        ^(?:esto es |es )?(?:en confianza|fuera de (?:registro|actas?))$
+        que no (?:quede (?:registr\w+|constancia|grabado)|conste)$
+        que (?:esto )?no salga de aqui|como si no (?:te )?(?:lo )?hubiera dicho
+        olvida que (?:te )?(?:lo )?(?:dije|he dicho|mencione|conte)""",
+    do_not=r"no|nunca|deja de|para de|evita",
+    remember=r"recuerdes?|recordar(?:as)?|memori(?:ces|ce|zar|zaras)|te acuerdes|tom(?:es|ar) notas?",
+    store=r"(?:guard|almacen|registr|anot|apunt|grab|conserv)(?:es|ar|aras|arlo)",
+    forget=r"olvida(?:te|lo)?",
+    remove=r"fuera de|(?:borra|elimina|quita|saca)\w*",
+    memory=r"tus? (?:memoria|notas|recuerdos|apuntes|registros)|la memoria$",
+    that=r"esto|eso|est[ae] (?:dato|informacion)|lo (?:recuerdes|memorices|anotes|apuntes)",
+    about_me=r"""(?:sobre|(?:nada|cosas|detalles|acerca) de) (?:mis?|nuestr\w+)|esta (?:conversacion|charla)
+        que (?:te )?(?:acabo de|dije|he dicho|cuento|conte|digo|diga|voy a)|(?:ultimo|siguiente) mensaje""",
+    personal=r"""mis? (?:ex|direccion|edad|nombre|vida|salud|familia|madre|padre|jef[ea]|pareja)
+        mis? (?:hij|herman)[oa]s?
+        sueldo|salario|deudas?|divorcio|espos[oa]|marido|mujer|novi[oa]|enferm\w+|terapia|embaraz\w+
+        medic\w+""",
+    secret=r"privad[oa]s?|personal(?:es)?|confidencial|delicad[oa]|un secreto",
+    elsewhere=r"en|como|todavia|aun|hasta|antes|cuando|sin|solo|mejor",
+    technical=r"""archivos?|ficheros?|base de datos|codigo|cambios|usuarios?|campos?|formulario|log
+        \w+[._/][a-z]\w*""",
+    no_order=r"^por que|puedo|puede|logro|consigo",
+    previous=r"acabo de (?:dec|cont|escrib)\w+|ultimo mensaje",
+    following=r"voy a (?:dec|cont)\w+|siguiente mensaje",
+    filler=r"por|que|favor|porfa|perdon|espera|gracias|nada|quiero|prefiero|hace falta",
+)
 
-def _english() -> Language:
-    lead = rf"(?:{_START}|\b(?:please|pls|plz|but|and|so|just|also|now|no|ok|okay|btw|actually|you) )"
-    do_not = rf"""(?:{lead}(?:dont|do not|never|stop|quit|no need to|(?:should|must|need) ?(?:not|nt))
-        |\byou (?:not to|to not|to stop|to never|didnt|(?:dont|do not) (?:need|have) to)
-        |\b(?:can|could|would|will) you (?:please )?(?:not|stop)
-        |\b(?:dont|do not) want you(?: to)?)(?: ever| please| bother(?: to)?)?"""
-    remember = r"(?:remember(?:ing)?|memori[sz](?:e|ing)|(?:take|taking|make|making|keep|keeping) (?:a |any )?notes?)"
-    store = rf"""(?:{remember}|sav(?:e|ing)|stor(?:e|ing)|record(?:ing)?|log(?:ging)?|retain(?:ing)?
-        |not(?:e|ing)|index(?:ing)?|(?:keep|keeping) (?:a |any )?records?)(?: down| of)?"""
-    put = rf"(?:{store}|keep(?:ing)?|put(?:ting)?|add(?:ing)?|writ(?:e|ing)|commit|includ(?:e|ing)|mention)"
-    that = r"(?:(?:any|all) of )?(?:this|that|these|those)(?: (?:one|part|bit|last (?:part|bit|message)|info|information|details?))?"
-    done = rf"(?: (?:please|pls|though|anywhere|at all|ok|okay|either|down|for later))*(?:{_END}|(?= (?:but|because|i|im|my|its)\b))"
-    memory = r"(?:(?:your|long.term|persistent) (?:[\w-]+ )?(?:memory|memories|notes|records)|the (?:memory )?vault|memories)\b"
-    words = r"""(?:(?:what|anything|everything|the (?:\w+ )?things?)(?: that)? i(?:ve|m| have| am)?(?: just)? (?:said|say|told|tell|wrote|typed|shared|mentioned|about to|going to)
-        |(?:this|our) (?:conversation|chat)\b(?! (?:in|to|history|message))|my (?:last|previous|next) message)"""
-    life = r"""(?:(?:anything|things|stuff|details|information|info|facts|notes|this|that|it) (?:about|on|of|regarding) (?:my|me)\b
-        |my (?:\w+ )?(?:salary|income|address|age|birthday|health|diagnosis|medical|family|personal|private life|real name|phone number)\b)"""
-    request = rf"""{do_not} (?:
-            {put}{_GAP} (?:in|into|to) {memory}
-            |{put} (?:{that}|it) (?:in|into|to) memory{done}
-            |{store} (?:{words}|{life}|{that}{done}|(?:the following|what follows)\b)
-            |{remember}(?: (?:it|anything){done}| (?:about|on) (?:my|me|this|that)\b| that (?:i|im|my)\b)
-            |(?:write|writing|jot|note) (?:{that}|it) down)
-        |\b(?:keep|leave|stays?){_GAP} (?:out of|off) {memory}
-        |\b(?:keep|leave) (?:{that}|it) (?:out of memory|to yourself|between us|(?:private|confidential|secret){done})
-        |\b(?:erase|delete|remove|wipe|strike) (?:{that}|it|{words}{_GAP}) from (?:{memory}|memory{done}|the record{done})
-        |\bnot (?:for|to go in) {memory}
-        |\b(?:(?:dont|do not) want (?:{that}|it)(?: to be)?|(?:{that}|it) (?:(?:should|must) ?(?:not|nt)|is not to) be)
-            [ ](?:remembered|memori[sz]ed|saved|stored|recorded|kept)(?:{done}| (?:in|to) {memory})
-        |(?:{_START}|\b(?:is|its|thats|was|this|that|it|stays?|strictly|totally|but|and|go|speaking|just) )off.the.record\b
-        |(?:{_START}|\b(?:just|stays?|strictly|is) )between (?:us|you and me|ourselves){done}
-        |{lead}forget (?:{words}(?: (?:you|there|earlier|before))*(?:{done}| about (?:my|me)\b)
-            |(?:that )?i (?:ever |just )?(?:said|told|mentioned)\b|(?:about )?{life})
-        |^(?:please )?forget (?:all )?(?:that|this)(?: please)?\W*$
-        |\bpretend (?:that )?(?:i (?:never|didnt) (?:said|say|told|tell|mention)|you (?:never|didnt) (?:hear|see|saw|read))"""
-    return Language(
-        "dont|not|never|stop|quit|no need|nt |keep|leave|stay|from |record|between|forget|pretend",
-        request,
-        r"\bi(?:ve| have)? just (?:said|told|wrote|typed|shared|mentioned)|\b(?:last|previous) (?:message|part|bit)|\bi (?:never )?said that",
-        r"\b(?:about|going) to (?:say|tell|share|paste)|\bnext message|\bwhat follows|\bthe following",
-    )
+GERMAN = Language(
+    idiom=r"""(?:^|(?:bleibt|nur|mal|ganz|bitte) )(?:(?:unter uns|im vertrauen)(?: gesagt)?|inoffiziell)$
+        behalte? (?:das|es) (?:bitte )?fur dich|(?:nicht furs|nicht fur das|ausserhalb des) protokolls?$
+        vergiss (?:bitte )?dass ich""",
+    do_not=r"nicht|nichts|nie|niemals|nirgends|nirgendwo|keine?|hore? (?:bitte )?auf",
+    remember=r"merke? dir|merken|merkst|erinnere dich|^notiere? dir",
+    store=r"""speichere?|(?:ab)?speichern|speicherst|gespeichert werden|notiere?|notieren|notierst
+        aufschreiben|schreibe? (?:\w+ ){1,4}auf$|aufzeichnen|festhalten""",
+    forget=r"vergiss(?! nicht)",
+    remove=r"aus",
+    memory=r"dein\w* (?:gedachtnis|notizen|erinnerung\w*|speicher|memory)|(?:ins|im) (?:langzeit)?gedachtnis",
+    that=r"das|dies|davon|daran",
+    about_me=r"""(?:uber|zu|von) (?:mein\w*|mich|mir)|(?:dieses|unser) gesprach|diese unterhaltung
+        was ich|(?:letzte|nachste) nachricht""",
+    personal=r"""mein\w* (?:adresse|alter|name|leben|familie|frau|mann|freund\w*|mutter|vater|kind\w*|chef\w*)
+        gehalt|schulden|scheidung|sohn|tochter|krank\w*|therapie|schwanger|gesundheit|gekundigt""",
+    secret=r"privat\w*|personlich\w*|vertraulich\w*|geheim",
+    elsewhere=r"in|im|ins|als|unter|noch|bevor|bis|wenn|sondern|nur|dass wir",
+    technical=r"datei\w*|daten\w*|code|anderungen|passwort\w*|programm|app|feld\w*|werte?|fehler|\w+[._/][a-z]\w*",
+    no_order=r"""^(?:warum|wieso)|kann|konnte|lasst sich|mir (?:\w+ ){1,3}merken
+        (?:wir|es|er|sie) (?:\w+ )?nicht""",
+    previous=r"ich (?:dir )?(?:gerade|eben) (?:gesagt|geschrieben|erzahlt)|letzte nachricht",
+    following=r"ich (?:dir )?(?:jetzt|gleich) (?:sage|schreibe|erzahle)|nachste nachricht",
+    filler=r"""dir|ich|ist|war|und|mal|zum|soll|nein|bitte|moment|danke|wieder|lieber|musst|sollst
+        brauchst|will|dass|habe""",
+)
 
+INDONESIAN = Language(
+    idiom=r"""(?:antara|rahasia) kita(?: berdua)?(?: saja| aja| ya)*$|rahasiakan (?:ini|itu)
+        anggap (?:saja |aja )?(?:saya|aku) (?:tidak|tak|n?g?gak?) (?:pernah )?(?:bilang|cerita)""",
+    do_not=r"jangan|jgn|(?:tidak|tak|n?g?gak?) (?:usah|perlu|(?:mau|ingin) (?:kamu|ini|itu))|berhenti|stop",
+    remember=r"(?:di|meng)?(?:ingat|inget)(?:-ingat|nya)?|dicatat",
+    store=r"(?:men|me|di)?(?:catat|rekam)|(?:di)?simpan|menyimpan",
+    forget=r"lupakan|lupain",
+    remove=r"hapus|keluarkan",
+    memory=r"(?:memori|catatan|ingatan) ?(?:mu|kamu|anda)|ingatan|(?:ini|itu) (?:di|ke|dalam) memori$",
+    that=r"(?:(?:hal|info|informasi) )?(?:ini|itu|tadi|barusan)",
+    about_me=r"""(?:tentang|soal|mengenai) (?:\w+ ){0,2}(?:saya|aku|\w+ku)|(?:percakapan|obrolan) ini
+        yang (?:\w+ ){0,2}(?:saya |aku |ku)(?:\w+ ){0,2}(?:bilang|katakan|ceritakan|tulis)""",
+    personal=r"""(?:alamat|rumah|nama|umur|keluarga|anak|ibu|ayah|bos)(?: saya| aku|ku)
+        gaji\w*|h?utang\w*|(?:per)?cerai\w*|istri\w*|suami\w*|pacar\w*|sakit|penyakit\w*|terapi|hamil""",
+    secret=r"pribadi|rahasia|privasi|sensitif",
+    elsewhere=r"di|ke|dalam|sebagai|dulu|sebelum|sampai|kalau|cukup",
+    technical=r"file\w*|berkas\w*|data\w*|kode\w*|perubahan\w*|password\w*|\w+[._/][a-z]\w*",
+    no_order=r"^(?:kenapa|mengapa)|jangan lupa",
+    previous=r"barusan|baru saja|tadi",
+    following=r"akan (?:saya |aku |ku)(?:bilang|katakan|ceritakan)|pesan berikut\w*",
+    filler=r"maaf|tolong|mohon|yang|saja|aja|aku|saya|dong|bukan",
+)
 
-def _spanish() -> Language:
-    do_not = r"\b(?:no|nunca|(?:no quiero|no hace falta|no es necesario) que)(?: te)?"
-    remember = r"(?:recuerd(?:es|e)|recordaras|memori(?:ces|ce|zaras)|acuerdes de|tomes notas?(?: de)?)"
-    store = rf"(?:{remember}|(?:guard|almacen|registr|anot|apunt|grab)(?:es|e|aras))"
-    stop = r"\b(?:deja de|para de|no vuelvas a|no (?:debes|necesitas|tienes que)) (?:recordar|memorizar|guardar|almacenar|registrar|anotar|apuntar)"
-    that = r"(?:nada de )?(?:esto|eso|est[ae] (?:dato|informacion))"
-    done = rf"(?: (?:por favor|porfa))?(?:{_END}|(?= (?:pero|porque)\b))"
-    memory = r"tus? (?:memoria|notas|recuerdos|apuntes|registros)\b"
-    words = r"(?:(?:nada de |todo )?lo que (?:te )?(?:acabo de \w+|dije|he dicho|conte|voy a \w+|diga)|esta (?:conversacion|charla)|mi ultimo mensaje)"
-    life = r"(?:(?:nada|cosas|datos|informacion|detalles) (?:sobre|de|acerca de) mis?\b|mi (?:sueldo|salario|direccion|salud|edad)\b)"
-    request = rf"""(?:{do_not} {store}|{stop}) (?:{words}|{life}|{that}{done})
-        |(?:{do_not}(?: l[oa]s?)? (?:{store}|pongas|escribas|anadas|agregues|incluyas)|{stop}){_GAP} (?:en|a) {memory}
-        |{do_not} lo (?:{remember}|anotes|apuntes|registres){done}|\b{that} no lo {store}{done}
-        |\b(?:fuera|borra\w*{_GAP}|elimina\w*{_GAP}) de {memory}
-        |\bolvida(?:te de)? (?:{words}(?:{done}| (?:sobre|de) mis?\b)|que (?:te )?(?:lo )?(?:dije|he dicho|mencione|conte)|{life})
-        |^olvida (?:eso|esto)\W*$
-        |(?:{_START}|\b(?:quede|queda|aqui) )entre (?:nosotr[oa]s|tu y yo|nos){done}
-        |\bextraoficialmente\b|{_START}(?:esto es |es )?(?:extraoficial|en confianza|fuera de (?:registro|actas?)){done}
-        |\bque no (?:quede (?:registr\w+|constancia|grabado)|conste){done}"""
-    return Language(
-        "no |nunca|deja de|para de|memoria|notas|olvida|entre |extraoficial|confianza|fuera de",
-        request,
-        r"\bacabo de (?:dec|cont|escrib)|\bultimo mensaje",
-        r"\bvoy a (?:dec|cont)|\bsiguiente mensaje",
-    )
+CHINESE = Language(
+    idiom=r"私下(?:跟你|和你)?(?:[说說讲講]|告[诉訴]你)|[当當]我[没沒][说說]|[替帮幫为為]我保密|[请請]保密|你知我知|[咱我]俩知道",
+    do_not=r"不要|不用|不必|不需要|无需|無需|不[许許准]|[请請]勿|(?<![分区识类级特性])[别別](?![的人])|停止|不希望你|不想[让讓]你",
+    remember=r"[记記](?:住|下|$)|[记記](?=[这這那我])",
+    store=r"[记記][录錄]|保存|存[储儲]|(?<![内內缓緩])存(?!在)",
+    forget=r"(?<![别別我要])忘(?:掉|了|[记記])",
+    remove=r"[删刪]",
+    memory=r"[记記][忆憶]|(?:你的|[进進入])[笔筆][记記]",
+    that=r"[这這那](?:[条條]消息|句[话話]|件?事|[个個些条條句])|以下(?:[内內]容)?",
+    about_me=r"(?:[关關][于於]|有[关關])我(?![们們])|我.{1,8}的(?:事|任何)|(?:我|[刚剛]才).{0,4}[说說讲講]的|[这這][段次][对對]?[话話]",
+    personal=r"我的?(?:[个個]人|住址|地址|名字|年[龄齡]|家|孩子|[儿兒]子|女[儿兒]|父母)|工[资資]|薪水|[离離]婚|老[婆公]|病|[医醫]生|[怀懷]孕|[辞辭][职職]",
+    secret=r"[隐隱]私|私事|私人|[机機秘]密",
+    elsewhere=r"到|在|先|之前|直接|只要",
+    technical=r"文件|[数數][据據]|代[码碼]|密[码碼]|日[志誌]|用[户戶]|[页頁]|修改|[状狀][态態]|[a-z]{2}",
+    no_order=r"[为為]什[么麼]|怎[么麼]|[记記]住不|[别別要]忘",
+    previous=r"[刚剛][才刚剛]",
+    following=r"接下[来來]|下一[条條句]",
+    filler=r"[请請啊吧了哦把你我的是来來再这這那]|等等|[谢謝]|抱歉|[刚剛]才|不[对對]",
+)
 
-
-def _german() -> Language:
-    filler = r"(?: (?:bitte|aber|dir|lieber|besser|blo(?:ss|ß)|einfach|doch|mal|auch|jetzt))*"
-    that = r"(?:das|dies|das hier|das alles|davon)"
-    store = r"(?:(?:ab)?speichern|merken|notieren|aufschreiben|aufzeichnen|festhalten)"
-    order = r"(?:speichere?|merke?|notiere?)"
-    memory = (
-        r"(?:dein\w* (?:gedachtnis|notizen|erinnerung\w*|speicher|memory)|(?:ins|im) (?:langzeit)?gedachtnis)"
-    )
-    life = r"(?:uber|zu|von) (?:mein\w*|mich|mir)\b"
-    request = rf"""\bmerke? dir{_GAP} (?:nicht|nichts)\b(?! nur)
-        |\b{order}{filler} (?:{that}|(?:dieses|unser) gesprach|diese unterhaltung){filler} nicht(?: ab)?{_END}
-        |\b{order}{filler} (?:nichts|keine \w+) (?:mehr )?(?:{life}|davon)
-        |\bschreibe?{filler} {that}{filler} nicht auf{_END}
-        |{_START}(?:{that}|bitte){filler} nicht {store}(?: bitte)?{_END}|{_START}nicht merken{_END}
-        |\b(?:du dir|dir das){filler}(?: {that})?{filler} nicht (?:zu )?merken(?! (?:kannst|konnen))(?<!kannst du dir das nicht merken)
-        |\bnicht, dass du{filler} {that} (?:merkst|speicherst|notierst)
-        |\b(?:nichts|keine \w+|hore? auf,?{_GAP}) {life}{_GAP} (?:zu )?{store}
-        |\b(?:nicht|nichts|nie)(?: in| fur)? {memory}|\b(?:losche?|streiche?|halte?|lass){_GAP} aus {memory}
-        |\bvergiss{filler},? (?:(?:alles, )?was ich{_GAP} (?:gesagt|geschrieben|erzahlt)|dass ich{_GAP} (?:gesagt|erwahnt|erzahlt))
-        |^vergiss das(?: bitte| wieder)*\W*$
-        |(?:{_START}|\b(?:bleibt|nur|mal|ganz|bitte) )(?:unter uns(?: gesagt)?|im vertrauen(?: gesagt)?|inoffiziell){_END}
-        |\bbehalte? (?:das|es){filler} fur dich|\b(?:nicht furs|nicht fur das|ausserhalb des) protokolls?{_END}"""
-    return Language(
-        "nicht|nie |kein|hor auf|hore auf|aus dein|vergiss|unter uns|vertrauen|inoffiziell|fur dich|protokoll",
-        request,
-        r"\bich (?:dir )?(?:gerade|eben) (?:gesagt|geschrieben|erzahlt)|\bletzte nachricht",
-        r"\bich (?:dir )?(?:jetzt|gleich) (?:sage|schreibe|erzahle)|\bnachste nachricht",
-    )
-
-
-def _indonesian() -> Language:
-    do_not = r"\b(?:jangan|jgn|(?:tidak|tak|n?g?gak?|nggak) (?:usah|perlu)|berhenti|stop)(?: (?:pernah|kamu|lagi))?"
-    remember = r"(?:di ?|meng)?(?:ingat|inget)(?:-ingat)?"
-    store = rf"(?:{remember}|(?:di ?|men|me)?(?:catat|rekam)|(?:di ?)?simpan|menyimpan)"
-    that = r"(?:(?:hal|yang|info|informasi|percakapan|obrolan) )?(?:ini|itu|tadi|barusan)"
-    done = rf"(?: (?:ya|yah|dong|deh|sih|saja|aja))?(?:{_END}|(?= (?:tapi|karena|saya|aku)\b))"
-    memory = r"(?:(?:memori|catatan|ingatan) ?(?:mu|kamu|anda)|ingatan)\b"
-    words = r"(?:apa )?yang (?:(?:baru saja|barusan|tadi|akan) )?(?:saya |aku |ku)(?:(?:baru saja|barusan) )?(?:bilang|katakan|ceritakan|tulis)"
-    life = r"(?:apa ?pun|apa-apa|hal(?:-hal)?|informasi|info) (?:tentang|soal|mengenai)(?: \w+){0,2}? (?:saya|aku|\w+ku)\b"
-    request = rf"""{do_not} (?:{store} (?:{that}{done}|{words}|{life})|(?:{remember}|dicatat){done}
-            |(?:{store}|masuk+an|dimasuk+an|tulis){_GAP} (?:di|ke|dalam) {memory})
-        |{_START}(?:tolong )?{that} {do_not} {store}{done}
-        |\bhapus{_GAP} dari {memory}
-        |\blupa(?:kan|in)(?: saja| aja)? (?:{words}|{life})|^lupakan (?:itu|yang tadi)\W*$
-        |\b(?:antara|rahasia) kita(?: berdua)?{done}|\brahasiakan {that}{done}"""
-    return Language(
-        "jangan|jgn|usah|perlu|berhenti|stop|hapus|lupa|kita|rahasia",
-        request,
-        r"\b(?:barusan|baru saja|tadi)\b",
-        r"\b(?:akan (?:saya |aku |ku)(?:bilang|katakan|ceritakan)|pesan berikut)",
-    )
-
-
-def _chinese() -> Language:
-    gap = r"[^.,;:!?\n]{0,16}?"
-    do_not = r"(?:不要|不用|不必|不需要|无需|無需|不许|不許|不准|请勿|請勿|(?<![分区识类级特個个性])[别別]|停止|不希望你|不想让你)再?"
-    remember = r"[记記](?:住|下[来來]?)"
-    store = rf"(?:{remember}|[记記][录錄]|保存|存[储儲]|[储儲]存|[记記]|存)"
-    that = r"(?:[这這那](?:[个個些条條句]|件事|句[话話]|段[对對]?[话話]|次[对對][话話])|[刚剛]才[^.,;:!?\n]{0,5}?)"
-    done = rf"[了啊吧哦呀]?{_END}"
-    memory = r"(?:[记記][忆憶]|你的(?:[笔筆][记記]|[记記][录錄]))"
-    words = r"我(?:[刚剛][才刚剛]?|接下[来來]要?)(?:跟你|和你)?(?:[说說讲講]|告[诉訴]你)"
-    life = rf"(?:(?:[关關][于於]|有[关關])我(?![们們])|我(?![们們]){gap}(?:的事|任何信息|[隐隱]私|工[资資]|薪水|病))"
-    request = rf"""{do_not}(?:{store}(?:{that}{done}|{words}|(?:任何)?{life})|{remember}{done}
-            |[把将將](?:{that}|{words}的?[话話]?|{life}{gap}){store}(?:下[来來])?{done}
-            |{gap}(?:{store}|[写寫放加])[到进進入在]{gap}{memory})
-        |(?:{that}|{words}的?[话話]?)(?:你|[请請]|就)*{do_not}{store}(?:下[来來])?{done}
-        |忘(?:掉|了|[记記])(?<![别別]忘.)(?<!不要忘.)(?<!我忘.)(?:{words}|{life})|{words}的?[话話]?都?忘(?:掉|了吧)|[从從]{gap}{memory}[里裡中]?[删刪]
-        |私下(?:跟你|和你)?(?:[说說讲講]|告[诉訴]你)|[当當]我[没沒][说說]|(?:替|帮|幫|[为為])我保密|[请請]保密|你知我知"""
-    return Language("[记記存忘私密知当當]", request, r"[刚剛][才刚剛]", r"接下[来來]")
-
-
-LANGUAGES = (_english(), _spanish(), _german(), _indonesian(), _chinese())
+LANGUAGES = (ENGLISH, SPANISH, GERMAN, INDONESIAN, CHINESE)
