@@ -32,6 +32,7 @@ _COMMANDS = {
         "skills": "teach:manage_skills",
         "pin": "teach:pin",
         "interview": "teach:interview",
+        "learn": "learn:learn",
         "consolidate": "vault_memory.commandline.review:consolidate",
         "review": "vault_memory.commandline.review:review",
     },

@@ -56,6 +56,20 @@ class Learner:
         """A conversation that is excluded from search is not learned from either."""
         return Policy(lambda _: self.project, self.store.config.session_exclude).excludes(self.origin)
 
+    def new_rule(self, rule: str, session: str | None = None) -> str | None:
+        """Return a rule as it would be saved, or None if it is known, removed or purged.
+
+        A purged conversation that goes on can still teach something new, so only a past one gives `session`.
+        """
+        store, scope = self.store, Scope(projects=(None, self.project))
+        text = store.guard.redact(rule[: 100 * _RULE_CHARS])
+        if len(text) > _RULE_CHARS:
+            text = text[:_RULE_CHARS].rsplit(maxsplit=1)[0] + "…"
+        similar = store.read(lambda view: view.related(text, scope, _MAX_SIMILAR))
+        known = [*(entry.text for entry in similar), *removed_texts(store)]
+        is_known = any(similarity.repeats(text, old) for old in known)
+        return None if is_known or was_purged(store.vault, text, session) else text
+
     def add(self, addition: Operation, *, tell_in: str | None = None) -> Written:
         """Add an entry, and leave a notice of it for the conversation `tell_in`, or else for any here."""
         written = self._write(addition)
@@ -95,17 +109,7 @@ def save_rule(home: Home, job: Job, rule: str) -> str | None:
     store = Store(home)
     store.prepare()
     learner = Learner.of(store, replace(job, kind="correction"), "correction")
-    text = store.guard.redact(rule[: 100 * _RULE_CHARS])
-    if len(text) > _RULE_CHARS:
-        text = text[:_RULE_CHARS].rsplit(maxsplit=1)[0] + "…"
-    if learner.is_excluded:
-        return None
-    similar = store.read(
-        lambda view: view.related(text, Scope(projects=(None, learner.project)), _MAX_SIMILAR)
-    )
-    known = [*(entry.text for entry in similar), *removed_texts(store)]
-    # No session is given, since a purged conversation can still teach something new.
-    if any(similarity.repeats(text, old) for old in known) or was_purged(store.vault, text, None):
+    if learner.is_excluded or not (text := learner.new_rule(rule)):
         return None
     addition = Operation(action="add", target="failure", category="correction", content=text)
     written = learner.add(addition, tell_in=job.session)

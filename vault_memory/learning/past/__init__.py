@@ -1,0 +1,1 @@
+"""Learning from past conversations, at a person's request. It only proposes."""
