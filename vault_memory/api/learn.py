@@ -103,9 +103,9 @@ def learn(
     left = plural(planned.conversations - run.finished, "conversation")
     advice = f"Run the same command again for the remaining {left}."
     made = (one for one in proposals.waiting(client.store) if one.id in run.proposal_ids)
+    error = " ".join([*dict.fromkeys(run.errors[-3:]), advice]) if run.errors else ""
     return Learned(
-        **vars(planned)
-        | {"error": " ".join([*dict.fromkeys(run.errors[-3:]), advice]) if run.errors else ""},
+        **vars(replace(planned, error=error)),
         finished=run.finished,
         calls_made=run.calls,
         proposals=[ProposalSummary(one.id, one.title, len(one.changes)) for one in made],

@@ -38,7 +38,7 @@ def learn(app: App, no_model: bool, dry_run: bool, yes: bool, **wanted: Any) -> 
     if dry_run:
         app.report(plan, plan_lines(plan))
         return
-    for line in plan_lines(plan):
-        (app.note if app.json else app.say)(line)
+    if not app.json:
+        app.say("\n".join(plan_lines(plan)))
     learned = api.learn(client, plan, yes=yes, dialog=app.dialog)
     app.report(learned, outcome_lines(learned))
