@@ -11,8 +11,11 @@ from tests.conversations.hosts import (
     codex,
     codex_child,
     hits,
+    moment,
     pi,
+    records_of,
     said,
+    save,
 )
 from tests.support import cli, cli_json, configure, holds_anywhere, made_up_token
 from vault_memory.api import conversations
@@ -117,6 +120,17 @@ def test_subagents_are_searched_but_not_listed_and_go_with_their_parent(vault, h
     pi("other", "pear")
     assert hits(vault, "zanzibar") == []
     assert not holds_anywhere(home, "zanzibar")
+
+
+def test_a_conversation_in_several_transcripts_is_shown_whole(vault):
+    first = codex("thread", "quince", "noted")
+    header = records_of(first)[0] | {"timestamp": moment("2026-03-05")}
+    prompt = header | {"type": "event_msg", "payload": {"type": "user_message", "message": "after a rewind"}}
+    save(first.with_name("rollout-thread_part.jsonl"), [header, prompt])
+    save(first.with_name("backup.jsonl"), records_of(first))
+    shown = conversations.show(vault._client, "thread")
+    assert [message.text for message in shown.messages] == ["quince", "noted", "after a rewind"]
+    assert (shown.message_count, shown.title) == (3, "quince")
 
 
 def test_one_turn_can_be_shown(vault):

@@ -100,7 +100,7 @@ def test_nothing_is_lost_with_a_transcript(vault, older_rules, monkeypatch, fate
             path.symlink_to(path)
         case _:
             save(path, {"emptied": [], "shortened": records_of(path)[:2], "overwritten": [b"x" * 999]}[fate])
-    for version in (1, 2):
+    for version in (reader.RULES_VERSION, reader.RULES_VERSION + 1):
         monkeypatch.setattr(reader, "RULES_VERSION", version)
         assert said(vault, "quince") == ["quince one", "quince two"]
         assert shown(vault, "one") == ["quince one", "noted", "quince two"]

@@ -116,6 +116,7 @@ class Indexer:
         if chunk.source is None:
             if chunk.action == "replace":
                 self._remove(position)
+                fts.request_scrub(self.db)
                 position = Position()
         # A conversation stays even if its file was emptied, or overwritten with something else.
         elif chunk.texts or chunk.action in ("extend", "correct"):

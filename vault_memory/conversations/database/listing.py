@@ -10,6 +10,7 @@ from vault_memory.base.errors import AmbiguousError, VaultError
 from vault_memory.base.text import one_line, plural
 from vault_memory.conversations.database import fts, rebuild
 from vault_memory.conversations.database.schema import STRIDE, TITLE, span, value
+from vault_memory.conversations.database.writer import Identity
 from vault_memory.conversations.privacy import Policy, project_label
 from vault_memory.conversations.transcripts.jsonl import storable
 
@@ -19,6 +20,7 @@ _TITLE_CHARS = 80
 _ITS_MESSAGES = (
     f"messages.id BETWEEN conversations.id * {STRIDE} + 1 AND (conversations.id + 1) * {STRIDE} - 1"
 )
+_IDENTITY = ", ".join(Identity._fields)
 _IS_SUBAGENT = "conversations.id IN (SELECT conversation FROM details WHERE parent NOT NULL)"
 
 
@@ -95,21 +97,20 @@ def summaries(
         GROUP BY session ORDER BY min(started) DESC
     """
     for (session,) in db.execute(sql, (str(searchable(db, project)), first, last)).fetchall():
-        if found := _main_file(db, session, policy):
-            yield found[1]
+        if transcripts := _transcripts(db, session):
+            yield _summary(db, transcripts, policy)
 
 
 def read(db: sqlite3.Connection, session: str, policy: Policy) -> StoredConversation:
     """Return a whole conversation."""
-    found = _main_file(db, full_id(db, session), policy)
-    if found is None:
+    transcripts = _transcripts(db, full_id(db, session))
+    if not transcripts:
         raise VaultError(
             f"No conversation has the id {one_line(storable(session), 60)}. "
             "`vault-memory sessions show` lists the latest."
         )
-    conversation, summary = found
-    messages = [message for message in _messages(db, conversation, policy) if message.role != TITLE]
-    return StoredConversation(**vars(summary), messages=messages)
+    messages = [message for message in _messages(db, transcripts, policy) if message.role != TITLE]
+    return StoredConversation(**vars(_summary(db, transcripts, policy)), messages=messages)
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:
@@ -124,31 +125,41 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
     return found[0]
 
 
-def _main_file(
-    db: sqlite3.Connection, session: str, policy: Policy
-) -> tuple[int, ConversationSummary] | None:
-    """Return the earliest and longest transcript with this id, and a subagent's as a last resort."""
-    sql = f"""
-        SELECT id, host, project, cwd, path, started,
-            (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
-        FROM conversations WHERE excluded = 0 AND session = ?
-        ORDER BY {_IS_SUBAGENT}, iif({_IS_SUBAGENT}, '', started), size DESC, id DESC
+def _transcripts(db: sqlite3.Connection, session: str) -> list[int]:
+    """Return the stored transcripts that make up a conversation, in order. Codex starts one at each rewind.
+
+    Claude Code's subagents share the id. The longest of them is taken if nothing else has it.
     """
-    row = db.execute(sql, (session,)).fetchone()
-    if row is None:
-        return None
-    conversation, host, project, cwd, path, started, size = row
-    texts = (
-        message.text for message in _messages(db, conversation, policy) if message.role in (TITLE, "user")
-    )
+    sql = f"""
+        SELECT id, {_IS_SUBAGENT} AS subagent, (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
+        FROM conversations WHERE excluded = 0 AND session = ?
+        ORDER BY iif(subagent, '', started), size DESC, id DESC
+    """
+    rows = db.execute(sql, (session,)).fetchall()
+    return [number for number, subagent, _ in rows if not subagent] or [number for number, *_ in rows[:1]]
+
+
+def _summary(db: sqlite3.Connection, transcripts: list[int], policy: Policy) -> ConversationSummary:
+    sql = "SELECT session, host, project, cwd, path, started FROM conversations WHERE id = ?"
+    session, host, project, cwd, path, started = db.execute(sql, transcripts[:1]).fetchone()
+    select = f"""
+        SELECT DISTINCT {_IDENTITY} FROM json_each(?) CROSS JOIN conversations ON conversations.id = value
+        CROSS JOIN messages ON {_ITS_MESSAGES}
+    """
+    count = value(db, f"SELECT count(*) FROM ({select})", str(transcripts))
+    texts = (one.text for one in _messages(db, transcripts, policy) if one.role in (TITLE, "user"))
     title = one_line(next(texts, ""), _TITLE_CHARS)
-    return conversation, ConversationSummary(session, host, project, cwd, path, started, size, title)
+    return ConversationSummary(session, host, project, cwd, path, started, count, title)
 
 
-def _messages(db: sqlite3.Connection, conversation: int, policy: Policy) -> Iterator[StoredMessage]:
-    """Yield the title and the messages. They are cleaned again, in case they wait for a rebuild."""
-    private = rebuild.private(db, conversation)
-    sql = "SELECT id, line, role, timestamp, text FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
-    for number, line, role, sent, text in db.execute(sql, span(conversation)):
-        if public := private.get(number, text):
-            yield StoredMessage(line, role, sent, policy.stored(public))
+def _messages(db: sqlite3.Connection, transcripts: list[int], policy: Policy) -> Iterator[StoredMessage]:
+    """Yield the title and each message once. They are cleaned again, in case they wait for a rebuild."""
+    sql = f"SELECT id, line, text, {_IDENTITY} FROM messages WHERE id BETWEEN ? AND ? ORDER BY id"
+    seen = set()
+    for transcript in transcripts:
+        private = rebuild.private(db, transcript)
+        for number, line, text, *fields in db.execute(sql, span(transcript)):
+            identity = Identity(*fields)
+            if identity not in seen and (public := private.get(number, text)):
+                yield StoredMessage(line, identity.role, identity.timestamp, policy.stored(public))
+            seen.add(identity)
