@@ -208,8 +208,8 @@ def test_the_records_of_a_long_idle_conversation_are_deleted(conversation, home,
     for record in old:
         os.utime(record, (0, 0))
     ScriptedConversation(home, tmp_path / "orchard", session="s2").review()
-    assert [record.exists() for record in old] == [False, False]
-    assert len(list(home.glob("data/learning/*/*.json"))) == 2
+    assert not any(record.exists() for record in old)
+    assert len(list(home.glob("data/learning/*/*.json"))) == len(old) > 0
 
 
 def test_the_host_does_not_wait_for_the_model(home, vault, tmp_path):

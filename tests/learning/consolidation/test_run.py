@@ -62,7 +62,7 @@ def test_corrections_that_hold_no_rule_are_retired_unless_a_person_or_a_model_wo
     }
     for text, session in junk.items():
         save(text, session)
-    conversation.turn("No. You edited the wrong file.")
+    conversation.message("user", "No. You edited the wrong file.")
     cli("sessions", "index", conversation.transcript)
     save("use pnpm, not npm")
     for session in ("s1", "lost"):

@@ -13,8 +13,9 @@ from vault_memory.config.hosts import HOOK_PROFILES, TASK_VARIABLE, Event, HookP
 _RULE_CHARS = 300
 _RULE_CUES = (
     r"(?i)\b(?:always|never|from now on|going forward|siempre|nunca|immer|nie|niemals|selalu|jangan)\b"
-    r"|\A(?:no|nope|nein|bukan|don't|stop)\b.*\b(?:use|using|usa|nimm|benutze|verwende|pakai|gunakan)\b"
-    r"|以后|永远|总是|不要用"
+    r"|\b(?:(?:we|don't|not|shouldn't) use|stop \w+ing|use .{1,40}(?:, not|instead of))\b"
+    r"|\A(?:no|nein|bukan)\b.*\b(?:use|usa|usamos|nimm|benutze|verwenden?|pakai|gunakan)\b"
+    r"|以后|永远|总是|不要用|应该用"
 )
 
 

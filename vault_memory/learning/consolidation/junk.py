@@ -11,7 +11,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.text import canonical
 from vault_memory.conversations.archive import Archive
 from vault_memory.conversations.database import listing
-from vault_memory.conversations.transcripts.noise import spoken
+from vault_memory.conversations.transcripts.noise import spoken, without_pastes
 from vault_memory.conversations.withholding.turns import is_private
 from vault_memory.git import log
 from vault_memory.history.versions import edits
@@ -23,8 +23,10 @@ from vault_memory.store.format.layout import Folder
 
 _SOURCE = "-correction"  # after the host's name
 _COMPARED_CHARS = 200
-# A model writes a sentence about "the user". People write of themselves, paste, and leave out capitals.
-_TYPED = re.compile(r"\b(?:I|[Mm]y|me|ich|mein\w*|mis?|saya|aku)\b|我|\n|\A[a-z].*[^.]\Z")
+# A model writes a sentence about "the user". People write of themselves, complain, paste and skip capitals.
+_TYPED = re.compile(
+    r"\b(?:I|[Mm]y|me|ich|mein\w*|mis?|saya|aku|[Yy]ou (?:\w+ed|got|were|didn't))\b|我|\n|\A[a-z].*[^.]\Z"
+)
 
 
 def retirements(store: Store, folder: Folder, entries: Sequence[Entry]) -> Iterator[Suggestion]:
@@ -51,7 +53,7 @@ def retirements(store: Store, folder: Folder, entries: Sequence[Entry]) -> Itera
 def _fault(text: str) -> str | None:
     if is_private(text):
         return "You asked for this not to be remembered. `vault-memory purge` erases it from history too."
-    if spoken(text) != text or not stands_alone(text):
+    if not stands_alone(without_pastes(spoken(text))):
         return "It was saved word for word as a correction, but is no rule of yours that stands alone."
     return None
 
