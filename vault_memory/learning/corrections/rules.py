@@ -134,7 +134,7 @@ def _is_lasting(rule: Span, main: Span, language: RulePhrases, is_objection: boo
     objection = pattern(f"^(?:{language.objections})").search(message.folded)
     is_objection = is_objection or bool(objection and before.folded) or may_correct(before.typed)
     if is_objection and _has_form(language.facts, main):
-        return True
+        return rule.start == main.start  # under a condition, it describes the program
     if not is_objection and _without_lead(message, language).start < rule.start:
         return False
     is_particular = found(language.particular, main.clauses()[0].folded)

@@ -26,7 +26,8 @@ PHRASES = Phrases(
         explained did_i_ many_times time_ future again instead _stop _quit avoid _cut_it knock_it enough
         undo revert _back_ break broke makes_ deprecated outdated overkill worse the_old opposite more_than
         unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
-        _your i_mean _im_ thought _still_ _we_ _stop scratch_ forget_ supposed should remember in_mind
+        _your i_mean _im_ thought _still_ _we_ _stop scratch_ forget_ supposed should cant couldnt
+        listen hard nothing discarded _over unn unec remember in_mind
         _rather _wrong
     """,
     strong=(
@@ -73,6 +74,12 @@ PHRASES = Phrases(
         r"your (?:last )?(?:change|fix|edit|solution)e?s? (?:did not|didnt|(?:does|do|are|is) ?no?t)",
         r"\Anot (?:the|that|this) [^.,]{1,40}$",
         r"\A(?:i think )?you (?:just|seem to (?:be|have)) [^.]{0,40}(?:wrong|\w{2,12}ed (?:all|my|your))",
+        rf"\Ayou (?:only {_FEW}(?:{_ACTED})|(?:didnt|did not) (?:get|understand))|"
+        r"(?:error|bug) you (?:just )?\w{2,15}ed",
+        r"\A(?:youre|you are) (?:still not|(?:editing|making changes|referencing|looking) (?!good|great))",
+        r"\Ai (?:dont|do not) (?:like|want) (?:this|that)|"
+        r"^(?:that|this) (?:\w{2,15} )?(?:didnt|did not) help",
+        r"\Ai mean (?:the|about|i want)|^(?:please )?(?:just )?listen to me",
         # A reminder of what was asked.
         r"^im (?:specifically |actually )?(?:asking|talking) about",
         r"i (?:already |just |specifically |explicitly |clearly )?(?:told|asked) (?:you|u) "
@@ -126,6 +133,9 @@ PHRASES = Phrases(
         r"what (?:\w{2,4} ){0,3}are you (?:\w{1,9} )?(?:doing|talking about)",
         r"^(?:thats|that is|this is) (?:way |far |much )?too (?:clever|complex|complicated|verbose|hacky)",
         r"\Ano (?!errors|problems|worries|thanks|issues|changes)(?:[^ ,]{1,20} ){1,2}[^ ,]{1,20}s!",
+        r"\Adid you (?:actually|even|follow)|"
+        r"(?:can|could) (?:you|we) (?:please )?(?:revert|undo) (?:th|all|your)\w{0,3}|"
+        r"why (?:on earth|the \w{4}) (?:did|are|would) you",
         r"didnt i (?:just |already )?(?:say|tell|ask)|who (?:told|asked) you|"
         r"what did i (?:just )?(?:say|tell)",
         r"how many times (?:do|have|must) i|^again with",
@@ -137,25 +147,34 @@ PHRASES = Phrases(
         r"^(?:didnt|shouldnt|isnt|arent|werent|wasnt|havent) (?:we|you|i|that|this|it)|supposed to|"
         r"i thought (?:we|you|i|that|this|it)",
         # What the agent did.
-        rf"(?<!if )(?<!what )(?<!that )(?<!where )(?<!as )(?:^|(?:think|like|but|and|since|now) ){_YOU} "
+        rf"(?:^|(?:think|like|but|and|since|now|seems|because|sure|error|bug) ){_YOU}(?: only| even| never)? "
         rf"(?:{_ACTED}|said|didnt|did not|havent|dont|keep|seem|should|need to|(?!need)\w{{2,15}}ed)",
-        r"^(?:youre|you are) (?:not|in|(?!going|doing great)\w{2,15}ing)|"
+        r"^(?:youre|you are) (?:still |literally )?(?:not|in|(?!going|doing great)\w{2,15}ing)|"
         r"your (?:last|\w{0,9} ?(?:change|fix))\w{0,2}",
+        # It did not help.
+        r"^(?:that|this) (?:\w{2,15} )?(?:didnt|did not|doesnt|does not) (?:help|fix|solve)|^not helping|"
+        r"changed nothing|nothing changed|worse|still (?:wrong|incorrect)|"
+        r"(?:not|didnt \w{2,9}) (?:as|what) i",
         # What was meant.
         r"^(?:i mean|im (?:\w{2,15} )?(?:asking|talking about)|the point is)|i (?:\w{2,12} )?(?:asked|said|"
         r"told you|meant|instructed)|i (?:actually|only|just) want(?:ed)?",
         r"^(?:remember|keep in mind)(?! to\b)|^use [^.]{1,40} (?:not|instead of)|like to avoid",
-        r"(?:can|could|would) you (?:please )?(?:stop|not)",
+        r"(?:can|could|would) you (?:please )?(?:stop|not)|(?:cant|couldnt) (?:we|you) (?:just|use)|"
+        r"listen to me|come on",
         # A refusal.
-        r"\A(?:no+|nope|nah)(?! (?:\w{2,15} )?(?:errors?|problem|worries|need|thanks|idea|change|luck))(?= )|"
+        r"\A(?:no+|nope|nah)(?! (?:\w{2,15} )?(?:errors?|problem|worries|need|thanks|idea|change|luck)|"
+        r" (?:veo|hay|se|funciona|entiendo))(?= )|"
         r"\A(?:not|dont|do not|stop|wait|actually|instead)(?! (?:worry|forget|sure|bad|yet|now|here|for)\b)",
-        r"^(?:i|we) (?:dont|do not|didnt) (?:want|like|need|care)|(?:we|you|it|that|this) (?:shouldnt|"
+        r"(?:^|and |but )(?:i|we) (?:dont|do not|didnt) (?:want|like|need|care)|"
+        r"(?:we|you|it|that|this) (?:shouldnt|"
         r"should not|should never)|revert|undo(?! (?:support|button|feature))|redo(?:ne)?|scratch that|"
-        r"(?:go|change) back",
+        r"(?:go|change) back|discarded",
+        r"(?:^|and )(?:do not|dont|never) (?!worry|forget|hesitate|know|see|think|write|code|stop)\w{2,15}",
         # A verdict.
         r"^(?:thats|that is|this is|it is|its|this|that) "
         r"(?:\w{2,12} )?(?:not(?! (?:bad|\w{2,12}ing|a problem))|"
         r"isnt|wrong|too|stupid|horrible|terrible|overkill)|(?:the|is|are) wrong|incorrect\w{0,2}|"
+        r"unn?ecc?[ea]ss?ar\w{1,4}|too (?:much|many|complex|complicated)|hard.?coded|over.?engineer\w{0,3}|"
         r"[^ ], not (?!sure|bad|yet|just|only)\w{1,20}",
     ),
     complaint_hints=(

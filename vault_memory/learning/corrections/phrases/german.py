@@ -43,7 +43,8 @@ PHRASES = Phrases(
         r"(?:warum|wieso|weshalb) (?:\w{2,15} )?du|du hast|hast du (?:etwa|gerade|wirklich)|"
         r"ich (?:dachte|meinte?)|"
         r"ich (?:will|wollte|mochte) (?:\w{2,9} )?(?:keine?n?|nicht|nur)|(?:hatten|wollten) wir nicht",
-        r"\A(?:nicht|keine?n?)(?! (?:problem|sorge|ahnung|eile|stress|schlimm))|ruckgangig|falsch\w{0,2}|"
+        r"\A(?:nicht|keine?n?)(?! (?:problem|sorge|ahnung|eile|stress|schlimm))|ruckgangig|"
+        r"falsch\w{0,2}|"
         r"^(?:das|so) \w{2,15} (?:\w{2,9} )?nicht(?! schlimm)|zu (?:kompliziert|lang|viel)|[^ ], nicht|"
         r"sondern",
     ),

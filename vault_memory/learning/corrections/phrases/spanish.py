@@ -12,7 +12,7 @@ PHRASES = Phrases(
         _no_ nunca _mal_ incorrecto incorrecta equivoc falso reves _casi_ _te_ _tu_ aste_ iste_ _has_ estas_
         sigues _haber _dije _pedi queria referia hablamos quedamos deja_de _para_ _alto_ deshaz revierte
         proxima otra_vez cuantas rompe sobra demasiado _uf espera realidad
-        _noo digo dijimos hayas deberi revert deshac _pero_ habias _sigue
+        _noo insisto _haz_ digo dijimos hayas deberi revert deshac _pero_ habias _sigue
     """,
     strong=(
         r"(?:eso|esto|asi|^) ?(?:esta mal|es incorrecto|es falso|no es (?:asi|correcto|cierto)|no esta bien)",
@@ -23,14 +23,15 @@ PHRASES = Phrases(
         r"te (?:equivocaste|equivocas|has equivocado|olvidaste|has olvidado|confundiste|has confundido|"
         r"saltaste|has saltado|inventaste|has inventado|falto)|estas equivocad[oa]|"
         r"se te (?:olvido|ha olvidado)",
-        r"olvidaste|rompiste|has roto|ignoraste|(?:entendiste|has entendido|hiciste|has hecho) mal|"
+        r"olvidaste|rompiste|ha[sz] roto|ignoraste|(?:entendiste|has entendido|hiciste|has hecho) mal|"
         r"no (?:me |lo )?(?:entendiste|has entendido)|(?:deberias|debiste|tendrias que) haber|no debiste",
         r"(?:\w{2,15}[ai]ste|has \w{2,15}[ai]do) [^.]{0,50}(?:equivocad[oa]|incorrect[oa]|"
         r"sin (?:preguntar|avisar))",
         r"(?:otra vez|de nuevo) (?:has|\w{2,15}[ai]ste)|(?:volviste|has vuelto) a|^sigues \w{2,15}ndo",
         r"ya te (?:lo )?(?:dije|he dicho)|te (?:dije|he dicho|pedi) que (?!si\b|era|seria|iba|"
         r"funcion)\w{1,20}",
-        r"no veo que hayas|^lo que (?:digo|quiero decir) es|^no quiero que|pero has \w{2,15}[ai]do",
+        r"no veo que hayas|^lo que (?:digo|quiero decir) es|^dije que no|^no me gusta (?:est[eao]|el|la)|"
+        r"^no quiero que|pero has \w{2,15}[ai]do",
         r"^(?:te )?(?:dije|pedi) [^.]{1,60}, no|(?:no|nunca) te (?:pedi|he pedido)|^me referia a(?:l)?|"
         r"ya lo hablamos",
         rf"^(?:deja|para) de \w{{2,20}}r|^no vuelvas a|^no hagas eso|^nunca (?:mas )?(?:{_DONT})",
@@ -48,7 +49,8 @@ PHRASES = Phrases(
     ),
     doubts=(
         r"(?<!que )(?:\w{2,15}(?<!ex)(?<!cons)(?<!pers)(?<!ins)[ai]ste|has \w{2,15}(?:[ai]do|sto|cho|ito))|"
-        r"que hayas|estas haciendo|te (?:pedi|dije)|lo que (?:digo|quiero decir|pedi)|dijimos",
+        r"que hayas|estas haciendo|te pedi|dije|insisto|no (?:habia que|era necesario)|"
+        r"lo que (?:digo|quiero decir|pedi)|dijimos",
         r"^no (?:quiero|me gusta|hace falta que|deberia\w{0,3}|es (?:eso|asi|lo)|era)|\Ano+ no|\Anoo+|"
         rf"\A(?:no|nunca) (?:me |lo |la )?(?:{_DONT})|por ?que no (?:estamos|usas|usamos)",
         r"revert\w{1,4}|revierte|deshaz|deshacer|(?:eso|esto) esta mal|[^ ], no (?:con|en|el|la|una?)",

@@ -34,6 +34,8 @@ _OCCASION = (
     rf"(?:{_EVERY}|(?:every|each) time you|whenever you|(?:before|after) (?:you )?(?:commit|push|merg|deploy|"
     r"releas|open|delet|install|pull|edit|runn|add)(?:e|t?ing)?(?! (?:the|my)\b))"
 )
+_PLURAL = r"(?!changes|things|its|this|his|yours)[\w-]{1,20}[^su ,]s"
+_FOLDER = r"(?:(?:[\w.-]{2,20} )(?:folder|directory|dir)|\.[a-z]{2,12}|lock ?files?)"
 _INSTEAD = r"(?:,? (?:and |but )?(?:not|never)|,? instead of|,? rather than)"
 
 PHRASES = RulePhrases(
@@ -50,12 +52,14 @@ PHRASES = RulePhrases(
         rf"(?:the )?(?:agent|assistant|claude|codex|(?:cursor )?ai) (?:should|must) (?:always|never) {_VERB}",
         r"always (?:have|get) (?:an?|my|approval)|you are not allowed to",
         rf"(?:from now on|from here on(?: out)?|(?:going|moving) forward|as a rule),? {_WORD} {_WORD}",
-        rf"(?:in (?:the )?future|next time|by default),? (?:please )?{_PLEASE}(?:{_DONT} )?{_VERB} {_WORD}",
+        rf"(?:in (?:the )?future|next time),? (?:please )?{_PLEASE}(?:{_DONT} )?{_VERB} {_WORD}",
+        rf"(?:by default|in general),? (?:{_DONT} )?{_MANNER}e? {_WORD}",
         r"(?!what|how)[^,]{8,100},? (?:from now on|going forward)$",
         rf"(?:{_DONT}|i dont want you to) {_VERB} [^,]{{0,80}}(?:ever again|any ?more|unless i|"
         r"without (?:asking|my|checking|permission))",
         rf"(?:whenever|(?:every|each|any) ?time) (?:you|we) [^,]{{1,80}} {_WORD}",
-        rf"(?:{_OCCASION}|when (?:you (?:write|add|create|run|commit|make|change)|\w{{2,20}}ing) (?!the\b))"
+        rf"(?:{_OCCASION}|when (?:you )?"
+        r"(?:writ|add|creat|run|commit|mak|chang|edit|work|us|test|fix|nam)(?:e|[nt]?ing)? (?!the\b))"
         rf"[^,]{{0,50}}, (?:please |(?:can|could) you )?(?:{_DONT} )?{_VERB} {_WORD}",
         r"we (?:only |all )?(?:use|prefer|follow|write|indent|squash|deploy|target|standardi[sz]ed on) "
         rf"{_WORD}",
@@ -65,9 +69,10 @@ PHRASES = RulePhrases(
         rf"(?:we {_VERB}|(?:were|we are) (?:using|on)|our {_WORD}) [^,]{{1,50}}, (?:not|never) {_WORD}",
         rf"(?:(?:in|for) {_PROJECT}|here),? we {_WORD} {_WORD}|(?:in|for) {_PROJECT},? (?:{_DONT}|use)",
         rf"(?:we|no|use|{_DONT}|(?!what|where|how|which)\w{{3,20}} (?:is|are)) [^,]{{1,60}} in {_PROJECT}",
+        rf"in {_PROJECT},? [^,]{{1,60}}, (?:not|never) {_WORD}|when(?:ever)? i (?:say|ask for) [^,]{{1,40}},",
         rf"{_PROJECT} (?:only |always )?(?:uses|follows|requires|is on|doesnt use|does not use)",
         rf"(?:our|the) {_FEW}(?:convention|policy|house style) (?:here )?is",
-        rf"i (?:always |generally |usually |really )?prefer (?!to\b|the\b){_WORD}|"
+        rf"i (?:always |generally |usually |really )?prefer (?!to\b|the\b)(?:{TOOLING}|{_WORD} {_WORD})|"
         r"i (?:always|never) (?:want|use)",
         rf"i (?:prefer|like|want|need) [^,]{{1,60}} {_OCCASION}|call me (?!back|later)[a-z]{{2,20}}$",
         rf"(?:(?!the\b){_WORD} ){{0,2}}{_WORK} (?:should|must|are) (?:always|never) "
@@ -78,6 +83,10 @@ PHRASES = RulePhrases(
         rf"(?:{_DONT} {_VERB}|(?:stop|quit|avoid) \w{{2,20}}ing) [^.]{{0,80}}(?:{_OCCASION}|always|every|"
         rf"by hand|manually|directly|generated|(?:in|for|to) {_FEW}{_WORK}|to (?:main|master|make)|"
         r"\S{1,40}/)",
+        rf"(?:{_DONT} {_VERB}|(?:stop|quit|avoid) \w{{2,20}}ing) (?:{_WORD} )?{_PLURAL} "
+        rf"(?!and\b|just){_WORD}",
+        rf"(?:stop|quit) (?:creat|generat|ask|commit|push|install|wrapp)t?ing (?:{_WORD} ){{0,2}}{_PLURAL}",
+        rf"{_DONT} (?:commit|edit|touch|modify) {_FEW}{_FOLDER}",
         r"(?:stop|quit|dont|do not) (?:apologi[sz](?:e|ing)|ask(?:ing)? (?:me )?for)",
         rf"(?:avoid(?! \w{{2,20}}ing)|prefer|favou?r) {_WORD}",
         rf"(?:for {_FEW}{_WORD} )?{_PLEASE}(?:only )?(?:use|stick (?:to|with)) (?:{_FEW}{_WORD} )?"
@@ -99,6 +108,12 @@ PHRASES = RulePhrases(
         rf"i (?:hate|dont like|dont want) {_FEW}(?:{_WORK}|{TOOLING}|when you)",
     ),
     facts=(
+        rf"we (?!should|must|dont|do|just|still|already|also|both|now|agree|mean){_VERB} "
+        r"(?![^,]{0,60}\bthe\b)"
+        rf"{_WORD} {_WORD}",
+        rf"our (?:{_WORD} ){{1,3}}(?:is|are|uses?|runs?) (?!\w{{2,15}}ing|broken|down|not|still){_WORD}",
+        rf"(?:{_WORD} ){{1,5}}(?:is|are) (?:\w{{2,15}}ed|written|kept|built) [^,]{{0,40}}, not {_WORD}",
+        rf"(?!the\b)(?:{_WORD} )?{_PLURAL} (?:go|belong) (?:in|under|through)",
         rf"(?:{_WORD} ){{1,4}}(?:(?:belongs?|go|goes|are|is) (?:in|under|at) (?:_|\S{{0,40}}/)|"
         r"lives? (?:in|under))",
         rf"(?:{_WORD} ){{1,4}}(?:(?:is|are) (?:handled|managed|generated) by|here (?:is|are))",
@@ -118,7 +133,7 @@ PHRASES = RulePhrases(
     r"go (?:ahead|back)|continue|carry on|try again|thanks|"
     r"(?:please )?(?:fix|redo|revert|undo|remove|change|update|rewrite) (?:it|that|this|them|those|the))",
     references=rf"(?!{_PROJECT})(?:this|these|those)|it|its(?! {TOOLING})|them|they|thats|(?:do|doing) so|"
-    r"that(?! (?:i|we|you|is|are|can|dont|do|have|\w{2,15}s)\b)|there|the (?:\w{2,12} )?ones?|"
+    r"(?<![^i]s )that(?! (?:i|we|you|is|are|can|dont|do|have|\w{2,15}s)\b)|there|the (?:\w{2,12} )?ones?|"
     r"the (?:file|answer|bug|error|problem|issue|result|value|function|number|task|fix) (?:is|was)|"
     r"the (?:other|same|above|former|latter|previous|first|second|last)|"
     r"(?:option|approach|plan|step|phase|task|line) (?:#?\d{1,4}|[a-d])|#\d{1,6}",
@@ -129,11 +144,12 @@ PHRASES = RulePhrases(
     r"(?! (?:component|name)s)|the app (?:should|must)|(?:show|display|hide|redirect|render|scroll)(?! me)|"
     r"click\w{0,3}|users|"
     r"\A(?:if|when) (?:the|an?)|red|green|blue|gr[ae]y|says ?[:,_]|(?<!i )said|wrote|told me",
-    particular=r"the(?! any\b)|my|an?|any$|anything|everything|else|write (?:any )?code$|too|much|more$|so|"
-    r"again|\d{2,9}(?:px)?|(?<=s )here$|both|either|whatever|whichever|what|was",
+    particular=r"the(?! (?:any|code|codebase|repo|project)\b)|my|an?|any$|anything|everything|else|"
+    r"write (?:any )?code$|too|much|more$|so|"
+    r"again|\d{1,9}(?:px)?|(?<=s )here$|both|either|whatever|whichever|what|was",
     habitual=rf"(?:in|for|to|on) (?:all |your |the (?=pr|commit))?(?!the\b)(?:{_WORD} )?{_WORK}|every|each|"
     rf"everywhere|always|by hand|manually|directly|generated|{_OCCASION}|ask (?:me )?before|{TOOLING}|"
-    r"(?:not|never|instead of) (?!the|an?\b|my)|(?:should|must) (?:start|end|follow)|\S{1,40}/|"
-    r"(?:to|on|into) (?:the )?(?:main|master|prod|production)|when i",
+    r"(?:not|never|instead of) (?!the|an?\b|my|\d)|(?:should|must) (?:start|end|follow)|\S{1,40}/|"
+    rf"(?:to|on|into) (?:the )?(?:main|master|prod|production)|when i|{_FOLDER}",
     reasons=r"because|since|before|after|when|unless|if|so|and|without|to (?:make(?! sure)|get|keep)",
 )

@@ -36,7 +36,8 @@ PHRASES = RulePhrases(
         rf"(?:wir (?:(?:be)?nutzen|verwenden|schreiben|arbeiten mit|\w{{2,15}}en {_FEW}{_NEVER})|"
         rf"(?:hier|bei uns|in {_PROJECT}) \w{{2,15}}n wir|bei uns (?:heisst|ist|liegen|gilt)|"
         rf"{_PROJECT} (?:nutzt|verwendet)) {_WORD}",
-        rf"ich bevorzuge (?!d(?:ie|en|as)\b){_WORD}|{_DO} [^,]{{1,60}},? ohne (?:\w{{2,9}} )?zu fragen",
+        rf"ich bevorzuge (?!d(?:ie|en|as)\b)(?:{TOOLING}|{_WORD} {_WORD})|"
+        rf"{_DO} [^,]{{1,60}},? ohne (?:\w{{2,9}} )?zu fragen",
         r"ich (?:habe?|hatte) (?:dir |doch |schon ){0,3}gesagt, dass [^,]{1,40} "
         r"(?:\S{0,40}/|immer|nie|keine)",
         rf"{_WORK} {_FEW}{_NEVER} (?:auf|in|mit)",

@@ -31,7 +31,8 @@ PHRASES = RulePhrases(
         rf"(?:(?:di sini|(?:di )?{_PROJECT}),? (?:kita |kami )?|kami |"
         rf"kita (?=[^,]{{1,40}}(?:, bukan|di sini|{_PROJECT})))"
         rf"(?:selalu |{_NOT} )?{_USE} {_WORD}",
-        rf"(?:kita|kami) {_NOT} (?:pernah|boleh|{_USE}) {_WORD}|(?:saya|aku) lebih suka (?!yang){_WORD}",
+        rf"(?:kita|kami) {_NOT} (?:pernah|boleh|{_USE}) {_WORD}|"
+        rf"(?:saya|aku) lebih suka (?!yang){_WORD} {_WORD}",
     ),
     orders=(
         rf"jangan (?:{_USE}|(?:me)?[nt]ambah\w{{0,3}}|(?:me)?[nt]ulis|taruh|kasih|masukkan|sertakan|"

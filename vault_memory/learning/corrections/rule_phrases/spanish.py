@@ -17,7 +17,8 @@ _DONT = (
 )
 # Verbs for how work is done, as stems. A ban on any other is mostly for the moment.
 _MANNER = (
-    r"(?:us|utili[cz]|anad|agreg|pon|inclu|escrib|met|hardcode|mocke|ignor|mezcl|invent|coment|dej)\w{2,4}"
+    r"(?:us|utili[cz]|anad|agreg|pon|inclu|escrib|met|hardcode|mocke|ignor|mezcl|invent|coment|dej|"
+    r"gener)\w{2,4}"
 )
 _MUST = r"(?:debes|debemos|tienes que|tenes que|hay que)"
 _PROJECT = r"(?:este|nuestro) (?:proyecto|repo|repositorio|equipo)"
@@ -48,7 +49,8 @@ PHRASES = RulePhrases(
         rf"{_WORD}",
         rf"(?:en {_PROJECT},?|siempre|nunca) (?:no )?(?:\w{{2,15}}mos|se usa)|(?:aqui|aca) (?:no )?se usa|"
         rf"{_PROJECT} (?:usa|utiliza)",
-        rf"prefiero (?!que\b|el\b|la\b|\w{{2,15}}r(?:l[oa])?\b){_WORD}|{_OCCASION}[^,]{{0,30}}, {_DO}",
+        rf"prefiero (?!que\b|el\b|la\b|\w{{2,15}}r(?:l[oa])?\b)(?:{TOOLING}|{_WORD} {_WORD})|"
+        rf"{_OCCASION}[^,]{{0,30}}, {_DO}",
     ),
     orders=(
         rf"(?:no|(?:dejar?|para) de|evita) {_MANNER} {_WORD}|(?:dejar?|para) de (?:pedir|disculpar)\w{{0,2}}",
@@ -57,9 +59,11 @@ PHRASES = RulePhrases(
         rf"{_FEW}(?:{TOOLING}{_INSTEAD}|{_WORD}{_INSTEAD} {TOOLING})|(?:nada de|sin) {TOOLING}",
         rf"(?:usa|utiliza) {_FEW}{_WORD}(?:{_INSTEAD}| para)|(?:usa|utiliza) {TOOLING}",
         rf"(?:tod[oa]s? )?(?:el|l[oa]s) {_WORK} {_FEW}(?:deben?|tienen? que|van?|siempre) "
-        r"(?:\w{1,12}r(?:se)?|en|siempre)",
+        r"(?:\w{1,12}(?:r|rse|d[oa]s)|en|siempre)",
         rf"(?:escribe|escribi|manten|pon) (?:el|l[oa]s) {_WORK} (?:en|cort[oa]s)|"
         rf"{_DO} [^,]{{0,60}}{_OCCASION}",
+        r"(?:dejar?|para) de \w{2,15}r (?!cambios|cosas)\w{2,20}s|"
+        rf"no {_DONT} (?!cambios|cosas)\w{{3,20}}s {_WORD}",
         r"(?:responde|contesta|habla)(?:me)? en (?:espanol|castellano|ingles)",
     ),
     facts=(
