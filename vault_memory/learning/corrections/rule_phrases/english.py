@@ -69,6 +69,7 @@ PHRASES = RulePhrases(
         rf"(?:we {_VERB}|(?:were|we are) (?:using|on)|our {_WORD}) [^,]{{1,50}}, (?:not|never) {_WORD}",
         rf"(?:(?:in|for) {_PROJECT}|here),? we {_WORD} {_WORD}|(?:in|for) {_PROJECT},? (?:{_DONT}|use)",
         rf"(?:we|no|use|{_DONT}|(?!what|where|how|which)\w{{3,20}} (?:is|are)) [^,]{{1,60}} in {_PROJECT}",
+        rf"in {_PROJECT},? (?!the|there)(?:{_WORD} ){{1,2}}(?:are|go|must|should) {_WORD}",
         rf"in {_PROJECT},? [^,]{{1,60}}, (?:not|never) {_WORD}|when(?:ever)? i (?:say|ask for) [^,]{{1,40}},",
         rf"{_PROJECT} (?:only |always )?(?:uses|follows|requires|is on|doesnt use|does not use)",
         rf"(?:our|the) {_FEW}(?:convention|policy|house style) (?:here )?is",
@@ -138,17 +139,20 @@ PHRASES = RulePhrases(
     r"the (?:other|same|above|former|latter|previous|first|second|last)|"
     r"(?:option|approach|plan|step|phase|task|line) (?:#?\d{1,4}|[a-d])|#\d{1,6}",
     one_off=r"(?<!from )now|yet|today|tonight|tomorrow|this time|this one|for the moment|until|temporarily|"
+    r"add more|"
     r"for (?:this|that)(?! (?:repo|project|codebase))|maybe|might|i guess|id like to|as (?:it )?is",
     behaviour=r"(?:the|a|each|every) (?:\w{2,15} )?(?:button|page|modal|sidebar|menu|screen|dialog|popup|"
     r"form|icon|card|header|footer|tab|dropdown|tooltip|spinner|banner|column|panel|ui|user|player)s?"
     r"(?! (?:component|name)s)|the app (?:should|must)|(?:show|display|hide|redirect|render|scroll)(?! me)|"
     r"click\w{0,3}|users|"
     r"\A(?:if|when) (?:the|an?)|red|green|blue|gr[ae]y|says ?[:,_]|(?<!i )said|wrote|told me",
-    particular=r"the(?! (?:any|code|codebase|repo|project)\b)|my|an?|any$|anything|everything|else|"
+    particular=r"the(?! (?:any|code|codebase|repo|project)\b)|my(?! (?:commits|comments))|an?|any$|anything|"
+    r"everything|else|"
     r"write (?:any )?code$|too|much|more$|so|"
     r"again|\d{1,9}(?:px)?|(?<=s )here$|both|either|whatever|whichever|what|was",
     habitual=rf"(?:in|for|to|on) (?:all |your |the (?=pr|commit))?(?!the\b)(?:{_WORD} )?{_WORK}|every|each|"
-    rf"everywhere|always|by hand|manually|directly|generated|{_OCCASION}|ask (?:me )?before|{TOOLING}|"
+    rf"everywhere|always|by hand|manually|directly|generated|{_OCCASION}|ask (?:me )?before|\A(?:all|new)|"
+    rf"{TOOLING}|"
     r"(?:not|never|instead of) (?!the|an?\b|my|\d)|(?:should|must) (?:start|end|follow)|\S{1,40}/|"
     rf"(?:to|on|into) (?:the )?(?:main|master|prod|production)|when i|{_FOLDER}",
     reasons=r"because|since|before|after|when|unless|if|so|and|without|to (?:make(?! sure)|get|keep)",

@@ -53,7 +53,7 @@ PHRASES = RulePhrases(
         rf"{_FEW}{_WORD}(?:{_INSTEAD}| fur) {_FEW}(?:verwenden|(?:be)?nutzen|nehmen)",
         rf"(?:alle )?{_WORK} (?:mussen|sollen|gehoren|kommen|bitte|auf (?:deutsch|englisch))|"
         rf"(?:schreibe?|halte?) (?:alle )?{_WORK} "
-        r"(?:auf|in|kurz)",
+        r"(?:bitte )?(?:auf|in|kurz)",
         rf"{_DO} [^,]{{0,60}},? ?(?:{_OCCASION})|(?:{_OCCASION}) [^,]{{1,60}} {_INFINITIVE}",
         r"(?:antworte|sprich) (?:mir |bitte ){0,2}auf (?:deutsch|englisch)",
     ),
