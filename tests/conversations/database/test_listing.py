@@ -106,6 +106,16 @@ def test_show_opens_the_conversation_and_not_its_subagent(vault, texts):
     assert titles(vault) == {"aaaa1111-main": "Why is the total off?"}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_a_subagent_inherits_is_found_once_as_the_users(vault, order):
+    parent = claude("main", "quince please", "quince done")
+    inherited = [record | {"isSidechain": True} for record in records_of(parent)]
+    for path in [parent, save(parent.with_name("agent-compact.jsonl"), inherited)][::order]:
+        conversations.index(vault._client, [path])
+    found = sorted((hit["role"], hit["path"]) for hit in hits(vault, "quince"))
+    assert found == [("assistant", str(parent)), ("user", str(parent))]
+
+
 def test_subagents_are_searched_but_not_listed_and_go_with_their_parent(vault, home):
     codex("thread", "quince please", "done")
     codex_child("child", "thread", "worker", "find the zanzibar", "one zanzibar")

@@ -93,7 +93,8 @@ def mark_subagents(db: sqlite3.Connection, paths: Mapping[int, str]) -> None:
 def _correct_copies(db: sqlite3.Connection, old: _Reading, new: _Reading) -> list[int]:
     """Correct a message in the forks that share it too, since their transcripts may be gone."""
     equal = [number for number, _ in writer.equal_messages(db, old.identity)]
-    sql = "UPDATE messages SET timestamp = ?, role = ?, fingerprint = ?, entry = ?, text = ? WHERE id = ?"
-    db.executemany(sql, ((*new.identity, new.text, number) for number in equal))
+    sent, _, fingerprint, entry = new.identity
+    sql = "UPDATE messages SET timestamp = ?, fingerprint = ?, entry = ?, text = ? WHERE id = ?"
+    db.executemany(sql, ((sent, fingerprint, entry, new.text, number) for number in equal))
     fts.remove(db, equal)
     return equal

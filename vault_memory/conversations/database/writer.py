@@ -18,20 +18,21 @@ from vault_memory.conversations.database.schema import (
     writing,
 )
 from vault_memory.conversations.privacy import ConversationOrigin, Policy, digest
-from vault_memory.conversations.transcripts.formats import Header, Message
+from vault_memory.conversations.transcripts.formats import ROLES, Header, Message
 from vault_memory.conversations.transcripts.reader import Turn
 
 _BRANCH_GAP = 8  # in ids; further than ranking looks for neighbours
 _WITHHELD_RANK = 1000  # above every title's
 _COLUMNS = "host, session, cwd, started, forked, project, path"
-_EQUAL_MESSAGES = """
-    SELECT id, copy FROM messages WHERE timestamp = ? AND role = ? AND fingerprint = ? AND entry = ?
+# A subagent's copy of the user's message has the assistant's role. Naming both roles lets the index be used.
+_EQUAL_MESSAGES = f"""
+    SELECT id, copy FROM messages WHERE timestamp = ? AND role IN {ROLES} AND fingerprint = ? AND entry = ?
     ORDER BY id DESC LIMIT 500
 """
-_FIRST_COPIES = """
+_FIRST_COPIES = f"""
     SELECT min(other.id) AS id FROM messages AS own
-    CROSS JOIN messages AS other USING (timestamp, role, fingerprint, entry)
-    WHERE own.id BETWEEN ? AND ? AND NOT own.copy AND other.copy GROUP BY own.id
+    CROSS JOIN messages AS other USING (timestamp, fingerprint, entry)
+    WHERE own.id BETWEEN ? AND ? AND NOT own.copy AND other.copy AND other.role IN {ROLES} GROUP BY own.id
 """
 _INSERT = """
     INSERT INTO messages (timestamp, role, fingerprint, entry, id, copy, line, text)
@@ -165,7 +166,7 @@ def append(
 
 def equal_messages(db: sqlite3.Connection, identity: Identity) -> list[tuple[int, bool]]:
     """Return the id of each message with this identity, and whether it is a copy."""
-    return db.execute(_EQUAL_MESSAGES, identity).fetchall()
+    return db.execute(_EQUAL_MESSAGES, (identity.timestamp, identity.fingerprint, identity.entry)).fetchall()
 
 
 def remove(db: sqlite3.Connection, conversation: int) -> None:
@@ -209,6 +210,8 @@ def _raise_title_rank(db: sqlite3.Connection, conversation: int, rank: int) -> b
 def _which_is_copy(db: sqlite3.Connection, new: ConversationRow, message: int) -> str | None:
     """Return which of two equal messages is the copy: `new`, `stored`, or None for neither."""
     (stored,) = conversations(db, "id = ?", message // STRIDE)
+    if stored.header.kind != new.header.kind:
+        return "stored" if new.header.kind == "conversation" else "new"
     if stored.header.session == new.header.session and not Path(stored.origin.path or "").is_file():
         return "stored"  # the transcript has moved, and hits should point at where it is
     if stored.header.forked and (not new.header.forked or new.header.started < stored.header.started):
