@@ -26,6 +26,8 @@ class Counters:
     counted_bytes: int = 0  # of the transcript
     corrections_in_a_row: int = 0  # of those that need a review
     has_correction: bool = False  # its review is queued, but held back
+    last_rule: str = ""  # the id of the entry that the last prompt gave
+    is_next_private: bool = False  # the last prompt asked not to remember the next
 
     @property
     def user_messages(self) -> int:

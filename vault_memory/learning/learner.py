@@ -9,13 +9,14 @@ from vault_memory.base import notices
 from vault_memory.base.job_queue import Job
 from vault_memory.base.notices import Notice
 from vault_memory.base.paths import Home
-from vault_memory.conversations.privacy import ConversationOrigin, Policy
+from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, off_record_label
 from vault_memory.history.removed import removed_texts
 from vault_memory.learning import usage
 from vault_memory.learning.model.operations import Operation
 from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.memory.entries import write
 from vault_memory.memory.entries.caps import CoreTierFullError
+from vault_memory.memory.entries.lookup import EntrySelector
 from vault_memory.memory.entries.results import Written
 from vault_memory.search import similarity
 from vault_memory.store import Store, projects
@@ -55,6 +56,11 @@ class Learner:
     def is_excluded(self) -> bool:
         """A conversation that is excluded from search is not learned from either."""
         return Policy(lambda _: self.project, self.store.config.session_exclude).excludes(self.origin)
+
+    @property
+    def is_off_record(self) -> bool:
+        """This is read anew each time, since the user may give the command during a model's call."""
+        return Forgotten(self.store.home.forgotten).has(off_record_label(self.job.session))
 
     def new_rule(self, rule: str, session: str | None = None) -> str | None:
         """Return a rule as it would be saved, or None if it is known, removed or purged.
@@ -114,3 +120,10 @@ def save_rule(home: Home, job: Job, rule: str) -> str | None:
     addition = Operation(action="add", target="failure", category="correction", content=text)
     written = learner.add(addition, tell_in=job.session)
     return written.entry.id if written.commit else None
+
+
+def remove_rule(home: Home, job: Job, entry_id: str) -> None:
+    """Remove a rule that `save_rule` saved, unless it is gone already."""
+    store = Store(home)
+    if store.read(lambda view: view.catalog.named(entry_id)):
+        write.remove(store, Learner.of(store, job, "correction").caller, EntrySelector(id=entry_id))

@@ -51,9 +51,12 @@ class Triggers:
     def _prompted(self, prompt: str) -> str | None:
         if noise.is_background_task(prompt.lstrip()):
             return None
-        words = tags.public(noise.spoken(prompt))
-        may_learn = self.config.correction_detection and not requests.request_in(words)
-        verdict = judge(noise.without_pastes(words), self.config) if may_learn else None
+        words = self._public(noise.spoken(prompt))
+        verdict = (
+            judge(noise.without_pastes(words), self.config) if self.config.correction_detection else None
+        )
+        if verdict and verdict.rule and tags.private(prompt) and verdict.rule not in prompt:
+            verdict = None  # a private part was cut out of the rule
         with counters.editing(self.home, self.job) as counted:
             counted.prompts += 1
             if verdict and not verdict.rule:
@@ -67,7 +70,22 @@ class Triggers:
             return None
         from vault_memory.learning.learner import save_rule
 
-        return save_rule(self.home, self.job, verdict.rule)
+        saved = save_rule(self.home, self.job, verdict.rule)
+        with counters.editing(self.home, self.job) as counted:
+            counted.last_rule = saved or ""
+        return saved
+
+    def _public(self, words: str) -> str:
+        """Return what may be learned of a prompt. If it takes back the last one, remove that one's rule."""
+        reach = requests.request_in(words)
+        with counters.editing(self.home, self.job) as counted:
+            last_rule, is_private = counted.last_rule, counted.is_next_private
+            counted.last_rule, counted.is_next_private = "", reach == "following"
+        if reach == "previous" and last_rule:
+            from vault_memory.learning.learner import remove_rule
+
+            remove_rule(self.home, self.job, last_rule)
+        return "" if reach or is_private else tags.public(words)
 
     def _turn_ended(self, calls: int | None) -> None:
         with counters.editing(self.home, self.job) as counted:

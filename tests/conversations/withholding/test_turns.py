@@ -4,7 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.conversations.hosts import ANCHORS, append, claude, claude_message, codex, pi, ranges, said
+from tests.conversations.hosts import (
+    ANCHORS,
+    append,
+    claude,
+    claude_message,
+    claude_subagent,
+    codex,
+    pi,
+    ranges,
+    said,
+    save,
+)
 from tests.support import configure, holds_anywhere
 from vault_memory.api import tools
 from vault_memory.api.client import Caller, Client
@@ -58,6 +69,14 @@ def test_a_message_that_is_indexed_already_is_taken_back(vault, home):
     assert said(vault, "zanzibar") == []
     assert said(vault, "quince")
     assert not holds_anywhere(home, "zanzibar")
+
+
+def test_a_subagent_of_a_private_turn_is_withheld(vault):
+    early = {"timestamp": "2026-03-03T11:00:00.000Z"}
+    for session, prompt in (("one", TAGGED), ("two", "Draft a note")):
+        save(claude(session, "-"), [claude_message(session, prompt, **early)])
+        claude_subagent(session, f"Find employer {session}", name=session)
+    assert said(vault, "employer") == ["Find employer two"]
 
 
 def test_a_review_gets_no_span_across_blocks_and_no_tool_run_that_repeats_it():

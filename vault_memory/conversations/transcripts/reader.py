@@ -1,12 +1,13 @@
 """Reading one transcript, in batches that resume where the last reading stopped."""
 
+import glob
 import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -19,13 +20,14 @@ from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.withholding.tags import public
 from vault_memory.conversations.withholding.turns import Withholding, is_private
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise this when transcripts are read differently. What is stored is then read again and corrected."""
 
 BATCH_BYTES = 2 << 20
 BATCH_MESSAGES = 2500
 
 _OPENING_LINES = 1000
+_PARENT_LEVELS = 4  # a parent's transcript is in the same folder, or in one not far above
 _CHECKSUM_BYTES = 256 << 10
 _COUNTED_BYTES = 2 << 20  # keeps a hook quick when a long conversation is resumed
 
@@ -110,10 +112,10 @@ def batches(file: BinaryIO, cursor: Cursor, header: Header | None = None) -> Ite
 
     Private text is left out. Once there is some, the whole file is read, since any message may repeat it.
     """
-    unread = _unfiltered(file, cursor, header)
+    unread, is_inherited = _unfiltered(file, cursor, header), bool(_inherited(file, header))
     for batch in unread:
         prompts = (turn.message.text for turn in batch.turns if turn.message.role == "user")
-        if cursor.private or any(map(is_private, prompts)):
+        if cursor.private or is_inherited or any(map(is_private, prompts)):
             rest = [batch, *unread]
             yield from _withheld(rest, withholding(file, header), cursor.line)
         else:
@@ -124,8 +126,9 @@ def batches(file: BinaryIO, cursor: Cursor, header: Header | None = None) -> Ite
 
 def withholding(file: BinaryIO, header: Header | None) -> Withholding:
     """Read the whole file to find what is private in it."""
-    turns = (turn for batch in _unfiltered(file, Cursor(), header) for turn in batch.turns)
-    return Withholding({turn.line or 0: (turn.message.role, turn.message.text) for turn in turns})
+    inherited = _inherited(file, header)
+    messages = dict(enumerate(inherited, -len(inherited))) | _messages(file, header)
+    return Withholding({line: (message.role, message.text) for line, message in messages.items()})
 
 
 def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
@@ -141,8 +144,34 @@ def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
     return count, offset
 
 
+def _inherited(file: BinaryIO, header: Header | None) -> list[Message]:
+    """Return what was said before this subagent or fork began, if any of it is private."""
+    if not (header and header.parent and (name := getattr(file, "name", ""))):
+        return []
+    path, pattern = Path(name), f"*{glob.escape(header.parent)}.jsonl"
+    nearby = (found for folder in path.parents[:_PARENT_LEVELS] for found in folder.glob(pattern))
+    with suppress(OSError, ValueError):
+        if parent := next((found for found in nearby if found != path), None):
+            said = _messages_if_private(parent, parent.stat().st_mtime_ns)
+            return [message for message in said if message.timestamp <= header.started]
+    return []
+
+
+@lru_cache(maxsize=16)  # a conversation's subagents are read one after another
+def _messages_if_private(path: Path, _modified: int) -> list[Message]:
+    with jsonl.opened(str(path)) as file:
+        found = opening(file, str(path))
+        messages = list(_messages(file, found.header).values()) if found else []
+    return messages if any(one.role == "user" and is_private(one.text) for one in messages) else []
+
+
+def _messages(file: BinaryIO, header: Header | None) -> dict[int, Message]:
+    turns = (turn for batch in _unfiltered(file, Cursor(), header) for turn in batch.turns)
+    return {turn.line or 0: turn.message for turn in turns}
+
+
 def _withheld(rest: list[MessageBatch], private: Withholding, read_lines: int) -> list[MessageBatch]:
-    rest[0].withdrawn = [line for line, text in private.texts.items() if line <= read_lines and not text]
+    rest[0].withdrawn = [line for line, text in private.texts.items() if 0 < line <= read_lines and not text]
     for batch in rest:
         turns = (turn.saying(private.texts.get(turn.line or 0, "")) for turn in batch.turns)
         batch.turns = list(filter(None, turns))
