@@ -1,12 +1,13 @@
 import pytest
 
-from tests.learning.support import ScriptedConversation, learning, let_pauses_pass, texts, waiting
+from tests.learning.support import FACT, ScriptedConversation, learning, let_pauses_pass, texts, waiting
 from tests.scripted_model import Http, add, operations
 from tests.support import cli, git, holds_anywhere, made_up_token, subjects
 from vault_memory import Vault
 from vault_memory.base.paths import Home
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import worker
+from vault_memory.learning.proposals import Support
 
 
 def test_additions_are_committed_with_their_source(conversation, home, vault, model):
@@ -132,7 +133,8 @@ def test_tool_output_is_not_learned_unless_the_user_says_it(conversation, vault,
     assert texts(vault) == [confirmed]
 
 
-def test_what_was_removed_is_not_learned_again(conversation, vault, model):
+def test_what_was_removed_is_not_learned_again(conversation, settings, vault, model):
+    settings("correctionDetection = false")
     vault.remove(vault.add("The user prefers dark themes in editors").entry.id)
     model.script(
         operations(
@@ -232,3 +234,53 @@ def test_a_worktree_that_is_gone_by_the_review_keeps_its_project(home, vault, se
     worker.drain(Home(home))
     assert [entry.project for entry in vault.entries()] == ["billing", "orchard"]
     assert "Invoices" not in model.prompts[0]
+
+
+def test_a_doubtful_addition_waits_with_its_source_and_an_invented_one_is_dropped(
+    conversation, home, vault, model
+):
+    guess = "The user likes short functions"
+    model.script(operations(add(guess, "user"), add("Tests run on Mondays", support="we test on Mondays")))
+    conversation.turn()
+    conversation.turn("Tidy the tests", "Done. You seem to like short functions.")
+    conversation.review()
+    ((change,),) = (proposal.changes for proposal in waiting(home))
+    assert (texts(vault), change.text) == ([], guess)
+    assert change.support == Support("assistant", 2, "You seem to like short functions.")
+
+
+@pytest.mark.parametrize("reviews", ["true", "false"])
+def test_a_correction_is_reviewed_with_what_it_answers_and_gives_one_lesson(
+    conversation, settings, vault, model, reviews
+):
+    conversation.turn("An older matter")
+    conversation.turn("Raise the timeout", "I raised the timeout in generated.yml.")
+    if reviews == "true":
+        settings("flushMinTurns = 1")
+        conversation.events.record("compacting")
+        worker.drain(conversation.home)
+    settings(f"reviewEnabled = {reviews}")
+    words, lesson = "No, you edited the wrong file", "Set timeouts in source.yml, never in generated.yml"
+    again = "generated.yml is the wrong file for settings, which belong in source.yml"
+    model.script(
+        operations(*(add(text, "failure", category="correction") for text in (words, lesson, again)))
+    )
+    conversation.turn(words, "Now it is in source.yml.")
+    worker.drain(conversation.home)
+    assert "in generated.yml" in model.prompts[-1]
+    assert "older matter" not in model.prompts[-1]
+    settings("flushMinTurns = 1")
+    conversation.review()
+    assert texts(vault) == [lesson]
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_rule_that_was_saved_at_once_is_not_added_in_other_words(conversation, vault, model, is_undone):
+    quoting = add("Dependencies come from pnpm", support="use pnpm, not npm")
+    model.script(operations(quoting, add("Packages get installed with pnpm"), add(FACT)))
+    conversation.turn("No, use pnpm, not npm", "The packages are now installed with pnpm.")
+    (rule,) = vault.entries()
+    if is_undone:
+        vault.remove(rule.id)
+    conversation.review()
+    assert set(texts(vault)) == ({FACT} if is_undone else {FACT, rule.text})

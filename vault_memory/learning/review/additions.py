@@ -7,13 +7,17 @@ from itertools import chain
 from textwrap import shorten
 from typing import cast
 
-from vault_memory.base.text import one_line, sentences
+from vault_memory.base.text import one_line
 from vault_memory.history.removed import removed_texts
+from vault_memory.learning.corrections.detection import may_correct
+from vault_memory.learning.corrections.verdict import stands_alone
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model.operations import Operation
 from vault_memory.learning.proposals import Addition, Suggestion, Support
 from vault_memory.learning.review.excerpts import Excerpt
+from vault_memory.learning.review.passages import Passage
 from vault_memory.learning.review.support import Basis, SupportCheck, UnsupportedError
+from vault_memory.learning.review.wording import all_key_words, has_a_third, key_words
 from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.search import similarity
 from vault_memory.search.language.analysis import words
@@ -24,7 +28,6 @@ _MAX_SIMILAR = 10
 _MAX_ADDITIONS = 20
 _ADDITION_CHARS = 2000
 _QUOTE_CHARS = 400
-_TERSE_CHARS = 200  # a correction that is no longer makes one point
 _REASONS = {"user": "You said so.", "assistant": "The assistant concluded this."}
 
 
@@ -44,34 +47,25 @@ class AdditionCheck:
 
     def __init__(self, learner: Learner, excerpt: Excerpt, instructions: str) -> None:
         self._learner, self._excerpt, self._instructions = learner, excerpt, instructions
-        self._support = SupportCheck(excerpt, learner.project)
+        self._kept: list[tuple[str, Passage]] = []
 
     def findings(self, additions: Sequence[Operation]) -> Findings:
         found = Findings(faults=["too many additions"] * len(additions[_MAX_ADDITIONS:]))
-        kept: list[str] = []
-        lessons: set[tuple[int, str]] = set()
         for addition in additions[:_MAX_ADDITIONS]:
             text = addition.content
             if fault := self._fault(addition):
                 found.faults.append(fault)
                 continue
             try:
-                basis = self._support.basis(addition)
+                basis = SupportCheck(addition, self._excerpt, self._learner.project).basis()
             except UnsupportedError as error:
                 found.dropped.append((text, str(error)))
                 continue
-            lesson = _correction(basis)
-            why = (
-                "is a second lesson of one correction"
-                if lesson in lessons
-                else self._repetition(text, basis, kept)
-            )
-            if why:
+            if why := self._against_lesson(text, basis) or self._repetition(text):
                 found.dropped.append((text, why))
                 continue
             (found.doubtful if basis.doubt else found.supported).append(self._addition(addition, basis))
-            kept.append(text)
-            lessons.update(filter(None, [lesson]))
+            self._kept.append((text, basis.passage))
         return found
 
     def _fault(self, addition: Operation) -> str:
@@ -81,13 +75,24 @@ class AdditionCheck:
         findings = self._learner.store.guard.findings(text)
         return f"matched the rule {findings[0].rule}" if findings else ""
 
-    def _repetition(self, text: str, basis: Basis, kept: Sequence[str]) -> str:
-        """Say what an addition only repeats, or nothing if it is new."""
-        learner, passage = self._learner, basis.passage
-        if passage.corrects and words(text) in map(words, [passage.own_words, *sentences(passage.own_words)]):
-            return "repeats the bare words of a correction"
+    def _against_lesson(self, text: str, basis: Basis) -> str:
+        """Say why an addition that rests on a correction is no entry of its own, if it is none."""
+        passage, stated = basis.passage, key_words(text)
         if passage.role == "user" and self._is_saved_rule(basis):
             return "restates a rule that was saved in the user's words"
+        if not passage.corrects:
+            return ""
+        said = key_words(passage.own_words)
+        if stated <= said and (not stated or may_correct(text)) and not stands_alone(text):
+            return "repeats the bare words of a correction"
+        lessons = [lesson for lesson, source in self._kept if source is passage]
+        if lessons and not has_a_third(said - all_key_words(lessons), stated, 2):  # it may make two points
+            return "is a second lesson of one correction"
+        return ""
+
+    def _repetition(self, text: str) -> str:
+        """Say what an addition only repeats, or nothing if it is new."""
+        learner = self._learner
         by_user = {word for one in self._excerpt.passages for word in words(one.own_words)}
         if similarity.copied([text], [self._instructions]) and not similarity.is_mostly_from(text, by_user):
             return "repeats our prompt"
@@ -97,12 +102,13 @@ class AdditionCheck:
             for entry in learner.store.read(lambda view: view.related(text, EVERYTHING, _MAX_SIMILAR))
             if entry.project in (None, learner.project) or not similarity.is_mostly_from(text, by_user)
         ]
+        known += (earlier for earlier, _ in self._kept)
         if any(similarity.resembles(text, other) for other in self._removed):
             return "was removed before"
         if was_purged(learner.store.vault, text, learner.caller.session):
             return "was purged"
         spoken = {word for one in self._excerpt.passages for word in words(one.text)}
-        is_known = any(similarity.rewords(text, other, spoken) for other in chain(known, kept, self._removed))
+        is_known = any(similarity.rewords(text, other, spoken) for other in chain(known, self._removed))
         return "rewords a memory" if is_known else ""
 
     def _is_saved_rule(self, basis: Basis) -> bool:
@@ -120,7 +126,8 @@ class AdditionCheck:
     def _addition(self, operation: Operation, basis: Basis) -> Addition:
         role = basis.passage.role if basis.passage.role in _REASONS else "tool"
         # Cutting between words leaves a secret whole or out, so that a purge finds it.
-        quote = shorten(basis.quote, _QUOTE_CHARS, placeholder=" …") if " " in basis.quote else basis.quote
+        quote = self._learner.store.guard.redact(basis.quote)
+        quote = shorten(quote, _QUOTE_CHARS, placeholder=" …") if " " in quote else quote
         return Addition(
             caller=self._learner.caller,
             target=cast("Target", operation.target or "memory"),
@@ -131,14 +138,6 @@ class AdditionCheck:
             support=Support(role, self._excerpt.turn_at(basis.passage.line), one_line(quote, _QUOTE_CHARS)),
             reason=basis.doubt or _REASONS.get(role, "A command showed this."),
         )
-
-
-def _correction(basis: Basis) -> tuple[int, str] | None:
-    """Identify the correction that an addition is the lesson of, if any."""
-    passage = basis.passage
-    if not passage.corrects:
-        return None
-    return passage.line, basis.quote if len(passage.own_words) > _TERSE_CHARS else ""
 
 
 def _phrase(text: str) -> str:

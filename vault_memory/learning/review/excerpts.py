@@ -8,7 +8,7 @@ from vault_memory.base import records
 from vault_memory.base.dates import now
 from vault_memory.config.settings import Config
 from vault_memory.conversations.privacy import Forgotten
-from vault_memory.conversations.transcripts import jsonl, reader, steps
+from vault_memory.conversations.transcripts import codex_files, reader, steps
 from vault_memory.conversations.transcripts.reader import Cursor, Turn
 from vault_memory.conversations.transcripts.steps import ToolRun
 from vault_memory.learning.learner import Learner
@@ -57,18 +57,21 @@ class Excerpts:
         self._learner, self._config, self._max_bytes = learner, config, max_bytes
         is_flush = learner.job.kind == "flush"
         self._limit = config.flush_recent_messages if is_flush else config.review_recent_messages
-        name = records.name_for(learner.job.host, learner.job.session)
+        # The parts of a conversation that went to different providers may be reviewed in any order.
+        part = [str(learner.job.since)] if learner.job.since else []
+        name = records.name_for(learner.job.host, learner.job.session, *part)
         self._bookmark_path = learner.store.home.bookmarks / name
 
     def unreviewed(self) -> Iterator[Excerpt]:
         found, prompt_lines, bookmark = self._read()
-        prompts_at = [position for position, step in enumerate(found) if is_user(step)]
-        old = [position for position in prompts_at if (found[position].line or 0) <= bookmark.reviewed]
+        part = [step for step in found if self._learner.job.covers(step.line or 0)]
+        starts = [position for position, step in enumerate(part) if is_user(step)]
+        old = [position for position in starts if (part[position].line or 0) <= bookmark.reviewed]
         # Without a message from the user, there is only injected text and the agent's response to it.
-        if len(old) == len(prompts_at):
+        if len(old) == len(starts):
             return
         chooser = Chooser(self._learner.store.guard, self._config, self._max_bytes // 3)
-        passages = list(chooser.passages(found, old[-1] if old else 0))
+        passages = list(chooser.passages(part[old[-1] if old else 0 :], found))
         new = self._wanted([one for one in passages if one.line > bookmark.reviewed])
         runs = [step for step in found if isinstance(step, ToolRun)]
         for piece in prompts.batched(new, self._max_bytes * 3 // 4, _size):
@@ -90,7 +93,7 @@ class Excerpts:
         learner = self._learner
         forgotten = Forgotten(learner.store.home.forgotten)
         forgotten.refresh()
-        with jsonl.opened(learner.job.transcript) as file:
+        with codex_files.opened_whole(learner.job.transcript) as file:
             opening = reader.opening(file, learner.job.transcript)
             if not opening or opening.background or learner.is_excluded:
                 return [], [], _Bookmark()

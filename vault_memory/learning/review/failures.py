@@ -23,7 +23,9 @@ _MISSING_FILE = re.compile(r"(?i)no such file|does not exist|ENOENT|EISDIR")
 _STOPPED = re.compile(
     r"(?i)\A\W*(?:command aborted|request interrupted|the user doesn't want)|rejected by user"
 )
-_STATUS = re.compile(r"(?i)(?:error: )?(?:command exited with code|exit (?:code|status)):? -?\d+")
+_STATUS = re.compile(
+    r"(?i)(?:error: )?(?:command exited with code|exit (?:code|status)):? -?\d+|\(no output\)"
+)
 _TELLING = re.compile(
     r"(?i)error|fatal|fail|exception|panic|denied|refused|invalid|unknown|missing|require|timed out|hint"
     r"|\b(?:not|no|cannot|can't|unable|err)\b|^E "
@@ -53,7 +55,8 @@ def failures(runs: Sequence[ToolRun]) -> Iterator[Failure]:
         worked = next((one for one in later if _has_same_purpose(run, one)), None)
         between = later[: later.index(worked)] if worked else later[:_STEPS]
         then = {one.argument: one for one in between if not is_lookup(one)}
-        if (key := (command(run), worked and worked.line)) not in seen:
+        key = telling_part(run.output) if is_lookup(run) else (command(run), worked and worked.line)
+        if key not in seen:
             seen.add(key)
             yield Failure(run, [*then.values()][-_STEPS:], worked)
 

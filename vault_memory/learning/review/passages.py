@@ -9,6 +9,7 @@ from typing import Literal
 
 from vault_memory.base.text import sentences
 from vault_memory.config.settings import Config
+from vault_memory.conversations.transcripts import noise
 from vault_memory.conversations.transcripts.reader import Turn
 from vault_memory.conversations.transcripts.steps import ToolRun
 from vault_memory.learning.corrections.own_words import own_words
@@ -21,7 +22,7 @@ Step = Turn | ToolRun
 
 _USER_BYTES = 3200
 _PASTE_BYTES = 500
-_REPLY_BYTES = 1000
+_REPLY_BYTES = 800
 _FINDING_BYTES = 400
 _ERROR_BYTES = 600
 _COMMAND_BYTES = 200
@@ -65,60 +66,60 @@ class Chooser:
     config: Config
     max_bytes: int  # of one text
 
-    def passages(self, steps: Sequence[Step], start: int) -> Iterator[Passage]:
-        """Yield the passages of the steps from the position `start` on, in order."""
-        chosen = [*self._messages(steps[start:]), *self._failures(steps[start:])]
-        chosen += self._actions(steps[start:], {one.line for one in chosen if one.corrects})
-        turn, time, fetched, state = 0, None, False, {}
-        for step in steps:
-            if isinstance(step, ToolRun):
-                fetched |= is_fetch(step)
-            else:
-                turn += is_user(step)
-                time = datetime.fromisoformat(step.message.timestamp) if step.message.timestamp else time
-            state[step.line] = turn, time, fetched
-        for one in sorted(chosen, key=lambda one: (one.line, one.role == "user")):
-            turn, time, fetched = state[one.line]
-            yield replace(
-                one, turn=turn, time=time, fetched=fetched if one.role == "assistant" else one.fetched
-            )
+    def passages(self, shown: Sequence[Step], whole: Sequence[Step]) -> Iterator[Passage]:
+        """Yield the passages of some of a conversation's steps, in order."""
+        # The reason for refusing a tool is a user's message on the line of the run.
+        refused = {s.line for s in shown if isinstance(s, ToolRun) and s.failed} & {
+            s.line for s in shown if is_user(s)
+        }
+        turns = [
+            shown[a:b]
+            for a, b in pairwise([*(at for at, s in enumerate(shown) if not at or is_user(s)), len(shown)])
+        ]
+        users = [
+            self._user(first, first.line in refused) if isinstance(first, Turn) and is_user(first) else None
+            for first, *_ in turns
+        ]
+        corrections = [bool(user and user.corrects) for user in (*users, None)]
+        chosen = [
+            *filter(None, users),
+            *self._failures([s for s in shown if isinstance(s, ToolRun) and s.line not in refused]),
+        ]
+        for steps_of_turn, (corrects, is_corrected) in zip(turns, pairwise(corrections), strict=True):
+            chosen += self._conclusions(steps_of_turn, is_corrected)
+            chosen += self._actions(steps_of_turn, corrects, is_corrected)
+        return _placed(chosen, whole)
 
-    def _messages(self, steps: Sequence[Step]) -> Iterator[Passage]:
-        padded: list[Step | None] = [None, *steps, None]
-        for before, step, after in zip(padded, steps, padded[2:], strict=False):
-            if not isinstance(step, Turn):
-                continue
-            if is_user(step):
-                yield self._user(step)
-            elif text := self._conclusion(step.message.text, before, after):
-                yield Passage(role="assistant", fields={"text": text}, line=step.line or 0)
-
-    def _user(self, turn: Turn) -> Passage:
+    def _user(self, turn: Turn, refuses: bool) -> Passage:
         text = self.guard.redact(turn.message.text)
-        typed = text
+        typed = noise.without_pastes(text)
         own = own_words(typed)
         own_lines = set(own.splitlines())
         pasted = "\n".join(line for line in text.splitlines() if line.strip() and line not in own_lines)
         fields = {"text": self._cut(text, _USER_BYTES + _PASTE_BYTES)}
         if prompts.size(pasted) > _PASTE_BYTES:
             fields = {"text": self._cut(own, _USER_BYTES), "pasted": self._cut(pasted, _PASTE_BYTES)}
-        corrects = judge(typed, self.config) is not None
+        corrects = refuses or judge(typed, self.config) is not None
         return Passage(role="user", fields=fields, line=turn.line or 0, own_words=own, corrects=corrects)
 
-    def _conclusion(self, text: str, before: Step | None, after: Step | None) -> str:
-        """Return a turn's last reply. Of a remark in mid-turn, return only what explains something."""
-        text = self.guard.redact(text)
-        stated = " ".join(
-            s for s in sentences(text) if not (_NARRATION.match(s) or s.endswith((":", "\uff1a")))
-        )
-        if after is None or is_user(after):
-            return self._cut(text, _REPLY_BYTES) if stated or after else ""
-        follows_failure = isinstance(before, ToolRun) and before.failed
-        is_finding = follows_failure or _EXPLAINS.search(stated) or len(stated) > _REPLY_BYTES // 2
-        return self._cut(stated, _FINDING_BYTES) if is_finding else ""
+    def _conclusions(self, turn: Sequence[Step], is_corrected: bool) -> Iterator[Passage]:
+        """Yield a turn's last reply, and of the remarks before it only what explains something."""
+        replies = [(at, step) for at, step in enumerate(turn) if isinstance(step, Turn) and not is_user(step)]
+        for position, reply in replies:
+            text, before = self.guard.redact(reply.message.text), turn[max(0, position - 1)]
+            stated = [s for s in sentences(text) if not (_NARRATION.match(s) or s.endswith((":", "\uff1a")))]
+            is_final = reply is turn[-1] or sum(map(len, stated)) > _FINDING_BYTES
+            if reply is replies[-1][1] and (is_corrected or (is_final and stated)):
+                text = self._cut(text, _REPLY_BYTES)
+            else:
+                follows_failure = isinstance(before, ToolRun) and before.failed
+                findings = stated if follows_failure else filter(_EXPLAINS.search, stated)
+                text = self._cut(" ".join(findings), _FINDING_BYTES)
+            if text:
+                yield Passage(role="assistant", fields={"text": text}, line=reply.line or 0)
 
-    def _failures(self, steps: Sequence[Step]) -> Iterator[Passage]:
-        for failure in failures.failures([step for step in steps if isinstance(step, ToolRun)]):
+    def _failures(self, runs: Sequence[ToolRun]) -> Iterator[Passage]:
+        for failure in failures.failures(runs):
             error = failures.telling_part(self.guard.redact(failure.run.output))
             fields = {
                 "command": self._call(failure.run),
@@ -128,16 +129,14 @@ class Chooser:
             }
             yield Passage(role="failure", fields=fields, line=failure.line, fetched=is_fetch(failure.run))
 
-    def _actions(self, steps: Sequence[Step], corrections: set[int]) -> Iterator[Passage]:
-        """Yield what the agent last did before each correction, and first did after it."""
-        starts = [position for position, step in enumerate(steps) if is_user(step)]
-        for start, end in pairwise([0, *starts, len(steps)]):
-            runs = [step for step in steps[start:end] if isinstance(step, ToolRun)]
-            runs = [run for run in runs if not failures.is_lookup(run)] or runs
-            answering = runs[:_ACTIONS] if runs and steps[start].line in corrections else []
-            objected_to = runs[-_ACTIONS:] if end < len(steps) and steps[end].line in corrections else []
-            for run in dict.fromkeys([*answering, *objected_to]):
-                yield Passage(role="action", fields={"text": self._call(run)}, line=run.line)
+    def _actions(self, turn: Sequence[Step], corrects: bool, is_corrected: bool) -> Iterator[Passage]:
+        """Yield what the agent first did after a correction, and last did before one."""
+        runs = [step for step in turn if isinstance(step, ToolRun)]
+        runs = [run for run in runs if not failures.is_lookup(run)] or runs
+        shown = runs[:_ACTIONS] if corrects else []
+        shown += runs[-_ACTIONS:] if is_corrected else []
+        for text, line in {self._call(run): run.line for run in shown}.items():
+            yield Passage(role="action", fields={"text": text}, line=line)
 
     def _call(self, run: ToolRun) -> str:
         return f"{run.tool}: {self._cut(self.guard.redact(failures.command(run)), _COMMAND_BYTES)}"
@@ -148,6 +147,21 @@ class Chooser:
         return (data[:half] + b" [...] " + data[-half:] if len(data) > 2 * half else data).decode(
             errors="ignore"
         )
+
+
+def _placed(passages: Sequence[Passage], steps: Sequence[Step]) -> Iterator[Passage]:
+    """Yield the passages in order, each with its turn and time, and mark the replies after a fetch."""
+    turn, time, fetched, state = 0, None, False, {}
+    for step in steps:
+        if isinstance(step, ToolRun):
+            fetched |= is_fetch(step)
+        else:
+            turn += is_user(step)
+            time = datetime.fromisoformat(step.message.timestamp) if step.message.timestamp else time
+        state[step.line] = turn, time, fetched
+    for one in sorted(passages, key=lambda one: (one.line, one.role == "user")):
+        turn, time, fetched = state[one.line]
+        yield replace(one, turn=turn, time=time, fetched=fetched if one.role == "assistant" else one.fetched)
 
 
 def is_user(step: Step) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from vault_memory.config.settings import Config
+from vault_memory.conversations.withholding.turns import is_private
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import prompts
@@ -31,15 +32,16 @@ def count_calls(learner: Learner, config: Config) -> int:
     return sum(1 for _ in _excerpts(learner, config, Prompt.named("review", config)).unreviewed())
 
 
-def findings(learner: Learner, model: ModelClient) -> Iterator[Findings]:
+def findings(learner: Learner, model: ModelClient, *, show_waiting: bool = False) -> Iterator[Findings]:
     """Yield what each model call finds, and save nothing.
 
     The bookmark moves past an excerpt only when the next is asked for, so a failure loses no message.
+    With `show_waiting`, the model is told to count the additions that wait in proposals as known.
     """
     prompt = Prompt.named("review", model.config)
     excerpts = _excerpts(learner, model.config, prompt)
     for excerpt in excerpts.unreviewed():
-        yield _ask(learner, model, prompt, excerpt)
+        yield _ask(learner, model, prompt, excerpt, _waiting(learner) if show_waiting else [])
         excerpts.mark_reviewed(excerpt)
 
 
@@ -67,15 +69,19 @@ def _excerpts(learner: Learner, config: Config, prompt: Prompt) -> Excerpts:
     return Excerpts(learner, config, prompt.free_bytes * 4 // 5)
 
 
-def _ask(learner: Learner, model: ModelClient, prompt: Prompt, excerpt: Excerpt) -> Findings:
+def _ask(
+    learner: Learner, model: ModelClient, prompt: Prompt, excerpt: Excerpt, waiting: list[str]
+) -> Findings:
     store = learner.store
     values = {
         "project": prompts.json_line(name=learner.project).strip() if learner.project else "none",
         "messages": str(excerpt),
     }
     related = store.read(lambda view: _related(view, excerpt, learner.project))
-    shown = list(prompts.fitting(related, prompt.free_bytes - sum(map(prompts.size, values.values()))))
-    text = prompt.fill(memories=prompts.entry_lines(shown), **values)
+    free_bytes = prompt.free_bytes - sum(map(prompts.size, values.values()))
+    proposed = "".join(next(prompts.batched(waiting, free_bytes // 2, prompts.size), []))
+    shown = list(prompts.fitting(related, free_bytes - prompts.size(proposed)))
+    text = prompt.fill(memories=prompts.entry_lines(shown) + proposed, **values)
     answer = model.ask(text, model.config.llm_timeout_ms)
 
     additions = [operation for operation in answer.operations if operation.action == "add"]
@@ -86,9 +92,17 @@ def _ask(learner: Learner, model: ModelClient, prompt: Prompt, excerpt: Excerpt)
     return found
 
 
+def _waiting(learner: Learner) -> list[str]:
+    """Return a line for each addition that waits, newest first, without other projects' additions."""
+    changes = [change for proposal in proposals.waiting(learner.store) for change in proposal.changes]
+    here = (c for c in reversed(changes) if c.kind == "add" and c.folder.project in (None, learner.project))
+    return [prompts.json_line(text=learner.store.guard.redact(change.text or "")) for change in here]
+
+
 def _related(view: View, excerpt: Excerpt, project: str | None) -> list[Entry]:
     """Return the entries related to the conversation, then the core tier, without other projects' entries."""
     text = "\n".join(passage.text for passage in excerpt.passages)
     about = view.related(text, Scope(projects=(None, project)), _MAX_RELATED)
     core = view.catalog.entries(Scope(projects=(None, project), tier="core"))
-    return list(dict.fromkeys([*about, *reversed(core)]))
+    # The first release saved requests not to remember as corrections.
+    return [entry for entry in dict.fromkeys([*about, *reversed(core)]) if not is_private(entry.text)]

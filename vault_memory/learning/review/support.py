@@ -5,35 +5,24 @@ that has most of the addition's words takes their place.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import takewhile
 
 from vault_memory.base.text import sentences
 from vault_memory.learning.model.operations import Operation
+from vault_memory.learning.review import wording
 from vault_memory.learning.review.excerpts import Excerpt
 from vault_memory.learning.review.passages import Passage, is_fetch
+from vault_memory.learning.review.wording import all_key_words, has_a_third, has_most, key_words
 from vault_memory.search import similarity
-from vault_memory.search.language import stop_words
-from vault_memory.search.language.analysis import UNSPACED, content_words, words
 
 _QUOTED_SHARE = 0.75  # of a quotation's words, which one passage must have
-_CITED_SHARE = 1 / 3  # of an addition's words, which the passage that it quotes must have
-_STEM_LETTERS = 5  # the stemmer knows only English, so words are compared by their first letters
 _OUTPUT_CHARS = 100_000
 
-# Words with which a memory is put, whatever it says.
-_FRAMING = """
-    user prefers preference wants likes asked said says project repo repository codebase agent assistant
-    use always never not no don't instead rather avoid must only before after without correction lesson
-    usuario prefiere proyecto usa usar siempre nunca nutzer benutzer bevorzugt möchte projekt immer nie
-    verwenden statt pengguna lebih suka proyek gunakan selalu jangan 用户偏好喜欢项目使的了是在要不而应该
-"""
-_LANGUAGES = ("english", "spanish", "german", "indonesian", "french", "portuguese", "italian", "russian")
-_DATE = re.compile(
-    r"\d{4}-\d\d(?:-\d\d)?|(?:\d\d? )?[A-Z][a-z]{2,8}(?: \d\d?,?)? \d{4}|\b[A-Z][a-z]{2,5}day\b"
-)
-_NAME = re.compile(r"`[^`]+`|\d+|(?<=[a-z,] )[A-Z]\w+|\w+(?:_\w+|\.\w{2,})+|(?<!\w)--\w[\w-]*", re.ASCII)
+_FETCHED = "It may rest on fetched or pasted content."
+_READ = "It repeats a file or a tool's output."
 _ABOUT_USER = re.compile(
     r"(?i)\b(?:the user|user(?:'s| prefers| wants| likes| is)|usuari[oa]|(?:be)?nutzer|pengguna)\b|用户"
 )
@@ -50,162 +39,149 @@ class UnsupportedError(Exception):
     """Nothing in the conversation supports the addition."""
 
 
+@dataclass(frozen=True)
 class SupportCheck:
-    def __init__(self, excerpt: Excerpt, project: str | None) -> None:
-        self._excerpt, self._project = excerpt, _keys(project or "")
-        self._keys = cache(_keys)
+    addition: Operation
+    excerpt: Excerpt
+    project: str | None
 
-    def basis(self, addition: Operation) -> Basis:
-        """Return the passage that an addition rests on, or raise `UnsupportedError`."""
-        stated = self._keys(_DATE.sub(" ", addition.content)) - self._project
-        cited = [one for quote in addition.support for one in self._quoted(quote)]
-        if addition.support and not cited:
-            raise UnsupportedError("quoted words that are not in the conversation")
-        # The user's word counts for most, and the assistant's for least.
-        candidates = sorted(
-            self._excerpt.new,
-            key=lambda one: (
-                one.role != "user",
-                one.role != "failure",
-                -len(stated & self._keys(_said(one))),
-            ),
-        )
-        ordered = [one for one in candidates if one in cited] + candidates
-        passage = next((one for one in ordered if self._bears(one, addition, stated, one in cited)), None)
-        if passage:
-            doubt = self._doubt(passage, addition, stated)
-        else:
-            pasted = (one for one in candidates if 2 * len(stated & self._keys(one.text)) > len(stated))
-            passage = next(pasted, None) or next((one for one in candidates if one in cited), None)
-            doubt = "The words that you typed do not clearly say this."
-        if passage is None:
-            raise UnsupportedError("had no support in the conversation")
-        return Basis(passage, self._best_sentence(passage, addition, stated), doubt)
-
-    def _quoted(self, quote: str) -> Iterator[Passage]:
-        """Yield the passages that hold a quotation, which may be loose, or leave words out."""
-        wanted = {word[:_STEM_LETTERS] for word in content_words(quote) or words(quote)}
-        shares = {}
-        for position, passage in enumerate(self._excerpt.passages):
-            parts = sentences(passage.text) if passage.role != "failure" else [passage.text]
-            length = len(sentences(quote)) + 1 + quote.count("...") + quote.count("…")
-            spans = (" ".join(parts[start : start + length]) for start in range(len(parts)))
-            found = (wanted.intersection(word[:_STEM_LETTERS] for word in words(span)) for span in spans)
-            shares[position] = max(map(len, found), default=0) / max(1, len(wanted))
-        least = max([_QUOTED_SHARE, *shares.values()])
-        return (one for position, one in enumerate(self._excerpt.passages) if shares[position] >= least)
-
-    def _bears(self, passage: Passage, addition: Operation, stated: Set[str], is_cited: bool) -> bool:
-        """Tell whether a passage says enough of an addition."""
-        said = self._keys(_said(passage))
-        shared = len(stated & said)
-        if 2 * shared > len(stated) or (is_cited and shared >= max(1, _CITED_SHARE * len(stated))):
-            return True
-        if passage.role == "user" and _is_translation(addition.content, passage.own_words):
-            return is_cited or shared >= 2
-        if addition.target == "user" or passage.role not in ("user", "failure"):
-            return False
-        # A terse answer or correction takes its meaning from the turns around it, as a failure does.
-        is_lesson = addition.target == "failure" or addition.category == "correction"
-        if not ((passage.corrects and is_lesson and not addition.support) or is_cited):
-            return passage.role == "failure" and shared >= max(2, _CITED_SHARE * len(stated))
-        near = (one for one in self._excerpt.passages if passage.turn - one.turn in (0, 1))
-        around = stated & self._union(one.text for one in near)
-        return len(around) >= max(1, _CITED_SHARE * len(stated)) and (
-            passage.corrects or 2 * len(around) > len(stated)
-        )
-
-    def _doubt(self, passage: Passage, addition: Operation, stated: Set[str]) -> str:
-        passages, text = self._excerpt.passages, f"{addition.content}\n{addition.failure_reason}"
-        # A question about a page does not adopt what the page says.
-        typed = (
-            s for one in passages for s in sentences(one.own_words) if one.corrects or s[-1] not in "?\uff1f"
-        )
-        vouched = self._union([*typed, passage.text if passage.role == "failure" else ""])
-        unsaid = self._keys(text) - vouched - self._project
-        if passage.fetched or _borrows(unsaid, self._fetched):
-            return "It may rest on fetched content."
-        is_direct = 2 * len(stated & self._keys(passage.own_words)) > len(stated)
-        if not (is_direct or passage.fields.get("worked")) and self._repeats_output(
-            addition, stated, vouched
-        ):
-            return "It repeats a file or a tool's output."
-        if addition.target == "user" or addition.category == "preference" or _ABOUT_USER.search(text):
-            told = stated & self._union(one.text for one in passages if one.role != "user") - vouched
-            is_padded = addition.target == "user" and len(told) >= max(2, _CITED_SHARE * len(stated))
-            if passage.role != "user" or is_padded:
-                return "You did not say this yourself."
-        if not _is_translation(addition.content, passage.text):
-            names = self._union(_NAME.findall(_DATE.sub(" ", addition.content))) - self._project
-            if names - self._union(one.text for one in passages):
-                return "It has a name or a number that the conversation lacks."
-        return ""
-
-    def _repeats_output(self, addition: Operation, stated: Set[str], vouched: Set[str]) -> bool:
-        outputs = [run.output[:_OUTPUT_CHARS] for run in self._excerpt.runs]
-        lines = (self._keys(line) - vouched for output in outputs for line in sentences(output))
-        is_reworded = any(len(stated & line) >= max(3, len(stated) / 2) for line in lines)
-        return is_reworded or bool(similarity.copied([addition.content], outputs))
+    def basis(self) -> Basis:
+        """Return the passage that the addition rests on, or raise `UnsupportedError`."""
+        if self.addition.support and not self._cited:
+            quoted = all_key_words(self.addition.support)
+            return self._in_output(quoted, "quoted words that are not in the conversation")
+        if passage := next(self._bearing(), None):
+            return Basis(passage, self._quote(passage), self._doubt(passage))
+        pasted = [one for one in self.excerpt.new if has_most(key_words(one.text), self._stated)]
+        if loose := pasted + [one for one in self.excerpt.new if one in self._cited]:
+            return Basis(loose[0], self._quote(loose[0]), "Your own words do not clearly say this.")
+        return self._in_output(self._stated, "had no support in the conversation")
 
     @cached_property
-    def _fetched(self) -> list[frozenset[str]]:
-        """The words of each sentence that was fetched, or with which the assistant went on to report it."""
-        fetches = [run for run in self._excerpt.runs if is_fetch(run)]
-        replies = [one for one in self._excerpt.passages if one.role == "assistant"]
-        reports = (next((one.text for one in replies if one.line > run.line), "") for run in fetches)
-        texts = {*reports, *(run.output[:_OUTPUT_CHARS] for run in fetches)}
-        return [self._keys(sentence) for text in texts for sentence in sentences(text)]
+    def _stated(self) -> frozenset[str]:
+        return key_words(self.addition.content) - key_words(self.project or "")
 
-    def _best_sentence(self, passage: Passage, addition: Operation, stated: Set[str]) -> str:
+    @cached_property
+    def _cited(self) -> list[Passage]:
+        """The passages that match a quotation best."""
+        passages, cited = self.excerpt.passages, list[Passage]()
+        for quote in self.addition.support:
+            shares = [wording.share_quoted(quote, one.text) for one in passages]
+            least = max([_QUOTED_SHARE, *shares])
+            cited += (one for one, share in zip(passages, shares, strict=True) if share >= least)
+        return cited
+
+    def _bearing(self) -> Iterator[Passage]:
+        """Yield the new passages that bear on the addition. The assistant's own word counts for least."""
+        ranked = sorted(self.excerpt.new, key=lambda one: -len(self._stated & _said(one)))
+        firsthand = [one for role in ("user", "failure") for one in ranked if one.role == role]
+        yield from (
+            one for one in firsthand if one in self._cited and (self._says(one) or self._implies(one))
+        )
+        yield from filter(self._says, firsthand)
+        yield from filter(self._implies, firsthand)
+        yield from filter(self._says, ranked)
+
+    def _says(self, passage: Passage) -> bool:
+        said, stated, is_cited = _said(passage), self._stated, passage in self._cited
+        if passage.role == "failure":  # its lesson is mostly in other words
+            return has_a_third(said, stated, 2)
+        if (is_cited or len(stated & said) > 1) and wording.is_translation(
+            self.addition.content, passage.own_words
+        ):
+            return True
+        return has_most(said, stated) or (is_cited and has_a_third(said, stated))
+
+    def _implies(self, passage: Passage) -> bool:
+        """Tell whether the addition is the lesson of a correction or a failure, given its context."""
+        addition, stated, is_cited = self.addition, self._stated, passage in self._cited
+        if addition.target == "user" or not (passage.corrects or is_cited):
+            return False
+        near = (one for one in self.excerpt.passages if passage.turn - one.turn in (0, 1))
+        context = all_key_words(one.text for one in near if passage.corrects or not one.fetched)
+        if addition.target == "failure" or addition.category in ("correction", "tool-quirk"):
+            return has_a_third(context, stated)
+        return passage.corrects and has_most(context, stated) and (is_cited or bool(stated & _said(passage)))
+
+    def _doubt(self, passage: Passage) -> str:
+        """Say why a person must approve the addition, or nothing if it can be saved."""
+        addition, passages = self.addition, self.excerpt.passages
+        text, is_profile = f"{addition.content}\n{addition.failure_reason}", addition.target == "user"
+        vouched = self._vouched(passage)
+        unsaid = key_words(text) - vouched
+        if passage.fetched or any(has_a_third(key_words(one), unsaid, 2) for one in self._outside()):
+            return _FETCHED
+        is_proved = has_most(key_words(passage.own_words), self._stated) or passage.fields.get("worked")
+        if not is_proved and self._repeats_output(vouched):
+            return _READ
+        if passage.role != "user" and (
+            is_profile or addition.category == "preference" or _ABOUT_USER.search(text)
+        ):
+            return "You did not say this yourself."
+        by_agent = all_key_words(one.text for one in passages if one.role != "user") - vouched
+        if is_profile and has_a_third(by_agent, self._stated, 2):
+            return "You said only part of this yourself."
+        unknown = wording.names(addition.content) - vouched - all_key_words(one.text for one in passages)
+        if unknown and not wording.is_translation(text, passage.text):
+            return "It has a name or a number that the conversation lacks."
+        return ""
+
+    def _vouched(self, passage: Passage) -> frozenset[str]:
+        """Return the words that the user or a failure gave. A question about a page adopts nothing of it."""
+        typed = [
+            sentence
+            for one in self.excerpt.passages
+            for sentence in sentences(one.own_words)
+            if not sentence.endswith(("?", "\uff1f"))
+        ]
+        return all_key_words([*typed, passage.text if passage.role == "failure" else "", self.project or ""])
+
+    def _outside(self) -> Iterator[str]:
+        """Yield each sentence that was fetched or pasted, or that reported on a fetch."""
+        passages = self.excerpt.passages
+        texts = {
+            line
+            for one in passages
+            if one.role == "user"
+            for line in one.text.splitlines()
+            if line not in one.own_words
+        }
+        for run in filter(is_fetch, self.excerpt.runs):
+            later = [one for one in passages if one.line > run.line]
+            texts.add(run.output[:_OUTPUT_CHARS])
+            texts.update(
+                one.text
+                for one in takewhile(lambda one: one.role != "user", later)
+                if one.role == "assistant"
+            )
+        return (sentence for text in texts for sentence in sentences(text))
+
+    def _repeats_output(self, vouched: Set[str]) -> bool:
+        outputs = [run.output[:_OUTPUT_CHARS] for run in self.excerpt.runs]
+        lines = (key_words(line) - vouched for output in outputs for line in sentences(output))
+        is_reworded = any(len(self._stated & line) >= max(3, len(self._stated) / 2) for line in lines)
+        return is_reworded or bool(similarity.copied([self.addition.content], outputs))
+
+    def _in_output(self, wanted: Set[str], otherwise: str) -> Basis:
+        """Find words in the output of a tool, which a model may know from the assistant's account."""
+        first = self.excerpt.new[0]
+        for run in (run for run in self.excerpt.runs if run.line >= first.line):
+            for sentence in sentences(run.output[:_OUTPUT_CHARS]):
+                if len(wanted & key_words(sentence)) >= max(2, _QUOTED_SHARE * len(wanted)):
+                    passage = Passage(role="action", fields={}, line=run.line, time=first.time)
+                    return Basis(passage, sentence, _FETCHED if is_fetch(run) else _READ)
+        raise UnsupportedError(otherwise)
+
+    def _quote(self, passage: Passage) -> str:
+        """Return the sentence that the model quoted, or else the one that has most of the addition."""
         if passage.role == "failure":
             return passage.text
-        wanted = self._union(addition.support)
+        quoted = all_key_words(self.addition.support)
         return max(
             sentences(passage.text),
-            key=lambda one: (len(wanted & self._keys(one)), len(stated & self._keys(one))),
+            key=lambda s: (len(quoted & key_words(s)), len(self._stated & key_words(s))),
         )
 
-    def _union(self, texts: Iterable[str]) -> frozenset[str]:
-        return frozenset[str]().union(*map(self._keys, texts))
 
-
-def _said(passage: Passage) -> str:
-    return passage.own_words if passage.role == "user" else passage.text
-
-
-def _borrows(unsaid: Set[str], sources: Iterable[Set[str]]) -> bool:
-    return any(len(unsaid & source) >= max(2, _CITED_SHARE * len(unsaid)) for source in sources)
-
-
-def _keys(text: str) -> frozenset[str]:
-    """Return the words that say what a text is about."""
-    common = _common_words()
-    return frozenset(
-        word[:_STEM_LETTERS] if word.isalpha() else word for word in words(text) if word not in common
-    )
-
-
-@cache
-def _stop_words() -> dict[str, frozenset[str]]:
-    lists = stop_words.by_language()
-    return {language: frozenset(words(" ".join(lists[language]))) for language in _LANGUAGES}
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    return frozenset(words(_FRAMING)).union(*_stop_words().values())
-
-
-def _is_translation(text: str, original: str) -> bool:
-    """Tell whether two texts are plainly in different languages, so that their words cannot be compared."""
-    one, other = _languages(text), _languages(original)
-    return bool(one and other) and one.isdisjoint(other)
-
-
-def _languages(text: str) -> set[str]:
-    """Return the languages whose stop words a text has most of."""
-    if re.search(f"[{UNSPACED}]{{2}}", text):
-        return {"unspaced"}
-    found = set(words(text))
-    counts = {language: len(found & common) for language, common in _stop_words().items()}
-    return {language for language, count in counts.items() if count == max(1, *counts.values())}
+def _said(passage: Passage) -> frozenset[str]:
+    return key_words(passage.own_words if passage.role == "user" else passage.text)
