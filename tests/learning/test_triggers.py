@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.learning.support import ScriptedConversation, learning, python, texts
+from tests.learning.support import FACT, ScriptedConversation, learning, python, texts
 from tests.scripted_model import add, operations
 from tests.support import configure, holds_anywhere, made_up_token, write
 from vault_memory.api import off_record
@@ -171,6 +171,28 @@ def test_a_conversation_that_goes_off_the_record_stops_counting(home, settings, 
     off_record.take(Client.of(Home(home), Caller(actor="pi", cwd=tmp_path, session="orchard0")), None)
     ScriptedConversation(home, tmp_path / "orchard").turn()
     assert learning(home).queued == {}
+
+
+def test_a_request_not_to_remember_covers_the_rule_that_it_points_at(conversation, vault):
+    conversation.turn("No, use pnpm, not npm <private>says Halvard</private>")
+    assert conversation.turn("No, use uv, not pip")
+    conversation.turn("Don't remember that.")
+    conversation.turn("Don't remember my next message")
+    conversation.turn("No, use tabs, not spaces")
+    conversation.turn("Always deploy to <private>Halvard</private> staging, never to production")
+    assert texts(vault) == ["use pnpm, not npm"]
+
+
+def test_a_review_saves_nothing_if_the_conversation_goes_off_the_record_meanwhile(
+    conversation, home, vault, model, tmp_path
+):
+    def answer(_request):
+        off_record.take(Client.of(Home(home), Caller(actor="pi", cwd=tmp_path, session="s1")), None)
+        return operations(add(FACT))
+
+    model.script(answer)
+    conversation.review()
+    assert (len(model.requests), texts(vault)) == (1, [])
 
 
 def test_what_is_private_or_not_the_users_is_neither_saved_nor_queued(conversation, home, vault):

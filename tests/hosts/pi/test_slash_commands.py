@@ -48,6 +48,7 @@ def test_each_command_does_its_job(pi, home, tmp_path):
 
         assert "orchard (current)" in rpc.command("/memory-switch-project")
         assert "Read " in rpc.command("/memory-index-sessions")
+        assert "`/memory-undo --session " in rpc.command("/memory-off")
         assert "/memory-review" in rpc.command("/learn-memory-tool")
         rpc.command(f'/memory-sync --remote "{tmp_path}/remote with space.git"')
         assert git(tmp_path / "remote with space.git", "rev-parse", "main") == git(
