@@ -22,7 +22,7 @@ from vault_memory.scanner import redact
 MAX_FILES = 5_000
 MAX_LINES = 500_000
 
-_CONTENT_KEYS = ("message", "payload", "summary", "content", "text", "data", "name", "label")
+_CONTENT_KEYS = ("message", "payload", "summary", "content", "text", "data", "name", "label", "output")
 _METADATA = frozenset(
     {"type", "role", "id", "timestamp", "cwd", "api", "provider", "model", "usage", "signature", "source"}
     | {"stopReason", "rawStopReason", "stop_reason", "thinkingSignature", "textSignature", "mimeType"}
@@ -161,6 +161,7 @@ def _merged(matches: Iterator[Anchor]) -> Iterator[Anchor]:
 def _searchable(record: Record) -> str:
     """Return a record's string values, without identifiers and the like."""
     pending: list[object] = [record.get(key) for key in _CONTENT_KEYS]
+    pending.append(jsonl.table(record, "attachment").get("prompt"))  # typed in mid-turn
     texts: list[str] = []
     while pending:
         item = pending.pop()

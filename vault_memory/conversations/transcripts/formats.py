@@ -1,7 +1,6 @@
 """The header, messages and tool calls in a transcript's records, whichever host wrote them."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -49,8 +48,9 @@ def message_in(record: Record, kind: Kind = "conversation") -> Message | None:
     raw = reader_for(record).message(record)
     if not raw or raw.role not in ROLES:
         return None
-    recorded = _text(raw.content, without_injections)
-    said = _text(raw.content, spoken) if raw.role == "user" else recorded
+    blocks = _texts(raw.content)
+    recorded = "\n".join(filter(None, map(without_injections, blocks)))
+    said = "\n".join(filter(None, map(spoken, blocks))) if raw.role == "user" else recorded
     if not (text := f"{said}\n{without_injections(raw.dialog)}".strip() if raw.dialog else said):
         return None
     role = "assistant" if raw.by_agent or (kind != "conversation" and not raw.dialog) else raw.role
@@ -73,8 +73,7 @@ def count_tool_calls(record: Record) -> int:
     return sum(string(part, "type") in reader.call_types for part in reader.parts(record))
 
 
-def _text(content: object, clean: Callable[[str], str]) -> str:
+def _texts(content: object) -> list[str]:
     if isinstance(content, str):
-        return clean(storable(content))
-    blocks = (block for block in tables(content) if block.get("type") in _TEXT_BLOCKS)
-    return "\n".join(filter(None, (clean(string(block, "text")) for block in blocks)))
+        return [storable(content)]
+    return [string(block, "text") for block in tables(content) if block.get("type") in _TEXT_BLOCKS]

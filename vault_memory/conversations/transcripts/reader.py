@@ -77,9 +77,9 @@ def opening(file: BinaryIO, path: str) -> Opening | None:
     header, cwd, background, answered = None, "", False, False
     for record, _, _ in islice(jsonl.lines(file), _OPENING_LINES):
         header, cwd = header or header_in(record, path), cwd or reader_for(record).cwd(record)
-        if message := message_in(record):
+        if header and (message := message_in(record)):
             background, answered = message.role == "user" and is_background_task(message.text), False
-            header = header and replace(header, first_entry=message.entry)
+            header = replace(header, first_entry=message.entry)
             break
         answered = answered or jsonl.table(record, "payload").get("role") == "assistant"
     if header is None:

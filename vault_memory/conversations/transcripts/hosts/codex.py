@@ -56,7 +56,7 @@ class CodexReader(HostReader):
         "image(?= name=\\[)",
     )
     relayed_openings = (
-        r"# AGENTS\.md instructions[^\n]*\s+<INSTRUCTIONS>",
+        r"# AGENTS\.md instructions[^\n]*\n+<INSTRUCTIONS>",
         r"<user_action>\s*<context>User initiated",
         r"Message Type: [A-Z_]+\nTask name: ",
         "The following is the Codex agent history",
@@ -68,7 +68,7 @@ class CodexReader(HostReader):
     def owns(self, record: Record) -> bool:
         kind = record.get("type")
         if kind == "message":  # Pi has this type too
-            return "role" in record and "message" not in record
+            return "message" not in record and "role" in record
         return (
             kind in _TYPES or "call_id" in record or (kind is None and {"id", "timestamp"} <= record.keys())
         )
