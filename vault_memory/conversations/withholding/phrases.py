@@ -1,13 +1,14 @@
 """The words from which people build a request not to remember, in five languages.
 
-Each field is a regular expression for text in lower case, without accents or apostrophes. A line break
-in one stands for `|`.
+Each field but `cues` is a regular expression for text in lower case, without accents or apostrophes.
+A line break in one stands for `|`.
 """
 
 from typing import NamedTuple
 
 
 class Language(NamedTuple):
+    cues: str  # every request holds one of these parts of words; few other messages do
     idiom: str  # a request by itself
     do_not: str  # tells the listener not to do something
     remember: str
@@ -28,6 +29,8 @@ class Language(NamedTuple):
 
 
 ENGLISH = Language(
+    cues="""remember memor note noting sav stor record retain persist hold learn down log keep forget vault
+        books ears eyes confidential between pretend nothing""",
     idiom=r"""(?:^|(?:is|its|thats|was|this|that|(?<!take )it|stays?|\w+ly|go|speaking|just) )off.the.record
         (?:keep|is|stays?) (?:this |that |it )?off the books|for your (?:ears|eyes) only|^confidentially$
         (?:^|(?:just|stays?|strictly|is|thats|this|that|it) )between (?:us|you and me|ourselves)$
@@ -74,6 +77,8 @@ ENGLISH = Language(
 )
 
 SPANISH = Language(
+    cues="""cuerd record memor nota guard almacen registr anot apunt grab conserv olv entre extraoficial
+        confianza acta const salga hubiera""",
     idiom=r"""(?:^|(?:quede|queda|aqui) )entre (?:nosotr[oa]s|tu y yo|nos)$|extraoficial(?:mente)?$
         ^(?:esto es |es )?(?:en confianza|fuera de (?:registro|actas?))$
         que no (?:quede (?:registr\w+|constancia|grabado)|conste)$
@@ -103,6 +108,7 @@ SPANISH = Language(
 )
 
 GERMAN = Language(
+    cues="merk erinner speicher noti schreib aufzeich halt vergiss chtnis memory uns vertrau inoff protok",
     idiom=r"""(?:^|(?:bleibt|nur|mal|ganz|bitte) )(?:(?:unter uns|im vertrauen)(?: gesagt)?|inoffiziell)$
         behalte? (?:das|es) (?:bitte )?fur dich|(?:nicht furs|nicht fur das|ausserhalb des) protokolls?$
         vergiss (?:bitte )?dass ich""",
@@ -130,6 +136,7 @@ GERMAN = Language(
 )
 
 INDONESIAN = Language(
+    cues="ingat inget catat rekam impan lupa memori kita rahasia anggap",
     idiom=r"""(?:antara|rahasia) kita(?: berdua)?(?: saja| aja| ya)*$|rahasiakan (?:ini|itu)
         anggap (?:saja |aja )?(?:saya|aku) (?:tidak|tak|n?g?gak?) (?:pernah )?(?:bilang|cerita)""",
     do_not=r"jangan|jgn|(?:tidak|tak|n?g?gak?) (?:usah|perlu|(?:mau|ingin) (?:kamu|ini|itu))|berhenti|stop",
@@ -153,6 +160,7 @@ INDONESIAN = Language(
 )
 
 CHINESE = Language(
+    cues="记 記 存 忘 私 说 說 密 知",
     idiom=r"私下(?:跟你|和你)?(?:[说說讲講]|告[诉訴]你)|[当當]我[没沒][说說]|[替帮幫为為]我保密|[请請]保密|你知我知|[咱我]俩知道",
     do_not=r"不要|不用|不必|不需要|无需|無需|不[许許准]|[请請]勿|(?<![分区识类级特性])[别別](?![的人])|停止|不希望你|不想[让讓]你",
     remember=r"[记記](?:住|下|$)|[记記](?=[这這那我])",

@@ -20,7 +20,7 @@ _CLAUSE_CHARS = 200
 _QUOTATION = re.compile(r'"[^"\n]{1,80}"|[“„「][^“”「」\n]{1,80}[”“」]')
 _SENTENCE_END = re.compile(r"\.(?!\w)|[!?\n。]")
 _CLAUSE_END = re.compile(
-    r"(?<!auf),(?! (?:dass|was) )|[;:()]| - | (?:but|because|so|pero|porque|aber|tapi|karena) "
+    r"(?<!auf),(?! (?:dass|was) )|[;:()]| - | (?:and(?! me)|but|because|so|pero|porque|aber|tapi|karena) "
 )
 _AFTERTHOUGHT = re.compile(
     r"(?: (?:please|pls|though|anywhere|at all|in memory|ok|either|por favor|bitte|ya|dong)|[了啊吧哦来來])+$"
@@ -30,16 +30,19 @@ _CONTENT = re.compile(r"\d|\w{3}|[\u3400-\u9fff]")
 
 def request_in(text: str) -> Reach | None:
     """Return what a message asks not to be remembered, or None if it makes no such request."""
-    message = _folded(text)
+    if len(text) > 2 * _EDGE_CHARS:
+        text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
+    text = text.casefold()
+    languages = [language for language in LANGUAGES if any(map(text.__contains__, language.cues.split()))]
+    message = _folded(text) if languages else ""
     clauses = _clauses(message)
-    for language in LANGUAGES:
+    for language in languages:
         for index, (clause, sentence) in enumerate(clauses):
             if _is_request(language, clause, sentence, message):
                 if index == len(clauses) - 1 and _has(language.following, clause):
                     return "following"
-                return (
-                    "previous" if _has(language.previous, clause) or _is_bare(language, message) else "this"
-                )
+                points_back = _has(language.previous, clause) or _is_bare(language, message)
+                return "previous" if points_back else "this"
     return None
 
 
@@ -120,9 +123,7 @@ def _pattern(phrases: str) -> re.Pattern[str]:
 
 
 def _folded(text: str) -> str:
-    """Drop code, quotations, and what people type in many ways: case, accents, apostrophes and emphasis."""
-    if len(text) > 2 * _EDGE_CHARS:
-        text = f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
-    text = unicodedata.normalize("NFKD", _QUOTATION.sub("_", without_code(text)).replace("´", "").casefold())
+    """Drop code, quotations, and what people type in many ways: accents, apostrophes and emphasis."""
+    text = unicodedata.normalize("NFKD", _QUOTATION.sub("_", without_code(text)).replace("´", ""))
     text = re.sub("[\u0300-\u036f'’*¡¿]", "", text)
     return re.sub(r"[^\S\n]+", " ", re.sub("[–—]", " - ", text)).strip()

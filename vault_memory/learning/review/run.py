@@ -41,7 +41,10 @@ def findings(learner: Learner, model: ModelClient, *, show_waiting: bool = False
     prompt = Prompt.named("review", model.config)
     excerpts = _excerpts(learner, model.config, prompt)
     for excerpt in excerpts.unreviewed():
-        yield _ask(learner, model, prompt, excerpt, _waiting(learner) if show_waiting else [])
+        found = _ask(learner, model, prompt, excerpt, _waiting(learner) if show_waiting else [])
+        if learner.is_off_record:
+            return
+        yield found
         excerpts.mark_reviewed(excerpt)
 
 
