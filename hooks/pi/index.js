@@ -3,7 +3,7 @@
 import { Child } from "./child.js";
 import { registerCommands } from "./commands.js";
 import { hostCommand, hostName, modeOf, notify, runFullScreen, showOutput } from "./host.js";
-import { complete } from "./model.js";
+import { complete, describeModel } from "./model.js";
 import { prepareTools } from "./tools.js";
 
 /** @typedef {import("./types").Context} Context */
@@ -28,7 +28,7 @@ export default function (pi, launch) {
 
   /** @type {Parameters<typeof registerCommands>[3]} */
   const runCommand = async (name, text, ctx) => {
-    const answer = child?.request("command", { name, text, model: modelName(ctx) });
+    const answer = child?.request("command", { name, text, ...describeModel(ctx) });
     const output = await answer?.catch((error) => error);
     if (!child?.closed) await showOutput(ctx, output);
   };
@@ -93,7 +93,7 @@ export default function (pi, launch) {
       await runCommand(name, rest, ctx);
       return { action: "handled" };
     }
-    await report(ctx, "prompted", { text, model: modelName(ctx) });
+    await report(ctx, "prompted", { text, ...describeModel(ctx) });
     return undefined;
   });
 
@@ -142,9 +142,4 @@ function services(ctx, launch, signal) {
     full_screen: ({ command }) => runFullScreen(ctx, launch, command),
     complete: (call) => complete(ctx, call, signal),
   };
-}
-
-/** @param {Context} ctx */
-function modelName({ model }) {
-  return model ? `${model.provider}/${model.id}` : "";
 }

@@ -10,6 +10,15 @@ export interface Launch {
   env: Record<string, string>;
 }
 
+/** The model that a call outside the conversation may use. */
+export interface Wanted {
+  name: string;
+  /** The hash of the conversation's provider and address. */
+  endpoint: string;
+  /** Whether a model of exactly that name will do at another address. */
+  anywhere: boolean;
+}
+
 export type Level = "info" | "warning" | "error";
 
 /** The child's answer to `offer`. */

@@ -10,6 +10,7 @@ from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.config.hosts import PROFILES, profile_for
 from vault_memory.learning import usage
+from vault_memory.learning.model import accounts
 
 
 def conversation(home, host="pi"):
@@ -25,14 +26,14 @@ def syncs(monkeypatch):
 
 
 @pytest.mark.parametrize("host", PROFILES)
-def test_the_end_queues_a_flush_with_the_hosts_print_mode(vault, home, host):
+def test_the_end_queues_a_flush_under_the_conversations_account(vault, home, host):
     configure(home, "flushMinTurns = 1")
     ours = conversation(home, host)
     for event in ("started", "prompted", "turn_ended", "ended"):
         ours.record(event, prompt="We deploy on Tuesdays")
     [job] = job_queue.waiting(Home(home))
     assert (job.kind, job.host) == ("flush", host)
-    assert job.command == list(profile_for(host).print_mode(ours.client.config))
+    assert accounts.is_reachable(job)
 
 
 @pytest.mark.parametrize(("variant", "is_indexed"), [("legacy", True), ("anchors", False)])

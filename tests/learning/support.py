@@ -10,6 +10,7 @@ import psutil
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.learning import proposals, usage, worker
+from vault_memory.learning.model import accounts
 from vault_memory.learning.status import learning_status
 from vault_memory.learning.triggers import Triggers
 from vault_memory.store import Store
@@ -23,9 +24,8 @@ class ScriptedConversation:
     def __init__(self, home, cwd, session="s1", host="pi", command=()):
         cwd.mkdir(exist_ok=True)
         self.home, self.transcript = Home(home), cwd.parent / f"{session}.jsonl"
-        self._job = job_queue.Job(
-            host=host, session=session, cwd=str(cwd), transcript=str(self.transcript), command=list(command)
-        )
+        job = job_queue.Job(host=host, session=session, cwd=str(cwd), transcript=str(self.transcript))
+        self._job = accounts.current(replace(job, program=list(command))) if command else job
         self.write({"type": "session", "id": session, "cwd": str(cwd), "timestamp": "2026-03-01T10:00:00Z"})
 
     @property
@@ -77,7 +77,7 @@ def texts(vault):
 
 def let_pauses_pass(home):
     with usage.editing(Home(home)) as spent:
-        spent.paused_until = 0.0
+        spent.pauses = {}
     for job in job_queue.waiting(Home(home)):
         job_queue.settle(Home(home), job, replace(job, not_before=0.0))
 

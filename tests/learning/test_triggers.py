@@ -147,7 +147,7 @@ def test_short_conversations_are_reviewed_once_their_project_has_had_ten_turns(
     short_conversations(home, tmp_path / "harbour", ["pi"], 5)
     assert learning(home).queued == {}
     short_conversations(home, tmp_path / "orchard", ["pi", "selesai", "pi"], 5)
-    queued = {(job.session, job.host, *job.command) for job in job_queue.waiting(Home(home))}
+    queued = {(job.session, job.host, *job.program) for job in job_queue.waiting(Home(home))}
     assert queued == {("orchard0", "pi", "pi"), ("orchard1", "selesai", "selesai")}
     worker.drain(Home(home))
     assert ["colour-blind" in prompt for prompt in model.prompts] == [True, True]

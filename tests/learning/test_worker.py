@@ -19,7 +19,6 @@ from tests.learning.support import (
 from tests.scripted_model import HANG, Http, add, operations
 from tests.support import configure, made_up_token, subjects
 from vault_memory.base.process import is_locked
-from vault_memory.config.hosts import profile_for
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.learning import schedule, usage, worker
 from vault_memory.learning.model import ModelReply
@@ -68,7 +67,7 @@ def test_back_off_covers_other_conversations_and_obeys_retry_after(conversation,
     conversation.review()
     ScriptedConversation(home, tmp_path / "orchard", session="s2").review()
     assert len(model.requests) == 1
-    assert usage.read(conversation.home).paused_until > time.time() + 600
+    assert usage.read(conversation.home).pauses["llmBaseUrl"][1] > time.time() + 600
 
 
 def test_unusable_answers_are_given_up_on_without_moving_the_bookmark(conversation, home, model):
@@ -114,18 +113,6 @@ def test_the_endpoint_gets_the_settings_and_its_errors_keep_no_key(
     assert made_up_token() not in error
 
 
-def test_pi_options_carry_the_settings(conversation, settings):
-    settings('llmModelOverride = "a/b"\nllmThinkingOverride = "off"\nchildExtensionPaths = ["/x.js"]')
-    assert profile_for("pi").print_mode(conversation.events.config)[-6:] == (
-        "--model",
-        "a/b",
-        "--thinking",
-        "off",
-        "--extension",
-        "/x.js",
-    )
-
-
 def test_a_failed_direct_call_falls_back_to_the_hosts_command(home, vault, settings, model, tmp_path):
     model.script(Http(500))
     ScriptedConversation(home, tmp_path / "orchard", command=ANSWERING).review()
@@ -159,18 +146,20 @@ def test_a_broken_command_is_explained(conversation, home, command, shown):
 def test_a_hosts_own_model_sees_only_that_hosts_conversations(home, vault, tmp_path):
     asked = []
 
-    def direct(prompt, _seconds):
+    def direct(_job, _model, prompt, _seconds):
         asked.append(prompt)
         return ModelReply(ANSWER)
 
     for host in ("pi", "codex"):
-        conversation = ScriptedConversation(home, tmp_path / "orchard", session=host, host=host)
+        conversation = ScriptedConversation(
+            home, tmp_path / "orchard", host, host, ["false"] * (host == "pi")
+        )
         conversation.turn(f"spoken in {host}")
         conversation.end()
     worker.drain(conversation.home, {"pi": direct})
     assert ["spoken in pi" in prompt for prompt in asked] == [True]
     assert (texts(vault), learning(home).queued) == ([FACT], {"flush": 1})
-    assert "waits for a model" in learning(home).warnings[0]
+    assert "must wait" in learning(home).warnings[0]
 
 
 def test_work_queued_during_a_call_is_not_lost(conversation, model):

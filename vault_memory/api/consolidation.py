@@ -1,14 +1,14 @@
 """Proposing merges and retirements at a person's request."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vault_memory.api.client import Client
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.serialize import Json, failure, to_json
+from vault_memory.base.job_queue import Job
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.consolidation import run
-from vault_memory.learning.model import Route
+from vault_memory.learning.model import HostModel, accounts
 from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.proposals.preview import ProposalPreview, preview
 
@@ -27,16 +27,16 @@ def consolidate(
     filters: EntryFilter,
     *,
     use_model: bool = True,
-    host_model: Route | None = None,
-    host_command: Sequence[str] = (),
+    host: Job | None = None,
+    direct: HostModel | None = None,
 ) -> ConsolidationReport:
     """Make one proposal for each matching folder that needs one.
 
-    A host offers its own model as `host_model`, with `host_command` as the fallback.
+    `host` describes a host that lends its model, which `direct` reaches if the host is running.
     """
     store, config, scope = client.store, client.config, filters.scope(client)
     folders = [counts.folder for counts in store.read(lambda view: view.catalog.folder_counts(scope))]
-    model = ModelClient.find(client.home, config, host_model, host_command) if use_model else None
+    model = _model(client, host, direct) if use_model else None
     outcomes = run.on_request(store, client.caller, folders, model)
     skipped = [reason for outcome in outcomes for reason in outcome.skipped]
     return ConsolidationReport(
@@ -46,6 +46,12 @@ def consolidate(
         warnings=[*config.warnings, *([usage.describe_skipped(skipped)] if skipped else [])],
         announcement=proposals.announcement(store),
     )
+
+
+def _model(client: Client, host: Job | None, direct: HostModel | None) -> ModelClient | None:
+    if host and not direct:
+        return ModelClient.of_host(client.home, client.config, host)
+    return ModelClient.find(client.home, client.config, host and accounts.current(host), direct)
 
 
 @to_json.register

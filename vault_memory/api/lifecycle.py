@@ -5,7 +5,7 @@ Each event has two steps. `Conversation.record` is quick, and must see a convers
 may leave jobs in the learning queue, which the front end then starts or runs.
 
 The Pi child imports this module as it starts, and a hook's fork does at every prompt. So the functions
-import the archive, the endpoint and the worker themselves, which saves those processes about 100 ms.
+import the archive and the worker themselves, which saves those processes about 100 ms.
 """
 
 import math
@@ -21,12 +21,12 @@ from vault_memory.base import background
 from vault_memory.base.job_queue import Job
 from vault_memory.config.hosts import Event, HostProfile, profile_for
 from vault_memory.learning import schedule
-from vault_memory.learning.model import ModelError, ModelReply, Route
+from vault_memory.learning.model import HostModel, ModelReply, accounts
 from vault_memory.learning.triggers import Triggers
 from vault_memory.learning.usage import recording_errors
 from vault_memory.sync.auto import start_auto_sync
 
-__all__ = ["ModelError", "ModelReply"]
+__all__ = ["ModelReply"]
 
 _BACKFILL_DELAY_S = 1.0  # leaves the interpreter to the host's first requests
 
@@ -41,7 +41,9 @@ class Conversation:
     client: Client
     transcript: Path | None  # it need not exist yet
     command: Sequence[str] = ()  # the command that started the host, if the host reports it
-    model: str = ""  # the model that the conversation uses, if the host reports it
+    model: str = ""  # PROVIDER/ID, if the host reports it
+    endpoint: str = ""  # a hash of that model's address
+    written: int | None = None  # the transcript's size at the event, if the host has gone on since
 
     @property
     def host(self) -> HostProfile:
@@ -52,6 +54,21 @@ class Conversation:
         """A subagent leaves syncing and the learning queue to its parent."""
         return bool(os.environ.get(self.host.subagent_variable))
 
+    @property
+    def job(self) -> Job:
+        caller = self.client.caller
+        return Job(
+            host=caller.actor,
+            session=caller.session or "",
+            cwd=str(caller.cwd.absolute()),
+            project=os.environ.get("VAULT_MEMORY_PROJECT", ""),
+            transcript=str(self.transcript.absolute()) if self.transcript else "",
+            program=list(self.command),
+            provider=self.model.partition("/")[0],
+            model=self.model,
+            endpoint=self.endpoint,
+        )
+
     def record(self, event: Event | None, *, prompt: str = "", tool_calls: int | None = None) -> str | None:
         """Count the event, and queue a background review if one is due, unless it is off the record.
 
@@ -61,16 +78,9 @@ class Conversation:
         with recording_errors(self.client.home, "hook"):
             if off_record.keep(self.client, self.transcript):
                 return None
-            caller, config = self.client.caller, self.client.config
-            job = Job(
-                host=caller.actor,
-                session=caller.session or "",
-                cwd=str(caller.cwd.absolute()),
-                project=os.environ.get("VAULT_MEMORY_PROJECT", ""),
-                transcript=str(self.transcript.absolute()) if self.transcript else "",
-                command=list(self.host.print_mode(config, self.command, self.model)),
-            )
-            return Triggers(self.client.home, config, job).record(event, prompt, tool_calls)
+            home = self.client.home
+            job = accounts.track(home, self.job, event, self.written)
+            return Triggers(home, self.client.config, job).record(event, prompt, tool_calls)
         return None
 
     def follow_up(self, event: Event | None, *, sync: bool = True, timeout: float = math.inf) -> None:
@@ -98,18 +108,11 @@ def has_due_jobs(client: Client) -> bool:
     return bool(schedule.due_jobs(client.home, client.config))
 
 
-def run_due_jobs(client: Client, routes: Mapping[str, Route]) -> None:
+def run_due_jobs(client: Client, routes: Mapping[str, HostModel]) -> None:
     """Be the worker, in this process. `routes` reach the hosts' own models, by the host's name."""
     from vault_memory.learning import worker
 
     worker.drain(client.home, routes)
-
-
-def ask_endpoint(client: Client, prompt: str, seconds: float) -> ModelReply:
-    """Ask the model at llmBaseUrl."""
-    from vault_memory.learning.model import endpoint
-
-    return endpoint.ask(client.config, prompt, seconds)
 
 
 def start_backfill(client: Client) -> None:

@@ -22,14 +22,13 @@ class Job:
     checkout: str = ""  # stands in for a `cwd` that is gone by then, as worktrees often are
     project: str = ""  # overrides the one that `cwd` gives
     transcript: str = ""
-    command: list[str] = field(default_factory=list)  # the host's print mode
 
     # Whom the conversation is held with. A change of account starts a new part, which has its own job.
     program: list[str] = field(default_factory=list)  # starts the host; empty to look for it on PATH
     provider: str = ""
     model: str = ""
     endpoint: str = ""  # a hash of the model's address, if the host reports it
-    account: str = ""  # a hash of the settings and keys that reach the provider; empty if not known
+    account: str = ""  # a hash of the settings and keys that reach the provider; empty for a past one
     doubt: str = ""  # why no other process can be sure to reach that account
     since: int = 0  # the part starts after this line of the transcript
     until: int = 0  # the part's last line; 0 while it goes on

@@ -44,6 +44,7 @@ class Home:
         self.counters = learning / "counters"  # each conversation's turns since its last review
         self.unreviewed = learning / "unreviewed"  # the conversations that count towards a project's review
         self.notices = learning / "notices"  # what was saved, until the user is told
+        self.accounts = learning / "accounts"  # whom each conversation is held with
         self.worker_lock = learning / "worker.lock"
         self.model_lock = learning / "model.lock"
 
@@ -52,6 +53,7 @@ class Home:
         self.old_log = state / "background.log.1"
         self.log_lock = state / "background.lock"
         self.hook_tickets = state / "hooks"  # these keep hook events in order
+        self.worker_turns = state / "workers"  # a lock for each account's worker, running or waiting
         self.skill_links_lock = state / "skill-links.lock"
 
     @classmethod

@@ -183,6 +183,18 @@ def _kill_tree(child: Popen[bytes]) -> None:
         child.wait()
 
 
+def ancestor(program: str) -> tuple[list[str], list[str]] | None:
+    """Find the nearest ancestor that runs `program`. Return its arguments and its variables' names."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            words = parent.cmdline()
+            if any(Path(word).name.startswith(program) for word in words[:2]):  # the first may be `node`
+                return words[1:], list(parent.environ())
+    return None
+
+
 def lower_priority() -> None:
     if not WINDOWS:
         os.nice(10)

@@ -9,6 +9,7 @@ from vault_memory.api import entries
 from vault_memory.api.entries import CATEGORIES, TARGETS
 from vault_memory.base.errors import VaultError
 from vault_memory.base.text import one_line
+from vault_memory.config.hosts import PROFILES
 
 TARGET = click.Choice(TARGETS, case_sensitive=False)
 CATEGORY = click.Choice(CATEGORIES, case_sensitive=False)
@@ -40,4 +41,8 @@ project_override = click.option(
     metavar="NAME",
     shell_complete=_complete_project,
     help="Use this project, not the current folder's.",
+)
+
+model_from = click.option(
+    "--model-from", type=click.Choice(list(PROFILES)), help="Use the model of this installed host."
 )

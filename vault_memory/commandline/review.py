@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from vault_memory.api import consolidation, proposals
+from vault_memory.api import consolidation, models, proposals
 from vault_memory.api.entries import EntryFilter
 from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
 from vault_memory.base.text import plural, printable
@@ -20,6 +20,7 @@ _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
     examples=[
         "vault-memory consolidate",
         "vault-memory consolidate --project orchard",
+        "vault-memory consolidate --model-from claude-code",
         "vault-memory consolidate --target user --no-model",
     ]
 )
@@ -27,16 +28,21 @@ _numbers = click.argument("numbers", metavar="[CHANGE]...", nargs=-1, type=int)
 @options.project_filter
 @options.global_filter
 @click.option("--no-model", is_flag=True, help="Only look for duplicates, even if a model is set up.")
-def consolidate(app: FrontEnd, no_model: bool, **filters: Any) -> None:
+@options.model_from
+def consolidate(app: FrontEnd, no_model: bool, model_from: str | None, **filters: Any) -> None:
     """Propose merging and retiring entries, for you to review.
 
-    With no model it finds duplicates. With llmBaseUrl or llmCommand set, it also merges related
-    entries and retires superseded ones. Nothing changes until you accept, in `vault-memory review`.
+    With no model it finds duplicates. With one, it also merges related entries and retires
+    superseded ones. If none is set, it offers an installed host's.
+    Nothing changes until you accept, in `vault-memory review`.
     """
-    report = consolidation.consolidate(app.client(), EntryFilter(**filters), use_model=not no_model)
+    client = app.client()
+    host = None if no_model else models.choose_host(client, model_from, app.dialog, "these entries")
+    report = consolidation.consolidate(client, EntryFilter(**filters), use_model=not no_model, host=host)
     lines = [f"{one.id}  {one.title}: {plural(len(one.changes), 'change')}" for one in report.proposals]
     if not (lines or report.model_error):
-        hint = " Set llmBaseUrl or llmCommand to look beyond duplicates."
+        flag = "".join(f", or add --model-from {name}," for name in models.installed_hosts()[:1])
+        hint = f" Set llmBaseUrl or llmCommand{flag} to look beyond duplicates."
         lines.append(f"Nothing new to propose.{'' if report.had_model or no_model else hint}")
     app.report(report, filter(None, [*lines, report.announcement]))
 

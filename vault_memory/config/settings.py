@@ -17,6 +17,7 @@ from vault_memory.base.text import NotTextError, one_line
 from vault_memory.config.file import flattened, normalised, parse
 
 Words = tuple[str, ...]
+Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh"]
 
 FORMAT_VERSION = 1
 CAP_KEYS = ("memoryCharLimit", "userCharLimit", "projectCharLimit")
@@ -79,8 +80,19 @@ class Config:
     llm_daily_call_limit: int = 100
     llm_timeout_ms: int = 120_000
     llm_model_override: str = ""
-    llm_thinking_override: Literal["off", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    llm_thinking_override: Effort | None = None
     child_extension_paths: Words = ()
+
+    selesai_model: str = field(default="", metadata={"key": "selesai.llmModelOverride"})
+    selesai_effort: Effort | None = field(default=None, metadata={"key": "selesai.llmThinkingOverride"})
+    pi_model: str = field(default="", metadata={"key": "pi.llmModelOverride"})
+    pi_effort: Effort | None = field(default=None, metadata={"key": "pi.llmThinkingOverride"})
+    claude_code_model: str = field(default="", metadata={"key": "claude-code.llmModelOverride"})
+    claude_code_effort: Effort | None = field(
+        default=None, metadata={"key": "claude-code.llmThinkingOverride"}
+    )
+    codex_model: str = field(default="", metadata={"key": "codex.llmModelOverride"})
+    codex_effort: Effort | None = field(default=None, metadata={"key": "codex.llmThinkingOverride"})
 
     memory_dir: str = "pi-hermes-memory"
     projects_memory_dir: str = "projects-memory"
@@ -94,6 +106,11 @@ class Config:
     def indexes_conversations(self) -> bool:
         """The other variant of conversation search reads the transcripts themselves."""
         return self.session_search_variant == "legacy"
+
+    def overrides_for(self, host: str) -> tuple[str, str]:
+        """Return the model and the effort that are set for this host alone."""
+        prefix = host.replace("-", "_")
+        return getattr(self, f"{prefix}_model"), getattr(self, f"{prefix}_effort") or ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The state of learning, for `status`."""
 
+import re
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -7,10 +8,13 @@ from datetime import UTC, datetime
 
 from vault_memory.base import job_queue
 from vault_memory.base.dates import timestamp
+from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.text import plural
 from vault_memory.config.settings import Config
 from vault_memory.learning import usage
+from vault_memory.learning.model import accounts
+from vault_memory.learning.schedule import MAX_WAIT_DAYS
 
 _WARNING_SECONDS = 86_400
 
@@ -44,8 +48,13 @@ def learning_status(home: Home, config: Config) -> LearningStatus:
     if now - spent.error_time < _WARNING_SECONDS and not is_muted:
         warnings.append(f"Learning ({spent.error_kind}, {_timestamp(spent.error_time)}): {spent.error}")
     reviews = [job for job in jobs if job.kind in ("review", "flush")]
-    if not (config.llm_base_url or config.llm_command) and any(not job.command for job in reviews):
-        warnings.append("A review waits for a model. Set llmBaseUrl or llmCommand.")
+    if not (config.llm_base_url or config.llm_command):
+        warnings += _held_back(jobs)
+    pauses = {name: until for name, (_, until) in spent.pauses.items() if until > now}
+    warnings += (
+        f"Calls to {re.sub(' [0-9a-f]+$', '', name)} are paused until {_timestamp(until)}."
+        for name, until in pauses.items()
+    )
     if reviews and spent.calls_today >= config.llm_daily_call_limit:
         warnings.append("Today's model calls are used up, so reviews wait. llmDailyCallLimit sets how many.")
     return LearningStatus(
@@ -55,11 +64,21 @@ def learning_status(home: Home, config: Config) -> LearningStatus:
         calls=spent.calls,
         input_tokens=spent.input_tokens,
         output_tokens=spent.output_tokens,
-        paused_until=_timestamp(spent.paused_until) if spent.paused_until > now else None,
+        paused_until=_timestamp(max(pauses.values())) if pauses else None,
         last_error=spent.error or None,
         last_error_at=_timestamp(spent.error_time) if spent.error else None,
         warnings=warnings,
     )
+
+
+def _held_back(jobs: list[Job]) -> list[str]:
+    """Explain the jobs that a worker started from here could not run."""
+    held = (job for job in jobs if job.doubt or (job.account and not accounts.is_reachable(job)))
+    return [
+        f"{plural(count, 'review')} of conversations in {host} must wait, because {reason}. "
+        f"Set llmBaseUrl or llmCommand to use another model; a review is dropped after {MAX_WAIT_DAYS} days."
+        for (host, reason), count in Counter((job.host, accounts.why_waiting(job)) for job in held).items()
+    ]
 
 
 def _timestamp(seconds: float) -> str:

@@ -13,6 +13,7 @@ from vault_memory.scanner import redact
 
 _FIRST_DELAY_S = 60.0
 _MAX_DELAY_S = 3600.0
+_MAX_RETRY_AFTER_S = 86_400.0
 
 
 @dataclass
@@ -22,27 +23,37 @@ class LearningUsage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    failures: int = 0  # consecutive calls that got no answer
-    paused_until: float = 0.0
+    # For each account that gives no answer: its consecutive failures, and when it may be asked again.
+    pauses: dict[str, tuple[int, float]] = field(default_factory=dict)
     error: str = ""
     error_kind: str = ""
     error_time: float = 0.0
     consolidated: dict[str, float] = field(default_factory=dict)  # when each job last ran, by its name
 
+    def __post_init__(self) -> None:
+        """Drop what a damaged file holds in place of a pause."""
+        try:
+            self.pauses = {name: (int(count), float(until)) for name, (count, until) in self.pauses.items()}
+        except (TypeError, ValueError, OverflowError):
+            self.pauses = {}
+
     @property
     def calls_today(self) -> int:
         return self.calls_that_day if self.day == _today() else 0
 
-    def allows_call(self, daily_limit: int) -> bool:
-        return self.paused_until <= time.time() and self.calls_today < daily_limit
+    def is_paused(self, account: str) -> bool:
+        return self.pauses.get(account, (0, 0))[1] > time.time()
 
     def count_call(self) -> None:
         self.calls_that_day, self.day = self.calls_today + 1, _today()
         self.calls += 1
 
-    def back_off(self, at_least: float) -> None:
-        self.failures += 1
-        self.paused_until = time.time() + max(retry_delay(self.failures), min(at_least, _MAX_DELAY_S))
+    def back_off(self, account: str, at_least: float) -> None:
+        now, (failures, until) = time.time(), self.pauses.get(account, (0, 0))
+        failures += until <= now  # a fallback to the same account is no second failure
+        until = max(until, now + retry_delay(failures), now + min(at_least, _MAX_RETRY_AFTER_S))
+        recent = {name: pause for name, pause in self.pauses.items() if pause[1] > now - _MAX_RETRY_AFTER_S}
+        self.pauses = recent | {account: (failures, until)}
 
 
 def retry_delay(failures: int) -> float:

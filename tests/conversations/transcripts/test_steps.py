@@ -136,5 +136,6 @@ def test_every_model_that_answered_is_named():
     )
     resumed = event("thread_settings_applied", thread_settings={"model_provider_id": "local"})
     records = [meta(model_provider="openai"), context, answer, resumed, answer]
-    assert steps.models(*opened(records)) == [("openai", "m"), ("local", "m")]
-    assert steps.models(*opened([pi("assistant", "ok", provider="ollama", model="q")])) == [("ollama", "q")]
+    assert [model for _, model in steps.models(*opened(records))] == [("openai", "m"), ("local", "m")]
+    [(_, model)] = steps.models(*opened([pi("assistant", "ok", provider="ollama", model="q")]))
+    assert model == ("ollama", "q")

@@ -229,7 +229,7 @@ def test_no_damaged_field_breaks_reading(records, data):
     damaged = [_damaged(record, data) for record in records]
     file = io.BytesIO(encoded([*damaged, claude("last")]))
     header = reader.opening(file, "s.jsonl").header
-    assert steps.models(file, header)
+    assert all(line > 0 for line, _ in steps.models(file, header))
     turns = [step for step in steps.steps(file, header) if isinstance(step, reader.Turn)]
     assert turns[-1].message.text == "last"
     assert all(turn.message.text.encode().strip() for turn in turns)

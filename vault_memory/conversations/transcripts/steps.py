@@ -56,17 +56,15 @@ def steps(file: BinaryIO, header: Header) -> Iterator[Turn | ToolRun]:
             yield turn
 
 
-def models(file: BinaryIO, header: Header) -> list[Model]:
-    """Return what the conversation was held with, the latest last. What the host left out is empty."""
-    used: dict[Model, None] = {}
+def models(file: BinaryIO, header: Header) -> Iterator[tuple[int, Model]]:
+    """Yield the line of each answer, and the model that gave it. What the host left out is empty."""
     current = Model("", "")
-    for record in _records(file, header):
+    for number, record in enumerate(_records(file, header), 1):
         if found := reader_for(record).model(record):
             current = Model(found.provider or current.provider, found.name or current.name)
-        if (message := formats.message_in(record)) and message.role == "assistant":
-            used.pop(current, None)
-            used[current] = None
-    return list(used or [current])
+        is_answer = (message := formats.message_in(record)) and message.role == "assistant"
+        if is_answer or any(reader_for(record).calls(record)):
+            yield number, current
 
 
 def _records(file: BinaryIO, header: Header) -> Iterable[Record]:

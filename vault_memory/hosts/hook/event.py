@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class HookEvent(NamedTuple):
     session: str
     cwd: Path
     transcript: Path | None
+    written: int  # the size of the transcript now
     prompt: str
     is_after_compaction: bool
     is_from_program: bool  # the "user" is a parent agent, or one of our own model calls
@@ -62,10 +64,17 @@ def parse(data: bytes, host_name: str) -> HookEvent:
         # An agent's `cd` changes cwd, but the tools stay in the project where the host started.
         cwd=Path(os.environ.get(host.project_variable) or fields.get("cwd", "")).absolute(),
         transcript=transcript,
+        written=_size(transcript),
         prompt=fields.get("prompt", ""),
         is_after_compaction=fields.get("source") == "compact",
         is_from_program=bool(fields.get("agent_id") or os.environ.get(TASK_VARIABLE)),
     )
+
+
+def _size(transcript: Path | None) -> int:
+    with suppress(OSError, ValueError):
+        return transcript.stat().st_size if transcript else 0
+    return 0
 
 
 def _recognise(transcript: Path | None) -> HookProfile | None:

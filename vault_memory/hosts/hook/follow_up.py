@@ -12,7 +12,7 @@ from vault_memory.hosts.hook.event import HookEvent
 
 def run(event: HookEvent, client: Client, ticket: Path) -> None:
     home = client.home
-    conversation = lifecycle.Conversation(client, event.transcript)
+    conversation = lifecycle.Conversation(client, event.transcript, written=event.written)
     with task_log.logged(home, f"hook ({event.kind or 'other event'})"):
         with tickets.in_turn(ticket):
             conversation.record(event.kind, prompt=event.prompt)

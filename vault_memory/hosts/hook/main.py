@@ -55,6 +55,8 @@ def _answer(words: list[str]) -> dict[str, object]:
         from vault_memory.api import off_record
 
         off_record.keep(_client(event, home), event.transcript)  # before the host writes the prompt down
+    if event.kind != "prompted":  # it is too slow for that, and the fork cannot find its ancestors
+        event.host.note_launch()
     ticket = tickets.take(home)
     _follow_up_in_background(event, home, ticket)
     if event.kind == "turn_ended":  # a quick turn may end before its prompt's rule is saved

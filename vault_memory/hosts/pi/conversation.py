@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from vault_memory.api.client import Client
-from vault_memory.api.lifecycle import ModelError, ModelReply, ask_endpoint
+from vault_memory.api.lifecycle import Conversation, ModelReply
+from vault_memory.base.job_queue import Job
 from vault_memory.base.text import printable
+from vault_memory.config.hosts import ModelChoice
+from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts.pi.rpc import Channel
 
 
@@ -23,6 +27,7 @@ class PiConversation:
     transcript: str  # empty if the host keeps none
     command: list[str]  # starts the host again
     model: str = ""  # as of the user's last input
+    endpoint: str = ""  # a hash of that model's address
     is_helper: bool = False  # whether this is the helper process, not the extension's own child
 
     _warned: set[str] = field(default_factory=set)
@@ -34,6 +39,11 @@ class PiConversation:
     @property
     def is_terminal(self) -> bool:
         return self.mode == "tui"
+
+    @property
+    def lifecycle(self) -> Conversation:
+        transcript = Path(self.transcript) if self.transcript else None
+        return Conversation(self.client, transcript, self.command, self.model, self.endpoint)
 
     def say(self, text: str) -> None:
         self.channel.tell("notify", text=text, level="info")
@@ -51,13 +61,13 @@ class PiConversation:
         finally:
             self.channel.tell("status", text="")
 
-    def ask_model(self, prompt: str, seconds: float) -> ModelReply:
+    def ask_model(self, job: Job, model: ModelChoice, prompt: str, seconds: float) -> ModelReply | None:
         """Ask the host's model through the extension. This is the `direct` route."""
-        config = self.client.config
-        name, thinking = config.llm_model_override, config.llm_thinking_override
-        reply = self.channel.ask("complete", prompt=prompt, model=name, thinking=thinking, seconds=seconds)
-        if reply:
-            return ModelReply(**reply)
-        if config.llm_base_url:  # the override names the endpoint's model, which other hosts use
-            return ask_endpoint(self.client, prompt, seconds)
-        raise ModelError(f"{self.host} has no model {name or 'selected'}. Check llmModelOverride and /model.")
+        call = {
+            "prompt": prompt,
+            "wanted": Pi.wanted(job, model),
+            "thinking": model.effort,
+            "seconds": seconds,
+        }
+        reply = self.channel.ask("complete", **call)
+        return ModelReply(**reply) if reply else None

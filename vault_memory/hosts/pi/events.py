@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from threading import Lock, Thread
 
 from vault_memory.api import context, hosts, lifecycle, tools
@@ -59,21 +58,22 @@ class Events:
     def start(self) -> None:
         self._client.prepared()
         self._started = True
-        self._conversation.record("started")
+        self._pi.lifecycle.record("started")
         for warning in self._client.config.warnings[:1]:
             self._pi.warn_once(warning)
         if self._pi.has_dialogs:
             self._index_update = _in_thread(lambda: lifecycle.update_search_index(self._client))
-        if not self._conversation.is_subagent:
+        if not self._pi.lifecycle.is_subagent:
             lifecycle.start_backfill(self._client)
         self._follow_up("started")
 
     def skills(self) -> list[str]:
         return [str(folder) for folder in hosts.skill_folders(self._client)]
 
-    def prompted(self, text: str, model: str) -> None:
-        self._pi.model, self._started = model, True  # a child that replaces a crashed one gets no `start`
-        rule = self._conversation.record("prompted", prompt=text)
+    def prompted(self, text: str, model: str, endpoint: str = "") -> None:
+        self._pi.model, self._pi.endpoint = model, endpoint
+        self._started = True  # a child that replaces a crashed one gets no `start`
+        rule = self._pi.lifecycle.record("prompted", prompt=text)
         self._reminder = hosts.rule_reminder(self._client) if rule else ""
         self._tell()
 
@@ -89,24 +89,24 @@ class Events:
         self._client.prepared()
         self._await_index()
         result = tools.call(
-            self._client, name.removeprefix(_TOOL_PREFIX), arguments, self._conversation.transcript
+            self._client, name.removeprefix(_TOOL_PREFIX), arguments, self._pi.lifecycle.transcript
         )
         if not result["success"]:
             error = with_prefix(result.get("error", ""), self._renamed)
             raise VaultError(tools.for_model(result | {"error": error}))
         return tools.for_model(result)
 
-    def command(self, name: str, text: str, model: str) -> str:
-        self._pi.model = model
+    def command(self, name: str, text: str, model: str, endpoint: str = "") -> str:
+        self._pi.model, self._pi.endpoint = model, endpoint
         self._client.prepared()
         return slash_commands.run(self._pi, name, text, self.context)
 
     def turn_ended(self, tool_calls: int) -> None:
-        self._conversation.record("turn_ended", tool_calls=tool_calls)
+        self._pi.lifecycle.record("turn_ended", tool_calls=tool_calls)
         self._follow_up("turn_ended")
 
     def compacting(self) -> None:
-        self._conversation.record("compacting")
+        self._pi.lifecycle.record("compacting")
         self._follow_up("compacting")
 
     def leave(self, succeeded: bool) -> None:
@@ -120,17 +120,12 @@ class Events:
         """End the conversation, whether or not the host sent `leave`. Queued jobs stay on disk."""
         if not self._started:
             return
-        conversation = self._conversation
+        conversation = self._pi.lifecycle
         conversation.record("ended")
         conversation.follow_up("ended", sync=not self._has_successor, timeout=_INDEXING_TIMEOUT_S)
         if not (self._has_successor or conversation.is_subagent):
             # The worker that is running may be our helper process, which exits with us.
             lifecycle.start_worker(self._client, even_if_running=True)
-
-    @property
-    def _conversation(self) -> lifecycle.Conversation:
-        transcript = Path(self._pi.transcript) if self._pi.transcript else None
-        return lifecycle.Conversation(self._client, transcript, self._pi.command, self._pi.model)
 
     def _stable_system_text(self) -> str:
         """Rebuild it only when settings or standing instructions change, to keep the provider's cache."""
@@ -146,7 +141,7 @@ class Events:
             self._index_update.join()
 
     def _follow_up(self, event: Event) -> None:
-        conversation = self._conversation
+        conversation = self._pi.lifecycle
         _in_thread(lambda: conversation.follow_up(event, timeout=_INDEXING_TIMEOUT_S))
         # Print mode would exit in the middle of the model's answer, so there the jobs wait for `close`.
         if self._pi.has_dialogs and not conversation.is_subagent:

@@ -15,7 +15,7 @@ from vault_memory.base.errors import VaultError, require_installation
 from vault_memory.hosts import launch
 from vault_memory.hosts.pi.conversation import PiConversation
 
-_CONVERSATION_FIELDS = ("host", "mode", "cwd", "session", "transcript", "command", "model")
+_CONVERSATION_FIELDS = ("host", "mode", "cwd", "session", "transcript", "command", "model", "endpoint")
 
 
 def ask(conversation: PiConversation, method: str, **params: object) -> Any:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.job_queue import Job
+from vault_memory.config.hosts import ModelChoice
 
 ANSWER_BYTES = 2_000_000
 
@@ -13,10 +15,12 @@ class ModelReply:
     text: str
     input_tokens: int = 0  # 0 when the route doesn't say
     output_tokens: int = 0
+    cached_tokens: int = 0  # of the input; some providers count them in `input_tokens` too
+    is_cut_off: bool = False
 
 
-Route = Callable[[str, float], ModelReply]
-"""A way to reach a model. It takes a prompt and a timeout in seconds, and raises if no answer comes."""
+HostModel = Callable[[Job, ModelChoice, str, float], ModelReply | None]
+"""Asks a running host's model, given a prompt and a timeout in seconds. None means it lacks the model."""
 
 
 class ModelError(VaultError):

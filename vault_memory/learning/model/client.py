@@ -2,19 +2,28 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from threading import Thread
 from typing import Self
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.process import locked
 from vault_memory.config.settings import Config
 from vault_memory.learning import usage
-from vault_memory.learning.model import ModelError, ModelReply, Route, command, endpoint, operations
+from vault_memory.learning.model import (
+    HostModel,
+    ModelError,
+    ModelReply,
+    accounts,
+    operations,
+    routes,
+    truncation,
+)
 from vault_memory.learning.model.operations import Answer, UnusableAnswerError
 from vault_memory.learning.model.prompts import BYTES_PER_TOKEN, size
+from vault_memory.learning.model.routes import Route
 
 _LOCK_TIMEOUT_S = 600.0
 _MAX_TIMEOUT_S = 86_400.0
@@ -32,23 +41,34 @@ class ModelClient:
 
     @classmethod
     def find(
-        cls, home: Home, config: Config, direct: Route | None = None, print_mode: Sequence[str] = ()
+        cls, home: Home, config: Config, job: Job | None = None, direct: HostModel | None = None
     ) -> Self | None:
-        """Return a client, or None if there is no route. `direct` and `print_mode` are the host's routes."""
-        routes: list[Route] = []
-        argv = config.llm_command or print_mode
-        # The shell has no print mode, so there reviewTransport = "subprocess" must leave the endpoint in.
-        if (direct or config.llm_base_url) and (config.review_transport == "direct" or not argv):
-            routes.append(partial(_with_timeout, direct or partial(endpoint.ask, config)))
-        if argv:
-            routes.append(partial(command.ask, argv))
-        return cls(home, config, routes) if routes else None
+        """Return a client, or None if there is no route. Without a `job`, only a model that is set counts."""
+        found = routes.find(config, job, direct)
+        return cls(home, config, found) if found else None
+
+    @classmethod
+    def of_host(cls, home: Home, config: Config, host: Job) -> Self | None:
+        """Return a client for a host that the person chose, in place of any model in the settings."""
+        if config.llm_base_url:  # the shared overrides are that endpoint's
+            config = replace(config, llm_model_override="", llm_thinking_override=None)
+        return cls.find(home, replace(config, llm_base_url="", llm_command=()), accounts.current(host))
+
+    @property
+    def label(self) -> str:
+        return " or ".join(dict.fromkeys(route.label for route in self.routes))
+
+    def is_ready(self) -> bool:
+        spent = usage.read(self.home)
+        is_paused = all(spent.is_paused(route.account) for route in self.routes)
+        return not is_paused and spent.calls_today < self.config.llm_daily_call_limit
 
     def ask(self, prompt: str, timeout_ms: int) -> Answer:
-        """Try each route until one gives a usable answer."""
+        """Try each route until one gives a usable answer. One that is paused is tried only if all are."""
         errors, seconds = list[VaultError](), min(timeout_ms / 1000, _MAX_TIMEOUT_S)
         with locked(self.home.model_lock, _LOCK_TIMEOUT_S):
-            for route in self.routes:
+            spent = usage.read(self.home)
+            for route in [one for one in self.routes if not spent.is_paused(one.account)] or self.routes:
                 try:
                     answer = operations.parse(self._call(route, prompt, seconds))
                 except (ModelError, UnusableAnswerError) as error:
@@ -60,13 +80,9 @@ class ModelClient:
                     for failed in errors:
                         usage.record_error(self.home, "model", f"The fallback answered instead. {failed}")
                     return answer
-        message = usage.safe_message(" Then the fallback failed too. ".join(map(str, errors)))
-        waits = [error.retry_after for error in errors if isinstance(error, ModelError)]
-        if len(waits) < len(errors):
-            raise UnusableAnswerError(message)
-        with usage.editing(self.home) as spent:
-            spent.back_off(max(waits))
-        raise ModelError(message)
+        message = usage.safe_message(" Then the fallback failed too. ".join(dict.fromkeys(map(str, errors))))
+        is_outage = all(isinstance(error, ModelError) for error in errors)
+        raise ModelError(message) if is_outage else UnusableAnswerError(message)
 
     def _call(self, route: Route, prompt: str, seconds: float) -> str:
         limit = self.config.llm_daily_call_limit
@@ -76,11 +92,22 @@ class ModelClient:
                     f"Today's {limit} model calls are used up. Wait for tomorrow, or raise llmDailyCallLimit."
                 )
             spent.count_call()
-        reply = route(prompt, seconds)
+        try:
+            reply = _with_timeout(route, prompt, seconds) if route.is_direct else route.call(prompt, seconds)
+            truncation.check(prompt, reply)
+        except ModelError as error:
+            with usage.editing(self.home) as spent:
+                spent.back_off(route.account, error.retry_after)
+            raise
         with usage.editing(self.home) as spent:
             spent.input_tokens += reply.input_tokens or size(prompt) // BYTES_PER_TOKEN
             spent.output_tokens += reply.output_tokens or size(reply.text) // BYTES_PER_TOKEN
-            spent.failures, spent.paused_until = 0, 0.0
+            spent.pauses.pop(route.account, None)
+        if reply.is_cut_off:
+            raise UnusableAnswerError(
+                "The model's answer was cut off. Lower llmThinkingOverride or llmContextTokens, "
+                "or let its server give longer answers."
+            )
         return reply.text
 
 
@@ -90,7 +117,7 @@ def _with_timeout(route: Route, prompt: str, seconds: float) -> ModelReply:
 
     def call() -> None:
         try:
-            outcome.set_result(route(prompt, seconds))
+            outcome.set_result(route.call(prompt, seconds))
         except ModelError as error:
             outcome.set_exception(error)
         except Exception as error:  # noqa: BLE001  (a host's callable may raise anything)

@@ -1,42 +1,67 @@
 """A command that reads a prompt on standard input and answers on standard output."""
 
 import os
+import re
 import subprocess
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+from vault_memory.base.job_queue import Job
 from vault_memory.base.process import split_command, supervised
 from vault_memory.base.text import plain_newlines
-from vault_memory.config.hosts import TASK_VARIABLE
+from vault_memory.config.hosts import TASK_VARIABLE, ModelChoice, profile_for
+from vault_memory.config.settings import Config
 from vault_memory.learning.model import ANSWER_BYTES, ModelError, ModelReply
+
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@|\$(?=[A-Za-z_])")  # agents expand @file and $skill
 
 
 def ask(argv: Sequence[str], prompt: str, seconds: float) -> ModelReply:
-    """Run the command in an empty folder, so that a host loads no project's settings or extensions."""
-    # The streams are files, because a grandchild that kept a pipe open would keep us waiting.
-    with (
-        TemporaryDirectory(prefix="vault-memory-", ignore_cleanup_errors=True) as folder,
-        TemporaryFile() as stdin,
-        TemporaryFile() as stdout,
-        TemporaryFile() as stderr,
-        ExitStack() as running,
-    ):
-        stdin.write(prompt.encode(errors="replace"))
-        stdin.seek(0)
-        streams, env = {"stdin": stdin, "stdout": stdout, "stderr": stderr}, os.environ | {TASK_VARIABLE: "1"}
+    with _empty_folder() as folder:
         try:
             if len(argv) == 1:  # the setting may hold the whole command as one text
                 argv = split_command(argv[0]) or argv
             words = [os.path.expanduser(word) for word in argv]  # noqa: PTH111  (pathlib may raise)
-            process = running.enter_context(supervised(words, cwd=folder, env=env, **streams))
+            return _run(words, {}, folder, prompt, seconds)
         except (OSError, ValueError) as error:
             raise ModelError(f"Cannot run the model's command: {error}. Check llmCommand.") from error
-        if code := _wait(process, seconds, (stdout, stderr)):
-            last_line = (_text(stderr) or _text(stdout)).rpartition("\n")[2]
-            raise ModelError(f"The model's command exited with {code}. {last_line}")
+
+
+def ask_host(config: Config, job: Job, model: ModelChoice, prompt: str, seconds: float) -> ModelReply:
+    host = profile_for(job.host)
+    with _empty_folder() as folder:
+        try:
+            arguments, variables = host.print_mode(config, job, model, Path(folder))
+            argv = [*(job.program or [host.executable() or host.program]), *arguments]
+            return _run(argv, variables, folder, prompt, seconds)
+        except (OSError, ValueError) as error:
+            raise ModelError(
+                f"Cannot run {host.title}: {error}. Put it on PATH, or set llmCommand."
+            ) from error
+
+
+def _empty_folder() -> TemporaryDirectory[str]:
+    """In it, a host loads no project's settings or extensions."""
+    return TemporaryDirectory(prefix="vault-memory-", ignore_cleanup_errors=True)
+
+
+def _run(
+    argv: Sequence[str], variables: Mapping[str, str], folder: str, prompt: str, seconds: float
+) -> ModelReply:
+    # The streams are files, because a grandchild that kept a pipe open would keep us waiting.
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        # Quoted text is in JSON strings, where an escape means the same to the model.
+        stdin.write(_MENTION.sub(lambda found: f"\\u{ord(found[0]):04x}", prompt).encode(errors="replace"))
+        stdin.seek(0)
+        env = {**os.environ, **variables, TASK_VARIABLE: "1"}
+        with supervised(argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr) as process:
+            if code := _wait(process, seconds, (stdout, stderr)):
+                last_line = (_text(stderr) or _text(stdout)).rpartition("\n")[2]
+                raise ModelError(f"The model's command exited with {code}. {last_line}")
         return ModelReply(_text(stdout))
 
 

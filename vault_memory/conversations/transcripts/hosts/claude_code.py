@@ -142,8 +142,17 @@ class ClaudeCodeReader(HostReader):
     def model(self, record: Record) -> Model | None:
         if record.get("type") == "api-request-route":
             return Model(string(record, "provider"), "")
-        name = string(table(record, "message"), "model")
-        return Model("", name) if name and name != "<synthetic>" and not record.get("isSidechain") else None
+        # `message.model` is the server's name for the model, which a request may not be able to use.
+        if name := string(record, "requestedModel"):
+            return None if record.get("isSidechain") else Model("", name)
+        # Older versions record no route, but each provider has its own kind of id.
+        issuer = re.match(r"msg_(bdrk|vrtx|01)", string(table(record, "message"), "id"))
+        if issuer and (issuer[1] != "01" or string(record, "requestId").startswith("req_")):
+            return Model({"bdrk": "bedrock", "vrtx": "vertex", "01": "anthropic"}[issuer[1]], "")
+        is_answer = (
+            record.get("type") == "assistant" and table(record, "message").get("model") != "<synthetic>"
+        )
+        return Model("customEndpoint", "") if is_answer else None
 
     def _is_prompt(self, record: Record) -> bool:
         content = table(record, "message").get("content")

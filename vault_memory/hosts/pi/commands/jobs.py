@@ -12,7 +12,6 @@ from vault_memory.api.render.proposals import list_text
 from vault_memory.api.render.sync import sync_lines
 from vault_memory.base.text import printable
 from vault_memory.commandline.declare import command
-from vault_memory.config.hosts import profile_for
 from vault_memory.hosts.pi.commands.request import Request
 
 
@@ -21,10 +20,8 @@ def consolidate(request: Request) -> None:
     report = consolidation.consolidate(
         conversation.client,
         EntryFilter(target=request.typed, current_only=True),  # its model must not see other projects' memory
-        host_model=conversation.ask_model,
-        host_command=profile_for(conversation.host).print_mode(
-            conversation.client.config, conversation.command, conversation.model
-        ),
+        host=conversation.lifecycle.job,
+        direct=conversation.ask_model,
     )
     request.say(list_text(report.proposals) if report.proposals else "Nothing new to propose.")
     failure = report.model_error and f"{report.model_error} Only duplicates were looked for."

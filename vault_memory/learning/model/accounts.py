@@ -1,0 +1,113 @@
+"""Knowing whom a conversation is held with, so that no review takes it to another provider or account.
+
+A job has only a hash of its account. A worker hashes the account that it would use, and compares.
+"""
+
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from hashlib import sha256
+from itertools import groupby
+from pathlib import Path
+
+from vault_memory.base import job_queue, records
+from vault_memory.base.job_queue import Job
+from vault_memory.base.paths import Home
+from vault_memory.config.hosts import PROFILES, Event, profile_for
+from vault_memory.conversations.transcripts import jsonl, reader, steps
+from vault_memory.learning import counters
+
+
+def current(job: Job) -> Job:
+    """Give a job the account that its host would use if this process started it."""
+    host = profile_for(job.host)
+    facts = json.dumps([str(host.directory), host.account(job)], sort_keys=True, default=str)
+    return replace(job, account=sha256(facts.encode()).hexdigest()[:16])
+
+
+def is_reachable(job: Job) -> bool:
+    return bool(job.account) and not job.doubt and job.host in PROFILES and current(job) == job
+
+
+def why_waiting(job: Job) -> str:
+    """Say why this process cannot use a job's host, in a clause that can follow "because"."""
+    return job.doubt or "only a host with the same account and settings may send it"
+
+
+def track(home: Home, job: Job, event: Event | None, written: int | None = None) -> Job:
+    """Give a live conversation's job its account. When that changes, what was said so far stays with the old.
+
+    `written` is the transcript's size at the event, if it may have grown since.
+    """
+    host, path = profile_for(job.host), home.accounts / job.name
+    known = records.load(path, Job)
+    if event not in host.account_events and known.account:
+        return replace(known, cwd=job.cwd, project=job.project, transcript=job.transcript)
+    if event not in host.account_events and event == "started":
+        return job
+    doubt = known.doubt if known.account and event != "started" else host.doubt(job)
+    job = replace(current(job), doubt=doubt, since=known.since)
+    if known.account and (job.account, job.endpoint, job.doubt) != (
+        known.account,
+        known.endpoint,
+        known.doubt,
+    ):
+        job = replace(job, since=_count_lines(job.transcript, written))
+        _close_part(home, known, job.since)
+    home.vault().create()
+    records.save(path, job)
+    return job
+
+
+def _close_part(home: Home, job: Job, last_line: int) -> None:
+    """Queue the part that has ended, in place of any job that would read on past it."""
+    waiting = records.load(home.queue / job.name, Job)
+    if job.transcript and last_line > job.since and (waiting.kind or counters.read(home, job).new_turns):
+        job_queue.request(
+            home, replace(job, kind=waiting.kind or "review", until=last_line, requested=time.time())
+        )
+    if waiting.kind:
+        job_queue.settle(home, waiting)
+    counters.leave_project(home, job)
+
+
+def _count_lines(transcript: str, size: int | None) -> int:
+    path = Path(transcript)
+    return path.read_bytes().count(b"\n", 0, size) if path.is_file() else 0
+
+
+def parts(job: Job) -> list[Job]:
+    """Split a job wherever its transcript shows another provider answering.
+
+    A job with no account is a past conversation's. Each part gets one if that is safe, or else a doubt.
+    """
+    found = list(_by_provider(job)) or [job]
+    return found if job.account else [_with_past_account(part) for part in found]
+
+
+def _by_provider(job: Job) -> Iterator[Job]:
+    host = profile_for(job.host)
+    with jsonl.opened(job.transcript) as file:
+        opening = reader.opening(file, job.transcript)
+        found = steps.models(file, opening.header) if opening else ()
+        answers = [(line, model) for line, model in found if job.covers(line)]
+    ends = [list(run)[-1] for _, run in groupby(answers, lambda answer: answer[1].provider)]
+    since = job.since
+    for line, model in ends:
+        yield replace(
+            job,
+            provider=model.provider or job.provider,
+            model=host.model_name(model.provider, model.name) or job.model,
+            endpoint=job.endpoint if model.provider in ("", job.provider) else "",
+            since=since,
+            until=job.until if line == ends[-1][0] else line,
+        )
+        since = line
+
+
+def _with_past_account(job: Job) -> Job:
+    host, transcript = profile_for(job.host), Path(job.transcript).resolve()
+    if not any(transcript.is_relative_to(folder.resolve()) for folder in host.transcript_folders):
+        return replace(job, doubt=f"its transcript is not in {host.title}'s present folder")
+    return replace(current(job), doubt=host.doubt_about_past(job))
