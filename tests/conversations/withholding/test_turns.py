@@ -20,8 +20,12 @@ from tests.support import configure, holds_anywhere
 from vault_memory.api import tools
 from vault_memory.api.client import Caller, Client
 from vault_memory.base.paths import Home
+from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.import_indexed import IndexedConversation, import_conversations
 from vault_memory.conversations.transcripts import reader, steps
+from vault_memory.conversations.transcripts.formats import Header, Message
 from vault_memory.conversations.withholding.turns import kept
+from vault_memory.store import Store
 
 TAGGED = "Draft a leave note. <private>I am interviewing at Halvard Shipping</private>"
 
@@ -69,6 +73,18 @@ def test_a_message_that_is_indexed_already_is_taken_back(vault, home):
     assert said(vault, "zanzibar") == []
     assert said(vault, "quince")
     assert not holds_anywhere(home, "zanzibar")
+
+
+def test_an_imported_conversation_is_withheld_alike(vault, home):
+    texts = [("user", TAGGED), ("assistant", "A note on Halvard"), ("user", "Off the record: note my salary")]
+    messages = [
+        Message(role, text, "2026-03-02T12:00:00.000Z", str(n)) for n, (role, text) in enumerate(texts)
+    ]
+    header = Header("pi", "old", "/srv/orchard", "2026-03-02T12:00:00.000Z", forked=False)
+    import_conversations(
+        Archive(Store(Home(home))), [IndexedConversation(header, messages, None)], dry_run=False
+    )
+    assert said(vault, "note") == ["Draft a leave note."]
 
 
 def test_a_subagent_of_a_private_turn_is_withheld(vault):
