@@ -9,7 +9,7 @@ import pytest
 from tests.hosts.scripted_hosts import ClaudeCode, Codex, settle, text_of, until
 from tests.hosts.support import client_at
 from tests.scripted_model import ScriptedModel, ToolCall, add, operations
-from tests.support import cli_json, configure, git, made_up_token, subjects, write
+from tests.support import cli_json, configure, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory.api import skill_links
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
@@ -91,6 +91,13 @@ def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home
     assert not (user_home / ".agents/skills/leaky-steps").is_symlink()
     assert git(project, "status", "--short", "--ignored") == "?? vault_memory.py"
 
+    codex.host.env["VAULT_MEMORY_OFF"] = "1"  # Codex gives it to hooks, but not to the MCP server
+    codex.says(ToolCall("memory_add", {"target": "user", "content": "Is moving to Zanzibar"}))
+    codex.ask("No, use Zanzibar time, not UTC", project)
+    settle(user_home)
+    assert "off the record" in text_of(codex.seen[1])
+    assert not holds_anywhere(home, "Zanzibar")
+
 
 @BOTH
 def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
@@ -121,6 +128,14 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     assert "<memory-policy>" not in text_of(review)
     assert {tool.get("name") for tool in review.get("tools", ())} <= {"message_user"}
     assert Archive(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
+
+    (talk,) = Archive(Store(Home(home))).stored()
+    resume = ("resume" if name == "codex" else "--resume", talk.header.session)
+    agent.says()
+    done = agent.ask("memory off", project, *resume)
+    assert agent.seen == []
+    assert "Blocked" in done.stderr if name == "codex" else "now off the record" in done.stdout
+    assert Archive(Store(Home(home))).counts() == (0, 0)
 
 
 def test_the_tenth_turn_and_compaction_each_start_a_background_review(installed, home, user_home, project):
