@@ -19,7 +19,7 @@ from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.conversations.withholding import requests, tags
 from vault_memory.git.project_identity import checkout_at
 from vault_memory.learning import counters, usage
-from vault_memory.learning.corrections.verdict import judge
+from vault_memory.learning.corrections.verdict import Verdict, judge
 
 _HOLD_S = 600.0  # after this, a correction's review no longer waits for its turn to end
 
@@ -49,16 +49,15 @@ class Triggers:
         return None
 
     def _prompted(self, prompt: str) -> str | None:
-        if noise.is_background_task(prompt.lstrip()):
+        words = noise.spoken(prompt)
+        if not words or noise.is_background_task(words):
             return None
-        words = self._public(noise.spoken(prompt))
-        verdict = (
-            judge(noise.without_pastes(words), self.config) if self.config.correction_detection else None
-        )
-        if verdict and verdict.rule and tags.private(prompt) and verdict.rule not in prompt:
-            verdict = None  # a private part was cut out of the rule
+        before, reach = counters.read(self.home, self.job), requests.request_in(words)
+        verdict = None if reach or before.is_next_private else self._judge(words)
+        rule_id = self._save_rule(verdict.rule) if verdict and verdict.rule else None
         with counters.editing(self.home, self.job) as counted:
             counted.prompts += 1
+            counted.last_rule, counted.is_next_private = rule_id or "", reach == "following"
             if verdict and not verdict.rule:
                 counted.corrections_in_a_row += 1
                 counted.has_correction = True
@@ -66,26 +65,28 @@ class Triggers:
                 self._request(self.job, "correction", not_before=time.time() + _HOLD_S)
             else:
                 counted.corrections_in_a_row = 0
-        if not (verdict and verdict.rule):
+        if reach == "previous" and before.last_rule:
+            self._remove_rule(before.last_rule)
+        return rule_id
+
+    def _judge(self, words: str) -> Verdict | None:
+        if not self.config.correction_detection:
             return None
+        verdict = judge(noise.without_pastes(tags.public(words)), self.config)
+        is_cut = verdict and verdict.rule and tags.private(words) and verdict.rule not in words
+        return None if is_cut else verdict  # without its private part, a rule may say something else
+
+    def _save_rule(self, rule: str) -> str | None:
         from vault_memory.learning.learner import save_rule
 
-        saved = save_rule(self.home, self.job, verdict.rule)
-        with counters.editing(self.home, self.job) as counted:
-            counted.last_rule = saved or ""
-        return saved
+        with usage.recording_errors(self.home, "correction"):  # a rule that is refused is still a prompt
+            return save_rule(self.home, self.job, rule)
+        return None
 
-    def _public(self, words: str) -> str:
-        """Return what may be learned of a prompt. If it takes back the last one, remove that one's rule."""
-        reach = requests.request_in(words)
-        with counters.editing(self.home, self.job) as counted:
-            last_rule, is_private = counted.last_rule, counted.is_next_private
-            counted.last_rule, counted.is_next_private = "", reach == "following"
-        if reach == "previous" and last_rule:
-            from vault_memory.learning.learner import remove_rule
+    def _remove_rule(self, entry_id: str) -> None:
+        from vault_memory.learning.learner import remove_rule
 
-            remove_rule(self.home, self.job, last_rule)
-        return "" if reach or is_private else tags.public(words)
+        remove_rule(self.home, self.job, entry_id)
 
     def _turn_ended(self, calls: int | None) -> None:
         with counters.editing(self.home, self.job) as counted:
