@@ -29,8 +29,7 @@ def due_jobs(home: Home, config: Config) -> list[Job]:
     def is_due(job: Job) -> bool:
         if job.kind == "consolidate":  # it can find duplicates without a model
             return spent.consolidated.get(job.name, 0) + config.overflow_grace_ms / 1000 <= now
-        # Corrections are frequent, and must leave calls for the reviews.
-        if spent.calls_today >= (math.ceil(limit / 2) if job.kind == "correction" else limit):
+        if spent.calls_today >= (_extra_limit(config) if job.kind == "correction" else limit):
             return False
         found = routes.find(config, job if accounts.is_reachable(job) else None)
         if not found:  # a worker finds out the job's account, or drops a job that has waited too long
@@ -38,6 +37,17 @@ def due_jobs(home: Home, config: Config) -> list[Job]:
         return not all(spent.is_paused(route.account) for route in found)
 
     return [job for job in jobs if job.not_before <= now and is_due(job)]
+
+
+def spare_calls(home: Home, config: Config) -> int:
+    """Return how many more reviews of short conversations may be queued today."""
+    queued = sum(time.time() - job.requested < 86_400 for job in job_queue.waiting(home))
+    return max(_extra_limit(config) - usage.read(home).calls_today - queued, 0)
+
+
+def _extra_limit(config: Config) -> int:
+    """Corrections and short conversations are many, and must leave calls for the other reviews."""
+    return math.ceil(config.llm_daily_call_limit / 2)
 
 
 def is_stale(job: Job) -> bool:

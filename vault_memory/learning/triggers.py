@@ -3,7 +3,6 @@
 Few prompts state a rule, so the code that needs the vault is imported on demand.
 """
 
-import math
 import os
 import time
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.conversations.withholding import requests, tags
 from vault_memory.git.project_identity import checkout_at
-from vault_memory.learning import counters, usage
+from vault_memory.learning import counters, schedule, usage
 from vault_memory.learning.corrections.verdict import Verdict, judge
 
 _HOLD_S = 600.0  # after this, a correction's review no longer waits for its turn to end
@@ -130,8 +129,7 @@ class Triggers:
             return
         conversations = counters.join_project(home, learner.project, _stamped(self.job))
         if counters.is_review_due(config, [counters.read(home, job) for job in conversations]):
-            used = usage.read(home).calls_today + len(job_queue.waiting(home))
-            for job in conversations[: max(math.ceil(config.llm_daily_call_limit / 2) - used, 0)]:
+            for job in conversations[: schedule.spare_calls(home, config)]:
                 with counters.editing(home, job) as counted:
                     self._request(job, "review")
                     counted.reset()
