@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.learning.review.support import excerpt, failed, ran, reply, user
 from vault_memory.learning.model.operations import Operation
@@ -107,3 +111,20 @@ def test_an_addition_is_saved_proposed_or_dropped_by_what_it_rests_on(steps, tar
     except UnsupportedError:
         found = "dropped"
     assert found == outcome
+
+
+TEXTS = st.lists(st.sampled_from([*"\n .?:`…好", "```", "no", "pears", "let me"]), max_size=8).map("".join)
+STEPS = (
+    st.builds(user, TEXTS)
+    | st.builds(reply, TEXTS)
+    | st.builds(ran, TEXTS, TEXTS)
+    | st.builds(failed, TEXTS, TEXTS)
+)
+
+
+@given(st.lists(STEPS, max_size=5), TEXTS, st.lists(TEXTS, max_size=1).map(tuple))
+def test_the_quoted_words_are_always_from_the_conversation(steps, text, quotes):
+    shown = excerpt(user("Hello"), *steps)
+    with suppress(UnsupportedError):
+        basis = SupportCheck(Operation(action="add", content=text, support=quotes), shown, None).basis()
+        assert any(basis.quote in one for one in [basis.passage.text, *(run.output for run in shown.runs)])

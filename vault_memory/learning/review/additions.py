@@ -116,7 +116,8 @@ class AdditionCheck:
         scope = Scope(projects=(None, self._learner.project), category="correction")
         saved = self._learner.store.read(lambda view: view.catalog.entries(scope))
         message, quote = _phrase(basis.passage.own_words), _phrase(basis.quote)
-        rules = map(_phrase, chain((entry.text for entry in saved), self._removed))
+        texts = chain((entry.text for entry in saved), self._removed)
+        rules = (_phrase(line) for text in texts for line in text.splitlines())
         return any(rule in message and (rule in quote or quote in rule) for rule in rules if rule.strip())
 
     @cached_property

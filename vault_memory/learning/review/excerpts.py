@@ -113,7 +113,7 @@ class Excerpts:
             for position, step in enumerate(found)
             if isinstance(step, Turn) and forgotten.covers_copy(step.message.fingerprint)
         ]
-        found = found[copies[-1] + 1 :] if copies else found
+        found = [_dated(step, opening.header.started) for step in found[copies[-1] + 1 if copies else 0 :]]
         return found, prompt_lines, _Bookmark(reviewed, end.offset, end.checksum.decode("latin-1"))
 
     def _wanted(self, passages: list[Passage]) -> list[Passage]:
@@ -131,6 +131,13 @@ class Excerpts:
             before = [one for one in before[-1:] if one.role == "assistant"]
         turn = [one for one in before if one.turn == before[-1].turn]
         return next(prompts.batched(reversed(turn), self._max_bytes // 4, _size), [])[::-1]
+
+
+def _dated(step: Step, started: str) -> Step:
+    """Give the conversation's start to a message without a time, as in Codex's older transcripts."""
+    if isinstance(step, ToolRun) or step.message.timestamp:
+        return step
+    return step._replace(message=replace(step.message, timestamp=started))
 
 
 def _size(passage: Passage) -> int:

@@ -73,7 +73,7 @@ class SupportCheck:
 
     def _bearing(self) -> Iterator[Passage]:
         """Yield the new passages that bear on the addition. The assistant's own word counts for least."""
-        ranked = sorted(self.excerpt.new, key=lambda one: -len(self._stated & _said(one)))
+        ranked = sorted(self.excerpt.new, key=lambda one: -len(self._stated & self._said(one)))
         firsthand = [one for role in ("user", "failure") for one in ranked if one.role == role]
         yield from (
             one for one in firsthand if one in self._cited and (self._says(one) or self._implies(one))
@@ -82,8 +82,13 @@ class SupportCheck:
         yield from filter(self._implies, firsthand)
         yield from filter(self._says, ranked)
 
+    def _said(self, passage: Passage) -> frozenset[str]:
+        if passage.role == "failure":
+            return key_words(passage.text)
+        return wording.closest(passage.own_words if passage.role == "user" else passage.text, self._stated)
+
     def _says(self, passage: Passage) -> bool:
-        said, stated, is_cited = _said(passage), self._stated, passage in self._cited
+        said, stated, is_cited = self._said(passage), self._stated, passage in self._cited
         if passage.role == "failure":  # its lesson is mostly in other words
             return has_a_third(said, stated, 2)
         if (is_cited or len(stated & said) > 1) and wording.is_translation(
@@ -100,8 +105,14 @@ class SupportCheck:
         near = (one for one in self.excerpt.passages if passage.turn - one.turn in (0, 1))
         context = all_key_words(one.text for one in near if passage.corrects or not one.fetched)
         if addition.target == "failure" or addition.category in ("correction", "tool-quirk"):
-            return has_a_third(context, stated)
-        return passage.corrects and has_most(context, stated) and (is_cited or bool(stated & _said(passage)))
+            names = wording.names(addition.content) & stated
+            is_anchored = is_cited or bool(names and names <= context)
+            return has_a_third(context, stated, 2) if is_anchored else has_most(context, stated)
+        return (
+            passage.corrects
+            and has_most(context, stated)
+            and (is_cited or bool(stated & self._said(passage)))
+        )
 
     def _doubt(self, passage: Passage) -> str:
         """Say why a person must approve the addition, or nothing if it can be saved."""
@@ -181,7 +192,3 @@ class SupportCheck:
             sentences(passage.text),
             key=lambda s: (len(quoted & key_words(s)), len(self._stated & key_words(s))),
         )
-
-
-def _said(passage: Passage) -> frozenset[str]:
-    return key_words(passage.own_words if passage.role == "user" else passage.text)

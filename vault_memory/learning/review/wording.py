@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cache, lru_cache
+from itertools import pairwise
+from textwrap import wrap
 
 from vault_memory.base.text import sentences
 from vault_memory.search.language import stop_words
 from vault_memory.search.language.analysis import UNSPACED, content_words, words
 
 _STEM_LETTERS = 5  # the stemmer knows only English, so words are compared by their first letters
+_PARAGRAPH_CHARS = 600
 _LANGUAGES = ("english", "spanish", "german", "indonesian", "french", "portuguese", "italian", "russian")
 
 # Words with which a memory is put, whatever it says.
@@ -23,7 +26,9 @@ _FRAMING = """
 _DATE = re.compile(
     r"\d{4}-\d\d(?:-\d\d)?|(?:\d\d? )?[A-Z][a-z]{2,8}(?: \d\d?,?)? 20\d\d\b|\b[A-Z][a-z]{2,5}day,?(?= \(?\d)"
 )
-_NAME = re.compile(r"`[^`]+`|\d+|(?<=[a-z,] )[A-Z]\w+|\w+(?:_\w+|\.\w{2,})+|(?<!\w)--\w[\w-]*", re.ASCII)
+_NAME = re.compile(
+    r"`[^`]+`|\d+|(?<=[a-z,] )(?!PATH)[A-Z]\w+|\w+(?:_\w+|\.\w{2,})+|(?<!\w)--\w[\w-]*", re.ASCII
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -39,6 +44,16 @@ def all_key_words(texts: Iterable[str]) -> frozenset[str]:
 def names(text: str) -> frozenset[str]:
     """Return the key words that have no synonyms: names, numbers and code."""
     return all_key_words(_NAME.findall(_DATE.sub(" ", text)))
+
+
+def closest(text: str, wanted: Set[str]) -> frozenset[str]:
+    """Return the key words of the paragraph's worth of a text that has most of `wanted`.
+
+    A long text has some of any words by chance.
+    """
+    chunks = wrap(text, _PARAGRAPH_CHARS // 2, break_on_hyphens=False)
+    spans = map(all_key_words, pairwise(["", *chunks]))
+    return max(spans, key=lambda span: len(span & wanted), default=frozenset())
 
 
 def has_most(source: Set[str], wanted: Set[str]) -> bool:
