@@ -21,6 +21,7 @@ from vault_memory.learning import proposals
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import ModelReply
 from vault_memory.learning.model.client import ModelClient
+from vault_memory.learning.model.routes import Route
 from vault_memory.learning.review import run
 from vault_memory.store import Store
 from vault_memory.store.read.catalog import EVERYTHING
@@ -45,7 +46,7 @@ def review(transcript: Path, folder: Path, home: Path, prompts: list[str]) -> It
     where = {"cwd": str(home), "project": project, "transcript": str(transcript)}
     learner = Learner.of(store, Job(kind="flush", host=header.host, session=header.session, **where))
     quotes = {}
-    for found in run.findings(learner, ModelClient(store.home, store.config, [ask])):
+    for found in run.findings(learner, ModelClient(store.home, store.config, [Route("files", "files", ask)])):
         run.apply(learner, found)
         quotes |= {one.text: f"{one.support.role}: {one.support.quote}" for one in found.supported}
         yield from ({"outcome": "dropped", "text": text, "why": why} for text, why in found.dropped)
