@@ -1,5 +1,6 @@
 """`vault-memory learn`, on transcripts in the hosts' folders and a scripted model."""
 
+import shutil
 import signal
 import subprocess
 
@@ -10,11 +11,14 @@ from tests.conversations import hosts
 from tests.learning.conftest import model, settings  # noqa: F401  (fixtures)
 from tests.learning.support import eventually, texts, waiting
 from tests.scripted_model import HANG, Http, add, operations
-from tests.support import COMMAND, cli, cli_json, configure
+from tests.support import COMMAND, cli, cli_json, configure, write
 from vault_memory import VaultError
 from vault_memory.api import conversations, learn, proposals
 from vault_memory.api.client import Caller, Client
+from vault_memory.base import job_queue
+from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
+from vault_memory.learning import worker
 
 FACTS = ("Deploys go out on Tuesdays", "Staging runs Postgres 16", "Invoices are rounded half up")
 RULE = "No, use pnpm, not npm"
@@ -112,10 +116,25 @@ def test_it_continues_after_an_unusable_answer_and_the_daily_limit(three, client
     assert (run(client).error, len(three.requests), proposed(home)) == ("", 4, sorted(FACTS))
 
 
-def test_it_stops_calling_a_model_that_is_down(three, client):
-    three.script(Http(503, "Down for repairs"))
+@pytest.mark.parametrize(("headers", "calls"), [({}, 2), ({"Retry-After": "120"}, 1)])
+def test_it_stops_calling_a_model_that_is_down(three, client, headers, calls):
+    three.script(Http(503, "Down for repairs", headers))
     assert "remaining 3 conversations" in run(client).error
-    assert len(three.requests) < 3
+    assert len(three.requests) == calls
+
+
+def test_a_fork_is_read_from_where_it_left_its_original(three, client, user_home):
+    hosts.pi_fork(next(user_home.rglob("*talk-1.jsonl")), "fork", "Try the other way")
+    run(client)
+    assert ["Mind this" in prompt for prompt in three.prompts] == [False, True, True, True]
+
+
+def test_what_a_background_review_has_read_in_selesai_is_left_out(three, client, home):
+    path = hosts.pi("own", "Hello", "Hi", folder=".selesai/agent/sessions")
+    job = Job(kind="review", host="selesai", session="own", cwd="/srv/orchard", transcript=str(path))
+    job_queue.request(Home(home), job)
+    worker.drain(Home(home))
+    assert (len(three.requests), learn.plan(client).already_read) == (1, 1)
 
 
 def test_without_a_model_or_a_transcript_it_proposes_each_stated_rule_once(client, home):
@@ -133,6 +152,23 @@ def test_without_a_model_or_a_transcript_it_proposes_each_stated_rule_once(clien
         (2, RULE),
     ]
     proposals.reject(client, proposal.id, ())
-    assert run(client, use_model=False).conversations == 0
+    assert (run(client, use_model=False).already_read, waiting(home)) == (1, [])
     hosts.pi("three", "Install it", "Ran npm", RULE, "Right")
-    assert (run(client, use_model=False).finished, waiting(home)) == (1, [])
+    assert (run(client, use_model=False).finished, waiting(home)) == (3, [])
+
+
+def test_another_hosts_model_reads_a_conversation_only_if_the_person_chooses_it(
+    client, tmp_path, monkeypatch
+):
+    write(tmp_path, "bin/claude", "#!/bin/sh\n").chmod(0o755)
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    hosts.codex("held-with-codex", "Hello", "Hi")
+    for dialog in (None, Answers("none")):
+        plan = learn.plan(client, dialog=dialog)
+        assert (plan.calls, plan.without_model) == (0, {"Codex is not on PATH": 1})
+    for plan in (
+        learn.plan(client, dialog=Answers("claude-code")),
+        learn.plan(client, model_from="claude-code"),
+    ):
+        assert plan.destinations == [learn.Destination("Claude Code", 1, 1)]

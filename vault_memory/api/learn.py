@@ -1,16 +1,18 @@
 """Learning from past conversations: a plan that calls no model, and then a run that only proposes."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from vault_memory.api import conversations
+from vault_memory.api import conversations, models
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.serialize import TEXT_ONLY, MayFail
 from vault_memory.base.errors import UsageError, VaultError
 from vault_memory.base.text import plural
 from vault_memory.learning import proposals, usage
-from vault_memory.learning.past.plan import Reading, reading_of
+from vault_memory.learning.model.client import ModelClient
+from vault_memory.learning.past.plan import Reading, readings
 from vault_memory.learning.past.run import Run
 from vault_memory.store import projects
 
@@ -57,31 +59,46 @@ def plan(
     first: str | None = None,
     last: str | None = None,
     use_model: bool = True,
+    model_from: str | None = None,
+    dialog: Dialog | None = None,
 ) -> LearningPlan:
-    """Choose the conversations that went on between two typed dates, by default in the current project."""
+    """Choose the conversations that went on between two typed dates, by default in the current project.
+
+    If some cannot go to their own provider, the person is offered an installed host's model for them.
+    """
     if everywhere and project is not None:
         raise UsageError("Give --project or --all, not both.")
-    store = client.store
+    if model_from and not use_model:
+        raise UsageError("Give --model-from or --no-model, not both.")
+    store, config = client.store, client.config
     if project is not None:
         project = projects.named(store, project).name
     elif not everywhere:
         project = projects.current_name(store, client.caller)
+    chosen = _borrowed(client, model_from) or ModelClient.find(client.home, config)
     past = conversations.past(client, project=project, first=first, last=last)
-    found = (reading_of(store, one, use_model=use_model) for one in store.progress(past, "Counting calls"))
-    readings = list(filter(None, found))
-    calls: dict[str, list[int]] = {}
-    for reading in readings:
-        if reading.model:
-            calls.setdefault(reading.destination, []).append(reading.calls)
+    left = [
+        reading
+        for conversation in store.progress(past, "Counting calls")
+        for reading in readings(store, conversation, chosen, use_model=use_model)
+    ]
+    if use_model and (stranded := [one for one in left if one.calls and not one.model]):
+        sends = f"{plural(_count(stranded), 'conversation')} that cannot go to the provider that held them"
+        offered = _borrowed(client, None, dialog, sends)
+        left = [reading.given(offered) for reading in left]
+    sent = [(reading.model.label, reading) for reading in left if reading.model]
+    by_label = {name: [reading for label, reading in sent if label == name] for name, _ in sent}
     return LearningPlan(
         project=project,
-        conversations=len(readings),
-        already_read=len(past) - len(readings),
-        calls=sum(reading.calls for reading in readings),
-        calls_left_today=max(0, client.config.llm_daily_call_limit - usage.read(client.home).calls_today),
-        destinations=[Destination(name, len(each), sum(each)) for name, each in calls.items()],
-        without_model=Counter(reading.reason for reading in readings if not reading.model),
-        readings=readings,
+        conversations=_count(left),
+        already_read=len(past) - _count(left),
+        calls=sum(reading.calls for _, reading in sent),
+        calls_left_today=max(0, config.llm_daily_call_limit - usage.read(client.home).calls_today),
+        destinations=[
+            Destination(name, _count(each), sum(one.calls for one in each)) for name, each in by_label.items()
+        ],
+        without_model=Counter(reading.reason for reading in left if not reading.model),
+        readings=left,
     )
 
 
@@ -100,14 +117,25 @@ def learn(
         run.read_all(planned.readings)
     except KeyboardInterrupt:
         run.errors.append("Stopped.")
-    left = plural(planned.conversations - run.finished, "conversation")
-    advice = f"Run the same command again for the remaining {left}."
+    left = _count(one for position, one in enumerate(planned.readings) if position not in run.finished)
+    advice = f"Run the same command again for the remaining {plural(left, 'conversation')}."
     made = (one for one in proposals.waiting(client.store) if one.id in run.proposal_ids)
     error = " ".join([*dict.fromkeys(run.errors[-3:]), advice]) if run.errors else ""
     return Learned(
         **vars(replace(planned, error=error)),
-        finished=run.finished,
+        finished=planned.conversations - left,
         calls_made=run.calls,
         proposals=[ProposalSummary(one.id, one.title, len(one.changes)) for one in made],
         warnings=[*client.config.warnings, *([usage.describe_skipped(run.faults)] if run.faults else [])],
     )
+
+
+def _borrowed(
+    client: Client, name: str | None, dialog: Dialog | None = None, sends: str = ""
+) -> ModelClient | None:
+    host = models.choose_host(client, name, dialog, sends)
+    return ModelClient.of_host(client.home, client.config, host) if host else None
+
+
+def _count(parts: Iterable[Reading]) -> int:
+    return len({part.learner.job.session for part in parts})

@@ -33,6 +33,7 @@ class Learner:
     job: Job
     caller: Caller
     project: str | None
+    copied_lines: int = 0  # a fork's first lines, which are left to the conversation that it copied
 
     @classmethod
     def of(cls, store: Store, job: Job, occasion: str = "") -> Self:

@@ -7,6 +7,7 @@ import click
 from vault_memory.api.learn import Learned, LearningPlan
 from vault_memory.base.hints import command
 from vault_memory.base.text import plural, printable
+from vault_memory.learning.past.plan import GONE, NOT_WANTED
 
 
 def plan_lines(plan: LearningPlan) -> Iterator[str]:
@@ -22,7 +23,9 @@ def plan_lines(plan: LearningPlan) -> Iterator[str]:
     for one in plan.destinations:
         yield f"  {one.conversations:,} to {printable(one.name)}: {plural(one.calls, 'call')}"
     for reason, count in plan.without_model.items():
-        yield f"  {count:,} only searched for rules that you stated, since {printable(reason)}"
+        yield f"  {count:,} only searched for rules that you stated, because {printable(reason)}"
+    if plan.without_model.keys() - {GONE, NOT_WANTED}:
+        yield "To have a model read those, add --model-from HOST, or set llmBaseUrl or llmCommand."
     if plan.calls > plan.calls_left_today:
         left = plural(plan.calls_left_today, "more call")
         yield f"llmDailyCallLimit allows {left} today. The newest conversations go first."

@@ -25,6 +25,7 @@ from vault_memory.commandline.declare import command
 )
 @click.option("--until", "--to", "last", metavar="DATE", help="Only those that had begun by this date.")
 @click.option("--no-model", is_flag=True, help="Send nothing. Only look for rules that you stated.")
+@options.model_from
 @click.option("--dry-run", is_flag=True, help="Only count the conversations and model calls.")
 @click.option("--yes", "-y", is_flag=True, help="Make the model calls without asking.")
 def learn(app: App, no_model: bool, dry_run: bool, yes: bool, **wanted: Any) -> None:
@@ -34,7 +35,7 @@ def learn(app: App, no_model: bool, dry_run: bool, yes: bool, **wanted: Any) -> 
     accept it in `vault-memory review`. If it is stopped, run it again to continue.
     """
     client = app.client()
-    plan = api.plan(client, use_model=not no_model, **wanted)
+    plan = api.plan(client, use_model=not no_model, dialog=None if yes or dry_run else app.dialog, **wanted)
     if dry_run:
         app.report(plan, plan_lines(plan))
         return

@@ -55,12 +55,10 @@ class ClaudeCode(HookProfile):
         return (self.directory / "projects",)
 
     def calling_session(self, meta: Mapping[str, object]) -> str | None:
-        from vault_memory.config.hosts.claude_code_calls import (
-            session_of,  # the prompt hook has no use for it
-        )
+        from vault_memory.config.hosts import claude_code_calls  # the prompt hook has no use for it
 
         call = str(meta.get("claudecode/toolUseId") or "")
-        return session_of(call, self.transcript_folders[0], self.shell_session())
+        return claude_code_calls.session_of(call, self.transcript_folders[0], self.shell_session())
 
     def context_size(self, text: str) -> int:
         return len(text.encode("utf-16-le", errors="replace")) // 2

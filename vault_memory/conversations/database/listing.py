@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from pathlib import PurePath
 
 from vault_memory.base.errors import AmbiguousError, VaultError
@@ -111,6 +112,13 @@ def read(db: sqlite3.Connection, session: str, policy: Policy) -> StoredConversa
         )
     messages = [message for message in _messages(db, transcripts, policy) if message.role != TITLE]
     return StoredConversation(**vars(_summary(db, transcripts, policy)), messages=messages)
+
+
+def copied_lines(db: sqlite3.Connection, session: str) -> int:
+    """Return the line up to which a fork's transcript repeats another stored conversation, or 0."""
+    sql = "SELECT line, copy FROM messages WHERE id BETWEEN ? AND ? AND role != ? ORDER BY id"
+    rows = (row for first in _transcripts(db, session)[:1] for row in db.execute(sql, (*span(first), TITLE)))
+    return max((line or 0 for line, _ in takewhile(lambda row: row[1], rows)), default=0)
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:

@@ -81,8 +81,8 @@ class ModelClient:
                         usage.record_error(self.home, "model", f"The fallback answered instead. {failed}")
                     return answer
         message = usage.safe_message(" Then the fallback failed too. ".join(dict.fromkeys(map(str, errors))))
-        is_outage = all(isinstance(error, ModelError) for error in errors)
-        raise ModelError(message) if is_outage else UnusableAnswerError(message)
+        waits = [error.retry_after for error in errors if isinstance(error, ModelError)]
+        raise ModelError(message, max(waits)) if len(waits) == len(errors) else UnusableAnswerError(message)
 
     def _call(self, route: Route, prompt: str, seconds: float) -> str:
         limit = self.config.llm_daily_call_limit

@@ -1,51 +1,78 @@
 """Deciding, before any model is called, how each past conversation will be read."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vault_memory.base.job_queue import Job
+from vault_memory.config.hosts import PROFILES
+from vault_memory.conversations.archive import Archive
+from vault_memory.conversations.database import listing
 from vault_memory.conversations.database.listing import ConversationSummary
 from vault_memory.learning.learner import Learner
+from vault_memory.learning.model import accounts
 from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.past import rules
 from vault_memory.learning.review.run import count_calls
 from vault_memory.store import Store
 
+GONE = "the transcript is gone"
+NOT_WANTED = "--no-model was given"
+
 
 @dataclass(frozen=True)
 class Reading:
-    """The work that is left on one conversation. Without a model, it is searched for rules."""
+    """What is left of a conversation, or of the part that one provider answered."""
 
     learner: Learner
-    model: ModelClient | None = None
-    calls: int = 0
-    destination: str = ""  # where the model is
-    reason: str = ""  # why no model reads it
+    calls: int  # that a model needs; 0 if the transcript is gone
+    model: ModelClient | None = None  # without one, it is only searched for rules
+    reason: str = ""  # why it has no model, in a clause that can follow "because"
+
+    def given(self, model: ModelClient | None) -> "Reading":
+        """Hand it to a model that the person chose, unless it has one or cannot be sent."""
+        return replace(self, model=model) if self.calls and not self.model else self
 
 
-def reading_of(store: Store, conversation: ConversationSummary, *, use_model: bool) -> Reading | None:
-    """Return None if nothing in the conversation is left to read."""
-    learner = Learner.of(store, _job(store, conversation), "learn")
-    if not learner.job.transcript:
-        reason = "the transcript is gone"
-    elif not use_model:
-        reason = "--no-model was given"
-    elif model := ModelClient.find(store.home, store.config):
-        calls = count_calls(learner, model.config)
-        return Reading(learner, model, calls, "your model") if calls else None
-    else:
-        reason = "no model is set up"
-    return Reading(learner, reason=reason) if rules.unsearched(learner) else None
+def readings(
+    store: Store, conversation: ConversationSummary, chosen: ModelClient | None, *, use_model: bool
+) -> Iterator[Reading]:
+    """Yield what is left to read. Unless a model was `chosen`, each part gets its own provider's."""
+    config, job = store.config, _job(store, conversation)
+    if not job.transcript:
+        if rules.unsearched(learner := Learner.of(store, job, "learn")):
+            yield Reading(learner, 0, reason=GONE)
+        return
+    copied = Archive(store).using(lambda db: listing.copied_lines(db, job.session))
+    # These are the parts of a background review, so that its bookmarks apply.
+    for part in [job] if ModelClient.find(store.home, config) else accounts.parts(job):
+        learner = replace(Learner.of(store, part, "learn"), copied_lines=copied)
+        if not (calls := count_calls(learner, config)):
+            continue
+        if not use_model:
+            yield Reading(learner, calls, reason=NOT_WANTED)
+        elif not chosen and (reason := _obstacle(part)):
+            yield Reading(learner, calls, reason=reason)
+        else:
+            yield Reading(learner, calls, chosen or ModelClient.find(store.home, config, part))
+
+
+def _obstacle(part: Job) -> str:
+    host = PROFILES[part.host]
+    return part.doubt if host.executable() else f"{host.title} is not on PATH"
 
 
 def _job(store: Store, conversation: ConversationSummary) -> Job:
     path, cwd = conversation.path or "", conversation.cwd
+    # The index names a transcript's format, which hosts may share.
+    alike = (host for host in PROFILES.values() if isinstance(host, type(PROFILES.get(conversation.host))))
+    owners = (host.name for host in alike if any(map(Path(path).is_relative_to, host.transcript_folders)))
     return Job(
         kind="review",
-        host=conversation.host,
+        host=next(owners, conversation.host),
         session=conversation.session,
         cwd=cwd or str(store.vault.root),  # which belongs to no project
-        project="" if Path(cwd).is_dir() else conversation.project or "",
+        project="" if Path(cwd).is_absolute() and os.access(cwd, os.F_OK) else conversation.project or "",
         transcript=path if os.access(path, os.R_OK) else "",
     )

@@ -10,7 +10,6 @@ from vault_memory.base.text import one_line
 from vault_memory.git.message import SUBJECT_WIDTH
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.model import ModelError
-from vault_memory.learning.model.operations import UnusableAnswerError
 from vault_memory.learning.past import rules
 from vault_memory.learning.past.plan import Reading
 from vault_memory.learning.proposals import Addition
@@ -29,7 +28,7 @@ class Run:
 
     store: Store
     caller: Caller
-    finished: int = 0  # conversations
+    finished: set[int] = field(default_factory=set)  # the readings' positions
     calls: int = 0  # that were answered
     proposal_ids: set[str] = field(default_factory=set)
     errors: list[str] = field(default_factory=list)
@@ -37,8 +36,9 @@ class Run:
 
     def read_all(self, readings: Collection[Reading]) -> None:
         failures = Counter[str]()
-        for reading in self.store.progress(readings, "Reading conversations"):
-            if failures[reading.destination] >= _FAILURES_IN_A_ROW:
+        for position, reading in enumerate(self.store.progress(readings, "Reading conversations")):
+            destination = reading.model.label if reading.model else ""
+            if failures[destination] >= _FAILURES_IN_A_ROW:
                 continue
             try:
                 # Neither a worker nor another run may pay for the same messages meanwhile.
@@ -47,18 +47,18 @@ class Run:
                         self._propose(additions, reading.learner.project)
             except VaultError as error:
                 self.errors.append(usage.safe_message(str(error)))
-                may_be_local = isinstance(error, ModelError | UnusableAnswerError)
-                failures[reading.destination] += 1 if may_be_local else _FAILURES_IN_A_ROW
+                is_told_to_wait = isinstance(error, ModelError) and error.retry_after
+                failures[destination] += _FAILURES_IN_A_ROW if is_told_to_wait else 1
             else:
-                self.finished += 1
-                failures[reading.destination] = 0
+                self.finished.add(position)
+                failures[destination] = 0
 
     def _additions(self, reading: Reading) -> Iterator[list[Addition]]:
         """Rewrites and removals are left out, since an old conversation may predate the entry."""
         if not reading.model:
             yield from rules.search(reading.learner)
             return
-        for found in findings(reading.learner, reading.model):
+        for found in findings(reading.learner, reading.model, show_waiting=True):
             self.calls += 1
             self.faults += found.faults
             yield [*found.supported, *found.doubtful]

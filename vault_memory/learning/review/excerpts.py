@@ -101,7 +101,7 @@ class Excerpts:
                 return [], [], _Bookmark()
             old = records.load(self._bookmark_path, _Bookmark)
             read_before = Cursor(offset=old.offset, checksum=old.seal.encode("latin-1", "replace"))
-            reviewed = old.reviewed if reader.continues(file, read_before) else 0
+            reviewed = max(old.reviewed if reader.continues(file, read_before) else 0, learner.copied_lines)
             end, prompt_lines = Cursor(), list[int]()
             for batch in reader.batches(file, end, opening.header):
                 end = batch.cursor
