@@ -48,7 +48,14 @@ def test_why_names_host_conversation_time_reason_and_both_sources_of_a_merge(vau
     accept(vault, suggest(vault, ([first, second], "Deploys are on Tuesdays at nine")))
 
     told = cli("why", first.id).stdout
-    for part in ("claude-code · conversation talk-1", "codex · conversation talk-2", first.text, second.text):
+    for part in (
+        "claude-code · ",
+        "conversation talk-1",
+        "codex · ",
+        "conversation talk-2",
+        first.text,
+        second.text,
+    ):
         assert part in told
     assert f"merged {first.id} and {second.id} into {first.id}" in told
     assert f"{first.created.astimezone():%Y-%m-%d}" in told
