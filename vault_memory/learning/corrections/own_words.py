@@ -13,7 +13,7 @@ _EDGE_CHARS = 1500
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _OUTPUT = re.compile(
     r"""(?x)
-    \s*> | \ {4} | \t | [$+#] | // | @@ | \[(?!Image) | [{<] | \d{2,4}[-:/]\d\d
+    \s*> | \ {4} | \t | [$+] | [#](?!\d) | // | @@ | \[(?!Image) | [{<] | \d{2,4}[-:/]\d\d
     | (?:[\w.-]{1,20}\ )?(?:ERR|ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|TRACE|E)\b[\ :!\]]
     | [\w.]{0,60}(?:Error|Exception|Warning): | [\w./-]{1,200}:\d
     | (?i:error|warning|fatal|hint|panic|remote|make|bash|user|assistant|customer|reviewer)(?:\[\w{1,9}\])?:

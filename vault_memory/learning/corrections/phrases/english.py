@@ -28,7 +28,7 @@ PHRASES = Phrases(
         unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
         _your i_mean _im_ thought _still_ _we_ _stop scratch_ forget_ supposed should cant couldnt
         listen hard nothing discarded _over unn unec remember in_mind
-        _rather _wrong
+        _rather _wrong _why how_come
     """,
     strong=(
         # A verdict on what the agent said or made.
@@ -142,10 +142,11 @@ PHRASES = Phrases(
     ),
     doubts=(
         # A question about what the agent did, or about what was agreed.
-        r"why (?:\w{1,9} ){0,3}(?:you|u)(?! (?:think|recommend|suggest))|why (?:are|did) we|"
+        r"(?:^(?:whyd?|how come)|why (?:\w{1,9} ){0,3}(?:you|u|we))"
+        r"(?![^.]{0,200}(?:think|recommend|suggest|fail|crash|slow|error))|"
         r"^(?:did|have) you (?:just|actually|even|really|follow|read|forget)|are you sure",
         r"^(?:didnt|shouldnt|isnt|arent|werent|wasnt|havent) (?:we|you|i|that|this|it)|supposed to|"
-        r"i thought (?:we|you|i|that|this|it)",
+        r"i thought",
         # What the agent did.
         rf"(?:^|(?:think|like|but|and|since|now|seems|because|sure|error|bug) ){_YOU}(?: only| even| never)? "
         rf"(?:{_ACTED}|said|didnt|did not|havent|dont|keep|seem|should|need to|(?!need)\w{{2,15}}ed)",
@@ -165,9 +166,9 @@ PHRASES = Phrases(
         r"\A(?:no+|nope|nah)(?! (?:\w{2,15} )?(?:errors?|problem|worries|need|thanks|idea|change|luck)|"
         r" (?:veo|hay|se|funciona|entiendo))(?= )|"
         r"\A(?:not|dont|do not|stop|wait|actually|instead)(?! (?:worry|forget|sure|bad|yet|now|here|for)\b)",
-        r"(?:^|and |but )(?:i|we) (?:dont|do not|didnt) (?:want|like|need|care)|"
-        r"(?:we|you|it|that|this) (?:shouldnt|"
-        r"should not|should never)|revert|undo(?! (?:support|button|feature))|redo(?:ne)?|scratch that|"
+        r"(?:i|we) (?:dont|do not|didnt) (?:want|like|need|care)|doesnt (?:need|belong)|"
+        r"shouldnt|should not|(?:we|you|it|that|this) should never|"
+        r"revert|undo(?! (?:support|button|feature))|redo(?:ne)?|scratch that|"
         r"(?:go|change) back|discarded",
         r"(?:^|and )(?:do not|dont|never) (?!worry|forget|hesitate|know|see|think|write|code|stop)\w{2,15}",
         # A verdict.
@@ -226,7 +227,7 @@ PHRASES = Phrases(
     r"go back|start (?:with|over|from)|should|must|"
     r"has to|needs to|belongs?|goes|lives?|the other|its|isnt|doesnt|uses|(?:the|that|this|our) "
     rf"{_SOME}(?:is|are|was|were)",
-    fillers=r"ugh+|hm+|um+|uh|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
+    fillers=r"ugh+|hm+|um+|uh+|oh|argh|hey|wait|ok|okay|dude|man|sorry|but|and|also|please|pls|so|well|"
     r"actually",
     harmless=(
         r"if|unless|whether|in case|maybe|perhaps|suppose|imagine|wonder\w{0,3}|"
