@@ -184,7 +184,7 @@ def _kill_tree(child: Popen[bytes]) -> None:
 
 
 def ancestor(program: str) -> tuple[list[str], list[str]] | None:
-    """Find the nearest ancestor that runs `program`. Return its arguments and its variables' names."""
+    """If `program` started this hook, perhaps through shells, return its arguments and variables' names."""
     import psutil
 
     with suppress(psutil.Error):
@@ -192,6 +192,8 @@ def ancestor(program: str) -> tuple[list[str], list[str]] | None:
             words = parent.cmdline()
             if any(Path(word).name.startswith(program) for word in words[:2]):  # the first may be `node`
                 return words[1:], list(parent.environ())
+            if "hook" not in " ".join(words):
+                break
     return None
 
 

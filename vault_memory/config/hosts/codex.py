@@ -96,10 +96,13 @@ class Codex(HookProfile):
             "model_reasoning_effort": "none" if model.effort == "off" else model.effort,
         }
         settings |= matching(chosen, ".*") | _ISOLATION
+        # `auto` writes auth.json only where there is no keyring.
+        store = settings.pop("cli_auth_credentials_store", "file")
+        is_in_keyring = store == "keyring" or (store == "auto" and not (self.directory / "auth.json").exists())
+        settings["cli_auth_credentials_store"] = store if is_in_keyring else "file"
         lines = [f"{name}={_toml(value)}" for name, value in settings.items()]
         arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
-        if settings.get("cli_auth_credentials_store", "file") != "file":
-            # The keyring files a login under its home's path, so that must stay.
+        if is_in_keyring:  # it is filed under the home's path, so that must stay
             arguments += (word for line in lines for word in ("-c", line))
             return Invocation([*arguments, "--ignore-user-config", "-"], {})
         (home := folder / "codex").mkdir()

@@ -83,7 +83,7 @@ class Pi(HostProfile):
         login = table(json_settings(self.directory / "auth.json").get(job.provider))
         login = matching(login, "key|accountId|email|projectId|enterpriseUrl")  # tokens are renewed
         named = re.findall(r"\w+", str([definition, login]))  # a key may be a variable's name
-        return [definition, login, matching(os.environ, "|".join([_ACCOUNT_VARIABLES, *named]))]
+        return [job.provider, definition, login, matching(os.environ, "|".join([_ACCOUNT_VARIABLES, *named]))]
 
     def model_name(self, provider: str, model: str) -> str:
         return f"{provider}/{model}" if provider and model else ""

@@ -44,8 +44,8 @@ def track(home: Home, job: Job, event: Event | None, written: int | None = None)
     known = records.load(path, Job)
     if event not in host.account_events and known.account:
         return replace(known, cwd=job.cwd, project=job.project, transcript=job.transcript)
-    if event not in host.account_events and event == "started":
-        return job
+    if event not in host.account_events and event in ("started", "prompted"):
+        return job  # a later event tells more
     doubt = known.doubt if known.account and event != "started" else host.doubt(job)
     job = replace(current(job), doubt=doubt, since=known.since)
     if known.account and (job.account, job.endpoint, job.doubt) != (
