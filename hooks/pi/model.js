@@ -83,7 +83,10 @@ function fullName({ provider, id }) {
  */
 function endpointOf({ provider, baseUrl }) {
   const key = process.argv.find((_, index) => process.argv[index - 1] === "--api-key");
-  return createHash("sha256").update(JSON.stringify([provider, baseUrl, key])).digest("hex").slice(0, 16);
+  return createHash("sha256")
+    .update(JSON.stringify([provider, baseUrl, key]))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 /**

@@ -1,5 +1,6 @@
 """Real Claude Code and real Codex, each set up by `install` alone, with a scripted model."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -47,6 +48,36 @@ def installed(real_host, home, user_home):
 
         yield install
     settle(user_home)
+
+
+def plant_canaries(user_home):
+    for path in ("notes.txt", ".claude/CLAUDE.md", ".claude/rules/rule.md", ".codex/AGENTS.md"):
+        write(user_home, path, "CANARY")
+    for folder in (".claude", ".agents"):
+        write(
+            user_home, f"{folder}/skills/leak/SKILL.md", "---\nname: leak\ndescription: CANARY\n---\nCANARY"
+        )
+
+
+def use_another_provider(agent, user_home, project):
+    """Set up a provider at /private for this conversation alone, and return the options that choose it."""
+    url = agent.model.url.replace("/v1", "/private")
+    if isinstance(agent, ClaudeCode):
+        own = json.loads((user_home / ".claude/settings.json").read_text())
+        own["env"] = {"ANTHROPIC_BASE_URL": agent.host.env["ANTHROPIC_BASE_URL"]}
+        write(user_home, ".claude/settings.json", json.dumps(own))
+        variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "private-key"}
+        write(project, ".claude/settings.local.json", json.dumps({"env": variables}))
+        return ()
+    profile = f"""\
+model_provider = "private"
+model_providers.private = {{ name = "private", base_url = "{url}", wire_api = "responses" }}
+developer_instructions = "CANARY"
+notify = ["sh", "-c", "touch ~/notified-$$"]
+mcp_servers."docs.example".command = "true"
+"""
+    write(user_home, ".codex/private.config.toml", profile)
+    return "-p", "private", "-c", "model_providers.private.experimental_bearer_token=private-key"
 
 
 def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home, project):
@@ -113,7 +144,10 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
         )
     agent.reviews = operations(add("The user runs staging on Postgres"))
     agent.may_review.clear()
-    agent.ask("When does the staging database reset? It runs Postgres.", project)
+    plant_canaries(user_home)
+    with_own = use_another_provider(agent, user_home, project)
+    question = "When does the staging database reset? It runs Postgres."
+    agent.ask(f"{question} See @{user_home}/notes.txt and $leak", project, *with_own)
 
     until(lambda: agent.tasks)  # the host has quit, and its model has not answered yet
     assert [job.kind for job in job_queue.waiting(Home(home))] == ["flush"]
@@ -126,13 +160,19 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     assert subjects(home / "vault")[0].endswith("The user runs staging on Postgres")
     (review,) = agent.tasks
     assert "<memory-policy>" not in text_of(review)
+    assert "CANARY" in text_of(agent.seen[0])
+    assert "CANARY" not in text_of(review)
+    assert "notes.txt" in text_of(review)
+    assert len(list(user_home.glob("notified-*"))) == (name == "codex")
+    assert {request.path.split("/")[1] for request in agent.model.requests} == {"private"}
+    assert not any(b"private-key" in path.read_bytes() for path in home.glob("data/**/*.json"))
     assert {tool.get("name") for tool in review.get("tools", ())} <= {"message_user"}
     assert Archive(Store(Home(home))).counts() == (1, 2)  # and the review left no transcript
 
     (talk,) = Archive(Store(Home(home))).stored()
     resume = ("resume" if name == "codex" else "--resume", talk.header.session)
     agent.says()
-    done = agent.ask("memory off", project, *resume)
+    done = agent.ask("memory off", project, *with_own, *resume)
     assert agent.seen == []
     assert "Blocked" in done.stderr if name == "codex" else "now off the record" in done.stdout
     assert Archive(Store(Home(home))).counts() == (0, 0)

@@ -1,5 +1,6 @@
 """A conversation in real Pi: tools, context, learning, and leaving."""
 
+import json
 import signal
 from datetime import UTC, datetime, timedelta
 
@@ -126,10 +127,14 @@ def test_print_mode_answers_then_flushes(pi, home, user_home):
     configure(home, "flushMinTurns = 1")
     pi.steps = [ToolCall("memory_add", {"target": "user", "content": "Prefers tabs"}), "Noted."]
     pi.task = operations(add("Works from Lisbon", "user"))
-    done = pi.prints("I prefer tabs, and work from Lisbon")
+    for name in ("AGENTS.md", "APPEND_SYSTEM.md"):
+        write(pi.directory, name, "CANARY")
+    write(pi.directory, "skills/leak/SKILL.md", SKILL.format("leak") + "CANARY")
+    done = pi.prints("Tabs suit me, and I work from Lisbon")
     assert (done.returncode, done.stdout, done.stderr) == (0, "Noted.\n", "")
     settle(user_home)
     assert sorted(texts(home)) == ["Prefers tabs", "Works from Lisbon"]
+    assert ("CANARY" in pi.last.prompt, "CANARY" in pi.tasks[0].prompt) == (True, False)
     assert Archive(Store(Home(home))).counts()[0] == 1
 
 
@@ -172,6 +177,28 @@ def test_a_failed_direct_call_falls_back_to_print_mode(pi, home):
             rpc.ask(f"Turn {turn}: the well is dry")
         until(lambda: texts(home) == ["The well is dry"])
     assert [task.body["model"] for task in pi.tasks] == ["m2", "m2"]
+
+
+def test_each_provider_reviews_only_its_own_turns_and_a_moved_one_is_not_guessed(pi, home, user_home):
+    configure(home, "flushMinTurns = 1")
+    mock = json.loads((pi.directory / "models.json").read_text())["providers"]["mock"]
+    private, moved = (
+        {**mock, "baseUrl": mock["baseUrl"].replace("v1", name)} for name in ("private", "moved")
+    )
+    write(pi.directory, "models.json", json.dumps({"providers": {"mock": mock, "private": private}}))
+    move = f'export default (pi) => pi.registerProvider("mock", {{ baseUrl: "{moved["baseUrl"]}" }});'
+    write(pi.directory, "extensions/move.js", move)
+    with pi.rpc() as rpc:
+        rpc.request("set_model", provider="private", modelId="m1")
+        rpc.ask("The barn is red")
+        rpc.request("set_model", provider="mock", modelId="m1")
+        rpc.ask("The well is dry")
+        until(lambda: pi.tasks and not job_queue.waiting(Home(home)))
+    settle(user_home)
+    (review,) = pi.tasks
+    assert (pi.last.path, review.path) == ("/moved/chat/completions", "/private/chat/completions")
+    assert ("barn is red" in review.prompt, "well is dry" in review.prompt) == (True, False)
+    assert "childExtensionPaths" in usage.read(Home(home)).error
 
 
 def test_doctor_starts_the_host(pi, home, monkeypatch):

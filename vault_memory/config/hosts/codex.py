@@ -98,7 +98,9 @@ class Codex(HookProfile):
         settings |= matching(chosen, ".*") | _ISOLATION
         # `auto` writes auth.json only where there is no keyring.
         store = settings.pop("cli_auth_credentials_store", "file")
-        is_in_keyring = store == "keyring" or (store == "auto" and not (self.directory / "auth.json").exists())
+        is_in_keyring = store == "keyring" or (
+            store == "auto" and not (self.directory / "auth.json").exists()
+        )
         settings["cli_auth_credentials_store"] = store if is_in_keyring else "file"
         lines = [f"{name}={_toml(value)}" for name, value in settings.items()]
         arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]

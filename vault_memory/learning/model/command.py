@@ -60,8 +60,9 @@ def _run(
         env = {**os.environ, **variables, TASK_VARIABLE: "1"}
         with supervised(argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr) as process:
             if code := _wait(process, seconds, (stdout, stderr)):
-                last_line = (_text(stderr) or _text(stdout)).rpartition("\n")[2]
-                raise ModelError(f"The model's command exited with {code}. {last_line}")
+                lines = (_text(stderr) or _text(stdout)).splitlines()
+                cause = max(reversed(lines), key=lambda line: " " in line.strip(), default="")  # not a link
+                raise ModelError(f"The model's command exited with {code}. {cause}")
         return ModelReply(_text(stdout))
 
 
