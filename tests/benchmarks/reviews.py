@@ -2,59 +2,62 @@
 
     python -m tests.benchmarks.reviews FOLDER TRANSCRIPT...
 
-Each prompt is written to FOLDER/NAME.prompt.txt. Put a model's reply to it in FOLDER/NAME.answer.txt, and
-run again: the replies go through the real checks, and what was saved, proposed and dropped is listed, also
-in FOLDER/results.json. Each conversation is reviewed whole, in an empty vault of its own.
+Prompts are written to FOLDER/NAME.prompt.txt. Put a model's reply in FOLDER/NAME.answer.txt, and run again
+until none is missing: a project's next prompt shows what its earlier conversations taught. The replies go
+through the real checks. What was saved, proposed and dropped is listed, also in FOLDER/results.json.
 """
 
 import argparse
 import json
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.conversations.transcripts import jsonl, reader
-from vault_memory.learning import proposals
+from vault_memory.conversations.transcripts.formats import Header
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import ModelReply
 from vault_memory.learning.model.client import ModelClient
 from vault_memory.learning.model.routes import Route
 from vault_memory.learning.review import run
 from vault_memory.store import Store
-from vault_memory.store.read.catalog import EVERYTHING
 
 
-def review(transcript: Path, folder: Path, home: Path, prompts: list[str]) -> Iterator[dict[str, str]]:
-    with jsonl.opened(str(transcript)) as file:
-        opening = reader.opening(file, str(transcript))
-    if opening is None:
-        return
-    header, store, earlier = opening.header, Store(Home(home)), len(prompts)
-    store.prepare()
+class UnansweredError(Exception):
+    pass
+
+
+def review(transcript: Path, learner: Learner, folder: Path, prompts: list[str]) -> Iterator[dict[str, str]]:
+    store, earlier = learner.store, len(prompts)
 
     def ask(prompt: str, _seconds: float) -> ModelReply:
         prompts.append(prompt)
         name = f"{transcript.stem}-{len(prompts) - earlier}"
         (folder / f"{name}.prompt.txt").write_text(prompt, "utf-8")
         answer = folder / f"{name}.answer.txt"
-        return ModelReply(answer.read_text("utf-8") if answer.exists() else '{"operations": []}')
+        if not answer.exists():
+            raise UnansweredError(answer)
+        return ModelReply(answer.read_text("utf-8"))
 
-    project = Path(header.cwd).name or "project"
-    where = {"cwd": str(home), "project": project, "transcript": str(transcript)}
-    learner = Learner.of(store, Job(kind="flush", host=header.host, session=header.session, **where))
-    quotes = {}
     for found in run.findings(learner, ModelClient(store.home, store.config, [Route("files", "files", ask)])):
         run.apply(learner, found)
-        quotes |= {one.text: f"{one.support.role}: {one.support.quote}" for one in found.supported}
+        for outcome, additions in ("saved", found.supported), ("proposed", found.doubtful):
+            yield from ({"outcome": outcome, "text": one.text, "why": one.support.quote} for one in additions)
         yield from ({"outcome": "dropped", "text": text, "why": why} for text, why in found.dropped)
         yield from ({"outcome": "dropped", "text": "", "why": why} for why in found.faults)
-    for entry in store.read(lambda view: view.catalog.entries(EVERYTHING)):
-        yield {"outcome": "saved", "text": entry.text, "why": f"{entry.target}; {quotes.get(entry.text)}"}
-    for change in (change for proposal in proposals.waiting(store) for change in proposal.changes):
-        yield {"outcome": "proposed", "text": change.text or "", "why": f"{change.kind}; {change.reason}"}
+
+
+def by_project(transcripts: list[Path]) -> dict[str, list[tuple[Header, Path]]]:
+    """Group the transcripts by their working folder's name, oldest first."""
+    projects = defaultdict(list)
+    for transcript in transcripts:
+        with jsonl.opened(str(transcript)) as file:
+            if opening := reader.opening(file, str(transcript)):
+                projects[Path(opening.header.cwd).name or "project"].append((opening.header, transcript))
+    return {name: sorted(found, key=lambda one: one[0].started) for name, found in projects.items()}
 
 
 def make_up(prompts: list[str]) -> Counter[str]:
@@ -73,11 +76,19 @@ def main() -> None:
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     prompts, results = list[str](), []
-    for transcript in options.transcripts:
+    for project, conversations in by_project(options.transcripts).items():
         with tempfile.TemporaryDirectory() as home:
-            for result in review(transcript, options.folder, Path(home), prompts):
-                results.append({"transcript": transcript.stem, **result})
-                print("{outcome:9}{transcript}\n  {text}\n  ({why})".format_map(results[-1]))
+            store = Store(Home(Path(home)))
+            store.prepare()
+            try:
+                for header, transcript in conversations:
+                    where = {"cwd": home, "project": project, "transcript": str(transcript)}
+                    job = Job(kind="flush", host=header.host, session=header.session, **where)
+                    for result in review(transcript, Learner.of(store, job), options.folder, prompts):
+                        results.append({"transcript": transcript.stem, **result})
+                        print("{outcome:9}{transcript}\n  {text}\n  ({why})".format_map(results[-1]))
+            except UnansweredError as error:
+                print(f"Missing: {error}")
     (options.folder / "results.json").write_text(json.dumps(results, indent=1, ensure_ascii=False), "utf-8")
     sizes, answers = make_up(prompts), len([*options.folder.glob("*.answer.txt")])
     print(f"{len(prompts)} prompts of {sizes.total():,} bytes in all, and {answers} answers")
