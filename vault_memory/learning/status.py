@@ -54,6 +54,7 @@ def learning_status(home: Home, config: Config) -> LearningStatus:
     warnings += (
         f"Calls to {re.sub(' [0-9a-f]+$', '', name)} are paused until {_timestamp(until)}."
         for name, until in pauses.items()
+        if reviews
     )
     if reviews and spent.calls_today >= config.llm_daily_call_limit:
         warnings.append("Today's model calls are used up, so reviews wait. llmDailyCallLimit sets how many.")
