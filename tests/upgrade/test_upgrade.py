@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.conversations import hosts as transcripts
 from tests.hosts.pi_support import TOOLS, Pi
+from tests.hosts.scripted_hosts import settle
 from tests.scripted_model import ScriptedModel, ToolCall
 from tests.support import git, holds_anywhere, made_up_token, subjects, write
 
@@ -80,6 +81,7 @@ def test_installed_host_hooks_work_before_any_new_command(user_home, settings):
 
     assert "Ask before deleting any branch" in context("SessionStart", source="startup")
     assert "stored in grams" in context("UserPromptSubmit", prompt="What unit are weights stored in?")
+    settle(user_home)  # or the hooks' forks would write into the next test's home
 
 
 def test_the_installed_mcp_server_works_before_any_new_command(user_home):
