@@ -55,6 +55,20 @@ def test_everyday_slips_are_left_out(slip):
     assert len(shown(user("Go on"), slip)) == 1
 
 
+def test_a_failure_that_a_pipe_hides_is_no_fix():
+    _, failure = shown(
+        user("Go on"),
+        ran("cat old.log | tail", "error: long ago"),
+        ran("cargo test | tail", "error[E0432]: unresolved import"),
+        ran("cargo test --lib | tail", "3 passed; 1 failed"),
+        ran("cargo test --all-features | tail", "4 passed; 0 failed"),
+    )[:2]
+    assert (failure["error"], failure["worked"]) == (
+        "error[E0432]: unresolved import",
+        "Bash: cargo test --all-features | tail",
+    )
+
+
 def test_a_long_paste_crowds_out_nothing():
     paste = "```\n" + "a line of the log\n" * 2000 + "```"
     (line,) = shown(user(f"{paste}\nWe deploy on Tuesdays.\n{paste}"))

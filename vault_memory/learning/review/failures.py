@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault_memory.conversations.transcripts.steps import ToolRun
 from vault_memory.search import similarity
@@ -30,6 +30,12 @@ _TELLING = re.compile(
     r"(?i)error|fatal|fail|exception|panic|denied|refused|invalid|unknown|missing|require|timed out|hint"
     r"|\b(?:not|no|cannot|can't|unable|err)\b|^E "
 )
+_HIDES_STATUS = re.compile(r"\| *(?:head|tail|tee|e?grep|rg|sed|awk|cat)\b|\|\| *(?:true|echo)\b")
+_REPORTS_FAILURE = re.compile(
+    r"^(?:Traceback \(most recent|(?:error|fatal|panic)(?:\[\w+\])?: |npm (?:ERR!|error) |FAIL|make: \*\*\*)"
+    r"|\berror TS\d+:|:\d+: error: |: command not found$|\b[1-9]\d* failed\b",
+    re.MULTILINE,
+)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
@@ -47,7 +53,7 @@ class Failure:
 
 def failures(runs: Sequence[ToolRun]) -> Iterator[Failure]:
     """Yield each failure once, however often it was repeated before its fix."""
-    seen = set()
+    runs, seen = [replace(run, failed=True) if _hides_failure(run) else run for run in runs], set()
     for position, run in enumerate(runs):
         if not (run.failed and _may_teach(run)):
             continue
@@ -78,6 +84,13 @@ def telling_part(output: str) -> str:
         lines = [*filter(_TELLING.search, lines)] or lines
         lines[_ERROR_LINES // 2 : -_ERROR_LINES // 2] = []
     return "\n".join(lines)
+
+
+def _hides_failure(run: ToolRun) -> bool:
+    """A pipeline has the exit status of its last command, so `make | tail` succeeds whatever `make` does."""
+    if is_lookup(run) or not _HIDES_STATUS.search(run.argument):
+        return False
+    return bool(_REPORTS_FAILURE.search(_COLOUR.sub("", run.output)))
 
 
 def _may_teach(run: ToolRun) -> bool:
