@@ -24,9 +24,9 @@ _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customT
 _COMMAND = ("<command-name>", "<command-message>")
 _SHELL_INPUT = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 _NO_PROMPT = ("<local-command-", "<bash-", "[Request interrupted by user")
-_HOUSEKEEPING = re.compile(
-    "/?(?:add-dir|agents|branch|bug|clear|color|compact|config|context|copy|effort|export|fast|feedback|fork"
-    "|help|hooks|login|mcp|memory|model|output-style|permissions|plugins?|rename|resume|rewind|sandbox|theme)"
+_SETTING_COMMAND = re.compile(
+    "/?(?:add-dir|agents|branch|clear|color|config|context|copy|effort|export|fast|help|hooks|login|mcp"
+    "|memory|model|output-style|permissions|plugins?|rename|resume|rewind|sandbox|theme)"
 )
 _PLAN, _PLAN_FEEDBACK = "Implement the following plan:\n", "\nUser feedback on this plan: "
 _ANSWERED = (
@@ -64,7 +64,7 @@ class ClaudeCodeReader(HostReader):
     relayed_openings = (
         r"\[[A-Z -]+ - (?:NOT USER INPUT|AUTOMATED [A-Z ]+)\]",
         r"(?:Another Claude session|A peer session|The coordinator|The \S+ plugin) sent a message[a-z ]*:",
-        r"This (?:is|came) from another Claude session",
+        r"This (?:is|came) from another Claude session\W+not [a-z ]*your user",
         r"[A-Z][\w:]+ hook (?:feedback|blocking error(?: from command)?|additional context):",
         r'\{"task_id":"\w+",[^\n]*"task_type":',
         "Base directory for this skill: ",
@@ -111,13 +111,7 @@ class ClaudeCodeReader(HostReader):
     def unwrapped(self, text: str) -> str:
         if text.startswith(_COMMAND):
             name, arguments = _inside("command-name", text), _inside("command-args", text)
-            # A command that runs without the model begins with its name. One word after it is a setting.
-            is_setting = text.startswith("<command-name>") and len(arguments.split()) == 1
-            return (
-                f"{name} {arguments}"
-                if arguments and not (is_setting or _HOUSEKEEPING.fullmatch(name))
-                else ""
-            )
+            return f"{name} {arguments}" if arguments and not _SETTING_COMMAND.fullmatch(name) else ""
         if text.startswith(_PLAN) and "before exiting plan mode" in text:  # the model wrote the plan
             return text.partition(_PLAN_FEEDBACK)[2]
         if command := _SHELL_INPUT.fullmatch(text):
@@ -189,10 +183,11 @@ def _dialog_reply(record: Record, block: Record) -> str:
             for asked, answer in answers.items()
         )
     text = text_of(block.get("content"))
-    if "toolUseResult" not in record and text.startswith(_ANSWERED):
+    # A tool that did run could print the same words. Its record has a result, except in a subagent.
+    has_no_result = not (record.get("toolUseResult") or record.get("isSidechain"))
+    if has_no_result and text.startswith(_ANSWERED):
         return answers_text(("", answer) for answer in _ANSWER.findall(text))
-    # A tool that did run could print the same words.
-    was_refused = block.get("is_error", isinstance(record.get("toolUseResult"), str))
+    was_refused = block.get("is_error", has_no_result or isinstance(record.get("toolUseResult"), str))
     refusal = was_refused and _REFUSAL.fullmatch(text)
     return refusal[1] if refusal else string(record, "userFeedback")
 
