@@ -78,7 +78,8 @@ def test_the_files_that_codex_starts_at_each_rewind_are_joined(tmp_path):
     for path in (part("", 0, "A", "B"), part("_" + "1" * 36, 2, "C", "D"), part("_" + "2" * 36, 4, "E")):
         with codex_files.opened_whole(str(path)) as file:
             header = reader.opening(file, str(path)).header
-            assert [turn.message.text for turn in steps.steps(file, header)] == ["A", "C", "E"]
+            found = [(turn.line, turn.message.text) for turn in steps.steps(file, header)]
+        assert found == [(2, "A"), (5, "C"), (8, "E")]
 
 
 def runs(*records):

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.conversations import hosts
+from tests.conversations.transcripts.support import codex, event, meta
 from tests.learning.support import learning, let_pauses_pass
 from tests.support import cli_json, configure, write
 from vault_memory.api.client import Caller, Client
@@ -134,6 +136,30 @@ def test_a_conversation_that_is_resumed_under_another_account_is_split(home, cal
         for one in calls()
     ]
     assert seen == [("second", False, True), ("first", True, False)]
+
+
+@pytest.mark.parametrize("second_key", ["first", "second"])
+def test_a_rewind_in_codex_sends_nothing_again_or_to_another_account(home, calls, monkeypatch, second_key):
+    session = "0" * 36
+    client = Client.of(Home(home), Caller(actor="codex", cwd=home.parent, session=session))
+    for suffix, key, start, texts in (
+        ("", "first", 0, ["The barn is red", "The gate is shut", "The shed is new"]),
+        ("_" + "1" * 36, second_key, 5, ["The well is dry"]),
+    ):
+        monkeypatch.setenv("CODEX_API_KEY", key)
+        path = path_of("codex", f"2026-03-04T12-00-00-{session}{suffix}")
+        conversation = Conversation(client, path)
+        conversation.record("started")
+        said = [meta(id=session, cwd="/", model_provider="openai")]
+        for text in texts:
+            conversation.record("prompted", prompt=text)
+            said += [codex(text), event("agent_message", message="Done")]
+            hosts.save(path, [record | {"ordinal": n} for n, record in enumerate(said, start)])
+            conversation.record("turn_ended")
+        conversation.record("ended")
+        worker.drain(Home(home))
+    sent = [[word in one["prompt"] for word in ("barn is", "shed is", "well is")] for one in calls()]
+    assert sent == [[True, True, False], [False, False, True]]
 
 
 @pytest.mark.parametrize(

@@ -16,25 +16,22 @@ _FOLDERS = ("sessions", "archived_sessions")
 
 @contextmanager
 def opened_whole(path: str) -> Iterator[BinaryIO]:
-    """Open any host's transcript. If Codex has split the conversation, join the parts that still stand.
+    """Open any host's transcript. Codex starts a new file at each rewind, and those are joined.
 
-    At a rewind, Codex starts a new file, whose first line has the number of the first line that it replaces.
+    The rewound turns stay, as with other hosts, so a line keeps its number as the conversation grows.
     """
     parts = _parts(Path(path))
     if len(parts) < 2:
         with jsonl.opened(path) as file:
             yield file
         return
-    lines: list[bytes] = []
-    first = None
+    whole = BytesIO()
+    whole.name = path
     for part in parts:
         with jsonl.opened(str(part)) as file:
-            ordinal = next((line.record.get("ordinal") for line in jsonl.lines(file)), None)
-            if isinstance(ordinal, int):
-                first = ordinal if first is None else min(first, ordinal)
-                file.seek(0)
-                lines[ordinal - first :] = file
-    yield BytesIO(b"".join(lines))
+            whole.writelines(line for line in file if line.endswith(b"\n"))
+    whole.seek(0)
+    yield whole
 
 
 def title(path: str, session: str) -> Title | None:

@@ -15,6 +15,7 @@ def standing_lines(records: Iterable[Record]) -> set[int]:
     current turn, so a damaged line loses nothing else.
     """
     previous: dict[int, int] = {}  # for each turn, the one that it follows
+    ordinals: dict[int, int] = {}  # the host's numbers for the turns' first records
     turn_of_id: dict[str, int] = {}
     turn_of_line: dict[int, int] = {}
     current, is_linked = _START, False
@@ -23,6 +24,10 @@ def standing_lines(records: Iterable[Record]) -> set[int]:
         if link := reader_for(record).link(record):
             if link.id in turn_of_id:  # written again, after compacting or resuming
                 continue
+            if link.ordinal is not None:
+                while current in ordinals and ordinals[current] >= link.ordinal:
+                    current = previous[current]
+                ordinals[number] = link.ordinal
             is_linked = is_linked or link.parent in turn_of_id
             starts_over = link.parent == "" and link.can_branch and is_linked
             turn = _START if starts_over else turn_of_id.get(link.parent or "", current)

@@ -15,7 +15,7 @@ from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.config.hosts import PROFILES, Event, profile_for
-from vault_memory.conversations.transcripts import jsonl, reader, steps
+from vault_memory.conversations.transcripts import codex_files, reader, steps
 from vault_memory.learning import counters
 
 
@@ -73,8 +73,13 @@ def _close_part(home: Home, job: Job, last_line: int) -> None:
 
 
 def _count_lines(transcript: str, size: int | None) -> int:
+    """Count the conversation's lines as they were when its latest transcript had this size."""
     path = Path(transcript)
-    return path.read_bytes().count(b"\n", 0, size) if path.is_file() else 0
+    if not path.is_file():
+        return 0
+    with codex_files.opened_whole(transcript) as file:
+        lines = file.read().count(b"\n")
+    return lines if size is None else lines - path.read_bytes().count(b"\n", size)
 
 
 def parts(job: Job) -> list[Job]:
@@ -88,7 +93,7 @@ def parts(job: Job) -> list[Job]:
 
 def _by_provider(job: Job) -> Iterator[Job]:
     host = profile_for(job.host)
-    with jsonl.opened(job.transcript) as file:
+    with codex_files.opened_whole(job.transcript) as file:
         opening = reader.opening(file, job.transcript)
         found = steps.models(file, opening.header) if opening else ()
         answers = [(line, model) for line, model in found if job.covers(line)]

@@ -152,12 +152,15 @@ class CodexReader(HostReader):
         return text, bool(_NOT_RUN.match(text))
 
     def link(self, record: Record) -> Link | None:
-        if record.get("type") != "event_msg":
+        if record.get("type") not in ("event_msg", "session_meta"):
             return None
-        item = _item(record)
+        item, ordinal = _item(record), record.get("ordinal")
         if item.get("type") == "thread_rolled_back" and isinstance(turns := item.get("num_turns"), int):
             return Link("", None, can_branch=False, undoes=turns)
-        return Link("", None, can_branch=True) if _ROLES.get(string(item, "type")) == "user" else None
+        is_prompt = _ROLES.get(string(item, "type")) == "user"
+        if is_prompt or record["type"] == "session_meta":
+            return Link("", None, is_prompt, ordinal=ordinal if isinstance(ordinal, int) else None)
+        return None
 
     def title(self, record: Record) -> Title | None:
         payload = table(record, "payload")

@@ -62,6 +62,7 @@ class Link(NamedTuple):
     parent: str | None  # empty at the root, and None if the host gives no parents
     can_branch: bool  # the user can go back to just before this record
     undoes: int = 0  # how many turns it takes back
+    ordinal: int | None = None  # the host's number for it; it replaces the turns from that number on
 
     def leaves(self, tip: str) -> bool:
         """Tell whether the user went back, given the id of the record before this one."""
