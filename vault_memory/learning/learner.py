@@ -12,6 +12,7 @@ from vault_memory.base.paths import Home
 from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, off_record_label
 from vault_memory.history.removed import removed_texts
 from vault_memory.learning import usage
+from vault_memory.learning.corrections.verdict import RULE_CHARS
 from vault_memory.learning.model.operations import Operation
 from vault_memory.maintenance.purge.blocklist import was_purged
 from vault_memory.memory.entries import write
@@ -23,7 +24,6 @@ from vault_memory.store import Store, projects
 from vault_memory.store.caller import Caller
 from vault_memory.store.read.catalog import Scope
 
-_RULE_CHARS = 1000
 _MAX_SIMILAR = 10
 
 
@@ -69,9 +69,9 @@ class Learner:
         A purged conversation that goes on can still teach something new, so only a past one gives `session`.
         """
         store, scope = self.store, Scope(projects=(None, self.project))
-        text = store.guard.redact(rule[: 100 * _RULE_CHARS])
-        if len(text) > _RULE_CHARS:
-            text = text[:_RULE_CHARS].rsplit(maxsplit=1)[0] + "…"
+        text = store.guard.redact(rule[: 100 * RULE_CHARS])
+        if len(text) > RULE_CHARS:
+            text = text[:RULE_CHARS].rsplit(maxsplit=1)[0] + "…"
         similar = store.read(lambda view: view.related(text, scope, _MAX_SIMILAR))
         known = [*(entry.text for entry in similar), *removed_texts(store)]
         is_known = any(similarity.repeats(text, old) for old in known)

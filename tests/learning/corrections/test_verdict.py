@@ -46,6 +46,12 @@ def test_only_the_rule_is_saved_and_as_it_was_typed(text, rule):
     assert verdict(text) == Verdict(rule)
 
 
+def test_a_long_message_is_saved_if_most_of_it_is_rules():
+    listed = [f"Always sign the release tags of service {number} with the team's key" for number in range(11)]
+    listed.append("Don't mock the database in integration tests")
+    assert verdict("House rules:\n- " + "\n- ".join(listed)) == Verdict("\n".join(listed))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -25,6 +25,7 @@ _LANGUAGES = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRAS
 _RULE_BYTES = 240
 _SENTENCE_BYTES = 480
 _ORDER_MESSAGE_BYTES = 200  # an order in a longer message is a detail of its task
+_LIST_RULES = 2  # ... unless it follows this many rules
 _ASIDE_BYTES = 24  # a rule that follows more than this in its sentence mostly continues it
 _BULLET = r"(?:(?:[-•]|\d{1,2}[.)]|\[image #\d{1,3}\]) )?"
 _ATTACHMENT = r"(?<!\S)@\S+\.\w|://"
@@ -35,7 +36,8 @@ def rules_in(words: str, *, is_objection: bool = False) -> list[str]:
     languages = _languages_with_cues(words)
     rules: list[str] = []
     for sentence in Span.of(words).sentences():
-        readings = (_rule(sentence, language, is_objection or bool(rules)) for language in languages)
+        in_list = len(rules) >= _LIST_RULES
+        readings = (_rule(sentence, language, is_objection or bool(rules), in_list) for language in languages)
         if rule := next(filter(None, readings), None):
             rules.append(rule)
         elif not any(_may_precede_rule(sentence, language) for language in languages):
@@ -64,7 +66,7 @@ def _languages_with_cues(words: str) -> list[RulePhrases]:
     return [language for language in _LANGUAGES if has_cue(language.cues, sentences)]
 
 
-def _rule(sentence: Span, language: RulePhrases, is_objection: bool) -> str | None:
+def _rule(sentence: Span, language: RulePhrases, is_objection: bool, in_list: bool) -> str | None:
     start = _without_lead(sentence, language).start
     for rule, main in _candidates(sentence, language):
         if not _has_form(language.standing + language.orders + language.facts, main):
@@ -77,7 +79,7 @@ def _rule(sentence: Span, language: RulePhrases, is_objection: bool) -> str | No
         if _has_form(language.standing, main):
             if before.size <= _ASIDE_BYTES or _is_set_apart(before):
                 return rule.typed
-        elif _is_lasting(rule, main, language, is_objection):
+        elif (in_list or _is_brief(rule)) and _is_lasting(rule, main, language, is_objection):
             return rule.typed
     return None
 
@@ -125,10 +127,14 @@ def _needs_context(rule: Span, main: Span, language: RulePhrases) -> bool:
     return found(language.references, conditions, core) or found(language.one_off, rule.folded)
 
 
+def _is_brief(rule: Span) -> bool:
+    return rule.part(0, len(rule.words)).size <= _ORDER_MESSAGE_BYTES
+
+
 def _is_lasting(rule: Span, main: Span, language: RulePhrases, is_objection: bool) -> bool:
     """Tell whether an order or a fact is meant for more than the task at hand."""
     message = rule.part(0, len(rule.words))
-    if message.size > _ORDER_MESSAGE_BYTES or re.search(_ATTACHMENT, rule.typed):
+    if re.search(_ATTACHMENT, rule.typed):
         return False
     before = rule.part(0, rule.start)
     objection = pattern(f"^(?:{language.objections})").search(message.folded)

@@ -6,7 +6,10 @@ from vault_memory.config.settings import Config
 from vault_memory.learning.corrections import detection, rules
 from vault_memory.learning.corrections.own_words import own_words
 
-_MESSAGE_BYTES = 600  # in a longer message, "always" and "never" mostly describe the task
+RULE_CHARS = 1000  # of the entry that one message gives
+_MESSAGE_BYTES = (
+    600  # in a longer message, "always" and "never" describe the task, unless most of it is rules
+)
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,13 @@ def judge(message: str, config: Config) -> Verdict | None:
         return None
     if detection.has_custom_triggers(config):
         return _judge_by_settings(words, config)
-    if len(words.encode(errors="replace")) <= _MESSAGE_BYTES and (found := rules.rules_in(words)):
-        return Verdict(_joined(found))
+    found = _joined(rules.rules_in(words))
+    if (
+        found
+        and len(found) <= RULE_CHARS
+        and (_size(words) <= _MESSAGE_BYTES or 2 * _size(found) > _size(words))
+    ):
+        return Verdict(found)
     return Verdict(None) if detection.may_correct(words, config) or rules.may_state_rule(words) else None
 
 
@@ -39,6 +47,10 @@ def _judge_by_settings(words: str, config: Config) -> Verdict | None:
         return Verdict(_joined(found))
     is_saved = detection.matches_custom_trigger(words, config) and not rules.needs_context(words)
     return Verdict(words if is_saved else None)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _joined(sentences: list[str]) -> str:

@@ -122,7 +122,9 @@ PHRASES = RulePhrases(
         rf"no (?!need|problem|error|change|test|luck|thank|worr|idea|more)(?:{_WORD} ){{1,2}}\w{{2,20}}s$",
     ),
     fillers=r"ok(?:ay)?|yes|yeah|thanks|great|good|ugh+|hm+|um+|oh|hey|dude|sorry|but|and|also|please|pls|so|"
-    r"well|btw|by the way|fyi|actually|just|(?:important|note|(?:new |one )?rules?|one more thing)(?=:)",
+    r"well|btw|by the way|fyi|actually|just|(?:important|note|one more thing)(?=:)|"
+    r"for future reference|(?:(?:here are|a few|some|new|one|my|our|house|ground|general|coding|team) ){0,4}"
+    rf"(?:rules?|conventions)(?: (?:for|in) {_PROJECT})?(?=:)",
     requests=r"(?:can|could|would) you(?= (?:please )?(?:always|never|stop|avoid))",
     objections=r"(?:no+|nope|nah|wrong|stop|wait|again)(?= ?[,.!:;-]|"
     r" (?:dont|use|we|never|always|no|dude)\b)|"
