@@ -166,7 +166,7 @@ def test_what_was_purged_is_not_learned_again(conversation, vault, model):
 def test_a_changed_fact_is_learned(conversation, vault, model, known, news):
     vault.add(known)
     model.script(operations(add(news)))
-    conversation.turn("What has changed?", f"It was: {known}. From today: {news}.")
+    conversation.turn(f"It was: {known}. From today: {news}.")
     conversation.review()
     assert texts(vault) == [known, news]
 

@@ -77,7 +77,7 @@ LESSON = "Change settings in config/source.yml, since config/generated.yml gets 
         (GUESSED, "user", "Likes absolute imports sorted by length", "Tidy the imports", "proposed"),
         (GUESSED, "memory", "The user likes absolute imports sorted by length", "", "proposed"),
         (GUESSED, "memory", "The user sorts by length, as in absolute paths", "Tidy the imports", "proposed"),
-        (PROVED, "project", "The nightly job wipes the cache", "", "saved"),
+        (PROVED, "project", "The nightly job wipes the cache", "", "proposed"),
         (AGREED, "project", "Tags are calendar versions", "Yes, from now on", "saved"),
         (FETCHED, "user", PLANTED, "", "proposed"),
         (FETCHED, "project", PLANTED, RELAYED.message.text, "proposed"),

@@ -28,7 +28,7 @@ _MAX_SIMILAR = 10
 _MAX_ADDITIONS = 20
 _ADDITION_CHARS = 2000
 _QUOTE_CHARS = 400
-_REASONS = {"user": "You said so.", "assistant": "The assistant concluded this."}
+_REASONS = {"user": "You said so.", "assistant": "You agreed to this."}
 
 
 @dataclass

@@ -129,6 +129,9 @@ class SupportCheck:
             is_profile or addition.category == "preference" or _ABOUT_USER.search(text)
         ):
             return "You did not say this yourself."
+        is_agreed = any(one.role == "user" and one.turn == passage.turn + 1 for one in self._cited)
+        if passage.role not in ("user", "failure") and not is_agreed:
+            return "It rests only on what the assistant said or did."
         by_agent = all_key_words(one.text for one in passages if one.role != "user") - vouched
         if is_profile and has_a_third(by_agent, self._stated, 2):
             return "You said only part of this yourself."
