@@ -48,25 +48,28 @@ def rule_reminder(client: Client) -> str:
     return f"The user's latest rule is saved already (id {listed(ids)}). Don't save it again." if ids else ""
 
 
-def saved_notice(client: Client, *, at_start: bool = False) -> str:
+def saved_notice(client: Client, *, at_start: bool = False, in_print_mode: bool = False) -> str:
     """Return a line for each entry that learning has saved, with its undo. Each is returned only once.
 
-    A conversation that starts also tells what the project's earlier ones could not.
+    A conversation that starts also tells what the project's earlier ones could not. That includes what
+    was told in print mode, where only a program may have read it.
     """
     home, store, caller = client.home, client.store, client.caller
     waiting = list(notices.waiting(home))
     due = [notice for notice in waiting if notice.is_for(caller.session, str(caller.cwd.absolute()))]
-    if at_start and waiting:
+    if at_start and waiting and not in_print_mode:
         project = projects.current_name(store, caller)
         due = [notice for notice in waiting if notice.project == project]
-    due = due[:_MAX_NOTICES]
+    due = [notice for notice in due[:_MAX_NOTICES] if notices.take(home, notice)]
+    for notice in due if in_print_mode else ():
+        notices.post(home, notice.for_next_start())
     # An entry that has been removed meanwhile is not found, and so not mentioned.
     found = store.read(lambda view: [view.catalog.named(notice.entry) for notice in due]) if due else []
     return "\n".join(
         f'Saved to memory: "{one_line(entries[0].text, _NOTICE_CHARS)}". '
         f"To take it back: {hints.command(f'undo {notice.commit[:8]}')}"
         for notice, entries in zip(due, found, strict=True)
-        if notices.take(home, notice) and entries
+        if entries
     )
 
 

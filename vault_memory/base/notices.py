@@ -22,6 +22,10 @@ class Notice(NamedTuple):
     def is_for(self, session: str | None, cwd: str) -> bool:
         return self.session == session if self.session else self.cwd == cwd
 
+    def for_next_start(self) -> "Notice":
+        """Return a notice that only the start of a conversation in its project tells."""
+        return self._replace(cwd="", session=None)
+
 
 def post(home: Home, notice: Notice) -> None:
     replace_file(home.notices / f"{notice.commit}.json", json.dumps(notice).encode())

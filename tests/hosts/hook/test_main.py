@@ -156,6 +156,25 @@ def test_a_rule_that_the_hook_does_not_expect_is_told_as_its_own_turn_ends(vault
     assert "use pnpm" in hook("Stop")["systemMessage"]
 
 
+@pytest.mark.parametrize(
+    ("host", "command"), [("claude-code", "claude -p"), ("codex", "codex exec")], ids=["claude", "codex"]
+)
+def test_what_print_mode_saves_is_told_when_the_next_conversation_starts(vault, user_home, host, command):
+    program, argument = command.split()
+    script = write(user_home, f"{program}.py", "import subprocess, sys; subprocess.run(sys.argv[2:])")
+    for name in ("UserPromptSubmit", "Stop", "SessionStart"):
+        event = {
+            "hook_event_name": name,
+            "session_id": "s0",
+            "cwd": str(user_home),
+            "prompt": "Never use npm",
+        }
+        words = [sys.executable, script, argument, sys.executable, *COMMAND, "hook", host]
+        subprocess.run(words, input=json.dumps(event), text=True, capture_output=True, check=True)
+    settle(user_home)
+    assert "Never use npm" in hook("SessionStart", host)["systemMessage"]
+
+
 def test_the_tenth_turn_starts_a_background_review(vault, home, user_home):
     said = transcript(user_home, "We deploy from the release branch")
     with ScriptedModel(operations(add("Deploys come from the release branch"))) as model:

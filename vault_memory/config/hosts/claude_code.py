@@ -47,6 +47,7 @@ class ClaudeCode(HookProfile):
     # It looks for skills before the hook has updated the links.
     start_options: ClassVar[Mapping[str, object]] = {"reloadSkills": True}
     hides_tool_text = True
+    print_arguments = ("-p", "--print")
     mcp_client = "claude-code"
     session_variables = ("CLAUDE_CODE_SESSION_ID",)
 

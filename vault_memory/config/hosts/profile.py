@@ -135,6 +135,7 @@ class HookProfile(HostProfile):
     start_options: ClassVar[Mapping[str, object]] = {}  # extra fields in the answer to the first event
     project_variable = ""  # the environment variable that names the folder where the host started
     hides_tool_text = False  # it shows the model a tool's structured result in place of the text
+    print_arguments: tuple[str, ...]  # each starts its print mode
     mcp_client: str  # the name that it gives an MCP server
 
     @abstractmethod
@@ -155,6 +156,11 @@ class HookProfile(HostProfile):
     @abstractmethod
     def read_launch(self, arguments: Sequence[str], variables: Sequence[str]) -> dict[str, Any]:
         """Return what bears on the account in the host's arguments and its variables' names."""
+
+    def is_in_print_mode(self) -> bool:
+        """Tell whether the host that runs this hook has no screen on which to show a notice."""
+        found = ancestor(self.program)
+        return found is not None and any(word in found[0] for word in self.print_arguments)
 
     def note_launch(self) -> None:
         """Keep how the host was started in our environment, where workers inherit it. It may hold a key."""

@@ -7,6 +7,7 @@ from vault_memory.api import context, hosts, skill_links
 from vault_memory.api.client import Client
 from vault_memory.api.skill_links import Skill
 from vault_memory.base.errors import VaultError, explaining_os_errors
+from vault_memory.base.notices import waiting
 from vault_memory.base.text import fenced, one_line, plural
 from vault_memory.config.hosts import HookProfile
 from vault_memory.hosts.hook.event import HookEvent
@@ -23,9 +24,16 @@ def build(event: HookEvent, client: Client) -> dict[str, object]:
     elif event.kind == "prompted":
         answer = _at_prompt(event, client)
     with hosts.recording_errors(client.home, "hook"):
-        if saved := hosts.saved_notice(client, at_start=event.kind == "started"):
+        if saved := _saved_notice(event, client):
             answer["systemMessage"] = f"{answer.get('systemMessage', '')}\n{saved}".lstrip()
     return answer
+
+
+def _saved_notice(event: HookEvent, client: Client) -> str:
+    if not any(waiting(client.home)):  # spares most prompts the search for the host's process
+        return ""
+    at_start = event.kind == "started"
+    return hosts.saved_notice(client, at_start=at_start, in_print_mode=event.host.is_in_print_mode())
 
 
 def _at_prompt(event: HookEvent, client: Client) -> dict[str, object]:
