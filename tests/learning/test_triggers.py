@@ -5,7 +5,7 @@ import pytest
 from tests.learning.support import FACT, ScriptedConversation, learning, python, texts
 from tests.scripted_model import add, operations
 from tests.support import configure, holds_anywhere, made_up_token, write
-from vault_memory.api import off_record
+from vault_memory.api import entries, off_record
 from vault_memory.api.client import Caller, Client
 from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
@@ -114,15 +114,58 @@ def test_a_terse_correction_is_queued_at_once_and_reviewed_with_its_exchange(
     assert [(entry.text, entry.source) for entry in vault.entries()] == [(lesson, "pi-review")]
 
 
-@pytest.mark.parametrize("last", ["Carry on", None])
-def test_a_burst_of_corrections_costs_two_calls_and_loses_none(conversation, model, last):
-    for number in range(4):
+def test_each_of_several_corrections_is_reviewed_as_its_turn_ends(conversation, model):
+    for number in range(3):
         conversation.turn("no, the other one", f"Trying file {number}")
         worker.drain(conversation.home)
-    conversation.turn(last) if last else conversation.events.record("ended")
-    worker.drain(conversation.home)
-    _, rest = model.prompts
-    assert all(f"Trying file {number}" in rest for number in (1, 2, 3))
+        assert f"Trying file {number}" in model.prompts[number]
+
+
+def refusal(reason):
+    text = f"The user doesn't want to proceed with this tool use. The user said:\n{reason}"
+    result = {"type": "tool_result", "tool_use_id": "t1", "is_error": True, "content": text}
+    return {"type": "user", "message": {"role": "user", "content": [result]}}
+
+
+def typed_in_mid_turn(text):
+    return {"type": "attachment", "sessionId": "s1", "attachment": {"type": "queued_command", "prompt": text}}
+
+
+@pytest.mark.parametrize(
+    ("record", "event", "queued"),
+    [
+        (refusal("Never edit the lockfile by hand"), "turn_ended", {"correction": 1}),
+        (typed_in_mid_turn("no, the other one"), "ended", {"correction": 1}),
+        (typed_in_mid_turn("and add a test"), "turn_ended", {}),
+        (refusal("No, don't remember that"), "turn_ended", {}),
+    ],
+)
+def test_a_correction_that_passes_no_prompt_hook_is_reviewed(conversation, home, record, event, queued):
+    conversation.turn("No, use pnpm, not npm", tool_calls=None)
+    conversation.write(
+        {"type": "assistant", "message": {"role": "assistant", "content": [{"type": "tool_use"}]}}
+    )
+    conversation.write(record)
+    conversation.events.record(event)
+    assert learning(home).queued == queued
+
+
+@pytest.mark.parametrize(
+    ("text", "is_new"),
+    [
+        ("The user prefers pnpm over npm as the package manager in this project.", False),
+        ("Always use pnpm instead of npm.", False),
+        ("Use npm, not pnpm", True),
+        ("Use pnpm 9, not npm", True),
+        ("pnpm and npm both time out behind the office proxy unless its certificate is trusted", True),
+        ("Pears ripen late", True),
+    ],
+)
+def test_the_agent_does_not_save_the_latest_rule_again(conversation, home, vault, tmp_path, text, is_new):
+    rule = conversation.turn("No, use pnpm, not npm")
+    agent = Client.of(Home(home), Caller(actor="pi", cwd=tmp_path / "orchard", session="s1"))
+    assert (entries.add(agent, text, target="project").written.entry.id != rule) == is_new
+    assert len(texts(vault)) == 1 + is_new
 
 
 def test_a_correction_does_not_hold_back_a_review_that_waits(conversation, home):

@@ -88,6 +88,12 @@ def add(client: Client, content: str, **details: Any) -> EntryChange:
     """Save an entry as one commit. An exact duplicate changes nothing. `write.add` lists the `details`."""
     from vault_memory.memory.entries import write
 
+    if client.caller.session:
+        from vault_memory.learning.repeats import repeated_rule
+
+        if rule := repeated_rule(client.store, client.caller, content):
+            message = f"Already saved in the user's words: {one_line(rule.entry.text, 200)}"
+            return _changed(client, rule, message)
     written = write.add(client.store, client.caller, content, **details)
     return _changed(client, written, "Saved." if written.commit else "Already saved; nothing changed.")
 

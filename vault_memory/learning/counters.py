@@ -24,8 +24,7 @@ class Counters:
     reviewed_at_turn: int = 0
     tool_calls: int = 0  # since the last review
     counted_bytes: int = 0  # of the transcript
-    corrections_in_a_row: int = 0  # of those that need a review
-    has_correction: bool = False  # its review is queued, but held back
+    has_correction: bool = False  # it is reviewed when the turn ends
     last_rule: str = ""  # the id of the entry that the last prompt gave
     is_next_private: bool = False  # the last prompt asked not to remember the next
 

@@ -16,6 +16,7 @@ from vault_memory.config.hosts import PROFILES, TASK_VARIABLE, Event
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise, reader
 from vault_memory.conversations.withholding import requests, tags
+from vault_memory.conversations.withholding.turns import is_private
 from vault_memory.git.project_identity import checkout_at
 from vault_memory.learning import counters, schedule, usage
 from vault_memory.learning.corrections.verdict import Verdict, judge
@@ -42,9 +43,7 @@ class Triggers:
         elif event in ("compacting", "ended"):
             # A transcript keeps its compacted messages, so the host need not wait for a flush.
             with usage.recording_errors(self.home, "flush"):
-                self._flush(
-                    self.config.flush_on_shutdown if event == "ended" else self.config.flush_on_compact
-                )
+                self._flush(has_ended=event == "ended")
         return None
 
     def _prompted(self, prompt: str) -> str | None:
@@ -58,12 +57,9 @@ class Triggers:
             counted.prompts += 1
             counted.last_rule, counted.is_next_private = rule_id or "", reach == "following"
             if verdict and not verdict.rule:
-                counted.corrections_in_a_row += 1
                 counted.has_correction = True
                 # The transcript may not have the message yet, and the agent's answer helps to explain it.
                 self._request(self.job, "correction", not_before=time.time() + _HOLD_S)
-            else:
-                counted.corrections_in_a_row = 0
         if reach == "previous" and before.last_rule:
             self._remove_rule(before.last_rule)
         return rule_id
@@ -89,26 +85,35 @@ class Triggers:
 
     def _turn_ended(self, calls: int | None) -> None:
         with counters.editing(self.home, self.job) as counted:
-            if calls is None and (transcript := self.job.transcript):
-                calls, counted.counted_bytes = reader.count_tool_calls(transcript, counted.counted_bytes)
             counted.turns += 1
-            counted.tool_calls += calls or 0
+            counted.tool_calls += self._catch_up(counted) if calls is None else calls
             if self.config.review_enabled and counters.is_review_due(self.config, [counted]):
                 self._request(self.job, "review")
                 counted.reset()
-            elif counted.corrections_in_a_row <= 1:  # the rest of a burst waits until it is over
+            else:
                 self._release_correction(counted)
         if self.config.review_enabled and self.job.transcript:
             self._review_project()
 
-    def _flush(self, is_wanted: bool) -> None:
+    def _flush(self, *, has_ended: bool) -> None:
         config = self.config
+        is_wanted = config.flush_on_shutdown if has_ended else config.flush_on_compact
         with counters.editing(self.home, self.job) as counted:
+            if has_ended:  # the host reports no end of a turn that the user interrupts
+                self._catch_up(counted)
             if is_wanted and config.review_enabled and counted.user_messages >= config.flush_min_turns:
                 self._request(self.job, "flush")
                 counted.reset()
             else:
                 self._release_correction(counted)
+
+    def _catch_up(self, counted: counters.Counters) -> int:
+        """Note any correction that came in mid-turn, past the prompt hook. Return the new tool calls."""
+        calls, interjections, counted.counted_bytes = reader.activity(
+            self.job.transcript, counted.counted_bytes
+        )
+        counted.has_correction |= any(self._judge(text) for text in interjections if not is_private(text))
+        return calls
 
     def _release_correction(self, counted: counters.Counters) -> None:
         if counted.has_correction:

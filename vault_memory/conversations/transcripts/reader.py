@@ -71,6 +71,12 @@ class Opening(NamedTuple):
     background: bool
 
 
+class Activity(NamedTuple):
+    tool_calls: int
+    interjections: list[str]  # what the user said while the agent was using tools, refusals included
+    offset: int  # to continue from
+
+
 def opening(file: BinaryIO, path: str) -> Opening | None:
     """Read a transcript's header and first message. Return None if no reader knows its format."""
     file.seek(0)
@@ -131,17 +137,22 @@ def withholding(file: BinaryIO, header: Header | None) -> Withholding:
     return Withholding({line: (message.role, message.text) for line, message in messages.items()})
 
 
-def count_tool_calls(transcript: str, offset: int) -> tuple[int, int]:
-    """Return the number of tool calls after `offset`, and the offset to continue from."""
-    count = 0
+def activity(transcript: str, offset: int) -> Activity:
+    """Return what has happened after `offset`. Nothing is redacted, and private text is not left out."""
+    calls, interjections, is_working = 0, [], False
     with suppress(OSError), Path(transcript).open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         offset = file.seek(max(min(offset, size), size - _COUNTED_BYTES))
-        for line in jsonl.lines(file):
-            if line.complete:
-                count += formats.count_tool_calls(line.record)
-                offset = file.tell()
-    return count, offset
+        for line in lines(file, None):
+            if not line.complete:
+                break
+            message, new_calls = message_in(line.record), formats.count_tool_calls(line.record)
+            if message and message.role == "user" and is_working:
+                interjections.append(message.text)
+            if new_calls or (message and message.role == "assistant"):
+                is_working = new_calls > 0
+            calls, offset = calls + new_calls, file.tell()
+    return Activity(calls, interjections, offset)
 
 
 def _inherited(file: BinaryIO, header: Header | None) -> list[Message]:
