@@ -21,7 +21,7 @@ from tests.support import cli, cli_json, configure, holds_anywhere, made_up_toke
 from vault_memory.api import conversations
 from vault_memory.conversations import privacy
 from vault_memory.conversations.archive import Archive
-from vault_memory.conversations.database import fts
+from vault_memory.conversations.database import fts, listing
 
 
 def titles(vault):
@@ -163,3 +163,13 @@ def test_past_conversations_by_project_and_date(vault):
     assert listed(first="2026-04-01") == ["may"]
     (march,) = conversations.past(vault._client, project="orchard", last="2026-04-01")
     assert march.path == str(path)
+
+
+def test_a_backup_does_not_make_a_conversation_pass_for_a_fork(vault, tmp_path):
+    archive, path = Archive(vault._client.store), claude("one", "quince", "noted")
+    archive.index()
+    archive.index([save(tmp_path / "backup" / path.name, records_of(path))])
+    claude_fork(path, "fork", "pear")
+    assert conversations.show(vault._client, "one").path == str(path)
+    copied = archive.using(lambda db: [listing.copied_lines(db, session) for session in ("one", "fork")])
+    assert copied == [0, len(records_of(path))]

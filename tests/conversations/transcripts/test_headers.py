@@ -38,6 +38,11 @@ SPAWNED = {"subagent": {"thread_spawn": {"parent_thread_id": "up"}}}
             ("subagent", "up", "assistant"),
         ),
         (
+            [{"type": "session"}, pi("user", "x")],
+            "/backups/2026-03-02T1200Z_laptop/s.jsonl",
+            ("conversation", "", "user"),
+        ),
+        (
             [{"type": "session", "parentSession": f"{PI_PARENT}.jsonl"}, pi("user", "x")],
             "",
             ("conversation", "up", "user"),

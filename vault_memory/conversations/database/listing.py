@@ -116,9 +116,11 @@ def read(db: sqlite3.Connection, session: str, policy: Policy) -> StoredConversa
 
 def copied_lines(db: sqlite3.Connection, session: str) -> int:
     """Return the line up to which a fork's transcript repeats another stored conversation, or 0."""
-    sql = "SELECT line, copy FROM messages WHERE id BETWEEN ? AND ? AND role != ? ORDER BY id"
-    rows = (row for first in _transcripts(db, session)[:1] for row in db.execute(sql, (*span(first), TITLE)))
-    return max((line or 0 for line, _ in takewhile(lambda row: row[1], rows)), default=0)
+    sql = f"SELECT line, copy, {_IDENTITY} FROM messages WHERE id > ? AND id <= ? ORDER BY id"
+    transcripts = [db.execute(sql, span(number)).fetchall() for number in _transcripts(db, session)]
+    own = {row[2:] for rows in transcripts for row in rows if not row[1]}  # a backup may hold the originals
+    copies = takewhile(lambda row: row[2:] not in own, transcripts[0] if transcripts else ())
+    return max((row[0] or 0 for row in copies), default=0)
 
 
 def full_id(db: sqlite3.Connection, start: str) -> str:
@@ -136,15 +138,17 @@ def full_id(db: sqlite3.Connection, start: str) -> str:
 def _transcripts(db: sqlite3.Connection, session: str) -> list[int]:
     """Return the stored transcripts that make up a conversation, in order. Codex starts one at each rewind.
 
-    Claude Code's subagents share the id. The longest of them is taken if nothing else has it.
+    A backup comes after the transcript that it copies. Claude Code's subagents share the id.
+    The longest of them is taken if nothing else has it.
     """
     sql = f"""
-        SELECT id, {_IS_SUBAGENT} AS subagent, (SELECT count(*) FROM messages WHERE {_ITS_MESSAGES}) AS size
-        FROM conversations WHERE excluded = 0 AND session = ?
-        ORDER BY iif(subagent, '', started), size DESC, id DESC
+        SELECT conversations.id, {_IS_SUBAGENT} AS subagent
+        FROM conversations LEFT JOIN messages ON {_ITS_MESSAGES} WHERE excluded = 0 AND session = ?
+        GROUP BY conversations.id
+        ORDER BY iif(subagent, '', started), count(copy) DESC, sum(copy), conversations.id DESC
     """
     rows = db.execute(sql, (session,)).fetchall()
-    return [number for number, subagent, _ in rows if not subagent] or [number for number, *_ in rows[:1]]
+    return [number for number, subagent in rows if not subagent] or [number for number, _ in rows[:1]]
 
 
 def _summary(db: sqlite3.Connection, transcripts: list[int], policy: Policy) -> ConversationSummary:

@@ -19,7 +19,7 @@ from vault_memory.conversations.transcripts.hosts.host_reader import (
 from vault_memory.conversations.transcripts.jsonl import Record, string, table, tables
 
 _DIALOG_TOOLS = ("question", "questionnaire")  # Selesai's, and those of Pi's sample extensions
-_SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([\w-]{1,200})")
+_SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_([\w-]{1,200})")
 _ATTACHED_FILE = re.compile(r'<file name="(?:/|[A-Za-z]:\\)[^"\n]*">.*?</file>(?:\n|\Z)', re.DOTALL)
 
 
