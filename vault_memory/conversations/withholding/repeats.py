@@ -13,9 +13,11 @@ from vault_memory.search.language.english import STOP_WORDS
 _SHORT_WORDS = 12
 _WORD = rf"(?=([{HAN}]{{2}}))|([^\W_{HAN}]{{3,}})"  # in Chinese, each pair of characters
 _NAME = r"(?<=[\w,] )[A-Z]\w+|\b[^\W\d]*+\d\w*"
-_REQUEST_WORDS = (
-    "don didn doesn remember forget keep save saving store record note notes memory please private"
-)
+# These give nothing away, and an agent uses them in every other sentence.
+_EVERYDAY_WORDS = """don dont didn doesn remember forget keep save saving store record note notes memory
+    please private add anyway branch build change changes check code commit config create data done error file
+    files first fix function get know let like line look make need needs new next now one project read right
+    run set test tests think time try update use user want way work works write"""
 
 
 class PrivateWords:
@@ -67,4 +69,4 @@ def _pairs(words: list[str]) -> list[str]:
 
 @cache
 def _common_words() -> frozenset[str]:
-    return frozenset(_REQUEST_WORDS.split()).union(STOP_WORDS, *stop_words.by_language().values())
+    return frozenset(_EVERYDAY_WORDS.split()).union(STOP_WORDS, *stop_words.by_language().values())

@@ -23,6 +23,8 @@ def _split(text: str) -> list[str]:
 
     Tags nest. One that is never closed hides the rest of the text, unless it is in code.
     """
+    if "<" not in text:
+        return [text]
     spans: list[tuple[int, int]] = []
     opened: list[int] = []
     for tag in _TAG.finditer(text):

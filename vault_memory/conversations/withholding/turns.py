@@ -8,7 +8,7 @@ from vault_memory.conversations.withholding.repeats import PrivateWords
 from vault_memory.conversations.withholding.requests import request_in
 
 Said = tuple[str, str]
-"""A message's role and text."""
+"""A message's role and text. The user's reply to a dialog has the role `answer`."""
 
 
 class Withholding:
@@ -19,16 +19,16 @@ class Withholding:
     """
 
     def __init__(self, messages: Mapping[int, Said]) -> None:
-        prompts = {line: text for line, (role, text) in messages.items() if role == "user"}
+        prompts = _prompts(messages)
         self._starts = list(prompts)
         self._requested = _requested(prompts)
         self._private = self._requested | {line for line, text in prompts.items() if tags.private(text)}
         self.words = PrivateWords()
         self.texts: dict[int, str] = {}  # what is kept of each message, which may be nothing
-        for line, (role, text) in messages.items():
+        for line, (_, text) in messages.items():
             if line in self._private:
                 self.words.hide([text] if line in self._requested else tags.private(text))
-            if role == "user":
+            if line in prompts:
                 self.texts[line] = "" if line in self._requested else tags.public(text)
             else:
                 self.texts[line] = self.of_agent(line, text)
@@ -62,12 +62,32 @@ def kept(messages: Sequence[Said]) -> list[str | None]:
     return [text or None for text in Withholding(dict(enumerate(messages))).texts.values()]
 
 
+def reaching_back(later_prompts: Sequence[str]) -> list[Said]:
+    """Return the requests among these prompts that cover the turn before the first of them."""
+    return [
+        ("user", text)
+        for index, text in enumerate(later_prompts)
+        if (reach := request_in(text)) == "conversation" or (reach == "previous" and index == 0)
+    ]
+
+
+def _prompts(messages: Mapping[int, Said]) -> dict[int, str]:
+    """Return the messages that start a turn. An answer in a private turn belongs to that turn."""
+    prompts, latest = {}, ""
+    for line, (role, text) in messages.items():
+        if role == "user" or (role == "answer" and not is_private(latest)):
+            prompts[line] = latest = text
+    return prompts
+
+
 def _requested(prompts: Mapping[int, str]) -> set[int]:
     """Return the lines of the requests not to remember, and of the messages that they point at."""
     lines = list(prompts)
     requested: set[int] = set()
     for index, text in enumerate(prompts.values()):
-        if reach := request_in(text):
+        if (reach := request_in(text)) == "conversation":
+            return set(lines)
+        if reach:
             first, last = index - (reach == "previous"), index + (reach == "following")
             requested.update(lines[max(first, 0) : last + 1])
     return requested
