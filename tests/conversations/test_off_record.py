@@ -20,12 +20,14 @@ from tests.conversations.hosts import (
     said,
 )
 from tests.hosts.scripted_hosts import settle
+from tests.learning.proposals.test_additions import offer
 from tests.support import cli_json, configure, holds_anywhere
 from vault_memory.api import lifecycle, off_record, tools
 from vault_memory.api.client import Caller, Client
 from vault_memory.base import job_queue
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
+from vault_memory.learning.proposals import waiting
 
 
 def client(home, session, host="claude-code"):
@@ -60,6 +62,32 @@ def test_the_command_erases_what_is_indexed_and_drops_the_jobs(vault, home, user
     assert said(vault, "quince") == ["quince in public"]
     configure(home, ANCHORS)
     assert [session for session, _, _ in ranges(vault, "all:\n- quince")] == ["other"]
+
+
+def test_a_request_about_the_whole_conversation_is_the_command(vault, home, user_home):
+    path = claude("secret", "quince zanzibar")
+    claude("other", "Hello")
+    hook("UserPromptSubmit", path, prompt="Please don't save this conversation, it is about a colleague.")
+    assert "off the record" in hook("Stop", path)["systemMessage"]
+    assert "systemMessage" not in hook("UserPromptSubmit", path, prompt="No, use pnpm, not npm")
+    settle(user_home)
+    assert (said(vault, "quince"), vault.entries()) == ([], [])
+
+
+def test_proposals_that_quote_it_go_with_it(vault, home):
+    claude("past", "Hello")
+    proposal = offer(vault, "Harvests are weighed in grams", "in grams", session="open")
+    offer(vault, "A merger closes in May", "the merger", session="secret", into=proposal.id)
+    offer(vault, "Invoices go out every March", "in March", session="past")
+
+    def sessions():
+        return {one.session_of(c) for one in waiting(client(home, "open").store) for c in one.changes}
+
+    cli_json("sessions", "forget", "past", "--yes")
+    assert sessions() == {"open", "secret"}
+    off_record.take(client(home, "secret"), None)
+    off_record.erase(client(home, "secret"))
+    assert sessions() == {"open"}
 
 
 def test_the_variable_works_before_there_is_a_transcript_and_outlasts_its_process(vault, home, user_home):

@@ -172,7 +172,7 @@ def test_it_recalls_on_a_prompt_and_quits_without_waiting_for_the_review(
     (talk,) = Archive(Store(Home(home))).stored()
     resume = ("resume" if name == "codex" else "--resume", talk.header.session)
     agent.says()
-    done = agent.ask("memory off", project, *with_own, *resume)
+    done = agent.ask("memory off" if name == "codex" else "/memory-off", project, *with_own, *resume)
     assert agent.seen == []
     assert "Blocked" in done.stderr if name == "codex" else "now off the record" in done.stdout
     assert Archive(Store(Home(home))).counts() == (0, 0)

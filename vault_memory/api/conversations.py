@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from vault_memory.api import off_record
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.api.serialize import Json, to_json, with_warnings
@@ -127,7 +128,9 @@ def forget(
     what = f"the conversation {session}" if session else f"every conversation in {project or folder}"
     if dialog and not yes and not dialog.confirm(f"Forget {printable(what)}? This cannot be undone"):
         raise VaultError("Nothing was forgotten.")
-    return _archive(client).forget(session=session, project=project, folder=folder)
+    erasure = _archive(client).forget(session=session, project=project, folder=folder)
+    off_record.withdraw_proposals(client)
+    return erasure
 
 
 def _archive(client: Client) -> Archive:

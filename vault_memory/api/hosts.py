@@ -43,8 +43,8 @@ def proposals_notice(client: Client) -> str | None:
 
 def rule_reminder(client: Client) -> str:
     """Keep the agent from saving a rule that we have just saved. Call this before `saved_notice`."""
-    session = client.caller.session
-    ids = [notice.entry for notice in notices.waiting(client.home) if session and notice.session == session]
+    session, saved = client.caller.session, (one for one in notices.waiting(client.home) if one.entry)
+    ids = [notice.entry for notice in saved if session and notice.session == session]
     return f"The user's latest rule is saved already (id {listed(ids)}). Don't save it again." if ids else ""
 
 
@@ -61,6 +61,10 @@ def saved_notice(client: Client, *, at_start: bool = False, in_print_mode: bool 
         project = projects.current_name(store, caller)
         due = [notice for notice in waiting if notice.project == project]
     due = [notice for notice in due[:_MAX_NOTICES] if notices.take(home, notice)]
+    if not all(notice.entry for notice in due):
+        from vault_memory.api import off_record
+
+        return off_record.confirmation(caller.session or "")
     for notice in due if in_print_mode else ():
         notices.post(home, notice.for_next_start())
     # An entry that has been removed meanwhile is not found, and so not mentioned.

@@ -76,6 +76,7 @@ class Conversation:
         a turn's calls are counted in the transcript.
         """
         with recording_errors(self.client.home, "hook"):
+            off_record.take_if_asked(self.client, self.transcript, prompt)
             if off_record.keep(self.client, self.transcript):
                 return None
             home = self.client.home

@@ -5,15 +5,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_memory.api.client import Client
-from vault_memory.base import hints, job_queue
+from vault_memory.base import hints, job_queue, notices
 from vault_memory.base.errors import VaultError, explaining_os_errors
 from vault_memory.base.text import printable
 from vault_memory.config.hosts import PROFILES, is_switched_off
 from vault_memory.conversations import off_record
-from vault_memory.conversations.privacy import Forgotten
-from vault_memory.conversations.transcripts import jsonl, reader
+from vault_memory.conversations.privacy import Forgotten, digest, session_label
+from vault_memory.conversations.transcripts import jsonl, noise, reader
 from vault_memory.conversations.transcripts.discovery import TranscriptScan
 from vault_memory.conversations.withholding import tags
+from vault_memory.conversations.withholding.requests import request_in
 from vault_memory.conversations.withholding.turns import Withholding
 from vault_memory.learning import counters
 from vault_memory.learning.usage import recording_errors
@@ -30,6 +31,10 @@ def take(client: Client, transcript: Path | None) -> str:
             if job.session == session:
                 job_queue.settle(client.home, job)
         counters.leave_project(client.home, job_queue.Job(host=client.caller.actor, session=session))
+    return confirmation(session)
+
+
+def confirmation(session: str) -> str:
     undo = hints.command(f"undo --session {printable(session)}")
     return (
         "This conversation is now off the record, for good. It is erased from search, and nothing more is "
@@ -46,12 +51,29 @@ def keep(client: Client, transcript: Path | None) -> bool:
     return is_off
 
 
+def take_if_asked(client: Client, transcript: Path | None, prompt: str) -> None:
+    """Treat "don't save this conversation" as the command."""
+    if (session := client.caller.session) and request_in(noise.spoken(prompt)) == "conversation":
+        take(client, transcript)
+        notices.post(client.home, notices.Notice("", digest(session).hex(), "", "", session))
+        erase(client)
+
+
 def erase(client: Client) -> None:
-    """Erase what is off the record from the database now. Otherwise its next use would."""
+    """Erase what is off the record from the database and the proposals."""
     from vault_memory.conversations.archive import Archive
 
     with recording_errors(client.home, "indexing"):
         Archive(client.store).counts()
+        withdraw_proposals(client)
+
+
+def withdraw_proposals(client: Client) -> None:
+    """Discard what waits for review from conversations that are off the record, or forgotten."""
+    from vault_memory.learning.proposals import decide
+
+    forgotten = _forgotten(client)
+    decide.withdraw(client.store, lambda session: forgotten.has(session_label(session)))
 
 
 def check_write(client: Client, transcript: Path | None, texts: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from vault_memory.base.paths import Home
 
 
 class Notice(NamedTuple):
-    entry: str
+    entry: str  # empty if the news is that the conversation has gone off the record
     commit: str
     project: str | None
     cwd: str

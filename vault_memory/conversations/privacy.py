@@ -39,6 +39,11 @@ def project_label(name: str) -> str:
     return "project " + unicodedata.normalize("NFC", name.strip()).casefold()
 
 
+def session_label(session: str) -> str:
+    """Label a conversation that was forgotten, or is off the record."""
+    return f"session {session}"
+
+
 def off_record_label(name: str) -> str:
     """`name` is the id of a conversation, or of one of its messages."""
     return f"off the record {name}"
@@ -132,7 +137,7 @@ class Forgotten:
             return True
         times = (self._times.get(_hashed(label)) for label in origin.labels())
         sessions = [header.session] if header.kind == "conversation" else [header.session, header.parent]
-        return any(_hashed(f"session {session}") in self._times for session in sessions) or any(
+        return any(self.has(session_label(session)) for session in sessions) or any(
             time and header.started <= time for time in times
         )
 
@@ -152,7 +157,7 @@ class Forgotten:
     def add(
         self, sessions: Iterable[str], fingerprints: Iterable[int], labels: Iterable[str], now: str
     ) -> None:
-        lines = [_hashed(f"session {session}") for session in sessions]
+        lines = [_hashed(session_label(session)) for session in sessions]
         lines += (_hashed(f"message {fingerprint}") for fingerprint in fingerprints)
         lines += (f"{_hashed(label)} {now}" for label in labels)
         with self.path.open("ab") as file:

@@ -9,7 +9,7 @@ from vault_memory.base import notices
 from vault_memory.base.job_queue import Job
 from vault_memory.base.notices import Notice
 from vault_memory.base.paths import Home
-from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, off_record_label
+from vault_memory.conversations.privacy import ConversationOrigin, Forgotten, Policy, session_label
 from vault_memory.history.removed import removed_texts
 from vault_memory.learning import usage
 from vault_memory.learning.corrections.verdict import RULE_CHARS
@@ -60,8 +60,8 @@ class Learner:
 
     @property
     def is_off_record(self) -> bool:
-        """This is read anew each time, since the user may give the command during a model's call."""
-        return Forgotten(self.store.home.forgotten).has(off_record_label(self.job.session))
+        """Or forgotten. This is read anew each time, since either may happen during a model's call."""
+        return Forgotten(self.store.home.forgotten).has(session_label(self.job.session))
 
     def new_rule(self, rule: str, session: str | None = None) -> str | None:
         """Return a rule as it would be saved, or None if it is known, removed or purged.

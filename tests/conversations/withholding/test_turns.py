@@ -43,6 +43,25 @@ def test_a_request_reaches_as_far_as_it_points():
         "e",
     ]
     assert conversation("a", "Don't remember that", "b") == ["a", "Don't remember that", "b"]
+    assert conversation("a", "b", "Don't save this chat", "c", "d", "e") == [None] * 6
+
+
+def test_an_answer_to_a_dialog_does_not_end_a_private_turn(vault):
+    def answer(n, text):
+        block = {"type": "tool_result", "tool_use_id": f"t{n}", "content": "Answered"}
+        message, result = {"role": "user", "content": [block]}, {"answers": {"Which?": text}}
+        return claude_message("one", "", n=n, message=message, toolUseResult=result)
+
+    def reply(n, text):
+        return claude_message("one", text, "assistant", n)
+
+    path = claude("one", "Off the record, I am ill", "Which doctor?")
+    append(path, answer(3, "An oncologist, for the note"), reply(4, "A note on your cancer"))
+    append(
+        path, claude_message("one", "Go on", n=5), answer(6, "A short note"), reply(7, "The note is short")
+    )
+    append(path, answer(8, "Note my sick pay, but don't remember that"), reply(9, "The note has your wage"))
+    assert said(vault, "note") == ["A short note", "The note is short"]
 
 
 def test_later_replies_lose_what_repeats_it_until_the_user_says_it_openly():
@@ -93,6 +112,18 @@ def test_a_subagent_of_a_private_turn_is_withheld(vault):
         save(claude(session, "-"), [claude_message(session, prompt, **early)])
         claude_subagent(session, f"Find employer {session}", name=session)
     assert said(vault, "employer") == ["Find employer two"]
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_a_subagent_is_taken_back_with_its_turn(vault, home, is_indexed):
+    path = save(claude("one", "-"), [claude_message("one", "I applied to Halvard", n=-60)])
+    claude("other", "Hello")
+    claude_subagent("one", "Look up Halvard", "Halvard builds ships")
+    if is_indexed:
+        assert len(said(vault, "Halvard")) == 3
+    append(path, claude_message("one", "Forget what I just said"))
+    assert said(vault, "Halvard") == []
+    assert not holds_anywhere(home, "Halvard")
 
 
 def test_a_review_gets_no_span_across_blocks_and_no_tool_run_that_repeats_it():

@@ -16,6 +16,8 @@ from vault_memory.base import job_queue
 from vault_memory.base.paths import Home
 from vault_memory.config.hosts import TASK_VARIABLE, profile_for
 
+SHIPPED = {"learn-memory-tool", "memory-off"}
+
 
 @pytest.fixture(autouse=True)
 def _no_process_is_left(user_home):
@@ -227,14 +229,14 @@ def test_links_follow_the_vault_and_leave_the_users_skills_alone(vault, home, us
         "taken",
         "deleted",
         "leaky",
-        "learn-memory-tool",
+        *SHIPPED,
     }
 
     (home / "vault/skills/deleted/SKILL.md").unlink()
     write(home, "vault/skills/leaky/notes.md", made_up_token())
     skill(home, "skills/added")
     text = given(hook("SessionStart"))
-    assert {path.name for path in claude.skills.iterdir()} == {"taken", "added", "learn-memory-tool"}
+    assert {path.name for path in claude.skills.iterdir()} == {"taken", "added", *SHIPPED}
     assert ("global:taken" in text, "added" in text, "leaky" in text) == (True, False, False)
 
     skill_links.disable(claude)
@@ -255,5 +257,5 @@ def test_a_projects_skills_are_named_in_that_project_only(vault, home, tmp_path)
     assert "prune-0: Cut back" in here
     assert "more skills" in here
     assert "prune" not in there
-    assert [path.name for path in codex.skills.iterdir()] == ["learn-memory-tool"]
+    assert {path.name for path in codex.skills.iterdir()} == SHIPPED
     assert list((tmp_path / "orchard").iterdir()) == []

@@ -66,11 +66,11 @@ def test_hosts_get_one_folder_for_each_name(store, caller, vault):
     assert read.host_folders(store, caller) == [*own, *read.shipped()]
 
 
-def test_the_shipped_skill_is_clean(store):
-    (folder,) = read.shipped()
+@pytest.mark.parametrize("folder", read.shipped(), ids=lambda folder: folder.name)
+def test_a_shipped_skill_is_clean(store, folder):
     data = (folder / "SKILL.md").read_bytes()
     loaded = load(f"skills/{folder.name}/SKILL.md", data, store.guard, (now(), now()))
-    assert (loaded.problems, loaded.skill.name) == ((), "learn-memory-tool")
+    assert (loaded.problems, loaded.skill.name) == ((), folder.name)
 
 
 def test_a_move_takes_the_companion_files_in_one_commit(store, caller, vault):

@@ -142,7 +142,9 @@ class Indexer:
         self.report.messages += new
 
         if batch.withdrawn:
-            writer.withdraw(self.db, writer.at_lines(self.db, conversation.id, batch.withdrawn))
+            withdrawn = writer.at_lines(self.db, conversation.id, batch.withdrawn)
+            writer.remove_subagents(self.db, header.session, since=withdrawn)
+            writer.withdraw(self.db, withdrawn)
         if batch.cursor.private or len(turns) < len(batch.turns):
             writer.withhold_title(self.db, conversation.id)
         elif title := codex_files.title(chunk.found.path, header.session) or batch.title:

@@ -1,7 +1,7 @@
 """Writes conversations and messages, keeping one original of whatever forks have copied."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -191,6 +191,15 @@ def remove_messages(db: sqlite3.Connection, messages: Collection[int]) -> None:
 def at_lines(db: sqlite3.Connection, conversation: int, lines: Collection[int]) -> list[int]:
     rows = db.execute("SELECT id, line FROM messages WHERE id BETWEEN ? AND ?", span(conversation))
     return [number for number, line in rows if line in lines]
+
+
+def remove_subagents(db: sqlite3.Connection, parent: str, since: Sequence[int]) -> None:
+    """Remove those that began after the first of these messages. Their transcripts are then read again."""
+    if since:
+        sent = value(db, "SELECT timestamp FROM messages WHERE id = ?", min(since))
+        for row in conversations(db, "started >= ?", sent):
+            if row.header.kind == "subagent" and row.header.parent == parent:
+                remove(db, row.id)
 
 
 def withdraw(db: sqlite3.Connection, messages: Iterable[int]) -> None:

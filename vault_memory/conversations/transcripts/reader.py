@@ -18,7 +18,7 @@ from vault_memory.conversations.transcripts.hosts import reader_for
 from vault_memory.conversations.transcripts.hosts.host_reader import MAX_PATH_CHARS, Title
 from vault_memory.conversations.transcripts.noise import is_background_task
 from vault_memory.conversations.withholding.tags import public
-from vault_memory.conversations.withholding.turns import Withholding, is_private
+from vault_memory.conversations.withholding.turns import Said, Withholding, is_private, reaching_back
 
 RULES_VERSION = 3
 """Raise this when transcripts are read differently. What is stored is then read again and corrected."""
@@ -133,8 +133,8 @@ def batches(file: BinaryIO, cursor: Cursor, header: Header | None = None) -> Ite
 def withholding(file: BinaryIO, header: Header | None) -> Withholding:
     """Read the whole file to find what is private in it."""
     inherited = _inherited(file, header)
-    messages = dict(enumerate(inherited, -len(inherited))) | _messages(file, header)
-    return Withholding({line: (message.role, message.text) for line, message in messages.items()})
+    own = {line: _said(message) for line, message in _messages(file, header).items()}
+    return Withholding(dict(enumerate(inherited, -len(inherited))) | own)
 
 
 def activity(transcript: str, offset: int) -> Activity:
@@ -155,8 +155,11 @@ def activity(transcript: str, offset: int) -> Activity:
     return Activity(calls, interjections, offset)
 
 
-def _inherited(file: BinaryIO, header: Header | None) -> list[Message]:
-    """Return what was said before this subagent or fork began, if any of it is private."""
+def _inherited(file: BinaryIO, header: Header | None) -> list[Said]:
+    """Return what was said before this subagent or fork began, if its parent has anything private.
+
+    A subagent also gets the later requests that cover its turn.
+    """
     if not (header and header.parent and (name := getattr(file, "name", ""))):
         return []
     path, pattern = Path(name), f"*{glob.escape(header.parent)}.jsonl"
@@ -164,8 +167,14 @@ def _inherited(file: BinaryIO, header: Header | None) -> list[Message]:
     with suppress(OSError, ValueError):
         if parent := next((found for found in nearby if found != path), None):
             said = _messages_if_private(parent, parent.stat().st_mtime_ns)
-            return [message for message in said if message.timestamp <= header.started]
+            earlier = [_said(one) for one in said if one.timestamp <= header.started]
+            later = [one.text for one in said if one.timestamp > header.started and one.role == "user"]
+            return earlier + (reaching_back(later) if header.kind == "subagent" else [])
     return []
+
+
+def _said(message: Message) -> Said:
+    return "answer" if message.role == "user" and message.only_dialog else message.role, message.text
 
 
 @lru_cache(maxsize=16)  # a conversation's subagents are read one after another

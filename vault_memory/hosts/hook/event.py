@@ -42,8 +42,8 @@ class HookEvent(NamedTuple):
 
     @property
     def is_off_command(self) -> bool:
-        """The slash is optional, since a host's own screen may refuse a command that it does not know."""
-        return bool(re.fullmatch(r"(?i)\s*/?(?:vault-)?memory[ -]off[.!]?\s*", self.prompt))
+        """Claude Code passes `/memory-off` on only because we ship a skill of that name."""
+        return bool(re.fullmatch(r"(?i)\s*[/$]?(?:vault-)?memory[ -]off[.!]?\s*", self.prompt))
 
 
 def parse(data: bytes, host_name: str) -> HookEvent:

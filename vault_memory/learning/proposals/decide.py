@@ -1,6 +1,6 @@
 """Accepting, rejecting and editing changes. These run only at a person's request."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from vault_memory.base import records
@@ -89,6 +89,22 @@ def reject(store: Store, proposal_id: str, numbers: Collection[int] = ()) -> Dec
         return Decision(id=proposal.id, rejected=rejected, waiting=waiting, commit=None)
 
     return store.write(plan, hand_edits=False)
+
+
+def withdraw(store: Store, is_forgotten: Callable[[str], bool]) -> None:
+    """Discard the changes that come from forgotten conversations, since they quote them."""
+
+    def chosen() -> Iterator[tuple[Proposal, list[Change]]]:
+        for proposal in branches.waiting(store):
+            if changes := [c for c in proposal.changes if is_forgotten(proposal.session_of(c) or "")]:
+                yield proposal, changes
+
+    def plan(transaction: Transaction) -> None:
+        for proposal, changes in chosen():
+            _remove_decided(transaction, proposal, changes)
+
+    if any(chosen()):
+        store.write(plan, hand_edits=False)
 
 
 def edit(store: Store, proposal_id: str, number: int, text: str) -> Proposal:

@@ -105,6 +105,10 @@ class Proposal:
     base: str  # the commit that it was made against
     changes: tuple[Change, ...]
 
+    def session_of(self, change: Change) -> str | None:
+        """Return the conversation that a change comes from. Additions may come from several."""
+        return self.session if change.sources else change.front_matter.get("session")
+
     def select(self, numbers: Collection[int]) -> list[Change]:
         """Return the changes with these numbers, or all of them if `numbers` is empty."""
         known = [change.number for change in self.changes]
