@@ -284,3 +284,11 @@ def test_a_rule_that_was_saved_at_once_is_not_added_in_other_words(conversation,
         vault.remove(rule.id)
     conversation.review()
     assert set(texts(vault)) == ({FACT} if is_undone else {FACT, rule.text})
+
+
+@pytest.mark.parametrize("echo", ["no, the other file", "The user said: no, the other file"])
+def test_a_corrections_bare_words_are_not_saved(conversation, vault, model, echo):
+    model.script(operations(add(echo, "failure")))
+    conversation.turn("no, the other file")
+    worker.drain(conversation.home)
+    assert (len(model.requests), texts(vault)) == (1, [])

@@ -101,6 +101,13 @@ LESSON = "Change settings in config/source.yml, since config/generated.yml gets 
         ),
         (CORRECTED, "failure", LESSON, "you edited the wrong file", "saved"),
         (CORRECTED, "failure", LESSON, "", "saved"),
+        (
+            CORRECTED,
+            "project",
+            "Settings belong in source.yml, as a build overwrites generated.yml",
+            "",
+            "saved",
+        ),
         (CORRECTED, "failure", "Run the linter before each commit", "", "dropped"),
     ],
 )

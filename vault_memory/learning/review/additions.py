@@ -83,7 +83,8 @@ class AdditionCheck:
         if not passage.corrects:
             return ""
         said = key_words(passage.own_words)
-        if stated <= said and (not stated or may_correct(text)) and not stands_alone(text):
+        is_echo = not stated or may_correct(text) or _phrase(passage.own_words) in _phrase(text)
+        if stated <= said and is_echo and not stands_alone(text):
             return "repeats the bare words of a correction"
         lessons = [lesson for lesson, source in self._kept if source is passage]
         if lessons and not has_a_third(said - all_key_words(lessons), stated, 2):  # it may make two points

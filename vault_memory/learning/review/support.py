@@ -104,10 +104,11 @@ class SupportCheck:
             return False
         near = (one for one in self.excerpt.passages if passage.turn - one.turn in (0, 1))
         context = all_key_words(one.text for one in near if passage.corrects or not one.fetched)
-        if addition.target == "failure" or addition.category in ("correction", "tool-quirk"):
-            names = wording.names(addition.content) & stated
-            is_anchored = is_cited or bool(names and names <= context)
-            return has_a_third(context, stated, 2) if is_anchored else has_most(context, stated)
+        names = wording.names(addition.content) & stated
+        has_names = bool(names and names <= context)
+        is_lesson = addition.target == "failure" or addition.category in ("correction", "tool-quirk")
+        if is_lesson or (has_names and not addition.support):
+            return has_a_third(context, stated, 2) if is_cited or has_names else has_most(context, stated)
         return (
             passage.corrects
             and has_most(context, stated)
