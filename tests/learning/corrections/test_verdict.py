@@ -116,6 +116,7 @@ def test_a_users_own_patterns_decide_what_is_saved():
 
 def test_a_saved_correction_is_judged_without_its_opener():
     assert all(map(stands_alone, ["use pnpm.", "the default branch is trunk, not main", RULE]))
+    assert all(map(stands_alone, ["the package manager is yarn", "staging runs on port 8443"]))
     assert not any(map(stands_alone, ["keep going", "just force push it", "the other one", "try again"]))
 
 

@@ -11,9 +11,16 @@ from contextlib import suppress
 from vault_memory.config.settings import Config
 from vault_memory.learning.corrections import own_words
 from vault_memory.learning.corrections.matching import found, has_cue, is_question, pattern
-from vault_memory.learning.corrections.phrases import Phrases, chinese, english, german, indonesian, spanish
+from vault_memory.learning.corrections.phrases import (
+    CorrectionPhrases,
+    chinese,
+    english,
+    german,
+    indonesian,
+    spanish,
+)
 
-_LANGUAGES = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRASES, chinese.PHRASES)
+_LANGUAGES = tuple(language.CORRECTIONS for language in (english, spanish, german, indonesian, chinese))
 _HINTED_SENTENCES = 3
 _DEFAULTS = Config()
 
@@ -56,7 +63,7 @@ def matches_custom_trigger(words: str, config: Config) -> bool:
     return _custom((*patterns, *directives), words) is not None
 
 
-def _languages_with_cues(sentences: list[str]) -> tuple[Phrases, ...]:
+def _languages_with_cues(sentences: list[str]) -> tuple[CorrectionPhrases, ...]:
     """Return the languages in which these sentences could be a correction. Usually there is none."""
     return tuple(language for language in _LANGUAGES if has_cue(language.cues, sentences))
 
@@ -82,30 +89,32 @@ def _agrees(sentence: str) -> bool:
     return any(found(language.agreement, sentence) for language in _LANGUAGES)
 
 
-def _objects(sentences: list[str], language: Phrases) -> bool:
+def _objects(sentences: list[str], language: CorrectionPhrases) -> bool:
     opener = f"(?:(?:{language.fillers})[,.]{{0,3}} ){{0,2}}(?:{language.openers})"
     return pattern(opener).match(", ".join(sentences) + ".") is not None
 
 
-def _without_harmless(sentence: str, languages: tuple[Phrases, ...]) -> str:
+def _without_harmless(sentence: str, languages: tuple[CorrectionPhrases, ...]) -> str:
     matches = (pattern("|".join(language.harmless)).search(sentence) for language in languages)
     starts = [match.start() for match in matches if match]
     return sentence[: min(starts)] + own_words.QUOTED + "?" * is_question(sentence) if starts else sentence
 
 
-def _is_strong(sentences: list[str], language: Phrases) -> bool:
+def _is_strong(sentences: list[str], language: CorrectionPhrases) -> bool:
     statements = _with_and_without_fillers(_statements(sentences), language)
     strong, rhetorical = "|".join(language.strong), "|".join(language.rhetorical_questions)
     return found(strong, *statements) or found(rhetorical, *sentences)
 
 
-def _with_and_without_fillers(sentences: list[str], language: Phrases) -> set[str]:
+def _with_and_without_fillers(sentences: list[str], language: CorrectionPhrases) -> set[str]:
     """Return both forms of each sentence, since "please" is part of some phrases."""
     fillers = pattern(f"^(?:(?:{language.fillers})(?:[,.]{{1,3}} ?| |(?<=[^ -~]))){{1,4}}", whole=False)
     return {form for sentence in sentences for form in (sentence, fillers.sub("", sentence))}
 
 
-def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
+def _is_weak(
+    words: str, sentences: list[str], languages: tuple[CorrectionPhrases, ...], config: Config
+) -> bool:
     """Tell whether the message opens with an objection and goes on to say what is wanted."""
     if config.correction_weak_patterns is None:
         if not languages:
@@ -130,7 +139,7 @@ def _is_weak(words: str, sentences: list[str], languages: tuple[Phrases, ...], c
     return any(found(re.escape(word), rest) for word in wanted)
 
 
-def _is_hinted(sentences: list[str], languages: tuple[Phrases, ...], config: Config) -> bool:
+def _is_hinted(sentences: list[str], languages: tuple[CorrectionPhrases, ...], config: Config) -> bool:
     """Tell whether there are enough hints. They overlap every trigger, so any custom one disables them."""
     if has_custom_triggers(config):
         return False

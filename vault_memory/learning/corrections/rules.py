@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from vault_memory.learning.corrections.detection import may_correct
 from vault_memory.learning.corrections.matching import WORD_EDGE, found, has_cue, is_question, pattern
 from vault_memory.learning.corrections.own_words import folded_sentences
-from vault_memory.learning.corrections.rule_phrases import (
+from vault_memory.learning.corrections.phrases import (
     RulePhrases,
     chinese,
     english,
@@ -20,7 +20,7 @@ from vault_memory.learning.corrections.rule_phrases import (
 )
 from vault_memory.learning.corrections.span import Span
 
-_LANGUAGES = (english.PHRASES, spanish.PHRASES, german.PHRASES, indonesian.PHRASES, chinese.PHRASES)
+_LANGUAGES = (english.RULES, spanish.RULES, german.RULES, indonesian.RULES, chinese.RULES)
 # Sizes are in UTF-8, so that a Chinese character counts for about half a word.
 _RULE_BYTES = 240
 _SENTENCE_BYTES = 480
