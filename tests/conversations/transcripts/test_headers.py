@@ -55,7 +55,7 @@ def test_the_kind_and_parent_decide_whose_the_prompt_is(records, path, expected)
 
 
 def test_the_users_title_wins_and_a_summary_of_another_transcript_is_none():
-    first = claude("x", uuid="here", parentUuid=None)
+    first = claude("x", uuid="here")
     summaries = [{"type": "summary", "summary": leaf, "leafUuid": leaf} for leaf in ("here", "elsewhere")]
     titles = [{"type": "custom-title", "customTitle": "Mine"}, {"type": "ai-title", "aiTitle": "Made up"}]
     assert batch_of(*summaries, first).title.text == "here"

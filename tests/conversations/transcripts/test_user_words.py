@@ -76,7 +76,7 @@ NOT_THE_USERS = [
     claude_result('User has answered your questions: "A page?"="holds these words".', isSidechain=True),
     claude_result(REFUSED + "a file holds these words", toolUseResult={"stdout": ""}),
     claude_result("Exit code 1\n" + REFUSED + "a command printed these", is_error=True),
-    codex("<user_instructions>\n\nUse tabs.\n\n</user_instructions>"),
+    codex("<user_instructions>\nUse tabs.\n</user_instructions>"),
     pi("toolResult", "User cancelled", toolName="question", details={"status": "cancelled"}),
 ]
 
@@ -186,10 +186,10 @@ def test_a_prompt_typed_in_mid_turn_is_read_once_wherever_reading_resumes(delive
         claude("ok", "assistant"),
     ]
     file, header = opened(records)
-    for count in range(len(records)):
-        cursor = reader.Cursor(len(encoded(records[:count])), count)
-        (rest,) = reader.batches(file, cursor, header)
-        assert rest.turns == [turn for turn in batch_of(*records).turns if turn.line > count]
+    for count in range(1, len(records)):
+        so_far = batch_of(*records[:count])
+        (rest,) = reader.batches(file, so_far.cursor, header)
+        assert so_far.turns + rest.turns == batch_of(*records).turns
     assert [text for _, text in said(*records)] == ["start", "and the logs", "ok"]
 
 

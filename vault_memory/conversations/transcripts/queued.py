@@ -6,27 +6,30 @@ it to the model that is at work. Later versions add an attachment for that, and 
 
 from typing import BinaryIO
 
-from vault_memory.conversations.transcripts import jsonl
-from vault_memory.conversations.transcripts.jsonl import Record
+from vault_memory.conversations.transcripts import formats, jsonl
+from vault_memory.conversations.transcripts.jsonl import Line, Record
 
 
 def may_deliver(record: Record) -> bool:
     return record.get("operation") == "remove" and "reason" not in record
 
 
-def deliveries(file: BinaryIO) -> dict[int, Record]:
-    """Return the attachments that are missing, by the offset at which their `remove` line ends."""
+def deliveries(file: BinaryIO) -> dict[int, Line]:
+    """Return what to read in place of each `remove` line that has no attachment, by the offset of its end.
+
+    Until the conversation goes on, an attachment may still come, so the line counts as unfinished.
+    """
     resume = file.tell()
     file.seek(0)
     waiting: list[object] = []
     removed: dict[int, Record] = {}
-    answered = 0
+    went_on = 0
     for record, _, _ in jsonl.lines(file):
         if jsonl.table(record, "attachment").get("type") == "queued_command":
-            answered = 0
+            removed.clear()
             break
-        if record.get("type") == "assistant":
-            answered = file.tell()
+        if record.get("type") == "assistant" or (removed and formats.message_in(record)):
+            went_on = file.tell()
         elif record.get("operation") == "enqueue":
             waiting.append(record.get("content"))
         elif record.get("operation") == "popAll":  # the user took them back to edit them
@@ -38,4 +41,6 @@ def deliveries(file: BinaryIO) -> dict[int, Record]:
             if may_deliver(record):
                 removed[file.tell()] = record | {"attachment": {"type": "queued_command", "prompt": prompt}}
     file.seek(resume)
-    return {end: record for end, record in removed.items() if end < answered}
+    return {
+        end: Line(record if end < went_on else {}, None, end < went_on) for end, record in removed.items()
+    }

@@ -100,7 +100,7 @@ def lines(file: BinaryIO, header: Header | None) -> Iterator[jsonl.Line]:
     deliveries = cache(lambda: queued.deliveries(file))
     for line in jsonl.lines(file):
         if queued.may_deliver(line.record):
-            yield line._replace(record=deliveries().get(file.tell(), line.record))
+            yield deliveries().get(file.tell(), line)
         elif header and header.lacks_events and line.record.get("type") in ("response_item", "event_msg"):
             item = jsonl.table(line.record, "payload") | {"timestamp": line.record.get("timestamp")}
             yield line._replace(record=item if line.record["type"] == "response_item" else {})
@@ -226,7 +226,7 @@ def _batch(file: BinaryIO, start: Cursor, header: Header | None) -> MessageBatch
         if not message and (record or fault):
             batch.skipped[fault or "other_records"] += 1
         offset, number, tip = file.tell(), number + 1, link.id if link else tip
-        entries.add(tip)
+        entries.add(message.entry if message else tip)
         branched = leaves_branch and not message
         if offset - start.offset >= BATCH_BYTES or len(batch.turns) >= BATCH_MESSAGES:
             batch.last = False

@@ -35,7 +35,7 @@ _CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: 
 _EDITOR_CONTEXT = re.compile(
     r"\A# [^\n]*(?<!comments):\r?\n(?:.*\n)?## My request(?: for Codex)?:\s*", re.DOTALL
 )
-_AGENTS_FILE = re.compile(r"<user_instructions>\n\n.*\n\n</user_instructions>", re.DOTALL)
+_AGENTS_FILE = re.compile(r"\s*<user_instructions>.*</user_instructions>\s*", re.DOTALL)
 _LATE_REPLY = "<send_user_message_question_reply>"
 _EXIT_STATUS = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
 _RUNNING = re.compile(r"(?:.+\n){1,3}Process running with session ID")
