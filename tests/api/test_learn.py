@@ -172,3 +172,22 @@ def test_another_hosts_model_reads_a_conversation_only_if_the_person_chooses_it(
         learn.plan(client, model_from="claude-code"),
     ):
         assert plan.destinations == [learn.Destination("Claude Code", 1, 1)]
+
+
+def test_conversations_that_the_model_always_fails_on_do_not_hold_up_the_rest(three, client, home):
+    three.script(lambda request: answer(request) if f"this. {FACTS[0]}" in request.prompt else "No.")
+    stopped = run(client)
+    assert (stopped.calls_made, stopped.finished) == (2, 0)
+    assert (run(client).finished, proposed(home)) == (1, [FACTS[0]])
+
+
+def test_it_continues_inside_a_last_turn_that_takes_several_calls(settings, model, client):  # noqa: F811
+    settings("llmContextTokens = 4000")
+    findings = [f"Step {n} broke because of {'the old cache, ' * 20}as usual." for n in range(40)]
+    path = hosts.pi("long", "Find out why it breaks")
+    hosts.append(path, *(hosts.pi_message(text, "assistant", f"e{n}") for n, text in enumerate(findings)))
+    calls = learn.plan(client).calls
+    model.script(operations(), "I would rather not.", operations())
+    assert (run(client).finished, learn.plan(client).calls) == (0, calls - 1)
+    assert (run(client).finished, learn.plan(client).calls) == (1, 0)
+    assert all(f"Step {n} broke" in "".join(model.prompts) for n in range(40))

@@ -82,6 +82,8 @@ def plan(
         for conversation in store.progress(past, "Counting calls")
         for reading in readings(store, conversation, chosen, use_model=use_model)
     ]
+    # Those that a model failed on go last, or they could stop every run before it reaches the rest.
+    left.sort(key=lambda reading: reading.last_failure)
     if use_model and (stranded := [one for one in left if one.calls and not one.model]):
         sends = f"{plural(_count(stranded), 'conversation')} that cannot go to the provider that held them"
         offered = _borrowed(client, None, dialog, sends)
@@ -120,7 +122,8 @@ def learn(
     left = _count(one for position, one in enumerate(planned.readings) if position not in run.finished)
     advice = f"Run the same command again for the remaining {plural(left, 'conversation')}."
     made = (one for one in proposals.waiting(client.store) if one.id in run.proposal_ids)
-    error = " ".join([*dict.fromkeys(run.errors[-3:]), advice]) if run.errors else ""
+    causes = [text.removesuffix(".") + "." for text in dict.fromkeys(run.errors[-3:])]
+    error = " ".join([*causes, advice]) if causes else ""
     return Learned(
         **vars(replace(planned, error=error)),
         finished=planned.conversations - left,

@@ -26,6 +26,8 @@ def plan_lines(plan: LearningPlan) -> Iterator[str]:
         yield f"  {count:,} only searched for rules that you stated, because {printable(reason)}"
     if plan.without_model.keys() - {GONE, NOT_WANTED}:
         yield "To have a model read those, add --model-from HOST, or set llmBaseUrl or llmCommand."
+    if any(one.model and len(one.model.routes) > 1 for one in plan.readings):
+        yield "A call that fails is tried again on the fallback, which takes one more."
     if plan.calls > plan.calls_left_today:
         left = plural(plan.calls_left_today, "more call")
         yield f"llmDailyCallLimit allows {left} today. The newest conversations go first."
@@ -38,5 +40,7 @@ def outcome_lines(learned: LearningPlan) -> Iterator[str]:
     for one in learned.proposals:
         name, count = click.style(one.id, fg="cyan"), plural(one.change_count, "addition")
         yield f"  {name}  {printable(one.title)}: {count}"
-    advice = f"Nothing is saved until you accept it. Run `{command('review')}`."
-    yield advice if learned.proposals else "Nothing new to propose."
+    if learned.proposals:
+        yield f"Nothing is saved until you accept it. Run `{command('review')}`."
+    elif not learned.error:
+        yield "Nothing new to propose."

@@ -1,10 +1,12 @@
 """Deciding, before any model is called, how each past conversation will be read."""
 
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vault_memory.base import records
 from vault_memory.base.job_queue import Job
 from vault_memory.config.hosts import PROFILES
 from vault_memory.conversations.archive import Archive
@@ -22,6 +24,11 @@ NOT_WANTED = "--no-model was given"
 
 
 @dataclass(frozen=True)
+class _Failure:
+    time: float = 0.0
+
+
+@dataclass(frozen=True)
 class Reading:
     """What is left of a conversation, or of the part that one provider answered."""
 
@@ -33,6 +40,18 @@ class Reading:
     def given(self, model: ModelClient | None) -> "Reading":
         """Hand it to a model that the person chose, unless it has one or cannot be sent."""
         return replace(self, model=model) if self.calls and not self.model else self
+
+    @property
+    def last_failure(self) -> float:
+        """When a model last failed on it, or 0."""
+        return records.load(self._failure, _Failure).time
+
+    def note_failure(self) -> None:
+        records.save(self._failure, _Failure(time.time()))
+
+    @property
+    def _failure(self) -> Path:
+        return self.learner.store.home.bookmarks / records.name_for(self.learner.job.name, "failure")
 
 
 def readings(

@@ -10,6 +10,7 @@ from vault_memory.base.text import one_line
 from vault_memory.git.message import SUBJECT_WIDTH
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.model import ModelError
+from vault_memory.learning.model.operations import UnusableAnswerError
 from vault_memory.learning.past import rules
 from vault_memory.learning.past.plan import Reading
 from vault_memory.learning.proposals import Addition
@@ -29,7 +30,7 @@ class Run:
     store: Store
     caller: Caller
     finished: set[int] = field(default_factory=set)  # the readings' positions
-    calls: int = 0  # that were answered
+    calls: int = 0  # failed ones and their fallbacks included
     proposal_ids: set[str] = field(default_factory=set)
     errors: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)  # why operations of the model's were skipped
@@ -41,10 +42,7 @@ class Run:
             if failures[destination] >= _FAILURES_IN_A_ROW:
                 continue
             try:
-                # Neither a worker nor another run may pay for the same messages meanwhile.
-                with explaining_os_errors(), locked(self.store.home.worker_lock, _LOCK_TIMEOUT_S):
-                    for additions in self._additions(reading):
-                        self._propose(additions, reading.learner.project)
+                self._read(reading)
             except VaultError as error:
                 self.errors.append(usage.safe_message(str(error)))
                 is_told_to_wait = isinstance(error, ModelError) and error.retry_after
@@ -53,13 +51,26 @@ class Run:
                 self.finished.add(position)
                 failures[destination] = 0
 
+    def _read(self, reading: Reading) -> None:
+        """Hold the worker's lock, so that no worker or other run pays for the same messages meanwhile."""
+        home = self.store.home
+        with explaining_os_errors(), locked(home.worker_lock, _LOCK_TIMEOUT_S):
+            calls_before = usage.read(home).calls
+            try:
+                for additions in self._additions(reading):
+                    self._propose(additions, reading.learner.project)
+            except (ModelError, UnusableAnswerError):
+                reading.note_failure()
+                raise
+            finally:
+                self.calls += usage.read(home).calls - calls_before
+
     def _additions(self, reading: Reading) -> Iterator[list[Addition]]:
         """Rewrites and removals are left out, since an old conversation may predate the entry."""
         if not reading.model:
             yield from rules.search(reading.learner)
             return
         for found in findings(reading.learner, reading.model, show_waiting=True):
-            self.calls += 1
             self.faults += found.faults
             yield [*found.supported, *found.doubtful]
 

@@ -21,6 +21,7 @@ class _Bookmark:
     reviewed: int = 0  # the line of the last step that a model has dealt with
     offset: int = 0  # with `seal`, tells a transcript that grew from one that was rewritten
     seal: str = ""  # the cursor's checksum; bookmarks on disk use this name
+    is_partial: bool = False  # more excerpts were to follow
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Excerpts:
         starts = [position for position, step in enumerate(part) if is_user(step)]
         old = [position for position in starts if (part[position].line or 0) <= bookmark.reviewed]
         # Without a message from the user, there is only injected text and the agent's response to it.
-        if len(old) == len(starts):
+        if len(old) == len(starts) and not bookmark.is_partial:
             return
         chooser = Chooser(self._learner.store.guard, self._config, self._max_bytes // 3)
         passages = list(chooser.passages(part[old[-1] if old else 0 :], found))
@@ -82,7 +83,7 @@ class Excerpts:
                 piece,
                 [r for r in runs if r.line <= last],
                 prompt_lines,
-                replace(bookmark, reviewed=last),
+                replace(bookmark, reviewed=last, is_partial=piece[-1] is not new[-1]),
             )
 
     def mark_reviewed(self, excerpt: Excerpt) -> None:
@@ -114,7 +115,8 @@ class Excerpts:
             if isinstance(step, Turn) and forgotten.covers_copy(step.message.fingerprint)
         ]
         found = [_dated(step, opening.header.started) for step in found[copies[-1] + 1 if copies else 0 :]]
-        return found, prompt_lines, _Bookmark(reviewed, end.offset, end.checksum.decode("latin-1"))
+        seal = end.checksum.decode("latin-1")
+        return found, prompt_lines, replace(old, reviewed=reviewed, offset=end.offset, seal=seal)
 
     def _wanted(self, passages: list[Passage]) -> list[Passage]:
         """Apply the settings that limit a review. A correction stays, with the turn that it answers."""
