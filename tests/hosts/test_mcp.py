@@ -3,12 +3,14 @@
 import itertools
 import json
 import os
+import subprocess
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
+from tests.learning.support import eventually
 from tests.support import COMMAND, git, made_up_token, write
 
 
@@ -148,3 +150,25 @@ def test_a_write_names_the_conversation_that_waits_for_it_or_none(vault, user_ho
 
     numbers = itertools.count()
     converse(conversation, client_info=Implementation(name="claude-code", version="1"))
+
+
+def test_a_write_that_names_no_conversation_belongs_to_the_only_one_in_mid_turn(vault, home, tmp_path):
+    def report(session, event, cwd=tmp_path):
+        fields = {"hook_event_name": event, "session_id": session, "cwd": str(cwd), "prompt": "Go on"}
+        subprocess.run([*COMMAND, "hook", "codex"], input=json.dumps(fields).encode(), check=True)
+        eventually(lambda: not any(home.glob("state/hooks/[0-9]*")))
+
+    async def conversation(client):
+        async def session_of(content):
+            await client.call_tool("memory_add", {"target": "memory", "content": content})
+            return git(vault.path, "log", "-1", "--format=%(trailers:key=Session,valueonly)")
+
+        report("elsewhere", "UserPromptSubmit", home)
+        report("first", "UserPromptSubmit")
+        assert await session_of("Kiwis are green") == "first"
+        report("second", "UserPromptSubmit")
+        assert await session_of("Deploys go out on Tuesdays") == ""
+        report("first", "Stop")
+        assert await session_of("Staging runs Postgres") == "second"
+
+    converse(conversation, tmp_path, client_info=Implementation(name="codex-mcp-client", version="1"))

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Timer
 
-from vault_memory.api import off_record
+from vault_memory.api import attribution, off_record
 from vault_memory.api.client import Client
 from vault_memory.base import background
 from vault_memory.base.job_queue import Job
@@ -76,6 +76,7 @@ class Conversation:
         a turn's calls are counted in the transcript.
         """
         with recording_errors(self.client.home, "hook"):
+            attribution.track_turn(self.client, event)
             off_record.take_if_asked(self.client, self.transcript, prompt)
             if off_record.keep(self.client, self.transcript):
                 return None

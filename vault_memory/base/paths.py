@@ -45,6 +45,7 @@ class Home:
         self.unreviewed = learning / "unreviewed"  # the conversations that count towards a project's review
         self.notices = learning / "notices"  # what was saved, until the user is told
         self.accounts = learning / "accounts"  # whom each conversation is held with
+        self.open_turns = learning / "open-turns"  # the conversations whose agent is at work
         self.worker_lock = learning / "worker.lock"
         self.model_lock = learning / "model.lock"
 

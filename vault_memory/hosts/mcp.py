@@ -11,7 +11,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from vault_memory.api import context, lifecycle, size_limit, tools
+from vault_memory.api import attribution, context, lifecycle, size_limit, tools
 from vault_memory.api.client import Client
 from vault_memory.api.serialize import Json, response
 from vault_memory.base.errors import VaultError
@@ -74,15 +74,8 @@ def serve(client: Client) -> None:
 def _call(client: Client, params: types.CallToolRequestParams) -> Json:
     """Call a tool. Whatever is wrong with the vault, the server stays up and the model is told."""
     try:
-        return tools.call(_attributed(client, params).prepared(), params.name, params.arguments or {})
+        if any(tool.name == params.name and not tool.read_only for tool in tools.available(client)):
+            client = attribution.attributed(client, params.meta or {})
+        return tools.call(client.prepared(), params.name, params.arguments or {})
     except Exception as error:  # noqa: BLE001
         return response(error if isinstance(error, VaultError) else VaultError.unexpected(error))
-
-
-def _attributed(client: Client, params: types.CallToolRequestParams) -> Client:
-    """Name the host and conversation of a write. One server may answer many conversations."""
-    host = next((host for host in HOOK_PROFILES.values() if host.mcp_client == client.caller.actor), None)
-    if not host or all(tool.read_only for tool in tools.available(client) if tool.name == params.name):
-        return client
-    session = host.calling_session(params.meta or {})
-    return client.as_caller(replace(client.caller, actor=host.name, session=session))

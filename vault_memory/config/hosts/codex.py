@@ -77,9 +77,9 @@ class Codex(HookProfile):
                 {"sessionId": str(session)}
                 | {"x-codex-turn-metadata": {"session_id": str(session)}}
                 | {"threadId": str(session)}
-            ):
+            ) if session:
                 return session
-        return None
+        return self.shell_session()
 
     def context_size(self, text: str) -> int:
         return len(text.encode(errors="replace"))
