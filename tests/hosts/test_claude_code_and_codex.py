@@ -12,7 +12,7 @@ from tests.hosts.support import client_at
 from tests.scripted_model import ScriptedModel, ToolCall, add, operations
 from tests.support import cli_json, configure, git, holds_anywhere, made_up_token, subjects, write
 from vault_memory.api import skill_links
-from vault_memory.base import job_queue
+from vault_memory.base import job_queue, notices
 from vault_memory.base.paths import Home
 from vault_memory.conversations.archive import Archive
 from vault_memory.store import Store
@@ -110,6 +110,7 @@ def test_what_one_host_saves_and_says_the_other_finds(installed, home, user_home
         "Add correction (orchard): use pnpm here, not npm",
         "Add project (orchard): The lockfile is committed",
     ]
+    assert len(list(notices.waiting(Home(home)))) == 1  # `codex exec` showed the rule to nobody
     (rollout,) = user_home.glob(".codex/sessions/**/*.jsonl")
     assert cli_json("undo", "--session", rollout.stem[-36:])["undone"] == [
         commit | {"undone": True} for commit in by_codex
