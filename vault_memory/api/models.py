@@ -1,12 +1,23 @@
-"""Borrowing an installed host's model for a command in the shell. That is always the person's choice."""
+"""The hosts' own models. A command in the shell borrows one only if the person chooses it."""
 
 from vault_memory.api.client import Client
 from vault_memory.api.dialog import Dialog
 from vault_memory.base.errors import VaultError
 from vault_memory.base.job_queue import Job
+from vault_memory.base.process import Launch
 from vault_memory.config.hosts import PROFILES, profile_for
+from vault_memory.learning.model import ModelChoice
+from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes.pi import wanted_model
+
+__all__ = ["ModelChoice", "wanted_model"]
 
 _NONE = "none"
+
+
+def note_launch(host: str, launch: Launch | None) -> None:
+    """Tell this process, and the workers that it starts, how the host was started."""
+    PRINT_MODES[host].note_launch(launch)
 
 
 def installed_hosts() -> list[str]:

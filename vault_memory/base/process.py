@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vault_memory.base.errors import VaultError
 
@@ -183,18 +183,42 @@ def _kill_tree(child: Popen[bytes]) -> None:
         child.wait()
 
 
-def ancestor(program: str) -> tuple[list[str], list[str]] | None:
-    """If `program` started this hook, perhaps through shells, return its arguments and variables' names."""
+class Launch(NamedTuple):
+    """How a process was started."""
+
+    arguments: list[str]
+    variables: list[str]  # only their names
+
+
+def ancestor(program: str) -> Launch | None:
+    """If `program` started this hook, perhaps through shells, return how it was started."""
+    for words, variables in _ancestors_in_proc() if LINUX else _ancestors():
+        if any(Path(word).name.startswith(program) for word in words[:2]):  # the first may be `node`
+            return Launch(words[1:], variables)
+        if "hook" not in " ".join(words):
+            break
+    return None
+
+
+def _ancestors() -> Iterator[Launch]:
     import psutil
 
     with suppress(psutil.Error):
         for parent in psutil.Process().parents():
-            words = parent.cmdline()
-            if any(Path(word).name.startswith(program) for word in words[:2]):  # the first may be `node`
-                return words[1:], list(parent.environ())
-            if "hook" not in " ".join(words):
-                break
-    return None
+            yield Launch(parent.cmdline(), list(parent.environ()))
+
+
+def _ancestors_in_proc() -> Iterator[Launch]:
+    """The host waits for this, and importing psutil takes 15 ms."""
+    folder = Path("/proc/self")
+    with suppress(OSError):
+        while True:
+            folder = Path("/proc", (folder / "stat").read_bytes().rpartition(b")")[2].split()[1].decode())
+            words, variables = (
+                os.fsdecode((folder / name).read_bytes()).removesuffix("\0").split("\0")
+                for name in ("cmdline", "environ")
+            )
+            yield Launch(words, [variable.partition("=")[0] for variable in variables])
 
 
 def lower_priority() -> None:

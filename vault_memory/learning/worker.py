@@ -9,13 +9,13 @@ from vault_memory.base import job_queue, records, task_log
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.process import BusyError, locked
-from vault_memory.config.hosts import UnknownAccountError
 from vault_memory.learning import proposals, schedule, usage
 from vault_memory.learning.consolidation.run import consolidate, title
 from vault_memory.learning.learner import Learner
 from vault_memory.learning.model import HostModel, accounts
 from vault_memory.learning.model.client import DailyLimitError, ModelClient
 from vault_memory.learning.model.operations import UnusableAnswerError
+from vault_memory.learning.model.print_modes import UnknownAccountError
 from vault_memory.learning.review.run import review_conversation
 from vault_memory.store import Store
 from vault_memory.store.caller import Caller

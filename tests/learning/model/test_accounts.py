@@ -25,6 +25,7 @@ from vault_memory.base.paths import Home
 from vault_memory.config.hosts import profile_for
 from vault_memory.learning import worker
 from vault_memory.learning.model import accounts
+from vault_memory.learning.model.print_modes import PRINT_MODES
 
 HOST = """\
 import json, os, pathlib, sys
@@ -225,7 +226,7 @@ def test_codexs_arguments_are_part_of_the_account(user_home, monkeypatch, argume
 
     def account(words):
         monkeypatch.setenv(
-            "VAULT_MEMORY_CODEX_LAUNCH", json.dumps(profile_for("codex").read_launch(words, []))
+            "VAULT_MEMORY_CODEX_LAUNCH", json.dumps(PRINT_MODES["codex"].read_launch(words, []))
         )
         return accounts.current(Job(host="codex")).account
 

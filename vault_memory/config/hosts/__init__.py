@@ -4,15 +4,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.config.hosts.claude_code import ClaudeCode
 from vault_memory.config.hosts.codex import Codex
 from vault_memory.config.hosts.pi import Pi, Selesai
-from vault_memory.config.hosts.profile import (
-    TASK_VARIABLE,
-    Event,
-    HookProfile,
-    HostProfile,
-    ModelChoice,
-    UnknownAccountError,
-    is_switched_off,
-)
+from vault_memory.config.hosts.profile import TASK_VARIABLE, Event, HookProfile, HostProfile, is_switched_off
 
 __all__ = [
     "HOOK_PROFILES",
@@ -21,8 +13,6 @@ __all__ = [
     "Event",
     "HookProfile",
     "HostProfile",
-    "ModelChoice",
-    "UnknownAccountError",
     "is_switched_off",
     "profile_for",
 ]

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from vault_memory.base import notices
 from vault_memory.base.errors import VaultError
 from vault_memory.base.paths import Home
-from vault_memory.base.process import fork_detached
+from vault_memory.base.process import ancestor, fork_detached
 from vault_memory.config.file import has_value
 from vault_memory.config.hosts import is_switched_off
 from vault_memory.hosts.hook import tickets
@@ -55,8 +55,6 @@ def _answer(words: list[str]) -> dict[str, object]:
         from vault_memory.api import off_record
 
         off_record.keep(_client(event, home), event.transcript)  # before the host writes the prompt down
-    if event.kind != "prompted":  # it is too slow for that, and the fork cannot find its ancestors
-        event.host.note_launch()
     ticket = tickets.take(home)
     _follow_up_in_background(event, home, ticket)
     if event.kind == "turn_ended":  # a quick turn may end before its prompt's rule is saved
@@ -90,11 +88,13 @@ def _needs_answer(event: HookEvent, home: Home) -> bool:
 
 def _follow_up_in_background(event: HookEvent, home: Home, ticket: Path) -> None:
     """A fork costs a millisecond, and keeps the prompt in memory. A queue would write it to disk."""
+    # The fork cannot find its ancestors. A prompt does without, since outside Linux this takes 15 ms.
+    launch = None if event.kind == "prompted" else ancestor(event.host.program)
 
     def work() -> None:
         from vault_memory.hosts.hook import follow_up
 
-        follow_up.run(event, _client(event, home), ticket)
+        follow_up.run(event, _client(event, home), ticket, launch)
 
     fork_detached(work)
 

@@ -8,10 +8,9 @@ from typing import Literal
 
 from vault_memory.api.client import Client
 from vault_memory.api.lifecycle import Conversation, ModelReply
+from vault_memory.api.models import ModelChoice, wanted_model
 from vault_memory.base.job_queue import Job
 from vault_memory.base.text import printable
-from vault_memory.config.hosts import ModelChoice
-from vault_memory.config.hosts.pi import Pi
 from vault_memory.hosts.pi.rpc import Channel
 
 
@@ -65,7 +64,7 @@ class PiConversation:
         """Ask the host's model through the extension. This is the `direct` route."""
         call = {
             "prompt": prompt,
-            "wanted": Pi.wanted(job, model),
+            "wanted": wanted_model(job, model),
             "thinking": model.effort,
             "seconds": seconds,
         }

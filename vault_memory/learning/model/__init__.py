@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from vault_memory.base.errors import VaultError
 from vault_memory.base.job_queue import Job
-from vault_memory.config.hosts import ModelChoice
 
 ANSWER_BYTES = 2_000_000
+
+
+class ModelChoice(NamedTuple):
+    name: str = ""  # empty for the host's default
+    effort: str = ""
+    is_override: bool = False  # the user named it, so it may be another provider's
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from typing import IO
 from vault_memory.base.job_queue import Job
 from vault_memory.base.process import split_command, supervised
 from vault_memory.base.text import plain_newlines
-from vault_memory.config.hosts import TASK_VARIABLE, ModelChoice, profile_for
+from vault_memory.config.hosts import TASK_VARIABLE, profile_for
 from vault_memory.config.settings import Config
-from vault_memory.learning.model import ANSWER_BYTES, ModelError, ModelReply
+from vault_memory.learning.model import ANSWER_BYTES, ModelChoice, ModelError, ModelReply
+from vault_memory.learning.model.print_modes import PRINT_MODES
 
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@|\$(?=[A-Za-z_])")  # agents expand @file and $skill
 
@@ -35,9 +36,12 @@ def ask_host(config: Config, job: Job, model: ModelChoice, prompt: str, seconds:
     host = profile_for(job.host)
     with _empty_folder() as folder:
         try:
-            arguments, variables = host.print_mode(config, job, model, Path(folder))
-            argv = [*(job.program or [host.executable() or host.program]), *arguments]
-            return _run(argv, variables, folder, prompt, seconds)
+            call = PRINT_MODES[job.host].invocation(config, job, model, Path(folder))
+            argv = [*(job.program or [host.executable() or host.program]), *call.arguments]
+            try:
+                return _run(argv, call.variables, folder, prompt, seconds)
+            finally:
+                call.afterwards()
         except (OSError, ValueError) as error:
             raise ModelError(
                 f"Cannot run {host.title}: {error}. Put it on PATH, or set llmCommand."

@@ -5,9 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from vault_memory.base.job_queue import Job
-from vault_memory.config.hosts import HostProfile, ModelChoice, profile_for
+from vault_memory.config.hosts import profile_for
 from vault_memory.config.settings import Config
-from vault_memory.learning.model import HostModel, ModelError, ModelReply, command, endpoint
+from vault_memory.learning.model import HostModel, ModelChoice, ModelError, ModelReply, command, endpoint
+from vault_memory.learning.model.print_modes import PRINT_MODES
 
 
 class Route(NamedTuple):
@@ -28,10 +29,8 @@ def find(config: Config, job: Job | None = None, direct: HostModel | None = None
     if job:
         host = profile_for(job.host)
         label = f"{host.title} ({job.provider})" if job.provider else host.title
-        route, choices = (
-            partial(Route, label, f"{host.title} {job.account}".strip()),
-            _choices(config, host, job),
-        )
+        route = partial(Route, label, f"{host.title} {job.account}".strip())
+        choices = _choices(config, job)
         if direct:
             first = [route(partial(_ask_running_host, config, direct, job, choices), is_direct=True)]
         if job.account:
@@ -42,11 +41,11 @@ def find(config: Config, job: Job | None = None, direct: HostModel | None = None
     return fallbacks if fallbacks and config.review_transport == "subprocess" else first + fallbacks
 
 
-def _choices(config: Config, host: HostProfile, job: Job) -> list[ModelChoice]:
+def _choices(config: Config, job: Job) -> list[ModelChoice]:
     """A shared override may be meant for another host, so this host's own model follows it."""
-    name, effort = config.overrides_for(host.name)
+    name, effort = config.overrides_for(job.host)
     own = ModelChoice(name or job.model, effort, is_override=bool(name))
-    shared_name, shared_effort = host.shared_overrides(config, job)
+    shared_name, shared_effort = PRINT_MODES[job.host].shared_overrides(config, job)
     name = name or shared_name
     shared = ModelChoice(name or job.model, effort or shared_effort, is_override=bool(name))
     return list(dict.fromkeys([shared, own]))
