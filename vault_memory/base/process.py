@@ -141,15 +141,16 @@ def without_terminal(command: Sequence[str], **options: Any) -> Iterator[Popen[b
 
 
 @contextmanager
-def supervised(command: Sequence[str], **options: Any) -> Iterator[Popen[bytes]]:
+def supervised(command: Sequence[str], *, scratch: str = "", **options: Any) -> Iterator[Popen[bytes]]:
     """Run a command that is killed with its descendants when the block ends.
 
     Except on Windows, that also happens if this process is killed: the leader of the command's process
-    group waits for our end of a pipe to close.
+    group waits for our end of a pipe to close. It then also removes the folder `scratch`, unless we
+    reached the end of the block and can do that ourselves.
     """
     from subprocess import PIPE
 
-    watchdog = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+    watchdog = ["/bin/sh", "-c", 'read _ || [ -z "$0" ] || rm -rf -- "$0"; kill -s KILL 0', scratch]
     leader = None if WINDOWS else _start(watchdog, stdin=PIPE, process_group=0)
     with leader or nullcontext():
         child = _start(command, process_group=leader.pid if leader else None, **options)
@@ -157,6 +158,8 @@ def supervised(command: Sequence[str], **options: Any) -> Iterator[Popen[bytes]]
             yield child
         finally:
             _kill_tree(child)
+            if leader:
+                leader.communicate(b"\n")
 
 
 def _start(command: Sequence[str], **options: Any) -> Popen[bytes]:

@@ -73,8 +73,9 @@ def learning_status(home: Home, config: Config) -> LearningStatus:
 
 
 def _held_back(jobs: list[Job]) -> list[str]:
-    """Explain the jobs that a worker started from here could not run."""
-    held = (job for job in jobs if job.doubt or (job.account and not accounts.is_reachable(job)))
+    """Explain the jobs that a worker started from here could not run, unless they are not yet due."""
+    due = (job for job in jobs if job.not_before <= time.time())
+    held = (job for job in due if job.doubt or (job.account and not accounts.is_reachable(job)))
     return [
         f"{plural(count, 'review')} of conversations in {host} must wait, because {reason}. "
         f"Set llmBaseUrl or llmCommand to use another model; a review is dropped after {MAX_WAIT_DAYS} days."

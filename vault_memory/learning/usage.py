@@ -14,6 +14,7 @@ from vault_memory.scanner import redact
 _FIRST_DELAY_S = 60.0
 _MAX_DELAY_S = 3600.0
 _MAX_RETRY_AFTER_S = 86_400.0
+_TRUNCATION_KEPT_S = 86_400.0  # by then, the server may have a larger context
 
 
 @dataclass
@@ -25,17 +26,15 @@ class LearningUsage:
     output_tokens: int = 0
     # For each account that gives no answer: its consecutive failures, and when it may be asked again.
     pauses: dict[str, tuple[int, float]] = field(default_factory=dict)
+    # For each account whose server truncated a prompt: the tokens that it read, and until when that counts.
+    truncations: dict[str, tuple[int, float]] = field(default_factory=dict)
     error: str = ""
     error_kind: str = ""
     error_time: float = 0.0
     consolidated: dict[str, float] = field(default_factory=dict)  # when each job last ran, by its name
 
     def __post_init__(self) -> None:
-        """Drop what a damaged file holds in place of a pause."""
-        try:
-            self.pauses = {name: (int(count), float(until)) for name, (count, until) in self.pauses.items()}
-        except (TypeError, ValueError, OverflowError):
-            self.pauses = {}
+        self.pauses, self.truncations = _undamaged(self.pauses), _undamaged(self.truncations)
 
     @property
     def calls_today(self) -> int:
@@ -54,6 +53,20 @@ class LearningUsage:
         until = max(until, now + retry_delay(failures), now + min(at_least, _MAX_RETRY_AFTER_S))
         recent = {name: pause for name, pause in self.pauses.items() if pause[1] > now - _MAX_RETRY_AFTER_S}
         self.pauses = recent | {account: (failures, until)}
+
+    def note_truncation(self, account: str, tokens_read: int) -> None:
+        self.truncations[account] = tokens_read, time.time() + _TRUNCATION_KEPT_S
+
+    def context_tokens(self, account: str, configured: int) -> int:
+        """Prompts fill half of the result, and so at most three quarters of what a server last read."""
+        tokens_read, until = self.truncations.get(account, (0, 0))
+        return min(configured, tokens_read * 3 // 2) if until > time.time() else configured
+
+
+def _undamaged(pairs: dict[str, tuple[int, float]]) -> dict[str, tuple[int, float]]:
+    with suppress(TypeError, ValueError, OverflowError):
+        return {name: (int(count), float(until)) for name, (count, until) in pairs.items()}
+    return {}
 
 
 def retry_delay(failures: int) -> float:

@@ -23,8 +23,9 @@ from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.config.hosts import profile_for
+from vault_memory.config.settings import Config
 from vault_memory.learning import worker
-from vault_memory.learning.model import accounts
+from vault_memory.learning.model import ModelChoice, accounts, command
 from vault_memory.learning.model.print_modes import PRINT_MODES
 
 HOST = """\
@@ -112,6 +113,41 @@ def test_a_job_waits_for_its_own_account_and_holds_up_no_other(
     monkeypatch.setenv(variable, value)
     worker.drain(Home(home))
     assert "barn is red" in calls()[1]["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("host", "provider", "variable", "matters"),
+    [
+        ("codex", "", "AWS_SESSION_TOKEN", False),
+        ("pi", "google", "STRIPE_API_KEY", False),
+        ("pi", "google", "AWS_PROFILE", False),
+        ("pi", "google", "GEMINI_API_KEY", True),
+        ("pi", "amazon-bedrock", "AWS_PROFILE", True),
+        ("pi", "from-an-extension", "OTHER_API_KEY", True),
+    ],
+)
+def test_another_services_key_is_no_part_of_the_account(monkeypatch, host, provider, variable, matters):
+    monkeypatch.setenv("GEMINI_API_KEY", "first")
+    job = accounts.current(Job(host=host, provider=provider))
+    monkeypatch.setenv(variable, "second")
+    assert accounts.is_reachable(job) != matters
+
+
+def test_a_provider_from_codexs_system_settings_is_asked_for_by_name(home, calls):
+    converse(home, "codex", provider="company")
+    worker.drain(Home(home))
+    assert tomllib.loads(calls()[0]["settings"])["model_provider"] == "company"
+
+
+@pytest.mark.parametrize("save", ["echo new >auth.json", "echo new >next; mv next auth.json"])
+def test_a_token_that_codex_renews_is_kept(home, user_home, save):
+    login = user_home / ".codex/auth.json"
+    write(user_home, ".codex/auth.json", "old")
+    os.utime(login, (0, 0))
+    script = f'cd "$CODEX_HOME"; [ auth.lock -ef ~/.codex/auth.lock ] && {{ {save}; }}'
+    write(user_home, "bin/codex", f"#!/bin/sh\n{script}").chmod(0o755)
+    command.ask_host(Config(), Job(host="codex"), ModelChoice(), "Hello", 60)
+    assert login.read_text() == "new\n"
 
 
 def test_another_login_is_another_account_and_a_job_waits_for_two_weeks(home, user_home, calls):

@@ -36,6 +36,7 @@ def failure(model, step):
         {"errors": [{"message": "no credit"}]},
         {"detail": [{"msg": "no credit"}]},
         {"choices": [], "error": ["no credit"]},
+        {"choices": [{"message": {"content": ""}}], "error": {"message": "no credit"}},
     ],
 )
 def test_an_error_is_reported_in_any_shape(model, status, body):
@@ -54,6 +55,7 @@ def test_retry_after_may_be_a_date(model, ahead, least, most):
         ({"prompt_tokens": 3000}, True),
         ({"prompt_tokens": 514}, True),
         ({"prompt_tokens": 4096, "prompt_tokens_details": {"cached_tokens": 4095}}, True),
+        ({"prompt_tokens": 8192}, True),
         ({"prompt_tokens": 6000}, False),
         ({"prompt_tokens": 1500, "cache_read_input_tokens": 4500}, False),
         ({"prompt_tokens": 1500, "prompt_tokens_details": {"cached_tokens": 4500}}, False),
@@ -73,6 +75,20 @@ def test_a_truncated_prompt_is_told_from_a_cached_one(conversation, model, usage
         assert client.ask(PROMPT, 60_000).operations == []
 
 
+@pytest.mark.parametrize("count", [lambda text: min(len(text) // 4, 2048), lambda _: 2048, lambda _: 1234])
+def test_after_a_truncation_smaller_prompts_get_through(conversation, home, model, count):
+    """The last two servers read everything, and report a constant."""
+    model.script(lambda request: completion(usage={"prompt_tokens": count(json.dumps(request.body))}))
+    for number in range(20):
+        conversation.turn(f"Matter {number} is that " + "the pears ripen late " * 25)
+    conversation.review()
+    assert "truncated" in learning(home).last_error
+    let_pauses_pass(home)
+    worker.drain(conversation.home)
+    assert learning(home).queued == {}
+    assert all(f"Matter {number} " in "".join(model.prompts[1:]) for number in range(20))
+
+
 @pytest.mark.parametrize(
     ("step", "shown"),
     [(completion("length"), "cut off"), (completion(usage={"prompt_tokens": 512}), "truncated")],
@@ -84,4 +100,4 @@ def test_what_the_model_did_not_finish_is_sent_again(conversation, home, model, 
     assert shown in learning(home).last_error
     let_pauses_pass(home)
     worker.drain(conversation.home)
-    assert ["an early matter" in prompt for prompt in model.prompts] == [True, True]
+    assert ["an early matter" in prompt for prompt in model.prompts[:2]] == [True, True]

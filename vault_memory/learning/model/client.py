@@ -44,8 +44,11 @@ class ModelClient:
         cls, home: Home, config: Config, job: Job | None = None, direct: HostModel | None = None
     ) -> Self | None:
         """Return a client, or None if there is no route. Without a `job`, only a model that is set counts."""
-        found = routes.find(config, job, direct)
-        return cls(home, config, found) if found else None
+        if not (found := routes.find(config, job, direct)):
+            return None
+        spent = usage.read(home)
+        context = min(spent.context_tokens(route.account, config.llm_context_tokens) for route in found)
+        return cls(home, replace(config, llm_context_tokens=context), found)
 
     @classmethod
     def of_host(cls, home: Home, config: Config, host: Job) -> Self | None:
@@ -98,6 +101,8 @@ class ModelClient:
         except ModelError as error:
             with usage.editing(self.home) as spent:
                 spent.back_off(route.account, error.retry_after)
+                if isinstance(error, truncation.TruncatedError):
+                    spent.note_truncation(route.account, error.tokens_read)
             raise
         with usage.editing(self.home) as spent:
             spent.input_tokens += reply.input_tokens or size(prompt) // BYTES_PER_TOKEN

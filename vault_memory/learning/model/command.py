@@ -62,7 +62,9 @@ def _run(
         stdin.write(_MENTION.sub(lambda found: f"\\u{ord(found[0]):04x}", prompt).encode(errors="replace"))
         stdin.seek(0)
         env = {**os.environ, **variables, TASK_VARIABLE: "1"}
-        with supervised(argv, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr) as process:
+        with supervised(
+            argv, scratch=folder, cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr
+        ) as process:
             if code := _wait(process, seconds, (stdout, stderr)):
                 lines = (_text(stderr) or _text(stdout)).splitlines()
                 cause = max(reversed(lines), key=lambda line: " " in line.strip(), default="")  # not a link

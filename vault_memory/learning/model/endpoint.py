@@ -78,7 +78,7 @@ def _reply(data: bytes, key: str, retry_after: str) -> ModelReply:
     body = json_value(legible(data))
     choice = _field(body, "choices", 0)
     # A gateway has sent its status before the model behind it fails.
-    if cause := _cause(_field(choice, "error") or (None if choice else body), key):
+    if cause := _cause((_field(choice, "error") or _field(body, "error")) if choice else body, key):
         raise ModelError(f"The model answered with an error: {cause}.", _seconds(retry_after))
     try:
         content = choice["message"]["content"] or ""

@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import shutil
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ Settings = dict[str, Any]
 _BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")
 _LOGIN_SETTINGS = r"(openai|chatgpt)_base_url|cli_auth_credentials_store|forced_.*"
 _ACCOUNT_SETTINGS = rf"model_providers|{_LOGIN_SETTINGS}"
-_ACCOUNT_VARIABLES = r"OPENAI_.*|CODEX_(API_KEY|ACCESS_TOKEN|OSS_.*)|AWS_.*"
+_ACCOUNT_VARIABLES = r"OPENAI_.*|CODEX_(API_KEY|ACCESS_TOKEN|OSS_.*)"
 _TOOL_FEATURES = ("hooks", "shell_tool", "view_image", "goals", "apps", "plugins", "multi_agent")
 _ISOLATION = {
     "features": dict.fromkeys((*_TOOL_FEATURES, "image_generation", "shell_snapshot", "memories"), False),
@@ -57,11 +58,9 @@ class CodexPrintMode(PrintMode):
             "model_reasoning_effort": "none" if model.effort == "off" else model.effort,
         }
         settings |= matching(chosen, ".*") | _ISOLATION
+        login, store = self.host.directory / "auth.json", settings.get("cli_auth_credentials_store")
         # `auto` writes auth.json only where there is no keyring.
-        store = settings.pop("cli_auth_credentials_store", "file")
-        is_in_keyring = store == "keyring" or (
-            store == "auto" and not (self.host.directory / "auth.json").exists()
-        )
+        is_in_keyring = store == "keyring" or (store == "auto" and not login.exists())
         settings["cli_auth_credentials_store"] = store if is_in_keyring else "file"
         lines = [f"{name}={_toml(value)}" for name, value in settings.items()]
         arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
@@ -70,18 +69,16 @@ class CodexPrintMode(PrintMode):
             return Invocation([*arguments, "--ignore-user-config", "-"], {})
         (home := folder / "codex").mkdir()
         (home / "config.toml").write_text("\n".join(lines), encoding="utf-8")
-        for name in ("auth.json", ".env"):
-            if (path := self.host.directory / name).exists():  # a link, since Codex saves renewed tokens
-                try:
-                    (home / name).symlink_to(path)
-                except OSError:  # Windows reserves them for administrators
-                    (home / name).hardlink_to(path)
-        return Invocation([*arguments, "-"], {self.host.directory_variable: str(home)})
+        _lend_login(self.host.directory, home)
+        variables = {self.host.directory_variable: str(home)}
+        return Invocation([*arguments, "-"], variables, partial(_keep_renewed, home / "auth.json", login))
 
     def account(self, job: Job) -> object:
         """Cover every provider, since only the transcript says which of them answered."""
         settings, login = self._settings(), read_json(self.host.directory / "auth.json", dict)
         named = re.findall(r"\w+", str(settings.get("model_providers")))  # as in env_key
+        if "bedrock" in str(settings) or self.launch.get("is_whole") is False:
+            named.append("AWS_.*")
         return [
             matching(settings, _ACCOUNT_SETTINGS),
             matching(os.environ, "|".join([_ACCOUNT_VARIABLES, *named])),
@@ -93,7 +90,7 @@ class CodexPrintMode(PrintMode):
         overrides = map(_override, option_values(arguments, "--config", "-c"))
         return {
             "profiles": option_values(arguments, "--profile", "-p")[-1:],
-            "overrides": matching(reduce(_merged, overrides, {}), _ACCOUNT_SETTINGS),
+            "overrides": matching(reduce(_merged, overrides, {}), f"model_provider|{_ACCOUNT_SETTINGS}"),
             "skips_user": "--ignore-user-config" in arguments,
             "is_whole": "app-server" not in arguments,  # a server's clients have arguments of their own
         }
@@ -128,9 +125,31 @@ class CodexPrintMode(PrintMode):
         return f"Codex's settings and profiles have {len(ways) or 'no'} definitions of {provider}"
 
     def _only_way_to(self, provider: str) -> Settings:
-        if conflict := self._conflict(provider):
-            raise UnknownAccountError(conflict)
-        return self._ways_to(provider)[0]
+        """A provider that we cannot find may be in the system's settings. If not, Codex sends nothing."""
+        way, *others = self._ways_to(provider) or [{"model_provider": provider}]
+        if others:
+            raise UnknownAccountError(self._conflict(provider))
+        return way
+
+
+def _lend_login(own: Path, home: Path) -> None:
+    """Link and never copy: a refresh token works only once, and Codex renews it while it holds auth.lock."""
+    if (own / "auth.json").exists():
+        with suppress(OSError):
+            (own / "auth.lock").touch(0o600)
+    for name in ("auth.json", "auth.lock", ".env"):
+        if (path := own / name).exists():
+            try:
+                (home / name).symlink_to(path)
+            except OSError:  # Windows reserves them for administrators
+                (home / name).hardlink_to(path)
+
+
+def _keep_renewed(link: Path, login: Path) -> None:
+    """Codex writes through the link. If a version replaces it instead, that file has the only valid token."""
+    with suppress(OSError):
+        if link.stat().st_mtime > login.stat().st_mtime:
+            shutil.copyfile(link, login)
 
 
 def _reaching(provider: str, settings: Settings) -> Settings:

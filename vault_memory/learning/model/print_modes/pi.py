@@ -22,6 +22,7 @@ from vault_memory.learning.model.print_modes.base import (
 _ACCOUNT_VARIABLES = (
     r".*_(API_KEY|O?AUTH_TOKEN|BASE_URL)|(HF|COPILOT_GITHUB)_TOKEN|(AWS|AZURE|GOOGLE|CLOUDFLARE)_.*"
 )
+_VARIABLE_PREFIXES = {"google": "GEMINI", "amazon-bedrock": "AWS", "huggingface": "HF"}  # unlike their names
 _ISOLATION = ("session", "extensions", "tools", "skills", "prompt-templates", "context-files")
 
 
@@ -46,10 +47,22 @@ class PiPrintMode(PrintMode):
     def account(self, job: Job) -> object:
         providers = table(read_json(self.host.directory / "models.json", dict).get("providers"))
         definition = matching(table(providers.get(job.provider)), "baseUrl|apiKey|headers")
-        login = table(read_json(self.host.directory / "auth.json", dict).get(job.provider))
-        login = matching(login, "key|accountId|email|projectId|enterpriseUrl")  # tokens are renewed
+        logins = read_json(self.host.directory / "auth.json", dict)
+        login = matching(
+            table(logins.get(job.provider)), "key|accountId|email|projectId|enterpriseUrl"
+        )  # tokens are renewed
         named = re.findall(r"\w+", str([definition, login]))  # a key may be a variable's name
-        return [job.provider, definition, login, matching(os.environ, "|".join([_ACCOUNT_VARIABLES, *named]))]
+        keys = matching(os.environ, _ACCOUNT_VARIABLES)
+        prefixes = f"{job.provider.upper()} {_VARIABLE_PREFIXES.get(job.provider, '')}"
+        own = {name: key for name, key in keys.items() if name.partition("_")[0] in prefixes}
+        is_known = own or definition or job.provider in logins  # an extension's provider may use any key
+        return [
+            job.provider,
+            definition,
+            login,
+            matching(os.environ, "|".join(named)),
+            own if is_known else keys,
+        ]
 
     def model_name(self, provider: str, model: str) -> str:
         return f"{provider}/{model}" if provider and model else ""
