@@ -69,10 +69,12 @@ def test_a_supervised_command_ends_and_leaves_no_files_when_its_parent_is_killed
 @pytest.mark.parametrize("has_proc", {process.LINUX, False})
 def test_a_hook_finds_its_host_above_a_shell(tmp_path, has_proc):
     code = f"from vault_memory.base import process as p; p.LINUX = {has_proc}; found = p.ancestor('agent')"
-    write(tmp_path, "hook.py", f"{code}; print(found.arguments[1:], 'KEY' in found.variables)")
+    write(
+        tmp_path, "hook.py", f"{code}; print(found.arguments[1:], {{'KEY', 'EMPTY'}} & set(found.variables))"
+    )
     write(tmp_path, "agent", f"env -u KEY sh -c '{shlex.quote(sys.executable)} hook.py; true'; true")
-    command = ["env", "KEY=1", "sh", "agent", "-p", "", "a b"]
-    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "['-p', '', 'a b'] True\n"
+    command = ["env", "KEY=1", "EMPTY=", "sh", "agent", "-p", "", "a b"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "['-p', '', 'a b'] {'KEY'}\n"
 
 
 def test_windows_gets_no_descriptors_and_no_fork(windows):

@@ -190,7 +190,7 @@ class Launch(NamedTuple):
     """How a process was started."""
 
     arguments: list[str]
-    variables: list[str]  # only their names
+    variables: list[str]  # the names of those that are not empty
 
 
 def ancestor(program: str) -> Launch | None:
@@ -208,7 +208,7 @@ def _ancestors() -> Iterator[Launch]:
 
     with suppress(psutil.Error):
         for parent in psutil.Process().parents():
-            yield Launch(parent.cmdline(), list(parent.environ()))
+            yield Launch(parent.cmdline(), [name for name, value in parent.environ().items() if value])
 
 
 def _ancestors_in_proc() -> Iterator[Launch]:
@@ -221,7 +221,7 @@ def _ancestors_in_proc() -> Iterator[Launch]:
                 os.fsdecode((folder / name).read_bytes()).removesuffix("\0").split("\0")
                 for name in ("cmdline", "environ")
             )
-            yield Launch(words, [variable.partition("=")[0] for variable in variables])
+            yield Launch(words, [found[1] for one in variables if (found := re.match(r"(?s)([^=]+)=.", one))])
 
 
 def lower_priority() -> None:

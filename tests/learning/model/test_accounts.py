@@ -204,6 +204,7 @@ def test_a_rewind_in_codex_sends_nothing_again_or_to_another_account(home, calls
     [
         ({"apiKeyHelper": "./key"}, "apiKeyHelper"),
         ({"env": {"CLAUDE_CODE_OAUTH_TOKEN": "x"}}, "from its hooks"),
+        ({"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:1"}}, "from its hooks"),
     ],
 )
 def test_a_key_that_we_cannot_use_is_not_replaced_by_the_login(home, calls, settings, reason):

@@ -75,7 +75,7 @@ class ClaudeCodePrintMode(PrintMode):
         launch, own = self.launch, self._user_settings()
         keys = set(launch.get("keys", ()))
         for settings in (*self._project_settings(job), *launch.get("settings", ())):
-            keys.update(matching(table(settings.get("env")), _KEY_VARIABLES))
+            keys.update(matching(table(settings.get("env")), f"{_KEY_VARIABLES}|{_ADDRESS_VARIABLES}"))
             for name, value in matching(settings, _LOGIN_SETTINGS).items():
                 if value != own.get(name):  # we run no command that a project names
                     return f"its {name} is not from your own settings.json"
