@@ -1,6 +1,6 @@
 """Learning from past conversations: a plan that calls no model, and then a run that only proposes."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -88,18 +88,20 @@ def plan(
         sends = f"{plural(_count(stranded), 'conversation')} that cannot go to the provider that held them"
         offered = _borrowed(client, None, dialog, sends)
         left = [reading.given(offered) for reading in left]
-    sent = [(reading.model.label, reading) for reading in left if reading.model]
-    by_label = {name: [reading for label, reading in sent if label == name] for name, _ in sent}
+    sent, unsent = defaultdict[str, list[Reading]](list), defaultdict[str, list[Reading]](list)
+    for reading in left:
+        (sent[reading.model.label] if reading.model else unsent[reading.reason]).append(reading)
+    destinations = [
+        Destination(label, _count(each), sum(one.calls for one in each)) for label, each in sent.items()
+    ]
     return LearningPlan(
         project=project,
         conversations=_count(left),
         already_read=len(past) - _count(left),
-        calls=sum(reading.calls for _, reading in sent),
+        calls=sum(one.calls for one in destinations),
         calls_left_today=max(0, config.llm_daily_call_limit - usage.read(client.home).calls_today),
-        destinations=[
-            Destination(name, _count(each), sum(one.calls for one in each)) for name, each in by_label.items()
-        ],
-        without_model=Counter(reading.reason for reading in left if not reading.model),
+        destinations=destinations,
+        without_model={reason: _count(each) for reason, each in unsent.items()},
         readings=left,
     )
 
