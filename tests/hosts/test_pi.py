@@ -49,7 +49,7 @@ def test_a_conversation(pi, home, user_home):
         pi.steps = [
             ToolCall("memory_add", {"target": "memory", "content": "Deploys go out on\u2028Tuesdays"})
         ]
-        rpc.ask("Remember when we deploy")
+        rpc.ask("Note when we deploy")
         assert pi.offered >= TOOLS
         assert "Actor: pi" in git(vault.path, "log", "-1")
         assert "Tuesdays" in cli_json("search", "deploy")["hits"][0]["text"]
