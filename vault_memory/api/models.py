@@ -7,7 +7,7 @@ from vault_memory.base.job_queue import Job
 from vault_memory.base.process import Launch
 from vault_memory.config.hosts import PROFILES, profile_for
 from vault_memory.learning.model import ModelChoice
-from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes import print_mode_for
 from vault_memory.learning.model.print_modes.pi import wanted_model
 
 __all__ = ["ModelChoice", "wanted_model"]
@@ -17,7 +17,7 @@ _NONE = "none"
 
 def note_launch(host: str, launch: Launch | None) -> None:
     """Tell this process, and the workers that it starts, how the host was started."""
-    PRINT_MODES[host].note_launch(launch)
+    print_mode_for(host).note_launch(launch)
 
 
 def installed_hosts() -> list[str]:

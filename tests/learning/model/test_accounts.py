@@ -26,7 +26,7 @@ from vault_memory.config.hosts import profile_for
 from vault_memory.config.settings import Config
 from vault_memory.learning import worker
 from vault_memory.learning.model import ModelChoice, accounts, command
-from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes import print_mode_for
 
 HOST = """\
 import json, os, pathlib, sys
@@ -263,7 +263,7 @@ def test_codexs_arguments_are_part_of_the_account(user_home, monkeypatch, argume
 
     def account(words):
         monkeypatch.setenv(
-            "VAULT_MEMORY_CODEX_LAUNCH", json.dumps(PRINT_MODES["codex"].read_launch(words, []))
+            "VAULT_MEMORY_CODEX_LAUNCH", json.dumps(print_mode_for("codex").read_launch(words, []))
         )
         return accounts.current(Job(host="codex")).account
 

@@ -14,21 +14,21 @@ from pathlib import Path
 from vault_memory.base import job_queue, records
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
-from vault_memory.config.hosts import Event, profile_for
+from vault_memory.config.hosts import PROFILES, Event, profile_for
 from vault_memory.conversations.transcripts import codex_files, reader, steps
 from vault_memory.learning import counters
-from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes import print_mode_for
 
 
 def current(job: Job) -> Job:
     """Give a job the account that its host would use if this process started it."""
-    mode = PRINT_MODES[job.host]
+    mode = print_mode_for(job.host)
     facts = json.dumps([str(mode.host.directory), mode.account(job)], sort_keys=True, default=str)
     return replace(job, account=sha256(facts.encode()).hexdigest()[:16])
 
 
 def is_reachable(job: Job) -> bool:
-    return bool(job.account) and not job.doubt and job.host in PRINT_MODES and current(job) == job
+    return bool(job.account) and not job.doubt and job.host in PROFILES and current(job) == job
 
 
 def why_waiting(job: Job) -> str:
@@ -41,7 +41,7 @@ def track(home: Home, job: Job, event: Event | None, written: int | None = None)
 
     `written` is the transcript's size at the event, if it may have grown since.
     """
-    mode, path = PRINT_MODES[job.host], home.accounts / job.name
+    mode, path = print_mode_for(job.host), home.accounts / job.name
     known = records.load(path, Job)
     if event not in mode.account_events and known.account:
         return replace(known, cwd=job.cwd, project=job.project, transcript=job.transcript)
@@ -103,7 +103,7 @@ def _by_provider(job: Job) -> Iterator[Job]:
         yield replace(
             job,
             provider=model.provider or job.provider,
-            model=PRINT_MODES[job.host].model_name(model.provider, model.name) or job.model,
+            model=print_mode_for(job.host).model_name(model.provider, model.name) or job.model,
             endpoint=job.endpoint if model.provider in ("", job.provider) else "",
             since=since,
             until=job.until if line == ends[-1][0] else line,
@@ -115,4 +115,4 @@ def _with_past_account(job: Job) -> Job:
     host, transcript = profile_for(job.host), Path(job.transcript).resolve()
     if not any(transcript.is_relative_to(folder.resolve()) for folder in host.transcript_folders):
         return replace(job, doubt=f"its transcript is not in {host.title}'s present folder")
-    return replace(current(job), doubt=PRINT_MODES[job.host].doubt_about_past(job))
+    return replace(current(job), doubt=print_mode_for(job.host).doubt_about_past(job))

@@ -16,7 +16,7 @@ from vault_memory.base.text import plain_newlines
 from vault_memory.config.hosts import TASK_VARIABLE, profile_for
 from vault_memory.config.settings import Config
 from vault_memory.learning.model import ANSWER_BYTES, ModelChoice, ModelError, ModelReply
-from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes import print_mode_for
 
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@|\$(?=[A-Za-z_])")  # agents expand @file and $skill
 
@@ -36,7 +36,7 @@ def ask_host(config: Config, job: Job, model: ModelChoice, prompt: str, seconds:
     host = profile_for(job.host)
     with _empty_folder() as folder:
         try:
-            call = PRINT_MODES[job.host].invocation(config, job, model, Path(folder))
+            call = print_mode_for(job.host).invocation(config, job, model, Path(folder))
             argv = [*(job.program or [host.executable() or host.program]), *call.arguments]
             try:
                 return _run(argv, call.variables, folder, prompt, seconds)

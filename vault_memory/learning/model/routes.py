@@ -8,7 +8,7 @@ from vault_memory.base.job_queue import Job
 from vault_memory.config.hosts import profile_for
 from vault_memory.config.settings import Config
 from vault_memory.learning.model import HostModel, ModelChoice, ModelError, ModelReply, command, endpoint
-from vault_memory.learning.model.print_modes import PRINT_MODES
+from vault_memory.learning.model.print_modes import print_mode_for
 
 
 class Route(NamedTuple):
@@ -45,7 +45,7 @@ def _choices(config: Config, job: Job) -> list[ModelChoice]:
     """A shared override may be meant for another host, so this host's own model follows it."""
     name, effort = config.overrides_for(job.host)
     own = ModelChoice(name or job.model, effort, is_override=bool(name))
-    shared_name, shared_effort = PRINT_MODES[job.host].shared_overrides(config, job)
+    shared_name, shared_effort = print_mode_for(job.host).shared_overrides(config, job)
     name = name or shared_name
     shared = ModelChoice(name or job.model, effort or shared_effort, is_override=bool(name))
     return list(dict.fromkeys([shared, own]))

@@ -1,13 +1,15 @@
 """Each host's print mode: how to ask its model once, and under which account."""
 
-from vault_memory.learning.model.print_modes.base import UnknownAccountError
+from vault_memory.config.hosts import profile_for
+from vault_memory.learning.model.print_modes.base import PrintMode, UnknownAccountError
 from vault_memory.learning.model.print_modes.claude_code import ClaudeCodePrintMode
 from vault_memory.learning.model.print_modes.codex import CodexPrintMode
 from vault_memory.learning.model.print_modes.pi import PiPrintMode, SelesaiPrintMode
 
-__all__ = ["PRINT_MODES", "UnknownAccountError"]
+__all__ = ["UnknownAccountError", "print_mode_for"]
 
-PRINT_MODES = {
-    mode.host.name: mode
-    for mode in (SelesaiPrintMode(), PiPrintMode(), ClaudeCodePrintMode(), CodexPrintMode())
-}
+_PRINT_MODES = (SelesaiPrintMode(), PiPrintMode(), ClaudeCodePrintMode(), CodexPrintMode())
+
+
+def print_mode_for(host: str) -> PrintMode:
+    return {mode.host.name: mode for mode in _PRINT_MODES}[profile_for(host).name]
