@@ -9,6 +9,7 @@ through the real checks. What was saved, proposed and dropped is listed, also in
 
 import argparse
 import json
+import re
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,6 +26,8 @@ from vault_memory.learning.model.routes import Route
 from vault_memory.learning.review import run
 from vault_memory.store import Store
 
+ID = re.compile(r'^\{"id": "(\w+)"', re.MULTILINE)
+
 
 class UnansweredError(Exception):
     pass
@@ -36,16 +39,21 @@ def review(transcript: Path, learner: Learner, folder: Path, prompts: list[str])
     def ask(prompt: str, _seconds: float) -> ModelReply:
         prompts.append(prompt)
         name = f"{transcript.stem}-{len(prompts) - earlier}"
-        (folder / f"{name}.prompt.txt").write_text(prompt, "utf-8")
-        answer = folder / f"{name}.answer.txt"
+        asked, answer = folder / f"{name}.prompt.txt", folder / f"{name}.answer.txt"
         if not answer.exists():
+            asked.write_text(prompt, "utf-8")
             raise UnansweredError(answer)
-        return ModelReply(answer.read_text("utf-8"))
+        reply = answer.read_text("utf-8")
+        for then, now in zip(ID.findall(asked.read_text("utf-8")), ID.findall(prompt), strict=False):
+            reply = reply.replace(then, now)  # each run gives the same entries new ids
+        return ModelReply(reply)
 
     for found in run.findings(learner, ModelClient(store.home, store.config, [Route("files", "files", ask)])):
         run.apply(learner, found)
         for outcome, additions in ("saved", found.supported), ("proposed", found.doubtful):
             yield from ({"outcome": outcome, "text": one.text, "why": one.support.quote} for one in additions)
+        for one in found.suggestions:
+            yield {"outcome": "proposed", "text": one.text or "", "why": one.reason}
         yield from ({"outcome": "dropped", "text": text, "why": why} for text, why in found.dropped)
         yield from ({"outcome": "dropped", "text": "", "why": why} for why in found.faults)
 

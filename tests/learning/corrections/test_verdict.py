@@ -62,6 +62,8 @@ def test_a_long_message_is_saved_if_most_of_it_is_rules():
         "that came out longer than before. revert it",
         "why did you delete that?",
         "didn't we agree on a queue?",
+        "did I ask for that?",
+        "Rule: one class to a file",
         "always do it that way",
         "¿por qué cambiaste el nombre?",
         "Warum nimmst du eine Liste?",

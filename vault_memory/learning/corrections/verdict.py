@@ -7,9 +7,8 @@ from vault_memory.learning.corrections import detection, rules
 from vault_memory.learning.corrections.own_words import own_words
 
 RULE_CHARS = 1000  # of the entry that one message gives
-_MESSAGE_BYTES = (
-    600  # in a longer message, "always" and "never" describe the task, unless most of it is rules
-)
+# In a longer message, "always" and "never" describe the task, unless most of it is rules.
+_MESSAGE_BYTES = 600
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,7 @@ def judge(message: str, config: Config) -> Verdict | None:
     if detection.has_custom_triggers(config):
         return _judge_by_settings(words, config)
     found = _joined(rules.rules_in(words))
-    if (
-        found
-        and len(found) <= RULE_CHARS
-        and (_size(words) <= _MESSAGE_BYTES or 2 * _size(found) > _size(words))
-    ):
+    if 0 < len(found) <= RULE_CHARS and _size(words) <= max(_MESSAGE_BYTES, 2 * _size(found)):
         return Verdict(found)
     return Verdict(None) if detection.may_correct(words, config) or rules.may_state_rule(words) else None
 

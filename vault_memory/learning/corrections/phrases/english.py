@@ -29,7 +29,7 @@ CORRECTIONS = CorrectionPhrases(
         unnecessary _ugh _argh _wtf _whoa hold_on hang_on _wait seriously come_on actually
         _your i_mean _im_ thought _still_ _we_ _stop scratch_ forget_ supposed should cant couldnt
         listen hard nothing discarded _over unn unec remember in_mind
-        _rather _wrong _why how_come
+        _rather _wrong _why how_come _rule
     """,
     strong=(
         # A verdict on what the agent said or made.
@@ -143,7 +143,8 @@ CORRECTIONS = CorrectionPhrases(
         # A question about what the agent did, or about what was agreed.
         r"(?:^(?:whyd?|how come)|why (?:\w{1,9} ){0,3}(?:you|u|we))"
         r"(?![^.]{0,200}(?:think|recommend|suggest|fail|crash|slow|error))|"
-        r"^(?:did|have) you (?:just|actually|even|really|follow|read|forget)|are you sure",
+        r"^(?:did|have) you (?:just|actually|even|really|follow|read|forget)|are you sure|"
+        r"^(?:(?:when )?did i|who) (?:ever )?(?:ask|tell|told|say|said)\w{0,2}|^rules?(?=:)",
         r"^(?:didnt|shouldnt|isnt|arent|werent|wasnt|havent) (?:we|you|i|that|this|it)|supposed to|"
         r"i thought",
         # What the agent did.
@@ -301,7 +302,7 @@ RULES = RulePhrases(
         rf"(?:in (?:the )?future|next time),? (?:please )?{_PLEASE}(?:{_DONT} )?{_VERB} {_WORD}",
         rf"(?:by default|in general),? (?:{_DONT} )?{_MANNER}e? {_WORD}",
         r"(?!what|how)[^,]{8,100},? (?:from now on|going forward)$",
-        rf"(?:{_DONT}|i dont want you to) {_VERB} [^,]{{0,80}}(?:ever again|any ?more|unless i|"
+        rf"(?:(?:{_DONT}|i dont want you to) {_VERB}|no new) [^,]{{0,80}}(?:ever again|any ?more|unless i|"
         r"without (?:asking|my|checking|permission))",
         rf"(?:whenever|(?:every|each|any) ?time) (?:you|we) [^,]{{1,80}} {_WORD}",
         rf"(?:{_OCCASION}|when (?:you )?"
