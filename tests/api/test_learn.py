@@ -97,7 +97,11 @@ def test_what_is_private_or_not_the_users_is_never_sent(three, client, settings)
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["interrupted", "killed"])
 def test_it_continues_where_it_was_stopped(three, client, home, stop):
     three.script(answer, HANG, answer)
-    with subprocess.Popen([*COMMAND, "learn", "--yes"], stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and so would its children.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen([*COMMAND, "learn", "--yes"], stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, inherited)
+    with process:
         eventually(lambda: len(three.requests) == 2)
         process.send_signal(stop)
         assert stop == signal.SIGKILL or "remaining 2 conversations" in process.stderr.read()

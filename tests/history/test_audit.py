@@ -60,7 +60,7 @@ def test_the_commands_show_word_diffs_and_change_nothing(vault):
 
     assert "listens on [-5432-]{+5433+}" in cli("log", "--diff", "-n", "1").stdout
     told = cli("why", entry.id).stdout
-    assert "pi · on laptop · conversation talk-1" in told
+    assert "pi · conversation talk-1 · on laptop" in told
     assert "not committed yet" in told
     assert "\x1b" not in told
     added, replaced = cli_json("why", entry.path)["commits"]

@@ -48,7 +48,7 @@ def test_another_encoding_is_withheld_and_stops_nothing_else(vault, text, encodi
     assert [entry.text for entry in vault.entries()] == ["lime"]
     problems = cli_json("status")["problems"]
     assert ["Save this file as UTF-8" in problem["message"] for problem in problems] == [True] * 3
-    assert "a.md" not in git(vault.path, "ls-files")
+    assert "memory/a.md" not in git(vault.path, "ls-files").splitlines()
 
 
 @pytest.mark.parametrize("data", [b"%PDF-1.4\n%plain", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0"])

@@ -98,9 +98,9 @@ def local_time(moment: datetime) -> str:
 
 def _labels(event: HistoryEvent) -> str:
     labels = [
-        event.machine and f"on {event.machine}",
         event.session and f"conversation {event.session}",
         event.undone and "undone",
+        event.machine and f"on {event.machine}",
     ]
     return "".join(dim(f" · {label}") for label in labels if label)
 
