@@ -60,7 +60,7 @@ ENGLISH = Language(
     remove=r"out of|(?:erase|delete|remove|wipe|strike|scratch) (?:this|that|it|what)",
     memory=r"""(?:your|long.term|persistent) (?:[\w-]+ )?(?:memory|memories|notes|records)
         the (?:memory )?vault$|(?:this|that|it|message|go) (?:into|to|from) memory$
-        put th(?:is|at) in memory$""",
+        (?:put|keep) th(?:is|at) in memory$""",
     that=r"(?:this|that|any of it|these|those)(?: (?:one|part|bit|info|information|details?))?",
     about_me=r"""(?:about|regarding|(?:details|notes?|records?) o[fn]) (?:my|me|our)
         i(?:ve|m| have| am)?(?: just)? (?:said|say|told|tell|wrote|typed|pasted|shared|mentioned|live|earn)

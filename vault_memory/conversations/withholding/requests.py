@@ -26,7 +26,7 @@ _CLAUSE_END = re.compile(
     r"(?<!auf),(?! (?:dass|was) )|[;:()]| - | (?:and(?! me)|but|because|so|pero|porque|aber|tapi|karena) "
 )
 _AFTERTHOUGHT = re.compile(
-    r"(?: (?:please|pls|though|anywhere|at all|(?<!put th.. )in memory|ok|either|for later"
+    r"(?: (?:please|pls|though|anywhere|at all|(?<!put th.. )(?<!keep th.. )in memory|ok|either|for later"
     r"|(?:after|beyond) this session|por favor|en ningun\w* \w+|bitte|ya|dong|di ?mana ?pun)"
     r"|在?任何地方|[了啊吧哦来來])+$"
 )
@@ -83,7 +83,8 @@ def _is_request(words: Language, clause: str, sentence: str, message: str) -> bo
     if _has(words.no_order, clause):
         return False
     if _has(words.memory, clause):
-        return _has(f"{words.do_not}|{words.remove}", clause)
+        is_about_ram = clause.endswith(" in memory") and _has(words.technical, sentence)
+        return _has(f"{words.do_not}|{words.remove}", clause) and not is_about_ram
     if _has(words.technical, clause):
         return False
     if _has(words.do_not, clause) and _has(f"{words.remember}|{words.store}", clause):
