@@ -7,6 +7,7 @@ Linux and root, and mounts only in a namespace of its own.
 """
 
 import argparse
+import gc
 import json
 import os
 import random
@@ -46,6 +47,7 @@ main()
 """
 
 AFTER_THE_REBOOT = """
+import gc
 import json
 from vault_memory import Vault
 vault = Vault.open()
@@ -206,6 +208,7 @@ class Bench:
         try:
             yield
         finally:
+            gc.collect()  # a vault that this process has dropped keeps its index open until then
             run("umount", self.disk)
 
 
