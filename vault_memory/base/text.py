@@ -120,6 +120,10 @@ def canonical(text: str) -> str:
     return "\n".join(line[: -len(line.lstrip())] + " ".join(line.split()) for line in lines if line.strip())
 
 
+def utf8_size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
 def json_value(text: str) -> object:
     """Parse JSON, returning None if it is invalid."""
     import json

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from vault_memory.base.text import utf8_size
 from vault_memory.config.hosts.profile import HookProfile
 
 
@@ -41,7 +42,7 @@ class Codex(HookProfile):
         return self.shell_session()
 
     def context_size(self, text: str) -> int:
-        return len(text.encode(errors="replace"))
+        return utf8_size(text)
 
     def recognises(self, transcript: Path | None) -> bool:
         return transcript is not None and transcript.name.startswith("rollout-")

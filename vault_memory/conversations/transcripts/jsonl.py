@@ -1,12 +1,13 @@
 """Reading JSON Lines files, which may have broken lines, huge lines, or a last line that is still growing."""
 
 import codecs
-import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, cast
+
+from vault_memory.base.text import json_value
 
 LINE_BYTES = 32 << 20
 
@@ -64,14 +65,6 @@ def string(record: Record, key: str) -> str:
     return storable(value) if isinstance(value, str) else ""
 
 
-def parsed(text: str) -> object:
-    """Return the value of a field that holds JSON as a text, or None if it is not valid."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which JSON can hold but SQLite and UTF-8 cannot."""
     text = text.replace("\0", " ")
@@ -87,5 +80,5 @@ def _skip_line(file: BinaryIO) -> bool:
 
 def _record(data: bytes) -> Record | None:
     text = data.removeprefix(codecs.BOM_UTF8).decode(errors="replace")
-    value = parsed(text) if text and not text.isspace() else {}
+    value = json_value(text) if text and not text.isspace() else {}
     return value if isinstance(value, dict) else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from vault_memory.base.errors import VaultError
+from vault_memory.base.text import utf8_size
 from vault_memory.learning import proposals, usage
 from vault_memory.learning.consolidation import junk
 from vault_memory.learning.consolidation.clusters import Clusters
@@ -83,7 +84,7 @@ def _batches(entries: Sequence[Entry], clusters: Clusters, free_bytes: int) -> I
     """Yield the whole folder if it fits in one call, and otherwise as many clusters for each call as fit."""
 
     def size(some: Sequence[Entry]) -> int:
-        return prompts.size(prompts.entry_lines(some))
+        return utf8_size(prompts.entry_lines(some))
 
     if size(entries) <= free_bytes:
         groups = [list(entries)] if entries else []

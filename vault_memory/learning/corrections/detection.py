@@ -90,8 +90,13 @@ def _agrees(sentence: str) -> bool:
 
 
 def _objects(sentences: list[str], language: CorrectionPhrases) -> bool:
-    opener = f"(?:(?:{language.fillers})[,.]{{0,3}} ){{0,2}}(?:{language.openers})"
-    return pattern(opener).match(", ".join(sentences) + ".") is not None
+    return _opener(language).match(", ".join(sentences) + ".") is not None
+
+
+def _opener(*languages: CorrectionPhrases) -> re.Pattern[str]:
+    fillers = "|".join(language.fillers for language in languages)
+    openers = "|".join(language.openers for language in languages)
+    return pattern(f"(?:(?:{fillers})[,.]{{0,3}} ){{0,2}}(?:{openers})")
 
 
 def _without_harmless(sentence: str, languages: tuple[CorrectionPhrases, ...]) -> str:
@@ -120,9 +125,7 @@ def _is_weak(
         if not languages:
             return False
         start = ", ".join(_statements(sentences[:2]))
-        fillers = "|".join(language.fillers for language in languages)
-        openers = "|".join(language.openers for language in languages)
-        opener = pattern(f"(?:(?:{fillers})[,.]{{0,3}} ){{0,2}}(?:{openers})").match(start)
+        opener = _opener(*languages).match(start)
         rest = start[opener.end() :] if opener else ""
     else:
         opener = _custom(config.correction_weak_patterns, words)

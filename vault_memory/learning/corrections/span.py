@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from vault_memory.base.text import sentence_ends
+from vault_memory.base.text import sentence_ends, utf8_size
 from vault_memory.learning.corrections.own_words import fold, masked
 
 _CLAUSE_END = r"[,;:](?:\s+|(?=[^ -~]))|[，；：]|\s-\s|\s?[–—]\s?"
@@ -32,7 +32,7 @@ class Span:
 
     @property
     def size(self) -> int:
-        return len(self.typed.encode(errors="replace"))
+        return utf8_size(self.typed)
 
     def part(self, start: int, end: int) -> "Span":
         return replace(self, start=start, end=end)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vault_memory.base.text import utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.learning.corrections import detection, rules
 from vault_memory.learning.corrections.own_words import own_words
@@ -24,7 +25,7 @@ def judge(message: str, config: Config) -> Verdict | None:
     if detection.has_custom_triggers(config):
         return _judge_by_settings(words, config)
     found = _joined(rules.rules_in(words))
-    if 0 < len(found) <= RULE_CHARS and _size(words) <= max(_MESSAGE_BYTES, 2 * _size(found)):
+    if 0 < len(found) <= RULE_CHARS and utf8_size(words) <= max(_MESSAGE_BYTES, 2 * utf8_size(found)):
         return Verdict(found)
     return Verdict(None) if detection.may_correct(words, config) or rules.may_state_rule(words) else None
 
@@ -42,10 +43,6 @@ def _judge_by_settings(words: str, config: Config) -> Verdict | None:
         return Verdict(_joined(found))
     is_saved = detection.matches_custom_trigger(words, config) and not rules.needs_context(words)
     return Verdict(words if is_saved else None)
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 def _joined(sentences: list[str]) -> str:

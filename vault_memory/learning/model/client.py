@@ -10,6 +10,7 @@ from vault_memory.base.errors import VaultError
 from vault_memory.base.job_queue import Job
 from vault_memory.base.paths import Home
 from vault_memory.base.process import locked
+from vault_memory.base.text import utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.learning import usage
 from vault_memory.learning.model import (
@@ -22,7 +23,7 @@ from vault_memory.learning.model import (
     truncation,
 )
 from vault_memory.learning.model.operations import Answer, UnusableAnswerError
-from vault_memory.learning.model.prompts import BYTES_PER_TOKEN, size
+from vault_memory.learning.model.prompts import BYTES_PER_TOKEN
 from vault_memory.learning.model.routes import Route
 
 _LOCK_TIMEOUT_S = 600.0
@@ -105,8 +106,8 @@ class ModelClient:
                     spent.note_truncation(route.account, error.tokens_read)
             raise
         with usage.editing(self.home) as spent:
-            spent.input_tokens += reply.input_tokens or size(prompt) // BYTES_PER_TOKEN
-            spent.output_tokens += reply.output_tokens or size(reply.text) // BYTES_PER_TOKEN
+            spent.input_tokens += reply.input_tokens or utf8_size(prompt) // BYTES_PER_TOKEN
+            spent.output_tokens += reply.output_tokens or utf8_size(reply.text) // BYTES_PER_TOKEN
             spent.pauses.pop(route.account, None)
         if reply.is_cut_off:
             raise UnusableAnswerError(

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 from vault_memory.base import resources
 from vault_memory.base.dates import day, now
+from vault_memory.base.text import utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts.noise import TASK_MARKER
 from vault_memory.store.format.entry import Entry
@@ -27,15 +28,13 @@ class Prompt:
     def named(cls, name: str, config: Config) -> Self:
         """Load a prompt. Half the context is kept for the answer, which may rewrite all that it was shown."""
         text = resources.template(f"prompts/{name}.md")
-        return cls(text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - size(text), _MIN_FREE_BYTES))
+        return cls(
+            text, max(config.llm_context_tokens * BYTES_PER_TOKEN // 2 - utf8_size(text), _MIN_FREE_BYTES)
+        )
 
     def fill(self, **values: str) -> str:
         text = Template(self.instructions).substitute(values, today=day(now()))
         return f"{TASK_MARKER}\n{text}"
-
-
-def size(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 def json_line(**fields: object) -> str:
@@ -62,7 +61,7 @@ def entry_lines(entries: Iterable[Entry]) -> str:
 def fitting(entries: Iterable[Entry], free_bytes: int) -> Iterator[Entry]:
     """Yield the entries that fit. None is truncated, or a rewrite would lose the part that was not shown."""
     for entry in entries:
-        if (needed := size(entry_lines([entry]))) <= free_bytes:
+        if (needed := utf8_size(entry_lines([entry]))) <= free_bytes:
             free_bytes -= needed
             yield entry
 

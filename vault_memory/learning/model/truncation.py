@@ -2,8 +2,9 @@
 
 import re
 
+from vault_memory.base.text import utf8_size
 from vault_memory.learning.model import ModelError, ModelReply
-from vault_memory.learning.model.prompts import BYTES_PER_TOKEN, size
+from vault_memory.learning.model.prompts import BYTES_PER_TOKEN
 
 # A word takes at least one token. So do three characters from U+2E80 on, in scripts that have no spaces.
 _WORD = re.compile(r"[0-9A-Za-z\u00c0-\u1fff]+|[\u2e80-\U0010ffff]{1,3}")
@@ -26,7 +27,7 @@ def check(prompt: str, reply: ModelReply) -> None:
     # Ollama cuts a prompt to its context's size, or to half of that and two tokens. A whole prompt seldom
     # has just that count, so a high estimate will do, if a smaller prompt can then get under it.
     if any(abs(read - context) <= 2 for context in _CONTEXT_SIZES):
-        is_truncated = read < (size(prompt) // BYTES_PER_TOKEN if read > 2 * _MIN_COUNT else words)
+        is_truncated = read < (utf8_size(prompt) // BYTES_PER_TOKEN if read > 2 * _MIN_COUNT else words)
     else:
         is_truncated = read >= _MIN_COUNT and read + reply.cached_tokens < words
     if is_truncated:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from vault_memory.base import records
 from vault_memory.base.dates import now
+from vault_memory.base.text import utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.conversations.privacy import Forgotten
 from vault_memory.conversations.transcripts import codex_files, reader, steps
@@ -143,4 +144,4 @@ def _dated(step: Step, started: str) -> Step:
 
 
 def _size(passage: Passage) -> int:
-    return prompts.size(str(passage))
+    return utf8_size(str(passage))

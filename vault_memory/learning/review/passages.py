@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Literal
 
-from vault_memory.base.text import sentences
+from vault_memory.base.text import sentences, utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.conversations.transcripts import noise
 from vault_memory.conversations.transcripts.reader import Turn
@@ -97,7 +97,7 @@ class Chooser:
         own_lines = set(own.splitlines())
         pasted = "\n".join(line for line in text.splitlines() if line.strip() and line not in own_lines)
         fields = {"text": self._cut(text, _USER_BYTES + _PASTE_BYTES)}
-        if prompts.size(pasted) > _PASTE_BYTES:
+        if utf8_size(pasted) > _PASTE_BYTES:
             fields = {"text": self._cut(own, _USER_BYTES), "pasted": self._cut(pasted, _PASTE_BYTES)}
         corrects = refuses or judge(typed, self.config) is not None
         return Passage(role="user", fields=fields, line=turn.line or 0, own_words=own, corrects=corrects)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vault_memory.base.text import utf8_size
 from vault_memory.config.settings import Config
 from vault_memory.conversations.withholding.turns import is_private
 from vault_memory.learning import proposals, usage
@@ -81,9 +82,9 @@ def _ask(
         "messages": str(excerpt),
     }
     related = store.read(lambda view: _related(view, excerpt, learner.project))
-    free_bytes = prompt.free_bytes - sum(map(prompts.size, values.values()))
-    proposed = "".join(next(prompts.batched(waiting, free_bytes // 2, prompts.size), []))
-    shown = list(prompts.fitting(related, free_bytes - prompts.size(proposed)))
+    free_bytes = prompt.free_bytes - sum(map(utf8_size, values.values()))
+    proposed = "".join(next(prompts.batched(waiting, free_bytes // 2, utf8_size), []))
+    shown = list(prompts.fitting(related, free_bytes - utf8_size(proposed)))
     text = prompt.fill(memories=prompts.entry_lines(shown) + proposed, **values)
     answer = model.ask(text, model.config.llm_timeout_ms)
 

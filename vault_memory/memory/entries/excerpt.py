@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from vault_memory.base.text import escape_fence_tags, one_line
+from vault_memory.base.text import escape_fence_tags, one_line, utf8_size
 from vault_memory.search.language.highlight import highlights
 from vault_memory.search.language.passage import Excerpt, best_passage
 from vault_memory.store.format.entry import Entry
@@ -22,7 +22,7 @@ _PREVIEW_BYTES = 6_000  # of a list's texts together
 
 def width_of(text: str) -> float:
     """Estimate how much a text says, counting a Chinese character as two Latin letters."""
-    return (len(text) + len(text.encode(errors="replace"))) / 2
+    return (len(text) + utf8_size(text)) / 2
 
 
 def is_long(text: str, width: int = WIDTH) -> bool:
@@ -47,7 +47,7 @@ def previews(entries: Iterable[Entry]) -> Iterator[str]:
     room = _PREVIEW_BYTES
     for entry in islice(entries, _MAX_PREVIEWS):
         text = escape_fence_tags(str(opening(entry.text)))
-        room -= len(text.encode(errors="replace"))
+        room -= utf8_size(text)
         if room < 0:
             return
         yield text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault_memory.base import hints
 from vault_memory.base.errors import VaultError
-from vault_memory.base.text import escape_fence_tags, plain_newlines
+from vault_memory.base.text import escape_fence_tags, plain_newlines, utf8_size
 from vault_memory.memory.entries import excerpt, lookup
 from vault_memory.memory.entries.excerpt import WIDTH, width_of
 from vault_memory.memory.entries.fragments import drops_the_rest
@@ -90,7 +90,7 @@ def _compare(text: str, content: str) -> _Overlap:
     copied = (old & new).total() / max(1, new.total())
     is_shorter = width_of(text) - width_of(content) >= _NOTICEABLE_WIDTH
     # A caller that keeps far more than an excerpt of a one-page text has read it, and may trim its ends.
-    saw_it_all = kept * width_of(text) > 1.5 * WIDTH and len(text.encode(errors="replace")) <= _PAGED_BYTES
+    saw_it_all = kept * width_of(text) > 1.5 * WIDTH and utf8_size(text) <= _PAGED_BYTES
     stops_short = kept < 0.5 or (ends_kept < 0.5 and not saw_it_all)
     return _Overlap(
         kept,

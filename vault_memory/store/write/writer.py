@@ -41,12 +41,11 @@ class VaultWriter:
 
     def write(self, plan: Callable[[Transaction], T], config: Config, *, hand_edits: bool) -> T:
         with _writable(self._vault, config) as repository:
-            repository.machine = _machine_name(config, Guard.load(self._vault.home.allowed))
             repack.start_if_due(repository, self._vault)
             for _ in range(_ATTEMPTS - 1):
                 with suppress(ChangedMeanwhileError):
-                    return self._attempt(repository, plan, hand_edits)
-            return self._attempt(repository, plan, hand_edits)
+                    return self._attempt(repository, plan, config, hand_edits)
+            return self._attempt(repository, plan, config, hand_edits)
 
     def install_hooks(self) -> None:
         with exclusive(self._vault) as repository:
@@ -61,8 +60,11 @@ class VaultWriter:
                 with holding_index(repository, timeout=0):
                     Journal(repository).recover(self._vault)
 
-    def _attempt(self, repository: Repository, plan: Callable[[Transaction], T], hand_edits: bool) -> T:
+    def _attempt(
+        self, repository: Repository, plan: Callable[[Transaction], T], config: Config, hand_edits: bool
+    ) -> T:
         guard = Guard.load(self._vault.home.allowed)
+        repository.machine = _machine_name(config, guard)
         transaction = Transaction(repository, self._status_cache.status(repository), self._reader, guard)
         _begin(transaction)
         self._reader.read(lambda _: None, guard)  # the transaction's own queries do not refresh the catalog

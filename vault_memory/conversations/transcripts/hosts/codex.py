@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from vault_memory.base import limits
+from vault_memory.base.text import json_value
 from vault_memory.conversations.transcripts.hosts.host_reader import (
     Header,
     HostReader,
@@ -21,7 +22,7 @@ from vault_memory.conversations.transcripts.hosts.host_reader import (
     questions_text,
     text_of,
 )
-from vault_memory.conversations.transcripts.jsonl import Record, parsed, string, table, tables
+from vault_memory.conversations.transcripts.jsonl import Record, string, table, tables
 
 _TYPES = ("event_msg", "response_item", "session_meta", "turn_context", "world_state", "compacted")
 _ROLES = {
@@ -121,7 +122,7 @@ class CodexReader(HostReader):
     def unwrapped(self, text: str) -> str:
         text = _EDITOR_CONTEXT.sub("", text) if text.startswith("# ") else text
         if text.startswith(_LATE_REPLY):
-            replies = parsed(text.removeprefix(_LATE_REPLY).rpartition("</")[0])
+            replies = json_value(text.removeprefix(_LATE_REPLY).rpartition("</")[0])
             return answers_text(("", reply.get("answer")) for reply in tables(replies))
         return text
 
@@ -186,7 +187,7 @@ def _finished_command(record: Record) -> Record:
 
 
 def _object(text: object) -> Record:
-    value = parsed(text) if isinstance(text, str) else None
+    value = json_value(text) if isinstance(text, str) else None
     return value if isinstance(value, dict) else {}
 
 

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from vault_memory.base import limits
 from vault_memory.base.dates import timestamp
-from vault_memory.conversations.transcripts.jsonl import Record, parsed, storable, string, table, tables
+from vault_memory.base.text import json_value
+from vault_memory.conversations.transcripts.jsonl import Record, storable, string, table, tables
 
 _STORED_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _MAIN_ARGUMENTS = ("command", "cmd", "file_path", "path", "url", "query", "pattern", "description")
@@ -185,7 +186,7 @@ def _joined(value: object, separator: str) -> str:
 
 def main_argument(given: object) -> str:
     """Return the command in a tool's arguments, or else the text that says most about the call."""
-    fields = parsed(given) if isinstance(given, str) else given
+    fields = json_value(given) if isinstance(given, str) else given
     if not isinstance(fields, dict):
         return _joined(given, " ")
     match fields.get("command"):

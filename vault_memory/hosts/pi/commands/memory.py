@@ -1,7 +1,6 @@
 """The slash commands that show the vault, fill the profile, pin rules and review proposals."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from vault_memory.api import context, off_record, profile, proposals, setup, standing, status
 from vault_memory.api.render.proposals import decision_text, list_text, proposal_text
@@ -43,8 +42,7 @@ def projects(request: Request) -> None:
 
 def go_off_record(request: Request) -> None:
     conversation = request.conversation
-    transcript = Path(conversation.transcript) if conversation.transcript else None
-    request.say(off_record.take(conversation.client, transcript))
+    request.say(off_record.take(conversation.client, conversation.lifecycle.transcript))
     off_record.erase(conversation.client)
 
 
