@@ -216,7 +216,7 @@ def test_the_vault_itself_may_be_a_link(home, tmp_path):
 
 
 def test_age_survives_cloning_and_reading(vault, tmp_path):
-    then = datetime.now(UTC) - timedelta(days=200, hours=1)
+    then = datetime.now(UTC) - timedelta(days=200)
     write(vault.path, "memory/dated.md", f"---\ncreated: {then.isoformat()}\n---\nkiwi")
     write(vault.path, "memory/bare.md", "kiwi too")
     git(vault.path, "add", ".")
